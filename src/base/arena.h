@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace proflens {
+
+// Memory that never moves and is freed all at once. Large chunks ask for huge pages, since
+// faulting in small ones costs more than filling them.
+class Arena {
+ public:
+  template <class T>
+  std::span<T> copy(std::span<const T> items) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    T* target = static_cast<T*>(allocate(items.size_bytes(), alignof(T)));
+    std::ranges::copy(items, target);
+    return {target, items.size()};
+  }
+  // Takes over the other's memory, which stays where it is.
+  void absorb(Arena other);
+
+ private:
+  struct Free {
+    void operator()(void* chunk) const;
+  };
+
+  void* allocate(size_t size, size_t alignment) {
+    size_t start = (used_ + alignment - 1) & ~(alignment - 1);
+    if (chunks_.empty() || start + size > capacity_) {
+      grow(size);
+      start = 0;
+    }
+    used_ = start + size;
+    return static_cast<char*>(chunks_.back().get()) + start;
+  }
+  void grow(size_t at_least);
+
+  std::vector<std::unique_ptr<void, Free>> chunks_;
+  size_t capacity_ = 0;  // of the last chunk
+  size_t used_ = 0;
+};
+
+}  // namespace proflens

@@ -1,0 +1,119 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+#include "base/error.h"
+
+namespace proflens {
+namespace {
+
+struct stat status_of(const File& file) {
+  struct stat status{};
+  if (fstat(file.descriptor(), &status) != 0) throw Error::from_errno(file.name(), "inspect");
+  return status;
+}
+
+// Repeats `transfer(bytes done)` until `size` bytes have moved or it reports the end.
+template <class Transfer>
+size_t transfer_fully(const File& file, size_t size, std::string_view action, Transfer transfer) {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count = transfer(done);
+    if (count == 0) break;
+    if (count > 0) {
+      done += static_cast<size_t>(count);
+    } else if (errno != EINTR) {
+      throw Error::from_errno(file.name(), action);
+    }
+  }
+  return done;
+}
+
+}  // namespace
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+File File::open(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw Error::from_errno(path, "open");
+  return {descriptor, path};
+}
+
+std::optional<File> File::open_if_regular(const std::string& path) {
+  if (!is_regular_file(path)) return std::nullopt;
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) return std::nullopt;
+  return File(descriptor, path);
+}
+
+File File::scratch() {
+  std::string path = std::filesystem::temp_directory_path() / "proflens-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) throw Error::from_errno(path, "create a temporary file");
+  unlink(path.c_str());
+  return {descriptor, path};
+}
+
+bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+
+bool File::is_directory() const { return S_ISDIR(status_of(*this).st_mode); }
+
+uint64_t File::size() const { return static_cast<uint64_t>(status_of(*this).st_size); }
+
+int64_t File::modified_seconds() const { return status_of(*this).st_mtime; }
+
+size_t File::read(std::span<char> buffer) const {
+  return transfer_fully(*this, buffer.size(), "read", [&](size_t done) {
+    return ::read(descriptor_, buffer.data() + done, buffer.size() - done);
+  });
+}
+
+size_t File::read_at(uint64_t offset, std::span<char> buffer) const {
+  return transfer_fully(*this, buffer.size(), "read", [&](size_t done) {
+    return pread(descriptor_, buffer.data() + done, buffer.size() - done,
+                 static_cast<off_t>(offset + done));
+  });
+}
+
+std::string File::read_all() const {
+  constexpr size_t step = size_t{1} << 20;
+  std::string bytes;
+  size_t filled = 0;
+  for (size_t room = size() + 1; filled == bytes.size(); room = step) {
+    bytes.resize(filled + room);
+    filled += read(std::span(bytes).subspan(filled));
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+  transfer_fully(*this, bytes.size(), "write", [&](size_t done) {
+    return ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+  });
+}
+
+bool is_regular_file(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+}  // namespace proflens

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace proflens {
+
+// An open file descriptor, and the name that errors call it by.
+class File {
+ public:
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // For paths that the user typed. Throws when the file cannot be opened.
+  static File open(const std::string& path);
+  // For paths that a profile names: a FIFO or a device could hang us, so it counts as missing.
+  static std::optional<File> open_if_regular(const std::string& path);
+  // A nameless file in the temporary directory, gone when closed.
+  static File scratch();
+
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+  bool is_regular() const;
+  bool is_directory() const;
+  uint64_t size() const;
+  int64_t modified_seconds() const;
+
+  // Both fill the buffer, unless the file ends first, and return the bytes read.
+  size_t read(std::span<char> buffer) const;
+  size_t read_at(uint64_t offset, std::span<char> buffer) const;
+  // The rest of the file as it is. Works on /proc files, whose size reads as 0.
+  std::string read_all() const;
+  void write(std::string_view bytes) const;
+
+ private:
+  int descriptor_;
+  std::string name_;
+};
+
+bool is_regular_file(const std::string& path);
+
+}  // namespace proflens

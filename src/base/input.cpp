@@ -1,0 +1,93 @@
+#include "base/input.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t input_chunk_bytes = size_t{64} << 10;
+
+}  // namespace
+
+Input::Input(File file) : file_(std::move(file)), is_directory_(file_.is_directory()) {
+  decompressor_ = decompressor_for(peek(4), name());
+  if (decompressor_) compressed_.swap(peeked_);
+}
+
+Input Input::open(const std::string& path) {
+  if (path != "-") return Input(File::open(path));
+  return Input(File(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"));
+}
+
+std::optional<uint64_t> Input::size() const {
+  if (decompressor_ || !file_.is_regular() || file_.size() == 0) return std::nullopt;
+  return file_.size();
+}
+
+std::string_view Input::peek(size_t size) {
+  if (const size_t held = peeked_.size(); held < size) {
+    peeked_.resize(size);
+    peeked_.resize(held + read_unbuffered(std::span(peeked_).subspan(held)));
+  }
+  return std::string_view(peeked_).substr(0, size);
+}
+
+size_t Input::read(std::span<char> buffer) {
+  const size_t held = peeked_.copy(buffer.data(), buffer.size());
+  peeked_.erase(0, held);
+  return held + read_unbuffered(buffer.subspan(held));
+}
+
+size_t Input::read_unbuffered(std::span<char> buffer) {
+  if (is_directory_) return 0;
+  if (!decompressor_) return file_.read(buffer);
+  size_t filled = 0;
+  while (filled < buffer.size()) {
+    std::string_view pending = std::string_view(compressed_).substr(compressed_used_);
+    const size_t produced = decompressor_->run(pending, buffer.subspan(filled));
+    filled += produced;
+    compressed_used_ = compressed_.size() - pending.size();
+    if (produced > 0 || !pending.empty()) continue;
+    compressed_.resize(input_chunk_bytes);
+    compressed_.resize(file_.read(compressed_));
+    compressed_used_ = 0;
+    if (!compressed_.empty()) continue;
+    if (decompressor_->complete()) break;
+    throw Error::in_file(name(), "the compressed data is cut short");
+  }
+  return filled;
+}
+
+std::string Input::read_all() {
+  std::string bytes;
+  size_t filled = 0;
+  for (size_t room = size().value_or(input_chunk_bytes); filled == bytes.size(); room = filled) {
+    if (std::max(room, filled) > limits::whole_input_bytes) {
+      throw Error::in_file(name(), fmt::format("the content is larger than the limit of {} GiB",
+                                               limits::whole_input_bytes >> 30));
+    }
+    bytes.resize(std::min(filled + room, limits::whole_input_bytes) + 1);
+    filled += read(std::span(bytes).subspan(filled));
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+const File& Input::seekable() {
+  if (size()) return file_;
+  if (!copy_) {
+    copy_ = File::scratch();
+    std::string chunk(input_chunk_bytes, '\0');
+    while (const size_t count = read(chunk)) copy_->write({chunk.data(), count});
+  }
+  return *copy_;
+}
+
+}  // namespace proflens

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/decompress.h"
+#include "base/file.h"
+
+namespace proflens {
+
+// A file or standard input, read once from start to end. gzip and zstd are undone on the way.
+class Input {
+ public:
+  explicit Input(File file);
+  // "-" is standard input.
+  static Input open(const std::string& path);
+
+  const std::string& name() const { return file_.name(); }
+  // A directory has no bytes: its reader opens what is inside.
+  bool is_directory() const { return is_directory_; }
+  // The size of the content, when that is known before reading it.
+  std::optional<uint64_t> size() const;
+  int64_t modified_seconds() const { return file_.modified_seconds(); }
+
+  // Up to `size` of the next bytes, without consuming them.
+  std::string_view peek(size_t size);
+  // Fills the buffer, unless the input ends first, and returns the bytes read.
+  size_t read(std::span<char> buffer);
+  // Refuses more than limits::whole_input_bytes.
+  std::string read_all();
+  // The whole content for random access, before any read(). Copies a pipe to a scratch file.
+  const File& seekable();
+
+ private:
+  size_t read_unbuffered(std::span<char> buffer);
+
+  File file_;
+  bool is_directory_;
+  std::unique_ptr<Decompressor> decompressor_;
+  std::string compressed_;
+  size_t compressed_used_ = 0;
+  std::string peeked_;
+  std::optional<File> copy_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,67 @@
+#include "base/line_reader.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t line_buffer_bytes = size_t{128} << 10;
+
+char line_end_of(std::string_view head) {
+  return !contains(head, "\n") && contains(head, "\r") ? '\r' : '\n';
+}
+
+}  // namespace
+
+LineReader::LineReader(Input& input)
+    : input_(input),
+      buffer_(line_buffer_bytes, '\0'),
+      unread_(buffer_.data(), 0),
+      line_end_(line_end_of(input.peek(line_buffer_bytes))) {
+  if (input.is_directory()) throw Error::in_file(input.name(), "is a directory");
+  refill();
+  if (unread_.substr(0, 64).find('\0') != std::string_view::npos) {
+    throw Error::at_line(input.name(), 1, "not UTF-8 text; save the file as UTF-8");
+  }
+  unread_ = without_byte_order_mark(unread_);
+}
+
+std::optional<std::string_view> LineReader::next() {
+  size_t end = unread_.find(line_end_);
+  while (end == std::string_view::npos) {
+    const size_t searched = unread_.size();
+    if (!refill()) break;
+    end = unread_.find(line_end_, searched);
+  }
+  if (unread_.empty()) return std::nullopt;
+  std::string_view line = unread_.substr(0, end);
+  unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  ++line_number_;
+  return line;
+}
+
+bool LineReader::refill() {
+  const size_t kept = unread_.size();
+  if (kept >= limits::line_bytes) {
+    throw Error::at_line(
+        input_.name(), line_number_ + 1,
+        fmt::format("the line is longer than the limit of {} MiB", limits::line_bytes >> 20));
+  }
+  std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept == buffer_.size()) buffer_.resize(2 * kept);
+  const size_t added = input_.read(std::span(buffer_).subspan(kept));
+  unread_ = {buffer_.data(), kept + added};
+  return added > 0;
+}
+
+Error LineReader::error(std::string_view cause) const {
+  return Error::at_line(input_.name(), line_number_, cause);
+}
+
+}  // namespace proflens

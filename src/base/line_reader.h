@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/input.h"
+
+namespace proflens {
+
+// The lines of UTF-8 text, without their ends (LF, CRLF or CR) or a leading byte-order mark.
+class LineReader {
+ public:
+  explicit LineReader(Input& input);
+
+  // The line is valid until the next call.
+  std::optional<std::string_view> next();
+  uint64_t line_number() const { return line_number_; }
+  // Names the file and the line last returned.
+  Error error(std::string_view cause) const;
+
+ private:
+  bool refill();
+
+  Input& input_;
+  std::string buffer_;
+  std::string_view unread_;
+  uint64_t line_number_ = 0;
+  char line_end_;
+};
+
+}  // namespace proflens

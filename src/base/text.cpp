@@ -1,0 +1,79 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace proflens {
+
+std::string_view trim(std::string_view text) {
+  const auto is_space = [](char c) { return is_blank(c) || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const char* start = std::ranges::find_if_not(text, is_blank);
+  const char* end = std::find_if(start, text.end(), is_blank);
+  text = {end, text.end()};
+  return {start, end};
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> fields;
+  while (true) {
+    const size_t end = text.find(separator);
+    fields.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return fields;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lowered;
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    hex += {digits[byte / 16], digits[byte % 16]};
+  }
+  return hex;
+}
+
+std::string printable(std::string_view text) {
+  const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
+  std::string safe;
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    // U+0080 to U+009F are controls too: U+009B starts an escape sequence by itself.
+    const bool is_c1 = byte(at) == 0xc2 && at + 1 < text.size() && (byte(at + 1) & 0xe0) == 0x80;
+    if (byte(at) >= 0x20 && byte(at) != 0x7f && !is_c1) continue;
+    safe += text.substr(copied, at - copied);
+    if (is_c1) ++at;
+    safe += "\\x" + to_hex(text.substr(at, 1));
+    copied = at + 1;
+  }
+  safe += text.substr(copied);
+  return safe;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+}  // namespace proflens

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace proflens {
+
+// Inclusive bounds: nanoseconds on the samples' clock, or shares (0 to 1) of the recording.
+struct TimeRange {
+  uint64_t first = 0;
+  uint64_t last = UINT64_MAX;
+  bool relative = false;
+  double first_share = 0;
+  double last_share = 1;
+};
+
+// What a command will look at. Readers may leave out the rest, and so merge more rows.
+struct Needs {
+  bool stacks = true;  // else only the leaf
+  // Keep a chain as recorded, after the sampled address if it begins elsewhere (precise events).
+  // Otherwise the sampled address replaces the chain's first entry.
+  bool recorded_chains = false;
+  bool threads = false;  // comm, pid and tid
+  bool cpus = false;
+  bool cgroups = false;
+  bool labels = false;
+  uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
+  bool lines = false;      // source files and lines
+  bool inlines = false;
+  bool parameters = false;  // in demangled names
+  bool all_events = false;  // else the chosen event only
+
+  // Samples outside these are dropped, and leave the totals. Empty keeps all.
+  std::vector<TimeRange> time_ranges;
+  std::vector<int32_t> only_cpus;
+};
+
+}  // namespace proflens

@@ -1,0 +1,34 @@
+#include "model/profile.h"
+
+namespace proflens {
+
+Profile::Profile() {
+  modules.add({.name = "[unknown]", .kind = ModuleKind::unknown});
+  mappings.add({.absolute = true});
+  label_sets.add({});
+}
+
+void Profile::set_frames(LocationId id, std::span<const Frame> chain) {
+  locations[id].first_frame = static_cast<uint32_t>(frames.size());
+  locations[id].frame_count = static_cast<uint32_t>(chain.size());
+  frames.insert(frames.end(), chain.begin(), chain.end());
+}
+
+Weight Profile::total(MeasureId of) const {
+  Weight sum = 0;
+  for (const Weight weight : weights[of]) add_weight(sum, weight);
+  for (const Event& event : events) {
+    if (!event.filtered_out.empty()) add_weight(sum, event.filtered_out[of]);
+  }
+  return sum;
+}
+
+Weight Profile::total(MeasureId of, EventId event) const {
+  Weight sum = events[event].filtered_out.empty() ? 0 : events[event].filtered_out[of];
+  for (const RowId row : rows.ids()) {
+    if (context_of(row).event == event) add_weight(sum, weights[of][row]);
+  }
+  return sum;
+}
+
+}  // namespace proflens

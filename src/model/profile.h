@@ -1,0 +1,163 @@
+// The one model of a sampled profile: tables of plain values that refer to each other by id.
+// A row is a stack, a context and one weight per measure. Views read rows and never samples.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/string_pool.h"
+#include "base/weight.h"
+#include "model/measure.h"
+#include "model/module.h"
+#include "model/stack_table.h"
+
+namespace proflens {
+
+enum class FunctionId : uint32_t {};
+enum class ContextId : uint32_t {};
+enum class EventId : uint32_t {};
+enum class MeasureId : uint32_t {};
+enum class LabelSetId : uint32_t {};  // the default value is the empty set
+enum class RowId : uint32_t {};
+
+// In the order of the kernel's PERF_RECORD_MISC_* values.
+enum class CpuMode : uint8_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
+
+struct Function {
+  StringId name{};         // demangled
+  StringId system_name{};  // as the linker knows it; may be empty
+  StringId file{};
+  ModuleId module = unknown_module;
+  // The symbol's range in its binary's own addresses; both 0 when unknown.
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint32_t line = 0;
+  char binding = ' ';  // 'g'lobal, 'l'ocal or 'w'eak
+  // False for the stand-in, named "[module]", of addresses that have no symbol.
+  bool resolved = true;
+};
+
+struct Frame {
+  FunctionId function{};
+  StringId file{};
+  uint32_t line = 0;
+};
+
+struct Location {
+  uint64_t address = 0;  // at run time
+  MappingId mapping = unknown_mapping;
+  uint32_t generation = 0;  // tells apart JIT code that reuses an address
+  uint32_t width = 0;       // of a histogram's bucket; 0 for an exact address
+  CpuMode mode = CpuMode::unknown;
+  bool is_return = false;  // so the line is that of the call before it
+  bool unwound = false;    // found by unwinding a copied stack
+  // A sampled address that the recorded chain does not begin with: see Needs::recorded_chains.
+  bool outside_chain = false;
+  // A run in Profile::frames. Every location has at least one frame once it is loaded.
+  uint32_t first_frame = 0;
+  uint32_t frame_count = 0;
+};
+
+struct Label {
+  StringId key{};
+  StringId text{};  // empty for a number
+  int64_t number = 0;
+  StringId unit{};
+
+  auto operator<=>(const Label&) const = default;
+};
+
+// The circumstances of a sample. Fields that are unknown, or were not needed, keep their defaults.
+struct Context {
+  EventId event{};
+  CpuMode mode = CpuMode::unknown;
+  StringId comm{};       // the thread's name at the time
+  StringId last_comm{};  // its name when the recording ended
+  int32_t pid = -1;
+  int32_t tid = -1;
+  int32_t cpu = -1;
+  StringId cgroup{};
+  uint64_t time = 0;  // nanoseconds, rounded down to Needs::time_step
+  LabelSetId labels{};
+
+  bool operator==(const Context&) const = default;
+};
+
+struct Event {
+  std::string name;
+  // Set when it differs from the measure's: a clock event's period is in nanoseconds.
+  std::string period_unit;
+  // Events that were recorded as a group share a leader. The leader has the group's name.
+  EventId group_leader = no_id<EventId>;
+  std::string group_name;
+  bool is_tracepoint = false;
+  // Weight that filters removed, which still counts towards totals. Empty, or one per measure.
+  IdVector<MeasureId, Weight> filtered_out;
+};
+
+struct Row {
+  StackId stack{};
+  ContextId context{};
+  uint64_t first_time = 0;  // of its earliest sample
+};
+
+struct PerfHeader;
+
+// Facts about a profile as a whole.
+struct Origin {
+  std::string file;
+  std::string format;
+  bool has_stacks = false;  // the input has callers, whether or not they were needed
+  bool has_times = false;
+  uint64_t first_time = 0;  // on the samples' clock
+  uint64_t duration_ns = 0;
+  int64_t wall_clock_ns = 0;  // since 1970; 0 when unknown
+  uint64_t lost_samples = 0;
+  // The distance between samples, where the format has one.
+  Measure period_measure;
+  int64_t period = 0;
+  std::vector<std::string> comments;
+  std::shared_ptr<const PerfHeader> perf;  // perf.data only
+};
+
+struct Profile {
+  // Starts with the unknown module and mapping, and the empty label set.
+  Profile();
+
+  Origin origin;
+  StringPool strings;
+  IdVector<ModuleId, Module> modules;
+  IdVector<MappingId, Mapping> mappings;
+  IdVector<FunctionId, Function> functions;
+  std::vector<Frame> frames;
+  IdVector<LocationId, Location> locations;
+  StackTable stacks;
+  IdVector<LabelSetId, std::vector<Label>> label_sets;
+  IdVector<EventId, Event> events;  // at least one
+  IdVector<ContextId, Context> contexts;
+  IdVector<RowId, Row> rows;
+  IdVector<MeasureId, Measure> measures;
+  IdVector<MeasureId, IdVector<RowId, Weight>> weights;
+  // What a view of one weight shows.
+  MeasureId measure{};
+
+  // Innermost first: all but the last were inlined.
+  std::span<const Frame> frames_of(LocationId id) const {
+    return std::span(frames).subspan(locations[id].first_frame, locations[id].frame_count);
+  }
+  const Mapping& mapping_of(LocationId id) const { return mappings[locations[id].mapping]; }
+  std::string_view name_of(FunctionId id) const { return strings[functions[id].name]; }
+  Stack stack_of(RowId id) const { return stacks[rows[id].stack]; }
+  const Context& context_of(RowId id) const { return contexts[rows[id].context]; }
+  Weight weight_of(RowId id) const { return weights[measure][id]; }
+
+  void set_frames(LocationId id, std::span<const Frame> chain);
+  // Both include the weight that filters removed.
+  Weight total(MeasureId of) const;
+  Weight total(MeasureId of, EventId event) const;
+};
+
+}  // namespace proflens

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/string_pool.h"
+#include "base/weight.h"
+#include "model/measure.h"
+
+namespace proflens {
+
+enum class EntryId : uint32_t {};
+
+// A function, or at another granularity a file, line or address.
+struct SummaryEntry {
+  StringId name{};
+  StringId file{};
+  StringId module{};
+  uint32_t line = 0;
+  uint64_t address = 0;
+  bool in_kernel = false;
+  Weight self = 0;
+  Weight inclusive = 0;  // recursion counts once
+};
+
+struct SummaryCall {
+  EntryId caller{};
+  EntryId callee{};
+  Weight weight = 0;
+};
+
+// What is left of a profile without its stacks, and all that a listing or a fleet table has.
+struct Summary {
+  std::string file;
+  std::string format;
+  Measure measure;
+  Weight total = 0;  // stored, since listings are often cut short
+  bool has_self = false;
+  bool has_inclusive = false;
+  bool has_calls = false;
+  StringPool strings;
+  IdVector<EntryId, SummaryEntry> entries;
+  std::vector<SummaryCall> calls;
+};
+
+}  // namespace proflens
