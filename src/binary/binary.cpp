@@ -1,0 +1,110 @@
+#include "binary/binary.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "binary/elf_symbols.h"
+#include "binary/plt_symbols.h"
+#include "binary/symbol_list.h"
+
+namespace proflens {
+namespace {
+
+void append_symbols(std::vector<Symbol>& all, const std::vector<Symbol>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+// A debug file keeps its segments' addresses but not their offsets. A mapping that is as long as
+// an executable segment is taken to be that segment.
+std::optional<uint64_t> address_by_segment_size(const ElfFile& debug, const Mapping& mapping,
+                                                uint64_t address) {
+  for (const uint64_t page : {uint64_t{4} << 10, uint64_t{16} << 10, uint64_t{64} << 10}) {
+    for (const ElfSegment& segment : debug.segments()) {
+      const uint64_t start = segment.address & ~(page - 1);
+      const uint64_t end = (segment.address + segment.memory_size + page - 1) & ~(page - 1);
+      if (segment.executable && end - start == mapping.end - mapping.start) {
+        return address - mapping.start + start;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Binary::Binary(Module module, BinaryFiles files, Diagnostics& diagnostics)
+    : module_(std::move(module)), files_(std::move(files)), diagnostics_(diagnostics) {}
+
+const Binary::Loaded& Binary::loaded() const {
+  std::call_once(load_once_, [this] {
+    loaded_.status = SymbolStatus::found;
+    if (module_.kind == ModuleKind::unknown || module_.kind == ModuleKind::anonymous) {
+      loaded_.status = SymbolStatus::not_needed;
+    } else if (module_.kind == ModuleKind::kernel_stub) {
+      loaded_.table = SymbolTable({{0, UINT64_MAX, module_.name}});
+    } else if (!files_.symbol_list.empty()) {
+      loaded_.file = files_.symbol_list;
+      loaded_.text = File::open(loaded_.file).read_all();
+      module_.kind == ModuleKind::jit ? load_jit_map(loaded_) : load_kernel_list(loaded_);
+    } else if (files_.program || files_.debug) {
+      load_elf_symbols(loaded_);
+    } else {
+      loaded_.status = files_.why_missing;
+    }
+  });
+  return loaded_;
+}
+
+void Binary::load_elf_symbols(Loaded& loaded) const {
+  const bool use_debug = files_.debug && (!files_.program || has_symtab(*files_.debug));
+  const ElfFile& named = use_debug ? *files_.debug : *files_.program;
+  std::vector<Symbol> symbols = elf_symbols(named, SHT_SYMTAB);
+  if (symbols.empty() && module_.kind != ModuleKind::vdso) loaded.status = SymbolStatus::stripped;
+  if (files_.program) {
+    append_symbols(symbols, elf_symbols(*files_.program, SHT_DYNSYM));
+    append_symbols(symbols, plt_symbols(*files_.program, loaded.names));
+  }
+  relocate_kernel(symbols, loaded);
+  loaded.file = named.path();
+  loaded.table = SymbolTable(std::move(symbols));
+}
+
+void Binary::load_kernel_list(Loaded& loaded) const {
+  const bool is_module = module_.kind == ModuleKind::kernel_module;
+  std::vector<Symbol> symbols =
+      kallsyms_symbols(loaded.text, is_module ? std::string_view(module_.name) : "", loaded.file);
+  if (std::ranges::all_of(symbols, [](const Symbol& symbol) { return symbol.start == 0; })) {
+    loaded.status = symbols.empty() ? SymbolStatus::missing : SymbolStatus::hidden;
+    return;
+  }
+  relocate_kernel(symbols, loaded);
+  loaded.table = SymbolTable(std::move(symbols));
+}
+
+void Binary::load_jit_map(Loaded& loaded) const {
+  const JitMap map = read_jit_map(loaded.text);
+  if (map.bad_lines > 0) {
+    diagnostics_.warn(fmt::format("{}: {} lines are not \"START SIZE NAME\" and were left out",
+                                  loaded.file, map.bad_lines));
+  }
+  loaded.table = SymbolTable::newest_wins(map.symbols);
+}
+
+void Binary::relocate_kernel(std::span<const Symbol> symbols, Loaded& loaded) const {
+  if (module_.anchor_address == 0) return;
+  const auto anchor = std::ranges::find(symbols, module_.anchor_symbol, &Symbol::name);
+  if (anchor != symbols.end()) loaded.relocation = module_.anchor_address - anchor->start;
+}
+
+std::optional<uint64_t> Binary::link_address(const Mapping& mapping, uint64_t address) const {
+  if (module_.kind == ModuleKind::kernel) return address - loaded().relocation;
+  if (mapping.absolute || !files_.symbol_list.empty()) return address;
+  if (module_.kind == ModuleKind::kernel_module) return address - mapping.start;
+  if (files_.program) return files_.program->address_of_offset(mapping.offset_of(address));
+  if (files_.debug) return address_by_segment_size(*files_.debug, mapping, address);
+  return std::nullopt;
+}
+
+}  // namespace proflens

@@ -1,0 +1,44 @@
+#include "binary/binary_store.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+
+#include "binary/binary.h"
+#include "binary/file_finder.h"
+
+namespace proflens {
+
+struct BinaryStore::Cache {
+  struct Entry {
+    std::once_flag found;
+    std::optional<Binary> binary;
+  };
+
+  Cache(const SearchPaths& paths, Diagnostics& diagnostics) : finder(paths, diagnostics) {}
+
+  FileFinder finder;
+  std::mutex mutex;
+  std::map<std::string, Entry> entries;
+};
+
+BinaryStore::BinaryStore(SearchPaths paths, Diagnostics& diagnostics)
+    : paths_(std::move(paths)),
+      diagnostics_(diagnostics),
+      cache_(std::make_unique<Cache>(paths_, diagnostics)) {}
+
+BinaryStore::~BinaryStore() = default;
+
+const Binary& BinaryStore::open(const Module& module) {
+  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", module.build_id, module.path,
+                                      module.name, module.from_other_host, module.anchor_address);
+  std::unique_lock lock(cache_->mutex);
+  Cache::Entry& entry = cache_->entries[key];
+  lock.unlock();
+  std::call_once(entry.found,
+                 [&] { entry.binary.emplace(module, cache_->finder.find(module), diagnostics_); });
+  return *entry.binary;
+}
+
+}  // namespace proflens

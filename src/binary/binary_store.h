@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "base/diagnostics.h"
+#include "binary/search_paths.h"
+#include "model/module.h"
+
+namespace proflens {
+
+class Binary;
+
+// Finds and opens each module's files once, for all inputs of a command. Thread-safe.
+class BinaryStore {
+ public:
+  BinaryStore(SearchPaths paths, Diagnostics& diagnostics);
+  ~BinaryStore();
+
+  // Lives as long as the store. A module whose files are missing has a Binary with no symbols.
+  const Binary& open(const Module& module);
+  const SearchPaths& paths() const { return paths_; }
+
+ private:
+  struct Cache;
+  SearchPaths paths_;
+  Diagnostics& diagnostics_;
+  std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,236 @@
+#include "binary/file_finder.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <zlib.h>
+
+#include <cstdlib>
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "binary/elf_symbols.h"
+
+namespace proflens {
+namespace {
+
+std::unique_ptr<ElfFile> running_vdso() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as an integer.
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr || header->e_ident[EI_CLASS] != ELFCLASS64) return nullptr;
+  const size_t size = header->e_shoff + (size_t{header->e_shnum} * header->e_shentsize);
+  return ElfFile::from_bytes({reinterpret_cast<const char*>(header), size}, "[vdso]");
+}
+
+std::string running_release() {
+  utsname system{};
+  uname(&system);
+  return system.release;
+}
+
+bool has_dwarf(const ElfFile& file) {
+  return file.section(".debug_info") != nullptr || file.section(".zdebug_info") != nullptr;
+}
+
+uint32_t checksum_of(const ElfFile& file) {
+  const auto* bytes = reinterpret_cast<const Bytef*>(file.bytes().data());
+  return static_cast<uint32_t>(crc32_z(0, bytes, file.bytes().size()));
+}
+
+}  // namespace
+
+// Collects one module's files from the candidates offered to it, best candidates first.
+class FileFinder::Search {
+ public:
+  Search(const Module& wanted, bool may_guess)
+      : module(wanted), may_trust_paths(may_guess), build_id(wanted.build_id) {}
+
+  // Returns whether the file is of the wanted build.
+  bool offer(const std::shared_ptr<const ElfFile>& file) {
+    if (!file) return false;
+    if ((!build_id.empty() || files.program) && !same_build(build_id, file->build_id())) {
+      files.why_missing = SymbolStatus::wrong_build;
+      return false;
+    }
+    build_id = file->build_id();
+    if (!files.program && file->has_code()) {
+      files.program = file;
+    } else if (!files.debug && (has_dwarf(*file) || (has_symtab(*file) && !has_symbols()))) {
+      files.debug = file;
+    }
+    return true;
+  }
+  void offer_path(const std::string& path) {
+    if (!complete() && may_trust_paths) offer(ElfFile::open(path));
+  }
+  bool complete() const { return files.program && (files.debug || has_dwarf(*files.program)); }
+  bool has_symbols() const { return files.debug || (files.program && has_symtab(*files.program)); }
+
+  const Module& module;
+  const bool may_trust_paths;
+  std::string build_id;  // the recorded one, or else that of the first file accepted
+  BinaryFiles files;
+};
+
+FileFinder::FileFinder(const SearchPaths& paths, Diagnostics& diagnostics)
+    : paths_(paths), diagnostics_(diagnostics), roots_(paths.roots), debug_dirs_(paths.debug_dirs) {
+  if (!paths.build_id_cache.empty()) caches_.push_back(paths.build_id_cache);
+  for (const std::string& root : roots_) caches_.push_back(root + "/.debug");
+  const char* home = std::getenv("HOME");
+  if (caches_.empty() && home != nullptr) caches_.push_back(std::string(home) + "/.debug");
+  if (roots_.empty()) roots_.emplace_back();
+}
+
+BinaryFiles FileFinder::find(const Module& module) {
+  const bool user_vouches = paths_.trust_local_files || !paths_.roots.empty();
+  Search search(module, !module.build_id.empty() || !module.from_other_host || user_vouches);
+  if (!search.may_trust_paths) search.files.why_missing = SymbolStatus::other_host;
+  switch (module.kind) {
+    case ModuleKind::user: find_program(search); break;
+    case ModuleKind::vdso: find_vdso(search); break;
+    case ModuleKind::kernel: find_kernel(search); break;
+    case ModuleKind::kernel_module: find_kernel_module(search); break;
+    case ModuleKind::jit: return {.symbol_list = find_jit_map(module)};
+    default: break;
+  }
+  return std::move(search.files);
+}
+
+void FileFinder::find_program(Search& search) {
+  const Module& module = search.module;
+  const bool same_name = base_name(paths_.binary) == base_name(module.path);
+  if (const std::shared_ptr<const ElfFile> named = ElfFile::open(paths_.binary)) {
+    const bool same_id = !module.build_id.empty() && same_build(module.build_id, named->build_id());
+    if (same_name || same_id || module.path.empty()) search.offer(named);
+  }
+  for (const std::string& root : roots_) {
+    if (!search.files.program)
+      search.offer_path(root.empty() ? module.path : root + '/' + module.path);
+  }
+  find_by_build_id(search);
+  find_debug_file(search);
+}
+
+void FileFinder::find_vdso(Search& search) {
+  find_by_build_id(search);
+  const bool is_ours = search.module.name == "[vdso]" &&
+                       (!search.module.from_other_host || paths_.trust_local_files);
+  if (!search.files.program && (is_ours || !search.build_id.empty())) search.offer(running_vdso());
+}
+
+void FileFinder::find_kernel(Search& search) {
+  search.files.symbol_list = paths_.kallsyms.empty() ? paths_.map : paths_.kallsyms;
+  if (!paths_.vmlinux.empty()) {
+    const std::shared_ptr<const ElfFile> image = ElfFile::open(paths_.vmlinux);
+    if (!image) throw Error::in_file(paths_.vmlinux, "not an ELF file; vmlinuz will not do");
+    if (search.offer(image)) return;
+    diagnostics_.warn(fmt::format("{}: not used, since its build id is not the recorded {}",
+                                  paths_.vmlinux, search.build_id));
+  }
+  if (!search.files.symbol_list.empty()) return;
+  find_by_build_id(search);
+  const std::string release = running_release();
+  for (const std::string& root : roots_) {
+    for (const std::string& path :
+         {"/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release,
+          "/lib/modules/" + release + "/build/vmlinux",
+          "/usr/lib/debug/lib/modules/" + release + "/vmlinux"}) {
+      search.offer_path(root + path);
+    }
+    if (!search.build_id.empty()) search.offer_path(root + "/boot/vmlinux");
+  }
+  if (search.has_symbols()) return;
+  for (const std::string& cache : caches_) {
+    const std::string copy = cache + "/[kernel.kallsyms]/" + search.build_id + "/kallsyms";
+    if (is_regular_file(copy)) search.files.symbol_list = copy;
+  }
+  if (search.files.symbol_list.empty()) {
+    search.files.symbol_list = find_kallsyms(search, search.build_id);
+  }
+}
+
+void FileFinder::find_kernel_module(Search& search) {
+  search.files.symbol_list = paths_.kallsyms;
+  if (!paths_.kallsyms.empty()) return;
+  find_program(search);
+  if (search.has_symbols()) return;
+  // kallsyms has run-time addresses, which are only good on the machine that recorded them.
+  if (!search.module.from_other_host || paths_.trust_local_files || !paths_.roots.empty()) {
+    search.files.symbol_list = find_kallsyms(search, "");
+  }
+}
+
+void FileFinder::find_by_build_id(Search& search) {
+  if (search.build_id.empty()) return;
+  const std::string subpath = "/.build-id/" + build_id_subpath(search.build_id);
+  for (const std::string& cache : caches_) {
+    for (const char* name : {"/elf", "/vdso", "", "/debug"}) {
+      search.offer_path(fmt::format("{}{}{}", cache, subpath, name));
+    }
+  }
+  for (const std::string& root : roots_) {
+    search.offer_path(fmt::format("{}/usr/lib/debug{}.debug", root, subpath));
+  }
+  if (search.complete()) return;
+  for (const std::string& path : debug_dirs_.paths_of(search.build_id)) search.offer_path(path);
+}
+
+void FileFinder::find_debug_file(Search& search) const {
+  if (search.complete() || !search.files.program) return;
+  const ElfFile& program = *search.files.program;
+  const std::string& path = search.module.path;
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const ElfSection* section = program.section(".gnu_debuglink");
+  const std::string_view link = section != nullptr ? section->bytes : "";
+  const std::string_view name = link.substr(0, link.find('\0'));
+
+  std::vector<std::string> candidates;
+  for (const std::string& root : roots_) {
+    candidates.push_back(fmt::format("{}{}{}", root, folder, name));
+    candidates.push_back(fmt::format("{}{}.debug/{}", root, folder, name));
+    candidates.push_back(fmt::format("{}/usr/lib/debug{}{}", root, folder, name));
+    candidates.push_back(fmt::format("{}/usr/lib/debug{}.debug", root, path));
+    candidates.push_back(fmt::format("{}/usr/lib/debug{}", root, path));
+  }
+  for (const std::string& debug_dir : paths_.debug_dirs) {
+    candidates.push_back(fmt::format("{}/{}", debug_dir, name));
+  }
+  for (const std::string& candidate : candidates) {
+    const std::shared_ptr<const ElfFile> file = ElfFile::open(candidate);
+    if (!file) continue;
+    // Without a build id, only the link's checksum ties a debug file to its program.
+    const bool tied = !search.build_id.empty() ||
+                      (link.size() >= 8 &&
+                       checksum_of(*file) == load<uint32_t>(link.end() - 4, program.byte_order()));
+    if (tied && search.offer(file) && search.complete()) return;
+  }
+}
+
+std::string FileFinder::find_kallsyms(const Search& search, const std::string& build_id) const {
+  if (!search.may_trust_paths) return {};
+  for (const std::string& root : roots_) {
+    if (!is_regular_file(root + "/proc/kallsyms")) continue;
+    const auto notes = File::open_if_regular(root + "/sys/kernel/notes");
+    const std::string running =
+        notes ? build_id_in_notes(notes->read_all(), std::endian::native) : "";
+    const bool fits =
+        build_id.empty() || running.empty()
+            ? !root.empty() || !search.module.from_other_host || paths_.trust_local_files
+            : same_build(build_id, running);
+    if (fits) return root + "/proc/kallsyms";
+  }
+  return {};
+}
+
+std::string FileFinder::find_jit_map(const Module& module) const {
+  for (const std::string& root : paths_.roots) {
+    for (const std::string& path :
+         {root + module.path, fmt::format("{}/{}", root, base_name(module.path))}) {
+      if (is_regular_file(path)) return path;
+    }
+  }
+  return is_regular_file(module.path) ? module.path : "";
+}
+
+}  // namespace proflens

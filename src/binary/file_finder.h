@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "binary/binary.h"
+#include "binary/build_id_index.h"
+#include "binary/search_paths.h"
+
+namespace proflens {
+
+// Knows where a module's files may be, and accepts only those of the recorded build. Thread-safe.
+class FileFinder {
+ public:
+  FileFinder(const SearchPaths& paths, Diagnostics& diagnostics);
+
+  BinaryFiles find(const Module& module);
+
+ private:
+  class Search;
+
+  void find_program(Search& search);
+  void find_vdso(Search& search);
+  void find_kernel(Search& search);
+  void find_kernel_module(Search& search);
+  void find_by_build_id(Search& search);
+  void find_debug_file(Search& search) const;
+  std::string find_kallsyms(const Search& search, const std::string& build_id) const;
+  std::string find_jit_map(const Module& module) const;
+
+  const SearchPaths& paths_;
+  Diagnostics& diagnostics_;
+  std::vector<std::string> roots_;  // "" is /
+  std::vector<std::string> caches_;
+  BuildIdIndex debug_dirs_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace proflens {
+
+// Where to look for the files that name a profile's addresses.
+struct SearchPaths {
+  std::vector<std::string> roots;       // --symfs; with none, the root is /
+  std::vector<std::string> debug_dirs;  // searched by build id
+  std::string build_id_cache;           // perf's; empty for ~/.debug
+  std::string vmlinux;
+  std::string kallsyms;
+  std::string binary;  // the profiled program, for formats that do not name it
+  std::string map;     // or its symbols, as System.map or nm text
+  // Use this machine's files for a recording from elsewhere that has no build ids.
+  bool trust_local_files = false;
+};
+
+}  // namespace proflens

@@ -1,0 +1,65 @@
+#include "binary/symbol_list.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+// Calls `visit(line, number)` for each line that is not blank.
+template <class Visit>
+void for_each_listed_line(std::string_view text, Visit visit) {
+  text = without_byte_order_mark(text);
+  for (uint64_t number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find('\n'), text.size() - 1);
+    const std::string_view line = trim(text.substr(0, end + 1));
+    text.remove_prefix(end + 1);
+    if (!line.empty()) visit(line, number);
+  }
+}
+
+char binding_of_type(char type) {
+  if (type == 'W') return 'w';
+  return type < 'a' ? 'g' : 'l';
+}
+
+}  // namespace
+
+std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view module,
+                                     std::string_view file) {
+  constexpr size_t shortest_usual_line = 32;
+  std::vector<Symbol> symbols;
+  if (module.empty()) symbols.reserve(text.size() / shortest_usual_line);
+  for_each_listed_line(text, [&](std::string_view line, uint64_t number) {
+    if (!module.empty() && !line.ends_with(module)) return;
+    const auto address = parse_integer<uint64_t>(take_word(line), 16);
+    const std::string_view type = take_word(line);
+    const std::string_view name = take_word(line);
+    if (!address || type.size() != 1) {
+      throw Error::at_line(file, number, "expected a hex address, a type letter and a name");
+    }
+    if (trim(line) != module || name.empty() || name[0] == '$') return;
+    if (!contains("TtWwDdBb", type)) return;
+    symbols.push_back({*address, *address, name, binding_of_type(type[0])});
+  });
+  return symbols;
+}
+
+JitMap read_jit_map(std::string_view text) {
+  JitMap map;
+  for_each_listed_line(text, [&](std::string_view line, uint64_t /*number*/) {
+    const auto start = parse_integer<uint64_t>(take_word(line), 16);
+    const auto size = parse_integer<uint64_t>(take_word(line), 16);
+    const std::string_view name = trim(line);
+    if (start && size && !name.empty()) {
+      map.symbols.push_back({*start, *start + std::max<uint64_t>(*size, 1), name});
+    } else {
+      ++map.bad_lines;
+    }
+  });
+  return map;
+}
+
+}  // namespace proflens

@@ -1,0 +1,120 @@
+#include "binary/symbol_table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+#include <tuple>
+#include <utility>
+
+#include "binary/demangle.h"
+
+namespace proflens {
+namespace {
+
+constexpr uint64_t symbol_page = 4096;
+
+void stretch_sizeless(std::vector<Symbol>& symbols) {
+  for (size_t index = 0; index < symbols.size(); ++index) {
+    Symbol& symbol = symbols[index];
+    if (symbol.end != symbol.start) continue;
+    symbol.end = index + 1 < symbols.size()
+                     ? symbols[index + 1].start
+                     : ((symbol.start + symbol_page - 1) & ~(symbol_page - 1)) + symbol_page;
+  }
+}
+
+// The variants of a constructor or destructor (C1 and C2, D1 and D2) are most aliases in C++.
+// They demangle alike, which is cheaper to see than to compute.
+bool demangle_alike(std::string_view left, std::string_view right) {
+  if (left.size() != right.size()) return false;
+  const auto at = static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  if (at == left.size()) return true;
+  return left.starts_with("_Z") && (left[at - 1] == 'C' || left[at - 1] == 'D') &&
+         left[at] <= '5' && left.substr(at + 1) == right.substr(at + 1);
+}
+
+bool later_alias_wins(const Symbol& earlier, const Symbol& later) {
+  const auto standing = [](const Symbol& symbol) {
+    return std::tuple(symbol.end > symbol.start, symbol.binding != 'w', symbol.binding == 'g');
+  };
+  if (standing(earlier) != standing(later)) return standing(later) > standing(earlier);
+  if (demangle_alike(earlier.name, later.name)) return false;
+  const auto plainness = [](const Symbol& symbol) {
+    const std::string name = demangle(symbol.name);
+    return std::pair(SIZE_MAX - name.find_first_not_of('_'), name.size());
+  };
+  if (const auto order = plainness(later) <=> plainness(earlier); order != 0) return order > 0;
+  return earlier.name.starts_with("SyS") || earlier.name.starts_with("compat_SyS");
+}
+
+void drop_aliases(std::vector<Symbol>& symbols) {
+  size_t kept = 0;
+  for (const Symbol& symbol : symbols) {
+    if (kept == 0 || symbols[kept - 1].start != symbol.start) {
+      symbols[kept++] = symbol;
+    } else if (later_alias_wins(symbols[kept - 1], symbol)) {
+      symbols[kept - 1] = symbol;
+    }
+  }
+  symbols.resize(kept);
+}
+
+// The indexes of the symbols by rising start, and in their given order at one start.
+std::vector<uint32_t> order_by_start(std::span<const Symbol> symbols) {
+  std::vector<uint32_t> order(symbols.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (std::ranges::is_sorted(symbols, {}, &Symbol::start)) return order;
+  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return symbols[index].start; });
+  return order;
+}
+
+std::vector<Symbol> reordered(std::span<const Symbol> symbols, std::span<const uint32_t> order) {
+  std::vector<Symbol> result;
+  result.reserve(order.size());
+  for (const uint32_t index : order) result.push_back(symbols[index]);
+  return result;
+}
+
+}  // namespace
+
+SymbolTable::SymbolTable(std::vector<Symbol> symbols) : symbols_(std::move(symbols)) {
+  if (!std::ranges::is_sorted(symbols_, {}, &Symbol::start)) {
+    symbols_ = reordered(symbols_, order_by_start(symbols_));
+  }
+  stretch_sizeless(symbols_);
+  drop_aliases(symbols_);
+  lay_stretches(order_by_start(symbols_));
+}
+
+SymbolTable SymbolTable::newest_wins(std::span<const Symbol> symbols) {
+  const std::vector<uint32_t> order = order_by_start(symbols);
+  SymbolTable table;
+  table.symbols_ = reordered(symbols, order);
+  table.lay_stretches(order);
+  return table;
+}
+
+// Sweeps the addresses, giving each to the open symbol of the highest priority.
+void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
+  stretches_.reserve(symbols_.size());
+  std::priority_queue<std::pair<uint32_t, uint32_t>> open;
+  for (uint32_t next = 0; next < symbols_.size(); ++next) {
+    open.emplace(priorities[next], next);
+    const uint64_t limit = next + 1 < symbols_.size() ? symbols_[next + 1].start : UINT64_MAX;
+    for (uint64_t at = symbols_[next].start; !open.empty();) {
+      const uint32_t owner = open.top().second;
+      const uint64_t end = std::min(symbols_[owner].end, limit);
+      if (end > at) stretches_.push_back({std::exchange(at, end), end, owner});
+      if (symbols_[owner].end > limit) break;
+      open.pop();
+    }
+  }
+}
+
+const Symbol* SymbolTable::find(uint64_t address) const {
+  const auto stretch = std::ranges::upper_bound(stretches_, address, {}, &Stretch::end);
+  if (stretch == stretches_.end() || address < stretch->start) return nullptr;
+  return &symbols_[stretch->symbol];
+}
+
+}  // namespace proflens

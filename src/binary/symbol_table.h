@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace proflens {
+
+struct Symbol {
+  uint64_t start = 0;
+  uint64_t end = 0;       // exclusive
+  std::string_view name;  // not demangled; owned by whatever owns the table
+  char binding = 'g';     // 'g'lobal, 'l'ocal or 'w'eak
+};
+
+// Address ranges and their names. Ranges may nest; the innermost one wins.
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  // Takes symbols as a file lists them, and follows perf: one without a size reaches to the next,
+  // and of several at one address the most public name stays.
+  explicit SymbolTable(std::vector<Symbol> symbols);
+  // For JIT maps, where code is replaced: a later symbol hides what it overlaps.
+  static SymbolTable newest_wins(std::span<const Symbol> symbols);
+
+  const Symbol* find(uint64_t address) const;
+  // By rising start.
+  std::span<const Symbol> symbols() const { return symbols_; }
+
+ private:
+  // A stretch of addresses that one symbol answers for. Stretches do not overlap.
+  struct Stretch {
+    uint64_t start;
+    uint64_t end;
+    uint32_t symbol;
+  };
+  void lay_stretches(std::span<const uint32_t> priorities);
+
+  std::vector<Symbol> symbols_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,94 @@
+#include "symbolize/missing_symbols.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t most_modules_listed = 8;
+
+std::string_view remedy(const Module& module) {
+  if (module.symbol_status == SymbolStatus::other_host) {
+    return "Give the recording machine's files with --symfs DIR and --kallsyms FILE, or pass "
+           "--trust-local-files if this machine has the same ones.";
+  }
+  if (module.kind == ModuleKind::jit) {
+    return "Have the runtime write perf-PID.map (node --perf-basic-prof, java "
+           "-XX:+DumpPerfMapAtExit); in a container, name its root with --symfs DIR.";
+  }
+  if (is_kernel(module.kind)) {
+    return "Name the recorded kernel's symbols with --kallsyms FILE or --vmlinux FILE.";
+  }
+  if (module.symbol_status == SymbolStatus::stripped) {
+    return "Install their debug packages, or name a folder of debug files with --debug-dir DIR.";
+  }
+  return "Name a copy of the recorded files with --symfs DIR, or a folder to search by build id "
+         "with --debug-dir DIR.";
+}
+
+IdVector<ModuleId, Weight> unnamed_self_weights(const Profile& profile) {
+  IdVector<ModuleId, Weight> weights(profile.modules.size());
+  for (const RowId row : profile.rows.ids()) {
+    const Stack stack = profile.stack_of(row);
+    if (stack.empty()) continue;
+    const Function& function = profile.functions[profile.frames_of(stack[0]).back().function];
+    if (!function.resolved) add_weight(weights[function.module], profile.weight_of(row));
+  }
+  return weights;
+}
+
+}  // namespace
+
+std::string_view describe(SymbolStatus status) {
+  switch (status) {
+    case SymbolStatus::not_needed: return "not needed";
+    case SymbolStatus::found: return "found";
+    case SymbolStatus::missing: return "not found";
+    case SymbolStatus::wrong_build: return "the one here is another build";
+    case SymbolStatus::other_host: return "recorded on another system, with no build id";
+    case SymbolStatus::stripped: return "stripped";
+    case SymbolStatus::hidden: return "kallsyms hides its addresses from this user";
+  }
+  return {};
+}
+
+void warn_of_missing_symbols(const Profile& profile, Diagnostics& diagnostics) {
+  std::vector<ModuleId> lacking;
+  for (const ModuleId id : profile.modules.ids()) {
+    if (profile.modules[id].symbol_status > SymbolStatus::found) lacking.push_back(id);
+  }
+  if (lacking.empty()) return;
+  const auto weights = unnamed_self_weights(profile);
+  // A stripped binary still names its exported functions, and that may be all that was sampled.
+  std::erase_if(lacking, [&](ModuleId id) {
+    return weights[id] == 0 && profile.modules[id].symbol_status == SymbolStatus::stripped;
+  });
+  if (lacking.empty()) return;
+  std::ranges::stable_sort(lacking, std::greater{}, [&](ModuleId id) { return weights[id]; });
+
+  const Weight total = profile.total(profile.measure);
+  Weight sum = 0;
+  for (const ModuleId id : lacking) add_weight(sum, weights[id]);
+  std::string message = fmt::format(
+      "{}: no symbols for {} {}, with {:.2f}% of the self weight:", printable(profile.origin.file),
+      lacking.size(), lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total));
+  std::string advice;
+  for (const ModuleId id :
+       std::span(lacking).first(std::min(lacking.size(), most_modules_listed))) {
+    const Module& module = profile.modules[id];
+    message += fmt::format("\n  {:6.2f}%  {} ({})", percent_of(weights[id], total),
+                           printable(module.path), describe(module.symbol_status));
+    if (!contains(advice, remedy(module))) advice += fmt::format("\n  {}", remedy(module));
+  }
+  if (lacking.size() > most_modules_listed) {
+    message += fmt::format("\n  and {} more, which `proflens info` lists",
+                           lacking.size() - most_modules_listed);
+  }
+  diagnostics.warn(message + advice);
+}
+
+}  // namespace proflens

@@ -1,0 +1,89 @@
+// Modules are resolved in parallel, each into lists of its own. Their results then enter the
+// profile in module order, so ids do not depend on which thread finished first.
+#include "symbolize/symbolize.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "binary/binary.h"
+#include "binary/demangle.h"
+
+namespace proflens {
+namespace {
+
+struct NamedSymbol {
+  const Symbol* symbol;  // null for addresses that have none
+  std::string name;
+};
+
+struct ModuleWork {
+  std::vector<LocationId> locations;
+  std::vector<uint32_t> symbol_of_location;  // indexes `symbols`
+  std::vector<NamedSymbol> symbols;
+};
+
+std::string stand_in_name(const Module& module) {
+  return module.name.starts_with('[') ? module.name : '[' + module.name + ']';
+}
+
+std::string display_name(const Module& module, const Symbol* symbol, const Needs& needs) {
+  if (symbol == nullptr) return stand_in_name(module);
+  if (module.kind == ModuleKind::jit) return std::string(symbol->name);
+  return demangle(symbol->name, needs.parameters);
+}
+
+void find_symbols(const Profile& profile, const Module& module, const Binary& binary,
+                  const Needs& needs, ModuleWork& work) {
+  const SymbolTable& table = binary.symbols();
+  HashMap<const Symbol*, uint32_t> known;
+  for (const LocationId id : work.locations) {
+    const auto address = binary.link_address(profile.mapping_of(id), profile.locations[id].address);
+    const Symbol* symbol = address ? table.find(*address) : nullptr;
+    const auto [entry, is_new] =
+        known.try_emplace(symbol, static_cast<uint32_t>(work.symbols.size()));
+    if (is_new) work.symbols.push_back({symbol, display_name(module, symbol, needs)});
+    work.symbol_of_location.push_back(entry->second);
+  }
+}
+
+void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
+  const size_t first_function = profile.functions.size();
+  for (const auto& [symbol, name] : work.symbols) {
+    Function function{
+        .name = profile.strings.intern(name), .module = module, .resolved = symbol != nullptr};
+    if (symbol != nullptr) {
+      function.system_name =
+          name == symbol->name ? function.name : profile.strings.intern(symbol->name);
+      function.start = symbol->start;
+      function.end = symbol->end;
+      function.binding = symbol->binding;
+    }
+    profile.functions.add(function);
+  }
+  for (size_t index = 0; index < work.locations.size(); ++index) {
+    const Frame frame{id_at<FunctionId>(first_function + work.symbol_of_location[index])};
+    profile.set_frames(work.locations[index], {&frame, 1});
+  }
+}
+
+}  // namespace
+
+void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsigned jobs) {
+  IdVector<ModuleId, ModuleWork> work(profile.modules.size());
+  for (const LocationId id : profile.locations.ids()) {
+    if (profile.locations[id].frame_count == 0) {
+      work[profile.mapping_of(id).module].locations.push_back(id);
+    }
+  }
+  parallel_for(jobs, work.size(), [&](size_t index) {
+    const auto id = id_at<ModuleId>(index);
+    if (work[id].locations.empty()) return;
+    Module& module = profile.modules[id];
+    const Binary& binary = binaries.open(module);
+    find_symbols(profile, module, binary, needs, work[id]);
+    module.symbol_status = binary.status();
+    module.symbol_file = binary.symbol_file();
+  });
+  for (const ModuleId id : work.ids()) add_frames(profile, id, work[id]);
+}
+
+}  // namespace proflens
