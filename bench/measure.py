@@ -1,0 +1,85 @@
+"""Times commands and prints them side by side."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PROFLENS = Path(os.environ.get("PROFLENS", ROOT / "build/release/proflens"))
+DATA = Path(os.environ.get("PROFLENS_BENCH_DATA", ROOT / "build/bench"))
+MEMORY_LIMIT = 8_192_000_000
+REPEAT_BUDGET_SECONDS = 5
+MOST_REPEATS = 5
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+    peak_mb: float
+    finished: bool  # false if it failed, or ran out of time or memory
+
+    def __str__(self) -> str:
+        text = f"{self.wall:.3f} s, {self.cpu:.2f} s CPU, {self.peak_mb:.0f} MB"
+        return text if self.finished else f"no result after {text}"
+
+
+def run(command: Command, cwd: Path | None = None, check: bool = True) -> None:
+    """Runs a step of preparation, without its output."""
+    subprocess.run(command, cwd=cwd, check=check, stdout=subprocess.DEVNULL)
+
+
+def _measure_once(command: Command, timeout: int, env: dict[str, str], output: Path) -> Cost:
+    # GNU time, because a child's peak memory would otherwise start from this interpreter's.
+    with tempfile.NamedTemporaryFile("r") as usage, output.open("wb") as sink:
+        limits: Command = ["timeout", str(timeout), "prlimit", f"--as={MEMORY_LIMIT}"]
+        timed: Command = ["/usr/bin/time", "-o", usage.name, "-f", "%U %S %M", *limits, *command]
+        start = time.perf_counter()
+        code = subprocess.call(timed, stdout=sink, stderr=subprocess.DEVNULL, env=os.environ | env)
+        wall = time.perf_counter() - start
+        user, system, peak_kb = usage.read().split()[-3:]
+    return Cost(wall, float(user) + float(system), int(peak_kb) / 1000, code == 0)
+
+
+def measure(
+    command: Command,
+    timeout: int = 600,
+    env: dict[str, str] | None = None,
+    output: Path = Path(os.devnull),
+) -> Cost:
+    """The median of up to five runs; fewer for a slow command."""
+    costs: list[Cost] = []
+    while len(costs) < MOST_REPEATS and sum(c.wall for c in costs) < REPEAT_BUDGET_SECONDS:
+        costs.append(_measure_once(command, timeout, env or {}, output))
+    return sorted(costs, key=lambda cost: cost.wall)[(len(costs) - 1) // 2]
+
+
+def proflens(*arguments: str | Path) -> Cost:
+    cost = measure([PROFLENS, *arguments])
+    if not cost.finished:
+        raise RuntimeError(f"proflens failed with {arguments}")
+    return cost
+
+
+def plain_read(*paths: Path) -> Cost:
+    return measure(["cat", *paths])
+
+
+def speedup(ours: Cost, peer: Cost) -> str:
+    return f"{'' if peer.finished else 'over '}{peer.wall / ours.wall:.1f}x"
+
+
+def print_heading(title: str) -> None:
+    print(f"\n## {title}\n\n| view | proflens | peer | ratio | target | met |\n{'|---' * 6}|")
+
+
+def print_row(view: str, ours: Cost, peer: str, ratio: str, target: str, met: bool) -> None:
+    print(
+        f"| {view} | {ours} | {peer} | {ratio} | {target} | {'yes' if met else 'NO'} |", flush=True
+    )

@@ -1,0 +1,36 @@
+// A command is a file `NAME_command.cpp` in this folder or below that defines
+// `extern const Command NAME_command`. The build puts it in the table of commands.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/diagnostics.h"
+#include "base/output.h"
+#include "cli/command_line.h"
+
+namespace proflens {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_bad_input = 1;
+inline constexpr int exit_bad_usage = 2;
+
+struct Console {
+  Output out;
+  Diagnostics diagnostics;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view example;
+  // Declares its flags, calls line.parse(), does the work and returns the exit code.
+  int (*run)(CommandLine& line, Console& console);
+  // Stands in for an older tool, so a link of that name to the program runs it too.
+  bool classic = false;
+  int usage_exit_code = exit_bad_usage;
+};
+
+std::span<const Command* const> all_commands();
+
+}  // namespace proflens

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace proflens {
+
+// Thrown by CommandLine::parse() for --help.
+struct HelpRequest {
+  std::string text;
+};
+
+// A command's flags. This is the only door to CLI11, whose header takes long to compile.
+// `names` is like "-i,--input". Handlers run in the order of the command line.
+class CommandLine {
+ public:
+  using Handler = std::function<void(const std::string& value)>;
+
+  CommandLine(const std::string& name, const std::string& summary, const std::string& example,
+              std::vector<std::string> arguments);
+  ~CommandLine();
+
+  // The heading that later flags are listed under in --help. An empty one hides them.
+  void section(std::string heading);
+
+  // A name such as "!--no-children" sets the flag to false.
+  void flag(const std::string& names, bool& value, const std::string& help);
+  void flag(const std::string& names, std::function<void()> on_each, const std::string& help);
+
+  // A UsageError from the handler gets the option's name in front.
+  void option(const std::string& names, const std::string& value_name, Handler on_each,
+              const std::string& help);
+  // Stores text or a number, in a plain variable or an optional. A vector collects repeats.
+  template <class T>
+    requires(!std::is_invocable_v<T, std::string>)
+  void option(const std::string& names, const std::string& value_name, T& value,
+              const std::string& help) {
+    option(names, value_name, [&value](const std::string& text) { store(text, value); }, help);
+  }
+  // Takes the following words too, up to the next flag.
+  void list(const std::string& names, const std::string& value_name,
+            std::vector<std::string>& values, const std::string& help);
+  // The handler gets "" when the value is left out.
+  void optional_value(const std::string& names, const std::string& value_name, Handler on_each,
+                      const std::string& help);
+  template <class T>
+  void choice(const std::string& names, T& value, std::vector<std::pair<std::string, T>> choices,
+              const std::string& help) {
+    std::string words;
+    for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+    const auto choose = [&value, choices, words](const std::string& text) {
+      for (const auto& [word, meaning] : choices) {
+        if (word != text) continue;
+        value = meaning;
+        return;
+      }
+      throw UsageError("'" + text + "' is not one of " + words);
+    };
+    option(names, words, choose, help);
+  }
+
+  void positional(const std::string& name, std::string& value, const std::string& help);
+  void positional(const std::string& name, std::vector<std::string>& values,
+                  const std::string& help);
+
+  // Runs at the end of parse(), for flags that must be checked against each other.
+  void after_parse(std::function<void()> check);
+  // Throws UsageError or HelpRequest.
+  void parse();
+  // As typed, for a command that has subcommands or hands them on.
+  const std::vector<std::string>& arguments() const { return arguments_; }
+
+ private:
+  static void store(const std::string& text, std::string& value) { value = text; }
+  static void store(const std::string& text, double& value);
+  template <std::integral T>
+  static void store(const std::string& text, T& value) {
+    const auto number = parse_integer<T>(text, text.starts_with("0x") ? 16 : 10);
+    if (!number) throw UsageError("'" + text + "' is not a whole number in range");
+    value = *number;
+  }
+  template <class T>
+  static void store(const std::string& text, std::optional<T>& value) {
+    store(text, value.emplace());
+  }
+  template <class T>
+  static void store(const std::string& text, std::vector<T>& values) {
+    store(text, values.emplace_back());
+  }
+
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+  std::vector<std::string> arguments_;
+};
+
+// "; did you mean X?" for the closest of `known`, or "" if none is close.
+std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
+
+}  // namespace proflens

@@ -1,0 +1,74 @@
+#include "cli/shared_flags.h"
+
+#include <filesystem>
+#include <memory>
+
+#include "base/parallel.h"
+
+namespace proflens {
+namespace {
+
+constexpr unsigned most_jobs = 1024;
+
+// A mistyped path would otherwise only show as missing symbols.
+const std::string& existing_path(const std::string& path) {
+  if (!std::filesystem::exists(path)) throw UsageError(path + " does not exist");
+  return path;
+}
+
+CommandLine::Handler set_path(std::string& target) {
+  return [&target](const std::string& path) { target = existing_path(path); };
+}
+
+CommandLine::Handler append_path(std::vector<std::string>& target) {
+  return [&target](const std::string& path) { target.push_back(existing_path(path)); };
+}
+
+}  // namespace
+
+void add_input_flags(CommandLine& line, std::string& path) {
+  const auto by_flag = std::make_shared<std::string>();
+  line.positional("FILE", path, "The profile; - for standard input (default: perf.data)");
+  line.option("-i,--input", "FILE", *by_flag, "The same as FILE");
+  line.after_parse([&path, by_flag] {
+    if (!path.empty() && !by_flag->empty()) throw UsageError("give FILE or -i FILE, not both");
+    if (path.empty()) path = by_flag->empty() ? "perf.data" : *by_flag;
+  });
+}
+
+void add_load_flags(CommandLine& line, LoadOptions& options) {
+  options.jobs = available_cores();
+  line.section("Reading");
+  line.option("-j,--jobs", "N", options.jobs, "Threads to use (default: one per core)");
+  line.option("--input-format", "NAME", options.input_format, "Skip detecting the format");
+  line.after_parse([&options] {
+    if (options.jobs == 0 || options.jobs > most_jobs) {
+      throw UsageError("--jobs must be from 1 to " + std::to_string(most_jobs));
+    }
+  });
+
+  SearchPaths& paths = options.paths;
+  line.section("Symbols");
+  line.option("--symfs", "DIR", append_path(paths.roots),
+              "Look for binaries and JIT maps under DIR instead of /; may repeat");
+  line.option("--debug-dir", "DIR", append_path(paths.debug_dirs),
+              "Search DIR for binaries and debug files by build id; may repeat");
+  line.option("--buildid-dir", "DIR", paths.build_id_cache,
+              "perf's build-id cache (default: ~/.debug)");
+  line.option("-k,--vmlinux", "FILE", set_path(paths.vmlinux), "The recorded kernel's image");
+  line.option("--kallsyms", "FILE", set_path(paths.kallsyms), "The recorded kernel's kallsyms");
+  line.option("--binary", "FILE", set_path(paths.binary),
+              "The profiled program, when the profile does not name it or it has moved");
+  line.option("--map", "FILE", set_path(paths.map), "Or that program's System.map or nm listing");
+  line.flag("--trust-local-files", paths.trust_local_files,
+            "Use this machine's binaries for a recording from elsewhere that has no build ids");
+  line.section("Options");
+}
+
+void add_format_flag(CommandLine& line, TableFormat& format) {
+  line.choice("--format", format,
+              {{"text", TableFormat::text}, {"csv", TableFormat::csv}, {"json", TableFormat::json}},
+              "How to print the result");
+}
+
+}  // namespace proflens

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command_line.h"
+#include "load/loader.h"
+#include "write/table.h"
+
+namespace proflens {
+
+// One input: a positional file or -i FILE, and perf.data when there is neither.
+void add_input_flags(CommandLine& line, std::string& path);
+// How inputs are read and where their symbols are: --jobs, --symfs and the like.
+void add_load_flags(CommandLine& line, LoadOptions& options);
+void add_format_flag(CommandLine& line, TableFormat& format);
+
+}  // namespace proflens

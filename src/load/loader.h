@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "base/diagnostics.h"
+#include "binary/binary_store.h"
+#include "model/needs.h"
+#include "model/profile.h"
+#include "model/summarize.h"
+#include "read/format.h"
+
+namespace proflens {
+
+// What the flags that all commands share say about loading.
+struct LoadOptions {
+  SearchPaths paths;
+  std::string input_format;  // empty to detect it
+  std::string event;
+  unsigned jobs = 1;
+};
+
+// The one way in for commands: detect, read, symbolize, select. Threads may load at once.
+class Loader {
+ public:
+  Loader(LoadOptions options, Diagnostics& diagnostics);
+
+  ProfileOrSummary load(const std::string& path, const Needs& needs);
+  // Refuses a listing, which has no samples.
+  Profile load_profile(const std::string& path, const Needs& needs);
+  Summary load_summary(const std::string& path, const Needs& needs,
+                       Granularity granularity = Granularity::function, bool with_calls = false);
+
+  BinaryStore& binaries() { return binaries_; }
+  const LoadOptions& options() const { return options_; }
+
+ private:
+  LoadOptions options_;
+  Diagnostics& diagnostics_;
+  BinaryStore binaries_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,45 @@
+// A format is a file `NAME_format.cpp` in this folder or below that defines
+// `extern const Format NAME_format`. The build puts it in the table that detects formats.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "base/diagnostics.h"
+#include "base/input.h"
+#include "binary/binary_store.h"
+#include "model/needs.h"
+#include "model/profile.h"
+#include "model/summary.h"
+
+namespace proflens {
+
+struct ReadContext {
+  const Needs& needs;
+  BinaryStore& binaries;
+  Diagnostics& diagnostics;
+  unsigned jobs = 1;
+  std::string event;  // --event, for a listing, whose reader must choose one itself
+};
+
+using ProfileOrSummary = std::variant<Profile, Summary>;
+
+// How sure a format is that an input is its own. The surest wins.
+enum class Match : uint8_t { no, possible, likely, certain };
+
+struct Format {
+  std::string_view name;  // for --input-format
+  // May only peek at the input.
+  Match (*detect)(Input& input);
+  ProfileOrSummary (*read)(Input& input, const ReadContext& context);
+};
+
+std::span<const Format* const> all_formats();
+
+// Detects the format from the content, unless `format_name` gives it.
+ProfileOrSummary read_input(Input& input, const ReadContext& context,
+                            std::string_view format_name = {});
+
+}  // namespace proflens

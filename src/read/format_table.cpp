@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "read/format.h"
+
+namespace proflens {
+
+#define PROFLENS_ENTRY(name) extern const Format name;
+#include "format_table.inc"
+#undef PROFLENS_ENTRY
+
+namespace {
+
+std::string format_names() {
+  std::string names;
+  for (const Format* format : all_formats()) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
+  }
+  return names;
+}
+
+const Format& format_named(std::string_view name) {
+  for (const Format* format : all_formats()) {
+    if (format->name == name) return *format;
+  }
+  throw UsageError(fmt::format("no input format '{}'; there are {}", name, format_names()));
+}
+
+const Format& detect_format(Input& input) {
+  const Format* best = nullptr;
+  Match best_match = Match::no;
+  for (const Format* format : all_formats()) {
+    if (const Match match = format->detect(input); match > best_match) {
+      best = format;
+      best_match = match;
+      if (match == Match::certain) break;
+    }
+  }
+  if (best != nullptr) return *best;
+  if (input.is_directory()) throw Error::in_file(input.name(), "the directory holds no profile");
+  if (input.peek(1).empty()) throw Error::in_file(input.name(), "the file is empty");
+  throw Error::at_offset(
+      input.name(), 0,
+      fmt::format("not a known kind of profile ({}); text must be UTF-8", format_names()));
+}
+
+}  // namespace
+
+std::span<const Format* const> all_formats() {
+#define PROFLENS_ENTRY(name) &(name),
+  static const std::vector<const Format*> formats{
+#include "format_table.inc"
+  };
+#undef PROFLENS_ENTRY
+  return formats;
+}
+
+ProfileOrSummary read_input(Input& input, const ReadContext& context,
+                            std::string_view format_name) {
+  const Format& format = format_name.empty() ? detect_format(input) : format_named(format_name);
+  ProfileOrSummary data = format.read(input, context);
+  if (auto* profile = std::get_if<Profile>(&data)) {
+    profile->origin.file = input.name();
+    profile->origin.format = format.name;
+    if (profile->events.empty()) {
+      profile->events.add({.name = profile->measures[profile->measure].name});
+    }
+  } else {
+    std::get<Summary>(data).file = input.name();
+    std::get<Summary>(data).format = format.name;
+  }
+  return data;
+}
+
+}  // namespace proflens

@@ -1,0 +1,24 @@
+#include "select/rows.h"
+
+namespace proflens {
+
+void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool(RowId)>& keep) {
+  size_t kept = 0;
+  for (const RowId row : profile.rows.ids()) {
+    if (keep(row)) {
+      const auto target = id_at<RowId>(kept++);
+      profile.rows[target] = profile.rows[row];
+      for (auto& column : profile.weights) column[target] = column[row];
+    } else if (removed == RemovedWeight::stays_in_totals) {
+      auto& filtered_out = profile.events[profile.context_of(row).event].filtered_out;
+      filtered_out.resize(profile.measures.size());
+      for (const MeasureId measure : profile.measures.ids()) {
+        add_weight(filtered_out[measure], profile.weights[measure][row]);
+      }
+    }
+  }
+  profile.rows.resize(kept);
+  for (auto& column : profile.weights) column.resize(kept);
+}
+
+}  // namespace proflens

@@ -1,0 +1,112 @@
+#include "write/table.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+std::string number_for_machines(const Cell& cell) {
+  if (const auto* whole = std::get_if<int64_t>(&cell)) return std::to_string(*whole);
+  if (const auto* percent = std::get_if<Percent>(&cell)) return number_for_machines(percent->value);
+  const auto* real = std::get_if<double>(&cell);
+  return real != nullptr && std::isfinite(*real) ? fmt::format("{:.12g}", *real) : "";
+}
+
+std::string text_of_cell(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
+  if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{:.2f}", *real);
+  if (const auto* share = std::get_if<Percent>(&cell)) return fmt::format("{:.2f}%", share->value);
+  return number_for_machines(cell);
+}
+
+void write_text_table(Output& out, const Table& table) {
+  std::vector<std::vector<std::string>> lines(1);
+  std::vector<size_t> widths;
+  std::vector<bool> is_text(table.columns.size());
+  for (const Column& column : table.columns) {
+    lines[0].push_back(printable(column.heading));
+    widths.push_back(lines[0].back().size());
+  }
+  for (const auto& row : table.rows) {
+    auto& line = lines.emplace_back();
+    for (size_t column = 0; column < row.size(); ++column) {
+      line.push_back(text_of_cell(row[column]));
+      widths[column] = std::max(widths[column], line.back().size());
+      if (std::holds_alternative<std::string>(row[column])) is_text[column] = true;
+    }
+  }
+  for (const auto& line : lines) {
+    std::string text;
+    for (size_t column = 0; column < line.size(); ++column) {
+      text += is_text[column] ? fmt::format("{:<{}}  ", line[column], widths[column])
+                              : fmt::format("{:>{}}  ", line[column], widths[column]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    out.print("{}\n", text);
+  }
+}
+
+void write_csv_table(Output& out, const Table& table) {
+  for (const Column& column : table.columns) {
+    out.print("{}{}", csv_field(column.key), &column == &table.columns.back() ? '\n' : ',');
+  }
+  for (const auto& row : table.rows) {
+    for (const Cell& cell : row) {
+      const auto* text = std::get_if<std::string>(&cell);
+      out.write(text != nullptr ? csv_field(*text) : number_for_machines(cell));
+      out.write(&cell == &row.back() ? "\n" : ",");
+    }
+  }
+}
+
+void write_json_table(Output& out, const Table& table) {
+  std::vector<std::string> keys;
+  keys.reserve(table.columns.size());
+  for (const Column& column : table.columns) keys.push_back(json_string(column.key));
+  out.write("[");
+  for (const auto& row : table.rows) {
+    out.write(&row == table.rows.data() ? "\n{" : ",\n{");
+    for (size_t column = 0; column < row.size(); ++column) {
+      out.print("{}{}:{}", column == 0 ? "" : ",", keys[column], json_value(row[column]));
+    }
+    out.write("}");
+  }
+  out.write("\n]\n");
+}
+
+}  // namespace
+
+void write_table(Output& out, const Table& table, TableFormat format) {
+  switch (format) {
+    case TableFormat::text: write_text_table(out, table); break;
+    case TableFormat::csv: write_csv_table(out, table); break;
+    case TableFormat::json: write_json_table(out, table); break;
+  }
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_value(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return json_string(*text);
+  const std::string number = number_for_machines(cell);
+  return number.empty() ? "null" : number;
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = printable(text);
+  if (field.find_first_of("=+-@") == 0) field = '\'' + field;
+  if (field.find_first_of(",\"") == std::string::npos) return field;
+  std::string quoted(csv_write(nullptr, 0, field.data(), field.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), field.data(), field.size());
+  return quoted;
+}
+
+}  // namespace proflens
