@@ -27,6 +27,8 @@ struct Needs {
   uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
   bool lines = false;      // source files and lines
   bool inlines = false;
+  // As in perf: only locations that were `unwound` get inlined frames.
+  bool inlines_only_unwound = false;
   bool parameters = false;  // in demangled names
   bool all_events = false;  // else the chosen event only
 
