@@ -41,6 +41,8 @@ void add_load_flags(CommandLine& line, LoadOptions& options) {
   line.section("Reading");
   line.option("-j,--jobs", "N", options.jobs, "Threads to use (default: one per core)");
   line.option("--input-format", "NAME", options.input_format, "Skip detecting the format");
+  line.flag("--wall", options.wall,
+            "Weigh by elapsed time, waiting included; needs recorded context switches");
   line.after_parse([&options] {
     if (options.jobs == 0 || options.jobs > most_jobs) {
       throw UsageError("--jobs must be from 1 to " + std::to_string(most_jobs));

@@ -17,6 +17,7 @@ struct LoadOptions {
   std::string input_format;  // empty to detect it
   std::string event;
   unsigned jobs = 1;
+  bool wall = false;
 };
 
 // The one way in for commands: detect, read, symbolize, select. Threads may load at once.

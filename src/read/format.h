@@ -22,6 +22,7 @@ struct ReadContext {
   Diagnostics& diagnostics;
   unsigned jobs = 1;
   std::string event;  // --event, for a listing, whose reader must choose one itself
+  bool wall = false;  // --wall: weigh by elapsed time, so that waiting counts
 };
 
 using ProfileOrSummary = std::variant<Profile, Summary>;
