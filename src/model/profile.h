@@ -120,6 +120,9 @@ struct Origin {
   Measure period_measure;
   int64_t period = 0;
   std::vector<std::string> comments;
+  // Regular expressions for frames that a pprof file asks to have cut, once they have names.
+  std::string drop_frames;
+  std::string keep_frames;
   std::shared_ptr<const PerfHeader> perf;  // perf.data only
 };
 
