@@ -20,7 +20,8 @@ struct SummaryEntry {
   uint64_t address = 0;
   bool in_kernel = false;
   Weight self = 0;
-  Weight inclusive = 0;  // recursion counts once
+  Weight inclusive = 0;        // recursion counts once
+  double stated_fraction = 0;  // a fleet table's own figure for the inclusive share, else 0
 };
 
 struct SummaryCall {
