@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "base/limits.h"
+
+// The causes that readers give for input past a limit.
+namespace proflens {
+
+inline std::string name_too_long() {
+  return "a name is longer than the limit of " + std::to_string(limits::name_bytes >> 20) + " MiB";
+}
+
+inline std::string stack_too_deep() {
+  return "a stack is deeper than the limit of " + std::to_string(limits::stack_depth) + " frames";
+}
+
+}  // namespace proflens

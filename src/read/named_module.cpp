@@ -1,0 +1,49 @@
+#include "read/named_module.h"
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+ModuleKind kind_at(std::string_view path) {
+  const std::string_view name = base_name(path);
+  if (path.empty() || path == "[unknown]") return ModuleKind::unknown;
+  if (path.starts_with("[kernel.kallsyms") || path.starts_with("[guest.kernel") ||
+      name.starts_with("vmlinux")) {
+    return ModuleKind::kernel;
+  }
+  if (name.ends_with(".ko") || contains(name, ".ko.")) return ModuleKind::kernel_module;
+  if (path.starts_with("[vdso")) return ModuleKind::vdso;
+  if (name.starts_with("perf-") && name.ends_with(".map")) return ModuleKind::jit;
+  if (path.starts_with('[') || path.starts_with("//anon")) return ModuleKind::anonymous;
+  return ModuleKind::user;
+}
+
+}  // namespace
+
+Module module_at(std::string_view path, std::string_view build_id) {
+  if (path.empty()) path = build_id;
+  Module module{.path = std::string(path),
+                .name = std::string(base_name(path)),
+                .build_id = std::string(build_id),
+                .kind = kind_at(path)};
+  if (module.kind == ModuleKind::jit) {
+    const std::string_view pid = base_name(path).substr(std::string_view("perf-").size());
+    module.jit_pid = parse_integer<int32_t>(pid.substr(0, pid.find('.'))).value_or(0);
+  }
+  // perf appends the symbol that anchors the kernel: "[kernel.kallsyms]_text".
+  if (module.kind == ModuleKind::kernel && path.starts_with('[') && contains(path, "]")) {
+    module.name = path.substr(0, path.find(']') + 1);
+  }
+  return module;
+}
+
+FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module) {
+  const std::string& name = profile.modules[module].name;
+  return builder.function(
+      {.name = profile.strings.intern(name.starts_with('[') ? name : '[' + name + ']'),
+       .module = module,
+       .resolved = false});
+}
+
+}  // namespace proflens

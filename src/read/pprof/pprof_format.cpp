@@ -1,0 +1,238 @@
+// pprof's profile.proto: turns the tables of a scanned file into a profile.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "binary/demangle.h"
+#include "model/pprof_fields.h"
+#include "model/profile_builder.h"
+#include "read/format.h"
+#include "read/named_module.h"
+#include "read/pprof/scan.h"
+
+namespace proflens {
+namespace pprof {
+namespace {
+
+class Decoder {
+ public:
+  Decoder(Scan scan, const Needs& needs) : scan_(std::move(scan)), needs_(needs) {}
+
+  Profile run(std::string_view file) && {
+    try {
+      read_header();
+      for_each(profile::mapping, &Decoder::add_mapping);
+      for_each(profile::function, &Decoder::add_function);
+      profile_.locations.resize(scan_.first_named_at.size());
+      is_defined_.resize(scan_.first_named_at.size());
+      for_each(profile::location, &Decoder::add_location);
+      add_rows();
+    } catch (const protozero::exception&) {
+      throw Error::at_offset(file, offset_, "a protobuf field is cut short or damaged");
+    } catch (const Malformed& problem) {
+      throw Error::at_offset(file, offset_, problem.what());
+    }
+    return std::move(profile_);
+  }
+
+ private:
+  enum class EntryIndex : uint32_t {};
+  // pprof's functions have no module, and ours do: `id` is that for the module last seen.
+  struct FunctionEntry {
+    Function function;
+    FunctionId id = no_id<FunctionId>;
+  };
+
+  void for_each(profile::Field field, void (Decoder::*add)(std::string_view)) {
+    for (const Message& message : scan_.messages[field]) {
+      offset_ = message.offset;
+      (this->*add)(message.bytes);
+    }
+  }
+
+  std::string_view text(uint64_t index) const {
+    const auto& table = scan_.messages[profile::string_table];
+    if (index < table.size()) return table[index].bytes;
+    throw Malformed(fmt::format("string {} is not among the file's {}; it may be cut short", index,
+                                table.size()));
+  }
+
+  StringId string(uint64_t index) {
+    const std::string_view content = text(index);
+    if (string_ids_[index] == no_id<StringId>)
+      string_ids_[index] = profile_.strings.intern(content);
+    return string_ids_[index];
+  }
+
+  Measure measure_of(std::string_view bytes) const {
+    const Numbers fields = read_numbers(bytes);
+    return {std::string(text(fields[value_type::type])),
+            std::string(text(fields[value_type::unit]))};
+  }
+  void add_measure(std::string_view bytes) { builder_.add_measure(measure_of(bytes)); }
+  void set_period(std::string_view bytes) { profile_.origin.period_measure = measure_of(bytes); }
+
+  void read_header() {
+    if (!text(0).empty()) throw Malformed("the first string of the table is not empty");
+    string_ids_.resize(scan_.messages[profile::string_table].size(), no_id<StringId>);
+    for_each(profile::sample_type, &Decoder::add_measure);
+    for_each(profile::period_type, &Decoder::set_period);
+    offset_ = 0;
+    if (profile_.measures.empty()) throw Malformed("the profile has no sample types");
+    const std::string_view preferred = text(scan_.numbers[profile::default_sample_type]);
+    const auto named = std::ranges::find(profile_.measures, preferred, &Measure::name);
+    const bool is_named = !preferred.empty() && named != profile_.measures.end();
+    profile_.measure = id_at<MeasureId>(is_named ? named - profile_.measures.begin()
+                                                 : std::ssize(profile_.measures) - 1);
+    Origin& origin = profile_.origin;
+    origin.has_stacks = true;
+    origin.wall_clock_ns = static_cast<int64_t>(scan_.numbers[profile::time_nanos]);
+    origin.duration_ns = scan_.numbers[profile::duration_nanos];
+    origin.period = static_cast<int64_t>(scan_.numbers[profile::period]);
+    origin.drop_frames = text(scan_.numbers[profile::drop_frames]);
+    origin.keep_frames = text(scan_.numbers[profile::keep_frames]);
+    for (const uint64_t comment : scan_.comments) origin.comments.emplace_back(text(comment));
+  }
+
+  template <class Id>
+  static Id& new_entry(IdIndex<Id>& index, uint64_t id, std::string_view kind) {
+    if (id == 0) throw Malformed(fmt::format("a {} has the id 0", kind));
+    if (index[id] != no_id<Id>) throw Malformed(fmt::format("{} {} is defined twice", kind, id));
+    return index[id];
+  }
+
+  void add_mapping(std::string_view bytes) {
+    const Numbers fields = read_numbers(bytes);
+    const Module module =
+        module_at(text(fields[mapping::filename]), text(fields[mapping::build_id]));
+    const MappingId id =
+        builder_.mapping({.module = builder_.module(module),
+                          .start = fields[mapping::memory_start],
+                          .end = fields[mapping::memory_limit],
+                          .file_offset = fields[mapping::file_offset],
+                          .absolute = is_kernel(module.kind) || module.kind == ModuleKind::jit ||
+                                      fields[mapping::memory_limit] == 0});
+    new_entry(mapping_ids_, fields[mapping::id], "mapping") = id;
+    if (fields[mapping::has_functions] != 0) symbolized_.insert(id);
+  }
+
+  void add_function(std::string_view bytes) {
+    const Numbers fields = read_numbers(bytes);
+    Function added{.name = string(fields[function::name]),
+                   .system_name = string(fields[function::system_name]),
+                   .file = string(fields[function::filename]),
+                   .line = static_cast<uint32_t>(fields[function::start_line])};
+    if (added.name == StringId{}) added.name = added.system_name;
+    if (const std::string_view name = profile_.strings[added.name];
+        added.name == added.system_name && name.starts_with('_')) {
+      added.name = profile_.strings.intern(demangle(name, needs_.parameters));
+    }
+    new_entry(function_ids_, fields[function::id], "function") = functions_.add({added});
+  }
+
+  Frame frame_of(std::string_view bytes, ModuleId module) {
+    const Numbers fields = read_numbers(bytes);
+    const EntryIndex index = function_ids_[fields[line::function_id]];
+    if (index == no_id<EntryIndex>) {
+      throw Malformed(fmt::format("function {} is not defined", fields[line::function_id]));
+    }
+    auto& [known, id] = functions_[index];
+    if (id == no_id<FunctionId> || known.module != module) {
+      known.module = module;
+      id = known.name == StringId{} ? unnamed_function(profile_, builder_, module)
+                                    : builder_.function(known);
+    }
+    const auto number = static_cast<int64_t>(fields[line::line]);
+    return {id, known.file, static_cast<uint32_t>(std::clamp<int64_t>(number, 0, UINT32_MAX))};
+  }
+
+  void add_location(std::string_view bytes) {
+    lines_.clear();
+    const Numbers fields = read_numbers(bytes, [&](uint32_t field, std::string_view part) {
+      if (field == location::line) lines_.push_back(part);
+    });
+    const LocationId id = scan_.location_ids[fields[location::id]];
+    if (id == no_id<LocationId>) return;  // no sample has it
+    if (is_defined_[index_of(id)]) {
+      throw Malformed(fmt::format("location {} is defined twice", fields[location::id]));
+    }
+    is_defined_[index_of(id)] = true;
+    // pprof, too, takes a mapping that is not defined for none.
+    MappingId mapped = mapping_ids_[fields[location::mapping_id]];
+    if (mapped == no_id<MappingId>) mapped = unknown_mapping;
+    const ModuleId module = profile_.mappings[mapped].module;
+    profile_.locations[id] = {
+        .address = fields[location::address],
+        .mapping = mapped,
+        .mode = is_kernel(profile_.modules[module].kind) ? CpuMode::kernel : CpuMode::unknown};
+    frames_.clear();
+    for (const std::string_view part : lines_) frames_.push_back(frame_of(part, module));
+    if (frames_.empty() && symbolized_.contains(mapped)) {
+      frames_.push_back({unnamed_function(profile_, builder_, module)});
+    }
+    profile_.set_frames(id, frames_);
+  }
+
+  ContextId context_of(std::string_view label_fields) {
+    std::vector<Label> labels;
+    read_numbers(label_fields, [&](uint32_t, std::string_view bytes) {
+      const Numbers fields = read_numbers(bytes);
+      labels.push_back({string(fields[label::key]), string(fields[label::str]),
+                        static_cast<int64_t>(fields[label::num]), string(fields[label::num_unit])});
+    });
+    return builder_.context({.labels = builder_.labels(std::move(labels))});
+  }
+
+  void add_rows() {
+    if (const auto gap = std::find(is_defined_.begin(), is_defined_.end(), false);
+        gap != is_defined_.end()) {
+      offset_ = scan_.first_named_at[gap - is_defined_.begin()];
+      throw Malformed("a sample names a location that is not defined");
+    }
+    offset_ = 0;
+    const size_t width = profile_.measures.size();
+    if (scan_.values.size() != width * scan_.samples.size()) {
+      throw Malformed(fmt::format("samples have {} values, and there are {} sample types",
+                                  scan_.values.size() / scan_.samples.size(), width));
+    }
+    IdVector<StringId, ContextId> contexts(scan_.labels.size());
+    for (const StringId id : contexts.ids()) contexts[id] = context_of(scan_.labels[id]);
+    profile_.stacks = std::move(scan_.stacks);
+    std::span<const Weight> values = scan_.values;
+    for (const auto& [stack, labels] : scan_.samples) {
+      builder_.add_row(stack, contexts[labels], values.first(width));
+      values = values.subspan(width);
+    }
+  }
+
+  Scan scan_;
+  const Needs& needs_;
+  Profile profile_;
+  ProfileBuilder builder_{profile_};
+  uint64_t offset_ = 0;  // of the message being read
+  std::vector<StringId> string_ids_;
+  IdIndex<MappingId> mapping_ids_;
+  HashSet<MappingId> symbolized_;
+  IdIndex<EntryIndex> function_ids_;
+  IdVector<EntryIndex, FunctionEntry> functions_;
+  std::vector<bool> is_defined_;  // for each location
+  std::vector<std::string_view> lines_;
+  std::vector<Frame> frames_;
+};
+
+Match detect_pprof(Input& input) {
+  constexpr size_t head_bytes = 4096;
+  return begins_like_profile(input.peek(head_bytes)) ? Match::certain : Match::no;
+}
+
+ProfileOrSummary read_pprof(Input& input, const ReadContext& context) {
+  return Decoder(scan_profile(input, context.needs.labels), context.needs).run(input.name());
+}
+
+}  // namespace
+}  // namespace pprof
+
+extern const Format pprof_format{"pprof", pprof::detect_pprof, pprof::read_pprof};
+
+}  // namespace proflens

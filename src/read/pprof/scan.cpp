@@ -1,0 +1,231 @@
+#include "read/pprof/scan.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "base/cursor.h"
+#include "model/pprof_fields.h"
+#include "read/input_limits.h"
+
+namespace proflens::pprof {
+namespace {
+
+using WireType = protozero::pbf_wire_type;
+
+struct FieldHead {
+  uint64_t number = 0;
+  WireType type = WireType::varint;
+  uint64_t value = 0;  // of an integer
+  uint64_t size = 0;   // of what follows
+};
+
+FieldHead take_field_head(std::string_view& bytes) {
+  const char* next = bytes.data();
+  const uint64_t key = protozero::decode_varint(&next, bytes.end());
+  FieldHead head{key >> 3, static_cast<WireType>(key & 7)};
+  if (head.number == 0) throw Malformed("a field has the number 0");
+  switch (head.type) {
+    case WireType::varint: head.value = protozero::decode_varint(&next, bytes.end()); break;
+    case WireType::length_delimited:
+      head.size = protozero::decode_varint(&next, bytes.end());
+      break;
+    case WireType::fixed64: head.size = 8; break;
+    case WireType::fixed32: head.size = 4; break;
+    default: throw Malformed("a field has an unknown wire type");
+  }
+  bytes = {next, bytes.end()};
+  return head;
+}
+
+bool has_expected_type(const FieldHead& head) {
+  const bool has_length = head.type == WireType::length_delimited;
+  if (head.number <= profile::string_table || head.number == profile::period_type)
+    return has_length;
+  return head.type == WireType::varint || (has_length && head.number == profile::comment);
+}
+
+// Ids of mixed lengths would make a loop over bytes mispredict on most of them.
+template <class Take>
+void for_each_packed(std::string_view bytes, Take take) {
+  const char* next = bytes.data();
+  const char* const end = bytes.end();
+  while (end - next >= 4) {
+    const auto word = load<uint32_t>(next, std::endian::little);
+    const uint32_t stops = ~word & 0x80808080U;
+    if (stops == 0) [[unlikely]] {
+      take(protozero::decode_varint(&next, end));
+      continue;
+    }
+    const uint32_t own = word & (stops ^ (stops - 1));
+    take((own & 0x7fU) | ((own >> 1) & 0x3f80U) | ((own >> 2) & 0x1fc000U) |
+         ((own >> 3) & 0xfe00000U));
+    next += (std::countr_zero(stops) + 1) / 8;
+  }
+  while (next != end) take(protozero::decode_varint(&next, end));
+}
+
+// A repeated integer comes packed or one at a time.
+template <class Take>
+void for_each_integer(const FieldHead& head, std::string_view bytes, Take take) {
+  if (head.type == WireType::varint) {
+    take(head.value);
+  } else if (head.type == WireType::length_delimited) {
+    for_each_packed(bytes, take);
+  } else {
+    throw Malformed("a list of integers has the wrong wire type");
+  }
+}
+
+class Scanner {
+ public:
+  Scanner(Input& input, bool with_labels) : input_(input), with_labels_(with_labels) {}
+
+  Scan run() && {
+    try {
+      while (next_field()) {
+      }
+    } catch (const protozero::exception&) {
+      throw Error::at_offset(input_.name(), offset_, "a protobuf field is cut short or damaged");
+    } catch (const Malformed& problem) {
+      throw Error::at_offset(input_.name(), offset_, problem.what());
+    }
+    return std::move(scan_);
+  }
+
+ private:
+  static constexpr size_t longest_field_head = 20;
+  static constexpr size_t block_bytes = size_t{64} << 10;
+
+  // The buffer grows as bytes arrive, so that a false length costs no memory.
+  void want(uint64_t size) {
+    while (unread_.size() < size && !ended_) {
+      const size_t kept = unread_.size();
+      if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+      buffer_.resize(std::max({buffer_.size(), block_bytes, 2 * kept}));
+      const size_t added = input_.read(std::span(buffer_).subspan(kept));
+      ended_ = kept + added < buffer_.size();
+      unread_ = {buffer_.data(), kept + added};
+    }
+  }
+
+  bool next_field() {
+    want(longest_field_head);
+    if (unread_.empty()) return false;
+    const size_t before = unread_.size();
+    const FieldHead head = take_field_head(unread_);
+    const uint64_t start = offset_ + (before - unread_.size());
+    if (head.size > limits::whole_input_bytes || start + head.size > limits::whole_input_bytes) {
+      throw Malformed(
+          fmt::format("a field ends past the limit of {} GiB", limits::whole_input_bytes >> 30));
+    }
+    if (head.number == profile::string_table && head.size > limits::name_bytes) {
+      throw Malformed(name_too_long());
+    }
+    want(head.size);
+    if (unread_.size() < head.size) throw Malformed("the file is cut short");
+    if (head.number <= profile::doc_url) add_field(head, unread_.substr(0, head.size));
+    unread_.remove_prefix(head.size);
+    offset_ = start + head.size;
+    return true;
+  }
+
+  void add_field(const FieldHead& head, std::string_view bytes) {
+    if (!has_expected_type(head)) {
+      throw Malformed(fmt::format("field {} has the wrong wire type", head.number));
+    }
+    if (head.number == profile::sample) {
+      add_sample(bytes);
+    } else if (head.number == profile::comment) {
+      for_each_integer(head, bytes, [&](uint64_t text) { scan_.comments.push_back(text); });
+    } else if (head.type == WireType::varint) {
+      scan_.numbers[head.number] = head.value;
+    } else {
+      const std::span<char> copy = scan_.memory.copy<char>(bytes);
+      scan_.messages[head.number].push_back({{copy.data(), copy.size()}, offset_});
+    }
+  }
+
+  LocationId location_of(uint64_t id) {
+    LocationId& location = scan_.location_ids[id];
+    if (location == no_id<LocationId>) [[unlikely]] {
+      location = id_at<LocationId>(scan_.first_named_at.size());
+      scan_.first_named_at.push_back(offset_);
+    }
+    return location;
+  }
+
+  void add_sample(std::string_view rest) {
+    const size_t values_before = scan_.values.size();
+    labels_.clear();
+    size_t depth = 0;
+    while (!rest.empty()) {
+      const char* const field_start = rest.data();
+      const FieldHead head = take_field_head(rest);
+      if (head.size > rest.size()) throw Malformed("a field is longer than its sample");
+      const std::string_view bytes = rest.substr(0, head.size);
+      rest.remove_prefix(head.size);
+      if (head.number == sample::location_id) {
+        if (bytes.size() / protozero::max_varint_length > limits::stack_depth) {
+          throw Malformed(stack_too_deep());
+        }
+        stack_.resize(std::max(stack_.size(), depth + bytes.size() + 1));
+        LocationId* next = &stack_[depth];
+        for_each_integer(head, bytes, [&](uint64_t id) { *next++ = location_of(id); });
+        depth = next - stack_.data();
+        if (depth > limits::stack_depth) throw Malformed(stack_too_deep());
+      } else if (head.number == sample::value) {
+        for_each_integer(head, bytes, [&](uint64_t value) {
+          scan_.values.push_back(static_cast<Weight>(value));
+        });
+      } else if (head.number == sample::label && with_labels_) {
+        labels_.append(field_start, rest.data());
+      }
+    }
+    const size_t count = scan_.values.size() - values_before;
+    if (count * scan_.samples.size() != values_before) {
+      throw Malformed(fmt::format("a sample has {} values, and those before it have {}", count,
+                                  values_before / scan_.samples.size()));
+    }
+    scan_.samples.push_back({scan_.stacks.intern({stack_.data(), depth}),
+                             labels_.empty() ? StringId{} : scan_.labels.intern(labels_)});
+  }
+
+  Input& input_;
+  bool with_labels_;
+  bool ended_ = false;
+  std::string buffer_;
+  std::string_view unread_;
+  uint64_t offset_ = 0;  // of the field being read
+  std::vector<LocationId> stack_;
+  std::string labels_;
+  Scan scan_;
+};
+
+}  // namespace
+
+Scan scan_profile(Input& input, bool with_labels) { return Scanner(input, with_labels).run(); }
+
+bool begins_like_profile(std::string_view head) {
+  // Text can pass for a few fields, but it has neither an empty string's length nor an id's key.
+  if (head.find('\0') == std::string_view::npos && head.find('\x08') == std::string_view::npos) {
+    return false;
+  }
+  constexpr size_t enough_fields = 3;
+  size_t fields = 0;
+  try {
+    for (; fields < enough_fields && !head.empty(); ++fields) {
+      const FieldHead field = take_field_head(head);
+      if (field.number > profile::doc_url || !has_expected_type(field)) return false;
+      if (field.size > head.size()) break;
+      head.remove_prefix(field.size);
+    }
+  } catch (const Malformed&) {
+    return false;
+  } catch (const protozero::exception&) {
+    return fields > 1;
+  }
+  return fields > 0;
+}
+
+}  // namespace proflens::pprof

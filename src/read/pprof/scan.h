@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/input.h"
+#include "base/string_pool.h"
+#include "base/weight.h"
+#include "model/stack_table.h"
+#include "read/pprof/message.h"
+
+namespace proflens::pprof {
+
+struct Message {
+  std::string_view bytes;
+  uint64_t offset = 0;  // in the content, after decompression
+};
+
+struct ScannedSample {
+  StackId stack{};
+  StringId labels{};  // in Scan::labels
+};
+
+// A file after one pass. Samples, which are nearly all of it, are decoded as they stream by.
+// The rest refers to tables that may come last, so it is kept as it was.
+struct Scan {
+  Numbers numbers{};
+  std::array<std::vector<Message>, 16> messages;  // by field number
+  std::vector<uint64_t> comments;
+  Arena memory;
+
+  // Locations are numbered in the order that samples first name them.
+  IdIndex<LocationId> location_ids;
+  std::vector<uint64_t> first_named_at;  // for each location, an offset
+  StackTable stacks;
+  StringPool labels;  // each distinct run of a sample's label fields
+  std::vector<ScannedSample> samples;
+  std::vector<Weight> values;  // the same number for each sample
+};
+
+Scan scan_profile(Input& input, bool with_labels);
+
+// Whether `head` is a run of the fields that a profile has; it may stop inside the last.
+bool begins_like_profile(std::string_view head);
+
+}  // namespace proflens::pprof
