@@ -71,13 +71,13 @@ int run_command(const Command& command, std::vector<std::string> arguments, Cons
 
 }  // namespace
 
-int run_program(std::vector<std::string> words) {
+int run_program(std::vector<std::string> words, const Command* only) {
   Console console{Output::open("-"), {}};
   const Command* command = nullptr;
   int code = exit_success;
   std::string failure;
   try {
-    command = take_command(words, console.out);
+    command = only != nullptr ? only : take_command(words, console.out);
     if (command != nullptr) code = run_command(*command, std::move(words), console);
     console.out.commit();
   } catch (const UsageError& error) {

@@ -17,6 +17,7 @@ struct LoadOptions {
   std::string input_format;  // empty to detect it
   std::string event;
   unsigned jobs = 1;
+  StoreSelection selection;
   bool wall = false;
 };
 
