@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "base/arena.h"
+#include "model/module.h"
+
+namespace proflens {
+
+struct MappedModule {
+  const Module module;
+  const ModuleId id;
+  // Set by the worker that first meets it in a sample, and so loads its symbols.
+  mutable std::atomic<bool> claimed = false;
+};
+
+// A mapping as workers see it. It never changes or moves.
+struct Region {
+  MappingId id;
+  Mapping mapping;
+  const MappedModule* module;
+};
+
+// What was mapped where at one moment. An immutable treap: a change shares most of its nodes with
+// the space before, so a fork costs nothing and workers read old versions without a lock.
+class AddressSpace {
+ public:
+  AddressSpace() = default;
+
+  const Region* find(uint64_t address) const {
+    const Node* node = node_at(address);
+    return node != nullptr ? node->region : nullptr;
+  }
+  // This space with `region` over whatever was in [start, end). A null region unmaps.
+  AddressSpace with(uint64_t start, uint64_t end, const Region* region, Arena& arena) const;
+
+  bool operator==(const AddressSpace&) const = default;
+
+ private:
+  struct Node {
+    uint64_t start;
+    uint64_t end;
+    const Region* region;
+    const Node* lower;
+    const Node* higher;
+  };
+  struct Editor;
+
+  explicit AddressSpace(const Node* root) : root_(root) {}
+  const Node* node_at(uint64_t address) const {
+    const Node* node = root_;
+    while (node != nullptr && address - node->start >= node->end - node->start) {
+      node = address < node->start ? node->lower : node->higher;
+    }
+    return node;
+  }
+
+  const Node* root_ = nullptr;
+};
+
+}  // namespace proflens

@@ -1,0 +1,59 @@
+#include "read/perf/held_batches.h"
+
+namespace proflens {
+
+void HeldBatches::push(SampleBatch batch) {
+  constexpr size_t most_in_memory = (size_t{64} << 20) / Block::capacity;
+  Held& held = held_.emplace_back(Held{std::move(batch)});
+  if (in_memory_ < most_in_memory) {
+    ++in_memory_;
+  } else {
+    held.evicted = evict(held.batch);
+  }
+}
+
+std::optional<SampleBatch> HeldBatches::pop_until(uint64_t time) {
+  if (held_.empty() || held_.front().batch.newest_time > time) return std::nullopt;
+  Held held = std::move(held_.front());
+  held_.pop_front();
+  if (held.evicted) {
+    restore(held.batch, *held.evicted);
+  } else {
+    --in_memory_;
+  }
+  return std::move(held.batch);
+}
+
+HeldBatches::Evicted HeldBatches::evict(SampleBatch& batch) {
+  static_assert(std::is_trivially_copyable_v<Sample>);
+  const std::vector<Sample> samples = std::move(batch.samples);
+  const std::shared_ptr<Block> block = std::move(batch.block);
+  Evicted evicted{
+      spill({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(Sample)}),
+      samples.size(), block->file, block->file_offset, block->size};
+  if (evicted.bytes_file == nullptr) {
+    evicted.bytes_offset = spill({block->bytes.data(), block->size});
+    evicted.bytes_file = &*scratch_;
+  }
+  return evicted;
+}
+
+void HeldBatches::restore(SampleBatch& batch, const Evicted& evicted) {
+  batch.samples.resize(evicted.sample_count);
+  scratch_->read_at(evicted.samples_offset, {reinterpret_cast<char*>(batch.samples.data()),
+                                             evicted.sample_count * sizeof(Sample)});
+  batch.block = pool_.take();
+  batch.block->size = evicted.bytes_file->read_at(
+      evicted.bytes_offset, std::span(batch.block->bytes).first(evicted.byte_count));
+  if (batch.block->size < evicted.byte_count) {
+    throw Error::at_offset(batch.file, evicted.bytes_offset, "the file shrank as it was read");
+  }
+}
+
+uint64_t HeldBatches::spill(std::string_view bytes) {
+  if (!scratch_) scratch_ = File::scratch();
+  scratch_->write(bytes);
+  return std::exchange(scratch_size_, scratch_size_ + bytes.size());
+}
+
+}  // namespace proflens

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "read/format.h"
+#include "read/perf/batch_workers.h"
+#include "read/perf/profile_collector.h"
+#include "read/perf/scanner.h"
+
+namespace proflens {
+namespace {
+
+void describe_perf_events(const PerfHeader& header, Profile& profile) {
+  for (const PerfEvent& event : header.events) {
+    profile.events.add({.name = event.name,
+                        .period_unit = event.attribute.is_clock() ? "nanoseconds" : "",
+                        .group_leader = event.group_leader,
+                        .group_name = event.group_name,
+                        .is_tracepoint = event.attribute.is_tracepoint()});
+    profile.origin.has_stacks |= event.attribute.has_callers();
+  }
+}
+
+void note_what_is_skipped(const PerfHeader& header, Diagnostics& diagnostics) {
+  const auto has_branches = [](const PerfEvent& event) {
+    return event.attribute.has(SampleField::branch_stack) &&
+           !event.attribute.has(BranchFlag::call_stack);
+  };
+  if (std::ranges::any_of(header.events, has_branches)) {
+    diagnostics.note(header.file + ": branch stacks are skipped, as by perf's --no-branch-stack");
+  }
+  if (header.record_counts.contains(RecordType::auxtrace)) {
+    diagnostics.note(header.file + ": the hardware trace is skipped, as by perf's --no-itrace");
+  }
+  if (header.feature_text(Feature::os_release).empty()) {
+    diagnostics.note(header.file +
+                     " does not say where it was recorded; files on this machine are trusted");
+  }
+}
+
+Match detect_perf_data(Input& input) {
+  return is_perf_recording(input) ? Match::certain : Match::no;
+}
+
+ProfileOrSummary read_perf_data(Input& input, const ReadContext& context) {
+  Recording recording(input, context.diagnostics);
+  const PerfHeader& header = *recording.header();
+  Scanner scanner(recording, context.needs, context.diagnostics);
+  ProfileCollector collector(context, header.order);
+  BatchWorkers workers(context.jobs, [&](unsigned worker, const SampleBatch& batch) {
+    collector.add(worker, batch);
+  });
+  try {
+    scanner.run([&](SampleBatch batch) { workers.submit(std::move(batch)); });
+  } catch (const Error&) {
+    workers.finish();  // an error in an earlier sample comes first, as it would with one thread
+    throw;
+  }
+  workers.finish();
+
+  Profile profile;
+  collector.finish(scanner.timeline(), profile);
+  scanner.describe(profile.origin);
+  describe_perf_events(header, profile);
+  note_what_is_skipped(header, context.diagnostics);
+  profile.origin.perf = recording.header();
+  profile.origin.wall_clock_ns = header.modified_seconds * 1'000'000'000;
+  return profile;
+}
+
+}  // namespace
+
+extern const Format perf_format{"perf", detect_perf_data, read_perf_data};
+
+}  // namespace proflens

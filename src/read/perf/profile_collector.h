@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "read/format.h"
+#include "read/perf/sample_counts.h"
+#include "read/perf/stack_builder.h"
+
+namespace proflens {
+
+// Makes the rows of a Profile from batches, which workers may add in any order.
+class ProfileCollector {
+ public:
+  ProfileCollector(const ReadContext& context, std::endian order);
+
+  void add(unsigned worker, const SampleBatch& batch);
+  // Adds modules, locations, stacks, contexts, rows, and the measures "samples" and "period".
+  void finish(const Timeline& timeline, Profile& profile);
+
+ private:
+  struct ContextKey {
+    uint64_t time = 0;
+    uint64_t cgroup = 0;
+    EventId event{};
+    TaskId task = no_id<TaskId>;
+    int32_t cpu = -1;
+    uint32_t mode = 0;
+
+    bool operator==(const ContextKey&) const = default;
+  };
+
+  IdVector<LocationId, LocationId> add_locations(Profile& profile) const;
+  static Context context_for(const ContextKey& key, const Timeline& timeline, StringPool& strings);
+
+  const ReadContext& context_;
+  std::endian order_;
+  SharedIds<LocationKey> locations_;
+  SharedIds<ContextKey> contexts_;
+  SampleCounts counts_;
+  std::vector<std::unique_ptr<StackBuilder>> builders_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "model/profile.h"
+
+namespace proflens {
+
+// Our own copy of the kernel's and perf's numbers: the host's headers may be older than the file.
+// NOLINTNEXTLINE(performance-enum-size): as wide as the field, which may hold any value.
+enum class RecordType : uint32_t {
+  mmap = 1,
+  lost = 2,
+  comm = 3,
+  exit = 4,
+  throttle = 5,
+  fork = 7,
+  sample = 9,
+  mmap2 = 10,
+  lost_samples = 13,
+  context_switch = 14,
+  context_switch_cpu_wide = 15,
+  ksymbol = 17,
+  cgroup = 19,
+  deferred_chain = 22,
+  attribute = 64,
+  tracing_data = 66,
+  build_id = 67,
+  finished_round = 68,
+  auxtrace = 71,
+  event_update = 78,
+  feature = 80,
+  compressed = 81,
+  compressed2 = 83,
+};
+
+inline constexpr size_t record_header_bytes = 8;
+
+struct Record {
+  RecordType type{};
+  uint16_t misc = 0;
+  std::string_view body;  // after the header
+  // Of the body; inside compressed data, of the record that it was compressed into.
+  uint64_t file_offset = 0;
+
+  bool misc_bit(int bit) const { return ((misc >> bit) & 1) != 0; }
+  CpuMode mode() const {
+    return (misc & 7) <= index_of(CpuMode::guest_user) ? CpuMode(misc & 7) : CpuMode::unknown;
+  }
+};
+
+// As `perf report --stats` prints it; empty for a type that we do not know.
+std::string_view record_type_name(RecordType type);
+
+}  // namespace proflens

@@ -1,0 +1,132 @@
+#include "read/perf/record_stream.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace proflens {
+
+RecordStream::RecordStream(RecordSource source, std::endian order, BlockPool& pool,
+                           Diagnostics& diagnostics, Progress* progress)
+    : source_(std::move(source)),
+      order_(order),
+      pool_(pool),
+      diagnostics_(diagnostics),
+      progress_(progress),
+      plain_{pool.take()},
+      inflated_{pool.take()} {}
+
+bool RecordStream::next(Record& record) {
+  while (inside_compressed_) {
+    if (split_record(inflated_, record)) return true;
+    inside_compressed_ = decompress_more();
+  }
+  if (payload_to_skip_ > 0) [[unlikely]] {
+    skip_payload();
+  }
+  while (!split_record(plain_, record)) {
+    if (!read_more()) {
+      report_leftovers();
+      return false;
+    }
+  }
+  if (record.type >= RecordType::attribute) [[unlikely]] {
+    prepare_for_contents(record);
+  }
+  return true;
+}
+
+bool RecordStream::split_record(Window& window, Record& record) {
+  if (window.unsplit() < record_header_bytes) return false;
+  const char* start = &window.block->bytes[window.position];
+  const size_t size = load<uint16_t>(start + 6, order_);
+  const uint64_t offset =
+      &window == &plain_ ? window.block->file_offset + window.position : compressed_offset_;
+  if (size < record_header_bytes) [[unlikely]] {
+    throw Error::at_offset(source_.name, offset,
+                           fmt::format("a record of {} bytes is shorter than its header", size));
+  }
+  if (size > window.unsplit()) return false;
+  record = {RecordType{load<uint32_t>(start, order_)},
+            load<uint16_t>(start + 4, order_),
+            {start + record_header_bytes, size - record_header_bytes},
+            offset + record_header_bytes};
+  window.position += size;
+  current_ = &window;
+  return true;
+}
+
+// Some records announce bytes that their size leaves out, or hold other records.
+void RecordStream::prepare_for_contents(const Record& record) {
+  Cursor body(record.body, order_, source_.name, record.file_offset);
+  switch (record.type) {
+    case RecordType::tracing_data: payload_to_skip_ = body.u32(); return;
+    case RecordType::auxtrace: payload_to_skip_ = body.u64(); return;
+    case RecordType::compressed: compressed_ = record.body; break;
+    case RecordType::compressed2: compressed_ = body.take(body.u64()); break;
+    default: return;
+  }
+  if (!decompressor_) decompressor_ = zstd_decompressor("in this record");
+  compressed_offset_ = record.file_offset - record_header_bytes;
+  inside_compressed_ = true;
+}
+
+void RecordStream::skip_payload() {
+  do {
+    const uint64_t skipped = std::min<uint64_t>(payload_to_skip_, plain_.unsplit());
+    plain_.position += skipped;
+    payload_to_skip_ -= skipped;
+  } while (payload_to_skip_ > 0 && read_more());
+}
+
+void RecordStream::move_rest_to_new_block(Window& window) {
+  std::shared_ptr<Block> fresh = pool_.take();
+  fresh->size = window.unsplit();
+  std::copy_n(window.block->bytes.data() + window.position, fresh->size, fresh->bytes.data());
+  window = {std::move(fresh)};
+}
+
+bool RecordStream::read_more() {
+  move_rest_to_new_block(plain_);
+  Block& block = *plain_.block;
+  block.file = source_.file;
+  block.file_offset = source_.offset - block.size;
+  const auto room = std::span(block.bytes)
+                        .subspan(block.size, std::min<uint64_t>(Block::capacity - block.size,
+                                                                source_.end - source_.offset));
+  const size_t count = source_.file != nullptr ? source_.file->read_at(source_.offset, room)
+                                               : source_.pipe->read(room);
+  if (source_.file != nullptr && count < room.size()) {
+    throw Error::at_offset(source_.name, source_.offset + count, "the file shrank as it was read");
+  }
+  block.size += count;
+  source_.offset += count;
+  if (progress_ != nullptr) progress_->advance(count);
+  return count > 0;
+}
+
+bool RecordStream::decompress_more() {
+  if (inflated_.block->size == Block::capacity) move_rest_to_new_block(inflated_);
+  Block& block = *inflated_.block;
+  try {
+    const size_t count =
+        decompressor_->run(compressed_, std::span(block.bytes).subspan(block.size));
+    block.size += count;
+    return count > 0 || !compressed_.empty();
+  } catch (const Error& error) {
+    throw Error::at_offset(source_.name, compressed_offset_, error.what());
+  }
+}
+
+void RecordStream::report_leftovers() {
+  if (plain_.unsplit() == 0 && inflated_.unsplit() == 0 && payload_to_skip_ == 0) return;
+  const uint64_t offset = source_.offset - plain_.unsplit();
+  if (!source_.may_be_cut) {
+    throw Error::at_offset(source_.name, offset, "a record runs past the end of the data");
+  }
+  diagnostics_.warn(
+      fmt::format("{}: the last record, at offset {}, is cut short; every whole sample is used",
+                  source_.name, offset));
+}
+
+}  // namespace proflens

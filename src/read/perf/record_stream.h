@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "base/decompress.h"
+#include "base/diagnostics.h"
+#include "base/progress.h"
+#include "read/perf/block.h"
+#include "read/perf/record.h"
+#include "read/perf/recording.h"
+
+namespace proflens {
+
+// Splits a source into records. A compressed record is followed by the records inside it.
+class RecordStream {
+ public:
+  RecordStream(RecordSource source, std::endian order, BlockPool& pool, Diagnostics& diagnostics,
+               Progress* progress = nullptr);
+
+  // False at the end. The record lies in block().
+  bool next(Record& record);
+  const std::shared_ptr<Block>& block() const { return current_->block; }
+
+ private:
+  // A block and how far it has been split.
+  struct Window {
+    std::shared_ptr<Block> block;
+    size_t position = 0;
+    size_t unsplit() const { return block->size - position; }
+  };
+
+  bool split_record(Window& window, Record& record);
+  void move_rest_to_new_block(Window& window);
+  bool read_more();
+  bool decompress_more();
+  void prepare_for_contents(const Record& record);
+  void skip_payload();
+  void report_leftovers();
+
+  RecordSource source_;  // its offset is that of the next byte to read
+  std::endian order_;
+  BlockPool& pool_;
+  Diagnostics& diagnostics_;
+  Progress* progress_;
+  Window plain_;
+  Window inflated_;
+  Window* current_ = &plain_;
+  // All compressed records of a source form one stream, and inner records straddle them.
+  std::unique_ptr<Decompressor> decompressor_;
+  std::string_view compressed_;
+  uint64_t compressed_offset_ = 0;
+  bool inside_compressed_ = false;
+  uint64_t payload_to_skip_ = 0;
+};
+
+}  // namespace proflens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "read/perf/block.h"
+#include "read/perf/header.h"
+#include "read/perf/timeline.h"
+
+namespace proflens {
+
+// A sample record, with the few fields that the scanner had to read.
+struct Sample {
+  Moment moment;  // its time is 0 in a file that must be taken in file order
+  uint64_t period = 0;
+  const PerfEvent* source = nullptr;  // gives the record's layout
+  EventId event{};                    // differs from the source for a counter read by its leader
+  int32_t pid = -1;
+  int32_t tid = -1;
+  uint32_t body_offset = 0;  // in the batch's block
+  uint32_t body_size = 0;
+  CpuMode mode = CpuMode::unknown;
+  TaskState state;  // set when the batch is released
+};
+
+// The samples of one block, in file order.
+struct SampleBatch {
+  std::shared_ptr<Block> block;
+  std::vector<Sample> samples;
+  uint64_t newest_time = 0;
+  // For errors. In decompressed blocks the offset is that of a compressed record nearby.
+  std::string_view file;
+  uint64_t file_offset = 0;
+  bool offsets_are_exact = false;
+
+  std::string_view body(const Sample& sample) const {
+    return {block->bytes.data() + sample.body_offset, sample.body_size};
+  }
+  Cursor cursor(const Sample& sample, std::endian order) const {
+    return {body(sample), order, file, file_offset + (offsets_are_exact ? sample.body_offset : 0)};
+  }
+};
+
+// A field at one of SampleLayout's positions, which the scanner has checked to be in the body.
+template <class T>
+T fixed_field(std::string_view body, int position, std::endian order, T if_absent) {
+  if (position < 0) return if_absent;
+  return static_cast<T>(load<std::make_unsigned_t<T>>(body.data() + position, order));
+}
+
+}  // namespace proflens

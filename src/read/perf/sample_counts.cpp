@@ -1,0 +1,97 @@
+#include "read/perf/sample_counts.h"
+
+#include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
+#include "base/parallel.h"
+
+namespace proflens {
+
+void Tally::add(const Tally& other) {
+  samples += other.samples;
+  add_weight(period, other.period);
+  first_time = std::min(first_time, other.first_time);
+  first_sequence = std::min(first_sequence, other.first_sequence);
+}
+
+bool SampleCounts::KeyOperations::operator()(const Probe& probe, const Key& key) const {
+  return probe.hash == key.hash && probe.stack.size() == key.entry->stack.size() &&
+         std::memcmp(probe.stack.data(), key.entry->stack.data(), probe.stack.size_bytes()) == 0;
+}
+
+void SampleCounts::add(unsigned worker, Stack stack, uint32_t context, const Tally& tally) {
+  const uint64_t hash = hash_bytes(stack.data(), stack.size_bytes());
+  Shard& shard = shards_[shard_of(hash)];
+  const std::scoped_lock lock(shard.mutex);
+  const auto known = shard.stacks.find(Probe{hash, stack});
+  if (known == shard.stacks.end()) {
+    Store& store = stores_[worker];
+    store.entries.push_back({store.memory.copy(stack), context, no_id<StackId>, tally});
+    shard.stacks.insert({hash, &store.entries.back()});
+  } else if (known->entry->context == context) {
+    known->entry->tally.add(tally);
+  } else {
+    shard.others[{known->entry, context}].add(tally);
+  }
+}
+
+SampleCounts::Result SampleCounts::finish(const IdVector<LocationId, LocationId>& renumbered,
+                                          unsigned jobs) {
+  constexpr size_t parts_per_store = 4;
+  Result result;
+  parallel_for(jobs, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
+    if (task == 0) {
+      result = order_rows();
+      return;
+    }
+    const std::deque<Entry>& entries = stores_[(task - 1) / parts_per_store].entries;
+    const size_t part = (task - 1) % parts_per_store;
+    const auto end = entries.begin() + (entries.size() * (part + 1) / parts_per_store);
+    for (auto entry = entries.begin() + (entries.size() * part / parts_per_store); entry != end;
+         ++entry) {
+      for (LocationId& id : entry->stack) id = renumbered[id];
+    }
+  });
+  return result;
+}
+
+// Numbering rows and stacks by their first samples makes them the same for any number of threads.
+SampleCounts::Result SampleCounts::order_rows() {
+  struct Place {
+    uint64_t sequence;
+    Entry* entry;
+    const Tally* tally;
+    uint64_t context;
+    bool operator<(const Place& other) const { return sequence < other.sequence; }
+    uint64_t operator>>(unsigned bits) const { return sequence >> bits; }
+  };
+  size_t stack_count = 0;
+  for (const Store& store : stores_) stack_count += store.entries.size();
+  std::vector<Place> places;
+  places.reserve(stack_count);
+  Arena memory;
+  for (Store& store : stores_) {
+    for (Entry& entry : store.entries) {
+      places.push_back({entry.tally.first_sequence, &entry, &entry.tally, entry.context});
+    }
+    memory.absorb(std::move(store.memory));
+  }
+  for (const Shard& shard : shards_) {
+    for (const auto& [key, tally] : shard.others) {
+      places.push_back({tally.first_sequence, key.entry, &tally, key.context});
+    }
+  }
+  boost::sort::spreadsort::integer_sort(places.begin(), places.end());
+
+  IdVector<StackId, Stack> stacks;
+  stacks.reserve(stack_count);
+  std::vector<Counted> rows;
+  rows.reserve(places.size());
+  for (const Place& place : places) {
+    if (place.entry->id == no_id<StackId>) place.entry->id = stacks.add(place.entry->stack);
+    rows.push_back({place.entry->id, static_cast<uint32_t>(place.context), *place.tally});
+  }
+  return {StackTable(std::move(stacks), std::move(memory)), std::move(rows)};
+}
+
+}  // namespace proflens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/cursor.h"
+#include "read/perf/attribute.h"
+
+namespace proflens {
+
+// Chain entries from this value up say which address space the next ones are in.
+inline constexpr uint64_t first_chain_marker = static_cast<uint64_t>(-4095);
+
+// Where an event's records keep their fields of fixed position. -1 is a field that they lack.
+struct SampleLayout {
+  explicit SampleLayout(const Attribute& attribute);
+
+  // From the start of a sample's body.
+  int id = -1;
+  int ip = -1;
+  int tid = -1;
+  int time = -1;
+  int cpu = -1;
+  int period = -1;
+  size_t fixed_bytes = 0;
+  // Back from the end of any other record from the kernel.
+  int trailer_id = -1;
+  int trailer_cpu = -1;
+  int trailer_time = -1;
+  int trailer_tid = -1;
+  size_t trailer_bytes = 0;
+};
+
+// A sample's fields of varying position. Arrays stay in the file's byte order.
+struct SampleTail {
+  std::string_view chain;  // 8 bytes an entry
+  std::string_view raw;
+  std::string_view branches;  // 24 bytes an entry: from, to and flags
+  uint64_t register_abi = 0;  // 0 for none, 1 for 32 bits, 2 for 64
+  std::string_view user_registers;
+  std::string_view user_stack;  // the part that the kernel could copy
+  uint64_t cgroup = 0;
+};
+
+struct CounterValue {
+  uint64_t id = 0;
+  uint64_t value = 0;
+};
+
+// Both start after the fixed fields.
+SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor);
+void read_counter_values(const Attribute& attribute, Cursor& cursor,
+                         std::vector<CounterValue>* values);
+
+}  // namespace proflens

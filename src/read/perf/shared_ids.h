@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "base/hash.h"
+
+namespace proflens {
+
+inline constexpr size_t lock_shards = 64;
+
+// Takes other bits of the hash than a table inside the shard does.
+inline size_t shard_of(uint64_t hash) { return (hash >> 16) % lock_shards; }
+
+// Numbers distinct keys for several threads at once. The numbers depend on timing, so they must be
+// replaced before they can reach any output.
+template <class Key>
+class SharedIds {
+ public:
+  uint32_t id_of(const Key& key) {
+    Shard& shard = shards_[shard_of(Hash{}(key))];
+    const std::scoped_lock lock(shard.mutex);
+    const auto [entry, is_new] = shard.ids.try_emplace(key);
+    if (is_new) entry->second = count_++;
+    return entry->second;
+  }
+
+  // Indexed by id. Call it when the threads are done.
+  std::vector<Key> keys() const {
+    std::vector<Key> keys(count_);
+    for (const Shard& shard : shards_) {
+      for (const auto& [key, id] : shard.ids) keys[id] = key;
+    }
+    return keys;
+  }
+
+ private:
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    HashMap<Key, uint32_t> ids;
+  };
+  std::array<Shard, lock_shards> shards_;
+  std::atomic<uint32_t> count_ = 0;
+};
+
+}  // namespace proflens

@@ -1,0 +1,124 @@
+#include "read/perf/stack_builder.h"
+
+#include <algorithm>
+
+#include "binary/binary.h"
+
+namespace proflens {
+namespace {
+
+constexpr int location_cache_bits = 14;
+constexpr size_t chain_entry_bytes = 8;
+
+std::optional<CpuMode> mode_after_marker(uint64_t marker) {
+  switch (static_cast<int64_t>(marker)) {
+    case -32: return CpuMode::hypervisor;
+    case -128: return CpuMode::kernel;
+    case -512: return CpuMode::user;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+StackBuilder::StackBuilder(SharedIds<LocationKey>& locations, BinaryStore& binaries,
+                           const Needs& needs, std::endian order)
+    : locations_(locations),
+      binaries_(binaries),
+      needs_(needs),
+      order_(order),
+      cache_(size_t{1} << location_cache_bits),
+      ids_((Block::capacity / chain_entry_bytes) + 1) {}
+
+Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& tail) {
+  const bool has_chain = needs_.stacks && sample.source->attribute.has(SampleField::chain);
+  depth_ = 0;
+  if (has_chain) translate_chain(tail.chain, sample.state);
+
+  const bool same_mode = depth_ > 0 && chain_head_.role.mode == sample.mode;
+  if (!same_mode || chain_head_.address != ip) {
+    if (same_mode && !needs_.recorded_chains) --depth_;
+    const FrameRole role{.mode = sample.mode, .outside_chain = has_chain && needs_.recorded_chains};
+    reusable_ = std::min(reusable_, depth_);
+    *(ids_.end() - ++depth_) = locate(ip, role, sample.state);
+  }
+  return Stack(ids_).last(depth_);
+}
+
+inline LocationId StackBuilder::locate(uint64_t address, FrameRole role, const TaskState& state) {
+  const AddressSpace space = state.space(role.mode);
+  const uint64_t hash = (address + (role.is_return ? 1 : 0)) * 0x9e3779b97f4a7c15;
+  CacheEntry& entry = cache_[hash >> (64 - location_cache_bits)];
+  if (entry.address == address && entry.space == space &&
+      std::bit_cast<uint32_t>(entry.role) == std::bit_cast<uint32_t>(role) &&
+      entry.mapping != no_id<MappingId>) [[likely]] {
+    return entry.id;
+  }
+  return refill(entry, address, role, space);
+}
+
+LocationId StackBuilder::refill(CacheEntry& entry, uint64_t address, FrameRole role,
+                                AddressSpace space) {
+  const Region* region = space.find(address);
+  const LocationKey key{region != nullptr ? region->id : unknown_mapping, role, address};
+  if (key != LocationKey{entry.mapping, entry.role, entry.address}) {
+    entry.id = LocationId{locations_.id_of(key)};
+    // Loading symbols now overlaps with reading; afterwards it would leave cores idle.
+    if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
+      binaries_.open(region->module->module).symbols();
+    }
+  }
+  entry = {address, space, key.mapping, role, entry.id};
+  return entry.id;
+}
+
+size_t StackBuilder::shared_suffix(std::string_view chain, const TaskState& state) const {
+  if (state.space(previous_mode_) != previous_space_) return 0;
+  const size_t most = std::min(reusable_, chain.size() / chain_entry_bytes);
+  const auto match = [&](size_t from_end, size_t count) {
+    const size_t back = (from_end + count) * chain_entry_bytes;
+    return std::memcmp(chain.end() - back, previous_end_ - back, count * chain_entry_bytes) == 0;
+  };
+  size_t shared = 0;
+  while (shared + 4 <= most && match(shared, 4)) shared += 4;
+  while (shared < most && match(shared, 1)) ++shared;
+  return shared;
+}
+
+void StackBuilder::translate_chain(std::string_view chain, const TaskState& state) {
+  const size_t count = chain.size() / chain_entry_bytes;
+  const size_t shared = shared_suffix(chain, state);
+  FrameRole role{.mode = CpuMode::user};
+  size_t returns_in_a_row = 0;
+  size_t kept = 0;
+  fresh_.clear();
+  for (size_t index = 0; index < count; ++index) {
+    if (count - index <= shared && role.is_return && role.mode == previous_mode_) {
+      kept = count - index;
+      break;
+    }
+    const auto address = load<uint64_t>(&chain[index * chain_entry_bytes], order_);
+    if (address >= first_chain_marker) [[unlikely]] {
+      const auto mode = mode_after_marker(address);
+      if (!mode) {  // as perf does, distrust the whole chain
+        reusable_ = 0;
+        return;
+      }
+      role = {.mode = *mode};
+      returns_in_a_row = 0;
+      continue;
+    }
+    if (fresh_.empty()) chain_head_ = {.role = role, .address = address};
+    fresh_.push_back(locate(address, role, state));
+    returns_in_a_row += role.is_return ? 1 : 0;
+    role.is_return = true;
+  }
+  depth_ = fresh_.size() + kept;
+  std::ranges::copy(fresh_, ids_.end() - depth_);
+  reusable_ = returns_in_a_row + kept;
+  previous_end_ = chain.end();
+  previous_mode_ = role.mode;
+  previous_space_ = state.space(role.mode);
+}
+
+}  // namespace proflens
