@@ -15,8 +15,8 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
 
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   Input input = Input::open(path);
-  const ReadContext context{needs,         binaries_,      diagnostics_,
-                            options_.jobs, options_.event, {}, options_.wall};
+  const ReadContext context{needs,          binaries_, diagnostics_, options_.jobs,
+                            options_.event, {},        options_.wall};
   ProfileOrSummary data = read_input(input, context, options_.input_format);
   if (auto* profile = std::get_if<Profile>(&data)) {
     symbolize(*profile, binaries_, needs, options_.jobs);
