@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +14,9 @@ struct SearchPaths {
   std::string build_id_cache;           // perf's; empty for ~/.debug
   std::string vmlinux;
   std::string kallsyms;
-  std::string binary;  // the profiled program, for formats that do not name it
-  std::string map;     // or its symbols, as System.map or nm text
+  std::string binary;                 // the profiled program, for formats that do not name it
+  std::string map;                    // or its symbols, as System.map or nm text
+  std::optional<uint64_t> text_base;  // where a histogram's addresses begin, if not as usual
   // Use this machine's files for a recording from elsewhere that has no build ids.
   bool trust_local_files = false;
 };

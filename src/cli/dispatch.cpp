@@ -27,8 +27,10 @@ void write_overview(Output& out) {
   out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
 }
 
-void tell_user(std::string_view message) {
-  std::string text = "proflens: ";
+// A classic command speaks under its original's name, which scripts may look for.
+void tell_user(const Command* command, std::string_view message) {
+  std::string text(command != nullptr && command->classic ? command->name : "proflens");
+  text += ": ";
   for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
 }
@@ -90,8 +92,9 @@ int run_program(std::vector<std::string> words, const Command* only) {
     failure = error.what();
     code = exit_bad_input;
   }
-  for (const std::string& message : console.diagnostics.take_messages()) tell_user(message);
-  if (!failure.empty()) tell_user(failure);
+  for (const std::string& message : console.diagnostics.take_messages())
+    tell_user(command, message);
+  if (!failure.empty()) tell_user(command, failure);
   return code;
 }
 

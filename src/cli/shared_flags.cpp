@@ -62,9 +62,18 @@ void add_load_flags(CommandLine& line, LoadOptions& options) {
   line.option("--binary", "FILE", set_path(paths.binary),
               "The profiled program, when the profile does not name it or it has moved");
   line.option("--map", "FILE", set_path(paths.map), "Or that program's System.map or nm listing");
+  add_text_base_flag(line, "--text-base", paths.text_base);
   line.flag("--trust-local-files", paths.trust_local_files,
             "Use this machine's binaries for a recording from elsewhere that has no build ids");
   line.section("Options");
+}
+
+void add_text_base_flag(CommandLine& line, const std::string& name, std::optional<uint64_t>& base) {
+  const auto store = [&base](const std::string& text) {
+    base = parse_integer<uint64_t>(text, 16);
+    if (!base) throw UsageError("'" + text + "' is not a hex address");
+  };
+  line.option(name, "ADDRESS", store, "Where the text began, in hex, for a histogram or trace");
 }
 
 void add_format_flag(CommandLine& line, TableFormat& format) {

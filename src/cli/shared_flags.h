@@ -12,6 +12,7 @@ namespace proflens {
 void add_input_flags(CommandLine& line, std::string& path);
 // How inputs are read and where their symbols are: --jobs, --symfs and the like.
 void add_load_flags(CommandLine& line, LoadOptions& options);
+void add_text_base_flag(CommandLine& line, const std::string& name, std::optional<uint64_t>& base);
 void add_format_flag(CommandLine& line, TableFormat& format);
 
 }  // namespace proflens

@@ -37,6 +37,8 @@ struct Format {
   // May only peek at the input.
   Match (*detect)(Input& input);
   ProfileOrSummary (*read)(Input& input, const ReadContext& context);
+  // Unreadable without --binary or --map, so it wins a tie with them and loses one without.
+  bool needs_program = false;
 };
 
 std::span<const Format* const> all_formats();

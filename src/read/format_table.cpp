@@ -26,11 +26,15 @@ const Format& format_named(std::string_view name) {
   throw UsageError(fmt::format("no input format '{}'; there are {}", name, format_names()));
 }
 
-const Format& detect_format(Input& input) {
+const Format& detect_format(Input& input, const SearchPaths& paths) {
+  const bool has_program = !paths.binary.empty() || !paths.map.empty();
   const Format* best = nullptr;
   Match best_match = Match::no;
   for (const Format* format : all_formats()) {
-    if (const Match match = format->detect(input); match > best_match) {
+    const Match match = format->detect(input);
+    const bool wins_tie = best != nullptr && best->needs_program != has_program &&
+                          format->needs_program == has_program;
+    if (match > best_match || (match == best_match && wins_tie)) {
       best = format;
       best_match = match;
       if (match == Match::certain) break;
@@ -57,7 +61,8 @@ std::span<const Format* const> all_formats() {
 
 ProfileOrSummary read_input(Input& input, const ReadContext& context,
                             std::string_view format_name) {
-  const Format& format = format_name.empty() ? detect_format(input) : format_named(format_name);
+  const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
+                                             : format_named(format_name);
   ProfileOrSummary data = format.read(input, context);
   if (auto* profile = std::get_if<Profile>(&data)) {
     profile->origin.file = input.name();
