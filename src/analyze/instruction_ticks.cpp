@@ -1,0 +1,100 @@
+#include "analyze/instruction_ticks.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "binary/disassembler.h"
+#include "binary/elf_symbols.h"
+
+namespace proflens {
+namespace {
+
+// Static functions may share a name, so only the marks and global functions are compared.
+uint64_t relocation_of_image(const ElfFile& image, const ProgramText& kernel) {
+  const std::vector<Symbol> symbols = elf_symbols(image, SHT_SYMTAB);
+  const auto anchor = std::ranges::find(symbols, kernel.symbols.front().name, &Symbol::name);
+  const uint64_t relocation = anchor == symbols.end() ? 0 : kernel.base - anchor->start;
+  for (const Symbol& symbol : symbols) {
+    const uint64_t address = symbol.start + relocation;
+    const TextSymbol* mapped = symbol.binding == 'g' ? kernel.function_at(address) : nullptr;
+    if (mapped == nullptr || mapped->start == address || symbol.end == symbol.start) continue;
+    const auto listed = std::ranges::find(kernel.symbols, symbol.name, &TextSymbol::name);
+    if (listed == kernel.symbols.end()) break;  // the map is not complete, so it proves nothing
+    throw Error::in_file(image.path(),
+                         fmt::format("not the kernel of {}: {} is at {:x} here and at {:x} there",
+                                     kernel.path, symbol.name, address, listed->start));
+  }
+  return relocation;
+}
+
+std::string with_named_target(Instruction instruction, const ProgramText& kernel) {
+  std::string& text = instruction.text;
+  const TextSymbol* callee = instruction.target ? kernel.function_at(*instruction.target) : nullptr;
+  const size_t at = text.rfind("0x");
+  if (callee != nullptr && at != std::string::npos) {
+    const uint64_t offset = *instruction.target - callee->start;
+    text.resize(at);
+    text += fmt::format("{:x} <{}{}>", *instruction.target, callee->name,
+                        offset == 0 ? "" : fmt::format("+{:#x}", offset));
+  }
+  return std::move(text);
+}
+
+// A sampled address starts an instruction: the first that starts in the bucket, if any does.
+TickedInstruction& instruction_of_bucket(std::vector<TickedInstruction>& instructions,
+                                         const Bucket& bucket) {
+  const auto next =
+      std::ranges::lower_bound(instructions, bucket.address, {}, &TickedInstruction::address);
+  const bool starts_inside =
+      next != instructions.end() && next->address - bucket.address < bucket.width;
+  return starts_inside ? *next : next[-1];
+}
+
+}  // namespace
+
+InstructionTicks::InstructionTicks(const Histogram& histogram, const std::string& image_path)
+    : histogram_(histogram), image_(ElfFile::open(image_path)) {
+  if (!std::filesystem::exists(image_path)) {
+    throw Error(fmt::format("failed to stat {}; name the kernel's image with -k", image_path));
+  }
+  if (!image_) throw Error::in_file(image_path, "not an ELF file; vmlinuz will not do");
+  if (!can_disassemble(image_->machine())) {
+    throw Error::in_file(image_path, "only x86, ARM and AArch64 code can be disassembled");
+  }
+  const ProgramText& kernel = histogram.text();
+  relocation_ = relocation_of_image(*image_, kernel);
+  const uint64_t size = kernel.symbols.back().end - kernel.base;
+  const uint64_t start = kernel.base - relocation_;
+  if (!image_->has_code() || image_->bytes_at(start, 1).empty() ||
+      image_->bytes_at(start + size - 1, 1).empty()) {
+    throw Error::in_file(image_path,
+                         fmt::format("not the kernel of {}: it has no code from {:x} to {:x}",
+                                     kernel.path, start, start + size));
+  }
+}
+
+std::vector<TickedInstruction> InstructionTicks::of_function(size_t function) const {
+  const TextSymbol& symbol = histogram_.text().symbols[function];
+  const std::string_view code =
+      image_->bytes_at(symbol.start - relocation_, symbol.end - symbol.start);
+  if (code.empty()) {
+    throw Error::in_file(image_->path(), fmt::format("has no code for {}", symbol.name));
+  }
+  const InstructionSet set{.machine = image_->machine(), .byte_order = image_->byte_order()};
+  std::vector<TickedInstruction> instructions;
+  for (Instruction& instruction : disassemble(code, symbol.start, set)) {
+    const uint64_t address = instruction.address;
+    instructions.push_back(
+        {address, 0, with_named_target(std::move(instruction), histogram_.text())});
+  }
+  for (const Histogram::Share& share :
+       std::ranges::equal_range(histogram_.shares(), function, {}, &Histogram::Share::function)) {
+    instruction_of_bucket(instructions, share.bucket).ticks += share.bucket.count;
+  }
+  return instructions;
+}
+
+}  // namespace proflens

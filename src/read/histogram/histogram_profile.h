@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "binary/histogram.h"
+#include "model/profile.h"
+#include "read/format.h"
+
+namespace proflens {
+
+// What one count of a histogram stands for.
+struct CountMeaning {
+  std::string counted;      // the measure of the counts themselves; empty if they are only time
+  int64_t nanoseconds = 0;  // 0 when unknown
+  bool in_kernel = false;
+};
+
+struct CallArc {
+  uint64_t from = 0;  // in the caller
+  uint64_t to = 0;    // in the callee
+  Weight calls = 0;
+};
+
+// One row for each share of a histogram that has kept them, with the functions that it chose.
+// Arcs become stacks of two frames, which weigh nothing but a measure of their own, "calls".
+Profile histogram_profile(const Histogram& histogram, const CountMeaning& meaning,
+                          const ReadContext& context, std::span<const CallArc> arcs = {});
+
+}  // namespace proflens

@@ -1,0 +1,12 @@
+#include "read/histogram/address_list.h"
+
+namespace proflens {
+
+extern const Format iprofile_counts_format{
+    "iprofile-counts", [](Input& input) { return detect_address_list(input, AddressList::counts); },
+    [](Input& input, const ReadContext& context) -> ProfileOrSummary {
+      return address_list_profile(input, AddressList::counts, context);
+    },
+    true};
+
+}  // namespace proflens
