@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "unwind/machine_state.h"
+
+namespace proflens {
+
+// The value of a DWARF expression, which starts with `cfa` on its stack if that is given.
+// Nothing if it is damaged, does not end, or needs a register or memory that was not saved.
+std::optional<uint64_t> evaluate_expression(std::string_view expression, const Registers& registers,
+                                            const StackCopy& memory,
+                                            std::optional<uint64_t> cfa = std::nullopt);
+
+}  // namespace proflens

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "binary/elf_file.h"
+#include "unwind/frame_rules.h"
+
+namespace proflens {
+
+// Rules for code that often has no CFI and is recognised by its instructions: PLT stubs, and the
+// trampolines through which signal handlers return.
+std::optional<FrameRules> stub_rules(const ElfFile& program, uint64_t link_address);
+
+}  // namespace proflens

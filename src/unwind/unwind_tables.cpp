@@ -1,0 +1,151 @@
+#include "unwind/unwind_tables.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+#include <utility>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "unwind/frame_program.h"
+#include "unwind/stub_rules.h"
+
+namespace proflens {
+namespace {
+
+std::optional<UnwindStep> simple_step(const FrameRules& rules, const Processor& processor) {
+  if (!rules.cfa_expression.empty() || rules.is_signal_frame ||
+      rules.cfa_register >= Registers::count || !std::in_range<int32_t>(rules.cfa_offset) ||
+      rules.return_register != processor.return_address) {
+    return std::nullopt;
+  }
+  UnwindStep step{.kind = UnwindStep::Kind::simple,
+                  .cfa_register = static_cast<uint8_t>(rules.cfa_register),
+                  .cfa_offset = static_cast<int32_t>(rules.cfa_offset)};
+  for (uint8_t number = 0; number < FrameRules::register_count; ++number) {
+    const RegisterRule& rule = rules.registers[number];
+    if (rule.kind == RegisterRule::Kind::unchanged) continue;
+    if (rule.kind != RegisterRule::Kind::at_offset || number == processor.stack_pointer ||
+        rule.number % 8 != 0 || !std::in_range<int16_t>(rule.number / 8) ||
+        step.saved_count == step.saved.size()) {
+      return std::nullopt;
+    }
+    step.saved[step.saved_count++] = {number, static_cast<int16_t>(rule.number / 8)};
+  }
+  return step;
+}
+
+}  // namespace
+
+class UnwindTables::Table {
+ public:
+  Table(const BinaryFiles& files, const Processor& processor, Diagnostics& diagnostics)
+      : processor_(processor), diagnostics_(diagnostics) {
+    for (const ElfFile* file : {files.program.get(), files.debug.get()}) {
+      if (file != nullptr && file->machine() == processor.elf_machine && file->is_64_bit() &&
+          file->byte_order() == std::endian::little) {
+        files_.push_back(file);
+      }
+    }
+    for (const char* name : {".eh_frame", ".debug_frame"}) {
+      for (const ElfFile* file : files_) {
+        const ElfSection* section = file->section(name);
+        if (section != nullptr && !section->bytes.empty()) sources_.emplace_back(file, section);
+      }
+    }
+  }
+
+  const UnwindStep& step_at(uint64_t address) {
+    {
+      const std::shared_lock lock(mutex_);
+      if (const auto known = step_of_.find(address); known != step_of_.end()) return *known->second;
+    }
+    const std::scoped_lock lock(mutex_);
+    const UnwindStep*& step = step_of_[address];
+    if (step == nullptr) step = &steps_.emplace_back(make_step(address));
+    return *step;
+  }
+
+ private:
+  // A section is indexed only if those before it have no answer.
+  struct Source {
+    Source(const ElfFile* in, const ElfSection* named) : file(in), header(named) {}
+    const ElfFile* file;
+    const ElfSection* header;
+    std::optional<FrameSection> section;
+  };
+
+  UnwindStep make_step(uint64_t address) {
+    using Kind = UnwindStep::Kind;
+    if (files_.empty()) return {Kind::binary_missing};
+    const ElfFile& file = *files_.front();
+    const bool is_code = std::ranges::any_of(file.segments(), [&](const ElfSegment& segment) {
+      return segment.executable && address - segment.address < segment.memory_size;
+    });
+    if (!is_code) return {Kind::not_code};
+    // Stubs come first: where they do have CFI, it is often too coarse.
+    std::optional<FrameRules> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
+    if (!rules) rules = described_rules(address);
+    if (!rules) return {file.has_code() ? Kind::no_rules : Kind::binary_missing};
+    if (rules->registers[rules->return_register].kind == RegisterRule::Kind::undefined) {
+      return {Kind::outermost};
+    }
+    if (const auto step = simple_step(*rules, processor_)) return *step;
+    return {.kind = Kind::general,
+            .is_signal_frame = rules->is_signal_frame,
+            .rules = &general_rules_.emplace_back(*rules)};
+  }
+
+  std::optional<FrameRules> described_rules(uint64_t address) {
+    for (Source& source : sources_) {
+      if (!source.section) source.section.emplace(*source.file, *source.header);
+      const FrameSection& section = *source.section;
+      try {
+        if (const auto entry = section.entry_at(address)) {
+          return run_frame_program(section, *entry, address);
+        }
+        if (!section.damage().empty()) warn_of_damage(section.damage());
+      } catch (const Error& error) {
+        warn_of_damage(error.what());
+      }
+    }
+    return std::nullopt;
+  }
+
+  void warn_of_damage(std::string_view cause) {
+    if (std::exchange(warned_, true)) return;
+    diagnostics_.warn(printable(cause) + "; frame pointers stand in for damaged unwind rules");
+  }
+
+  const Processor& processor_;
+  Diagnostics& diagnostics_;
+  std::vector<const ElfFile*> files_;
+  std::shared_mutex mutex_;
+  std::deque<Source> sources_;
+  HashMap<uint64_t, const UnwindStep*> step_of_;
+  std::deque<UnwindStep> steps_;
+  std::deque<FrameRules> general_rules_;
+  bool warned_ = false;
+};
+
+struct UnwindTables::Store {
+  std::mutex mutex;
+  std::map<const Binary*, Table> tables;
+};
+
+UnwindTables::UnwindTables(const Processor& processor, Diagnostics& diagnostics)
+    : processor_(processor), diagnostics_(diagnostics), store_(std::make_unique<Store>()) {}
+
+UnwindTables::~UnwindTables() = default;
+
+const UnwindStep& UnwindTables::step_at(const Binary& binary, uint64_t link_address) {
+  std::unique_lock lock(store_->mutex);
+  Table& table =
+      store_->tables.try_emplace(&binary, binary.files(), processor_, diagnostics_).first->second;
+  lock.unlock();
+  return table.step_at(link_address);
+}
+
+}  // namespace proflens

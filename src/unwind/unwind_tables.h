@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "base/diagnostics.h"
+#include "binary/binary.h"
+#include "unwind/frame_rules.h"
+#include "unwind/machine_state.h"
+
+namespace proflens {
+
+// The way from one instruction to its caller. Nearly all CFI comes down to "add an offset to a
+// register, and load a few registers from below the sum", which fits one cache line.
+struct UnwindStep {
+  enum class Kind : uint8_t {
+    simple,
+    general,  // see `rules`
+    outermost,
+    // With the rest, the frame pointer is all that there is to go by.
+    no_rules,
+    generated_code,
+    binary_missing,
+    not_code,
+  };
+  struct Saved {
+    uint8_t number;
+    int16_t words;  // from the CFA
+  };
+
+  Kind kind = Kind::not_code;
+  bool is_signal_frame = false;
+  uint8_t cfa_register = 0;
+  uint8_t saved_count = 0;
+  int32_t cfa_offset = 0;
+  std::array<Saved, 12> saved{};
+  const FrameRules* rules = nullptr;
+};
+
+// Reads each binary's CFI once, and each address's step once, whatever the number of threads and
+// of recorded processes. Thread-safe.
+class UnwindTables {
+ public:
+  UnwindTables(const Processor& processor, Diagnostics& diagnostics);
+  ~UnwindTables();
+
+  const Processor& processor() const { return processor_; }
+  // The step lives as long as the tables. Damaged CFI gives a warning, and counts as none.
+  const UnwindStep& step_at(const Binary& binary, uint64_t link_address);
+
+ private:
+  class Table;
+  struct Store;
+
+  const Processor& processor_;
+  Diagnostics& diagnostics_;
+  std::unique_ptr<Store> store_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,204 @@
+#include "unwind/unwinder.h"
+
+#include "unwind/expression.h"
+
+namespace proflens {
+namespace {
+
+using StepKind = UnwindStep::Kind;
+
+constexpr unsigned cache_bits = 13;
+constexpr size_t most_unwound_frames = 8192;  // the words in perf's largest copy
+
+bool has_rules(const UnwindStep& step) { return step.kind <= StepKind::outermost; }
+
+// The registers of one frame after another. A failed step leaves them in no useful state.
+class FrameWalk {
+ public:
+  FrameWalk(const Processor& processor, const Registers& registers, const StackCopy& stack)
+      : processor_(processor), registers_(registers), stack_(stack) {}
+
+  // Moves to the caller, and returns the address at which that goes on.
+  std::optional<uint64_t> leave(const UnwindStep& step, uint64_t pc, bool was_interrupted) {
+    const uint64_t sp = registers_[processor_.stack_pointer];
+    std::optional<uint64_t> caller;
+    if (step.kind == StepKind::simple) [[likely]] {
+      // A function that has made a call has overwritten its link register.
+      if (!was_interrupted) registers_.forget(processor_.return_address);
+      caller = follow(step);
+    } else if (step.kind == StepKind::general) {
+      registers_.set(processor_.program_counter, pc);
+      caller = follow(*step.rules);
+    } else {
+      caller = follow_frame_pointer();
+    }
+    // Stacks grow down. A handler may have had a stack of its own, and a leaf no frame.
+    const uint64_t caller_sp = registers_[processor_.stack_pointer];
+    const bool rose = caller_sp > sp || (was_interrupted && caller_sp == sp);
+    return rose || step.is_signal_frame ? caller : std::nullopt;
+  }
+
+  // Start-up code without CFI marks the outermost frame with a null frame pointer.
+  bool has_null_frame_pointer() const { return registers_.get(processor_.frame_pointer) == 0; }
+  bool ran_out_of_copy() const { return stack_.is_cut && read_past_end_; }
+
+ private:
+  std::optional<uint64_t> read(uint64_t address) {
+    // Further up, it is more likely another stack, or no address at all.
+    constexpr uint64_t largest_frame = uint64_t{1} << 20;
+    const auto word = stack_.word_at(address);
+    if (!word) read_past_end_ |= address - stack_.address < stack_.bytes.size() + largest_frame;
+    return word;
+  }
+
+  void assign(unsigned number, std::optional<uint64_t> value) {
+    value ? registers_.set(number, *value) : registers_.forget(number);
+  }
+
+  // In an epilogue, the rules still name the slots of registers that were popped. Those are below
+  // the copy, and the registers have their callers' values again.
+  void restore(unsigned number, uint64_t address) {
+    constexpr uint64_t red_zone = 128;
+    if (const auto word = read(address)) [[likely]] {
+      registers_.set(number, *word);
+    } else if (stack_.address - address > red_zone) {
+      registers_.forget(number);
+    }
+  }
+
+  std::optional<uint64_t> follow(const UnwindStep& step) {
+    if (!registers_.has(step.cfa_register)) return std::nullopt;
+    const uint64_t cfa = registers_[step.cfa_register] + step.cfa_offset;
+    for (unsigned index = 0; index < step.saved_count; ++index) {
+      restore(step.saved[index].number, cfa + (8 * step.saved[index].words));
+    }
+    registers_.set(processor_.stack_pointer, cfa);
+    return registers_.get(processor_.return_address);
+  }
+
+  std::optional<uint64_t> follow(const FrameRules& rules) {
+    using Kind = RegisterRule::Kind;
+    const Registers callee = registers_;
+    std::optional<uint64_t> cfa;
+    if (!rules.cfa_expression.empty()) {
+      cfa = evaluate_expression(rules.cfa_expression, callee, stack_);
+      read_past_end_ |= !cfa;
+    } else if (callee.has(rules.cfa_register)) {
+      cfa = callee[rules.cfa_register] + rules.cfa_offset;
+    }
+    if (!cfa) return std::nullopt;
+    registers_.set(processor_.stack_pointer, *cfa);
+    for (unsigned number = 0; number < FrameRules::register_count; ++number) {
+      const RegisterRule& rule = rules.registers[number];
+      const auto evaluate = [&] { return evaluate_expression(rule.expression, callee, stack_, cfa); };
+      switch (rule.kind) {
+        case Kind::unchanged: break;
+        case Kind::undefined: registers_.forget(number); break;
+        case Kind::at_offset: restore(number, *cfa + rule.number); break;
+        case Kind::is_offset: registers_.set(number, *cfa + rule.number); break;
+        case Kind::in_register: assign(number, callee.get(rule.number)); break;
+        case Kind::at_expression: restore(number, evaluate().value_or(0)); break;
+        case Kind::is_expression: assign(number, evaluate()); break;
+      }
+    }
+    return registers_.get(rules.return_register);
+  }
+
+  // On both processors it points at the caller's frame pointer, with the return address above.
+  std::optional<uint64_t> follow_frame_pointer() {
+    const auto frame = registers_.get(processor_.frame_pointer);
+    if (!frame || *frame < registers_[processor_.stack_pointer] || *frame % 8 != 0) {
+      return std::nullopt;
+    }
+    const auto caller = read(*frame + 8);
+    if (!caller) return std::nullopt;
+    assign(processor_.frame_pointer, read(*frame));
+    registers_.set(processor_.stack_pointer, *frame + 16);
+    return caller;
+  }
+
+  const Processor& processor_;
+  Registers registers_;
+  const StackCopy& stack_;
+  bool read_past_end_ = false;
+};
+
+StackEnd why_stuck(const UnwindStep& step, const FrameWalk& walk, const StackCopy& stack) {
+  if (stack.bytes.empty()) return StackEnd::unreadable;
+  if (step.kind == StepKind::binary_missing) return StackEnd::binary_missing;
+  if (walk.ran_out_of_copy()) return StackEnd::copy_too_small;
+  return has_rules(step) || step.kind == StepKind::not_code ? StackEnd::unreadable
+                                                            : StackEnd::no_rules;
+}
+
+}  // namespace
+
+Unwinder::Unwinder(UnwindTables& tables) : tables_(tables), cache_(size_t{1} << cache_bits) {
+  addresses_.reserve(most_unwound_frames);
+}
+
+const UnwindStep& Unwinder::step_at(uint64_t address, const CodeMap& code) {
+  constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  CacheEntry& entry = cache_[((address ^ code.id << 20) * golden_ratio) >> (64 - cache_bits)];
+  if (entry.address != address || entry.map_id != code.id || entry.step == nullptr) [[unlikely]] {
+    entry = {address, code.id, &find_step(address, code)};
+  }
+  return *entry.step;
+}
+
+const UnwindStep& Unwinder::find_step(uint64_t address, const CodeMap& code) {
+  static constexpr UnwindStep in_nothing{StepKind::not_code};
+  static constexpr UnwindStep in_generated_code{StepKind::generated_code};
+  static constexpr UnwindStep in_missing_file{StepKind::binary_missing};
+  const CodePlace place = code.find(address);
+  switch (place.kind) {
+    case CodePlace::Kind::file: return tables_.step_at(*place.binary, place.link_address);
+    case CodePlace::Kind::missing_file: return in_missing_file;
+    case CodePlace::Kind::generated_code: return in_generated_code;
+    default: return in_nothing;
+  }
+}
+
+// The signature fills the bits that addresses do not use, and no recording says how many those are.
+uint64_t Unwinder::without_signature(uint64_t return_address, const CodeMap& code) {
+  const auto low_bits = [&](int bits) { return return_address & ((uint64_t{1} << bits) - 1); };
+  for (const int bits : {48, 47, 42, 39}) {
+    if (step_at(low_bits(bits) - 1, code).kind != StepKind::not_code) return low_bits(bits);
+  }
+  return low_bits(48);
+}
+
+UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack,
+                              const CodeMap& code) {
+  const Processor& processor = tables_.processor();
+  FrameWalk walk(processor, registers, stack);
+  uint64_t pc = registers[processor.program_counter];
+  const UnwindStep* step = &step_at(pc, code);
+  bool was_interrupted = true;
+  // A frame pointer may lead past frames of a missing binary, or astray.
+  bool met_missing_binary = false;
+  addresses_.assign(1, pc);
+  while (step->kind != StepKind::outermost) {
+    if (step->kind == StepKind::no_rules && walk.has_null_frame_pointer()) break;
+    met_missing_binary |= step->kind == StepKind::binary_missing;
+    const auto caller = walk.leave(*step, pc, was_interrupted);
+    if (caller == 0 && step->kind == StepKind::simple) break;
+    was_interrupted = step->is_signal_frame;
+    const UnwindStep* next = nullptr;
+    if (caller && addresses_.size() < most_unwound_frames) {
+      pc = processor.signs_return_addresses ? without_signature(*caller, code) : *caller;
+      next = &step_at(was_interrupted ? pc : pc - 1, code);
+    }
+    if (next == nullptr || next->kind == StepKind::not_code) {
+      const StackEnd end = why_stuck(*step, walk, stack);
+      const bool misled = met_missing_binary && end != StackEnd::copy_too_small;
+      return {addresses_, misled ? StackEnd::binary_missing : end};
+    }
+    step = next;
+    // No call comes before the trampoline that a signal handler returns to.
+    addresses_.push_back(was_interrupted || step->is_signal_frame ? pc : pc - 1);
+  }
+  return {addresses_, StackEnd::complete};
+}
+
+}  // namespace proflens

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "unwind/machine_state.h"
+#include "unwind/unwind_tables.h"
+
+namespace proflens {
+
+// What is at a run-time address.
+struct CodePlace {
+  enum class Kind : uint8_t { nothing, generated_code, missing_file, file };
+  Kind kind = Kind::nothing;
+  const Binary* binary = nullptr;  // a file's
+  uint64_t link_address = 0;
+};
+
+struct CodeMap {
+  uint64_t id;  // maps with one id give the same answers
+  std::function<CodePlace(uint64_t address)> find;
+};
+
+enum class StackEnd : uint8_t {
+  complete,
+  copy_too_small,
+  binary_missing,
+  no_rules,    // in code with neither CFI nor a frame pointer
+  unreadable,  // the kernel could not copy the stack, or it does not fit the rules
+};
+
+struct UnwoundStack {
+  // Leaf first. A caller's address is its return address less one, which is inside the call, so
+  // that it has the call's function and line even where that call ends the function.
+  std::span<const uint64_t> addresses;
+  StackEnd end = StackEnd::complete;
+};
+
+// Walks copied stacks; one for each thread. A frame costs one probe of a direct-mapped cache from
+// (code map, address) to a step, and a load for each saved register. Only a miss asks the code map
+// and takes the tables' lock. Nothing is allocated.
+class Unwinder {
+ public:
+  explicit Unwinder(UnwindTables& tables);
+
+  // The registers must have the program counter and stack pointer. Valid until the next call.
+  UnwoundStack unwind(const Registers& registers, const StackCopy& stack, const CodeMap& code);
+
+ private:
+  struct CacheEntry {
+    uint64_t address = 0;
+    uint64_t map_id = 0;
+    const UnwindStep* step = nullptr;
+  };
+
+  const UnwindStep& step_at(uint64_t address, const CodeMap& code);
+  const UnwindStep& find_step(uint64_t address, const CodeMap& code);
+  uint64_t without_signature(uint64_t return_address, const CodeMap& code);
+
+  UnwindTables& tables_;
+  std::vector<CacheEntry> cache_;
+  std::vector<uint64_t> addresses_;
+};
+
+}  // namespace proflens
