@@ -63,6 +63,12 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
                             std::string_view format_name) {
   const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
                                              : format_named(format_name);
+  if (context.wall && format.name != "perf") {
+    throw Error::in_file(
+        input.name(),
+        fmt::format("--wall needs the context switches of a perf.data file, and this is {} input",
+                    format.name));
+  }
   ProfileOrSummary data = format.read(input, context);
   if (auto* profile = std::get_if<Profile>(&data)) {
     profile->origin.file = input.name();

@@ -2,8 +2,10 @@
 
 #include "read/format.h"
 #include "read/perf/batch_workers.h"
+#include "read/perf/early_ends.h"
 #include "read/perf/profile_collector.h"
 #include "read/perf/scanner.h"
+#include "read/perf/wall_time.h"
 
 namespace proflens {
 namespace {
@@ -40,10 +42,14 @@ Match detect_perf_data(Input& input) {
   return is_perf_recording(input) ? Match::certain : Match::no;
 }
 
-ProfileOrSummary read_perf_data(Input& input, const ReadContext& context) {
+ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
+  const Needs needs = asked.wall ? needs_for_wall_time(asked.needs) : asked.needs;
+  const ReadContext context{needs, asked.binaries, asked.diagnostics, asked.jobs};
   Recording recording(input, context.diagnostics);
   const PerfHeader& header = *recording.header();
   Scanner scanner(recording, context.needs, context.diagnostics);
+  SwitchLog switches(header);
+  if (asked.wall) scanner.log_switches_to(switches);
   ProfileCollector collector(context, header.order);
   BatchWorkers workers(context.jobs, [&](unsigned worker, const SampleBatch& batch) {
     collector.add(worker, batch);
@@ -61,8 +67,11 @@ ProfileOrSummary read_perf_data(Input& input, const ReadContext& context) {
   scanner.describe(profile.origin);
   describe_perf_events(header, profile);
   note_what_is_skipped(header, context.diagnostics);
+  profile.origin.file = header.file;
   profile.origin.perf = recording.header();
   profile.origin.wall_clock_ns = header.modified_seconds * 1'000'000'000;
+  report_early_ends(collector.unwind_counts(), header.file, context.diagnostics);
+  if (asked.wall) weigh_by_wall_time(profile, switches.take(), scanner.timeline(), asked);
   return profile;
 }
 

@@ -8,7 +8,11 @@
 namespace proflens {
 
 ProfileCollector::ProfileCollector(const ReadContext& context, std::endian order)
-    : context_(context), order_(order), counts_(context.jobs), builders_(context.jobs) {}
+    : context_(context),
+      order_(order),
+      counts_(context.jobs),
+      user_frames_(context, order),
+      builders_(context.jobs) {}
 
 void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   const Needs& needs = context_.needs;
@@ -37,8 +41,8 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
                          .mode = static_cast<uint32_t>(sample.mode)};
     if (key != last_key) context = contexts_.id_of(key);
     last_key = key;
-    const Stack stack =
-        builder.build(sample, fixed_field<uint64_t>(body, layout.ip, order_, 0), tail);
+    const Stack stack = builder.build(sample, fixed_field<uint64_t>(body, layout.ip, order_, 0),
+                                      tail, user_frames_.find(worker, sample, tail));
     counts_.add(worker, stack, context,
                 {1, static_cast<Weight>(sample.period), time, sample.moment.sequence});
   }

@@ -17,6 +17,7 @@ class ProfileCollector {
   void add(unsigned worker, const SampleBatch& batch);
   // Adds modules, locations, stacks, contexts, rows, and the measures "samples" and "period".
   void finish(const Timeline& timeline, Profile& profile);
+  UnwindCounts unwind_counts() const { return user_frames_.counts(); }
 
  private:
   struct ContextKey {
@@ -38,6 +39,7 @@ class ProfileCollector {
   SharedIds<LocationKey> locations_;
   SharedIds<ContextKey> contexts_;
   SampleCounts counts_;
+  UserFrameFinder user_frames_;
   std::vector<std::unique_ptr<StackBuilder>> builders_;
 };
 

@@ -25,12 +25,13 @@ std::string_view read_branches(const Attribute& attribute, Cursor& cursor) {
   return branches;
 }
 
-std::string_view read_user_stack(Cursor& cursor) {
+void read_user_stack(Cursor& cursor, SampleTail& tail) {
   const std::string_view copy = cursor.take(cursor.u64());
-  if (copy.empty()) return copy;
+  if (copy.empty()) return;
   const uint64_t used = cursor.u64();
   if (used > copy.size()) throw cursor.error("a stack copy is said to use more than its size");
-  return copy.substr(0, used);
+  tail.user_stack = copy.substr(0, used);
+  tail.user_stack_is_cut = used == copy.size();
 }
 
 }  // namespace
@@ -99,7 +100,7 @@ SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor) {
   if (attribute.has(user_registers)) {
     tail.user_registers = read_registers(cursor, attribute.user_register_mask, tail.register_abi);
   }
-  if (attribute.has(user_stack)) tail.user_stack = read_user_stack(cursor);
+  if (attribute.has(user_stack)) read_user_stack(cursor, tail);
   if (attribute.has(weight) || attribute.has(weight_struct)) cursor.skip(word_bytes);
   if (attribute.has(data_source)) cursor.skip(word_bytes);
   if (attribute.has(transaction)) cursor.skip(word_bytes);

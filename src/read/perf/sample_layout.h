@@ -39,7 +39,8 @@ struct SampleTail {
   std::string_view branches;  // 24 bytes an entry: from, to and flags
   uint64_t register_abi = 0;  // 0 for none, 1 for 32 bits, 2 for 64
   std::string_view user_registers;
-  std::string_view user_stack;  // the part that the kernel could copy
+  std::string_view user_stack;     // the part that the kernel could copy
+  bool user_stack_is_cut = false;  // that part fills the copy, so the stack may go on
   uint64_t cgroup = 0;
 };
 

@@ -124,6 +124,7 @@ void Scanner::add_sample(const Record& record, const std::shared_ptr<Block>& blo
     first_sample_time_ = std::min(first_sample_time_, time);
     last_sample_time_ = std::max(last_sample_time_, time);
   }
+  if (switches_ != nullptr) switches_->add_sample(record, sample);
   if (!passes_filters(sample, record.body, time)) return;
   if (sample.source->attribute.has(AttributeFlag::defer_chain) &&
       DeferredChains::is_deferred(sample, header_.cursor(record))) [[unlikely]] {
@@ -170,6 +171,9 @@ void Scanner::scan_other(const Record& record) {
   if (record.type >= RecordType::attribute || record_type_name(record.type).empty()) return;
 
   const Moment moment = moment_of(record);
+  if (const PerfEvent* event = switches_ != nullptr ? event_of(record) : nullptr) {
+    switches_->add_record(record, event->layout, moment);
+  }
   Cursor body = header_.cursor(record);
   if (Timeline::is_change(record.type) || record.type == RecordType::deferred_chain) {
     if (moment.time != 0 && moment.time < released_until_) ++late_changes_;

@@ -12,6 +12,7 @@
 #include "read/perf/deferred_chains.h"
 #include "read/perf/held_batches.h"
 #include "read/perf/recording.h"
+#include "read/perf/switch_log.h"
 #include "read/perf/timeline.h"
 
 namespace proflens {
@@ -26,7 +27,9 @@ class Scanner {
   // Reads the whole recording.
   void run(const Consumer& consume);
 
-  const Timeline& timeline() const { return timeline_; }
+  // Call it before run().
+  void log_switches_to(SwitchLog& log) { switches_ = &log; }
+  Timeline& timeline() { return timeline_; }
   // Fills in the times and the count of lost samples.
   void describe(Origin& origin) const;
 
@@ -61,6 +64,7 @@ class Scanner {
   Timeline timeline_;
   HeldBatches held_;
   DeferredChains deferred_;
+  SwitchLog* switches_ = nullptr;
   std::map<Moment, Pending> pending_;
   SampleBatch open_batch_;
   std::string_view source_name_;

@@ -30,10 +30,15 @@ StackBuilder::StackBuilder(SharedIds<LocationKey>& locations, BinaryStore& binar
       cache_(size_t{1} << location_cache_bits),
       ids_((Block::capacity / chain_entry_bytes) + 1) {}
 
-Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& tail) {
-  const bool has_chain = needs_.stacks && sample.source->attribute.has(SampleField::chain);
+Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& tail,
+                          const UserFrames& user) {
+  const bool has_chain = needs_.stacks && sample.source->attribute.has_callers();
   depth_ = 0;
-  if (has_chain) translate_chain(tail.chain, sample.state);
+  if (!user.addresses.empty()) {
+    join_user_frames(user, sample.state);
+  } else if (has_chain) {
+    translate_chain(tail.chain, sample.state);
+  }
 
   const bool same_mode = depth_ > 0 && chain_head_.role.mode == sample.mode;
   if (!same_mode || chain_head_.address != ip) {
@@ -70,6 +75,18 @@ LocationId StackBuilder::refill(CacheEntry& entry, uint64_t address, FrameRole r
   }
   entry = {address, space, key.mapping, role, entry.id};
   return entry.id;
+}
+
+void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& state) {
+  reusable_ = 0;
+  translate_chain(user.kernel_chain, state);
+  reusable_ = 0;
+  const FrameRole role{.mode = CpuMode::user, .unwound = user.unwound};
+  if (depth_ == 0) chain_head_ = {.role = role, .address = user.addresses.front()};
+  const auto kernel = ids_.end() - depth_;
+  auto next = std::copy(kernel, ids_.end(), kernel - user.addresses.size());
+  for (const uint64_t address : user.addresses) *next++ = locate(address, role, state);
+  depth_ += user.addresses.size();
 }
 
 size_t StackBuilder::shared_suffix(std::string_view chain, const TaskState& state) const {

@@ -9,6 +9,7 @@
 #include "model/needs.h"
 #include "read/perf/sample_batch.h"
 #include "read/perf/shared_ids.h"
+#include "read/perf/user_frames.h"
 
 namespace proflens {
 
@@ -39,7 +40,7 @@ class StackBuilder {
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
   // Valid until the next call.
-  Stack build(const Sample& sample, uint64_t ip, const SampleTail& tail);
+  Stack build(const Sample& sample, uint64_t ip, const SampleTail& tail, const UserFrames& user);
 
  private:
   struct CacheEntry {
@@ -54,6 +55,7 @@ class StackBuilder {
   LocationId refill(CacheEntry& entry, uint64_t address, FrameRole role, AddressSpace space);
   size_t shared_suffix(std::string_view chain, const TaskState& state) const;
   void translate_chain(std::string_view chain, const TaskState& state);
+  void join_user_frames(const UserFrames& user, const TaskState& state);
 
   SharedIds<LocationKey>& locations_;
   BinaryStore& binaries_;

@@ -1,0 +1,174 @@
+#include "read/perf/user_frames.h"
+
+#include <bit>
+
+#include "base/hash.h"
+
+namespace proflens {
+namespace {
+
+constexpr uint64_t user_chain_marker = static_cast<uint64_t>(-512);
+constexpr uint64_t register_abi_64 = 2;
+constexpr uint8_t no_dwarf_number = UINT8_MAX;
+
+// Told by the set of registers, which unlike the header's features is there in a cut file too.
+const Processor* processor_with(uint64_t mask) {
+  constexpr uint64_t x86_64_registers = 0xff0fff;
+  constexpr uint64_t aarch64_vector_length = uint64_t{1} << 46;
+  if ((mask & ~aarch64_vector_length) >> 31 == 3) return &aarch64_processor;
+  if (mask <= 0xffffff || (mask & 0xffffff) == x86_64_registers) return &x86_64_processor;
+  return nullptr;
+}
+
+// On AArch64 perf's numbers are DWARF's.
+uint8_t dwarf_register(const Processor& processor, unsigned perf_number) {
+  constexpr uint8_t none = no_dwarf_number;
+  constexpr std::array<uint8_t, 24> x86_64 = {0,  3,    2,    1,    4,    5,    6,    7,
+                                              16, none, none, none, none, none, none, none,
+                                              8,  9,    10,   11,   12,   13,   14,   15};
+  if (&processor == &aarch64_processor) return static_cast<uint8_t>(perf_number);
+  return perf_number < x86_64.size() ? x86_64[perf_number] : none;
+}
+
+Registers sampled_registers(const Processor& processor, uint64_t mask, std::string_view values) {
+  Registers registers;
+  for (const char* value = values.data(); mask != 0; mask &= mask - 1, value += 8) {
+    const uint8_t number = dwarf_register(processor, std::countr_zero(mask));
+    if (number < Registers::count)
+      registers.set(number, load<uint64_t>(value, std::endian::little));
+  }
+  return registers;
+}
+
+size_t kernel_part_size(std::string_view chain, std::endian order) {
+  size_t size = 0;
+  while (size < chain.size() && load<uint64_t>(&chain[size], order) != user_chain_marker) size += 8;
+  return size;
+}
+
+}  // namespace
+
+void UnwindCounts::add(const UnwindCounts& other) {
+  for (size_t end = 0; end < by_end.size(); ++end) by_end[end] += other.by_end[end];
+  other_processor += other.other_processor;
+  cut_at = std::max(cut_at, other.cut_at);
+}
+
+struct UserFrameFinder::Worker {
+  std::optional<Unwinder> x86_64;
+  std::optional<Unwinder> aarch64;
+  HashMap<ModuleId, const Binary*> binaries;
+  std::vector<uint64_t> branches;
+  UnwindCounts counts;
+};
+
+UserFrameFinder::UserFrameFinder(const ReadContext& context, std::endian order)
+    : context_(context),
+      order_(order),
+      x86_64_tables_(x86_64_processor, context.diagnostics),
+      aarch64_tables_(aarch64_processor, context.diagnostics),
+      workers_(context.jobs) {}
+
+UserFrameFinder::~UserFrameFinder() = default;
+
+UserFrameFinder::Worker& UserFrameFinder::worker_state(unsigned worker) {
+  if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>();
+  return *workers_[worker];
+}
+
+UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const SampleTail& tail) {
+  const Attribute& attribute = sample.source->attribute;
+  const bool has_copy = attribute.has(SampleField::user_stack) && tail.register_abi != 0;
+  const bool has_branches = attribute.has(BranchFlag::call_stack) && !tail.branches.empty();
+  if (!context_.needs.stacks || (!has_copy && !has_branches)) return {};
+
+  const size_t kernel_size = kernel_part_size(tail.chain, order_);
+  const std::string_view kernel_chain = tail.chain.substr(0, kernel_size);
+  const std::string_view user_chain = tail.chain.substr(kernel_size);
+  if (has_copy) {
+    // Some recorders keep the frame pointers' chain too, which beats an empty copy.
+    if (tail.user_stack.empty() && !user_chain.empty()) return {};
+    return {unwind(worker_state(worker), sample, tail), kernel_chain, true};
+  }
+  // A kernel thread finds the branches of whatever ran before it.
+  if (user_chain.empty() && sample.mode != CpuMode::user) return {};
+  return {read_branches(worker_state(worker), tail, user_chain), kernel_chain};
+}
+
+std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& sample,
+                                                  const SampleTail& tail) {
+  const Attribute& attribute = sample.source->attribute;
+  const Processor* processor = order_ == std::endian::little && tail.register_abi == register_abi_64
+                                   ? processor_with(attribute.user_register_mask)
+                                   : nullptr;
+  const Registers registers =
+      processor != nullptr
+          ? sampled_registers(*processor, attribute.user_register_mask, tail.user_registers)
+          : Registers{};
+  if (processor == nullptr || !registers.has(processor->program_counter) ||
+      !registers.has(processor->stack_pointer)) {
+    ++worker.counts.other_processor;
+    return {};
+  }
+  const AddressSpace space = sample.state.user;
+  // During exec, the registers are still those of the program that is gone.
+  if (sample.mode == CpuMode::kernel &&
+      space.find(registers[processor->program_counter]) == nullptr) {
+    return {};
+  }
+  const bool is_x86 = processor == &x86_64_processor;
+  std::optional<Unwinder>& unwinder = is_x86 ? worker.x86_64 : worker.aarch64;
+  if (!unwinder) unwinder.emplace(is_x86 ? x86_64_tables_ : aarch64_tables_);
+
+  const auto find_code = [&](uint64_t address) { return place_of(worker, space, address); };
+  const StackCopy copy{registers[processor->stack_pointer], tail.user_stack,
+                       tail.user_stack_is_cut};
+  const UnwoundStack stack =
+      unwinder->unwind(registers, copy, {std::bit_cast<uintptr_t>(space), std::cref(find_code)});
+  ++worker.counts.by_end[index_of(stack.end)];
+  if (stack.end == StackEnd::copy_too_small) {
+    worker.counts.cut_at = std::max(worker.counts.cut_at, attribute.user_stack_size);
+  }
+  return stack.addresses;
+}
+
+CodePlace UserFrameFinder::place_of(Worker& worker, AddressSpace space, uint64_t address) const {
+  using Kind = CodePlace::Kind;
+  const Region* region = space.find(address);
+  if (region == nullptr) return {};
+  const Module& module = region->module->module;
+  if (module.kind == ModuleKind::jit) return {Kind::generated_code};
+  if (module.kind != ModuleKind::user && module.kind != ModuleKind::vdso) return {};
+  const Binary*& binary = worker.binaries[region->module->id];
+  if (binary == nullptr) binary = &context_.binaries.open(module);
+  if (const auto link_address = binary->link_address(region->mapping, address)) {
+    return {Kind::file, binary, *link_address};
+  }
+  if (binary->files().program) return {};
+  // Some runtimes keep generated code in a file that has no name.
+  return {module.path.starts_with("/memfd:") ? Kind::generated_code : Kind::missing_file};
+}
+
+// Each record is a call that has not returned, the latest first.
+std::span<const uint64_t> UserFrameFinder::read_branches(Worker& worker, const SampleTail& tail,
+                                                         std::string_view user_chain) const {
+  constexpr size_t branch_bytes = 24;
+  // perf starts at the latest call's target. The interrupted address, if known, is more exact.
+  const bool start_at_target = context_.needs.recorded_chains || user_chain.size() < 16;
+  worker.branches.assign(
+      1, load<uint64_t>(&(start_at_target ? tail.branches : user_chain)[8], order_));
+  for (size_t at = 0; at < tail.branches.size(); at += branch_bytes) {
+    worker.branches.push_back(load<uint64_t>(&tail.branches[at], order_));
+  }
+  return worker.branches;
+}
+
+UnwindCounts UserFrameFinder::counts() const {
+  UnwindCounts sum;
+  for (const auto& worker : workers_) {
+    if (worker) sum.add(worker->counts);
+  }
+  return sum;
+}
+
+}  // namespace proflens
