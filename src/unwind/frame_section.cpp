@@ -53,7 +53,7 @@ uint64_t read_encoded_number(Cursor& cursor, uint8_t encoding) {
 }  // namespace
 
 struct FrameSection::Record {
-  Cursor body;                           // what follows the id
+  Cursor body;                          // what follows the id
   std::optional<uint64_t> shared_part;  // an FDE's; a CIE or padding has none
   uint64_t end;
 };

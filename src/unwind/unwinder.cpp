@@ -90,7 +90,9 @@ class FrameWalk {
     registers_.set(processor_.stack_pointer, *cfa);
     for (unsigned number = 0; number < FrameRules::register_count; ++number) {
       const RegisterRule& rule = rules.registers[number];
-      const auto evaluate = [&] { return evaluate_expression(rule.expression, callee, stack_, cfa); };
+      const auto evaluate = [&] {
+        return evaluate_expression(rule.expression, callee, stack_, cfa);
+      };
       switch (rule.kind) {
         case Kind::unchanged: break;
         case Kind::undefined: registers_.forget(number); break;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "analyze/sample_order.h"
+#include "base/output.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+// In the order in which they are printed.
+enum class ScriptField : uint8_t { comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso };
+
+class ScriptFields {
+ public:
+  bool has(ScriptField field) const { return (bits_ & bit(field)) != 0; }
+  void set(ScriptField field, bool shown) {
+    bits_ = shown ? bits_ | bit(field) : bits_ & ~bit(field);
+  }
+
+ private:
+  static unsigned bit(ScriptField field) { return 1U << static_cast<unsigned>(field); }
+  unsigned bits_ = 0;
+};
+
+struct ScriptEventStyle {
+  ScriptFields fields;
+  bool chains = false;  // a line for each frame; otherwise the sampled address ends the heading
+};
+
+struct ScriptStyle {
+  IdVector<EventId, ScriptEventStyle> events;
+  bool nanoseconds = false;
+  size_t max_stack = 127;
+};
+
+// Prints samples as `perf script` does. `symbol_offsets` has each location's offset in its symbol.
+void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
+                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style);
+
+}  // namespace proflens
