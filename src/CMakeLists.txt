@@ -13,6 +13,8 @@ proflens_library(write PUBLIC analyze PRIVATE ${CSV} ${DEFLATE})
 proflens_library(tui PUBLIC write PRIVATE ${NCURSESW} ${TINFO})
 proflens_library(cli PUBLIC load write tui)
 
+proflens_embed(analyze network_rules_text rules/network.toml)
+proflens_embed(analyze system_rules_text rules/system.toml)
 proflens_table(read format)
 proflens_table(cli command)
 target_compile_definitions(cli PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/parallel.h"
+#include "cli/filter_flags.h"
 
 namespace proflens {
 namespace {
@@ -36,7 +37,8 @@ void add_input_flags(CommandLine& line, std::string& path) {
   });
 }
 
-void add_load_flags(CommandLine& line, LoadOptions& options) {
+void add_load_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
+  add_filter_flags(line, options, sample_flags);
   options.jobs = available_cores();
   line.section("Reading");
   line.option("-j,--jobs", "N", options.jobs, "Threads to use (default: one per core)");

@@ -10,8 +10,11 @@ namespace proflens {
 
 // One input: a positional file or -i FILE, and perf.data when there is neither.
 void add_input_flags(CommandLine& line, std::string& path);
-// How inputs are read and where their symbols are: --jobs, --symfs and the like.
-void add_load_flags(CommandLine& line, LoadOptions& options);
+// Whether a command declares --comms, --pid, --tid, --cpu and --time itself, or shares them.
+enum class SampleFlags : uint8_t { shared, own };
+// How inputs are read and filtered, and where their symbols are: --jobs, --focus, --symfs.
+void add_load_flags(CommandLine& line, LoadOptions& options,
+                    SampleFlags sample_flags = SampleFlags::shared);
 void add_text_base_flag(CommandLine& line, const std::string& name, std::optional<uint64_t>& base);
 void add_format_flag(CommandLine& line, TableFormat& format);
 

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "select/events.h"
+#include "select/short_names.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/symbolize.h"
 
@@ -14,15 +17,43 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
       binaries_(options_.paths, diagnostics) {}
 
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
+  const Needs widened = widen_needs(needs, options_.filters);
   Input input = Input::open(path);
-  const ReadContext context{needs,          binaries_, diagnostics_, options_.jobs,
+  const ReadContext context{widened,          binaries_, diagnostics_, options_.jobs,
                             options_.event, {},        options_.wall};
   ProfileOrSummary data = read_input(input, context, options_.input_format);
   if (auto* profile = std::get_if<Profile>(&data)) {
-    symbolize(*profile, binaries_, needs, options_.jobs);
-    warn_of_missing_symbols(*profile, diagnostics_);
+    finish(*profile, widened);
+  } else {
+    finish(std::get<Summary>(data));
   }
   return data;
+}
+
+void Loader::finish(Profile& profile, const Needs& needs) {
+  if (!needs.all_events || !options_.event.empty()) {
+    select_event(profile, options_.event, diagnostics_);
+  }
+  if (!options_.sample_index.empty()) {
+    select_measure(profile, find_measure(profile, options_.sample_index));
+  }
+  symbolize(profile, binaries_, needs, options_.jobs);
+  warn_of_missing_symbols(profile, diagnostics_);
+  if (options_.short_names) shorten_names(profile);
+  apply_filters(profile, options_.filters, diagnostics_);
+}
+
+void Loader::finish(Summary& summary) {
+  const std::string& measure = summary.measure.name;
+  const auto require_measure = [&](std::string_view flag, const std::string& wanted) {
+    if (wanted.empty() || lower_case(wanted) == lower_case(measure)) return;
+    throw Error::in_file(summary.file, fmt::format("{} {}: this {} input has only {}", flag, wanted,
+                                                   summary.format, measure));
+  };
+  require_measure("--event", options_.event);
+  require_measure("--sample-index", options_.sample_index);
+  if (options_.short_names) shorten_names(summary, diagnostics_);
+  apply_filters(summary, options_.filters, diagnostics_);
 }
 
 Profile Loader::load_profile(const std::string& path, const Needs& needs) {
@@ -40,7 +71,7 @@ Summary Loader::load_summary(const std::string& path, const Needs& needs, Granul
                              bool with_calls) {
   ProfileOrSummary data = load(path, needs);
   if (const auto* profile = std::get_if<Profile>(&data)) {
-    Summary summary = summarize(*profile, granularity, with_calls);
+    Summary summary = summarize(*profile, granularity, with_calls, options_.jobs);
     summary.has_inclusive = needs.stacks && profile->origin.has_stacks;
     return summary;
   }

@@ -8,6 +8,7 @@
 #include "model/profile.h"
 #include "model/summarize.h"
 #include "read/format.h"
+#include "select/filters.h"
 
 namespace proflens {
 
@@ -18,6 +19,9 @@ struct LoadOptions {
   std::string event;
   unsigned jobs = 1;
   StoreSelection selection;
+  std::string sample_index;
+  bool short_names = false;
+  Filters filters;
   bool wall = false;
 };
 
@@ -26,6 +30,7 @@ class Loader {
  public:
   Loader(LoadOptions options, Diagnostics& diagnostics);
 
+  // Unless needs.all_events is set and no event is named, a profile comes back with one event.
   ProfileOrSummary load(const std::string& path, const Needs& needs);
   // Refuses a listing, which has no samples.
   Profile load_profile(const std::string& path, const Needs& needs);
@@ -36,6 +41,9 @@ class Loader {
   const LoadOptions& options() const { return options_; }
 
  private:
+  void finish(Profile& profile, const Needs& needs);
+  void finish(Summary& summary);
+
   LoadOptions options_;
   Diagnostics& diagnostics_;
   BinaryStore binaries_;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/hash.h"
+#include "model/frame_weights.h"
 
 namespace proflens {
 namespace {
@@ -48,75 +49,44 @@ std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity
   return entry_of_frame;
 }
 
-class CallCounter {
- public:
-  explicit CallCounter(Summary& summary) : calls_(summary.calls) {}
-
-  void add(EntryId caller, EntryId callee, StackId stack, Weight weight) {
-    const auto [found, is_new] = seen_.try_emplace({caller, callee}, Seen{calls_.size()});
-    if (is_new) calls_.push_back({caller, callee});
-    if (std::exchange(found->second.in_stack, stack) == stack) return;
-    add_weight(calls_[found->second.call].weight, weight);
-  }
-
- private:
-  struct Seen {
-    size_t call;
-    StackId in_stack = no_id<StackId>;
-  };
-  std::vector<SummaryCall>& calls_;
-  HashMap<std::array<EntryId, 2>, Seen> seen_;
-};
-
 }  // namespace
 
-Summary summarize(const Profile& profile, Granularity granularity, bool with_calls) {
+Measure shown_measure(const Profile& profile) {
+  Measure measure = profile.measures[profile.measure];
+  if (measure.name == "period" && profile.events.size() == 1) {
+    measure.name = profile.events.front().name;
+  }
+  return measure;
+}
+
+Summary summarize(const Profile& profile, Granularity granularity, bool with_calls, unsigned jobs) {
   Summary summary{.file = profile.origin.file,
                   .format = profile.origin.format,
-                  .measure = profile.measures[profile.measure],
+                  .measure = shown_measure(profile),
                   .total = profile.total(profile.measure),
                   .has_self = true,
                   .has_inclusive = true,
                   .has_calls = with_calls};
   const std::vector<EntryId> entry_of_frame = add_entries(profile, granularity, summary);
-
-  IdVector<StackId, Weight> stack_weights(profile.stacks.size());
-  for (const RowId row : profile.rows.ids()) {
-    add_weight(stack_weights[profile.rows[row].stack], profile.weight_of(row));
-  }
-  IdVector<EntryId, StackId> counted_in(summary.entries.size(), no_id<StackId>);
-  CallCounter calls(summary);
-  for (const StackId stack : profile.stacks.ids()) {
-    const Weight weight = stack_weights[stack];
-    if (weight == 0) continue;
-    EntryId callee = no_id<EntryId>;
-    for (const LocationId id : profile.stacks[stack]) {
-      const Location& location = profile.locations[id];
-      for (const EntryId entry :
-           std::span(entry_of_frame).subspan(location.first_frame, location.frame_count)) {
-        if (callee == no_id<EntryId>) {
-          add_weight(summary.entries[entry].self, weight);
-        } else if (with_calls && entry != callee) {
-          calls.add(entry, callee, stack, weight);
-        }
-        if (std::exchange(counted_in[entry], stack) != stack) {
-          add_weight(summary.entries[entry].inclusive, weight);
-        }
-        callee = entry;
-      }
-    }
-  }
+  const StackWeights stack_weights = weigh_stacks(profile);
+  const auto weights =
+      weigh_entries(profile, stack_weights, entry_of_frame, summary.entries.size(), jobs);
 
   // Entries that no weighted stack reaches were filtered out.
   IdVector<EntryId, EntryId> renumbered(summary.entries.size());
   IdVector<EntryId, SummaryEntry> reached;
   for (const EntryId id : summary.entries.ids()) {
-    if (counted_in[id] != no_id<StackId>) renumbered[id] = reached.add(summary.entries[id]);
-  }
-  for (SummaryCall& call : summary.calls) {
-    call = {renumbered[call.caller], renumbered[call.callee], call.weight};
+    if (!weights[id].reached) continue;
+    renumbered[id] = reached.add(summary.entries[id]);
+    reached.back().self = weights[id].self;
+    reached.back().inclusive = weights[id].inclusive;
   }
   summary.entries = std::move(reached);
+  if (with_calls) {
+    for (const CallWeight& call : weigh_calls(profile, stack_weights, entry_of_frame, jobs)) {
+      summary.calls.push_back({renumbered[call.caller], renumbered[call.callee], call.weight});
+    }
+  }
   return summary;
 }
 

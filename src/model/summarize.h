@@ -16,8 +16,11 @@ enum class Granularity : uint8_t {
   module,
 };
 
+// The chosen measure. A recording's period is named after its event, if there is only one.
+Measure shown_measure(const Profile& profile);
+
 // Sums the profile's chosen measure. Inlined frames count as calls. Entries come in a fixed order.
 Summary summarize(const Profile& profile, Granularity granularity = Granularity::function,
-                  bool with_calls = false);
+                  bool with_calls = false, unsigned jobs = 1);
 
 }  // namespace proflens

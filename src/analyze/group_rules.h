@@ -1,0 +1,79 @@
+// Rules that put functions into named groups. docs/groups.md describes the file.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.h"
+#include "model/profile.h"
+#include "model/summary.h"
+
+namespace proflens {
+
+enum class GroupId : uint32_t {};
+
+// What rules can look at. Anything that is not known is empty.
+struct GroupSubject {
+  std::string_view symbol;
+  std::string_view module;
+  std::string_view file;
+  std::string_view program;  // where a listing names it apart from the module
+  bool in_kernel = false;
+
+  // The symbol in the kernel and where no module is known; elsewhere the program.
+  std::string_view name() const;
+};
+
+GroupSubject group_subject(const Profile& profile, FunctionId id);
+GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry);
+
+enum class RuleField : uint8_t { name, symbol, module, file };
+// A regex is anchored at the start.
+enum class RuleTest : uint8_t { exact, regex, prefix, substring };
+// A function whose module is not known may be in either.
+enum class RuleSpace : uint8_t { any, kernel, user };
+
+struct GroupRule {
+  std::string group;
+  RuleField field = RuleField::name;
+  RuleTest test = RuleTest::exact;
+  std::string text;
+  RuleSpace space = RuleSpace::any;
+};
+
+// Exact rules are tried first, then the others; within both, the first match wins. Thread-safe.
+class GroupRules {
+ public:
+  // Groups are numbered as in `order`, then as the rules name them. Throws on a bad regex.
+  explicit GroupRules(std::vector<GroupRule> rules, const std::vector<std::string>& order = {},
+                      const std::string& fallback = "other");
+
+  const IdVector<GroupId, std::string>& names() const { return names_; }
+  // Where unmatched functions are counted.
+  GroupId fallback() const { return fallback_; }
+  // Whether a profile must be loaded with Needs::lines.
+  bool needs_files() const;
+
+  // no_id if no rule matches.
+  GroupId match(const GroupSubject& subject) const;
+  GroupId group_of(const GroupSubject& subject) const {
+    const GroupId group = match(subject);
+    return group == no_id<GroupId> ? fallback_ : group;
+  }
+
+ private:
+  struct Index;
+  IdVector<GroupId, std::string> names_;
+  GroupId fallback_{};
+  std::shared_ptr<const Index> index_;
+};
+
+// Why a rule's regex is not valid; empty if it is.
+std::string rule_regex_fault(const std::string& expression);
+
+// "network", "system", or the path of a rules file.
+GroupRules read_group_rules(const std::string& name_or_path);
+
+}  // namespace proflens

@@ -1,0 +1,85 @@
+#include "cli/filter_flags.h"
+
+#include "select/label_filter.h"
+#include "select/pattern.h"
+#include "select/ranges.h"
+
+namespace proflens {
+namespace {
+
+const std::string& filled_value(const std::string& value) {
+  if (value.empty()) throw UsageError("the value is empty");
+  return value;
+}
+
+// A repeated flag adds an alternative.
+CommandLine::Handler add_filter_pattern(std::string& target) {
+  return [&target](const std::string& expression) {
+    const FilterPattern checked(filled_value(expression));
+    target = target.empty() ? expression : "(?:" + target + ")|(?:" + expression + ")";
+  };
+}
+
+CommandLine::Handler add_label_condition(std::vector<std::string>& target) {
+  return [&target](const std::string& condition) {
+    check_label_condition(filled_value(condition));
+    target.push_back(condition);
+  };
+}
+
+CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
+  return [&target](const std::string& list) {
+    for (const std::string_view item : split(list, ',')) {
+      const auto id = parse_integer<int32_t>(trim(item));
+      if (!id) throw UsageError("'" + std::string(item) + "' is not a whole number in range");
+      target.push_back(*id);
+    }
+  };
+}
+
+void add_sample_flags(CommandLine& line, Filters& filters) {
+  line.option(
+      "--comms", "NAME,...",
+      [&filters](const std::string& list) {
+        for (const auto name : split(filled_value(list), ',')) filters.comms.emplace_back(name);
+      },
+      "Only threads of these names");
+  line.option("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");
+  line.option("--tid", "TID,...", add_task_ids(filters.tids), "Only these threads");
+  line.option(
+      "--cpu", "LIST",
+      [&filters](const std::string& list) {
+        for (const int32_t cpu : parse_cpu_list(list)) filters.cpus.push_back(cpu);
+      },
+      "Only these CPUs: 0,2-5");
+  line.option(
+      "--time", "RANGE",
+      [&filters](const std::string& text) {
+        for (const auto& range : parse_time_ranges(text)) filters.time_ranges.push_back(range);
+      },
+      "Only this time: START,STOP in seconds, 10%/2 or 0%-10%");
+}
+
+}  // namespace
+
+void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
+  Filters& filters = options.filters;
+  line.section("Filters");
+  line.option("--event", "NAME", options.event, "The event to show (default: the first)");
+  line.option("--sample-index,--sample_index", "NAME|N", options.sample_index,
+              "The sample type to show, such as alloc_space or samples");
+  line.option("--focus", "REGEX", add_filter_pattern(filters.focus),
+              "Only samples with a matching function, file or module in their stack");
+  line.option("--ignore", "REGEX", add_filter_pattern(filters.ignore), "Leave out such samples");
+  line.option("--hide", "REGEX", add_filter_pattern(filters.hide),
+              "Leave out matching frames; their callers get their weight");
+  line.option("--show", "REGEX", add_filter_pattern(filters.show), "Leave out all other frames");
+  line.option("--tagfocus", "[KEY=]VALUE", add_label_condition(filters.tag_focus),
+              "Only samples with a label that matches a regex, or a range such as 4kb:1mb");
+  line.option("--tagignore", "[KEY=]VALUE", add_label_condition(filters.tag_ignore),
+              "Leave out such samples");
+  if (sample_flags == SampleFlags::shared) add_sample_flags(line, filters);
+  line.flag("--short-names", options.short_names, "Fold template arguments and parameters");
+}
+
+}  // namespace proflens

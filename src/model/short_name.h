@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace proflens {
+
+// Without template arguments and parameters: "std::vector<int>::at(long) const" gives
+// "std::vector::at". Brackets that are part of a name stay: "(anonymous namespace)::f",
+// "operator<<", "runtime.(*bmap).overflow", "<Vec as Drop>::drop", "Thread.<init>".
+std::string short_name(std::string_view name);
+
+}  // namespace proflens

@@ -1,0 +1,128 @@
+#include "select/filters.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "select/frame_filter.h"
+#include "select/label_filter.h"
+#include "select/rows.h"
+
+namespace proflens {
+namespace {
+
+[[noreturn]] void refuse_filter(const std::string& file, const std::string& format,
+                                std::string_view flag, std::string_view lacking) {
+  throw Error::in_file(
+      file, fmt::format("{} needs {}, which this {} input lacks", flag, lacking, format));
+}
+
+// Tests each context once. `accepts` says whether its rows stay.
+template <class Predicate>
+void keep_contexts(Profile& profile, std::string_view flag, RemovedWeight removed,
+                   Diagnostics& diagnostics, const Predicate& accepts) {
+  IdVector<ContextId, uint8_t> stays;
+  for (const Context& context : profile.contexts) stays.add(accepts(context) ? 1 : 0);
+  const bool had_rows = !profile.rows.empty();
+  keep_rows(profile, removed, [&](RowId row) { return stays[profile.rows[row].context] != 0; });
+  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", flag));
+}
+
+template <class Value>
+void require_context_field(const Profile& profile, Value Context::* field, std::string_view flag,
+                           std::string_view what) {
+  const auto is_known = [&](const Context& context) { return context.*field != Context{}.*field; };
+  if (!profile.contexts.empty() && std::ranges::none_of(profile.contexts, is_known)) {
+    refuse_filter(profile.origin.file, profile.origin.format, flag, what);
+  }
+}
+
+void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector<int32_t>& wanted,
+                   std::string_view flag, std::string_view what, Diagnostics& diagnostics) {
+  if (wanted.empty()) return;
+  require_context_field(profile, field, flag, what);
+  const RemovedWeight removed =
+      field == &Context::cpu ? RemovedWeight::leaves_totals : RemovedWeight::stays_in_totals;
+  keep_contexts(profile, flag, removed, diagnostics, [&](const Context& context) {
+    return std::ranges::find(wanted, context.*field) != wanted.end();
+  });
+}
+
+void keep_comms(Profile& profile, const std::vector<std::string>& comms, Diagnostics& diagnostics) {
+  if (comms.empty()) return;
+  require_context_field(profile, &Context::comm, "--comms", "thread names");
+  keep_contexts(profile, "--comms", RemovedWeight::stays_in_totals, diagnostics,
+                [&](const Context& context) {
+                  return std::ranges::find(comms, profile.strings[context.comm]) != comms.end();
+                });
+}
+
+void keep_labelled(Profile& profile, const std::string& condition, bool wanted,
+                   Diagnostics& diagnostics) {
+  const std::string_view flag = wanted ? "--tagfocus" : "--tagignore";
+  const IdVector<LabelSetId, uint8_t> matches = match_label_sets(profile, condition);
+  if (!wanted && std::ranges::count(matches, 1) == 0) {
+    diagnostics.warn(fmt::format("{} matched no samples", flag));
+  }
+  keep_contexts(profile, flag, RemovedWeight::stays_in_totals, diagnostics,
+                [&](const Context& context) { return (matches[context.labels] != 0) == wanted; });
+}
+
+}  // namespace
+
+std::vector<std::string> active_filter_flags(const Filters& filters) {
+  std::vector<std::string> flags;
+  const auto add = [&](const char* flag, const auto& value) {
+    if (!value.empty()) flags.emplace_back(flag);
+  };
+  add("--focus", filters.focus);
+  add("--ignore", filters.ignore);
+  add("--hide", filters.hide);
+  add("--show", filters.show);
+  add("--tagfocus", filters.tag_focus);
+  add("--tagignore", filters.tag_ignore);
+  add("--comms", filters.comms);
+  add("--pid", filters.pids);
+  add("--tid", filters.tids);
+  add("--cpu", filters.cpus);
+  add("--time", filters.time_ranges);
+  return flags;
+}
+
+Needs widen_needs(Needs needs, const Filters& filters) {
+  if (filters.has_patterns()) needs.stacks = needs.lines = true;
+  needs.labels |= !filters.tag_focus.empty() || !filters.tag_ignore.empty();
+  needs.threads |= !filters.comms.empty() || !filters.pids.empty() || !filters.tids.empty();
+  needs.cpus |= !filters.cpus.empty();
+  if (!filters.time_ranges.empty()) needs.time_ranges = filters.time_ranges;
+  return needs;
+}
+
+void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
+  if (!filters.time_ranges.empty()) {
+    if (!profile.origin.has_times) {
+      refuse_filter(profile.origin.file, profile.origin.format, "--time", "times of samples");
+    }
+    if (profile.rows.empty()) diagnostics.warn("--time left no samples");
+  }
+  keep_numbered(profile, &Context::cpu, filters.cpus, "--cpu", "CPU numbers", diagnostics);
+  keep_numbered(profile, &Context::pid, filters.pids, "--pid", "process ids", diagnostics);
+  keep_numbered(profile, &Context::tid, filters.tids, "--tid", "thread ids", diagnostics);
+  keep_comms(profile, filters.comms, diagnostics);
+  for (const auto& tag : filters.tag_focus) keep_labelled(profile, tag, true, diagnostics);
+  for (const auto& tag : filters.tag_ignore) keep_labelled(profile, tag, false, diagnostics);
+  if (filters.has_patterns()) filter_frames(profile, filters, diagnostics);
+}
+
+void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics) {
+  // A listing of self weights alone is as good as stacks of depth one.
+  const bool is_flat = !summary.has_inclusive && !summary.has_calls;
+  Filters refused = filters;
+  if (is_flat) refused.focus = refused.ignore = refused.hide = refused.show = "";
+  for (const std::string& flag : active_filter_flags(refused)) {
+    refuse_filter(summary.file, summary.format, flag, "single samples");
+  }
+  if (filters.has_patterns()) filter_flat_entries(summary, filters, diagnostics);
+}
+
+}  // namespace proflens

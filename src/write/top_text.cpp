@@ -1,0 +1,235 @@
+#include "write/top_text.h"
+
+#include <array>
+#include <cmath>
+#include <ctime>
+
+#include "base/text.h"
+#include "write/weight_text.h"
+
+namespace proflens {
+namespace {
+
+constexpr std::string_view tree_rule =
+    "----------------------------------------------------------+-------------\n";
+
+WeightFormat top_weight_format(const TopView& view) {
+  Weight smallest = 0;
+  for (const TopRow& row : view.rows) {
+    const Weight size = std::abs(row.flat != 0 ? row.flat : row.cum);
+    if (smallest == 0 || size < smallest) smallest = size;
+  }
+  return {view.measure, smallest, view.total};
+}
+
+std::string local_time_text(int64_t nanoseconds) {
+  const std::time_t seconds = nanoseconds / 1'000'000'000;
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%F %T %Z", &parts)};
+}
+
+void write_top_duration(Output& out, const TopView& view, Weight duration,
+                        const WeightFormat& text_of) {
+  std::string busy;
+  const auto unit = find_scaled_unit(view.measure.unit);
+  if (unit && unit->dimension == Dimension::time && view.total != 0) {
+    const double nanoseconds =
+        static_cast<double>(view.total) * unit->factor * std::pow(10.0, -view.measure.decimals);
+    if (nanoseconds < 0x1p63) busy = "(" + format_share(std::llround(nanoseconds), duration) + ")";
+  }
+  out.print("Duration: {}, Total samples = {} {}\n",
+            format_weight(duration, {.unit = "nanoseconds"}), text_of(view.total), busy);
+}
+
+void write_top_heading(Output& out, const TopView& view, const TopHeading& heading,
+                       const WeightFormat& text_of) {
+  if (!heading.program.empty()) out.print("File: {}\n", printable(heading.program));
+  if (!heading.build_id.empty()) out.print("Build ID: {}\n", printable(heading.build_id));
+  for (const std::string& comment : heading.comments) {
+    if (!comment.starts_with('#')) out.print("{}\n", printable(comment));
+  }
+  if (!view.measure.name.empty()) out.print("Type: {}\n", printable(view.measure.name));
+  if (heading.wall_clock_ns != 0) out.print("Time: {}\n", local_time_text(heading.wall_clock_ns));
+  if (heading.duration_ns != 0) {
+    write_top_duration(out, view, static_cast<Weight>(heading.duration_ns), text_of);
+  }
+  if (!heading.filters.empty()) out.write("Active filters:\n");
+  for (const std::string& filter : heading.filters) out.print("   {}\n", printable(filter));
+  out.print("Showing nodes accounting for {}, {} of {} total\n", text_of(view.shown()),
+            trim(format_share(view.shown(), view.total)), text_of(view.total));
+  if (view.light_rows > 0) {
+    out.print("Dropped {} node{} (cum <= {})\n", view.light_rows, view.light_rows > 1 ? "s" : "",
+              text_of(view.light_limit));
+  }
+  if (view.rows.size() < view.heavy_rows) {
+    out.print("Showing top {} nodes out of {}\n", view.rows.size(), view.heavy_rows);
+  }
+}
+
+// A figure that the input does not have is a dash.
+void write_top_figures(Output& out, const TopView& view, const TopRow& row,
+                       const WeightFormat& text_of) {
+  if (view.has_flat) {
+    out.print("{:>10} {} {} ", text_of(row.flat), format_share(row.flat, view.total),
+              format_share(row.flat_so_far, view.total));
+  } else {
+    out.write("         -      -      - ");
+  }
+  if (view.has_cum) {
+    out.print("{:>10} {}", text_of(row.cum), format_share(row.cum, view.total));
+  } else {
+    out.write("         -      -");
+  }
+}
+
+std::string inlining_word(Inlining inlining) {
+  if (inlining == Inlining::never) return "";
+  return inlining == Inlining::always ? "inline" : "partial-inline";
+}
+
+std::vector<Column> keyed_columns(std::initializer_list<const char*> keys) {
+  std::vector<Column> columns;
+  for (const char* key : keys) columns.push_back({key, key});
+  return columns;
+}
+
+Cell optional_weight_cell(bool is_known, Weight weight, const Measure& measure) {
+  return is_known ? weight_cell(weight, measure) : Cell{};
+}
+
+Cell optional_share_cell(bool is_known, Weight part, Weight total) {
+  return is_known ? Percent{percent_of(part, total)} : Cell{};
+}
+
+Table top_table(const TopView& view) {
+  Table table{keyed_columns(
+      {"name", "flat", "flat_percent", "sum_percent", "cum", "cum_percent", "unit", "inline"})};
+  for (const TopRow& row : view.rows) {
+    table.rows.push_back({row.label, optional_weight_cell(view.has_flat, row.flat, view.measure),
+                          optional_share_cell(view.has_flat, row.flat, view.total),
+                          optional_share_cell(view.has_flat, row.flat_so_far, view.total),
+                          optional_weight_cell(view.has_cum, row.cum, view.measure),
+                          optional_share_cell(view.has_cum, row.cum, view.total), view.measure.unit,
+                          inlining_word(row.inlining)});
+  }
+  return table;
+}
+
+Table tree_table(const TopView& view) {
+  Table table{keyed_columns({"name", "relation", "other", "weight", "percent", "unit", "inline"})};
+  for (const TopRow& row : view.rows) {
+    const auto add = [&](const char* relation, const std::string& other, Weight weight,
+                         Weight whole, Inlining inlining) {
+      table.rows.push_back({row.label, relation, other, weight_cell(weight, view.measure),
+                            optional_share_cell(whole != 0, weight, whole), view.measure.unit,
+                            inlining_word(inlining)});
+    };
+    const auto add_calls = [&](const char* relation, const std::vector<TopCall>& calls) {
+      for (const TopCall& call : calls) {
+        add(relation, view.rows[call.row].label, call.weight, view.has_cum ? row.cum : 0,
+            call.inlined ? Inlining::always : Inlining::never);
+      }
+    };
+    if (view.has_flat) add("flat", "", row.flat, view.total, row.inlining);
+    if (view.has_cum) add("cum", "", row.cum, view.total, row.inlining);
+    add_calls("caller", row.callers);
+    add_calls("callee", row.callees);
+  }
+  return table;
+}
+
+void write_tree_calls(Output& out, const TopView& view, const TopRow& row,
+                      const std::vector<TopCall>& calls, const WeightFormat& text_of) {
+  for (const TopCall& call : calls) {
+    out.print("{:>50} {} |   {}{}\n", text_of(call.weight),
+              view.has_cum ? format_share(call.weight, row.cum) : "     -",
+              printable(view.rows[call.row].label), call.inlined ? " (inline)" : "");
+  }
+}
+
+void add_ratio_cells(std::vector<Cell>& cells, const RatioPair& pair) {
+  cells.emplace_back(pair.numerator);
+  cells.emplace_back(pair.denominator);
+  cells.emplace_back();
+  if (const auto ratio = pair.value()) cells.back() = *ratio;
+}
+
+}  // namespace
+
+TopHeading top_heading(const Profile& profile) {
+  TopHeading heading{.comments = profile.origin.comments,
+                     .wall_clock_ns = profile.origin.wall_clock_ns,
+                     .duration_ns = profile.origin.duration_ns};
+  // Only these formats promise that the first mapping is the program's.
+  const bool lists_program =
+      profile.origin.format == "pprof" || profile.origin.format == "gperftools";
+  if (lists_program && profile.mappings.size() > 1) {
+    const Module& module = profile.modules[profile.mappings[id_at<MappingId>(1)].module];
+    heading.program = base_name(module.path);
+    heading.build_id = module.build_id;
+  }
+  return heading;
+}
+
+void write_top(Output& out, const TopView& view, const TopHeading& heading, TableFormat format) {
+  if (format != TableFormat::text) {
+    write_table(out, top_table(view), format);
+    return;
+  }
+  const WeightFormat text_of = top_weight_format(view);
+  write_top_heading(out, view, heading, text_of);
+  out.write("      flat  flat%   sum%        cum   cum%\n");
+  for (const TopRow& row : view.rows) {
+    write_top_figures(out, view, row, text_of);
+    out.print("  {}", printable(row.label));
+    if (row.inlining != Inlining::never) out.print(" ({})", inlining_word(row.inlining));
+    out.write("\n");
+  }
+}
+
+void write_tree(Output& out, const TopView& view, const TopHeading& heading, TableFormat format) {
+  if (format != TableFormat::text) {
+    write_table(out, tree_table(view), format);
+    return;
+  }
+  const WeightFormat text_of = top_weight_format(view);
+  write_top_heading(out, view, heading, text_of);
+  out.write(tree_rule);
+  out.write("      flat  flat%   sum%        cum   cum%   calls calls% + context \t \t \n");
+  for (const TopRow& row : view.rows) {
+    out.write(tree_rule);
+    write_tree_calls(out, view, row, row.callers, text_of);
+    write_top_figures(out, view, row, text_of);
+    out.print("                | {}\n", printable(row.label));
+    write_tree_calls(out, view, row, row.callees, text_of);
+  }
+  if (!view.rows.empty()) out.write(tree_rule);
+}
+
+void write_ratio(Output& out, const RatioView& view, const std::array<std::string, 2>& names,
+                 TableFormat format) {
+  Table table{{{"numerator", names[0]}, {"denominator", names[1]}, {"ratio", "ratio"}}};
+  if (view.has_cum) {
+    table.columns.insert(table.columns.end(), {{"cum_numerator", "cum " + names[0]},
+                                               {"cum_denominator", "cum " + names[1]},
+                                               {"cum_ratio", "cum ratio"}});
+  }
+  table.columns.push_back({"name", "name"});
+  for (const RatioRow& row : view.rows) {
+    auto& cells = table.rows.emplace_back();
+    add_ratio_cells(cells, row.flat);
+    if (view.has_cum) add_ratio_cells(cells, row.cum);
+    cells.emplace_back(row.label);
+  }
+  if (format == TableFormat::text) {
+    const auto ratio = view.total.value();
+    out.print("Total: {} {} / {} {} = {}\n", view.total.numerator, printable(names[0]),
+              view.total.denominator, printable(names[1]),
+              ratio ? fmt::format("{:.2f}", *ratio) : "-");
+  }
+  write_table(out, table, format);
+}
+
+}  // namespace proflens

@@ -1,0 +1,30 @@
+// `top` and `tree` in pprof's layout, and as tables for CSV and JSON.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyze/ratio.h"
+#include "analyze/top.h"
+#include "write/table.h"
+
+namespace proflens {
+
+// What the lines above the rows say about the input.
+struct TopHeading {
+  std::string program;
+  std::string build_id;
+  std::vector<std::string> comments;
+  int64_t wall_clock_ns = 0;
+  uint64_t duration_ns = 0;
+  std::vector<std::string> filters;  // "focus=main"
+};
+
+TopHeading top_heading(const Profile& profile);
+
+void write_top(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);
+void write_tree(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);
+void write_ratio(Output& out, const RatioView& view, const std::array<std::string, 2>& names,
+                 TableFormat format);
+
+}  // namespace proflens
