@@ -21,6 +21,7 @@ struct SummaryEntry {
   bool in_kernel = false;
   Weight self = 0;
   Weight inclusive = 0;        // recursion counts once
+  StringId program{};          // that ran the module, where a listing names both
   double stated_fraction = 0;  // a fleet table's own figure for the inclusive share, else 0
 };
 
@@ -42,6 +43,7 @@ struct Summary {
   StringPool strings;
   IdVector<EntryId, SummaryEntry> entries;
   std::vector<SummaryCall> calls;
+  int64_t period = 1;  // the events that a weight of 1 stands for, where weights count samples
 };
 
 }  // namespace proflens
