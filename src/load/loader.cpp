@@ -19,7 +19,7 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   const Needs widened = widen_needs(needs, options_.filters);
   Input input = Input::open(path);
-  const ReadContext context{widened,          binaries_, diagnostics_, options_.jobs,
+  const ReadContext context{widened,        binaries_, diagnostics_, options_.jobs,
                             options_.event, {},        options_.wall};
   ProfileOrSummary data = read_input(input, context, options_.input_format);
   if (auto* profile = std::get_if<Profile>(&data)) {
