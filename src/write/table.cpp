@@ -18,13 +18,6 @@ std::string number_for_machines(const Cell& cell) {
   return real != nullptr && std::isfinite(*real) ? fmt::format("{:.12g}", *real) : "";
 }
 
-std::string text_of_cell(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
-  if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{:.2f}", *real);
-  if (const auto* share = std::get_if<Percent>(&cell)) return fmt::format("{:.2f}%", share->value);
-  return number_for_machines(cell);
-}
-
 void write_text_table(Output& out, const Table& table) {
   std::vector<std::vector<std::string>> lines(1);
   std::vector<size_t> widths;
@@ -36,7 +29,7 @@ void write_text_table(Output& out, const Table& table) {
   for (const auto& row : table.rows) {
     auto& line = lines.emplace_back();
     for (size_t column = 0; column < row.size(); ++column) {
-      line.push_back(text_of_cell(row[column]));
+      line.push_back(cell_text(row[column]));
       widths[column] = std::max(widths[column], line.back().size());
       if (std::holds_alternative<std::string>(row[column])) is_text[column] = true;
     }
@@ -88,6 +81,13 @@ void write_table(Output& out, const Table& table, TableFormat format) {
     case TableFormat::csv: write_csv_table(out, table); break;
     case TableFormat::json: write_json_table(out, table); break;
   }
+}
+
+std::string cell_text(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
+  if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{:.2f}", *real);
+  if (const auto* share = std::get_if<Percent>(&cell)) return fmt::format("{:.2f}%", share->value);
+  return number_for_machines(cell);
 }
 
 std::string json_string(std::string_view text) {

@@ -32,6 +32,8 @@ struct Table {
 // JSON is an array with one object a row.
 void write_table(Output& out, const Table& table, TableFormat format);
 
+// As a text table shows it.
+std::string cell_text(const Cell& cell);
 // A JSON value. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 std::string json_value(const Cell& cell);
