@@ -1,0 +1,117 @@
+#include "analyze/report/arrange.h"
+
+#include <map>
+
+namespace proflens {
+namespace {
+
+std::weak_ordering compare_entries(const ReportInput& input, std::span<const ReportField> fields,
+                                   const ReportEntry& left, const ReportEntry& right) {
+  for (const ReportField field : fields) {
+    if (!is_amount(field)) {
+      const auto order = input.keys.compare(field, left.sighting, right.sighting);
+      if (order != 0) return order;
+      continue;
+    }
+    for (size_t member = 0; member < left.amounts.size(); ++member) {
+      const auto order = right.amounts[member].of(field) <=> left.amounts[member].of(field);
+      if (order != 0) return order;
+    }
+  }
+  return std::weak_ordering::equivalent;
+}
+
+void sort_entries(const ReportInput& input, std::span<const ReportField> fields,
+                  std::vector<ReportEntry>& entries) {
+  std::ranges::sort(entries, [&](const ReportEntry& left, const ReportEntry& right) {
+    return compare_entries(input, fields, left, right) < 0;
+  });
+}
+
+// Of one thread's entries with equal Children, callers come before their callees.
+void order_ties_by_depth(const ReportInput& input, std::vector<ReportEntry>& entries) {
+  const auto depth = [&](const ReportEntry& entry) {
+    return int64_t{entry.longest_chain} * (input.options.graph.callers_first ? -1 : 1);
+  };
+  const auto by_children = std::span(input.options.order).first(1);
+  for (size_t start = 0, end = 0; start < entries.size(); start = end) {
+    std::map<int32_t, std::vector<size_t>> slots_of_thread;
+    for (; end < entries.size() &&
+           compare_entries(input, by_children, entries[start], entries[end]) == 0;
+         ++end) {
+      slots_of_thread[input.profile.context_of(entries[end].sighting.row).tid].push_back(end);
+    }
+    for (const auto& [thread, slots] : slots_of_thread) {
+      std::vector<ReportEntry> tied;
+      for (const size_t slot : slots) tied.push_back(std::move(entries[slot]));
+      std::ranges::stable_sort(tied, {}, depth);
+      for (size_t index = 0; index < slots.size(); ++index)
+        entries[slots[index]] = std::move(tied[index]);
+    }
+  }
+}
+
+void drop_small_entries(const ReportOptions& options, std::vector<ReportEntry>& entries,
+                        Weight total) {
+  if (options.percent_limit <= 0) return;
+  // In single precision, or a row exactly at the limit would fare otherwise than in perf.
+  std::erase_if(entries, [&](const ReportEntry& entry) {
+    return static_cast<float>(percent_of(entry.amounts[0].children, total)) <
+           static_cast<float>(options.percent_limit);
+  });
+}
+
+std::vector<ReportEntry> group_by(const ReportInput& input, std::span<const ReportField> keys,
+                                  std::vector<ReportEntry> entries) {
+  sort_entries(input, keys, entries);
+  const auto time_of = [&](const ReportEntry& entry) {
+    return std::pair(input.profile.rows[entry.sighting.row].first_time, entry.sighting.row);
+  };
+  std::vector<ReportEntry> groups;
+  for (ReportEntry& entry : entries) {
+    if (groups.empty() || compare_entries(input, keys, groups.back(), entry) != 0) {
+      groups.push_back(
+          {.sighting = entry.sighting, .amounts = std::vector<Amounts>(entry.amounts.size())});
+    }
+    ReportEntry& group = groups.back();
+    if (time_of(entry) < time_of(group)) group.sighting = entry.sighting;
+    for (size_t member = 0; member < entry.amounts.size(); ++member) {
+      group.amounts[member].add(entry.amounts[member]);
+    }
+    group.nested.push_back(std::move(entry));
+  }
+  return groups;
+}
+
+std::vector<ReportEntry> nest_entries(const ReportInput& input, std::vector<ReportEntry> entries,
+                                      size_t level, Weight total, size_t& rows_left) {
+  const ReportOptions& options = input.options;
+  const bool is_last = level + 1 >= options.levels.size();
+  if (!is_last) entries = group_by(input, options.levels[level], std::move(entries));
+  drop_small_entries(options, entries, total);
+  sort_entries(input, options.order, entries);
+  if (options.children && options.graph.mode != GraphMode::none &&
+      options.order[0] == ReportField::children) {
+    order_ties_by_depth(input, entries);
+  }
+  size_t kept = 0;
+  for (; kept < entries.size() && rows_left > 0; ++kept) {
+    --rows_left;
+    if (is_last) continue;
+    ReportEntry& entry = entries[kept];
+    entry.nested = nest_entries(input, std::move(entry.nested), level + 1, total, rows_left);
+    entry.nested_too_small = entry.nested.empty() && rows_left > 0;
+  }
+  entries.resize(kept);
+  return entries;
+}
+
+}  // namespace
+
+std::vector<ReportEntry> arrange_entries(const ReportInput& input, std::vector<ReportEntry> entries,
+                                         Weight total) {
+  size_t rows_left = input.options.max_rows;
+  return nest_entries(input, std::move(entries), 0, total, rows_left);
+}
+
+}  // namespace proflens

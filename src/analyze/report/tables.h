@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "analyze/report/entries.h"
+
+namespace proflens {
+
+// The report of one event, or of a group side by side.
+struct ReportTable {
+  std::vector<EventId> events;
+  bool is_recorded_group = false;
+  std::vector<Weight> totals;  // what each event's percentages are of
+  Weight samples = 0;
+  Weight period = 0;
+  std::vector<ReportEntry> entries;
+  // The earliest sighting of every entry, also of those that limits leave out: they set widths.
+  std::vector<Sighting> sightings;
+  std::vector<ScopedRow> rows;  // those that pass the filters, sorted by scope
+};
+
+// Leaves out events that have no samples.
+std::vector<ReportTable> report_tables(const ReportInput& input);
+
+}  // namespace proflens

@@ -1,0 +1,226 @@
+#include "read/perf/header_text.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "read/perf/attribute_text.h"
+#include "read/perf/record_stream.h"
+#include "read/perf/scanner.h"
+
+namespace proflens {
+namespace {
+
+// Lines without their "# ". Text from the file cannot start a line of its own.
+class HeaderLines {
+ public:
+  template <class... Args>
+  void add(fmt::format_string<Args...> format, Args&&... args) {
+    text += "# " + printable(fmt::format(format, std::forward<Args>(args)...)) + '\n';
+  }
+  std::string text;
+};
+
+std::string_view feature_name(Feature feature) {
+  static const auto names = split(
+      " TRACING_DATA BUILD_ID HOSTNAME OSRELEASE VERSION ARCH NRCPUS CPUDESC CPUID TOTAL_MEM "
+      "CMDLINE EVENT_DESC CPU_TOPOLOGY NUMA_TOPOLOGY BRANCH_STACK PMU_MAPPINGS GROUP_DESC AUXTRACE "
+      "STAT CACHE SAMPLE_TIME MEM_TOPOLOGY CLOCKID DIR_FORMAT BPF_PROG_INFO BPF_BTF COMPRESSED "
+      "CPU_PMU_CAPS CLOCK_DATA HYBRID_TOPOLOGY PMU_CAPS",
+      ' ');
+  return names[index_of(feature)];
+}
+
+std::tm local_time_of(uint64_t seconds) {
+  return fmt::localtime(static_cast<std::time_t>(std::min<uint64_t>(seconds, UINT32_MAX)));
+}
+
+// A count, then that many items.
+template <class ReadItem>
+std::string read_joined(Cursor& bytes, std::string_view separator, ReadItem read_item) {
+  std::string text;
+  for (uint32_t left = bytes.u32(); left > 0; --left) {
+    text += read_item();
+    if (left > 1) text += separator;
+  }
+  return text;
+}
+
+std::string read_capabilities(Cursor& bytes) {
+  return read_joined(bytes, ", ", [&] {
+    const std::string_view name = read_perf_string(bytes);
+    return fmt::format("{}={}", name, read_perf_string(bytes));
+  });
+}
+
+void add_event_lines(const PerfHeader& header, HeaderLines& lines) {
+  for (const PerfEvent& event : header.events) {
+    const std::string ids = fmt::format(", id = {{ {} }}", fmt::join(event.counter_ids, ", "));
+    lines.add("event : name = {}, {}{}", event.name, event.counter_ids.empty() ? "" : ids,
+              attribute_text(event.attribute));
+  }
+}
+
+void add_group_lines(const PerfHeader& header, HeaderLines& lines) {
+  std::map<EventId, std::vector<std::string_view>> groups;
+  for (const PerfEvent& event : header.events) groups[event.group_leader].push_back(event.name);
+  for (const auto& [leader, names] : groups) {
+    if (leader == no_id<EventId> || names.size() < 2) continue;
+    lines.add("group: {}{{{}}}", header.events[index_of(leader)].group_name, fmt::join(names, ","));
+  }
+}
+
+void add_time_lines(Cursor bytes, HeaderLines& lines) {
+  const uint64_t first = bytes.u64();
+  const uint64_t last = bytes.u64();
+  lines.add("time of first sample : {}.{:06}", first / 1'000'000'000, first / 1000 % 1'000'000);
+  lines.add("time of last sample : {}.{:06}", last / 1'000'000'000, last / 1000 % 1'000'000);
+  lines.add("sample duration : {:10.3f} ms", static_cast<double>(last - first) / 1e6);
+}
+
+void add_clock_lines(Cursor bytes, HeaderLines& lines) {
+  const std::map<uint32_t, std::string_view> names{
+      {0, "realtime"}, {1, "monotonic"}, {4, "monotonic_raw"}, {7, "boottime"}, {11, "tai"}};
+  bytes.skip(4);  // its version
+  const uint32_t id = bytes.u32();
+  const std::string_view name = names.contains(id) ? names.at(id) : "(not found)";
+  const uint64_t wall = bytes.u64();
+  const uint64_t clock = bytes.u64();
+  const uint64_t microseconds = wall / 1000 % 1'000'000;
+  lines.add("clockid: {} ({})", name, id);
+  lines.add("reference time: {:%F %T}.{:06} = {}.{:06} (TOD) = {}.{:09} ({})",
+            local_time_of(wall / 1'000'000'000), microseconds, wall / 1'000'000'000, microseconds,
+            clock / 1'000'000'000, clock % 1'000'000'000, name);
+}
+
+void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes,
+                       HeaderLines& lines) {
+  using enum Feature;
+  const auto text = [&] { return header.feature_text(feature); };
+  switch (feature) {
+    case host_name: return lines.add("hostname : {}", text());
+    case os_release: return lines.add("os release : {}", text());
+    case perf_version: return lines.add("perf version : {}", text());
+    case architecture: return lines.add("arch : {}", text());
+    case cpu_description: return lines.add("cpudesc : {}", text());
+    case cpu_id: return lines.add("cpuid : {}", text());
+    case total_memory: return lines.add("total memory : {} kB", bytes.u64());
+    case cpu_counts: {
+      const uint32_t available = bytes.u32();
+      lines.add("nrcpus online : {}", bytes.u32());
+      return lines.add("nrcpus avail : {}", available);
+    }
+    case command_line:
+      return lines.add("cmdline : {}", read_joined(bytes, "", [&] {
+                         return fmt::format("{} ",
+                                            fmt::join(split(read_perf_string(bytes), '\''), "\\'"));
+                       }));
+    case event_names: return add_event_lines(header, lines);
+    case groups: return add_group_lines(header, lines);
+    case branch_stack: return lines.add("contains samples with branch stack");
+    case auxtrace: return lines.add("contains AUX area data (e.g. instruction trace)");
+    case stat: return lines.add("contains stat data");
+    case pmu_mappings: {
+      const std::string list = read_joined(bytes, ", ", [&] {
+        const uint32_t type = bytes.u32();
+        return fmt::format("{} = {}", read_perf_string(bytes), type);
+      });
+      return lines.add("pmu mappings: {}", list.empty() ? "not available" : list);
+    }
+    case sample_time: return add_time_lines(bytes, lines);
+    case clock_id: return lines.add("clockid frequency: {} MHz", bytes.u64() * 1000);
+    case clock_data: return add_clock_lines(bytes, lines);
+    case directory: return lines.add("directory data version : {}", bytes.u64());
+    case compression: {
+      bytes.skip(8);  // its version, and the one kind there is
+      const uint32_t level = bytes.u32();
+      return lines.add("compressed : Zstd, level = {}, ratio = {}", level, bytes.u32());
+    }
+    case cpu_capabilities: {
+      const std::string list = read_capabilities(bytes);
+      return lines.add("cpu pmu capabilities: {}", list.empty() ? "not available" : list);
+    }
+    case pmu_capabilities:
+      for (uint32_t left = bytes.u32(); left > 0; --left) {
+        const std::string list = read_capabilities(bytes);
+        lines.add("{} pmu capabilities: {}", read_perf_string(bytes), list);
+      }
+      return;
+    case cpu_topology:
+    case numa_topology:
+    case cache:
+    case memory_topology:
+    case hybrid_topology:
+      return lines.add("{} info available, use -I to display", feature_name(feature));
+    default: return;
+  }
+}
+
+// A pipe's header is the records that come before any from the kernel.
+void read_pipe_header(const Recording& recording, Diagnostics& diagnostics) {
+  BlockPool pool;
+  RecordStream stream(recording.sources()[0], recording.header()->order, pool, diagnostics);
+  for (Record record; stream.next(record) && record.type != RecordType::sample;) {
+    recording.header()->absorb(record);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const PerfHeader> inspect_recording(Input& input, bool count_records,
+                                                    Diagnostics& diagnostics) {
+  Recording recording(input, diagnostics);
+  if (count_records) {
+    const Needs needs;
+    Scanner(recording, needs, diagnostics).run([](const SampleBatch&) {});
+  } else if (recording.header()->is_pipe) {
+    read_pipe_header(recording, diagnostics);
+  }
+  return recording.header();
+}
+
+std::string header_text(const PerfHeader& header) {
+  constexpr std::string_view ending = "# ========\n#\n";
+  HeaderLines lines;
+  lines.add("========");
+  lines.add("captured on    : {:%a %b %e %T %Y}", local_time_of(header.modified_seconds));
+  lines.add("header version : 1");
+  lines.add("data offset    : {}", header.data_offset);
+  lines.add("data size      : {}", header.data_size);
+  lines.add("feat offset    : {}", header.data_offset + header.data_size);
+  if (header.is_pipe) lines.text += ending;
+  std::string missing;
+  for (size_t bit = 1; bit <= index_of(Feature::pmu_capabilities); ++bit) {
+    if (const auto bytes = header.feature(Feature{bit})) {
+      add_feature_lines(header, Feature{bit}, *bytes, lines);
+    } else {
+      missing.append(feature_name(Feature{bit})).append(" ");
+    }
+  }
+  if (header.is_pipe) return lines.text;
+  lines.add("missing features: {}", missing);
+  return lines.text.append(ending);
+}
+
+std::string record_counts_text(const PerfHeader& header) {
+  const auto line = [](std::string_view name, uint64_t count) {
+    return fmt::format("{:>16} events: {:10}", name, count);
+  };
+  uint64_t total = 0;
+  for (const auto& [type, count] : header.record_counts) total += count;
+  std::string text = "\nAggregated stats:\n" + line("TOTAL", total) + '\n';
+  for (const auto& [type, count] : header.record_counts) {
+    if (record_type_name(type).empty()) continue;
+    text += fmt::format("{}  ({:4.1f}%)\n", line(record_type_name(type), count),
+                        100.0 * static_cast<double>(count) / static_cast<double>(total));
+  }
+  for (const PerfEvent& event : header.events) {
+    if (event.sample_records == 0 && event.lost_samples == 0) continue;
+    text += printable(event.name) + " stats:\n";
+    if (event.sample_records > 0) text += line("SAMPLE", event.sample_records) + '\n';
+    if (event.lost_samples > 0) text += line("LOST_SAMPLES", event.lost_samples) + '\n';
+  }
+  return text;
+}
+
+}  // namespace proflens

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "analyze/report/tables.h"
+#include "write/report/style.h"
+
+namespace proflens {
+
+// The widths, headings and cells of one table's columns. Widths count bytes, as perf's do.
+class ReportCells {
+ public:
+  ReportCells(const ReportInput& input, const ReportStyle& style, const ReportTable& table);
+
+  size_t width(const ReportColumn& column) const;
+  std::string heading(const ReportColumn& column) const;
+  // Some cells come padded to their width and some do not, which shows in the last column.
+  std::string cell(const ReportColumn& column, const ReportEntry& entry) const;
+
+ private:
+  void measure(const Sighting& sighting);
+  std::string_view title(ReportField field) const;
+  std::string amount_cell(const ReportColumn& column, const ReportEntry& entry) const;
+  std::string key_cell(ReportField key, const Sighting& sighting, size_t width) const;
+  std::string symbol_cell(const Sighting& sighting, size_t width) const;
+
+  const ReportInput& input_;
+  const ReportStyle& style_;
+  const ReportTable& table_;
+  bool widens_for_unresolved_;
+  std::array<size_t, index_of(ReportField::srcfile) + 1> widths_{};
+};
+
+// A key's value as text, with the words that stand in where there is none.
+std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting);
+
+void pad_to(std::string& text, size_t width);
+
+}  // namespace proflens
