@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "select/drop_frames.h"
 #include "select/events.h"
 #include "select/short_names.h"
 #include "symbolize/missing_symbols.h"
@@ -39,6 +40,7 @@ void Loader::finish(Profile& profile, const Needs& needs) {
   }
   symbolize(profile, binaries_, needs, options_.jobs);
   warn_of_missing_symbols(profile, diagnostics_);
+  cut_dropped_frames(profile);
   if (options_.short_names) shorten_names(profile);
   apply_filters(profile, options_.filters, diagnostics_);
 }

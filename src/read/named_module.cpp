@@ -22,7 +22,6 @@ ModuleKind kind_at(std::string_view path) {
 }  // namespace
 
 Module module_at(std::string_view path, std::string_view build_id) {
-  if (path.empty()) path = build_id;
   Module module{.path = std::string(path),
                 .name = std::string(base_name(path)),
                 .build_id = std::string(build_id),

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "binary/demangle.h"
+#include "model/measure_text.h"
 #include "model/pprof_fields.h"
 #include "model/profile_builder.h"
 #include "read/format.h"
@@ -67,8 +68,7 @@ class Decoder {
 
   Measure measure_of(std::string_view bytes) const {
     const Numbers fields = read_numbers(bytes);
-    return {std::string(text(fields[value_type::type])),
-            std::string(text(fields[value_type::unit]))};
+    return measure_with_scaled_unit(text(fields[value_type::type]), text(fields[value_type::unit]));
   }
   void add_measure(std::string_view bytes) { builder_.add_measure(measure_of(bytes)); }
   void set_period(std::string_view bytes) { profile_.origin.period_measure = measure_of(bytes); }
@@ -104,8 +104,12 @@ class Decoder {
 
   void add_mapping(std::string_view bytes) {
     const Numbers fields = read_numbers(bytes);
-    const Module module =
-        module_at(text(fields[mapping::filename]), text(fields[mapping::build_id]));
+    Module module = module_at(text(fields[mapping::filename]), text(fields[mapping::build_id]));
+    // A program with no name may still be found by its build id, or be named by --binary.
+    if (module.path.empty() && (!module.build_id.empty() || fields[mapping::has_functions] == 0)) {
+      module.kind = ModuleKind::user;
+      module.name = "[unknown]";
+    }
     const MappingId id =
         builder_.mapping({.module = builder_.module(module),
                           .start = fields[mapping::memory_start],
