@@ -1,0 +1,53 @@
+#include "read/timed_rows.h"
+
+#include <algorithm>
+#include <array>
+
+namespace proflens {
+
+TimedRows::TimedRows(Profile& profile, ProfileBuilder& builder, const Needs& needs)
+    : profile_(profile),
+      builder_(builder),
+      needs_(needs),
+      has_shares_(std::ranges::any_of(needs.time_ranges, &TimeRange::relative)) {}
+
+void TimedRows::add(StackId stack, const Context& context, Weight weight, uint64_t time) {
+  first_ = std::min(first_, time);
+  last_ = std::max(last_, time);
+  if (!has_shares_ && !is_wanted(time)) return;
+  Context bucketed = context;
+  if (needs_.time_step != 0) bucketed.time = time - (time % needs_.time_step);
+  const Sample sample{stack, builder_.context(bucketed), weight, time};
+  if (has_shares_) {
+    held_.push_back(sample);
+  } else {
+    add_row(sample);
+  }
+}
+
+void TimedRows::finish() {
+  for (const Sample& sample : held_) {
+    if (is_wanted(sample.time)) add_row(sample);
+  }
+  if (first_ > last_) return;
+  profile_.origin.first_time = first_;
+  profile_.origin.duration_ns = last_ - first_;
+}
+
+bool TimedRows::is_wanted(uint64_t time) const {
+  if (needs_.time_ranges.empty()) return true;
+  return std::ranges::any_of(needs_.time_ranges, [&](const TimeRange& range) {
+    if (!range.relative) return time >= range.first && time <= range.last;
+    const auto elapsed = static_cast<double>(time - first_);
+    const auto whole = static_cast<double>(last_ - first_);
+    return elapsed >= range.first_share * whole &&
+           (range.last_share >= 1 || elapsed < range.last_share * whole);
+  });
+}
+
+void TimedRows::add_row(const Sample& sample) {
+  const std::array<Weight, 2> weights{1, sample.weight};
+  builder_.add_row(sample.stack, sample.context, weights, sample.time);
+}
+
+}  // namespace proflens
