@@ -15,16 +15,6 @@ bool is_core_pmu(std::string_view pmu) {
          pmu.starts_with("apple_");
 }
 
-// "cycles" from "cycles:ppp", "cycles/period=1000/" or "cycles,period=1000".
-std::string_view without_event_modifiers(std::string_view name) {
-  const size_t colon = name.rfind(':');
-  if (colon != std::string_view::npos &&
-      name.find_first_not_of("ukhpPGHSDIWeb", colon + 1) == std::string_view::npos) {
-    name = name.substr(0, colon);
-  }
-  return contains(name, "=") ? name.substr(0, name.find_first_of("/,")) : name;
-}
-
 std::string comma_separated(const std::vector<std::string>& names) {
   std::string text;
   for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
@@ -110,6 +100,15 @@ void keep_events(Profile& profile, const std::vector<EventId>& chosen) {
 }
 
 }  // namespace
+
+std::string_view without_event_modifiers(std::string_view name) {
+  const size_t colon = name.rfind(':');
+  if (colon != std::string_view::npos &&
+      name.find_first_not_of("ukhpPGHSDIWeb", colon + 1) == std::string_view::npos) {
+    name = name.substr(0, colon);
+  }
+  return contains(name, "=") ? name.substr(0, name.find_first_of("/,")) : name;
+}
 
 std::string event_family(std::string_view name) {
   const size_t first = name.find('/');

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "analyze/call_costs.h"
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+#include "load/load_merged.h"
+#include "select/thread_split.h"
+#include "write/callgrind.h"
+#include "write/folded.h"
+#include "write/pprof.h"
+#include "write/speedscope.h"
+
+namespace proflens {
+namespace {
+
+struct ConvertTarget {
+  std::string_view name;
+  bool has_lines = false;  // so source lines and inlined calls are looked up
+  bool is_pprof = false;   // which is binary, and has labels
+  // Either this,
+  void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
+  // or these, for a format of totals, which can be made from a listing too.
+  Summary (*reduce)(const Profile& profile) = nullptr;
+  void (*write_summary)(Output& out, const Summary& summary) = nullptr;
+};
+
+constexpr std::array convert_targets{
+    ConvertTarget{.name = "pprof",
+                  .has_lines = true,
+                  .is_pprof = true,
+                  .write_profile = [](Output& out, const Profile& profile,
+                                      unsigned) { write_pprof(out, profile); }},
+    ConvertTarget{.name = "folded", .write_profile = write_folded},
+    ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
+    ConvertTarget{.name = "callgrind",
+                  .has_lines = true,
+                  .reduce = summarize_call_costs,
+                  .write_summary = write_callgrind},
+};
+
+struct ConvertOptions {
+  std::vector<std::string> inputs;
+  std::string output;
+  const ConvertTarget* target = nullptr;
+  ThreadSplit split = ThreadSplit::none;
+  std::optional<bool> inlines;
+  LoadOptions load;
+};
+
+void add_convert_flags(CommandLine& line, ConvertOptions& options) {
+  std::vector<std::pair<std::string, const ConvertTarget*>> targets;
+  targets.reserve(convert_targets.size());
+  for (const ConvertTarget& target : convert_targets) targets.emplace_back(target.name, &target);
+  line.positional("INPUT", options.inputs,
+                  "The profiles to add up; - for standard input (default: perf.data)");
+  line.option("-i,--input", "FILE", options.inputs, "The same as INPUT");
+  line.choice("--to", options.target, targets, "The format to write");
+  line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
+  line.choice("--split", options.split,
+              {{"comm", ThreadSplit::comm}, {"pid", ThreadSplit::pid}, {"tid", ThreadSplit::tid}},
+              "Keep threads apart: by labels in pprof, else by a root frame");
+  line.flag(
+      "--inline", [&options] { options.inlines = true; },
+      "Look up inlined calls in debug information (default for formats that have lines)");
+  line.flag("--no-inline", [&options] { options.inlines = false; }, "Do not");
+  add_load_flags(line, options.load);
+  line.after_parse([&options] {
+    if (options.target == nullptr)
+      throw UsageError("--to is required: it names the format to write");
+    if (options.inputs.empty()) options.inputs = {"perf.data"};
+  });
+}
+
+void write_converted(Output& out, Profile& profile, const ConvertOptions& options) {
+  const ConvertTarget& target = *options.target;
+  if (options.split != ThreadSplit::none) {
+    (target.is_pprof ? split_by_labels : split_by_root_frames)(profile, options.split);
+  }
+  if (target.write_profile != nullptr) {
+    target.write_profile(out, profile, options.load.jobs);
+  } else {
+    target.write_summary(out, target.reduce(profile));
+  }
+}
+
+void write_converted(Output& out, const Summary& listing, const ConvertOptions& options) {
+  const ConvertTarget& target = *options.target;
+  if (target.write_summary == nullptr || options.split != ThreadSplit::none) {
+    throw Error::in_file(
+        listing.file,
+        fmt::format("{} needs samples, and {} input has only totals for each function",
+                    target.write_summary == nullptr ? target.name : "--split", listing.format));
+  }
+  target.write_summary(out, listing);
+}
+
+int run_convert(CommandLine& line, Console& console) {
+  ConvertOptions options;
+  add_convert_flags(line, options);
+  line.parse();
+  const ConvertTarget& target = *options.target;
+  Output out = Output::open(options.output);
+  if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
+
+  const Needs needs{.threads = options.split != ThreadSplit::none,
+                    .labels = target.is_pprof,
+                    .lines = target.has_lines,
+                    .inlines = options.inlines.value_or(target.has_lines)};
+  Loader loader(options.load, console.diagnostics);
+  ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
+  std::visit([&](auto& data) { write_converted(out, data, options); }, sum);
+  out.commit();
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command convert_command{"convert", "Merge profiles and write them in another format",
+                                     "proflens convert a.data b.data --to pprof -o both.pb.gz",
+                                     run_convert};
+
+}  // namespace proflens

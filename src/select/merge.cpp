@@ -1,0 +1,269 @@
+// Each table of an input is copied in its own order, and an entry that is already there is reused.
+// Ids therefore follow first appearance, which is why grouping the inputs changes nothing.
+#include "select/merge.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "model/profile_builder.h"
+#include "model/summary_builder.h"
+#include "select/scale.h"
+
+namespace proflens {
+namespace {
+
+// What each id of an input is in the sum.
+template <class Id>
+using Renumbering = IdVector<Id, Id>;
+
+template <class Id, class Entry, class Copy>
+Renumbering<Id> copy_table(const IdVector<Id, Entry>& table, const Copy& copy) {
+  Renumbering<Id> ids;
+  ids.reserve(table.size());
+  for (const Entry& entry : table) ids.add(copy(entry));
+  return ids;
+}
+
+Renumbering<StringId> copy_strings(const StringPool& from, StringPool& to) {
+  Renumbering<StringId> ids(from.size());
+  for (const StringId id : ids.ids()) ids[id] = to.intern(from[id]);
+  return ids;
+}
+
+void add_origin(Origin& sum, const Origin& other) {
+  if (sum.format != other.format) sum.format = "mixed";
+  sum.has_stacks |= other.has_stacks;
+  sum.has_times &= other.has_times;
+  sum.first_time = std::min(sum.first_time, other.first_time);
+  sum.duration_ns += other.duration_ns;
+  sum.lost_samples += other.lost_samples;
+  if (sum.wall_clock_ns == 0 ||
+      (other.wall_clock_ns != 0 && other.wall_clock_ns < sum.wall_clock_ns)) {
+    sum.wall_clock_ns = other.wall_clock_ns;
+  }
+  if (other.period > sum.period) {
+    sum.period = other.period;
+    sum.period_measure = other.period_measure;
+  }
+}
+
+// Where a measure of the sum is in an input.
+struct MeasureSource {
+  MeasureId id;
+  int64_t factor;
+};
+
+}  // namespace
+
+class ProfileMerger::Sum {
+ public:
+  explicit Sum(const Profile& first) {
+    sum_.origin = first.origin;
+    sum_.origin.comments.clear();
+    for (const Measure& measure : first.measures) builder_.add_measure(measure);
+    sum_.measure = first.measure;
+    copy_tables(first);
+  }
+
+  void add(const Profile& other) {
+    add_origin(sum_.origin, other.origin);
+    copy_tables(other);
+  }
+
+  Profile take() { return std::move(sum_); }
+
+ private:
+  void copy_tables(const Profile& other) {
+    const std::vector<MeasureSource> sources = match_measures(other);
+    for (const std::string& comment : other.origin.comments) {
+      if (comments_.insert(comment).second) sum_.origin.comments.push_back(comment);
+    }
+    const auto strings = copy_strings(other.strings, sum_.strings);
+    const auto locations = copy_locations(other, strings);
+    const auto contexts = copy_contexts(other, strings, copy_events(other, sources));
+
+    Renumbering<StackId> stacks(other.stacks.size(), no_id<StackId>);
+    std::vector<LocationId> chain;
+    std::vector<Weight> weights(sources.size());
+    for (const RowId id : other.rows.ids()) {
+      const Row& row = other.rows[id];
+      if (stacks[row.stack] == no_id<StackId>) {
+        const Stack stack = other.stacks[row.stack];
+        chain.resize(stack.size());
+        std::ranges::transform(stack, chain.begin(), [&](LocationId at) { return locations[at]; });
+        stacks[row.stack] = sum_.stacks.intern(chain);
+      }
+      std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
+        return multiply_weight(other.weights[source.id][id], source.factor);
+      });
+      builder_.add_row(stacks[row.stack], contexts[row.context], weights, row.first_time);
+    }
+  }
+
+  std::vector<MeasureSource> match_measures(const Profile& other) {
+    require_common_measure(sum_.measures[sum_.measure], sum_.origin.file,
+                           other.measures[other.measure], other.origin.file);
+    std::vector<MeasureSource> sources;
+    while (sources.size() < sum_.measures.size()) {
+      const auto id = id_at<MeasureId>(sources.size());
+      MeasureId source = other.measure;
+      if (id != sum_.measure) {
+        source = id_at<MeasureId>(
+            std::ranges::find(other.measures, sum_.measures[id].name, &Measure::name) -
+            other.measures.begin());
+      }
+      const auto common = index_of(source) < other.measures.size()
+                              ? common_measure(sum_.measures[id], other.measures[source])
+                              : std::nullopt;
+      if (!common) {
+        drop_measure(index_of(id));
+        continue;
+      }
+      scale_weights(sum_, id, common->first_factor);
+      sum_.measures[id] = common->measure;
+      sources.push_back({source, common->second_factor});
+    }
+    return sources;
+  }
+
+  void drop_measure(size_t index) {
+    const auto erase = [index](auto& column) {
+      if (!column.empty()) column.erase(column.begin() + static_cast<ptrdiff_t>(index));
+    };
+    erase(sum_.measures);
+    erase(sum_.weights);
+    for (Event& event : sum_.events) erase(event.filtered_out);
+    if (index < index_of(sum_.measure)) sum_.measure = id_at<MeasureId>(index_of(sum_.measure) - 1);
+  }
+
+  Renumbering<EventId> copy_events(const Profile& other, std::span<const MeasureSource> sources) {
+    return copy_table(other.events, [&](const Event& event) {
+      const auto id = id_at<EventId>(std::ranges::find(sum_.events, event.name, &Event::name) -
+                                     sum_.events.begin());
+      if (index_of(id) == sum_.events.size()) {
+        sum_.events.add({.name = event.name,
+                         .period_unit = event.period_unit,
+                         .is_tracepoint = event.is_tracepoint});
+      }
+      if (event.filtered_out.empty()) return id;
+      auto& filtered_out = sum_.events[id].filtered_out;
+      filtered_out.resize(sources.size());
+      for (const MeasureId measure : filtered_out.ids()) {
+        const auto [source, factor] = sources[index_of(measure)];
+        add_weight(filtered_out[measure], multiply_weight(event.filtered_out[source], factor));
+      }
+      return id;
+    });
+  }
+
+  MappingId first_place_of(const Mapping& mapping) {
+    if (mapping.absolute) {
+      const bool is_unknown = mapping.module == unknown_module && mapping.end == 0;
+      return is_unknown ? unknown_mapping : builder_.mapping(mapping);
+    }
+    const auto [entry, is_new] = places_.try_emplace(
+        {index_of(mapping.module), mapping.file_offset, mapping.end - mapping.start});
+    if (is_new) entry->second = builder_.mapping(mapping);
+    return entry->second;
+  }
+
+  Renumbering<LocationId> copy_locations(const Profile& other,
+                                         const Renumbering<StringId>& strings) {
+    const auto modules =
+        copy_table(other.modules, [&](const Module& module) { return builder_.module(module); });
+    const auto mappings = copy_table(other.mappings, [&](Mapping mapping) {
+      mapping.module = modules[mapping.module];
+      return first_place_of(mapping);
+    });
+    const auto functions = copy_table(other.functions, [&](Function function) {
+      for (StringId* text : {&function.name, &function.system_name, &function.file}) {
+        *text = strings[*text];
+      }
+      function.module = modules[function.module];
+      return builder_.function(function);
+    });
+    std::vector<Frame> frames;
+    return copy_table(other.locations, [&](Location location) {
+      frames.clear();
+      for (const Frame& frame :
+           std::span(other.frames).subspan(location.first_frame, location.frame_count)) {
+        frames.push_back({functions[frame.function], strings[frame.file], frame.line});
+      }
+      const uint64_t start = other.mappings[location.mapping].start;
+      location.mapping = mappings[location.mapping];
+      if (location.address != 0) location.address += sum_.mappings[location.mapping].start - start;
+      return builder_.location(location, frames);
+    });
+  }
+
+  Renumbering<ContextId> copy_contexts(const Profile& other, const Renumbering<StringId>& strings,
+                                       const Renumbering<EventId>& events) {
+    const auto label_sets = copy_table(other.label_sets, [&](std::vector<Label> labels) {
+      for (Label& label : labels) {
+        label = {strings[label.key], strings[label.text], label.number, strings[label.unit]};
+      }
+      return builder_.labels(std::move(labels));
+    });
+    return copy_table(other.contexts, [&](Context context) {
+      for (StringId* text : {&context.comm, &context.last_comm, &context.cgroup}) {
+        *text = strings[*text];
+      }
+      context.event = events[context.event];
+      context.labels = label_sets[context.labels];
+      return builder_.context(context);
+    });
+  }
+
+  Profile sum_;
+  ProfileBuilder builder_{sum_};
+  HashMap<std::array<uint64_t, 3>, MappingId> places_;
+  HashSet<std::string> comments_;
+};
+
+ProfileMerger::ProfileMerger() = default;
+ProfileMerger::ProfileMerger(ProfileMerger&& other) noexcept = default;
+ProfileMerger& ProfileMerger::operator=(ProfileMerger&& other) noexcept = default;
+ProfileMerger::~ProfileMerger() = default;
+
+void ProfileMerger::add(const Profile& profile) {
+  if (sum_) {
+    sum_->add(profile);
+  } else {
+    sum_ = std::make_unique<Sum>(profile);
+  }
+}
+
+Profile ProfileMerger::finish() && { return std::exchange(sum_, nullptr)->take(); }
+
+void add_summary(Summary& sum, const Summary& other) {
+  const CommonMeasure common =
+      require_common_measure(sum.measure, sum.file, other.measure, other.file);
+  Summary both{.file = sum.file,
+               .format = sum.format == other.format ? sum.format : "mixed",
+               .measure = common.measure,
+               .has_self = sum.has_self && other.has_self,
+               .has_inclusive = sum.has_inclusive && other.has_inclusive,
+               .has_calls = sum.has_calls && other.has_calls};
+  SummaryBuilder builder(both);
+  const auto add = [&](const Summary& part, int64_t factor) {
+    add_weight(both.total, multiply_weight(part.total, factor));
+    const auto strings = copy_strings(part.strings, both.strings);
+    const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
+      const EntryId id =
+          builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],
+                         entry.line, entry.address, entry.in_kernel});
+      add_weight(both.entries[id].self, multiply_weight(entry.self, factor));
+      add_weight(both.entries[id].inclusive, multiply_weight(entry.inclusive, factor));
+      return id;
+    });
+    for (const auto& [caller, callee, weight] : part.calls) {
+      builder.add_call(entries[caller], entries[callee], multiply_weight(weight, factor));
+    }
+  };
+  add(sum, common.first_factor);
+  add(other, common.second_factor);
+  sum = std::move(both);
+}
+
+}  // namespace proflens

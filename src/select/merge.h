@@ -1,0 +1,35 @@
+// Adding profiles up. The result depends only on the order of the inputs and not on how they are
+// grouped, so runs of inputs can be merged in parallel and the results merged in turn.
+#pragma once
+
+#include <memory>
+
+#include "model/profile.h"
+#include "model/summary.h"
+
+namespace proflens {
+
+// Keeps each distinct stack once, so its memory does not follow the number of inputs.
+class ProfileMerger {
+ public:
+  ProfileMerger();
+  ProfileMerger(ProfileMerger&& other) noexcept;
+  ProfileMerger& operator=(ProfileMerger&& other) noexcept;
+  ~ProfileMerger();
+
+  // The chosen measure must count the same thing as the first input's; of the other measures,
+  // those that all inputs have are kept. Where a module was loaded at another address than
+  // before, its addresses are moved to the earlier place.
+  void add(const Profile& profile);
+  // After at least one add().
+  Profile finish() &&;
+
+ private:
+  class Sum;
+  std::unique_ptr<Sum> sum_;
+};
+
+// Entries with the same name, file, module, line and address are added.
+void add_summary(Summary& sum, const Summary& other);
+
+}  // namespace proflens

@@ -1,0 +1,55 @@
+#include "write/folded.h"
+
+#include <algorithm>
+
+#include "analyze/named_stacks.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+// The format has no escapes, so a name must not hold a separator or look like a comment.
+std::string folded_frame_name(std::string_view name, std::string_view /*file*/) {
+  std::string safe = printable(trim(name));
+  std::ranges::replace(safe, ';', ':');
+  const std::string_view first_word = std::string_view(safe).substr(0, safe.find(' '));
+  if (first_word == "#" || first_word == "//") safe.insert(first_word.size(), "_");
+  return safe.empty() ? "[unknown]" : safe;
+}
+
+}  // namespace
+
+std::string exact_decimal(Weight weight, int decimals) {
+  std::string text = std::to_string(weight);
+  if (decimals <= 0) return text;
+  const size_t sign = weight < 0 ? 1 : 0;
+  const auto fraction = static_cast<size_t>(decimals);
+  if (text.size() - sign <= fraction) text.insert(sign, fraction + 1 + sign - text.size(), '0');
+  return text.insert(text.size() - fraction, ".");
+}
+
+void write_folded(Output& out, const Profile& profile, unsigned jobs) {
+  const NamedStacks stacks = name_stacks(profile, folded_frame_name, jobs);
+  const int decimals = profile.measures[profile.measure].decimals;
+  // Most of a line is the line before it, and stays in place.
+  std::string line;
+  std::vector<size_t> ends;
+  std::span<const uint32_t> previous;
+  for (const auto& [names, weight] : stacks.paths) {
+    const size_t shared = std::ranges::mismatch(names, previous).in1 - names.begin();
+    ends.resize(shared);
+    line.resize(ends.empty() ? 0 : ends.back());
+    for (const uint32_t name : names.subspan(shared)) {
+      if (!ends.empty()) line += ';';
+      line += stacks.names[name];
+      ends.push_back(line.size());
+    }
+    line += ' ';
+    line += exact_decimal(weight, decimals);
+    line += '\n';
+    out.write(line);
+    previous = names;
+  }
+}
+
+}  // namespace proflens

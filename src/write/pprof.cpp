@@ -1,0 +1,193 @@
+// Only what a row refers to is written. Ids are given in the order of first use.
+#include "write/pprof.h"
+
+#include <libdeflate.h>
+
+#include <protozero/pbf_writer.hpp>
+
+#include "base/hash.h"
+#include "model/measure_text.h"
+#include "model/pprof_fields.h"
+
+namespace proflens {
+namespace pprof {
+namespace {
+
+using protozero::pbf_writer;
+
+// A reader takes an absent number for 0.
+template <class Number>
+void add_number(pbf_writer& message, uint32_t field, Number value) {
+  if (value != Number{}) message.add_uint64(field, static_cast<uint64_t>(value));
+}
+
+class Encoder {
+ public:
+  explicit Encoder(const Profile& profile)
+      : profile_(profile),
+        location_ids_(profile.locations.size()),
+        mapping_uses_(profile.mappings.size()) {}
+
+  std::string run() && {
+    for (const Measure& measure : profile_.measures) add_value_type(profile::sample_type, measure);
+    for (const RowId row : profile_.rows.ids()) add_sample(row);
+    for (const LocationId id : locations_) add_location(id);
+    for (const MappingId id : profile_.mappings.ids()) add_mapping(id);
+    for (size_t index = 0; index < functions_.size(); ++index) add_function(index);
+    add_header();
+    for (size_t index = 0; index < strings_.size(); ++index) {
+      const std::string_view text = strings_[id_at<StringId>(index)];
+      root_.add_string(profile::string_table, text.empty() ? "" : text.data(), text.size());
+    }
+    return std::move(bytes_);
+  }
+
+ private:
+  struct MappingUse {
+    bool used = false;
+    bool has_functions = false;
+    bool has_lines = false;
+    bool has_inlines = false;
+  };
+  // A pprof function has one file, and the lines of ours may lie in several.
+  struct FunctionInFile {
+    FunctionId function;
+    StringId file;
+    bool operator==(const FunctionInFile&) const = default;
+  };
+
+  StringId string(StringId id) { return strings_.intern(profile_.strings[id]); }
+
+  void add_value_type(profile::Field field, const Measure& measure) {
+    pbf_writer message(root_, field);
+    message.add_uint64(value_type::type, index_of(strings_.intern(measure.name)));
+    add_number(message, value_type::unit, strings_.intern(scaled_unit_text(measure)));
+  }
+
+  void add_sample(RowId row) {
+    pbf_writer message(root_, profile::sample);
+    const Stack stack = profile_.stack_of(row);
+    packed_.resize(std::max(packed_.size(), stack.size() * protozero::max_varint_length));
+    char* next = packed_.data();
+    for (const LocationId id : stack) {
+      if (location_ids_[id] == 0) {
+        locations_.push_back(id);
+        location_ids_[id] = static_cast<uint32_t>(locations_.size());
+      }
+      next += protozero::add_varint_to_buffer(next, location_ids_[id]);
+    }
+    if (!stack.empty())
+      message.add_bytes(sample::location_id, packed_.data(), next - packed_.data());
+    values_.clear();
+    for (const auto& column : profile_.weights) values_.push_back(column[row]);
+    message.add_packed_int64(sample::value, values_.begin(), values_.end());
+    for (const Label& added : profile_.label_sets[profile_.context_of(row).labels]) {
+      pbf_writer part(message, sample::label);
+      part.add_uint64(label::key, index_of(string(added.key)));
+      add_number(part, label::str, string(added.text));
+      add_number(part, label::num, added.number);
+      add_number(part, label::num_unit, string(added.unit));
+    }
+  }
+
+  void add_location(LocationId id) {
+    const Location& added = profile_.locations[id];
+    pbf_writer message(root_, profile::location);
+    add_number(message, location::id, location_ids_[id]);
+    add_number(message, location::mapping_id, added.mapping);
+    add_number(message, location::address, added.address);
+    MappingUse& use = mapping_uses_[added.mapping];
+    use.used = true;
+    use.has_inlines |= added.frame_count > 1;
+    for (const Frame& frame : profile_.frames_of(id)) {
+      const Function& named = profile_.functions[frame.function];
+      // pprof names such an address after its module, and may yet find its symbol.
+      if (!named.resolved && added.frame_count == 1) continue;
+      use.has_functions = true;
+      use.has_lines |= frame.line != 0;
+      const FunctionInFile key{frame.function, frame.file == StringId{} ? named.file : frame.file};
+      const auto [entry, is_new] = function_ids_.try_emplace(key, functions_.size() + 1);
+      if (is_new) functions_.push_back(key);
+      pbf_writer part(message, location::line);
+      add_number(part, line::function_id, entry->second);
+      add_number(part, line::line, frame.line);
+    }
+  }
+
+  void add_mapping(MappingId id) {
+    const MappingUse& use = mapping_uses_[id];
+    if (!use.used || id == unknown_mapping) return;
+    const Mapping& added = profile_.mappings[id];
+    pbf_writer message(root_, profile::mapping);
+    add_number(message, mapping::id, id);
+    add_number(message, mapping::memory_start, added.start);
+    add_number(message, mapping::memory_limit, added.end);
+    add_number(message, mapping::file_offset, added.file_offset);
+    add_number(message, mapping::filename, strings_.intern(profile_.modules[added.module].path));
+    add_number(message, mapping::build_id,
+               strings_.intern(profile_.modules[added.module].build_id));
+    add_number(message, mapping::has_functions, use.has_functions);
+    add_number(message, mapping::has_filenames, use.has_lines);
+    add_number(message, mapping::has_line_numbers, use.has_lines);
+    add_number(message, mapping::has_inline_frames, use.has_inlines);
+  }
+
+  void add_function(size_t index) {
+    const Function& added = profile_.functions[functions_[index].function];
+    pbf_writer message(root_, profile::function);
+    add_number(message, function::id, index + 1);
+    add_number(message, function::name, string(added.name));
+    add_number(message, function::system_name, string(added.system_name));
+    add_number(message, function::filename, string(functions_[index].file));
+    add_number(message, function::start_line, added.line);
+  }
+
+  void add_header() {
+    const Origin& origin = profile_.origin;
+    add_number(root_, profile::time_nanos, origin.wall_clock_ns);
+    add_number(root_, profile::duration_nanos, origin.duration_ns);
+    // pprof merges only profiles whose periods are of one type, and fails on one that has none.
+    add_value_type(profile::period_type, origin.period_measure.name.empty()
+                                             ? profile_.measures[profile_.measure]
+                                             : origin.period_measure);
+    add_number(root_, profile::period, origin.period);
+    for (const std::string& comment : origin.comments) {
+      add_number(root_, profile::comment, strings_.intern(comment));
+    }
+    add_number(root_, profile::default_sample_type,
+               strings_.intern(profile_.measures[profile_.measure].name));
+  }
+
+  const Profile& profile_;
+  std::string bytes_;
+  pbf_writer root_{bytes_};
+  StringPool strings_;
+  IdVector<LocationId, uint32_t> location_ids_;  // 0 until it is used
+  std::vector<LocationId> locations_;
+  IdVector<MappingId, MappingUse> mapping_uses_;
+  HashMap<FunctionInFile, size_t> function_ids_;
+  std::vector<FunctionInFile> functions_;
+  std::string packed_;
+  std::vector<Weight> values_;
+};
+
+void write_gzipped(Output& out, std::string_view bytes) {
+  constexpr int level = 2;  // higher ones take much longer and gain little on lists of ids
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  const size_t room = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
+  std::string packed(room, '\0');
+  packed.resize(
+      libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), packed.data(), room));
+  out.write(packed);
+}
+
+}  // namespace
+}  // namespace pprof
+
+void write_pprof(Output& out, const Profile& profile) {
+  pprof::write_gzipped(out, pprof::Encoder(profile).run());
+}
+
+}  // namespace proflens

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/output.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+// pprof's profile.proto, gzipped: every measure, with labels, addresses and build ids.
+void write_pprof(Output& out, const Profile& profile);
+
+}  // namespace proflens

@@ -1,0 +1,62 @@
+#include "write/speedscope.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analyze/named_stacks.h"
+#include "base/text.h"
+#include "write/folded.h"
+#include "write/table.h"
+
+namespace proflens {
+namespace {
+
+std::string speedscope_frame(std::string_view name, std::string_view file) {
+  const std::string place = file.empty() ? "" : R"(,"file":)" + json_string(file);
+  return R"({"name":)" + json_string(name) + place + '}';
+}
+
+std::string_view speedscope_unit(std::string_view unit) {
+  constexpr std::array<std::string_view, 5> known{"nanoseconds", "microseconds", "milliseconds",
+                                                  "seconds", "bytes"};
+  return std::ranges::count(known, unit) > 0 ? unit : "none";
+}
+
+}  // namespace
+
+void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
+  const NamedStacks stacks = name_stacks(profile, speedscope_frame, jobs);
+  const Measure& measure = profile.measures[profile.measure];
+  Weight total = 0;
+  std::vector<std::string> indexes(stacks.names.size());  // as text; empty for unused names
+  for (const auto& [names, weight] : stacks.paths) {
+    if (weight < 0)
+      throw Error::in_file(profile.origin.file, "speedscope cannot show negative weights");
+    add_weight(total, weight);
+    for (const uint32_t name : names) indexes[name].resize(1);
+  }
+
+  const std::string title = json_string(base_name(profile.origin.file));
+  out.write(R"({"$schema":"https://www.speedscope.app/file-format-schema.json",)");
+  out.print(R"("exporter":"proflens","name":{},"shared":{{"frames":[)", title);
+  for (size_t name = 0, used = 0; name < indexes.size(); ++name) {
+    if (indexes[name].empty()) continue;
+    out.print("{}\n{}", used == 0 ? "" : ",", stacks.names[name]);
+    indexes[name] = std::to_string(used++) + ',';
+  }
+  out.print(R"(]}},"profiles":[{{"type":"sampled","name":{},"unit":"{}",)",
+            json_string(measure.name), speedscope_unit(measure.unit));
+  out.print(R"("startValue":0,"endValue":{},"samples":[)", exact_decimal(total, measure.decimals));
+  std::string sample;
+  std::string weights;
+  for (const auto& [names, weight] : stacks.paths) {
+    sample = weights.empty() ? "\n[" : ",\n[";
+    for (const uint32_t name : names) sample += indexes[name];
+    sample.back() = ']';
+    out.write(sample);
+    weights += (weights.empty() ? "" : ",") + exact_decimal(weight, measure.decimals);
+  }
+  out.print("],\n\"weights\":[{}]}}]}}\n", weights);
+}
+
+}  // namespace proflens
