@@ -6,26 +6,28 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/hash.h"
 #include "binary/disassembler.h"
 #include "binary/elf_symbols.h"
 
 namespace proflens {
 namespace {
 
-// Static functions may share a name, so only the marks and global functions are compared.
+// Static functions may share a name, so only global ones are compared.
 uint64_t relocation_of_image(const ElfFile& image, const ProgramText& kernel) {
   const std::vector<Symbol> symbols = elf_symbols(image, SHT_SYMTAB);
   const auto anchor = std::ranges::find(symbols, kernel.symbols.front().name, &Symbol::name);
   const uint64_t relocation = anchor == symbols.end() ? 0 : kernel.base - anchor->start;
+  HashMap<std::string_view, uint64_t> mapped(kernel.symbols.size());
+  for (const TextSymbol& symbol : kernel.symbols) {
+    if (symbol.type == 'T') mapped.emplace(symbol.name, symbol.start);
+  }
   for (const Symbol& symbol : symbols) {
-    const uint64_t address = symbol.start + relocation;
-    const TextSymbol* mapped = symbol.binding == 'g' ? kernel.function_at(address) : nullptr;
-    if (mapped == nullptr || mapped->start == address || symbol.end == symbol.start) continue;
-    const auto listed = std::ranges::find(kernel.symbols, symbol.name, &TextSymbol::name);
-    if (listed == kernel.symbols.end()) break;  // the map is not complete, so it proves nothing
+    const auto listed = symbol.binding == 'g' ? mapped.find(symbol.name) : mapped.end();
+    if (listed == mapped.end() || listed->second == symbol.start + relocation) continue;
     throw Error::in_file(image.path(),
                          fmt::format("not the kernel of {}: {} is at {:x} here and at {:x} there",
-                                     kernel.path, symbol.name, address, listed->start));
+                                     kernel.path, symbol.name, symbol.start + relocation, listed->second));
   }
   return relocation;
 }

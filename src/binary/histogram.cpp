@@ -4,9 +4,9 @@
 
 namespace proflens {
 
-Weight CounterWords::sum_from(size_t first) const {
+Weight CounterWords::sum(size_t first, size_t last) const {
   Weight sum = 0;  // 4 GiB of words cannot overflow it
-  for (size_t index = first; index < size(); ++index) sum += (*this)[index];
+  for (size_t index = first; index < last; ++index) sum += (*this)[index];
   return sum;
 }
 
@@ -30,8 +30,15 @@ void Histogram::add(const Bucket& bucket) {
 
 void Histogram::add_words(const CounterWords& words, size_t first, size_t last, uint64_t address,
                           uint64_t width) {
-  for (size_t index = first; index < last; ++index, address += width) {
-    if (const uint32_t count = words[index]; count != 0) add({address, width, count});
+  for (size_t index = first; index < last; ++index) {
+    if (words[index] == 0) continue;
+    const uint64_t start = address + ((index - first) * width);
+    // Unless buckets are kept, those that lie wholly in one function can go as one.
+    const TextSymbol& symbol = text_.symbols[symbol_below(start)];
+    const bool merge = detail_ == Detail::functions && start >= symbol.start && start < symbol.end;
+    const size_t run = merge ? std::clamp<size_t>((symbol.end - start) / width, 1, last - index) : 1;
+    add({start, run * width, words.sum(index, index + run)});
+    index += run - 1;
   }
 }
 

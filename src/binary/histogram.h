@@ -33,7 +33,8 @@ struct CounterWords {
 
   size_t size() const { return bytes.size() / 4; }
   uint32_t operator[](size_t index) const { return load<uint32_t>(&bytes[4 * index], order); }
-  Weight sum_from(size_t first) const;
+  Weight sum(size_t first, size_t last) const;
+  Weight sum_from(size_t first) const { return sum(first, size()); }
 };
 
 // Each count that is added ends up in exactly one of counts(), outside() and unknown().

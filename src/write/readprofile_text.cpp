@@ -1,6 +1,8 @@
 #include "write/readprofile_text.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <utility>
 
 #include "base/text.h"
@@ -57,11 +59,14 @@ class ReadprofileWriter {
     constexpr size_t name_columns = 40;
     std::string name = printable(raw_name);
     name.resize(std::max(name.size(), name_columns), ' ');  // by bytes, as printf pads
-    const double load = size == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(size);
+    // fmt takes several times as long over a fixed number of decimals.
+    std::array<char, 32> digits{};
+    const double ratio = size == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(size);
+    const std::string_view load(digits.data(), std::to_chars(digits.begin(), digits.end(), ratio, std::chars_format::fixed, 4).ptr);
     if (with_address) {
-      out_.print("{:016x} {} {:6} {:8.4f}\n", address, name, ticks, load);
+      out_.print("{:016x} {} {:6} {:>8}\n", address, name, ticks, load);
     } else {
-      out_.print("{:6} {} {:8.4f}\n", ticks, name, load);
+      out_.print("{:6} {} {:>8}\n", ticks, name, load);
     }
   }
 
