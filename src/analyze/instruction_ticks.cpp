@@ -25,9 +25,10 @@ uint64_t relocation_of_image(const ElfFile& image, const ProgramText& kernel) {
   for (const Symbol& symbol : symbols) {
     const auto listed = symbol.binding == 'g' ? mapped.find(symbol.name) : mapped.end();
     if (listed == mapped.end() || listed->second == symbol.start + relocation) continue;
-    throw Error::in_file(image.path(),
-                         fmt::format("not the kernel of {}: {} is at {:x} here and at {:x} there",
-                                     kernel.path, symbol.name, symbol.start + relocation, listed->second));
+    throw Error::in_file(
+        image.path(),
+        fmt::format("not the kernel of {}: {} is at {:x} here and at {:x} there", kernel.path,
+                    symbol.name, symbol.start + relocation, listed->second));
   }
   return relocation;
 }

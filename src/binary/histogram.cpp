@@ -36,7 +36,8 @@ void Histogram::add_words(const CounterWords& words, size_t first, size_t last, 
     // Unless buckets are kept, those that lie wholly in one function can go as one.
     const TextSymbol& symbol = text_.symbols[symbol_below(start)];
     const bool merge = detail_ == Detail::functions && start >= symbol.start && start < symbol.end;
-    const size_t run = merge ? std::clamp<size_t>((symbol.end - start) / width, 1, last - index) : 1;
+    const size_t run =
+        merge ? std::clamp<size_t>((symbol.end - start) / width, 1, last - index) : 1;
     add({start, run * width, words.sum(index, index + run)});
     index += run - 1;
   }

@@ -62,7 +62,9 @@ class ReadprofileWriter {
     // fmt takes several times as long over a fixed number of decimals.
     std::array<char, 32> digits{};
     const double ratio = size == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(size);
-    const std::string_view load(digits.data(), std::to_chars(digits.begin(), digits.end(), ratio, std::chars_format::fixed, 4).ptr);
+    const std::string_view load(
+        digits.data(),
+        std::to_chars(digits.begin(), digits.end(), ratio, std::chars_format::fixed, 4).ptr);
     if (with_address) {
       out_.print("{:016x} {} {:6} {:>8}\n", address, name, ticks, load);
     } else {

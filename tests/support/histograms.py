@@ -1,4 +1,4 @@
-"""Writes symbol tables and histograms from their published layouts, and reads the classic tables."""
+"""Writes symbol tables and histograms in their published layouts; reads the classic tables."""
 
 import csv
 import itertools
