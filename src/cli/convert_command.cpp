@@ -8,6 +8,7 @@
 #include "load/load_merged.h"
 #include "select/thread_split.h"
 #include "write/callgrind.h"
+#include "write/cwp_tables.h"
 #include "write/folded.h"
 #include "write/pprof.h"
 #include "write/speedscope.h"
@@ -38,6 +39,16 @@ constexpr std::array convert_targets{
                   .has_lines = true,
                   .reduce = summarize_call_costs,
                   .write_summary = write_callgrind},
+    ConvertTarget{.name = "cwp-inclusive",
+                  .has_lines = true,
+                  .reduce = [](const Profile& profile) { return summarize(profile); },
+                  .write_summary = write_cwp_inclusive},
+    ConvertTarget{
+        .name = "cwp-pairwise",
+        .has_lines = true,
+        .reduce =
+            [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
+        .write_summary = write_cwp_pairwise},
 };
 
 struct ConvertOptions {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace proflens {
+
+// Resolves `.`, `..` and doubled slashes by the text alone, and drops any `../` that is left.
+std::string clean_source_path(std::string_view path);
+
+}  // namespace proflens

@@ -1,0 +1,88 @@
+#include "write/cwp_tables.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/cwp.h"
+#include "write/table.h"
+
+namespace proflens {
+namespace {
+
+struct CwpOutputRow {
+  Weight count;
+  std::array<std::string_view, 3> texts;
+  double fraction = 0;
+};
+
+std::string_view or_cwp_unknown(std::string_view text) {
+  return text.empty() ? cwp::unknown : text;
+}
+
+std::string cwp_count(Weight weight, int decimals) {
+  std::string digits = fmt::format("{:0{}}", weight, decimals + 1);
+  if (decimals > 0) digits.insert(digits.size() - decimals, ".");
+  return digits;
+}
+
+void sort_cwp_rows(std::vector<CwpOutputRow>& rows, const Summary& summary) {
+  std::erase_if(rows, [](const CwpOutputRow& row) { return row.count == 0; });
+  std::ranges::sort(rows, [](const CwpOutputRow& a, const CwpOutputRow& b) {
+    return std::tie(b.count, a.texts) < std::tie(a.count, b.texts);
+  });
+  if (!rows.empty() && rows.back().count < 0) {
+    throw Error::in_file(summary.file, "a CWP table cannot hold negative weights");
+  }
+}
+
+}  // namespace
+
+void write_cwp_inclusive(Output& out, const Summary& summary) {
+  if (!summary.has_inclusive && !summary.has_self) {
+    throw Error::in_file(summary.file, "the input has no weights of functions, only of calls");
+  }
+  const StringPool& strings = summary.strings;
+  std::vector<CwpOutputRow> rows;
+  rows.reserve(summary.entries.size());
+  for (const SummaryEntry& entry : summary.entries) {
+    // With no stacks, a function's own weight is all that is known to be inside it.
+    const Weight count = summary.has_inclusive ? entry.inclusive : entry.self;
+    const double share =
+        summary.total == 0 ? 0 : static_cast<double>(count) / static_cast<double>(summary.total);
+    rows.push_back({count,
+                    {strings[entry.name], strings[entry.file], strings[entry.module]},
+                    entry.stated_fraction > 0 ? entry.stated_fraction : share});
+  }
+  sort_cwp_rows(rows, summary);
+  out.print("{},{},{},{},{}\n", cwp::function_column, cwp::file_column, cwp::module_column,
+            cwp::count_column, cwp::fraction_column);
+  for (const CwpOutputRow& row : rows) {
+    for (const std::string_view text : row.texts) out.print("{},", csv_field(or_cwp_unknown(text)));
+    out.print("{},{}\n", cwp_count(row.count, summary.measure.decimals), row.fraction);
+  }
+}
+
+void write_cwp_pairwise(Output& out, const Summary& summary) {
+  if (!summary.has_calls || summary.calls.empty()) {
+    throw Error::in_file(summary.file, "the input has no callers; record it with call stacks");
+  }
+  const StringPool& strings = summary.strings;
+  std::vector<CwpOutputRow> rows;
+  rows.reserve(summary.calls.size());
+  for (const SummaryCall& call : summary.calls) {
+    const SummaryEntry& callee = summary.entries[call.callee];
+    rows.push_back(
+        {call.weight,
+         {strings[summary.entries[call.caller].name], strings[callee.name], strings[callee.file]}});
+  }
+  sort_cwp_rows(rows, summary);
+  out.print("{},{},{}\n", cwp::pair_column, cwp::child_file_column, cwp::count_column);
+  for (const CwpOutputRow& row : rows) {
+    const std::string pair = fmt::format("{}{}{}", or_cwp_unknown(row.texts[0]),
+                                         cwp::pair_separator, or_cwp_unknown(row.texts[1]));
+    out.print("{},{},{}\n", csv_field(pair), csv_field(or_cwp_unknown(row.texts[2])),
+              cwp_count(row.count, summary.measure.decimals));
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/output.h"
+#include "model/summary.h"
+
+namespace proflens {
+
+// Both put the heaviest rows first, and throw if the summary lacks what the table holds.
+void write_cwp_inclusive(Output& out, const Summary& summary);
+void write_cwp_pairwise(Output& out, const Summary& summary);
+
+}  // namespace proflens
