@@ -166,6 +166,12 @@ bool GroupRules::needs_files() const {
   return std::ranges::count(index_->rules, RuleField::file, &GroupRule::field) > 0;
 }
 
+bool GroupRules::goes_by_file_alone() const {
+  return std::ranges::all_of(index_->rules, [](const GroupRule& rule) {
+    return rule.field == RuleField::file && rule.space == RuleSpace::any;
+  });
+}
+
 GroupId GroupRules::match(const GroupSubject& subject) const {
   size_t best = no_rule;
   for (const RuleField field : rule_fields) index_->match_exact(subject, field, best);

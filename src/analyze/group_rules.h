@@ -55,6 +55,8 @@ class GroupRules {
   GroupId fallback() const { return fallback_; }
   // Whether a profile must be loaded with Needs::lines.
   bool needs_files() const;
+  // Whether all functions of one source file are in one group.
+  bool goes_by_file_alone() const;
 
   // no_id if no rule matches.
   GroupId match(const GroupSubject& subject) const;

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "analyze/group_rules.h"
+#include "analyze/path_groups.h"
 #include "base/input.h"
 #include "base/line_reader.h"
 #include "base/text.h"
@@ -161,6 +162,9 @@ std::string read_rules_text(const std::string& path) {
 GroupRules read_group_rules(const std::string& name_or_path) {
   const auto built_in = built_in_rules(name_or_path);
   const std::string text = built_in ? std::string(*built_in) : read_rules_text(name_or_path);
+  if (!name_or_path.ends_with(".toml") && is_path_groups(text)) {
+    return GroupRules(parse_path_groups(text, name_or_path));
+  }
   RuleSet set = RulesParser(name_or_path).parse(text);
   return GroupRules(std::move(set.rules), set.order, set.fallback);
 }
