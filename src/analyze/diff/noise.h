@@ -1,0 +1,31 @@
+// Confidence intervals for the difference between two sets of runs. docs/diff.md has the reasons.
+#pragma once
+
+#include <span>
+
+#include "base/hash.h"
+
+namespace proflens {
+
+// One quantity in one run.
+struct Reading {
+  double value;
+  // What one sample adds to it. Counts of samples are Poisson, so its variance is value x step.
+  double step;
+};
+
+double mean_of(std::span<const Reading> readings);
+
+class MarginCalculator {
+ public:
+  // Half the width of an interval that misses the true difference with a chance of `alpha`.
+  double margin(std::span<const Reading> before, std::span<const Reading> after, double alpha);
+
+ private:
+  // Two-sided; 0 degrees of freedom stand for the normal distribution.
+  double critical_value(double freedom, double alpha);
+
+  HashMap<std::array<uint64_t, 2>, double> known_;
+};
+
+}  // namespace proflens

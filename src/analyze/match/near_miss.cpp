@@ -1,0 +1,54 @@
+#include "analyze/match/near_miss.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/short_name.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t most_near_namesakes = 64;
+
+// The length of the whole path components that end both paths.
+size_t common_path_tail(std::string_view a, std::string_view b) {
+  size_t size = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+  const auto starts_component = [&](std::string_view path) {
+    return size == path.size() || path[path.size() - size - 1] == '/';
+  };
+  while (size > 0 && !(starts_component(a) && starts_component(b))) --size;
+  return size;
+}
+
+}  // namespace
+
+std::string NearMiss::remedy() const {
+  std::string flags = name == other_name ? "" : "--short-names";
+  if (file == other_file || file.empty() || other_file.empty()) return flags;
+  if (!flags.empty()) flags += ' ';
+  const size_t tail = common_path_tail(file, other_file);
+  if (tail == 0) return flags + "--ignore-files";
+  std::string from = other_file.substr(0, other_file.size() - tail);
+  std::string to = file.substr(0, file.size() - tail);
+  // A short FROM would also be found inside other paths.
+  if (from.size() < to.size()) std::swap(from, to);
+  if (from == "/") return flags + "--ignore-files";
+  return flags + fmt::format("--rewrite {}={}", from, to);
+}
+
+void NearMissIndex::add(size_t id, std::string_view name, std::string_view file) {
+  std::vector<Candidate>& namesakes = by_short_name_[short_name(name)];
+  if (namesakes.size() < most_near_namesakes) namesakes.push_back({id, name, file});
+}
+
+std::optional<size_t> NearMissIndex::closest(std::string_view name, std::string_view file) const {
+  const auto found = by_short_name_.find(short_name(name));
+  if (found == by_short_name_.end()) return std::nullopt;
+  const auto likeness = [&](const Candidate& candidate) {
+    return std::pair(candidate.name == name, common_path_tail(candidate.file, file));
+  };
+  return std::ranges::max_element(found->second, {}, likeness)->id;
+}
+
+}  // namespace proflens

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/hash.h"
+
+namespace proflens {
+
+// Two functions that did not match, but probably are one.
+struct NearMiss {
+  std::string name;
+  std::string file;
+  std::string other_name;
+  std::string other_file;
+  double share = 0;  // 0 to 1, of the first one's side
+
+  // The flags that would make them match.
+  std::string remedy() const;
+};
+
+// Finds functions by their names without template arguments and parameters, whatever their files.
+class NearMissIndex {
+ public:
+  // Add the heaviest first: of a great many namesakes, only the first are kept.
+  void add(size_t id, std::string_view name, std::string_view file);
+  // Prefers the same whole name, then the longest common end of the paths.
+  std::optional<size_t> closest(std::string_view name, std::string_view file) const;
+
+ private:
+  struct Candidate {
+    size_t id;
+    std::string_view name;
+    std::string_view file;
+  };
+  HashMap<std::string, std::vector<Candidate>> by_short_name_;
+};
+
+}  // namespace proflens

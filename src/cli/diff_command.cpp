@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "cli/command.h"
+#include "cli/diff_inputs.h"
+#include "cli/shared_flags.h"
+#include "write/diff_report.h"
+
+namespace proflens {
+namespace {
+
+constexpr int exit_failed_gate = 3;
+constexpr size_t diff_rows_for_reading = 30;
+constexpr double largest_gate_percent = 1e6;
+
+struct DiffSide {
+  std::vector<std::string> paths;
+  std::vector<double> work;
+};
+
+struct DiffRequest {
+  std::vector<std::string> files;
+  DiffSide before;
+  DiffSide after;
+  std::optional<DiffKey> by;
+  std::string groups;
+  RunLoading loading;
+  DiffOptions options;
+  DiffFormat format = DiffFormat::text;
+  std::optional<size_t> limit;
+  LoadOptions load;
+};
+
+double parse_amount(std::string_view text) {
+  const auto amount = parse_decimal(trim(text));
+  if (!amount || *amount < 1e-30 || *amount > 1e30) {
+    throw UsageError(fmt::format("'{}' is not a number above 0 and in range", text));
+  }
+  return *amount;
+}
+
+void add_side_flags(CommandLine& line, const std::string& name, DiffSide& side) {
+  line.list("--" + name, "FILE", side.paths, "Several runs from " + name + " the change");
+  const auto add_work = [&side](const std::string& text) {
+    for (const std::string_view amount : split(text, ','))
+      side.work.push_back(parse_amount(amount));
+  };
+  line.option("--" + name + "-work", "N,...", add_work,
+              "Divide their weights by these iterations: one number, or one a run");
+}
+
+void add_diff_flags(CommandLine& line, DiffRequest& request) {
+  DiffOptions& options = request.options;
+  line.positional("FILES", request.files, "BEFORE and AFTER: two profiles of any format");
+  add_side_flags(line, "before", request.before);
+  add_side_flags(line, "after", request.after);
+  line.choice("--by", request.by,
+              {{"function", DiffKey::function},
+               {"module", DiffKey::module},
+               {"line", DiffKey::line},
+               {"group", DiffKey::group}},
+              "What a row is (default: function, or group with --groups)");
+  line.option("--groups", "FILE", request.groups, "Rules as for `groups` (default: system)");
+  add_weight_flag(line, options.weight, "What to sort and gate by (default: self)");
+  line.flag("--inline", request.loading.inlines, "Look up inlined calls in debug information");
+  line.flag("--same-unit", options.same_unit, "Compare weights whatever their units are called");
+
+  line.section("Noise");
+  line.option(
+      "--fail-above", "PERCENT",
+      [&](const std::string& text) {
+        options.fail_above = parse_percent(text, largest_gate_percent);
+      },
+      "Exit 3 if the total or a row grows significantly by more than this much of the total");
+  line.option(
+      "--confidence", "PERCENT",
+      [&](const std::string& text) { options.confidence = parse_percent(text); },
+      "Of all intervals together (default: 95)");
+  line.option(
+      "--period", "N",
+      [&](const std::string& text) { request.loading.period = parse_amount(text); },
+      "What one sample weighs, in inputs that have no counts of samples");
+
+  line.section("Output");
+  line.choice("--format", request.format,
+              {{"text", DiffFormat::text},
+               {"markdown", DiffFormat::markdown},
+               {"csv", DiffFormat::csv},
+               {"json", DiffFormat::json}},
+              "How to print the result");
+  line.option("-n,--limit", "N", request.limit,
+              "Rows to show; 0 for all (default: 30, and all in CSV and JSON)");
+  add_match_flags(line, request.loading.keys);
+  add_load_flags(line, request.load);
+}
+
+void check_diff_request(DiffRequest& request) {
+  auto& [before, before_work] = request.before;
+  auto& [after, after_work] = request.after;
+  if (request.files.size() == 2 && before.empty() && after.empty()) {
+    before = {request.files[0]};
+    after = {request.files[1]};
+  } else if (!request.files.empty() || before.empty() || after.empty()) {
+    throw UsageError("give BEFORE AFTER, or --before FILE... --after FILE...");
+  }
+  if (before_work.empty() != after_work.empty()) {
+    throw UsageError("give both --before-work and --after-work, or neither");
+  }
+  for (const DiffSide* side : {&request.before, &request.after}) {
+    if (side->work.size() <= 1 || side->work.size() == side->paths.size()) continue;
+    throw UsageError(fmt::format("{} amounts of work for {} run(s); give one, or one a run",
+                                 side->work.size(), side->paths.size()));
+  }
+  if (request.options.confidence < 0.5 || request.options.confidence > 0.999999) {
+    throw UsageError("--confidence is a percentage from 50 to 99.9999");
+  }
+  const DiffKey by =
+      request.by.value_or(request.groups.empty() ? DiffKey::function : DiffKey::group);
+  if (by != DiffKey::group && !request.groups.empty())
+    throw UsageError("--groups needs --by group");
+  request.options.by = request.loading.by = by;
+
+  const bool is_for_reading = request.format <= DiffFormat::markdown;
+  request.limit = request.limit.value_or(is_for_reading ? diff_rows_for_reading : 0);
+  if (request.limit == 0U) request.limit = SIZE_MAX;
+}
+
+void tell_diff_assumptions(const Difference& difference, const DiffRequest& request,
+                           Diagnostics& diagnostics) {
+  for (const std::string& note : difference.notes) diagnostics.note(note);
+  double missed = 0;
+  for (const NearMiss& miss : difference.near_misses) missed += miss.share;
+  warn_of_near_misses(difference.near_misses, missed, "the weight before", diagnostics);
+  if (request.format <= DiffFormat::markdown) return;
+  if (!difference.has_spread()) {
+    diagnostics.note("with one run a side, margins are sampling error: a lower bound on noise");
+  }
+  if (difference.fails_gate()) diagnostics.note(gate_verdict(difference));
+}
+
+int run_diff(CommandLine& line, Console& console) {
+  DiffRequest request;
+  add_diff_flags(line, request);
+  line.parse();
+  check_diff_request(request);
+  if (request.options.by == DiffKey::group) {
+    request.loading.groups = read_group_rules(request.groups.empty() ? "system" : request.groups);
+  }
+
+  Loader loader(request.load, console.diagnostics);
+  const auto load_side = [&](const DiffSide& side) {
+    return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics);
+  };
+  const std::vector<ProfiledRun> before = load_side(request.before);
+  const std::vector<ProfiledRun> after = load_side(request.after);
+  const Difference difference = compare_runs(before, after, request.options);
+  tell_diff_assumptions(difference, request, console.diagnostics);
+  write_difference(console.out, difference, request.format, *request.limit);
+  return difference.fails_gate() ? exit_failed_gate : exit_success;
+}
+
+}  // namespace
+
+extern const Command diff_command{
+    "diff", "What changed between two profiles, or two sets of runs",
+    "proflens diff --before old/*.data --after new/*.data --fail-above 2", run_diff};
+
+}  // namespace proflens

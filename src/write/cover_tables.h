@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "analyze/cover/coverage.h"
+#include "write/table.h"
+
+namespace proflens {
+
+enum class CoverTable : uint8_t {
+  benchmarks,
+  sets,
+  groups,
+  benchmark_groups,
+  covered,
+  uncovered,
+  near_misses,
+  curve,
+  selection,
+  mix,
+  functions,  // needs MatchOptions::keep_outsiders
+};
+
+// In the order of CoverTable.
+inline constexpr std::array<std::string_view, 11> cover_table_names{
+    "benchmarks", "sets",      "groups", "benchmark_groups", "covered", "uncovered", "near_misses",
+    "curve",      "selection", "mix",    "functions"};
+
+inline constexpr std::array<std::string_view, 2> cover_sides{"fleet", "benchmark"};
+
+// Has no rows where the table does not apply.
+Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTable which);
+
+}  // namespace proflens

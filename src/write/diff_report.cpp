@@ -1,0 +1,273 @@
+#include "write/diff_report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "model/units.h"
+#include "write/report_table.h"
+
+namespace proflens {
+namespace {
+
+constexpr std::array<std::string_view, 2> diff_sides{"before", "after"};
+constexpr std::array diff_key_names{"function", "module", "line", "group"};
+constexpr std::array presence_names{"both", "appeared", "vanished"};
+constexpr size_t diff_near_misses_shown = 5;
+
+std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
+  std::vector<DiffRow> rows;
+  for (const DiffRow& row : difference.rows) {
+    if (rows.size() < limit || row.fails_gate) rows.push_back(row);
+  }
+  return rows;
+}
+
+Table machine_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
+  Table table;
+  for (const char* key : {"name", "file", "line", "module", "presence"})
+    table.columns.push_back({key});
+  for (const char* quantity : {"self", "self_percent", "inclusive", "inclusive_percent"}) {
+    for (const char* figure : {"before", "after", "delta", "margin"}) {
+      table.columns.push_back({fmt::format("{}_{}", quantity, figure)});
+    }
+  }
+  table.columns.insert(table.columns.end(), {{"significant"}, {"fails_gate"}});
+  for (const DiffRow& row : rows) {
+    std::vector<Cell> cells{row.name, row.file, cell_if(row.line > 0, count_cell(row.line)),
+                            row.module, presence_names[static_cast<size_t>(row.presence)]};
+    const auto add = [&](bool known, const Change& change, double scale) {
+      for (const double figure : {change.before, change.after, change.delta(), change.margin}) {
+        // Whole weights stay exact, where twelve digits would round them.
+        const double value = scale * figure;
+        const bool is_whole = std::abs(value) < 1e18 && value == std::round(value);
+        cells.push_back(cell_if(known, is_whole ? Cell(static_cast<int64_t>(value)) : Cell(value)));
+      }
+    };
+    add(difference.has_self && difference.has_absolute, row.self.absolute, 1);
+    add(difference.has_self, row.self.share, 100);
+    add(difference.has_inclusive && difference.has_absolute, row.inclusive.absolute, 1);
+    add(difference.has_inclusive, row.inclusive.share, 100);
+    cells.push_back(count_cell(difference.judged(row).is_significant() ? 1 : 0));
+    cells.push_back(count_cell(row.fails_gate ? 1 : 0));
+    table.rows.push_back(std::move(cells));
+  }
+  return table;
+}
+
+void write_diff_json(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
+  const auto fact = [&](std::string_view key, const Cell& cell) {
+    out.print("\"{}\":{},\n", key, json_value(cell));
+  };
+  const auto absolute = [&](std::string_view key, const Cell& cell) {
+    fact(key, cell_if(difference.has_absolute, cell));
+  };
+  out.write("{");
+  fact("by", diff_key_names[static_cast<size_t>(difference.options.by)]);
+  fact("weight", std::string(name_of(difference.weight)));
+  fact("runs_before", count_cell(difference.runs_before));
+  fact("runs_after", count_cell(difference.runs_after));
+  fact("noise", difference.has_spread() ? "runs" : "sampling");
+  fact("confidence_percent", percent_cell(difference.options.confidence));
+  absolute("measure", difference.measure.name);
+  absolute("unit", difference.measure.unit);
+  absolute("total_before", difference.total.before);
+  absolute("total_after", difference.total.after);
+  absolute("total_delta", difference.total.delta());
+  absolute("total_margin", difference.total.margin);
+  const char* verdict = difference.fails_gate() ? "failed" : "passed";
+  fact("gate", cell_if(difference.options.fail_above.has_value(), verdict));
+  out.write("\"rows\":");
+  write_table(out, machine_diff_table(difference, rows), TableFormat::json);
+  out.write(",\"near_misses\":");
+  write_table(out, near_miss_table(difference.near_misses, diff_sides), TableFormat::json);
+  out.write("}\n");
+}
+
+std::string amount_text(double amount, const Measure& measure) {
+  std::string_view symbol;
+  if (const auto unit = find_scaled_unit(measure.unit); unit && amount != 0) {
+    const ScaledUnit fitting = fitting_unit(unit->dimension, std::abs(amount) * unit->factor);
+    amount *= unit->factor / fitting.factor;
+    symbol = fitting.symbol;
+  }
+  return std::abs(amount) >= 1000 ? fmt::format("{:.0f}{}", amount, symbol)
+                                  : fmt::format("{:.4g}{}", amount, symbol);
+}
+
+std::string delta_text(const Change& change, const Measure& measure) {
+  return (change.delta() > 0 ? "+" : "") + amount_text(change.delta(), measure);
+}
+
+// A code span, in which nothing is markup, a link or a mention.
+std::string markdown_code(std::string_view text) {
+  std::string body;
+  for (const char letter : printable(text)) body += letter == '|' ? "\\|" : std::string(1, letter);
+  std::string fence = "`";
+  while (contains(body, fence)) fence += '`';
+  const std::string_view pad = fence.size() > 1 ? " " : "";
+  return text.empty() ? "" : fmt::format("{0}{1}{2}{1}{0}", fence, pad, body);
+}
+
+std::string row_remark(const Difference& difference, const DiffRow& row) {
+  std::string remark = difference.judged(row).is_significant() ? "*" : "";
+  if (row.fails_gate) remark += " FAIL";
+  if (row.presence != Presence::both)
+    remark += row.presence == Presence::appeared ? " new" : " gone";
+  return std::string(trim(remark));
+}
+
+std::string row_place(const DiffRow& row) {
+  if (row.line > 0) return fmt::format("{}:{}", row.file, row.line);
+  if (!row.file.empty()) return row.file;
+  return row.module == row.name ? "" : row.module;
+}
+
+// Numbers, then a remark, the name and its place.
+constexpr size_t diff_text_columns = 3;
+
+Table reading_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
+  const Measure& measure = difference.measure;
+  const auto percent = [](double share) { return fmt::format("{:.2f}%", 100 * share); };
+  const auto points = [](const Change& share) {
+    return fmt::format("{:+.2f}%", 100 * share.delta());
+  };
+  return report_table(rows, [&](const DiffRow& row) {
+    const auto& [absolute, share] = row.of(difference.weight);
+    ReportRow fields;
+    const auto add = [&](std::string_view heading, std::string text) {
+      fields.push_back({heading, heading, std::move(text)});
+    };
+    if (difference.has_absolute) {
+      add("before", amount_text(absolute.before, measure));
+      add("after", amount_text(absolute.after, measure));
+      add("delta", delta_text(absolute, measure));
+      add("+/-", amount_text(absolute.margin, measure));
+      add("share", percent(share.after));
+      add("change", points(share));
+    } else {
+      add("before", percent(share.before));
+      add("after", percent(share.after));
+      add("delta", points(share));
+      add("+/-", percent(share.margin));
+    }
+    if (difference.has_self && difference.has_inclusive) {
+      const bool by_self = difference.weight == WeightKind::self;
+      const WeightChange& other = by_self ? row.inclusive : row.self;
+      add(by_self ? "inclusive" : "self",
+          difference.has_absolute ? delta_text(other.absolute, measure) : points(other.share));
+    }
+    add(" ", row_remark(difference, row));
+    add(diff_key_names[static_cast<size_t>(difference.options.by)], row.name);
+    add("in", row_place(row));
+    return fields;
+  });
+}
+
+// Holds nothing from the inputs but the measure's name, which `quote` makes safe.
+std::vector<std::string> diff_sentences(const Difference& difference,
+                                        std::string (*quote)(std::string_view)) {
+  const Change& total = difference.total;
+  const Measure& measure = difference.measure;
+  std::vector<std::string> sentences;
+  if (difference.has_absolute) {
+    sentences.push_back(fmt::format(
+        "Total {}{}: {} before, {} after, {} +/- {} ({:+.2f}%), {}.", quote(measure.name),
+        difference.per_work ? " per unit of work" : "", amount_text(total.before, measure),
+        amount_text(total.after, measure), delta_text(total, measure),
+        amount_text(total.margin, measure), 100 * total.delta() / total.before,
+        total.is_significant() ? "significant" : "within noise"));
+  }
+  sentences.push_back(
+      fmt::format("Rows show {} {}. Intervals are {:g}% for all rows together; a star marks a "
+                  "change beyond its own.",
+                  name_of(difference.weight), difference.has_absolute ? "weight" : "shares",
+                  100 * difference.options.confidence));
+  sentences.push_back(
+      difference.has_spread()
+          ? fmt::format("They come from the spread between runs, {} before and {} after.",
+                        difference.runs_before, difference.runs_after)
+          : "With one run a side they are sampling error only, which is a lower bound on noise.");
+  return sentences;
+}
+
+std::string rows_left_out(const Difference& difference, size_t shown) {
+  const auto count = [&](Presence presence) {
+    return std::ranges::count(difference.rows, presence, &DiffRow::presence);
+  };
+  return fmt::format("Showing {} of {} rows; {} appeared and {} vanished.", shown,
+                     difference.rows.size(), count(Presence::appeared), count(Presence::vanished));
+}
+
+std::span<const NearMiss> heaviest_near_misses(const Difference& difference) {
+  return std::span(difference.near_misses)
+      .first(std::min(difference.near_misses.size(), diff_near_misses_shown));
+}
+
+void write_diff_text(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
+  for (const std::string& line : diff_sentences(difference, printable)) out.print("{}\n", line);
+  out.write("\n");
+  Table table = reading_diff_table(difference, rows);
+  for (size_t at = 0; at + diff_text_columns < table.columns.size(); ++at) align_right(table, at);
+  write_reading_table(out, std::move(table));
+  out.print("\n{}\n", rows_left_out(difference, rows.size()));
+  if (!difference.near_misses.empty()) out.write("\nNear misses\n");
+  write_near_misses(out, heaviest_near_misses(difference), diff_sides);
+  if (difference.options.fail_above) out.print("\n{}\n", gate_verdict(difference));
+}
+
+void write_diff_markdown(Output& out, const Difference& difference,
+                         const std::vector<DiffRow>& rows) {
+  if (difference.options.fail_above) out.print("**{}**\n\n", gate_verdict(difference));
+  for (const std::string& line : diff_sentences(difference, markdown_code)) out.print("{}\n", line);
+  const Table table = reading_diff_table(difference, rows);
+  const size_t numbers = table.columns.size() - diff_text_columns;
+  out.write("\n|");
+  for (const Column& column : table.columns) out.print(" {} |", column.heading);
+  out.write("\n|");
+  for (size_t at = 0; at < table.columns.size(); ++at) out.write(at < numbers ? "--:|" : "---|");
+  for (const auto& row : table.rows) {
+    out.write("\n|");
+    for (size_t at = 0; at < row.size(); ++at) {
+      const auto& text = std::get<std::string>(row[at]);
+      out.print(" {}{} |", text.starts_with('*') && at == numbers ? "\\" : "",
+                at > numbers ? markdown_code(text) : text);
+    }
+  }
+  out.print("\n\n{}\n", rows_left_out(difference, rows.size()));
+  if (!difference.near_misses.empty()) out.write("\nNear misses:\n\n");
+  for (const NearMiss& miss : heaviest_near_misses(difference)) {
+    out.print("- {} may now be {}: try {}\n", markdown_code(miss.name + ' ' + miss.file),
+              markdown_code(miss.other_name + ' ' + miss.other_file), markdown_code(miss.remedy()));
+  }
+}
+
+}  // namespace
+
+std::string gate_verdict(const Difference& difference) {
+  const auto rows = std::ranges::count_if(difference.rows, &DiffRow::fails_gate);
+  std::string culprits = difference.total_fails_gate ? "the total" : "";
+  if (rows > 0) {
+    culprits += fmt::format("{}{} {}{}", culprits.empty() ? "" : " and ", rows,
+                            diff_key_names[static_cast<size_t>(difference.options.by)],
+                            rows == 1 ? "" : "s");
+  }
+  return fmt::format("Gate {}: {} grew significantly by more than {:g}% of the total before.",
+                     culprits.empty() ? "passed" : "failed",
+                     culprits.empty() ? "nothing" : culprits,
+                     100 * difference.options.fail_above.value_or(0));
+}
+
+void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit) {
+  const std::vector<DiffRow> rows = shown_rows(difference, limit);
+  switch (format) {
+    case DiffFormat::text: write_diff_text(out, difference, rows); break;
+    case DiffFormat::markdown: write_diff_markdown(out, difference, rows); break;
+    case DiffFormat::csv:
+      write_table(out, machine_diff_table(difference, rows), TableFormat::csv);
+      break;
+    case DiffFormat::json: write_diff_json(out, difference, rows); break;
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "analyze/diff/difference.h"
+#include "base/output.h"
+
+namespace proflens {
+
+enum class DiffFormat : uint8_t { text, markdown, csv, json };
+
+// Rows that fail the gate are shown whatever the limit.
+void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit);
+
+// One sentence on what failed the gate, or that nothing did.
+std::string gate_verdict(const Difference& difference);
+
+}  // namespace proflens

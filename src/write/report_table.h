@@ -1,0 +1,47 @@
+// Tables for reports that have several, and more columns for machines than for people.
+#pragma once
+
+#include <span>
+
+#include "analyze/match/near_miss.h"
+#include "write/table.h"
+
+namespace proflens {
+
+struct ReportField {
+  std::string_view key;
+  std::string_view heading;  // empty to leave it out of text
+  Cell cell;
+};
+using ReportRow = std::vector<ReportField>;
+
+inline Cell percent_cell(double share) { return Percent{100 * share}; }
+inline Cell count_cell(size_t count) { return static_cast<int64_t>(count); }
+Cell cell_if(bool known, const Cell& cell);
+
+// A table whose columns are those of `row_of(item)`, also when there are no items.
+template <class Items, class RowOf>
+Table report_table(const Items& items, const RowOf& row_of) {
+  Table table;
+  for (const ReportField& field : row_of(typename Items::value_type{})) {
+    table.columns.push_back({std::string(field.key), std::string(field.heading)});
+  }
+  for (const auto& item : items) {
+    auto& cells = table.rows.emplace_back();
+    for (ReportField& field : row_of(item)) cells.push_back(std::move(field.cell));
+  }
+  return table;
+}
+
+// Without the columns that have no heading or no content, and with numbers to six digits.
+void write_reading_table(Output& out, Table table);
+// Pads a column's text so that it ends in line.
+void align_right(Table& table, size_t column);
+
+// `sides` name where the first and the other function are from, in lower case.
+Table near_miss_table(const std::vector<NearMiss>& misses, std::array<std::string_view, 2> sides);
+// Two lines of names and one of remedy for each, since paths are too long for columns.
+void write_near_misses(Output& out, std::span<const NearMiss> misses,
+                       std::array<std::string_view, 2> sides);
+
+}  // namespace proflens
