@@ -117,6 +117,7 @@ struct GroupRules::Index {
 };
 
 std::string_view GroupSubject::name() const {
+  if (in_kernel && symbol.starts_with('[')) return "nosym";
   if (in_kernel || module.empty()) return symbol;
   return program.empty() ? module : program;
 }
@@ -124,10 +125,15 @@ std::string_view GroupSubject::name() const {
 GroupSubject group_subject(const Profile& profile, FunctionId id) {
   const Function& function = profile.functions[id];
   const Module& module = profile.modules[function.module];
-  return {.symbol = profile.strings[function.name],
+  // Folded stacks mark kernel, JIT and inlined frames as "name_[k]", "name_[j]" and "name_[i]".
+  std::string_view symbol = profile.strings[function.name];
+  const bool marked_kernel = symbol.ends_with("_[k]");
+  if (marked_kernel || symbol.ends_with("_[j]") || symbol.ends_with("_[i]"))
+    symbol.remove_suffix(4);
+  return {.symbol = symbol,
           .module = function.module == unknown_module ? std::string_view() : module.name,
           .file = profile.strings[function.file],
-          .in_kernel = is_kernel(module.kind)};
+          .in_kernel = marked_kernel || is_kernel(module.kind)};
 }
 
 GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry) {
@@ -170,6 +176,12 @@ bool GroupRules::goes_by_file_alone() const {
   return std::ranges::all_of(index_->rules, [](const GroupRule& rule) {
     return rule.field == RuleField::file && rule.space == RuleSpace::any;
   });
+}
+
+std::string_view GroupRules::unmatched_name(const GroupSubject& subject) const {
+  const FieldRules& by_name = index_->fields[index_of(RuleField::name)];
+  const bool unused = by_name.exact.empty() && by_name.plain.empty() && by_name.regex.empty();
+  return unused && !subject.symbol.empty() ? subject.symbol : subject.name();
 }
 
 GroupId GroupRules::match(const GroupSubject& subject) const {

@@ -22,7 +22,8 @@ struct GroupSubject {
   std::string_view program;  // where a listing names it apart from the module
   bool in_kernel = false;
 
-  // The symbol in the kernel and where no module is known; elsewhere the program.
+  // The symbol in the kernel and where no module is known; elsewhere the program. Kernel code
+  // that has no symbol is "nosym".
   std::string_view name() const;
 };
 
@@ -58,6 +59,8 @@ class GroupRules {
   // Whether all functions of one source file are in one group.
   bool goes_by_file_alone() const;
 
+  // What to report when no rule matches: the name if some rule looks at names, else the symbol.
+  std::string_view unmatched_name(const GroupSubject& subject) const;
   // no_id if no rule matches.
   GroupId match(const GroupSubject& subject) const;
   GroupId group_of(const GroupSubject& subject) const {

@@ -19,7 +19,7 @@ class GroupTally {
   // `match` is no_id for a function that no rule matches.
   void add(const GroupSubject& subject, GroupId match, Weight self) {
     if (self == 0) return;
-    if (match == no_id<GroupId>) add_weight(unmatched_[subject.name()], self);
+    if (match == no_id<GroupId>) add_weight(unmatched_[rules_.unmatched_name(subject)], self);
     auto& members = members_[match == no_id<GroupId> ? rules_.fallback() : match];
     add_weight(members[{subject.symbol, subject.module}], self);
   }
@@ -139,7 +139,29 @@ GroupWeights weigh_groups(const Summary& summary, const GroupRules& rules) {
     add_weight(listed, entry.self);
   }
   // Rounded figures can add up to more than the total that a listing states.
-  return tally.finish(summary.file, summary.measure, std::max(summary.total, listed));
+  GroupWeights result =
+      tally.finish(summary.file, summary.measure, std::max(summary.total, listed));
+  result.period = summary.period;
+  return result;
+}
+
+CategoryTotals add_categories(std::span<const GroupWeights> inputs, const GroupRules& rules,
+                              std::string_view left_out) {
+  CategoryTotals totals;
+  for (const GroupWeights& input : inputs) {
+    if (input.measure != inputs.front().measure) {
+      throw Error::in_file(input.file,
+                           fmt::format("cannot add its {} to the {} of {}", input.measure.name,
+                                       inputs.front().measure.name, inputs.front().file));
+    }
+    for (const GroupId id : input.groups.ids()) {
+      if (input.groups[id].members.empty() || rules.names()[id] == left_out) continue;
+      const Weight weight = multiply_weight(input.groups[id].self, input.period);
+      add_weight(totals.weights[id], weight);
+      add_weight(totals.total, weight);
+    }
+  }
+  return totals;
 }
 
 std::vector<GroupId> rank_groups(std::span<const GroupWeights> inputs) {

@@ -1,6 +1,7 @@
 // Time by category.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct GroupWeight {
 };
 
 struct UnmatchedName {
-  std::string name;  // GroupSubject::name()
+  std::string name;
   Weight self = 0;
 };
 
@@ -34,11 +35,22 @@ struct GroupWeights {
   bool has_inclusive = false;
   IdVector<GroupId, GroupWeight> groups;
   std::vector<UnmatchedName> unmatched;  // heaviest first; they count in the rules' fallback
+  int64_t period = 1;                    // see Summary::period
 };
 
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs = 1);
 // Never has inclusive weights: those of a group's functions overlap by an unknown amount.
 GroupWeights weigh_groups(const Summary& summary, const GroupRules& rules);
+
+// Several inputs added up, without the weight that is in no group.
+struct CategoryTotals {
+  std::map<GroupId, Weight> weights;  // of the groups that have self weight
+  Weight total = 0;
+};
+
+// Leaves out the group named `left_out`. Throws unless all inputs count the same thing.
+CategoryTotals add_categories(std::span<const GroupWeights> inputs, const GroupRules& rules,
+                              std::string_view left_out);
 
 // A group's functions or the unmatched names, lined up across several inputs.
 struct AlignedName {

@@ -49,8 +49,8 @@ void Loader::finish(Summary& summary) {
   const std::string& measure = summary.measure.name;
   const auto require_measure = [&](std::string_view flag, const std::string& wanted) {
     if (wanted.empty() || lower_case(wanted) == lower_case(measure)) return;
-    throw Error::in_file(summary.file, fmt::format("{} {}: this {} input has only {}", flag, wanted,
-                                                   summary.format, measure));
+    throw Error::in_file(summary.file, fmt::format("{} {}: this {} input is read as {}", flag,
+                                                   wanted, summary.format, measure));
   };
   require_measure("--event", options_.event);
   require_measure("--sample-index", options_.sample_index);

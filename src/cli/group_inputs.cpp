@@ -1,0 +1,22 @@
+#include "cli/group_inputs.h"
+
+#include <algorithm>
+
+namespace proflens {
+
+std::vector<GroupWeights> load_group_weights(const std::vector<std::string>& paths,
+                                             const GroupRules& rules, bool with_stacks,
+                                             Loader& loader) {
+  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
+  const Needs needs{.stacks = with_stacks, .lines = rules.needs_files()};
+  std::vector<GroupWeights> inputs;
+  for (const std::string& path : paths) {
+    const ProfileOrSummary data = loader.load(path, needs);
+    const auto* profile = std::get_if<Profile>(&data);
+    inputs.push_back(profile != nullptr ? weigh_groups(*profile, rules, loader.options().jobs)
+                                        : weigh_groups(std::get<Summary>(data), rules));
+  }
+  return inputs;
+}
+
+}  // namespace proflens

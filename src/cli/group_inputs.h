@@ -1,0 +1,14 @@
+// What `groups` and `oprofile-top` share.
+#pragma once
+
+#include "analyze/groups.h"
+#include "load/loader.h"
+
+namespace proflens {
+
+// Loads and weighs each input in turn. Inclusive weights need `with_stacks`.
+std::vector<GroupWeights> load_group_weights(const std::vector<std::string>& paths,
+                                             const GroupRules& rules, bool with_stacks,
+                                             Loader& loader);
+
+}  // namespace proflens
