@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "binary/debug_info.h"
+#include "binary/debug_sections.h"
 #include "binary/elf_symbols.h"
 #include "binary/plt_symbols.h"
 #include "binary/symbol_list.h"
@@ -37,6 +39,8 @@ std::optional<uint64_t> address_by_segment_size(const ElfFile& debug, const Mapp
 Binary::Binary(Module module, BinaryFiles files, Diagnostics& diagnostics)
     : module_(std::move(module)), files_(std::move(files)), diagnostics_(diagnostics) {}
 
+Binary::~Binary() = default;
+
 const Binary::Loaded& Binary::loaded() const {
   std::call_once(load_once_, [this] {
     loaded_.status = SymbolStatus::found;
@@ -46,7 +50,8 @@ const Binary::Loaded& Binary::loaded() const {
       loaded_.table = SymbolTable({{0, UINT64_MAX, module_.name}});
     } else if (!files_.symbol_list.empty()) {
       loaded_.file = files_.symbol_list;
-      loaded_.text = File::open(loaded_.file).read_all();
+      if (!files_.packed_symbol_list) loaded_.text = File::open(loaded_.file).read_all();
+      loaded_.list = files_.packed_symbol_list.value_or(loaded_.text);
       module_.kind == ModuleKind::jit ? load_jit_map(loaded_) : load_kernel_list(loaded_);
     } else if (files_.program || files_.debug) {
       load_elf_symbols(loaded_);
@@ -74,7 +79,7 @@ void Binary::load_elf_symbols(Loaded& loaded) const {
 void Binary::load_kernel_list(Loaded& loaded) const {
   const bool is_module = module_.kind == ModuleKind::kernel_module;
   std::vector<Symbol> symbols =
-      kallsyms_symbols(loaded.text, is_module ? std::string_view(module_.name) : "", loaded.file);
+      kallsyms_symbols(loaded.list, is_module ? std::string_view(module_.name) : "", loaded.file);
   if (std::ranges::all_of(symbols, [](const Symbol& symbol) { return symbol.start == 0; })) {
     loaded.status = symbols.empty() ? SymbolStatus::missing : SymbolStatus::hidden;
     return;
@@ -84,7 +89,11 @@ void Binary::load_kernel_list(Loaded& loaded) const {
 }
 
 void Binary::load_jit_map(Loaded& loaded) const {
-  const JitMap map = read_jit_map(loaded.text);
+  if (is_jit_dump(loaded.list)) {
+    loaded.jit_dump = std::make_unique<JitDump>(loaded.list, loaded.file, diagnostics_);
+    return;
+  }
+  const JitMap map = read_jit_map(loaded.list);
   if (map.bad_lines > 0) {
     diagnostics_.warn(fmt::format("{}: {} lines are not \"START SIZE NAME\" and were left out",
                                   loaded.file, map.bad_lines));
@@ -105,6 +114,41 @@ std::optional<uint64_t> Binary::link_address(const Mapping& mapping, uint64_t ad
   if (files_.program) return files_.program->address_of_offset(mapping.offset_of(address));
   if (files_.debug) return address_by_segment_size(*files_.debug, mapping, address);
   return std::nullopt;
+}
+
+const Symbol* Binary::symbol_at(uint64_t address, uint32_t generation) const {
+  const Loaded& known = loaded();
+  if (!known.jit_dump) return known.table.find(address);
+  const JitCode* code = known.jit_dump->find(address, generation);
+  return code != nullptr ? &code->symbol : nullptr;
+}
+
+// kallsyms has run-time addresses, which are the image's only if the kernel was not moved.
+bool Binary::addresses_fit_image() const {
+  if (files_.symbol_list.empty()) return true;
+  if (!files_.program || module_.kind != ModuleKind::kernel) return false;
+  const std::vector<Symbol> linked = elf_symbols(*files_.program, SHT_SYMTAB);
+  const auto anchor = std::ranges::find(linked, module_.anchor_symbol, &Symbol::name);
+  return module_.anchor_address == 0 ||
+         (anchor != linked.end() && anchor->start == module_.anchor_address - loaded().relocation);
+}
+
+const DebugInfo* Binary::debug_info() const {
+  std::call_once(debug_info_once_, [this] {
+    if (files_.companions == nullptr || !addresses_fit_image()) return;
+    std::shared_ptr<const ElfFile> file = files_.program;
+    if (files_.debug && (!file || has_dwarf(*files_.debug))) file = files_.debug;
+    if (!file) return;
+    if (!has_dwarf(*file)) {
+      const std::string id = file->build_id();
+      file = files_.companions->find(
+          {.key = "dwarf " + id, .build_id = id},
+          [&](const auto& other) { return other->build_id() == id && has_dwarf(*other); });
+    }
+    if (!file) return;
+    debug_info_ = std::make_unique<DebugInfo>(module_, file, *files_.companions, diagnostics_);
+  });
+  return debug_info_.get();
 }
 
 }  // namespace proflens

@@ -8,23 +8,30 @@
 #include "base/arena.h"
 #include "base/diagnostics.h"
 #include "binary/elf_file.h"
+#include "binary/jit_dump.h"
 #include "binary/symbol_table.h"
 #include "model/module.h"
 
 namespace proflens {
 
+class CompanionFinder;
+class DebugInfo;
+
 // The files found for one module. Any of them may be missing.
 struct BinaryFiles {
   std::shared_ptr<const ElfFile> program;  // has the code and the unwind tables
   std::shared_ptr<const ElfFile> debug;    // a separate debug file
-  std::string symbol_list;                 // the path of kallsyms, a System.map or a JIT map
+  std::string symbol_list;  // the path of kallsyms, a System.map, a JIT map or a jitdump
   SymbolStatus why_missing = SymbolStatus::missing;
+  std::optional<std::string_view> packed_symbol_list;  // its content, when that is in a bundle
+  const CompanionFinder* companions = nullptr;
 };
 
 // What is known of one module. Thread-safe; symbols are read at their first use.
 class Binary {
  public:
   Binary(Module module, BinaryFiles files, Diagnostics& diagnostics);
+  ~Binary();
 
   const Module& module() const { return module_; }
   const BinaryFiles& files() const { return files_; }
@@ -34,13 +41,25 @@ class Binary {
   const std::string& symbol_file() const { return loaded().file; }
   // A run-time address as the binary's own symbols, lines and code know it.
   std::optional<uint64_t> link_address(const Mapping& mapping, uint64_t address) const;
+  // At a link-time address. Only JIT code has generations.
+  const Symbol* symbol_at(uint64_t address, uint32_t generation = 0) const;
+  // The content of files().symbol_list.
+  std::string_view symbol_list() const { return loaded().list; }
+  // Null unless the symbols come from a jitdump file, in which case symbols() is empty.
+  const JitDump* jit_dump() const { return loaded().jit_dump.get(); }
+  // Whether link_address() gives the addresses of files().program and of the DWARF.
+  bool addresses_fit_image() const;
+  // Null if there is no DWARF to be found.
+  const DebugInfo* debug_info() const;
 
  private:
   struct Loaded {
     SymbolTable table;
     SymbolStatus status = SymbolStatus::missing;
     std::string file;
-    std::string text;  // a symbol list, which the names point into
+    std::string text;
+    std::string_view list;  // `text` or a part of a bundle, which the names point into
+    std::unique_ptr<JitDump> jit_dump;
     Arena names;
     uint64_t relocation = 0;  // run-time less link-time addresses, in the kernel
   };
@@ -55,6 +74,8 @@ class Binary {
   Diagnostics& diagnostics_;
   mutable std::once_flag load_once_;
   mutable Loaded loaded_;
+  mutable std::once_flag debug_info_once_;
+  mutable std::unique_ptr<DebugInfo> debug_info_;
 };
 
 }  // namespace proflens

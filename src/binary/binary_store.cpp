@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <map>
 #include <optional>
 
 #include "binary/binary.h"
 #include "binary/file_finder.h"
+#include "binary/packed_files.h"
 
 namespace proflens {
 
@@ -21,6 +23,7 @@ struct BinaryStore::Cache {
   FileFinder finder;
   std::mutex mutex;
   std::map<std::string, Entry> entries;
+  std::deque<BinaryStore> bundles;
 };
 
 BinaryStore::BinaryStore(SearchPaths paths, Diagnostics& diagnostics)
@@ -34,11 +37,23 @@ const Binary& BinaryStore::open(const Module& module) {
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", module.build_id, module.path,
                                       module.name, module.from_other_host, module.anchor_address);
   std::unique_lock lock(cache_->mutex);
+  for (BinaryStore& bundle : cache_->bundles) {
+    if (!module.symbol_file.starts_with(bundle.paths().packed->archive + ':')) continue;
+    lock.unlock();
+    return bundle.open(module);
+  }
   Cache::Entry& entry = cache_->entries[key];
   lock.unlock();
   std::call_once(entry.found,
                  [&] { entry.binary.emplace(module, cache_->finder.find(module), diagnostics_); });
   return *entry.binary;
+}
+
+const CompanionFinder& BinaryStore::companions() const { return cache_->finder.companions(); }
+
+BinaryStore& BinaryStore::add_bundle(SearchPaths paths) {
+  const std::scoped_lock lock(cache_->mutex);
+  return cache_->bundles.emplace_back(std::move(paths), diagnostics_);
 }
 
 }  // namespace proflens

@@ -9,6 +9,7 @@
 namespace proflens {
 
 class Binary;
+class CompanionFinder;
 
 // Finds and opens each module's files once, for all inputs of a command. Thread-safe.
 class BinaryStore {
@@ -19,6 +20,9 @@ class BinaryStore {
   // Lives as long as the store. A module whose files are missing has a Binary with no symbols.
   const Binary& open(const Module& module);
   const SearchPaths& paths() const { return paths_; }
+  const CompanionFinder& companions() const;
+  // A store for one bundle. This one hands it the modules whose symbol_file is in that bundle.
+  BinaryStore& add_bundle(SearchPaths paths);
 
  private:
   struct Cache;

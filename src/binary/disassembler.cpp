@@ -11,6 +11,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "binary/x86_spelling.h"
 
 namespace proflens {
 namespace {
@@ -29,7 +30,7 @@ Instruction raw_instruction(std::string_view code, uint64_t address, size_t unit
 
 class X86Decoder {
  public:
-  explicit X86Decoder(const InstructionSet& set) {
+  explicit X86Decoder(const InstructionSet& set) : syntax_(set.syntax) {
     const bool wide = set.machine == EM_X86_64;
     ZydisDecoderInit(&decoder_, wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                      wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
@@ -69,7 +70,7 @@ class X86Decoder {
                                                       text.size(), address, nullptr))) {
       return raw_instruction(code, address, 1, std::endian::little);
     }
-    Instruction result{address, decoded.length, flow_of(decoded), true, text.data()};
+    Instruction result{address, decoded.length, flow_of(decoded), true, gnu_spelling(text.data(), decoded, std::span(operands).first(decoded.operand_count_visible), syntax_)};
     for (size_t index = 0; index < decoded.operand_count_visible; ++index) {
       const ZydisDecodedOperand& operand = operands[index];
       ZyanU64 absolute = 0;
@@ -94,6 +95,7 @@ class X86Decoder {
     }
   }
 
+  AssemblySyntax syntax_;
   ZydisDecoder decoder_{};
   ZydisFormatter formatter_{};
 };

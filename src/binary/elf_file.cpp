@@ -56,6 +56,13 @@ std::unique_ptr<ElfFile> ElfFile::from_bytes(std::string bytes, std::string name
   return elf->parse() ? std::move(elf) : nullptr;
 }
 
+std::unique_ptr<ElfFile> ElfFile::from_view(std::string_view bytes, std::string name) {
+  std::unique_ptr<ElfFile> elf(new ElfFile);
+  elf->path_ = std::move(name);
+  elf->bytes_ = bytes;
+  return elf->parse() ? std::move(elf) : nullptr;
+}
+
 ElfFile::~ElfFile() {
   if (mapped_) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }

@@ -42,11 +42,14 @@ class ElfFile {
   static std::unique_ptr<ElfFile> open(const std::string& path);
   // For images with no file: the vdso, MiniDebugInfo, a compressed module.
   static std::unique_ptr<ElfFile> from_bytes(std::string bytes, std::string name);
+  // For an image in private, writable memory that outlives it.
+  static std::unique_ptr<ElfFile> from_view(std::string_view bytes, std::string name);
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile();
 
   const std::string& path() const { return path_; }
+  bool has_own_file() const { return mapped_; }  // else path() is only a name
   std::string_view bytes() const { return bytes_; }
   uint16_t machine() const { return machine_; }  // EM_*
   uint16_t type() const { return type_; }        // ET_*

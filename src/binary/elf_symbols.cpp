@@ -81,4 +81,49 @@ std::vector<Symbol> elf_symbols(const ElfFile& file, uint32_t table_type) {
   return symbols;
 }
 
+std::vector<ArmMark> arm_marks(const ElfFile& file, uint64_t start, uint64_t end) {
+  const ElfSection* table = section_of_type(file, has_symtab(file) ? SHT_SYMTAB : SHT_DYNSYM);
+  if (table == nullptr || file.is_64_bit()) return {};
+  std::vector<ArmMark> marks;
+  Cursor cursor(table->bytes, file.byte_order(), file.path(), table->file_offset);
+  while (cursor.remaining() >= sizeof(Elf32_Sym)) {
+    const Elf64_Sym symbol = read_elf_symbol(cursor, false);
+    if (symbol.st_value < start || symbol.st_value >= end ||
+        symbol.st_shndx >= file.sections().size() ||
+        (file.sections()[symbol.st_shndx].flags & SHF_EXECINSTR) == 0) {
+      continue;
+    }
+    const std::string_view name = file.string_at(table->link, symbol.st_name);
+    if (is_mapping_symbol(name)) {
+      marks.push_back({symbol.st_value, name[1]});
+    } else if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
+      marks.push_back({symbol.st_value & ~uint64_t{1}, (symbol.st_value & 1) != 0 ? 't' : 'a'});
+    }
+  }
+  std::ranges::stable_sort(marks, {}, &ArmMark::address);
+  return marks;
+}
+
+std::map<uint64_t, SlotContent> relocated_slots(const ElfFile& file,
+                                                const std::set<uint64_t>& addresses) {
+  const ElfSection* symbols = section_of_type(file, SHT_DYNSYM);
+  std::map<uint64_t, SlotContent> slots;
+  if (addresses.empty() || symbols == nullptr || file.machine() != EM_X86_64 || !file.is_64_bit()) {
+    return slots;
+  }
+  for (const char* name : {".rela.dyn", ".rela.plt"}) {
+    const ElfSection* section = file.section(name);
+    Cursor entries(section != nullptr ? section->bytes : "", file.byte_order(), file.path());
+    while (entries.remaining() >= sizeof(Elf64_Rela)) {
+      const uint64_t address = entries.u64();
+      const uint64_t at = ELF64_R_SYM(entries.u64()) * sizeof(Elf64_Sym);
+      const uint64_t addend = entries.u64();
+      if (!addresses.contains(address) || at + sizeof(Elf64_Sym) > symbols->bytes.size()) continue;
+      const auto name_offset = load<uint32_t>(&symbols->bytes[at], file.byte_order());
+      slots[address] = {file.string_at(symbols->link, name_offset), addend};
+    }
+  }
+  return slots;
+}
+
 }  // namespace proflens

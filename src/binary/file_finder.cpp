@@ -10,7 +10,10 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "binary/debug_sections.h"
 #include "binary/elf_symbols.h"
+#include "binary/mini_debug_info.h"
+#include "binary/packed_files.h"
 
 namespace proflens {
 namespace {
@@ -27,10 +30,6 @@ std::string running_release() {
   utsname system{};
   uname(&system);
   return system.release;
-}
-
-bool has_dwarf(const ElfFile& file) {
-  return file.section(".debug_info") != nullptr || file.section(".zdebug_info") != nullptr;
 }
 
 uint32_t checksum_of(const ElfFile& file) {
@@ -74,7 +73,11 @@ class FileFinder::Search {
 };
 
 FileFinder::FileFinder(const SearchPaths& paths, Diagnostics& diagnostics)
-    : paths_(paths), diagnostics_(diagnostics), roots_(paths.roots), debug_dirs_(paths.debug_dirs) {
+    : paths_(paths),
+      diagnostics_(diagnostics),
+      roots_(paths.roots),
+      debug_dirs_(paths.debug_dirs),
+      debuginfod_(diagnostics) {
   if (!paths.build_id_cache.empty()) caches_.push_back(paths.build_id_cache);
   for (const std::string& root : roots_) caches_.push_back(root + "/.debug");
   const char* home = std::getenv("HOME");
@@ -86,15 +89,55 @@ BinaryFiles FileFinder::find(const Module& module) {
   const bool user_vouches = paths_.trust_local_files || !paths_.roots.empty();
   Search search(module, !module.build_id.empty() || !module.from_other_host || user_vouches);
   if (!search.may_trust_paths) search.files.why_missing = SymbolStatus::other_host;
+  const bool user_overrides = module.kind == ModuleKind::kernel && !paths_.vmlinux.empty();
+  if (paths_.packed && !user_overrides) find_packed(search);
+  if (search.files.symbol_list.empty() && !search.has_symbols()) find_locally(search);
+  if (search.files.symbol_list.empty()) find_last_resorts(search);
+  search.files.companions = &companions_;
+  return std::move(search.files);
+}
+
+void FileFinder::find_packed(Search& search) const {
+  const auto packed = [&](std::string_view role) {
+    return paths_.packed->find(packed_key(role, search.module));
+  };
+  if (const PackedFile* file = packed("program")) {
+    search.files.program = ElfFile::from_view(file->bytes, file->name);
+    if (search.files.program) search.build_id = search.files.program->build_id();
+  }
+  if (const PackedFile* file = packed("debug")) {
+    search.files.debug = ElfFile::from_view(file->bytes, file->name);
+  }
+  if (const PackedFile* file = packed("symbols")) {
+    search.files.symbol_list = file->name;
+    search.files.packed_symbol_list = file->bytes;
+  }
+}
+
+// Only what symbols and unwinding need is downloaded here. DWARF waits until it is asked for.
+void FileFinder::find_last_resorts(Search& search) {
+  BinaryFiles& files = search.files;
+  if (!files.program && !is_kernel(search.module.kind)) {
+    search.offer(ElfFile::open(debuginfod_.program(search.build_id)));
+  }
+  if (!search.has_symbols() && search.module.kind != ModuleKind::vdso) {
+    search.offer(ElfFile::open(debuginfod_.debug_file(search.build_id)));
+  }
+  if (!search.has_symbols() && files.program) {
+    files.debug = mini_debug_info(*files.program, diagnostics_);
+  }
+}
+
+void FileFinder::find_locally(Search& search) {
+  const Module& module = search.module;
   switch (module.kind) {
     case ModuleKind::user: find_program(search); break;
     case ModuleKind::vdso: find_vdso(search); break;
     case ModuleKind::kernel: find_kernel(search); break;
     case ModuleKind::kernel_module: find_kernel_module(search); break;
-    case ModuleKind::jit: return {.symbol_list = find_jit_map(module)};
+    case ModuleKind::jit: search.files.symbol_list = find_jit_map(module); break;
     default: break;
   }
-  return std::move(search.files);
 }
 
 void FileFinder::find_program(Search& search) {
@@ -128,7 +171,8 @@ void FileFinder::find_kernel(Search& search) {
     diagnostics_.warn(fmt::format("{}: not used, since its build id is not the recorded {}",
                                   paths_.vmlinux, search.build_id));
   }
-  if (!search.files.symbol_list.empty()) return;
+  if (search.module.path == paths_.binary) search.offer(ElfFile::open(paths_.binary));
+  if (!search.files.symbol_list.empty() || search.has_symbols()) return;
   find_by_build_id(search);
   const std::string release = running_release();
   for (const std::string& root : roots_) {

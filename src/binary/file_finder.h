@@ -6,6 +6,8 @@
 #include "base/diagnostics.h"
 #include "binary/binary.h"
 #include "binary/build_id_index.h"
+#include "binary/companion_finder.h"
+#include "binary/debuginfod.h"
 #include "binary/search_paths.h"
 
 namespace proflens {
@@ -16,10 +18,14 @@ class FileFinder {
   FileFinder(const SearchPaths& paths, Diagnostics& diagnostics);
 
   BinaryFiles find(const Module& module);
+  const CompanionFinder& companions() const { return companions_; }
 
  private:
   class Search;
 
+  void find_locally(Search& search);
+  void find_packed(Search& search) const;
+  void find_last_resorts(Search& search);
   void find_program(Search& search);
   void find_vdso(Search& search);
   void find_kernel(Search& search);
@@ -34,6 +40,8 @@ class FileFinder {
   std::vector<std::string> roots_;  // "" is /
   std::vector<std::string> caches_;
   BuildIdIndex debug_dirs_;
+  Debuginfod debuginfod_;
+  CompanionFinder companions_{paths_, debug_dirs_, debuginfod_};
 };
 
 }  // namespace proflens

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace proflens {
+
+struct PackedFiles;
 
 // Where to look for the files that name a profile's addresses.
 struct SearchPaths {
@@ -19,6 +22,7 @@ struct SearchPaths {
   std::optional<uint64_t> text_base;  // where a histogram's addresses begin, if not as usual
   // Use this machine's files for a recording from elsewhere that has no build ids.
   bool trust_local_files = false;
+  std::shared_ptr<const PackedFiles> packed;  // a bundle's files, which come before all others
 };
 
 }  // namespace proflens

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "binary/binary.h"
 #include "binary/demangle.h"
+#include "symbolize/source_frames.h"
 
 namespace proflens {
 namespace {
@@ -19,6 +20,7 @@ struct ModuleWork {
   std::vector<LocationId> locations;
   std::vector<uint32_t> symbol_of_location;  // indexes `symbols`
   std::vector<NamedSymbol> symbols;
+  ModuleSources sources;
 };
 
 std::string stand_in_name(const Module& module) {
@@ -33,11 +35,15 @@ std::string display_name(const Module& module, const Symbol* symbol, const Needs
 
 void find_symbols(const Profile& profile, const Module& module, const Binary& binary,
                   const Needs& needs, ModuleWork& work) {
-  const SymbolTable& table = binary.symbols();
   HashMap<const Symbol*, uint32_t> known;
   for (const LocationId id : work.locations) {
     const auto address = binary.link_address(profile.mapping_of(id), profile.locations[id].address);
-    const Symbol* symbol = address ? table.find(*address) : nullptr;
+    const Location& location = profile.locations[id];
+    // As in perf, a recorded chain's return addresses are named as they are, though after a call
+    // that never returns that is the next function.
+    const bool names_call = location.is_return && (location.unwound || location.generation != 0);
+    const Symbol* symbol =
+        address ? binary.symbol_at(*address - (names_call ? 1 : 0), location.generation) : nullptr;
     const auto [entry, is_new] =
         known.try_emplace(symbol, static_cast<uint32_t>(work.symbols.size()));
     if (is_new) work.symbols.push_back({symbol, display_name(module, symbol, needs)});
@@ -59,9 +65,10 @@ void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
     }
     profile.functions.add(function);
   }
+  SourceFrames frames(profile, work.sources);
   for (size_t index = 0; index < work.locations.size(); ++index) {
-    const Frame frame{id_at<FunctionId>(first_function + work.symbol_of_location[index])};
-    profile.set_frames(work.locations[index], {&frame, 1});
+    const auto function = id_at<FunctionId>(first_function + work.symbol_of_location[index]);
+    frames.add(work.locations[index], index, function);
   }
 }
 
@@ -80,6 +87,7 @@ void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsi
     Module& module = profile.modules[id];
     const Binary& binary = binaries.open(module);
     find_symbols(profile, module, binary, needs, work[id]);
+    work[id].sources = find_sources(profile, work[id].locations, binary, needs, jobs);
     module.symbol_status = binary.status();
     module.symbol_file = binary.symbol_file();
   });

@@ -47,6 +47,7 @@ enum class AttributeFlag : uint8_t {
   sample_id_all = 18,
   exclude_host = 19,
   exclude_guest = 20,
+  use_clock_id = 25,
   context_switch = 26,
   defer_chain = 38,
 };

@@ -3,6 +3,7 @@
 #include "read/format.h"
 #include "read/perf/batch_workers.h"
 #include "read/perf/early_ends.h"
+#include "read/perf/jit_generations.h"
 #include "read/perf/profile_collector.h"
 #include "read/perf/scanner.h"
 #include "read/perf/wall_time.h"
@@ -64,6 +65,7 @@ ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
 
   Profile profile;
   collector.finish(scanner.timeline(), profile);
+  apply_jit_dumps(profile, header, context.binaries, context.diagnostics);
   scanner.describe(profile.origin);
   describe_perf_events(header, profile);
   note_what_is_skipped(header, context.diagnostics);

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "model/profile_builder.h"
+#include "read/perf/jit_generations.h"
 
 namespace proflens {
 
@@ -22,6 +23,7 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   }
   StackBuilder& builder = *builders_[worker];
   builder.start_batch();
+  JitEpochs jit_epochs(context_.binaries);
   std::optional<ContextKey> last_key;
   uint32_t context = 0;
   for (const Sample& sample : batch.samples) {
@@ -35,6 +37,7 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
 
     const ContextKey key{.time = needs.time_step == 0 ? 0 : time - (time % needs.time_step),
                          .cgroup = needs.cgroups ? tail.cgroup : 0,
+ .jit_epoch = jit_epochs.at(sample.state.user, time),
                          .event = sample.event,
                          .task = needs.threads ? sample.state.task : no_id<TaskId>,
                          .cpu = needs.cpus ? fixed_field(body, layout.cpu, order_, -1) : -1,

@@ -23,6 +23,7 @@ class ProfileCollector {
   struct ContextKey {
     uint64_t time = 0;
     uint64_t cgroup = 0;
+    uint64_t jit_epoch = 0;
     EventId event{};
     TaskId task = no_id<TaskId>;
     int32_t cpu = -1;

@@ -74,11 +74,7 @@ const Region* RegionTable::user_region(const MapRecord& map) {
                      .kind = ModuleKind::anonymous},
                     {.end = UINT64_MAX, .absolute = true});
     }
-    return region({.path = fmt::format("/tmp/perf-{}.map", map.pid),
-                   .name = fmt::format("[JIT] tid {}", map.pid),
-                   .kind = ModuleKind::jit,
-                   .jit_pid = map.pid},
-                  {.end = UINT64_MAX, .absolute = true});
+    return jit_region(fmt::format("/tmp/perf-{}.map", map.pid), map.pid);
   }
   const bool is_vdso = map.path == "[vdso]";
   const ModuleKind other_kind =
@@ -88,6 +84,14 @@ const Region* RegionTable::user_region(const MapRecord& map) {
                  .build_id = recorded_build_id(map),
                  .kind = is_vdso ? ModuleKind::vdso : other_kind},
                 {.start = map.start, .end = map.end, .file_offset = is_vdso ? 0 : map.file_offset});
+}
+
+const Region* RegionTable::jit_region(std::string_view path, int32_t pid) {
+  return region({.path = std::string(path),
+                 .name = fmt::format("[JIT] tid {}", pid),
+                 .kind = ModuleKind::jit,
+                 .jit_pid = pid},
+                {.end = UINT64_MAX, .absolute = true});
 }
 
 const Region* RegionTable::kernel_region(const MapRecord& map) {

@@ -31,6 +31,7 @@ class RegionTable {
   explicit RegionTable(const PerfHeader& header) : header_(header) {}
 
   const Region* user_region(const MapRecord& map);
+  const Region* jit_dump_region(const MapRecord& map) { return jit_region(map.path, map.pid); }
   // Null for a kernel-mode mapping that is neither the kernel nor a module.
   const Region* kernel_region(const MapRecord& map);
   const Region* stub_region(std::string_view name, uint64_t start, uint64_t end);
@@ -40,6 +41,7 @@ class RegionTable {
 
  private:
   const Region* region(Module module, Mapping mapping);
+  const Region* jit_region(std::string_view path, int32_t pid);
   const Region* kernel_image_region(const MapRecord& map);
   std::string recorded_build_id(const MapRecord& map) const;
 

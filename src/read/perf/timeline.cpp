@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "read/perf/jit_generations.h"
+
 namespace proflens {
 
 Timeline::Timeline(const PerfHeader& header) : header_(header), regions_(header) {
@@ -109,6 +111,10 @@ void Timeline::apply_map(const Record& record, Cursor body, Moment moment) {
     History<AddressSpace>& memory = *current_thread(map.pid, map.tid).memory;
     memory.set(moment,
                memory.value_at(now).with(map.start, map.end, regions_.user_region(map), nodes_));
+    if (names_jit_dump(map.path)) {
+      memory.set(moment, memory.value_at(now).with(jit_dump_address, jit_dump_address + 1,
+                                                   regions_.jit_dump_region(map), nodes_));
+    }
     return;
   }
   const Region* region = regions_.kernel_region(map);

@@ -1,0 +1,99 @@
+#include "analyze/function_samples.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+// "ns::List<int>::add(int) [clone .cold]" gives "ns::List::add", and "add.isra.0" gives "add".
+std::string bare_function_name(std::string_view name) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  std::string bare;
+  size_t depth = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    const char character = name[at];
+    if (name.substr(at).starts_with(anonymous)) {
+      at += anonymous.size() - 1;
+    } else if (character == '<') {
+      ++depth;
+    } else if (character == '>' && depth > 0) {
+      --depth;
+    } else if (depth == 0) {
+      if (character == '(' || character == '.' || character == '@') break;
+      bare += character;
+    }
+  }
+  return bare;
+}
+
+}  // namespace
+
+MeasureId sample_count_measure(const Profile& profile) {
+  for (const MeasureId id : profile.measures.ids()) {
+    if (profile.measures[id].name == "samples") return id;
+  }
+  return no_id<MeasureId>;
+}
+
+std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
+  const MeasureId counts = sample_count_measure(profile);
+  IdVector<LocationId, SampleTally> tallies(profile.locations.size());
+  for (const RowId row : profile.rows.ids()) {
+    const Stack stack = profile.stack_of(row);
+    if (stack.empty() || (event != no_id<EventId> && profile.context_of(row).event != event)) {
+      continue;
+    }
+    tallies[stack[0]].add(
+        {profile.weight_of(row), counts == no_id<MeasureId> ? 0 : profile.weights[counts][row]});
+  }
+
+  std::vector<FunctionSamples> functions;
+  IdVector<FunctionId, size_t> places(profile.functions.size(), SIZE_MAX);
+  for (const LocationId id : tallies.ids()) {
+    if (tallies[id].empty()) continue;
+    const FunctionId function = profile.frames_of(id).back().function;
+    if (places[function] == SIZE_MAX) {
+      places[function] = functions.size();
+      functions.push_back({function});
+    }
+    functions[places[function]].tally.add(tallies[id]);
+    functions[places[function]].locations.push_back({id, tallies[id]});
+  }
+  const auto identity = [&](const FunctionSamples& samples) {
+    const Function& function = profile.functions[samples.function];
+    return std::tuple(profile.name_of(samples.function),
+                      std::string_view(profile.modules[function.module].path), function.start);
+  };
+  std::ranges::stable_sort(functions, [&](const auto& left, const auto& right) {
+    if (left.tally.weight != right.tally.weight) return left.tally.weight > right.tally.weight;
+    return identity(left) < identity(right);
+  });
+  return functions;
+}
+
+std::vector<const FunctionSamples*> functions_named(const Profile& profile,
+                                                    std::span<const FunctionSamples> all,
+                                                    std::string_view name) {
+  const std::string scoped = "::" + std::string(name);
+  const auto closeness = [&](FunctionId id) {
+    const std::string_view full = profile.name_of(id);
+    if (full == name || profile.strings[profile.functions[id].system_name] == name) return 3;
+    const std::string bare = bare_function_name(full);
+    if (bare == name || bare.ends_with(scoped) || full.ends_with(scoped)) return 2;
+    return contains(full, name) ? 1 : 0;
+  };
+  std::vector<const FunctionSamples*> found;
+  int best = 1;
+  for (const FunctionSamples& samples : all) {
+    const int its = closeness(samples.function);
+    if (its > best) found.clear();
+    best = std::max(best, its);
+    if (its == best) found.push_back(&samples);
+  }
+  return found;
+}
+
+}  // namespace proflens

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/profile.h"
+
+namespace proflens {
+
+// The profile's chosen measure, and beside it the number of samples where the profile counts them.
+struct SampleTally {
+  Weight weight = 0;
+  Weight samples = 0;
+
+  void add(const SampleTally& other) {
+    add_weight(weight, other.weight);
+    add_weight(samples, other.samples);
+  }
+  bool empty() const { return weight == 0 && samples == 0; }
+};
+
+struct SampledLocation {
+  LocationId location{};
+  SampleTally tally;
+};
+
+// The samples taken in one function's own code, which includes what was inlined into it.
+struct FunctionSamples {
+  FunctionId function{};
+  SampleTally tally;
+  std::vector<SampledLocation> locations;
+};
+
+// Heaviest first; of one event, or with no_id of all.
+std::vector<FunctionSamples> samples_by_function(const Profile& profile,
+                                                 EventId event = no_id<EventId>);
+
+// The measure that counts samples, or no_id.
+MeasureId sample_count_measure(const Profile& profile);
+
+// The functions that have this name, demangled or not, in the order of `all`. Failing those, the
+// ones that have it apart from scopes, template arguments and suffixes; then those that contain it.
+std::vector<const FunctionSamples*> functions_named(const Profile& profile,
+                                                    std::span<const FunctionSamples> all,
+                                                    std::string_view name);
+
+}  // namespace proflens

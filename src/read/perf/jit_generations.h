@@ -1,0 +1,44 @@
+// A JIT reuses addresses, so with a jitdump file a name depends on a sample's time. Samples are
+// only kept apart by epoch, the stretch between two reuses. Afterwards, any sample's time of a row
+// tells which code all of its addresses meant.
+#pragma once
+
+#include "binary/binary_store.h"
+#include "binary/jit_dump.h"
+#include "model/profile.h"
+#include "read/perf/address_space.h"
+#include "read/perf/header.h"
+
+namespace proflens {
+
+// A runtime maps its jit-PID.dump to announce it. The timeline repeats that mapping at this address,
+// which no processor allows, so that it can be found and is inherited like any other.
+inline constexpr uint64_t jit_dump_address = 0x8a49'5444'0000'0000;
+
+bool names_jit_dump(std::string_view path);
+
+// For one thread.
+class JitEpochs {
+ public:
+  explicit JitEpochs(BinaryStore& binaries) : binaries_(binaries) {}
+
+  uint64_t at(const AddressSpace& space, uint64_t time) {
+    if (space != space_) enter(space);
+    return reuse_times_.empty() ? 0 : count_reuses(time);
+  }
+
+ private:
+  void enter(const AddressSpace& space);
+  uint64_t count_reuses(uint64_t time) const;
+
+  BinaryStore& binaries_;
+  AddressSpace space_;
+  const Region* region_ = nullptr;
+  std::span<const uint64_t> reuse_times_;
+};
+
+// Moves JIT locations from perf-PID.map to the process's jitdump file, and gives them generations.
+void apply_jit_dumps(Profile& profile, const PerfHeader& header, BinaryStore& binaries,
+                     Diagnostics& diagnostics);
+
+}  // namespace proflens
