@@ -91,7 +91,8 @@ std::vector<std::string> CompanionFinder::local_candidates(const CompanionReques
 std::optional<SourceText> CompanionFinder::source(const std::string& path,
                                                   const std::string& build_id,
                                                   const SourcePaths& where) const {
-  if (const PackedFile* packed = paths_.packed ? paths_.packed->find(packed_source_key(path)) : nullptr) {
+  if (const PackedFile* packed =
+          paths_.packed ? paths_.packed->find(packed_source_key(path)) : nullptr) {
     return SourceText{std::string(packed->bytes)};
   }
   const auto read = [](const std::string& candidate) -> std::optional<SourceText> {

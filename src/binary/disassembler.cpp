@@ -70,7 +70,10 @@ class X86Decoder {
                                                       text.size(), address, nullptr))) {
       return raw_instruction(code, address, 1, std::endian::little);
     }
-    Instruction result{address, decoded.length, flow_of(decoded), true, gnu_spelling(text.data(), decoded, std::span(operands).first(decoded.operand_count_visible), syntax_)};
+    Instruction result{
+        address, decoded.length, flow_of(decoded), true,
+        gnu_spelling(text.data(), decoded, std::span(operands).first(decoded.operand_count_visible),
+                     syntax_)};
     for (size_t index = 0; index < decoded.operand_count_visible; ++index) {
       const ZydisDecodedOperand& operand = operands[index];
       ZyanU64 absolute = 0;

@@ -86,7 +86,8 @@ std::string gnu_spelling(std::string text, const ZydisDecodedInstruction& instru
   }
   for (const std::string_view stem : {"j", "set", "cmov"}) {
     if (!name.starts_with(stem)) continue;
-    mnemonic = std::string(stem) + std::string(respelled(condition_names, name.substr(stem.size())));
+    mnemonic =
+        std::string(stem) + std::string(respelled(condition_names, name.substr(stem.size())));
   }
   return text.replace(start, end - start, mnemonic);
 }

@@ -39,12 +39,16 @@ void add_input_flags(CommandLine& line, std::string& path) {
 
 void add_load_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
   add_filter_flags(line, options, sample_flags);
+  line.flag("--wall", options.wall,
+            "Weigh by elapsed time, waiting included; needs recorded context switches");
+  add_reading_flags(line, options);
+}
+
+void add_reading_flags(CommandLine& line, LoadOptions& options) {
   options.jobs = available_cores();
   line.section("Reading");
   line.option("-j,--jobs", "N", options.jobs, "Threads to use (default: one per core)");
   line.option("--input-format", "NAME", options.input_format, "Skip detecting the format");
-  line.flag("--wall", options.wall,
-            "Weigh by elapsed time, waiting included; needs recorded context switches");
   line.after_parse([&options] {
     if (options.jobs == 0 || options.jobs > most_jobs) {
       throw UsageError("--jobs must be from 1 to " + std::to_string(most_jobs));

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "load/opened_input.h"
 #include "select/drop_frames.h"
 #include "select/events.h"
 #include "select/short_names.h"
@@ -19,26 +20,27 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
 
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   const Needs widened = widen_needs(needs, options_.filters);
-  Input input = Input::open(path);
-  const ReadContext context{widened,        binaries_, diagnostics_, options_.jobs,
-                            options_.event, {},        options_.wall};
-  ProfileOrSummary data = read_input(input, context, options_.input_format);
+  OpenedInput opened(path, options_.input_format, binaries_);
+  const ReadContext context{widened, opened.binaries(), diagnostics_, options_.jobs, options_.event,
+                            {},      options_.wall};
+  ProfileOrSummary data = read_input(opened.input(), context, opened.format());
   if (auto* profile = std::get_if<Profile>(&data)) {
-    finish(*profile, widened);
+    opened.restore_names(*profile);
+    finish(*profile, widened, opened.binaries());
   } else {
     finish(std::get<Summary>(data));
   }
   return data;
 }
 
-void Loader::finish(Profile& profile, const Needs& needs) {
+void Loader::finish(Profile& profile, const Needs& needs, BinaryStore& binaries) {
   if (!needs.all_events || !options_.event.empty()) {
     select_event(profile, options_.event, diagnostics_);
   }
   if (!options_.sample_index.empty()) {
     select_measure(profile, find_measure(profile, options_.sample_index));
   }
-  symbolize(profile, binaries_, needs, options_.jobs);
+  symbolize(profile, binaries, needs, options_.jobs);
   warn_of_missing_symbols(profile, diagnostics_);
   cut_dropped_frames(profile);
   if (options_.short_names) shorten_names(profile);

@@ -41,7 +41,7 @@ class Loader {
   const LoadOptions& options() const { return options_; }
 
  private:
-  void finish(Profile& profile, const Needs& needs);
+  void finish(Profile& profile, const Needs& needs, BinaryStore& binaries);
   void finish(Summary& summary);
 
   LoadOptions options_;

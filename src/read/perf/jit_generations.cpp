@@ -22,8 +22,8 @@ DumpOfMapping adopt_jit_dumps(Profile& profile, BinaryStore& binaries, Diagnosti
     if (binaries.open(module).jit_dump() != nullptr) {
       dump_of_pid[module.jit_pid] = id;
     } else {
-      diagnostics.note(fmt::format("the jitdump file {} was not found; see --symfs",
-                                   printable(module.path)));
+      diagnostics.note(
+          fmt::format("the jitdump file {} was not found; see --symfs", printable(module.path)));
     }
   }
   if (dump_of_pid.empty()) return {};

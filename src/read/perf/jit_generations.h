@@ -11,8 +11,8 @@
 
 namespace proflens {
 
-// A runtime maps its jit-PID.dump to announce it. The timeline repeats that mapping at this address,
-// which no processor allows, so that it can be found and is inherited like any other.
+// A runtime maps its jit-PID.dump to announce it. The timeline repeats that mapping at this
+// address, which no processor allows, so that it can be found and is inherited like any other.
 inline constexpr uint64_t jit_dump_address = 0x8a49'5444'0000'0000;
 
 bool names_jit_dump(std::string_view path);

@@ -37,7 +37,7 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
 
     const ContextKey key{.time = needs.time_step == 0 ? 0 : time - (time % needs.time_step),
                          .cgroup = needs.cgroups ? tail.cgroup : 0,
- .jit_epoch = jit_epochs.at(sample.state.user, time),
+                         .jit_epoch = jit_epochs.at(sample.state.user, time),
                          .event = sample.event,
                          .task = needs.threads ? sample.state.task : no_id<TaskId>,
                          .cpu = needs.cpus ? fixed_field(body, layout.cpu, order_, -1) : -1,
