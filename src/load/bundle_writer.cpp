@@ -14,6 +14,15 @@
 #include "base/text.h"
 #include "load/bundle_layout.h"
 
+// libarchive's table of formats would link these writers in, and with them libxml2 and nettle,
+// whose loading every command would pay for. Defining them here keeps the library's own out.
+extern "C" {
+int archive_write_set_format_7zip(archive* /*unused*/) { return ARCHIVE_FATAL; }
+int archive_write_set_format_mtree(archive* /*unused*/) { return ARCHIVE_FATAL; }
+int archive_write_set_format_xar(archive* /*unused*/) { return ARCHIVE_FATAL; }
+int archive_write_set_format_zip(archive* /*unused*/) { return ARCHIVE_FATAL; }
+}
+
 namespace proflens {
 namespace {
 
