@@ -1,6 +1,8 @@
 #include "binary/symbol_table.h"
 
 #include <algorithm>
+#include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <numeric>
 #include <queue>
 #include <tuple>
@@ -12,6 +14,7 @@ namespace proflens {
 namespace {
 
 constexpr uint64_t symbol_page = 4096;
+constexpr size_t stretches_per_milestone = 8;
 
 void stretch_sizeless(std::vector<Symbol>& symbols) {
   for (size_t index = 0; index < symbols.size(); ++index) {
@@ -64,7 +67,13 @@ std::vector<uint32_t> order_by_start(std::span<const Symbol> symbols) {
   std::vector<uint32_t> order(symbols.size());
   std::iota(order.begin(), order.end(), 0);
   if (std::ranges::is_sorted(symbols, {}, &Symbol::start)) return order;
-  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return symbols[index].start; });
+  std::vector<std::pair<uint64_t, uint32_t>> starts;
+  starts.reserve(order.size());
+  for (const uint32_t index : order) starts.emplace_back(symbols[index].start, index);
+  boost::sort::spreadsort::integer_sort(
+      starts.begin(), starts.end(),
+      [](const auto& entry, unsigned bits) { return entry.first >> bits; });
+  std::ranges::transform(starts, order.begin(), [](const auto& entry) { return entry.second; });
   return order;
 }
 
@@ -99,8 +108,12 @@ void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
   stretches_.reserve(symbols_.size());
   std::priority_queue<std::pair<uint32_t, uint32_t>> open;
   for (uint32_t next = 0; next < symbols_.size(); ++next) {
-    open.emplace(priorities[next], next);
     const uint64_t limit = next + 1 < symbols_.size() ? symbols_[next + 1].start : UINT64_MAX;
+    if (const Symbol& symbol = symbols_[next]; open.empty() && symbol.end <= limit) {
+      if (symbol.end > symbol.start) stretches_.push_back({symbol.start, symbol.end, next});
+      continue;
+    }
+    open.emplace(priorities[next], next);
     for (uint64_t at = symbols_[next].start; !open.empty();) {
       const uint32_t owner = open.top().second;
       const uint64_t end = std::min(symbols_[owner].end, limit);
@@ -109,12 +122,34 @@ void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
       open.pop();
     }
   }
+  for (size_t count = stretches_per_milestone; count <= stretches_.size();
+       count += stretches_per_milestone) {
+    milestones_.push_back(stretches_[count - 1].end);
+  }
+}
+
+const SymbolTable::Stretch* SymbolTable::stretch_at(uint64_t address) const {
+  // A binary search without branches, since the processor could not predict them.
+  size_t passed = 0;
+  for (size_t step = std::bit_floor(milestones_.size()); step > 0; step /= 2) {
+    const size_t further = std::min(passed + step, milestones_.size());
+    passed = milestones_[further - 1] <= address ? further : passed;
+  }
+  for (size_t index = passed * stretches_per_milestone; index < stretches_.size(); ++index) {
+    const Stretch& stretch = stretches_[index];
+    if (address < stretch.end) return address >= stretch.start ? &stretch : nullptr;
+  }
+  return nullptr;
 }
 
 const Symbol* SymbolTable::find(uint64_t address) const {
-  const auto stretch = std::ranges::upper_bound(stretches_, address, {}, &Stretch::end);
-  if (stretch == stretches_.end() || address < stretch->start) return nullptr;
-  return &symbols_[stretch->symbol];
+  const Stretch* stretch = stretch_at(address);
+  return stretch != nullptr ? &symbols_[stretch->symbol] : nullptr;
+}
+
+std::optional<uint64_t> SymbolTable::start_of_stretch(uint64_t address) const {
+  const Stretch* stretch = stretch_at(address);
+  return stretch != nullptr ? std::optional(stretch->start) : std::nullopt;
 }
 
 }  // namespace proflens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -25,20 +26,25 @@ class SymbolTable {
   static SymbolTable newest_wins(std::span<const Symbol> symbols);
 
   const Symbol* find(uint64_t address) const;
+  // The lowest address from which find() gives the same symbol all the way up to `address`.
+  std::optional<uint64_t> start_of_stretch(uint64_t address) const;
   // By rising start.
   std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
-  // A stretch of addresses that one symbol answers for. Stretches do not overlap.
+  // Addresses that one symbol answers for. Stretches do not overlap.
   struct Stretch {
     uint64_t start;
     uint64_t end;
     uint32_t symbol;
   };
   void lay_stretches(std::span<const uint32_t> priorities);
+  const Stretch* stretch_at(uint64_t address) const;
 
   std::vector<Symbol> symbols_;
   std::vector<Stretch> stretches_;
+  // The end of every few stretches: small enough to stay in the cache, which they are not.
+  std::vector<uint64_t> milestones_;
 };
 
 }  // namespace proflens

@@ -25,6 +25,7 @@ struct Needs {
   bool cgroups = false;
   bool labels = false;
   uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
+  bool addresses = true;   // else one location may stand for all those of a function
   bool lines = false;      // source files and lines
   bool inlines = false;
   // As in perf: only locations that were `unwound` get inlined frames.

@@ -131,14 +131,17 @@ class PerfData:
     def build_id_record(self, path):
         raw = bytes.fromhex(self.build_ids[path])
         body = self.pack("i", -1) + raw.ljust(20, b"\0") + bytes([len(raw), 0, 0, 0])
-        return self.encode(67, body + padded(path), 1 << 15 | (KERNEL if "kernel" in path else USER))
+        return self.encode(
+            67, body + padded(path), 1 << 15 | (KERNEL if "kernel" in path else USER)
+        )
 
     def features(self):
         names = self.pack("II", len(self.events), self.events[0].size) + b"".join(
             self.attribute(e) + self.pack("I", 1) + self.string(e.name) + self.words(e.id)
             for e in self.events
         )
-        return {3: self.string(self.host), 4: self.string(os.uname().release), 12: names}
+        host, release = self.string(self.host), self.string(os.uname().release)
+        return {3: host, 4: release, 7: self.pack("II", 4, 4), 12: names}
 
     def compressed(self, kind, piece=1000):
         """The records as one zstd stream, cut so that inner records straddle the outer ones."""
@@ -173,7 +176,9 @@ class PerfData:
         entry = self.events[0].size + 16
         header = self.magic() + self.words(104, entry, 104 + len(ids), len(table), start, len(data))
         bitmap = self.pack(bitmap_word, sum(1 << bit for bit in features)).ljust(32, b"\0")
-        return header + bytes(16) + bitmap + ids + table + data + index + b"".join(features.values())
+        return (
+            header + bytes(16) + bitmap + ids + table + data + index + b"".join(features.values())
+        )
 
     def write(self, path):
         path.write_bytes(self.file_bytes())

@@ -86,9 +86,9 @@ class PlaceSums {
     const uint64_t time = std::min(profile.rows[row].first_time, UINT64_MAX - 1);
     const auto count = [&](PlaceId place, Sighting sighting, uint32_t chain_length) {
       Hot& hot = hot_[place];
-      if (hot.counted_in == row) return;
+      // Recursion counts once. A branch on that would be mispredicted all the time.
+      add_weight(hot.children, weight & -Weight{hot.counted_in != row});
       hot.counted_in = row;
-      add_weight(hot.children, weight);
       hot.longest_chain = std::max(hot.longest_chain, chain_length);
       if (time < hot.first_time) [[unlikely]] {
         hot.first_time = time;

@@ -73,6 +73,8 @@ IdVector<EventId, TableSlot> lay_out_tables(const ReportInput& input,
     table.is_recorded_group = any_group && table.events.size() > 1;
 
     const auto& filtered_out = events[id].filtered_out;
+    if (leader == id && !filtered_out.empty())
+      table.graph_total = filtered_out[input.profile.measure];
     const bool counts = !input.options.relative && !filtered_out.empty();
     table.totals.push_back(counts ? filtered_out[input.profile.measure] : 0);
     if (counts && input.sample_measure != no_id<MeasureId>) {
@@ -97,6 +99,7 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
     const auto [index, member] = slots[profile.context_of(row).event];
     ReportTable& table = tables[index];
     has_rows[index] = true;
+    if (member == 0) add_weight(table.graph_total, profile.weight_of(row));
     const bool passes = filter.passes(row);
     if (passes) table.rows.push_back({.row = row, .member = member});
     if (passes || !input.options.relative) {

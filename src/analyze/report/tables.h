@@ -11,6 +11,7 @@ struct ReportTable {
   std::vector<EventId> events;
   bool is_recorded_group = false;
   std::vector<Weight> totals;  // what each event's percentages are of
+  Weight graph_total = 0;      // perf's graphs stay absolute under --percentage relative
   Weight samples = 0;
   Weight period = 0;
   std::vector<ReportEntry> entries;

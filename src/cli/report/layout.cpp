@@ -160,6 +160,7 @@ Needs report_needs(const ReportRequest& request) {
                 (has_graph && options.graph.key != GraphKey::function);
   needs.inlines = request.inlines && needs.stacks;
   needs.inlines_only_unwound = true;
+  needs.addresses = request.style.verbose;
   needs.parameters = request.style.verbose;
   needs.all_events = true;
   return needs;
@@ -170,7 +171,10 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
   const Origin& origin = profile.origin;
   options.graph.callers_first =
       request.inverted || request.callers_first.value_or(options.children);
-  options.children = options.children && origin.has_stacks && !request.hierarchy;
+  // perf chooses its columns before it knows that a pipe has call chains.
+  const bool is_pipe = origin.perf && origin.perf->is_pipe;
+  options.children = options.children && origin.has_stacks && !request.hierarchy &&
+                     (!is_pipe || request.asks_for_children);
   if (!origin.has_stacks || request.format != TableFormat::text)
     options.graph.mode = GraphMode::none;
   options.max_stack = request.max_stack.value_or(origin.perf ? options.max_stack : SIZE_MAX);

@@ -98,7 +98,10 @@ void add_column_flags(CommandLine& line, ReportRequest& request) {
               "comm, pid, tid, dso, symbol, parent, cpu, time, cgroup, srcline, srcfile");
   line.option("-F,--fields", "FIELDS", request.fields,
               "Those, and overhead, overhead_children, overhead_sys, overhead_us, sample, period");
-  line.flag("--children,!--no-children", options.children, "Add callees' weight to their callers");
+  line.flag(
+      "--children", [&] { options.children = request.asks_for_children = true; },
+      "Add callees' weight to their callers (the default with call chains)");
+  line.flag("!--no-children", options.children, "Show self weight only");
   line.flag("-n,--show-nr-samples", request.show_samples, "Add a column of sample counts");
   line.flag("--show-total-period", request.show_period, "Add a column of summed periods");
   line.flag("--show-cpu-utilization,--showcpuutilization", request.show_modes,

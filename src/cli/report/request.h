@@ -30,6 +30,7 @@ struct ReportRequest {
   std::optional<size_t> max_stack;
   std::vector<size_t> widths;
   uint64_t time_quantum = 100'000'000;
+  bool asks_for_children = false;
   bool asks_for_graph = false;
   bool asks_for_parent = false;
   bool inverted = false;

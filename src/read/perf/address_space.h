@@ -20,6 +20,8 @@ struct Region {
   MappingId id;
   Mapping mapping;
   const MappedModule* module;
+  // The earliest region that differs from this one only in where it starts.
+  const Region* first_alike;
 };
 
 // What was mapped where at one moment. An immutable treap: a change shares most of its nodes with

@@ -208,7 +208,11 @@ std::string record_counts_text(const PerfHeader& header) {
   };
   uint64_t total = 0;
   for (const auto& [type, count] : header.record_counts) total += count;
-  std::string text = "\nAggregated stats:\n" + line("TOTAL", total) + '\n';
+  const char* caveat =
+      header.features.contains(Feature::auxtrace)
+          ? " (excludes AUX area (e.g. instruction trace) decoded / synthesized events)"
+          : "";
+  std::string text = fmt::format("\nAggregated stats:{}\n{}\n", caveat, line("TOTAL", total));
   for (const auto& [type, count] : header.record_counts) {
     if (record_type_name(type).empty()) continue;
     text += fmt::format("{}  ({:4.1f}%)\n", line(record_type_name(type), count),

@@ -27,6 +27,14 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   std::optional<ContextKey> last_key;
   uint32_t context = 0;
   for (const Sample& sample : batch.samples) {
+    // The block was read by another core, so each sample starts with a cache miss.
+    constexpr ptrdiff_t look_ahead = 8;
+    if (&batch.samples.back() - &sample >= look_ahead) {
+      __builtin_prefetch(batch.body((&sample)[look_ahead]).data());
+      __builtin_prefetch(batch.body((&sample)[look_ahead]).data() + 40);
+      const Sample& soon = (&sample)[look_ahead / 2];
+      builder.prefetch(fixed_field<uint64_t>(batch.body(soon), soon.source->layout.ip, order_, 0));
+    }
     const SampleLayout& layout = sample.source->layout;
     const std::string_view body = batch.body(sample);
     Cursor cursor = batch.cursor(sample, order_);

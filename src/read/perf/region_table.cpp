@@ -147,8 +147,16 @@ const Region* RegionTable::region(Module module, Mapping mapping) {
   const Region*& known =
       region_index_[{index_of(mapping.module), mapping.start, mapping.end, mapping.file_offset}];
   if (known == nullptr) {
-    regions_.push_back({id_at<MappingId>(regions_.size() + 1), mapping, known_module});
-    known = &regions_.back();
+    Region& added =
+        regions_.emplace_back(Region{id_at<MappingId>(regions_.size() + 1), mapping, known_module});
+    // Kernel symbols may come from a list of run-time addresses, which would not move with it.
+    const uint64_t fixed_start = is_kernel(known_module->module.kind) ? mapping.start : 0;
+    added.first_alike = first_alike_
+                            .try_emplace({index_of(mapping.module), fixed_start,
+                                          mapping.end - mapping.start, mapping.file_offset},
+                                         &added)
+                            .first->second;
+    known = &added;
   }
   return known;
 }

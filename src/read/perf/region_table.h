@@ -50,6 +50,7 @@ class RegionTable {
   std::deque<Region> regions_;
   HashMap<std::string, const MappedModule*> module_index_;
   HashMap<std::array<uint64_t, 4>, const Region*> region_index_;
+  HashMap<std::array<uint64_t, 4>, const Region*> first_alike_;
 };
 
 }  // namespace proflens

@@ -20,24 +20,54 @@ bool SampleCounts::KeyOperations::operator()(const Probe& probe, const Key& key)
 }
 
 void SampleCounts::add(unsigned worker, Stack stack, uint32_t context, const Tally& tally) {
-  const uint64_t hash = hash_bytes(stack.data(), stack.size_bytes());
-  Shard& shard = shards_[shard_of(hash)];
-  const std::scoped_lock lock(shard.mutex);
-  const auto known = shard.stacks.find(Probe{hash, stack});
-  if (known == shard.stacks.end()) {
-    Store& store = stores_[worker];
-    store.entries.push_back({store.memory.copy(stack), context, no_id<StackId>, tally});
-    shard.stacks.insert({hash, &store.entries.back()});
-  } else if (known->entry->context == context) {
-    known->entry->tally.add(tally);
-  } else {
-    shard.others[{known->entry, context}].add(tally);
+  constexpr size_t recent_slots = 4096;
+  Store& store = stores_[worker];
+  if (store.recent.empty()) store.recent.resize(recent_slots);
+  const LocationId only_frame = stack.size() == 1 ? stack[0] : no_id<LocationId>;
+  const Probe probe{
+      stack.size() == 1 ? hash_words(only_frame) : hash_bytes(stack.data(), stack.size_bytes()),
+      stack};
+  Recent& recent = store.recent[(probe.hash + context) % recent_slots];
+  if (recent.hash == probe.hash && recent.context == context && recent.entry != nullptr &&
+      (stack.size() == 1 ? recent.only_frame == only_frame
+                         : KeyOperations{}(probe, {recent.hash, recent.entry}))) {
+    recent.tally.add(tally);
+    return;
   }
+  flush(recent);
+  recent = {probe.hash, add_shared(store, probe, context, tally), context, only_frame};
+}
+
+SampleCounts::Entry* SampleCounts::add_shared(Store& store, const Probe& probe, uint32_t context,
+                                              const Tally& tally) {
+  Shard& shard = shards_[shard_of(probe.hash)];
+  const std::scoped_lock lock(shard.mutex);
+  if (const auto known = shard.stacks.find(probe); known != shard.stacks.end()) {
+    add_to_entry(shard, known->entry, context, tally);
+    return known->entry;
+  }
+  store.entries.push_back({store.memory.copy(probe.stack), context, no_id<StackId>, tally});
+  shard.stacks.insert({probe.hash, &store.entries.back()});
+  return &store.entries.back();
+}
+
+void SampleCounts::add_to_entry(Shard& shard, Entry* entry, uint32_t context, const Tally& tally) {
+  (entry->context == context ? entry->tally : shard.others[{entry, context}]).add(tally);
+}
+
+void SampleCounts::flush(Recent& recent) {
+  if (recent.tally.samples == 0) return;
+  Shard& shard = shards_[shard_of(recent.hash)];
+  const std::scoped_lock lock(shard.mutex);
+  add_to_entry(shard, recent.entry, recent.context, std::exchange(recent.tally, {}));
 }
 
 SampleCounts::Result SampleCounts::finish(const IdVector<LocationId, LocationId>& renumbered,
                                           unsigned jobs) {
   constexpr size_t parts_per_store = 4;
+  for (Store& store : stores_) {
+    for (Recent& recent : store.recent) flush(recent);
+  }
   Result result;
   parallel_for(jobs, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
     if (task == 0) {

@@ -73,12 +73,24 @@ class SampleCounts {
     boost::unordered_flat_set<Key, KeyOperations, KeyOperations> stacks;
     HashMap<OtherContext, Tally> others;
   };
+  struct Recent {
+    uint64_t hash = 0;
+    Entry* entry = nullptr;
+    uint32_t context = 0;
+    LocationId only_frame = no_id<LocationId>;  // spares a look at the entry for a depth of one
+    Tally tally;
+  };
   // What one worker has allocated.
   struct alignas(64) Store {
     Arena memory;
     std::deque<Entry> entries;
+    // Samples of a stack that was just seen add up here first, which takes no lock.
+    std::vector<Recent> recent;
   };
 
+  Entry* add_shared(Store& store, const Probe& probe, uint32_t context, const Tally& tally);
+  static void add_to_entry(Shard& shard, Entry* entry, uint32_t context, const Tally& tally);
+  void flush(Recent& recent);
   Result order_rows();
 
   std::array<Shard, lock_shards> shards_;

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include "binary/binary.h"
-
 namespace proflens {
 namespace {
 
-constexpr int location_cache_bits = 14;
 constexpr size_t chain_entry_bytes = 8;
 
 std::optional<CpuMode> mode_after_marker(uint64_t marker) {
@@ -23,17 +20,16 @@ std::optional<CpuMode> mode_after_marker(uint64_t marker) {
 
 StackBuilder::StackBuilder(SharedIds<LocationKey>& locations, BinaryStore& binaries,
                            const Needs& needs, std::endian order)
-    : locations_(locations),
-      binaries_(binaries),
+    : locator_(locations, binaries, needs),
       needs_(needs),
       order_(order),
-      cache_(size_t{1} << location_cache_bits),
       ids_((Block::capacity / chain_entry_bytes) + 1) {}
 
 Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& tail,
                           const UserFrames& user) {
   const bool has_chain = needs_.stacks && sample.source->attribute.has_callers();
   depth_ = 0;
+  locator_.enter(sample.state);
   if (!user.addresses.empty()) {
     join_user_frames(user, sample.state);
   } else if (has_chain) {
@@ -45,36 +41,9 @@ Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& t
     if (same_mode && !needs_.recorded_chains) --depth_;
     const FrameRole role{.mode = sample.mode, .outside_chain = has_chain && needs_.recorded_chains};
     reusable_ = std::min(reusable_, depth_);
-    *(ids_.end() - ++depth_) = locate(ip, role, sample.state);
+    *(ids_.end() - ++depth_) = locator_.locate(ip, role);
   }
   return Stack(ids_).last(depth_);
-}
-
-inline LocationId StackBuilder::locate(uint64_t address, FrameRole role, const TaskState& state) {
-  const AddressSpace space = state.space(role.mode);
-  const uint64_t hash = (address + (role.is_return ? 1 : 0)) * 0x9e3779b97f4a7c15;
-  CacheEntry& entry = cache_[hash >> (64 - location_cache_bits)];
-  if (entry.address == address && entry.space == space &&
-      std::bit_cast<uint32_t>(entry.role) == std::bit_cast<uint32_t>(role) &&
-      entry.mapping != no_id<MappingId>) [[likely]] {
-    return entry.id;
-  }
-  return refill(entry, address, role, space);
-}
-
-LocationId StackBuilder::refill(CacheEntry& entry, uint64_t address, FrameRole role,
-                                AddressSpace space) {
-  const Region* region = space.find(address);
-  const LocationKey key{region != nullptr ? region->id : unknown_mapping, role, address};
-  if (key != LocationKey{entry.mapping, entry.role, entry.address}) {
-    entry.id = LocationId{locations_.id_of(key)};
-    // Loading symbols now overlaps with reading; afterwards it would leave cores idle.
-    if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
-      binaries_.open(region->module->module).symbols();
-    }
-  }
-  entry = {address, space, key.mapping, role, entry.id};
-  return entry.id;
 }
 
 void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& state) {
@@ -85,7 +54,7 @@ void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& sta
   if (depth_ == 0) chain_head_ = {.role = role, .address = user.addresses.front()};
   const auto kernel = ids_.end() - depth_;
   auto next = std::copy(kernel, ids_.end(), kernel - user.addresses.size());
-  for (const uint64_t address : user.addresses) *next++ = locate(address, role, state);
+  for (const uint64_t address : user.addresses) *next++ = locator_.locate(address, role);
   depth_ += user.addresses.size();
 }
 
@@ -126,7 +95,7 @@ void StackBuilder::translate_chain(std::string_view chain, const TaskState& stat
       continue;
     }
     if (fresh_.empty()) chain_head_ = {.role = role, .address = address};
-    fresh_.push_back(locate(address, role, state));
+    fresh_.push_back(locator_.locate(address, role));
     returns_in_a_row += role.is_return ? 1 : 0;
     role.is_return = true;
   }

@@ -1,35 +1,14 @@
-// Turns a sample's addresses into location ids. This is the hottest loop of all, and it avoids
-// most lookups twice over: a chain usually ends as the previous one did, and those frames are kept;
-// the rest go through a cache of the worker's own before they reach the shared table.
+// Turns a sample's addresses into location ids. This is the hottest loop of all. A chain usually
+// ends as the previous one did, so those frames are kept and not looked up again.
 #pragma once
 
 #include <vector>
 
-#include "binary/binary_store.h"
-#include "model/needs.h"
+#include "read/perf/locator.h"
 #include "read/perf/sample_batch.h"
-#include "read/perf/shared_ids.h"
 #include "read/perf/user_frames.h"
 
 namespace proflens {
-
-// How an address came to be in a stack: see Location.
-struct FrameRole {
-  CpuMode mode = CpuMode::unknown;
-  bool is_return = false;
-  bool unwound = false;
-  bool outside_chain = false;
-
-  auto operator<=>(const FrameRole&) const = default;
-};
-
-struct LocationKey {
-  MappingId mapping{};
-  FrameRole role;
-  uint64_t address = 0;
-
-  bool operator==(const LocationKey&) const = default;
-};
 
 // One for each worker.
 class StackBuilder {
@@ -39,29 +18,18 @@ class StackBuilder {
 
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
+  void prefetch(uint64_t ip) const { locator_.prefetch(ip); }
   // Valid until the next call.
   Stack build(const Sample& sample, uint64_t ip, const SampleTail& tail, const UserFrames& user);
 
  private:
-  struct CacheEntry {
-    uint64_t address = 0;
-    AddressSpace space;
-    MappingId mapping = no_id<MappingId>;
-    FrameRole role;
-    LocationId id{};
-  };
-
-  LocationId locate(uint64_t address, FrameRole role, const TaskState& state);
-  LocationId refill(CacheEntry& entry, uint64_t address, FrameRole role, AddressSpace space);
   size_t shared_suffix(std::string_view chain, const TaskState& state) const;
   void translate_chain(std::string_view chain, const TaskState& state);
   void join_user_frames(const UserFrames& user, const TaskState& state);
 
-  SharedIds<LocationKey>& locations_;
-  BinaryStore& binaries_;
+  Locator locator_;
   const Needs& needs_;
   std::endian order_;
-  std::vector<CacheEntry> cache_;
 
   // The stack lies at the end of `ids_`, so that a shared suffix stays in place.
   std::vector<LocationId> ids_;

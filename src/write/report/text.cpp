@@ -172,15 +172,15 @@ class TableText {
     for (size_t start = 0, window = graphs ? size_t{4} * options.jobs : 4096;
          start < entries_.size();) {
       texts.assign(std::min(window, entries_.size() - start), {});
-      parallel_for(graphs || texts.size() == window ? options.jobs : 1, texts.size(),
-                   [&](size_t offset) {
-                     const size_t index = start + offset;
-                     texts[offset] = entry_text(*entries_[index], depths_[index]);
-                     if (!graphs || leaf_index[index] == SIZE_MAX) return;
-                     texts[offset] +=
-                         call_graph_text(input_, style_, *graphs, leaf_index[index],
-                                         entries_[index]->amounts[0].children, table_.totals[0]);
-                   });
+      parallel_for(
+          graphs || texts.size() == window ? options.jobs : 1, texts.size(), [&](size_t offset) {
+            const size_t index = start + offset;
+            texts[offset] = entry_text(*entries_[index], depths_[index]);
+            if (!graphs || leaf_index[index] == SIZE_MAX) return;
+            texts[offset] += call_graph_text(
+                input_, style_, *graphs, leaf_index[index], entries_[index]->amounts[0].children,
+                levels_.empty() ? table_.graph_total : table_.totals[0]);
+          });
       size_t bytes = 0;
       for (const std::string& text : texts) {
         out_.write(text);
