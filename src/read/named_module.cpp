@@ -22,6 +22,7 @@ ModuleKind kind_at(std::string_view path) {
 }  // namespace
 
 Module module_at(std::string_view path, std::string_view build_id) {
+  if (build_id == "unknown") build_id = {};  // Parca's word for none
   Module module{.path = std::string(path),
                 .name = std::string(base_name(path)),
                 .build_id = std::string(build_id),

@@ -34,21 +34,18 @@ void write_folded(Output& out, const Profile& profile, unsigned jobs) {
   // Most of a line is the line before it, and stays in place.
   std::string line;
   std::vector<size_t> ends;
-  std::span<const uint32_t> previous;
-  for (const auto& [names, weight] : stacks.paths) {
-    const size_t shared = std::ranges::mismatch(names, previous).in1 - names.begin();
-    ends.resize(shared);
+  for (const NamedStacks::Path& path : stacks.paths) {
+    ends.resize(path.shared);
     line.resize(ends.empty() ? 0 : ends.back());
-    for (const uint32_t name : names.subspan(shared)) {
+    for (size_t depth = path.shared; depth < path.steps.size(); ++depth) {
       if (!ends.empty()) line += ';';
-      line += stacks.names[name];
+      line += stacks.names[stacks.name_at(path, depth)];
       ends.push_back(line.size());
     }
     line += ' ';
-    line += exact_decimal(weight, decimals);
+    line += exact_decimal(path.weight, decimals);
     line += '\n';
     out.write(line);
-    previous = names;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "model/measure_text.h"
 #include "model/pprof_fields.h"
 
@@ -32,7 +33,11 @@ class Encoder {
     for (const Measure& measure : profile_.measures) add_value_type(profile::sample_type, measure);
     for (const RowId row : profile_.rows.ids()) add_sample(row);
     for (const LocationId id : locations_) add_location(id);
-    for (const MappingId id : profile_.mappings.ids()) add_mapping(id);
+    const MappingId main = main_mapping();
+    if (main != unknown_mapping) add_mapping(main);
+    for (const MappingId id : profile_.mappings.ids()) {
+      if (id != main && id != unknown_mapping && mapping_uses_[id].locations > 0) add_mapping(id);
+    }
     for (size_t index = 0; index < functions_.size(); ++index) add_function(index);
     add_header();
     for (size_t index = 0; index < strings_.size(); ++index) {
@@ -44,7 +49,7 @@ class Encoder {
 
  private:
   struct MappingUse {
-    bool used = false;
+    size_t locations = 0;
     bool has_functions = false;
     bool has_lines = false;
     bool has_inlines = false;
@@ -97,7 +102,7 @@ class Encoder {
     add_number(message, location::mapping_id, added.mapping);
     add_number(message, location::address, added.address);
     MappingUse& use = mapping_uses_[added.mapping];
-    use.used = true;
+    ++use.locations;
     use.has_inlines |= added.frame_count > 1;
     for (const Frame& frame : profile_.frames_of(id)) {
       const Function& named = profile_.functions[frame.function];
@@ -114,9 +119,23 @@ class Encoder {
     }
   }
 
+  // pprof takes the first mapping for the program's.
+  MappingId main_mapping() const {
+    if (profile_.origin.format == "pprof" && profile_.mappings.size() > 1) return MappingId{1};
+    MappingId main = unknown_mapping;
+    size_t most = 0;
+    for (const MappingId id : profile_.mappings.ids()) {
+      const Module& module = profile_.modules[profile_.mappings[id].module];
+      if (module.kind != ModuleKind::user || contains(module.name, ".so")) continue;
+      if (mapping_uses_[id].locations <= most) continue;
+      main = id;
+      most = mapping_uses_[id].locations;
+    }
+    return main;
+  }
+
   void add_mapping(MappingId id) {
     const MappingUse& use = mapping_uses_[id];
-    if (!use.used || id == unknown_mapping) return;
     const Mapping& added = profile_.mappings[id];
     pbf_writer message(root_, profile::mapping);
     add_number(message, mapping::id, id);

@@ -29,11 +29,13 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
   const Measure& measure = profile.measures[profile.measure];
   Weight total = 0;
   std::vector<std::string> indexes(stacks.names.size());  // as text; empty for unused names
-  for (const auto& [names, weight] : stacks.paths) {
-    if (weight < 0)
+  for (const NamedStacks::Path& path : stacks.paths) {
+    if (path.weight < 0)
       throw Error::in_file(profile.origin.file, "speedscope cannot show negative weights");
-    add_weight(total, weight);
-    for (const uint32_t name : names) indexes[name].resize(1);
+    add_weight(total, path.weight);
+    for (size_t depth = path.shared; depth < path.steps.size(); ++depth) {
+      indexes[stacks.name_at(path, depth)].resize(1);
+    }
   }
 
   const std::string title = json_string(base_name(profile.origin.file));
@@ -49,12 +51,14 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
   out.print(R"("startValue":0,"endValue":{},"samples":[)", exact_decimal(total, measure.decimals));
   std::string sample;
   std::string weights;
-  for (const auto& [names, weight] : stacks.paths) {
+  for (const NamedStacks::Path& path : stacks.paths) {
     sample = weights.empty() ? "\n[" : ",\n[";
-    for (const uint32_t name : names) sample += indexes[name];
+    for (size_t depth = 0; depth < path.steps.size(); ++depth) {
+      sample += indexes[stacks.name_at(path, depth)];
+    }
     sample.back() = ']';
     out.write(sample);
-    weights += (weights.empty() ? "" : ",") + exact_decimal(weight, measure.decimals);
+    weights += (weights.empty() ? "" : ",") + exact_decimal(path.weight, measure.decimals);
   }
   out.print("],\n\"weights\":[{}]}}]}}\n", weights);
 }

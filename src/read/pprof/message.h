@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <protozero/pbf_reader.hpp>
 #include <stdexcept>
@@ -45,17 +46,16 @@ template <class Id>
 class IdIndex {
  public:
   // no_id until it is set.
-  Id& operator[](uint64_t id) {
-    if (id < small_.size()) [[likely]]
-      return small_[id];
+  Id& operator[](uint64_t id) { return id < small_.size() ? small_[id] : beyond_small(id); }
+
+ private:
+  [[gnu::noinline]] Id& beyond_small(uint64_t id) {
+    constexpr uint64_t most_small = uint64_t{1} << 22;
     if (id >= most_small) return large_.try_emplace(id, no_id<Id>).first->second;
-    small_.resize(2 * (id + 1), no_id<Id>);
-    small_.resize(std::min(small_.size(), most_small));
+    small_.resize(std::min(2 * (id + 1), most_small), no_id<Id>);
     return small_[id];
   }
 
- private:
-  static constexpr size_t most_small = size_t{1} << 22;
   std::vector<Id> small_;
   HashMap<uint64_t, Id> large_;
 };

@@ -196,17 +196,39 @@ class Decoder {
     }
     offset_ = 0;
     const size_t width = profile_.measures.size();
-    if (scan_.values.size() != width * scan_.samples.size()) {
+    if (!scan_.samples.empty() && scan_.values.size() != width) {
       throw Malformed(fmt::format("samples have {} values, and there are {} sample types",
-                                  scan_.values.size() / scan_.samples.size(), width));
+                                  scan_.values.size(), width));
     }
     IdVector<StringId, ContextId> contexts(scan_.labels.size());
     for (const StringId id : contexts.ids()) contexts[id] = context_of(scan_.labels[id]);
-    profile_.stacks = std::move(scan_.stacks);
-    std::span<const Weight> values = scan_.values;
-    for (const auto& [stack, labels] : scan_.samples) {
-      builder_.add_row(stack, contexts[labels], values.first(width));
-      values = values.subspan(width);
+    profile_.stacks = StackTable(std::move(scan_.stacks), std::move(scan_.stack_memory));
+    add_up_samples(contexts);
+    for (size_t type = 0; type < scan_.values.size(); ++type) {
+      scan_.values[type].resize(profile_.rows.size());
+      profile_.weights[id_at<MeasureId>(type)].swap(scan_.values[type]);
+    }
+  }
+
+  // Most samples are the first of their stack, and need no search for an equal row.
+  void add_up_samples(const IdVector<StringId, ContextId>& contexts) {
+    IdVector<StackId, RowId> first_rows(profile_.stacks.size(), no_id<RowId>);
+    profile_.rows.reserve(first_rows.size());
+    HashMap<std::array<size_t, 2>, RowId> other_rows;
+    for (size_t index = 0; index < scan_.samples.size(); ++index) {
+      const StackId stack = scan_.samples[index].stack;
+      const ContextId context = contexts[scan_.samples[index].labels];
+      RowId* row = &first_rows[stack];
+      if (*row != no_id<RowId> && profile_.rows[*row].context != context) {
+        row = &other_rows.try_emplace({index_of(stack), index_of(context)}, no_id<RowId>)
+                   .first->second;
+      }
+      if (*row == no_id<RowId>) *row = profile_.rows.add({stack, context});
+      // A row is never after its first sample, so the columns can be packed where they are.
+      for (std::vector<Weight>& column : scan_.values) {
+        const Weight weight = std::exchange(column[index], 0);
+        add_weight(column[index_of(*row)], weight);
+      }
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/cursor.h"
@@ -20,7 +21,7 @@ struct FieldHead {
   uint64_t size = 0;   // of what follows
 };
 
-FieldHead take_field_head(std::string_view& bytes) {
+inline FieldHead take_field_head(std::string_view& bytes) {
   const char* next = bytes.data();
   const uint64_t key = protozero::decode_varint(&next, bytes.end());
   FieldHead head{key >> 3, static_cast<WireType>(key & 7)};
@@ -156,7 +157,7 @@ class Scanner {
   }
 
   void add_sample(std::string_view rest) {
-    const size_t values_before = scan_.values.size();
+    values_.clear();
     labels_.clear();
     size_t depth = 0;
     while (!rest.empty()) {
@@ -175,20 +176,31 @@ class Scanner {
         depth = next - stack_.data();
         if (depth > limits::stack_depth) throw Malformed(stack_too_deep());
       } else if (head.number == sample::value) {
-        for_each_integer(head, bytes, [&](uint64_t value) {
-          scan_.values.push_back(static_cast<Weight>(value));
-        });
+        for_each_integer(head, bytes,
+                         [&](uint64_t value) { values_.push_back(static_cast<Weight>(value)); });
       } else if (head.number == sample::label && with_labels_) {
         labels_.append(field_start, rest.data());
       }
     }
-    const size_t count = scan_.values.size() - values_before;
-    if (count * scan_.samples.size() != values_before) {
-      throw Malformed(fmt::format("a sample has {} values, and those before it have {}", count,
-                                  values_before / scan_.samples.size()));
+    if (scan_.samples.empty()) scan_.values.resize(values_.size());
+    if (values_.size() != scan_.values.size()) {
+      throw Malformed(fmt::format("a sample has {} values, and those before it have {}",
+                                  values_.size(), scan_.values.size()));
     }
-    scan_.samples.push_back({scan_.stacks.intern({stack_.data(), depth}),
+    for (size_t type = 0; type < values_.size(); ++type)
+      scan_.values[type].push_back(values_[type]);
+    scan_.samples.push_back({intern({stack_.data(), depth}),
                              labels_.empty() ? StringId{} : scan_.labels.intern(labels_)});
+  }
+
+  // StackTable's own index is four times this size, and would outlive the reading.
+  StackId intern(Stack stack) {
+    auto key = static_cast<uint32_t>(hash_bytes(stack.data(), stack.size_bytes()));
+    for (uint32_t attempt = 1;; key += attempt++) {
+      const auto [entry, is_new] = stack_ids_.try_emplace(key);
+      if (is_new) return entry->second = scan_.stacks.add(scan_.stack_memory.copy(stack));
+      if (std::ranges::equal(scan_.stacks[entry->second], stack)) return entry->second;
+    }
   }
 
   Input& input_;
@@ -198,7 +210,9 @@ class Scanner {
   std::string_view unread_;
   uint64_t offset_ = 0;  // of the field being read
   std::vector<LocationId> stack_;
+  std::vector<Weight> values_;
   std::string labels_;
+  HashMap<uint32_t, StackId> stack_ids_;  // by hash
   Scan scan_;
 };
 

@@ -33,10 +33,11 @@ struct Scan {
   // Locations are numbered in the order that samples first name them.
   IdIndex<LocationId> location_ids;
   std::vector<uint64_t> first_named_at;  // for each location, an offset
-  StackTable stacks;
+  IdVector<StackId, Stack> stacks;       // distinct
+  Arena stack_memory;
   StringPool labels;  // each distinct run of a sample's label fields
   std::vector<ScannedSample> samples;
-  std::vector<Weight> values;  // the same number for each sample
+  std::vector<std::vector<Weight>> values;  // for each sample type, one a sample
 };
 
 Scan scan_profile(Input& input, bool with_labels);
