@@ -1,0 +1,88 @@
+"""What the tests of readers and writers share."""
+
+import json
+import re
+
+from support import proflens
+
+
+def folded(*arguments, **options):
+    """{"a;b": weight} of the inputs."""
+    lines = proflens("convert", "--to", "folded", *arguments, **options).stdout.splitlines()
+    return {stack: json.loads(weight) for stack, weight in (x.rsplit(" ", 1) for x in lines)}
+
+
+def top_rows(*arguments, **options):
+    """{name: (flat, cum)} of every row."""
+    flags = ["--format", "json", "--nodefraction", "0", "--nodecount", "0"]
+    rows = json.loads(proflens("top", *flags, *arguments, **options).stdout)
+    return {row["name"]: (row["flat"], row.get("cum")) for row in rows}
+
+
+def callgrind_rows(*arguments):
+    """As top_rows, without the files after the names; functions of one name are added up."""
+    rows = {}
+    for label, (flat, cum) in top_rows(*arguments).items():
+        name = re.sub(r" \S+\.\w+$", "", label)
+        before = rows.get(name, (0, 0))
+        rows[name] = (before[0] + flat, before[1] + cum)
+    return rows
+
+
+def refusal(path, *arguments):
+    """The message for an input that must be refused."""
+    result = proflens("top", path, *arguments, code=1)
+    assert result.stdout == "" and str(path) in result.stderr
+    return result.stderr
+
+
+def saved(folder, content, name="input"):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def varint(number):
+    number &= 2**64 - 1
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def message(*fields):
+    """Protobuf from (number, value) pairs: an integer, bytes, text or a list to pack."""
+    encoded = b""
+    for number, value in fields:
+        if isinstance(value, int):
+            encoded += varint(number << 3) + varint(value)
+            continue
+        if isinstance(value, list):
+            value = b"".join(map(varint, value))
+        value = value.encode() if isinstance(value, str) else value
+        encoded += varint(number << 3 | 2) + varint(len(value)) + value
+    return encoded
+
+
+def pprof_file(samples, types=(("cpu", "nanoseconds"),), drop="", keep=""):
+    """A profile of {"a;b+c": values}, from the root, where c was inlined into b."""
+    strings, functions, locations = {"": 0}, {}, {}
+
+    def text(string):
+        return strings.setdefault(string, len(strings))
+
+    fields = [(1, message((1, text(name)), (2, text(unit)))) for name, unit in types]
+    for stack, values in samples.items():
+        ids = [locations.setdefault(x, len(locations) + 1) for x in reversed(stack.split(";"))]
+        fields.append((2, message((1, ids), (2, values))))
+    for names, number in locations.items():
+        ids = [functions.setdefault(x, len(functions) + 1) for x in reversed(names.split("+"))]
+        fields.append((4, message((1, number), *[(4, message((1, x))) for x in ids])))
+    fields += [(5, message((1, number), (2, text(name)))) for name, number in functions.items()]
+    fields += [(7, text(drop)), (8, text(keep)), (11, fields[0][1])]
+    return message(*fields, *[(6, string) for string in strings])
+
+
+def annotate_rows(text):
+    """{function: cost} from callgrind_annotate's list, with a function's files added up."""
+    costs = {}
+    for cost, name in re.findall(r"^ *([\d,]+) +[^: ]+:(.+?)(?: \[[^\]]*\])?$", text, re.M):
+        costs[name] = costs.get(name, 0) + int(cost.replace(",", ""))
+    return {name: cost for name, cost in costs.items() if cost}
