@@ -8,12 +8,17 @@ export PROFLENS := $(CURDIR)/$(BUILD)/proflens
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/proflens/tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
-.PHONY: build demo test lint bench clean
+.PHONY: build fleet demo test test-spark lint bench clean
 
 build:
 	@scripts/install-packages build
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET) --log-level=WARNING
 	@cmake --build $(BUILD) --parallel $(JOBS)
+
+# Adds proflens-fleet, which `proflens fleet` needs, to this and later builds.
+fleet:
+	@scripts/install-tools duckdb
+	@$(MAKE) --no-print-directory build
 
 demo: build
 	$(BUILD)/proflens report examples/demo.data --symfs examples/root --percent-limit 5
@@ -26,8 +31,15 @@ test:
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	$(PYTHON) -m pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
+test-spark: fleet
+	@scripts/install-packages test lint spark
+	@scripts/install-tools spark
+	mypy --python-executable $(TOOLS)/spark/bin/python spark
+	PROFLENS_SPARK=$(TOOLS)/spark $(PYTHON) -m pytest --quiet tests/spark/cluster_check.py
+
 lint:
 	@scripts/install-packages build lint
+	@scripts/install-tools duckdb
 	scripts/lint
 
 # SUITES picks some of bench/suites/, as in `make bench SUITES=report`.

@@ -19,8 +19,12 @@ proflens_embed(analyze system_rules_text rules/system.toml)
 proflens_table(read format)
 proflens_table(cli command)
 target_compile_definitions(cli PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE load/store/transfer.cpp
+  PROPERTY COMPILE_DEFINITIONS PROFLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(proflens main.cpp)
 target_link_libraries(proflens PRIVATE cli)
 set_target_properties(proflens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS proflens)
+
+add_subdirectory(fleet)

@@ -99,6 +99,7 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
   const auto at_once = static_cast<unsigned>(std::min<size_t>(inputs.load.jobs, files.size()));
   LoadOptions options = inputs.load;
   options.jobs /= at_once;
+  options.selection = {};  // it chooses among the fleet's profiles
   Loader loader(options, diagnostics);
   std::vector<MatchedBenchmark> benchmarks(files.size());
   parallel_for(at_once, files.size(), [&](size_t at) {

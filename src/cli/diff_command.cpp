@@ -5,6 +5,8 @@
 #include "cli/command.h"
 #include "cli/diff_inputs.h"
 #include "cli/shared_flags.h"
+#include "cli/store_flags.h"
+#include "load/store/marker.h"
 #include "write/diff_report.h"
 
 namespace proflens {
@@ -17,6 +19,7 @@ constexpr double largest_gate_percent = 1e6;
 struct DiffSide {
   std::vector<std::string> paths;
   std::vector<double> work;
+  StoreSelection selection;
 };
 
 struct DiffRequest {
@@ -48,11 +51,12 @@ void add_side_flags(CommandLine& line, const std::string& name, DiffSide& side) 
   };
   line.option("--" + name + "-work", "N,...", add_work,
               "Divide their weights by these iterations: one number, or one a run");
+  add_store_flags(line, side.selection, name + "-");
 }
 
 void add_diff_flags(CommandLine& line, DiffRequest& request) {
   DiffOptions& options = request.options;
-  line.positional("FILES", request.files, "BEFORE and AFTER: two profiles of any format");
+  line.positional("FILES", request.files, "BEFORE and AFTER: two profiles of any format; or one store");
   add_side_flags(line, "before", request.before);
   add_side_flags(line, "after", request.after);
   line.choice("--by", request.by,
@@ -96,8 +100,14 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
 }
 
 void check_diff_request(DiffRequest& request) {
-  auto& [before, before_work] = request.before;
-  auto& [after, after_work] = request.after;
+  auto& [before, before_work, before_selection] = request.before;
+  auto& [after, after_work, after_selection] = request.after;
+  if (request.files.size() == 1 && is_store(request.files[0])) {
+    if (before_selection.empty() && after_selection.empty()) {
+      throw UsageError("say which of the store's profiles to compare, as in --before-where version=1 --after-where version=2");
+    }
+    request.files.push_back(request.files[0]);
+  }
   if (request.files.size() == 2 && before.empty() && after.empty()) {
     before = {request.files[0]};
     after = {request.files[1]};
@@ -148,12 +158,16 @@ int run_diff(CommandLine& line, Console& console) {
     request.loading.groups = read_group_rules(request.groups.empty() ? "system" : request.groups);
   }
 
-  Loader loader(request.load, console.diagnostics);
-  const auto load_side = [&](const DiffSide& side) {
+  const auto load_side = [&](const DiffSide& side, const DiffSide& other) {
+    LoadOptions load = request.load;
+    // The shared flags may be meant for the other side alone.
+    if (!is_store(side.paths[0]) && is_store(other.paths[0])) load.selection = {};
+    override_selection(load.selection, side.selection);
+    Loader loader(load, console.diagnostics);
     return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics);
   };
-  const std::vector<ProfiledRun> before = load_side(request.before);
-  const std::vector<ProfiledRun> after = load_side(request.after);
+  const std::vector<ProfiledRun> before = load_side(request.before, request.after);
+  const std::vector<ProfiledRun> after = load_side(request.after, request.before);
   const Difference difference = compare_runs(before, after, request.options);
   tell_diff_assumptions(difference, request, console.diagnostics);
   write_difference(console.out, difference, request.format, *request.limit);

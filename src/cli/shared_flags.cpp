@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "cli/filter_flags.h"
+#include "cli/store_flags.h"
 
 namespace proflens {
 namespace {
@@ -39,6 +40,7 @@ void add_input_flags(CommandLine& line, std::string& path) {
 
 void add_load_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
   add_filter_flags(line, options, sample_flags);
+  add_store_flags(line, options.selection);
   line.flag("--wall", options.wall,
             "Weigh by elapsed time, waiting included; needs recorded context switches");
   add_reading_flags(line, options);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "load/opened_input.h"
+#include "load/store/marker.h"
+#include "load/store/store_input.h"
 #include "select/drop_frames.h"
 #include "select/events.h"
 #include "select/short_names.h"
@@ -20,9 +22,16 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
 
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   const Needs widened = widen_needs(needs, options_.filters);
+  if (is_store(path)) {
+    Profile sum = read_store(path, options_, widened, diagnostics_);
+    if (options_.short_names) shorten_names(sum);
+    apply_filters(sum, options_.filters, diagnostics_);
+    return sum;
+  }
   OpenedInput opened(path, options_.input_format, binaries_);
+  refuse_selection(path, options_.selection);
   const ReadContext context{widened, opened.binaries(), diagnostics_, options_.jobs, options_.event,
-                            {},      options_.wall};
+                            options_.wall};
   ProfileOrSummary data = read_input(opened.input(), context, opened.format());
   if (auto* profile = std::get_if<Profile>(&data)) {
     opened.restore_names(*profile);

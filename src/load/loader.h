@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "binary/binary_store.h"
+#include "load/store/selection.h"
 #include "model/needs.h"
 #include "model/profile.h"
 #include "model/summarize.h"

@@ -13,7 +13,6 @@
 #include "model/needs.h"
 #include "model/profile.h"
 #include "model/summary.h"
-#include "read/store/selection.h"
 
 namespace proflens {
 
@@ -23,7 +22,6 @@ struct ReadContext {
   Diagnostics& diagnostics;
   unsigned jobs = 1;
   std::string event;  // --event, for a listing, whose reader must choose one itself
-  StoreSelection selection;
   bool wall = false;  // --wall: weigh by elapsed time, so that waiting counts
 };
 

@@ -31,6 +31,14 @@ Renumbering<StringId> copy_strings(const StringPool& from, StringPool& to) {
   return ids;
 }
 
+// Where a measure of the sum is in an input.
+struct MeasureSource {
+  MeasureId id;
+  int64_t factor;
+};
+
+}  // namespace
+
 void add_origin(Origin& sum, const Origin& other) {
   if (sum.format != other.format) sum.format = "mixed";
   sum.has_stacks |= other.has_stacks;
@@ -48,16 +56,9 @@ void add_origin(Origin& sum, const Origin& other) {
   }
 }
 
-// Where a measure of the sum is in an input.
-struct MeasureSource {
-  MeasureId id;
-  int64_t factor;
-};
-
-}  // namespace
-
 class ProfileMerger::Sum {
  public:
+  Sum() = default;
   explicit Sum(const Profile& first) {
     sum_.origin = first.origin;
     sum_.origin.comments.clear();
@@ -69,6 +70,15 @@ class ProfileMerger::Sum {
   void add(const Profile& other) {
     add_origin(sum_.origin, other.origin);
     copy_tables(other);
+  }
+
+  MergedIds add_tables(const Profile& other) {
+    const auto strings = copy_strings(other.strings, sum_.strings);
+    const auto locations = copy_locations(other, strings);
+    const Renumbering<EventId> events(std::max<size_t>(other.events.size(), 1));
+    MergedIds ids{.contexts = copy_contexts(other, strings, events)};
+    for (const StackId id : other.stacks.ids()) ids.stacks.add(copy_stack(other.stacks[id], locations));
+    return ids;
   }
 
   Profile take() { return std::move(sum_); }
@@ -84,21 +94,23 @@ class ProfileMerger::Sum {
     const auto contexts = copy_contexts(other, strings, copy_events(other, sources));
 
     Renumbering<StackId> stacks(other.stacks.size(), no_id<StackId>);
-    std::vector<LocationId> chain;
     std::vector<Weight> weights(sources.size());
     for (const RowId id : other.rows.ids()) {
       const Row& row = other.rows[id];
       if (stacks[row.stack] == no_id<StackId>) {
-        const Stack stack = other.stacks[row.stack];
-        chain.resize(stack.size());
-        std::ranges::transform(stack, chain.begin(), [&](LocationId at) { return locations[at]; });
-        stacks[row.stack] = sum_.stacks.intern(chain);
+        stacks[row.stack] = copy_stack(other.stacks[row.stack], locations);
       }
       std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
         return multiply_weight(other.weights[source.id][id], source.factor);
       });
       builder_.add_row(stacks[row.stack], contexts[row.context], weights, row.first_time);
     }
+  }
+
+  StackId copy_stack(Stack stack, const Renumbering<LocationId>& locations) {
+    chain_.resize(stack.size());
+    std::ranges::transform(stack, chain_.begin(), [&](LocationId at) { return locations[at]; });
+    return sum_.stacks.intern(chain_);
   }
 
   std::vector<MeasureSource> match_measures(const Profile& other) {
@@ -219,6 +231,7 @@ class ProfileMerger::Sum {
   ProfileBuilder builder_{sum_};
   HashMap<std::array<uint64_t, 3>, MappingId> places_;
   HashSet<std::string> comments_;
+  std::vector<LocationId> chain_;
 };
 
 ProfileMerger::ProfileMerger() = default;
@@ -232,6 +245,11 @@ void ProfileMerger::add(const Profile& profile) {
   } else {
     sum_ = std::make_unique<Sum>(profile);
   }
+}
+
+MergedIds ProfileMerger::add_tables(const Profile& profile) {
+  if (!sum_) sum_ = std::make_unique<Sum>();
+  return sum_->add_tables(profile);
 }
 
 Profile ProfileMerger::finish() && { return std::exchange(sum_, nullptr)->take(); }

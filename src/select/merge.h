@@ -9,6 +9,12 @@
 
 namespace proflens {
 
+// What each stack and context of an input is in the sum.
+struct MergedIds {
+  IdVector<StackId, StackId> stacks;
+  IdVector<ContextId, ContextId> contexts;
+};
+
 // Keeps each distinct stack once, so its memory does not follow the number of inputs.
 class ProfileMerger {
  public:
@@ -21,6 +27,8 @@ class ProfileMerger {
   // those that all inputs have are kept. Where a module was loaded at another address than
   // before, its addresses are moved to the earlier place.
   void add(const Profile& profile);
+  // In place of add(), for a caller that keeps weights and events itself.
+  MergedIds add_tables(const Profile& profile);
   // After at least one add().
   Profile finish() &&;
 
@@ -28,6 +36,9 @@ class ProfileMerger {
   class Sum;
   std::unique_ptr<Sum> sum_;
 };
+
+// All but the comments.
+void add_origin(Origin& sum, const Origin& other);
 
 // Entries with the same name, file, module, line and address are added.
 void add_summary(Summary& sum, const Summary& other);

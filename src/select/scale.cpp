@@ -59,7 +59,7 @@ void name_period_after_event(Profile& profile) {
                   event.period_unit.empty() ? "count" : event.period_unit};
   if (counted.name == "cpu-clock" || counted.name == "task-clock") counted.name = "cpu";
   for (Measure& measure : profile.measures) {
-    if (measure.name == "period") measure = counted;
+    if (measure.name == "period") measure = {counted.name, counted.unit, measure.decimals};
   }
   profile.origin.period_measure = counted;
   event.name = profile.measures[profile.measure].name;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleet/profile_facts.h"
+#include "fleet/store.h"
+#include "load/loader.h"
+
+namespace proflens {
+
+struct AddRequest {
+  std::vector<std::string> files;
+  ProfileLabels labels;
+  Thousandths scale{1000};
+  std::optional<Timestamp> recorded;  // else what each profile says, else its file's time
+  bool inlines = true;
+  LoadOptions load;
+};
+
+struct AddOutcome {
+  int64_t added = 0;
+  int64_t already_present = 0;
+  int64_t rejected = 0;  // each has a warning
+};
+
+// Throws only when the store cannot be read or written.
+AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& diagnostics);
+
+}  // namespace proflens

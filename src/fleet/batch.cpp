@@ -1,0 +1,179 @@
+#include "fleet/batch.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "fleet/dictionary.h"
+#include "select/events.h"
+
+namespace proflens {
+namespace {
+
+// As select_event chooses it: the first that has samples.
+std::string default_family(const Profile& profile) {
+  EventId first = profile.rows.empty() ? EventId{} : no_id<EventId>;
+  for (const RowId row : profile.rows.ids()) first = std::min(first, profile.context_of(row).event);
+  return event_family(profile.events[first].name);
+}
+
+Series take_series(const Profile& profile, EventId event, MeasureId measure, SampleTable& samples) {
+  const Event& counted = profile.events[event];
+  Series series{.kind = {.event = counted.name,
+                         .position = measure,
+                         .measure = profile.measures[measure],
+                         .is_default_measure = measure == profile.measure},
+                .total = profile.total(measure, event),
+                .first_sample = samples.weight.size()};
+  if (series.kind.measure.name == "period" && !counted.period_unit.empty()) {
+    series.kind.measure.unit = counted.period_unit;
+  }
+  for (const RowId row : profile.rows.ids()) {
+    const Weight weight = profile.weights[measure][row];
+    if (weight == 0 || profile.context_of(row).event != event) continue;
+    samples.stack.push_back(static_cast<int32_t>(profile.rows[row].stack));
+    samples.context.push_back(static_cast<int32_t>(profile.rows[row].context));
+    samples.weight.push_back(weight);
+  }
+  series.end_sample = samples.weight.size();
+  return series;
+}
+
+void encode_origin(const Origin& origin, ProfileTable& table) {
+  table.has_stacks.push_back(boolean(origin.has_stacks));
+  table.start_ns.push_back(origin.wall_clock_ns);
+  table.duration_ns.push_back(static_cast<int64_t>(origin.duration_ns));
+  table.lost_samples.push_back(static_cast<int64_t>(origin.lost_samples));
+  table.period.push_back(origin.period);
+  table.period_measure.push_back(origin.period_measure.name);
+  table.period_unit.push_back(origin.period_measure.unit);
+  for (const std::string& comment : origin.comments) table.comments.items.push_back(comment);
+  table.comments.close();
+}
+
+Origin decode_origin(const ProfileTable& table, size_t row) {
+  return {.file = table.source[row],
+          .format = table.format[row],
+          .has_stacks = table.has_stacks[row] == Boolean::yes,
+          .duration_ns = static_cast<uint64_t>(table.duration_ns[row]),
+          .wall_clock_ns = table.start_ns[row],
+          .lost_samples = static_cast<uint64_t>(table.lost_samples[row]),
+          .period_measure = {table.period_measure[row], table.period_unit[row]},
+          .period = table.period[row],
+          .comments = {table.comments[row].begin(), table.comments[row].end()}};
+}
+
+void encode_series(const Series& series, BatchTables& tables) {
+  SeriesTable& table = tables.series;
+  const auto number = static_cast<int32_t>(table.series.size());
+  table.series.push_back(number);
+  table.profile.push_back(tables.profiles.profile.back());
+  table.event.push_back(series.kind.event);
+  table.event_family.push_back(event_family(series.kind.event));
+  table.is_default_event.push_back(boolean(series.kind.is_default_event));
+  table.position.push_back(static_cast<int32_t>(series.kind.position));
+  table.measure.push_back(series.kind.measure.name);
+  table.unit.push_back(series.kind.measure.unit);
+  table.is_default_measure.push_back(boolean(series.kind.is_default_measure));
+  table.decimals.push_back(series.kind.measure.decimals);
+  table.total.push_back(series.total);
+  tables.samples.series.resize(series.end_sample, number);
+}
+
+void decode_series(const BatchTables& tables, std::vector<StoredProfile>& profiles) {
+  const SeriesTable& table = tables.series;
+  const IdColumn& owners = tables.samples.series;
+  require_ids("series.profile", table.profile, profiles.size());
+  size_t next_sample = 0;
+  for (const int32_t row : table.series) {
+    Series series{{table.event[row],
+                   table.is_default_event[row] == Boolean::yes,
+                   id_at<MeasureId>(table.position[row]),
+                   {table.measure[row], table.unit[row], table.decimals[row]},
+                   table.is_default_measure[row] == Boolean::yes},
+                  table.total[row],
+                  next_sample};
+    while (next_sample < owners.size() && owners[next_sample] == row) ++next_sample;
+    series.end_sample = next_sample;
+    profiles[table.profile[row]].series.push_back(std::move(series));
+  }
+  if (next_sample != owners.size()) throw Error("samples are not in the order of their series");
+}
+
+// Every event must have the same measures.
+void require_whole_series(const StoredProfile& profile) {
+  const auto& all = profile.series;
+  size_t measures = 1;
+  while (measures < all.size() && all[measures].kind.position != MeasureId{}) ++measures;
+  bool is_whole = !all.empty() && all.size() % measures == 0;
+  for (size_t at = 0; at < all.size(); ++at) {
+    const SeriesKind& kind = all[at].kind;
+    is_whole &= index_of(kind.position) == at % measures && kind.measure.decimals >= 0 &&
+                kind.measure.decimals <= 18;
+  }
+  if (!is_whole) throw Error("the series of profile " + profile.facts.id + " are not whole");
+}
+
+Batch decode_batch(BatchTables& tables) {
+  require_numbered("profiles", tables.profiles.profile);
+  require_numbered("series", tables.series.series);
+  Batch batch{.tables = decode_dictionary(tables.dictionary)};
+  for (const int32_t row : tables.profiles.profile) {
+    batch.profiles.push_back({facts_at(tables.profiles, row), decode_origin(tables.profiles, row)});
+  }
+  decode_series(tables, batch.profiles);
+  std::ranges::for_each(batch.profiles, require_whole_series);
+  require_ids("samples.stack", tables.samples.stack, batch.tables.stacks.size());
+  require_ids("samples.context", tables.samples.context, batch.tables.contexts.size());
+  batch.samples = std::move(tables.samples);
+  batch.samples.series = IdColumn();
+  return batch;
+}
+
+}  // namespace
+
+Batch batch_of(Profile profile, ProfileFacts facts) {
+  Batch batch;
+  StoredProfile stored{std::move(facts), profile.origin};
+  stored.origin.perf.reset();
+  const std::string family = default_family(profile);
+  std::vector<std::string> seen;  // an event that was recorded twice counts once
+  for (const EventId event : profile.events.ids()) {
+    const std::string& name = profile.events[event].name;
+    const bool is_default = event_family(name) == family && std::ranges::count(seen, name) == 0;
+    seen.push_back(name);
+    for (const MeasureId measure : profile.measures.ids()) {
+      stored.series.push_back(take_series(profile, event, measure, batch.samples));
+      stored.series.back().kind.is_default_event = is_default;
+    }
+  }
+  batch.profiles.push_back(std::move(stored));
+  batch.tables = std::move(profile);
+  return batch;
+}
+
+void write_batch(Store& store, const std::string& day, Batch batch) {
+  BatchTables tables{.samples = std::move(batch.samples)};
+  tables.dictionary = encode_dictionary(batch.tables, tables.samples);
+  batch.tables = Profile();
+  for (const StoredProfile& profile : batch.profiles) {
+    append_facts(profile.facts, tables.profiles);
+    encode_origin(profile.origin, tables.profiles);
+    for (const Series& series : profile.series) encode_series(series, tables);
+  }
+  store.publish(day, tables.all());
+}
+
+Batch read_batch(Store& store, const BatchName& name) {
+  BatchTables tables;
+  const auto files = tables.all();
+  parallel_for(store.jobs(), files.size(), [&](size_t index) {
+    store.read_table({name}, files[index].first, files[index].second);
+  });
+  try {
+    return decode_batch(tables);
+  } catch (const Error& error) {
+    throw Error::in_file(store.shown_path(name), std::string("damaged: ") + error.what());
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,54 @@
+// A batch in memory: many profiles whose samples refer to one set of tables.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fleet/profile_facts.h"
+#include "fleet/store.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+// What one measure of one event counts.
+struct SeriesKind {
+  std::string event;
+  bool is_default_event = false;
+  MeasureId position{};  // 0 begins the next event
+  Measure measure;
+  bool is_default_measure = false;
+
+  bool operator==(const SeriesKind&) const = default;
+};
+
+struct Series {
+  SeriesKind kind;
+  Weight total = 0;  // with weight that has no sample: filtered out, or cut from a listing
+  size_t first_sample = 0;
+  size_t end_sample = 0;
+};
+
+struct StoredProfile {
+  ProfileFacts facts;
+  Origin origin;
+  std::vector<Series> series;
+};
+
+struct Batch {
+  Profile tables;  // its rows, events and measures mean nothing
+  std::vector<StoredProfile> profiles;
+  SampleTable samples;  // without its column `series`
+};
+
+// However many threads there are.
+inline constexpr unsigned most_batches_in_memory = 3;
+
+// A batch of one profile.
+Batch batch_of(Profile profile, ProfileFacts facts);
+
+// Leaves out whatever no sample refers to.
+void write_batch(Store& store, const std::string& day, Batch batch);
+// Checks every id, so that a damaged file is an Error.
+Batch read_batch(Store& store, const BatchName& name);
+
+}  // namespace proflens

@@ -1,0 +1,36 @@
+// Which profiles a store has, and which of them a command means.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fleet/profile_filter.h"
+#include "fleet/store.h"
+
+namespace proflens {
+
+struct CatalogEntry {
+  ProfileFacts facts;
+  BatchName batch;
+  int32_t number = 0;         // in its batch
+  bool is_duplicate = false;  // an earlier entry has this id, and that one counts
+};
+
+// All of these need Store::lock_for_reading(), or the lock that rewrites hold.
+
+// Every copy of every profile in the batches, in the order that they were added.
+std::vector<CatalogEntry> read_catalog(Store& store, const std::vector<BatchName>& batches);
+// The profiles that match, once each.
+std::vector<CatalogEntry> find_profiles(Store& store, const ProfileFilter& filter);
+// The same, but none is an error.
+std::vector<CatalogEntry> require_profiles(Store& store, const ProfileFilter& filter);
+std::vector<std::string> read_profile_ids(Store& store);
+
+struct BatchChoice {
+  BatchName batch;
+  std::vector<int32_t> profiles;
+};
+// In the order of each batch's first entry.
+std::vector<BatchChoice> group_by_batch(const std::vector<CatalogEntry>& entries);
+
+}  // namespace proflens

@@ -1,0 +1,133 @@
+// The subcommands that only read a store.
+#include "cli/shared_flags.h"
+#include "cli/store_flags.h"
+#include "fleet/commands/subcommands.h"
+#include "fleet/queries.h"
+#include "fleet/sum.h"
+#include "load/store/transfer.h"
+
+namespace proflens {
+namespace {
+
+struct Question {
+  std::string path;
+  StoreSelection selection;
+  SeriesChoice series;
+  unsigned jobs = 1;
+};
+
+void add_question_flags(CommandLine& line, Question& question) {
+  add_store_argument(line, question.path);
+  add_store_flags(line, question.selection);
+  line.option("--event", "NAME", question.series.event,
+              "The event to count (default: each profile's first)");
+  line.option("--sample-index", "NAME|N", question.series.sample_index,
+              "The sample type to count, such as alloc_space or samples");
+  add_jobs_flag(line, question.jobs);
+}
+
+template <class Ask>
+Table answer_with_views(const Question& question, const Ask& ask) {
+  const ProfileFilter filter(question.selection);
+  Store store(question.path, question.jobs);
+  const StoreLock lock = store.lock_for_reading();
+  create_views(store, require_profiles(store, filter), question.series);
+  try {
+    return ask(store);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(store.with_real_path(error.what()));
+  }
+}
+
+int run_fleet_list(CommandLine& line, Console& console) {
+  Question question;
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  add_format_flag(line, format);
+  line.parse();
+  const ProfileFilter filter(question.selection);
+  Store store(question.path, question.jobs);
+  write_table(console.out, list_profiles(store, filter, question.series), format);
+  return exit_success;
+}
+
+int run_fleet_sql(CommandLine& line, Console& console) {
+  Question question;
+  std::string query;
+  SqlParameters parameters;
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  line.positional("QUERY", query,
+                  "One statement of DuckDB's SQL, or - to read it. The views are self_weights, "
+                  "inclusive_weights, call_pairs, profiles, samples and more: SHOW TABLES");
+  const auto add_parameter = [&](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos) throw UsageError("'" + text + "' is not NAME=VALUE");
+    parameters[text.substr(0, equals)] = text.substr(equals + 1);
+  };
+  line.option("--param", "NAME=VALUE", add_parameter, "The text for $NAME in QUERY; may repeat");
+  add_format_flag(line, format);
+  line.parse();
+  if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());
+  if (trim(query).empty()) throw UsageError("give a query, such as 'FROM self_weights LIMIT 10'");
+  const auto ask = [&](Store& store) { return store.database().query(query, parameters); };
+  write_table(console.out, answer_with_views(question, ask), format);
+  return exit_success;
+}
+
+int run_fleet_trend(CommandLine& line, Console& console) {
+  Question question;
+  std::string function;
+  std::string by = "day";
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  line.positional("FUNCTION", function, "Its whole name, as `top` shows it");
+  line.option("--by", "day|LABEL", by, "What to group profiles by (default: day)");
+  add_format_flag(line, format);
+  line.parse();
+  if (function.empty()) throw UsageError("name the store and then the function");
+  const auto ask = [&](Store& store) {
+    return function_trend(store, function, by == "day" ? "" : by);
+  };
+  write_table(console.out, answer_with_views(question, ask), format);
+  return exit_success;
+}
+
+int run_fleet_send(CommandLine& line, Console& console) {
+  Question question;
+  Needs needs;
+  add_question_flags(line, question);
+  line.flag("--all-events", needs.all_events, "Keep every event");
+  line.flag("--threads", needs.threads, "Keep threads apart");
+  line.flag("--cgroups", needs.cgroups, "Keep cgroups apart");
+  line.flag("--labels", needs.labels, "Keep the labels of samples");
+  Profile sum;
+  try {
+    line.parse();
+    const ProfileFilter filter(question.selection);
+    Store store(question.path, question.jobs);
+    sum = sum_profiles(store, filter, question.series, needs, console.diagnostics);
+  } catch (const std::runtime_error& error) {
+    console.diagnostics.take_messages();
+    send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
+    return exit_bad_input;
+  }
+  send_profile(console.out, std::move(sum), console.diagnostics);
+  return exit_success;
+}
+
+}  // namespace
+
+const Command fleet_list{"list", "Show the profiles, with their ids, labels and weights",
+                         "proflens fleet list STORE --where service=web", run_fleet_list};
+const Command fleet_sql{
+    "sql", "Run a query",
+    "proflens fleet sql STORE 'FROM inclusive_weights ORDER BY inclusive_count DESC LIMIT 20'",
+    run_fleet_sql};
+const Command fleet_trend{"trend", "Show a function's share by day or by label",
+                          "proflens fleet trend STORE malloc --by version", run_fleet_trend};
+const Command fleet_send{"send", "Hand the sum of the profiles to proflens", "", run_fleet_send};
+
+}  // namespace proflens

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "fleet/columns.h"
+#include "write/table.h"
+
+namespace proflens {
+
+// The text for each $name in a statement.
+using SqlParameters = std::map<std::string, std::string>;
+
+// An embedded DuckDB that keeps nothing and loads no extension. Threads may use it at once.
+class Database {
+ public:
+  explicit Database(unsigned jobs);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  // Any number of statements.
+  void run(const std::string& script);
+  // One statement, which may come from the user.
+  Table query(const std::string& statement, const SqlParameters& parameters = {});
+
+  // Appends the columns of these names in `source`, which is what follows FROM.
+  void read(const std::string& source, const Columns& columns);
+  // Runs a statement in which {} stands for a table of the columns.
+  void write(const std::string& statement, const Columns& columns);
+
+ private:
+  struct Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace proflens

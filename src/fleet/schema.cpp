@@ -1,0 +1,107 @@
+#include "fleet/schema.h"
+
+namespace proflens {
+
+Columns ProfileTable::columns() {
+  return {{"profile", &profile},
+          {"id", &id},
+          {"source", &source},
+          {"format", &format},
+          {"recorded", &recorded},
+          {"added", &added},
+          {"scale", &scale},
+          {"label_keys", &label_keys},
+          {"label_values", &label_values},
+          {"has_stacks", &has_stacks},
+          {"start_ns", &start_ns},
+          {"duration_ns", &duration_ns},
+          {"lost_samples", &lost_samples},
+          {"period", &period},
+          {"period_measure", &period_measure},
+          {"period_unit", &period_unit},
+          {"comments", &comments}};
+}
+
+Columns SeriesTable::columns() {
+  return {{"series", &series},
+          {"profile", &profile},
+          {"event", &event},
+          {"event_family", &event_family},
+          {"is_default_event", &is_default_event},
+          {"position", &position},
+          {"measure", &measure},
+          {"unit", &unit},
+          {"is_default_measure", &is_default_measure},
+          {"decimals", &decimals},
+          {"total", &total}};
+}
+
+Columns SampleTable::columns() {
+  return {{"series", &series}, {"stack", &stack}, {"context", &context}, {"weight", &weight}};
+}
+
+Columns ContextTable::columns() {
+  return {{"context", &context},
+          {"mode", &mode},
+          {"comm", &comm},
+          {"last_comm", &last_comm},
+          {"pid", &pid},
+          {"tid", &tid},
+          {"cgroup", &cgroup},
+          {"label_keys", &label_keys},
+          {"label_texts", &label_texts},
+          {"label_numbers", &label_numbers},
+          {"label_units", &label_units}};
+}
+
+Columns StackListTable::columns() { return {{"stack", &stack}, {"locations", &locations}}; }
+
+Columns LocationTable::columns() {
+  return {{"location", &location},   {"mapping", &mapping}, {"address", &address},
+          {"width", &width},         {"mode", &mode},       {"is_return", &is_return},
+          {"functions", &functions}, {"files", &files},     {"lines", &lines}};
+}
+
+Columns FunctionTable::columns() {
+  return {{"function", &function},
+          {"hash", &hash},
+          {"name", &name},
+          {"system_name", &system_name},
+          {"file", &file},
+          {"line", &line},
+          {"module", &module},
+          {"start_address", &start_address},
+          {"end_address", &end_address},
+          {"is_resolved", &is_resolved}};
+}
+
+Columns MappingTable::columns() {
+  return {{"mapping", &mapping},
+          {"module", &module},
+          {"start_address", &start_address},
+          {"end_address", &end_address},
+          {"file_offset", &file_offset},
+          {"is_absolute", &is_absolute}};
+}
+
+Columns ModuleTable::columns() {
+  return {{"module", &module},
+          {"name", &name},
+          {"path", &path},
+          {"build_id", &build_id},
+          {"kind", &kind}};
+}
+
+std::vector<std::pair<std::string_view, Columns>> BatchTables::all() {
+  return {{"stacks", dictionary.stacks.columns()},
+          {"samples", samples.columns()},
+          {"locations", dictionary.locations.columns()},
+          {"functions", dictionary.functions.columns()},
+          {"profiles", profiles.columns()},
+          {"series", series.columns()},
+          {"contexts", dictionary.contexts.columns()},
+          {"mappings", dictionary.mappings.columns()},
+          {"modules", dictionary.modules.columns()}};
+}
+
+}  // namespace proflens

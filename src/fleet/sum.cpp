@@ -1,0 +1,202 @@
+// Within a batch, profiles with the same events and measures share their ids, so adding them up
+// takes one array access a sample. Only these few sums go through the general merger.
+#include "fleet/sum.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/hash.h"
+#include "base/progress.h"
+#include "fleet/batch.h"
+#include "fleet/in_order.h"
+#include "model/profile_builder.h"
+#include "select/events.h"
+#include "select/merge.h"
+#include "select/scale.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t batches_worth_compacting = 100;
+
+using LikeProfiles = std::vector<const StoredProfile*>;
+
+std::vector<LikeProfiles> group_like_profiles(const Batch& batch,
+                                              std::span<const int32_t> numbers) {
+  std::vector<LikeProfiles> groups;
+  for (const int32_t number : numbers) {
+    const StoredProfile& profile = batch.profiles.at(number);
+    auto group = std::ranges::find_if(groups, [&](const LikeProfiles& like) {
+      return std::ranges::equal(like[0]->series, profile.series, {}, &Series::kind, &Series::kind);
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(&profile);
+  }
+  return groups;
+}
+
+class LikeSum {
+ public:
+  LikeSum(Profile tables, const LikeProfiles& profiles, const Needs& needs)
+      : sum_(std::move(tables)),
+        stored_contexts_(std::exchange(sum_.contexts, {})),
+        first_rows_(sum_.stacks.size(), no_id<RowId>),
+        needs_(needs) {
+    int decimals = 0;
+    for (const StoredProfile* profile : profiles) {
+      for (; static_cast<int64_t>(profile->facts.scale) % scale_step_ != 0; ++decimals) {
+        scale_step_ /= 10;
+      }
+    }
+    declare_series(*profiles[0], decimals);
+    sum_.origin = profiles[0]->origin;
+    sum_.origin.comments.clear();
+    HashSet<std::string_view> comments;
+    for (const StoredProfile* profile : profiles) {
+      if (profile != profiles[0]) add_origin(sum_.origin, profile->origin);
+      for (const std::string& comment : profile->origin.comments) {
+        if (comments.insert(comment).second) sum_.origin.comments.push_back(comment);
+      }
+    }
+  }
+
+  void add(const StoredProfile& profile, const SampleTable& samples) {
+    const int64_t factor = static_cast<int64_t>(profile.facts.scale) / scale_step_;
+    for (size_t index = 0; index < profile.series.size(); ++index) {
+      const Series& series = profile.series[index];
+      const auto event = id_at<EventId>(index / sum_.measures.size());
+      auto& weights = sum_.weights[series.kind.position];
+      Weight sampled = 0;
+      for (size_t at = series.first_sample; at < series.end_sample; ++at) {
+        const RowId row = row_of(id_at<StackId>(samples.stack[at]),
+                                 context_of(event, id_at<ContextId>(samples.context[at])));
+        add_weight(weights[row], multiply_weight(samples.weight[at], factor));
+        add_weight(sampled, samples.weight[at]);
+      }
+      if (sampled == series.total) continue;
+      auto& unsampled = sum_.events[event].filtered_out;
+      unsampled.resize(sum_.measures.size());
+      add_weight(unsampled[series.kind.position], multiply_weight(series.total, factor));
+      add_weight(unsampled[series.kind.position], multiply_weight(sampled, -factor));
+    }
+  }
+
+  Profile take() { return std::move(sum_); }
+
+ private:
+  void declare_series(const StoredProfile& profile, int scale_decimals) {
+    for (const Series& series : profile.series) {
+      const SeriesKind& kind = series.kind;
+      if (kind.position == MeasureId{}) {
+        sum_.events.add({.name = kind.event});
+        contexts_.emplace_back(stored_contexts_.size(), no_id<ContextId>);
+      }
+      if (kind.measure.name == "period") sum_.events.back().period_unit = kind.measure.unit;
+      if (kind.is_default_measure) sum_.measure = kind.position;
+      if (sum_.events.size() > 1) continue;
+      builder_.add_measure(
+          {kind.measure.name, kind.measure.unit, kind.measure.decimals + scale_decimals});
+    }
+  }
+
+  ContextId context_of(EventId event, ContextId stored) {
+    ContextId& id = contexts_[event][stored];
+    if (id != no_id<ContextId>) return id;
+    const Context& whole = stored_contexts_[stored];
+    Context context = needs_.threads ? whole : Context{.mode = whole.mode};
+    context.event = event;
+    context.cgroup = needs_.cgroups ? whole.cgroup : StringId{};
+    context.labels = needs_.labels ? whole.labels : LabelSetId{};
+    id = builder_.context(context);
+    return id;
+  }
+
+  // Most stacks have one context, and need no hashing.
+  RowId row_of(StackId stack, ContextId context) {
+    RowId* row = &first_rows_[stack];
+    if (*row != no_id<RowId> && sum_.rows[*row].context != context) {
+      const std::array key{static_cast<uint32_t>(stack), static_cast<uint32_t>(context)};
+      row = &other_rows_.try_emplace(key, no_id<RowId>).first->second;
+    }
+    if (*row == no_id<RowId>) {
+      *row = sum_.rows.add({stack, context});
+      for (auto& column : sum_.weights) column.add(0);
+    }
+    return *row;
+  }
+
+  Profile sum_;
+  ProfileBuilder builder_{sum_};
+  IdVector<ContextId, Context> stored_contexts_;
+  IdVector<EventId, IdVector<ContextId, ContextId>> contexts_;
+  IdVector<StackId, RowId> first_rows_;
+  HashMap<std::array<uint32_t, 2>, RowId> other_rows_;
+  const Needs& needs_;
+  int64_t scale_step_ = 1000;  // in thousandths: the largest power of ten that divides every scale
+};
+
+void select_series(Profile& profile, const SeriesChoice& choice, const Needs& needs,
+                   Diagnostics& diagnostics) {
+  if (!needs.all_events || !choice.event.empty()) select_event(profile, choice.event, diagnostics);
+  if (!choice.sample_index.empty())
+    select_measure(profile, find_measure(profile, choice.sample_index));
+  if (!needs.all_events) name_period_after_event(profile);
+}
+
+// Passes a lone profile through, which saves copying it.
+class SumOfParts {
+ public:
+  void add(Profile& part) {
+    if (parts_++ == 0) {
+      first_ = std::move(part);
+      return;
+    }
+    if (parts_ == 2) merger_.add(std::exchange(first_, {}));
+    merger_.add(part);
+  }
+  Profile finish() && { return parts_ == 1 ? std::move(first_) : std::move(merger_).finish(); }
+
+ private:
+  size_t parts_ = 0;
+  Profile first_;
+  ProfileMerger merger_;
+};
+
+}  // namespace
+
+Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                     const Needs& needs, Diagnostics& diagnostics) {
+  const StoreLock lock = store.lock_for_reading();
+  const std::vector<BatchChoice> batches = group_by_batch(require_profiles(store, filter));
+  std::set<std::string> days;
+  for (const BatchChoice& chosen : batches) days.insert(chosen.batch.day);
+  if (batches.size() > batches_worth_compacting + days.size()) {
+    diagnostics.note("this store is in many pieces; `proflens fleet compact` makes it faster");
+  }
+
+  const auto sum_batch = [&](size_t index) {
+    Batch batch = read_batch(store, batches[index].batch);
+    const std::vector<LikeProfiles> groups = group_like_profiles(batch, batches[index].profiles);
+    std::vector<Profile> parts;
+    for (const LikeProfiles& group : groups) {
+      LikeSum like(&group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables),
+                   group, needs);
+      for (const StoredProfile* profile : group) like.add(*profile, batch.samples);
+      Profile& part = parts.emplace_back(like.take());
+      part.origin.file = fmt::format("{} in {}", part.origin.file, store.path());
+      select_series(part, choice, needs, diagnostics);
+    }
+    return parts;
+  };
+  SumOfParts sum;
+  Progress progress("Reading the store", Progress::Unit::items, batches.size());
+  in_order(std::min(store.jobs(), most_batches_in_memory), batches.size(), sum_batch,
+           [&](std::vector<Profile>& parts) {
+             for (Profile& part : parts) sum.add(part);
+             progress.advance(1);
+           });
+  return std::move(sum).finish();
+}
+
+}  // namespace proflens

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/diagnostics.h"
+#include "fleet/catalog.h"
+#include "fleet/queries.h"
+#include "model/needs.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+// The matching profiles, each times its scale, added up by the rules of load_merged.
+Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                     const Needs& needs, Diagnostics& diagnostics);
+
+}  // namespace proflens

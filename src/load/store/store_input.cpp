@@ -1,0 +1,62 @@
+#include "load/store/store_input.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "base/process.h"
+#include "load/store/fleet_program.h"
+#include "load/store/transfer.h"
+
+namespace proflens {
+namespace {
+
+std::vector<std::string> store_request(const std::string& path, const LoadOptions& options,
+                                       const Needs& needs) {
+  std::vector<std::string> words{fleet_program(), "send", fmt::format("--jobs={}", options.jobs)};
+  const auto add = [&](std::string_view flag, const std::string& value) {
+    if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
+  };
+  for (const std::string& condition : options.selection.where) add("--where", condition);
+  add("--since", options.selection.since);
+  add("--until", options.selection.until);
+  add("--event", options.event);
+  add("--sample-index", options.sample_index);
+  if (needs.all_events) words.emplace_back("--all-events");
+  if (needs.threads) words.emplace_back("--threads");
+  if (needs.cgroups) words.emplace_back("--cgroups");
+  if (needs.labels) words.emplace_back("--labels");
+  words.insert(words.end(), {"--", path});
+  return words;
+}
+
+}  // namespace
+
+Profile read_store(const std::string& path, const LoadOptions& options, const Needs& needs,
+                   Diagnostics& diagnostics) {
+  if (!needs.only_cpus.empty() || !needs.time_ranges.empty()) {
+    throw Error::in_file(path,
+                         "a store keeps neither the time nor the CPU of each sample; "
+                         "--since and --until choose whole profiles");
+  }
+  if (options.wall || !options.input_format.empty()) {
+    throw UsageError("with a store, --wall and --input-format belong to `fleet add`");
+  }
+  Pipe pipe = make_pipe(path);
+  fcntl(pipe.write_end.descriptor(), F_SETPIPE_SZ, 1 << 20);  // fewer switches, where allowed
+  const Process child(store_request(path, options, needs), nullptr, &pipe.write_end);
+  pipe.write_end = File(-1, "");
+  // Closed before the child is waited for, which might else block on a full pipe.
+  const File answer = std::move(pipe.read_end);
+  Profile profile = receive_profile(answer, diagnostics);
+  profile.origin.file = path;
+  profile.origin.format = "store";
+  return profile;
+}
+
+void refuse_selection(const std::string& path, const StoreSelection& selection) {
+  if (selection.empty()) return;
+  throw UsageError(path +
+                   " is not a store, so --where, --since and --until have nothing to choose");
+}
+
+}  // namespace proflens

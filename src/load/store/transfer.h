@@ -1,0 +1,23 @@
+// How proflens-fleet hands the merged profile of a store to proflens through a pipe: its tables as
+// they lie in memory. This is no stored format; both ends must come from one build.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/output.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+void send_profile(Output& out, Profile profile, Diagnostics& diagnostics);
+void send_failure(Output& out, std::string message, bool is_usage_error);
+// Throws a failure that was sent.
+Profile receive_profile(const File& pipe, Diagnostics& diagnostics);
+
+// Hands on one of Diagnostics::take_messages().
+void repeat_message(const std::string& message, Diagnostics& diagnostics);
+
+}  // namespace proflens
