@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,10 +52,12 @@ def measure(
     timeout: int = 600,
     env: dict[str, str] | None = None,
     output: Path = Path(os.devnull),
+    prepare: Callable[[], None] = lambda: None,
 ) -> Cost:
     """The median of up to five runs; fewer for a slow command."""
     costs: list[Cost] = []
     while len(costs) < MOST_REPEATS and sum(c.wall for c in costs) < REPEAT_BUDGET_SECONDS:
+        prepare()
         costs.append(_measure_once(command, timeout, env or {}, output))
     return sorted(costs, key=lambda cost: cost.wall)[(len(costs) - 1) // 2]
 

@@ -12,7 +12,7 @@ SELECT event, measure, unit,
 FROM series GROUP BY ALL;
 
 CACHE TABLE names AS
-SELECT DISTINCT hash, f.name AS function, file, IF(kind = 'unknown', '', m.name) AS dso
+SELECT DISTINCT hash, f.name AS function, coalesce(nullif(file, ''), '[unknown]') AS file, m.name AS dso
 FROM stored_functions f JOIN stored_modules m USING (batch, module);
 
 CACHE TABLE stack_weights AS

@@ -56,7 +56,8 @@ void add_side_flags(CommandLine& line, const std::string& name, DiffSide& side) 
 
 void add_diff_flags(CommandLine& line, DiffRequest& request) {
   DiffOptions& options = request.options;
-  line.positional("FILES", request.files, "BEFORE and AFTER: two profiles of any format; or one store");
+  line.positional("FILES", request.files,
+                  "BEFORE and AFTER: two profiles of any format; or one store");
   add_side_flags(line, "before", request.before);
   add_side_flags(line, "after", request.after);
   line.choice("--by", request.by,
@@ -104,7 +105,9 @@ void check_diff_request(DiffRequest& request) {
   auto& [after, after_work, after_selection] = request.after;
   if (request.files.size() == 1 && is_store(request.files[0])) {
     if (before_selection.empty() && after_selection.empty()) {
-      throw UsageError("say which of the store's profiles to compare, as in --before-where version=1 --after-where version=2");
+      throw UsageError(
+          "say which of the store's profiles to compare, as in --before-where version=1 "
+          "--after-where version=2");
     }
     request.files.push_back(request.files[0]);
   }

@@ -70,8 +70,7 @@ void encode_function(const Profile& from, const Function& function, FunctionTabl
   table.name.push_back(as_utf8(from.strings[function.name]));
   table.system_name.emplace_back(from.strings[function.system_name]);
   table.file.push_back(as_utf8(from.strings[function.file]));
-  const std::string module =
-      function.module == unknown_module ? "" : as_utf8(from.modules[function.module].name);
+  const std::string module = as_utf8(from.modules[function.module].name);
   table.hash.push_back(function_hash(table.name.back(), table.file.back(), module));
   table.line.push_back(function.line);
   table.module.push_back(static_cast<int32_t>(function.module));

@@ -20,8 +20,7 @@ SELECT id, event, measure, unit, weight::DECIMAL(19, 0) * factor AS weight, batc
 FROM stored_samples JOIN series USING (batch, series);
 
 CREATE VIEW functions AS
-SELECT hash, f.name, system_name, file, line, CASE kind WHEN 'unknown' THEN '' ELSE m.name END AS dso,
-       build_id, batch, function
+SELECT hash, f.name, system_name, file, line, m.name AS dso, build_id, batch, function
 FROM stored_functions f JOIN stored_modules m USING (batch, module);
 
 CREATE VIEW stacks AS FROM stored_stacks;
@@ -34,7 +33,10 @@ CREATE SCHEMA steps;
 CREATE VIEW steps.totals AS
 SELECT event, measure, unit, nullif(sum(total), 0)::DOUBLE AS total FROM series GROUP BY ALL;
 
-CREATE VIEW steps.names AS SELECT DISTINCT hash, name AS function, file, dso FROM functions;
+-- Readers of CWP tables skip a row that has an empty field.
+CREATE VIEW steps.names AS
+SELECT DISTINCT hash, name AS function, coalesce(nullif(file, ''), '[unknown]') AS file, dso
+FROM functions;
 
 CREATE VIEW steps.stack_weights AS
 SELECT event, measure, unit, batch, stack, sum(weight) AS weight FROM samples GROUP BY ALL;

@@ -77,7 +77,8 @@ class ProfileMerger::Sum {
     const auto locations = copy_locations(other, strings);
     const Renumbering<EventId> events(std::max<size_t>(other.events.size(), 1));
     MergedIds ids{.contexts = copy_contexts(other, strings, events)};
-    for (const StackId id : other.stacks.ids()) ids.stacks.add(copy_stack(other.stacks[id], locations));
+    for (const StackId id : other.stacks.ids())
+      ids.stacks.add(copy_stack(other.stacks[id], locations));
     return ids;
   }
 
