@@ -54,7 +54,7 @@ SELECT concat(parent.function, ';;', child.function) AS parent_child_functions,
        event, measure, unit
 FROM (SELECT event, measure, unit, caller, callee, sum(weight) AS weight
       FROM (SELECT *, inline(array_distinct(zip_with(hashes, slice(hashes, 2, size(hashes)),
-                                                     (callee, caller) -> struct(callee, caller))))
+                                                     (a, b) -> named_struct('callee', a, 'caller', b))))
             FROM weighted_stacks)
       WHERE caller <> callee GROUP BY ALL)
 JOIN names parent ON parent.hash = caller JOIN names child ON child.hash = callee;

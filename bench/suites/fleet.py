@@ -7,7 +7,18 @@ from pathlib import Path
 
 import workloads
 from derived_profiles import Source
-from measure import DATA, PROFLENS, Command, Cost, measure, print_heading, print_row, proflens, run, speedup
+from measure import (
+    DATA,
+    PROFLENS,
+    Command,
+    Cost,
+    measure,
+    print_heading,
+    print_row,
+    proflens,
+    run,
+    speedup,
+)
 
 FOLDER = DATA / "fleet"
 FEW, MANY = 1_000, 10_000

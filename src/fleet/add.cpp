@@ -86,6 +86,8 @@ class ArrivalReader {
       // Hashing and reading both need the bytes, which a pipe gives only once.
       Input pipe = Input::open(name);
       return {read_new(name, fmt::format("/proc/self/fd/{}", pipe.seekable().descriptor()))};
+    } catch (const UsageError&) {
+      throw;
     } catch (const std::runtime_error& error) {
       const std::string_view cause = error.what();
       return {.failure =
@@ -172,6 +174,8 @@ AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& di
     const auto read = [&](size_t index) { return reader.read(request.files[index]); };
     in_order(request.load.jobs, request.files.size(), read, take);
     writer.flush();
+  } catch (const UsageError&) {
+    throw;
   } catch (const Error& error) {
     throw Error(
         fmt::format("{}\n{} profiles were added before that; the same command adds the rest",

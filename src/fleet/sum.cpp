@@ -153,7 +153,11 @@ class SumOfParts {
       return;
     }
     if (parts_ == 2) merger_.add(std::exchange(first_, {}));
-    merger_.add(part);
+    try {
+      merger_.add(part);
+    } catch (const Error& error) {
+      throw Error(std::string(error.what()) + "\n--where leaves some of a store's profiles out");
+    }
   }
   Profile finish() && { return parts_ == 1 ? std::move(first_) : std::move(merger_).finish(); }
 

@@ -30,8 +30,8 @@ ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   }
   OpenedInput opened(path, options_.input_format, binaries_);
   refuse_selection(path, options_.selection);
-  const ReadContext context{widened, opened.binaries(), diagnostics_, options_.jobs, options_.event,
-                            options_.wall};
+  const ReadContext context{widened,       opened.binaries(), diagnostics_,
+                            options_.jobs, options_.event,    options_.wall};
   ProfileOrSummary data = read_input(opened.input(), context, opened.format());
   if (auto* profile = std::get_if<Profile>(&data)) {
     opened.restore_names(*profile);

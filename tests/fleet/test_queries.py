@@ -13,6 +13,7 @@ from support.fleet import (
     total,
     write_folded,
 )
+from support.formats import pprof_file, saved
 
 pytestmark = needs_fleet
 AWKWARD = "x' OR '1'='1\"; --{}"
@@ -37,6 +38,13 @@ def test_the_three_tables_equal_arithmetic(tmp_path):
     assert sql_tables(tmp_path / "store") == expected_tables(total(profiles.values()))
     third_day = total(list(profiles.values())[2::3])
     assert sql_tables(tmp_path / "store", "--since=2026-01-03") == expected_tables(third_day)
+
+
+def test_inlined_frames_count_as_calls(tmp_path):
+    samples = {"main;f+g;f+g+h": [5], "main+f;g": [7], "g+g": [11]}
+    fleet("add", tmp_path / "store", saved(tmp_path, pprof_file(samples)))
+    stacks = {stack.replace("+", ";"): weight for stack, [weight] in samples.items()}
+    assert sql_tables(tmp_path / "store") == expected_tables(stacks)
 
 
 def test_recursion_counts_once(store):

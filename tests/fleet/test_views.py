@@ -111,6 +111,18 @@ def test_cover_with_a_store_as_the_fleet(versions):
     assert from_store.stdout == proflens("cover", "--fleet", old, new, "--format=csv").stdout
 
 
+def test_the_sql_tables_are_a_fleet_for_cover(tmp_path, versions):
+    store, _, new = versions
+    for view in ("inclusive_weights", "call_pairs"):
+        (tmp_path / view).write_text(fleet("sql", store, f"FROM {view}", "--format=csv").stdout)
+    flags = [new, "--weight=inclusive", "--format=csv"]
+    tables = ["--fleet", tmp_path / "inclusive_weights", "--pairs", tmp_path / "call_pairs"]
+    assert (
+        proflens("cover", *tables, *flags).stdout
+        == proflens("cover", "--fleet", store, *flags).stdout
+    )
+
+
 def test_choosing_is_refused_on_other_inputs(versions):
     store, old, new = versions
     for command in (

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from support import PROFLENS, proflens
+from support.formats import folded
 
 needs_fleet = pytest.mark.skipif(
     not PROFLENS.with_name("proflens-fleet").exists(),
@@ -55,8 +56,7 @@ def total(profiles):
 
 
 def stored_stacks(store, *flags):
-    lines = proflens("convert", store, "--to", "folded", *flags).stdout.splitlines()
-    return Counter({stack: float(n) for stack, n in (line.rsplit(" ", 1) for line in lines)})
+    return Counter(folded(store, *flags))
 
 
 def expected_tables(stacks):

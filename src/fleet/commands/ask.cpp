@@ -1,4 +1,6 @@
 // The subcommands that only read a store.
+#include <fmt/core.h>
+
 #include "cli/shared_flags.h"
 #include "cli/store_flags.h"
 #include "fleet/commands/subcommands.h"
@@ -41,6 +43,15 @@ Table answer_with_views(const Question& question, const Ask& ask) {
   }
 }
 
+// Text tables round to two decimals, which would hide most fractions.
+void spell_out_fractions(Table& table) {
+  for (auto& row : table.rows) {
+    for (Cell& cell : row) {
+      if (const auto* real = std::get_if<double>(&cell)) cell = fmt::format("{:.12g}", *real);
+    }
+  }
+}
+
 int run_fleet_list(CommandLine& line, Console& console) {
   Question question;
   TableFormat format = TableFormat::text;
@@ -73,7 +84,9 @@ int run_fleet_sql(CommandLine& line, Console& console) {
   if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());
   if (trim(query).empty()) throw UsageError("give a query, such as 'FROM self_weights LIMIT 10'");
   const auto ask = [&](Store& store) { return store.database().query(query, parameters); };
-  write_table(console.out, answer_with_views(question, ask), format);
+  Table answer = answer_with_views(question, ask);
+  if (format == TableFormat::text) spell_out_fractions(answer);
+  write_table(console.out, answer, format);
   return exit_success;
 }
 
