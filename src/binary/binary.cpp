@@ -68,7 +68,12 @@ void Binary::load_elf_symbols(Loaded& loaded) const {
   std::vector<Symbol> symbols = elf_symbols(named, SHT_SYMTAB);
   if (symbols.empty() && module_.kind != ModuleKind::vdso) loaded.status = SymbolStatus::stripped;
   if (files_.program) {
-    append_symbols(symbols, elf_symbols(*files_.program, SHT_DYNSYM));
+    // A .symtab repeats all of .dynsym, unless it was stripped down to fewer entries.
+    const ElfSection* full = named.section(".symtab");
+    const ElfSection* exported = files_.program->section(".dynsym");
+    if (full == nullptr || exported == nullptr || full->size < exported->size) {
+      append_symbols(symbols, elf_symbols(*files_.program, SHT_DYNSYM));
+    }
     append_symbols(symbols, plt_symbols(*files_.program, loaded.names));
   }
   relocate_kernel(symbols, loaded);

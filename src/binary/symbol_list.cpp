@@ -34,15 +34,19 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
   if (module.empty()) symbols.reserve(text.size() / shortest_usual_line);
   for_each_listed_line(text, [&](std::string_view line, uint64_t number) {
     if (!module.empty() && !line.ends_with(module)) return;
-    const auto address = parse_integer<uint64_t>(take_word(line), 16);
+    uint64_t address = 0;
+    const auto [digits_end, failure] = std::from_chars(line.begin(), line.end(), address, 16);
+    line = {digits_end, line.end()};
+    const bool has_address = failure == std::errc{} && !line.empty() && is_blank(line[0]);
     const std::string_view type = take_word(line);
-    const std::string_view name = take_word(line);
-    if (!address || type.size() != 1) {
+    if (!has_address || type.size() != 1) {
       throw Error::at_line(file, number, "expected a hex address, a type letter and a name");
     }
-    if (trim(line) != module || name.empty() || name[0] == '$') return;
-    if (!contains("TtWwDdBb", type)) return;
-    symbols.push_back({*address, *address, name, binding_of_type(type[0])});
+    const bool in_module = line.ends_with(']');
+    const std::string_view name = in_module ? take_word(line) : trim(line);
+    if (in_module == module.empty() || name.empty() || name[0] == '$') return;
+    if (std::ranges::count(std::string_view("TtWwDdBb"), type[0]) == 0) return;
+    symbols.push_back({address, address, name, binding_of_type(type[0])});
   });
   return symbols;
 }

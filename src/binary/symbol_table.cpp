@@ -147,9 +147,4 @@ const Symbol* SymbolTable::find(uint64_t address) const {
   return stretch != nullptr ? &symbols_[stretch->symbol] : nullptr;
 }
 
-std::optional<uint64_t> SymbolTable::start_of_stretch(uint64_t address) const {
-  const Stretch* stretch = stretch_at(address);
-  return stretch != nullptr ? std::optional(stretch->start) : std::nullopt;
-}
-
 }  // namespace proflens

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,6 +17,13 @@ struct Symbol {
 // Address ranges and their names. Ranges may nest; the innermost one wins.
 class SymbolTable {
  public:
+  // Addresses that one symbol answers for. Stretches do not overlap.
+  struct Stretch {
+    uint64_t start;
+    uint64_t end;
+    uint32_t symbol;
+  };
+
   SymbolTable() = default;
   // Takes symbols as a file lists them, and follows perf: one without a size reaches to the next,
   // and of several at one address the most public name stays.
@@ -26,20 +32,12 @@ class SymbolTable {
   static SymbolTable newest_wins(std::span<const Symbol> symbols);
 
   const Symbol* find(uint64_t address) const;
-  // The lowest address from which find() gives the same symbol all the way up to `address`.
-  std::optional<uint64_t> start_of_stretch(uint64_t address) const;
+  const Stretch* stretch_at(uint64_t address) const;
   // By rising start.
   std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
-  // Addresses that one symbol answers for. Stretches do not overlap.
-  struct Stretch {
-    uint64_t start;
-    uint64_t end;
-    uint32_t symbol;
-  };
   void lay_stretches(std::span<const uint32_t> priorities);
-  const Stretch* stretch_at(uint64_t address) const;
 
   std::vector<Symbol> symbols_;
   std::vector<Stretch> stretches_;

@@ -10,6 +10,7 @@ namespace proflens {
 namespace {
 
 constexpr size_t most_modules_listed = 8;
+constexpr double least_percent_shown = 0.005;
 
 std::string_view remedy(const Module& module) {
   if (module.symbol_status == SymbolStatus::other_host) {
@@ -63,14 +64,15 @@ void warn_of_missing_symbols(const Profile& profile, Diagnostics& diagnostics) {
   }
   if (lacking.empty()) return;
   const auto weights = unnamed_self_weights(profile);
+  const Weight total = profile.total(profile.measure);
   // A stripped binary still names its exported functions, and that may be all that was sampled.
   std::erase_if(lacking, [&](ModuleId id) {
-    return weights[id] == 0 && profile.modules[id].symbol_status == SymbolStatus::stripped;
+    return percent_of(weights[id], total) < least_percent_shown &&
+           profile.modules[id].symbol_status == SymbolStatus::stripped;
   });
   if (lacking.empty()) return;
   std::ranges::stable_sort(lacking, std::greater{}, [&](ModuleId id) { return weights[id]; });
 
-  const Weight total = profile.total(profile.measure);
   Weight sum = 0;
   for (const ModuleId id : lacking) add_weight(sum, weights[id]);
   std::string message = fmt::format(

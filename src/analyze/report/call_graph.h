@@ -1,31 +1,14 @@
-// No call tree of the whole profile is ever built. An entry's graph is grown from the chains that
-// belong to it, by sorting them into groups at each frame, and stops at the threshold.
+// With --children a chain belongs to the graph of every entry along it, dozens of them. So the
+// chains are merged once into a tree, and an entry's graph is the merge of the subtrees at its
+// frames, grown only as far as the threshold.
 #pragma once
 
 #include <vector>
 
+#include "analyze/report/graph_grower.h"
 #include "analyze/report/tables.h"
 
 namespace proflens {
-
-struct GraphAmount {
-  Weight period = 0;
-  Weight samples = 0;
-};
-
-// A run of frames that ends where chains part, or where one of them ends.
-struct GraphNode {
-  Chain frames;
-  GraphAmount total;
-  GraphAmount own;  // of the chains that end with it
-  uint32_t parent = 0;
-  // The children that reach the threshold, heaviest first.
-  uint32_t first_child = 0;
-  uint32_t child_count = 0;
-};
-
-// Node 0 is the root, which has no frames.
-using CallGraph = std::vector<GraphNode>;
 
 // Makes the graphs of one table's entries. Thread-safe.
 class CallGraphs {
@@ -39,19 +22,32 @@ class CallGraphs {
   std::vector<uint32_t> heaviest_ends(const CallGraph& graph) const;
 
  private:
-  // A row's chain belongs to an entry's graph from `start` on.
-  struct Member {
-    RowId row;
-    uint32_t start;
+  struct TreePosition {
+    uint32_t node;
+    uint32_t frame;
   };
-  using MemberLists = std::vector<std::vector<Member>>;
+  // What an entry's graph is made of.
+  struct Sources {
+    PlaceId place{};
+    const CallGraph* tree = nullptr;
+    std::vector<TreePosition> subtrees;
+    std::vector<RowId> own_rows;
+  };
+  struct Scope {
+    std::span<const ScopedRow> rows;
+    std::vector<Sources*> entries;
+    CallGraph tree;
+  };
+  using SourcesAtPlace = IdVector<PlaceId, Sources*>;
 
-  void collect_members(std::span<const ScopedRow> rows, std::span<const ReportEntry* const> entries,
-                       MemberLists& lists) const;
+  void collect_sources(Scope& scope, const IdVector<StepId, uint32_t>& tree_numbers) const;
+  void find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const;
+  Strand strand_of(RowId row) const;
 
   const ReportInput& input_;
   Weight threshold_;
-  std::vector<MemberLists> members_;  // by thread, then by entry
+  std::vector<Sources> sources_;
+  std::vector<Scope> scopes_;
 };
 
 }  // namespace proflens

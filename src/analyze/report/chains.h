@@ -36,10 +36,10 @@ class Chain {
   const StepId& operator[](size_t index) const {
     return first_[static_cast<ptrdiff_t>(index) * stride_];
   }
-  // `start` must be below size().
-  Chain part(uint32_t start, uint32_t size) const {
+  // `start` must lie within the whole chain, of which this one may be a later part.
+  Chain part(ptrdiff_t start, uint32_t size) const {
     Chain chain = *this;
-    chain.first_ = &(*this)[start];
+    chain.first_ += start * stride_;
     chain.size_ = size;
     return chain;
   }

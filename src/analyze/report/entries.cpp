@@ -58,6 +58,9 @@ class PlaceSums {
 
   std::vector<PartialEntry> sum(std::span<const ScopedRow> rows) {
     for (const ScopedRow& row : rows) {
+      if (constexpr ptrdiff_t look_ahead = 4; &rows.back() - &row >= look_ahead) {
+        prefetch_chain((&row)[look_ahead].row);
+      }
       add_row(row.row);
       const ScopedRow* next = &row + 1;
       if (&row == &rows.back() || next->scope != row.scope || next->member != row.member)
@@ -75,41 +78,53 @@ class PlaceSums {
     uint64_t first_time = UINT64_MAX;
   };
   struct Cold {
-    bool touched = false;
     Sighting sighting;
     Amounts amounts;
   };
+
+  void prefetch_chain(RowId row) const {
+    constexpr uint32_t steps_per_line = 64 / sizeof(StepId);
+    const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
+    for (uint32_t at = 0; at < chain.size(); at += steps_per_line) __builtin_prefetch(&chain[at]);
+  }
 
   void add_row(RowId row) {
     const Profile& profile = input_.profile;
     const Weight weight = profile.weight_of(row);
     const uint64_t time = std::min(profile.rows[row].first_time, UINT64_MAX - 1);
-    const auto count = [&](PlaceId place, Sighting sighting, uint32_t chain_length) {
-      Hot& hot = hot_[place];
+    // No sum can overflow if this one does not, which spares the inner loop a check.
+    add_weight(magnitude_, weight < 0 ? multiply_weight(weight, -1) : weight);
+    Hot* const hot_at = hot_.data();
+    const auto count = [=](PlaceId place, uint32_t chain_length) {
+      Hot& hot = hot_at[index_of(place)];
       // Recursion counts once. A branch on that would be mispredicted all the time.
-      add_weight(hot.children, weight & -Weight{hot.counted_in != row});
+      hot.children += weight & -Weight{hot.counted_in != row};
       hot.counted_in = row;
       hot.longest_chain = std::max(hot.longest_chain, chain_length);
-      if (time < hot.first_time) [[unlikely]] {
-        hot.first_time = time;
-        cold_[place].sighting = sighting;
-        if (!std::exchange(cold_[place].touched, true)) touched_.push_back(place);
-      }
+      return time < hot.first_time;
     };
 
     const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
     const StepId leaf = input_.chains.leaf(row);
     const PlaceId own = input_.places.as_leaf[leaf];
     const CpuMode mode = profile.context_of(row).mode;
-    count(own, {row, leaf, true}, chain.size());
+    if (count(own, chain.size())) note_earliest(own, {row, leaf, true}, time);
     cold_[own].amounts.add({.self = weight,
                             .system = mode == CpuMode::kernel ? weight : 0,
                             .user = mode == CpuMode::user ? weight : 0,
                             .samples = input_.samples_in(row)});
-    const PlaceId* place_of_step = input_.places.in_chain.data();
+    const PlaceId* const place_of_step = input_.places.in_chain.data();
     for (uint32_t at = 0; at < chain.size(); ++at) {
-      count(place_of_step[index_of(chain[at])], {row, chain[at], false}, chain.size() - at);
+      const PlaceId place = place_of_step[index_of(chain[at])];
+      if (count(place, chain.size() - at)) [[unlikely]] {
+        note_earliest(place, {row, chain[at], false}, time);
+      }
     }
+  }
+
+  void note_earliest(PlaceId place, Sighting sighting, uint64_t time) {
+    if (std::exchange(hot_[place].first_time, time) == UINT64_MAX) touched_.push_back(place);
+    cold_[place].sighting = sighting;
   }
 
   void flush(const ScopedRow& in) {
@@ -125,6 +140,7 @@ class PlaceSums {
   const ReportInput& input_;
   IdVector<PlaceId, Hot> hot_;
   IdVector<PlaceId, Cold> cold_;
+  Weight magnitude_ = 0;
   std::vector<PlaceId> touched_;
   std::vector<PartialEntry> partials_;
 };

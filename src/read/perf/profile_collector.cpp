@@ -32,6 +32,8 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
     if (&batch.samples.back() - &sample >= look_ahead) {
       __builtin_prefetch(batch.body((&sample)[look_ahead]).data());
       __builtin_prefetch(batch.body((&sample)[look_ahead]).data() + 40);
+      const std::string_view next = needs.stacks ? batch.body((&sample)[2]).substr(0, 1024) : "";
+      for (size_t at = 64; at < next.size(); at += 64) __builtin_prefetch(&next[at]);
       const Sample& soon = (&sample)[look_ahead / 2];
       builder.prefetch(fixed_field<uint64_t>(batch.body(soon), soon.source->layout.ip, order_, 0));
     }

@@ -253,8 +253,15 @@ void Scanner::release_until(uint64_t time, const Consumer& consume) {
 }
 
 void Scanner::release(SampleBatch batch, const Consumer& consume) {
+  const Sample* settled = nullptr;  // one that no change comes after, so its state still holds
   for (Sample& sample : batch.samples) {
+    const bool after_all_changes = sample.moment > timeline_.newest_change();
+    if (after_all_changes && settled != nullptr && settled->tid == sample.tid) {
+      sample.state = settled->state;
+      continue;
+    }
     sample.state = timeline_.state_at(sample.pid, sample.tid, sample.moment);
+    if (after_all_changes) settled = &sample;
   }
   consume(std::move(batch));
 }

@@ -18,6 +18,7 @@ bool Timeline::is_change(RecordType type) {
 }
 
 void Timeline::apply(const Record& record, Moment moment) {
+  newest_change_ = std::max(newest_change_, moment);
   Cursor body = header_.cursor(record);
   if (record.type == RecordType::comm) {
     const auto pid = static_cast<int32_t>(body.u32());

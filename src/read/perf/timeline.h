@@ -49,6 +49,7 @@ class Timeline {
 
   static bool is_change(RecordType type);
   void apply(const Record& record, Moment moment);
+  Moment newest_change() const { return newest_change_; }
   TaskState state_at(int32_t pid, int32_t tid, Moment moment);
 
   // A thread's first name also applies to its earlier samples, so ask late.
@@ -100,6 +101,7 @@ class Timeline {
   void apply_kernel_symbol(Cursor body, Moment moment);
 
   const PerfHeader& header_;
+  Moment newest_change_;
   RegionTable regions_;
   Arena nodes_;
   std::deque<History<AddressSpace>> processes_;

@@ -88,8 +88,7 @@ class GraphPrinter {
         continue;
       }
       const GraphNode& child = graph_[level.node->first_child + level.printed++];
-      level.shown.period += child.total.period;
-      level.shown.samples += child.total.samples;
+      level.shown.add(child.total);
       const bool is_last = level.printed == level.node->child_count &&
                            (!is_fractal() || level.shown.period == level.base);
       text_.append(indent).append(open_bar).append("\n");
