@@ -12,6 +12,39 @@ namespace proflens {
 namespace {
 
 constexpr int deepest_nesting = 2000;
+constexpr int longest_reference_chain = 16;
+
+// Moves `die` to the entry that one of its attributes refers to, if there is one.
+bool follow_reference(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  if (dwarf_attr(&die, name, &attribute) == nullptr) return false;
+  // libdw 0.188 looks for the target of the standard form in the wrong file.
+  if (attribute.form == DW_FORM_ref_sup4) attribute.form = DW_FORM_GNU_ref_alt;
+  Dwarf_Die target;
+  if (dwarf_formref_die(&attribute, &target) == nullptr) return false;
+  die = target;
+  return true;
+}
+
+SourceScope read_declaration(Dwarf_Die die) {
+  SourceScope scope;
+  std::string_view plain_name;
+  for (int step = 0; step < longest_reference_chain; ++step) {
+    if (scope.first_line == 0) {
+      scope.first_line = static_cast<uint32_t>(number_attribute(die, DW_AT_decl_line).value_or(0));
+    }
+    if (scope.name.empty()) scope.name = text_attribute(die, DW_AT_linkage_name);
+    if (scope.name.empty()) scope.name = text_attribute(die, DW_AT_MIPS_linkage_name);
+    if (!scope.name.empty() && scope.first_line != 0) break;
+    if (plain_name.empty()) plain_name = text_attribute(die, DW_AT_name);
+    if (!follow_reference(die, DW_AT_abstract_origin) &&
+        !follow_reference(die, DW_AT_specification)) {
+      break;
+    }
+  }
+  if (scope.name.empty()) scope.name = plain_name;
+  return scope;
+}
 
 class ScopeWalk {
  public:
@@ -122,25 +155,10 @@ class ScopeWalk {
   }
 
   // Name and first line. All copies of a function share an origin, so that is read once.
-  SourceScope declaration_of(Dwarf_Die& die) {
-    Dwarf_Attribute attribute;
-    Dwarf_Die origin;
-    if (dwarf_hasattr(&die, DW_AT_linkage_name) != 0 ||
-        dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &origin) ==
-            nullptr) {
-      origin = die;
-    }
-    const auto [entry, is_new] = declarations_.try_emplace(origin.addr);
-    if (!is_new) return entry->second;
-    for (const unsigned kind : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
-      const char* name = dwarf_formstring(dwarf_attr_integrate(&origin, kind, &attribute));
-      if (name == nullptr) continue;
-      entry->second.name = name;
-      break;
-    }
-    Dwarf_Word line = 0;
-    dwarf_formudata(dwarf_attr_integrate(&origin, DW_AT_decl_line, &attribute), &line);
-    entry->second.first_line = static_cast<uint32_t>(line);
+  SourceScope declaration_of(Dwarf_Die die) {
+    if (dwarf_hasattr(&die, DW_AT_linkage_name) == 0) follow_reference(die, DW_AT_abstract_origin);
+    const auto [entry, is_new] = declarations_.try_emplace(die.addr);
+    if (is_new) entry->second = read_declaration(die);
     return entry->second;
   }
 

@@ -138,7 +138,8 @@ std::string RegionTable::recorded_build_id(const MapRecord& map) const {
 }
 
 const Region* RegionTable::region(Module module, Mapping mapping) {
-  const MappedModule*& known_module = module_index_[module.path + '\0' + module.build_id];
+  const MappedModule*& known_module =
+      module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind)];
   if (known_module == nullptr) {
     module.from_other_host = recorded_elsewhere(header_);
     known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
