@@ -21,7 +21,7 @@ fleet:
 	@$(MAKE) --no-print-directory build
 
 demo: build
-	$(BUILD)/proflens report examples/demo.data --symfs examples/root --percent-limit 5
+	$(BUILD)/proflens report examples/demo.data --debug-dir examples --percent-limit 5
 
 test:
 	@scripts/install-packages build test

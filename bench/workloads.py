@@ -3,11 +3,13 @@
 import os
 import shutil
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 
 from measure import DATA, ROOT, Command, run
 
 TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib/tsc.js")
+SAMPLE, FIRST_TOOL_RECORD, COMPRESSED = 9, 64, 81
 
 
 def _record(name: str, flags: Command, command: Command) -> Path:
@@ -94,14 +96,32 @@ def repeated(recording: Path, times: int) -> Path:
     return target.with_suffix(".partial").rename(target)
 
 
-def _time_fields(data: bytearray) -> list[tuple[int, int]]:
-    """Where each time is, and its value, in the records of a plain `perf record -g`."""
-    sample, first_tool_record = 9, 64
-    fields, position = [], 0
+def zstd_stream(recording: Path) -> Path:
+    """The payloads of a recording's compressed records, as a file that zstd reads."""
+    target = recording.with_suffix(".zst")
+    if not target.exists():
+        content = recording.read_bytes()
+        start, size = struct.unpack_from("<QQ", content, 40)
+        data = content[start : start + size]
+        parts = [data[at + 8 : end] for kind, at, end in _records(data) if kind == COMPRESSED]
+        target.write_bytes(b"".join(parts))
+    return target
+
+
+def _records(data: bytes | bytearray) -> Iterator[tuple[int, int, int]]:
+    """The type, start and end of each record."""
+    position = 0
     while position < len(data):
         kind, _, size = struct.unpack_from("<IHH", data, position)
-        at = position + (24 if kind == sample else size - 8)
-        if kind < first_tool_record and (time := struct.unpack_from("<Q", data, at)[0]):
-            fields.append((at, time))
+        yield kind, position, position + size
         position += size
-    return fields
+
+
+def _time_fields(data: bytearray) -> list[tuple[int, int]]:
+    """Where each time is, and its value, in the records of a plain `perf record -g`."""
+    places = (
+        start + 24 if kind == SAMPLE else end - 8
+        for kind, start, end in _records(data)
+        if kind < FIRST_TOOL_RECORD
+    )
+    return [(at, time) for at in places if (time := struct.unpack_from("<Q", data, at)[0])]

@@ -14,7 +14,16 @@ def without_tip(text):
 
 
 def both_reports(recording, flags):
-    common = ["report", "-i", recording, "--stdio", "-f", "--no-branch-stack", "--no-itrace", *flags]
+    common = [
+        "report",
+        "-i",
+        recording,
+        "--stdio",
+        "-f",
+        "--no-branch-stack",
+        "--no-itrace",
+        *flags,
+    ]
     return without_tip(proflens(*common).stdout), without_tip(perf(*common).stdout)
 
 

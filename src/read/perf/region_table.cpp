@@ -128,7 +128,7 @@ const Region* RegionTable::kernel_image_region(const MapRecord& map) {
 const Region* RegionTable::stub_region(std::string_view name, uint64_t start, uint64_t end) {
   return region(
       {.path = std::string(name), .name = std::string(name), .kind = ModuleKind::kernel_stub},
-      {.start = start, .end = end});
+      {.start = start, .end = end, .absolute = true});
 }
 
 std::string RegionTable::recorded_build_id(const MapRecord& map) const {

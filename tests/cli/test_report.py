@@ -1,0 +1,123 @@
+"""`report` and `info` where perf is no oracle: it is wrong there, or has no such flag."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+
+from support import EXAMPLES, proflens
+from support.perf_data import USER_MARKER, PerfData
+
+
+@pytest.fixture
+def report(tmp_path):
+    """Runs `report` on samples given as (command, "outer;inner", period)."""
+
+    def run(samples, *flags, **options):
+        functions = sorted({name for _, stack, _ in samples for name in stack.split(";")})
+        address = {name: 0x1000 + 16 * number for number, name in enumerate(functions)}
+        (tmp_path / "perf-5.map").write_text("".join(f"{a:x} 10 {n}\n" for n, a in address.items()))
+        data = PerfData()
+        data.mmap(1, 5, 0x1000, 0x10000, "//anon")
+        tids = {comm: 5 + n for n, comm in enumerate(dict.fromkeys(c for c, _, _ in samples))}
+        for comm, tid in tids.items():
+            data.comm(1, 5, tid, comm)
+        for time, (comm, stack, period) in enumerate(samples, 10):
+            chain = [address[name] for name in reversed(stack.split(";"))]
+            data.sample(time, 5, chain[0], [USER_MARKER, *chain], period, tid=tids[comm])
+        path = data.write(tmp_path / "perf.data")
+        return proflens("report", path, "--symfs", tmp_path, *flags, **options)
+
+    return run
+
+
+def shares(result, *keys):
+    return {row["symbol"]: tuple(row[key] for key in keys) for row in json.loads(result.stdout)}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_filters_judge_each_sample(report, order):
+    samples = [("app", "main;work", 10), ("other", "main;work", 90)][::order]
+    result = report(samples, "--sort", "sym", "--comms", "app", "--format", "json")
+    assert shares(result, "children", "self") == {"main": (10, 0), "work": (10, 10)}
+    samples = [("app", "main;add", 10), ("app", "main;sub", 90)][::order]
+    result = report(samples, "--symbols", "add", "--format", "json")
+    assert shares(result, "children") == {"main": (10,), "add": (10,)}
+
+
+def test_recursion_counts_once_under_any_key(report):
+    samples = [("app", "main;even;odd;even;odd", 3), ("app", "main", 1)]
+    for keys in ("sym", "sym,time,cgroup"):
+        result = report(samples, "--sort", keys, "--format", "json")
+        assert shares(result, "children") == {"main": (100,), "even": (75,), "odd": (75,)}
+
+
+def test_bars_stay_right_in_deep_graphs(report):
+    depth = 70
+    path = [f"f{level:02}" for level in range(depth)]
+    samples = [("app", ";".join([*path[: n + 1], "end"]), 1) for n in range(depth)]
+    text = report(samples, "-q", "--no-children", "-g", "graph,0,caller").stdout
+    # At each level the heavier branch goes on and "end" is still to come, so its bar stays open.
+    deepest = next(line for line in text.splitlines() if line.endswith(f"--f{depth - 2}"))
+    assert re.fullmatch(r" {15}(\| {10}){%d}\|--[\d.]+%%--f\d+" % (depth - 3), deepest)
+
+
+def test_names_stay_text(report):
+    samples = [("a\x1b[2Jb", '=cmd|"x",y\x07', 1)]
+    assert not re.search("[\x1b\x07]", report(samples).stdout)
+    (row,) = csv.DictReader(io.StringIO(report(samples, "--format", "csv").stdout))
+    assert (row["comm"], row["symbol"]) == ("a\\x1b[2Jb", '\'=cmd|"x",y\\x07')
+    (row,) = json.loads(report(samples, "--format", "json").stdout)
+    assert (row["comm"], row["symbol"]) == samples[0][:2]
+
+
+def test_tid_key_and_row_limit(report):
+    samples = [("one", "f", 1), ("two", "f", 6), ("three", "f", 3)]
+    text = report(samples, "--sort", "tid", "--max-rows", "2", "-q", "--no-children", "-gnone")
+    assert text.stdout.split() == ["60.00%", "6", "30.00%", "7"]
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        ("--branch-history", "--branch-history is not supported"),
+        ("-b", "-b is not supported"),
+        ("--itrace=i100", "--itrace is not supported"),
+        ("--sort symbol_from", "'symbol_from' is not supported"),
+        ("-g graph,branch", "'branch' is not supported"),
+        ("--percent-limt 1", "did you mean --percent-limit"),
+        ("--percent-limit many", "not a percentage"),
+        ("--format csv -g fractal", "only with --format text"),
+        ("--hierarchy --fields sym", "exclude each other"),
+        ("-x", "-x needs"),
+        ("--jobs 0", "--jobs"),
+        ("--kallsyms /no/such/file", "does not exist"),
+    ],
+)
+def test_bad_usage_is_refused_by_name(report, flags, message):
+    result = report([("app", "main", 1)], *flags.split(), code=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_a_missing_or_empty_file(tmp_path):
+    assert "perf.data: cannot open" in proflens("report", cwd=tmp_path, code=1).stderr
+    (tmp_path / "perf.data").touch()
+    assert "perf.data: the file is empty" in proflens("report", cwd=tmp_path, code=1).stderr
+
+
+def test_the_demo_has_real_names():
+    result = proflens("report", EXAMPLES / "demo.data", "--debug-dir", EXAMPLES)
+    assert re.search(r"%--render_image\n", result.stdout)
+    assert result.stderr == ""
+
+
+def test_info(report, tmp_path):
+    report([("app", "main;work", 10), ("app", "main", 5)])
+    result = proflens("info", tmp_path / "perf.data", "--format", "json")
+    facts = {(r["section"], r["name"], r["fact"]): r["value"] for r in json.loads(result.stdout)}
+    assert facts["input", "", "format"] == "perf"
+    assert (facts["event", "cycles", "samples"], facts["event", "cycles", "period"]) == (2, 15)
+    assert facts["binary", "/tmp/perf-5.map", "symbols"] == "not found"
