@@ -21,7 +21,7 @@ char line_end_of(std::string_view head) {
 LineReader::LineReader(Input& input)
     : input_(input),
       buffer_(line_buffer_bytes, '\0'),
-      unread_(buffer_.data(), 0),
+      unread_(std::string_view(buffer_).substr(0, 0)),
       line_end_(line_end_of(input.peek(line_buffer_bytes))) {
   if (input.is_directory()) throw Error::in_file(input.name(), "is a directory");
   refill();

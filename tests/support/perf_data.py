@@ -1,4 +1,4 @@
-"""Writes perf.data from the layouts in linux/perf_event.h, for cases that cannot be recorded here."""
+"""Writes perf.data from the layouts in linux/perf_event.h, for cases that are hard to record."""
 
 import os
 import struct
