@@ -6,7 +6,7 @@
 
 namespace proflens {
 
-std::string clean_source_path(std::string_view path) {
+std::string resolve_source_path(std::string_view path) {
   if (!contains(path, "./") && !contains(path, "//")) return std::string(path);
   std::string clean = std::filesystem::path(path).lexically_normal();
   size_t start = 0;

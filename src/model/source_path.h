@@ -6,6 +6,6 @@
 namespace proflens {
 
 // Resolves `.`, `..` and doubled slashes by the text alone, and drops any `../` that is left.
-std::string clean_source_path(std::string_view path);
+std::string resolve_source_path(std::string_view path);
 
 }  // namespace proflens

@@ -8,13 +8,13 @@
 namespace proflens {
 namespace {
 
-ReportRow joined(std::initializer_list<ReportRow> parts) {
-  ReportRow row;
-  for (const ReportRow& part : parts) row.insert(row.end(), part.begin(), part.end());
+LabelledRow joined(std::initializer_list<LabelledRow> parts) {
+  LabelledRow row;
+  for (const LabelledRow& part : parts) row.insert(row.end(), part.begin(), part.end());
   return row;
 }
 
-ReportRow coverage_fields(const PartCoverage& part) {
+LabelledRow coverage_fields(const PartCoverage& part) {
   return {{"covered_percent", "weight covered", percent_cell(part.weight_share)},
           {"covered_functions", "covered", count_cell(part.covered)},
           {"covered_functions_percent", "", percent_cell(part.function_share)},
@@ -22,7 +22,7 @@ ReportRow coverage_fields(const PartCoverage& part) {
           {"extra", "extra", count_cell(part.extra)}};
 }
 
-ReportRow metric_fields(const MetricSums& sums, bool has_distances) {
+LabelledRow metric_fields(const MetricSums& sums, bool has_distances) {
   const bool any = sums.functions > 0;
   const auto mean = [&](double sum) { return any ? sum / static_cast<double>(sums.functions) : 0; };
   return {{"functions", "functions", count_cell(sums.functions)},
@@ -105,7 +105,7 @@ class CoverTableMaker {
     return report_table(functions, [&](const ListedFunction& function) {
       const bool is_common = function.benchmark.has_value();
       const MatchedBenchmark& match = coverage_.benchmarks[function.benchmark.value_or(0)].match;
-      ReportRow row{
+      LabelledRow row{
           {"fleet_percent", "fleet", percent_cell(function.share)},
           {"benchmark_percent", "benchmark", cell_if(is_common, percent_cell(function.link.share))},
           {"benchmark", covered ? "closest" : "largest in", cell_if(is_common, match.name)}};
@@ -115,7 +115,7 @@ class CoverTableMaker {
   }
 
   Table curve(const std::vector<CurvePoint>& points) const {
-    return report_table(crossings(points.size(), {0}), [&](CoverCrossing at) -> ReportRow {
+    return report_table(crossings(points.size(), {0}), [&](CoverCrossing at) -> LabelledRow {
       const CurvePoint point = points.empty() ? CurvePoint{} : points[at.subject];
       const double before = at.subject == 0 ? 0 : points[at.subject - 1].weight_share;
       const auto& [match, alone] = coverage_.benchmarks[point.benchmark];
@@ -133,7 +133,7 @@ class CoverTableMaker {
     std::vector<size_t> members = coverage_.all.members;
     std::erase_if(members, [&](size_t member) { return weights[member] == 0; });
     std::ranges::stable_sort(members, std::greater{}, [&](size_t at) { return weights[at]; });
-    return report_table(members, [&](size_t member) -> ReportRow {
+    return report_table(members, [&](size_t member) -> LabelledRow {
       return {{"benchmark", "benchmark", coverage_.benchmarks[member].match.name},
               {"weight", "weight", weights[member]}};
     });
@@ -192,34 +192,34 @@ class CoverTableMaker {
   const SetCoverage& set_at(size_t at) const {
     return at == 0 ? coverage_.all : *coverage_.selected;
   }
-  static ReportField set_field(CoverCrossing at) {
+  static LabelledCell set_field(CoverCrossing at) {
     return {"set", "set", at.subject == 0 ? "all" : "selected"};
   }
 
-  ReportField cost_field(const SetCoverage& set) const {
+  LabelledCell cost_field(const SetCoverage& set) const {
     return {"cost", "cost", cell_if(!coverage_.options.costs.empty(), set.cost)};
   }
 
-  ReportRow set_fields(const PartCoverage& part) const {
+  LabelledRow set_fields(const PartCoverage& part) const {
     return joined({coverage_fields(part),
                    {{"distance_excess", "distance excess",
                      cell_if(coverage_.has_distances, part.distance_excess)},
                     {"best_scores", "best scores", part.best_scores}}});
   }
 
-  ReportRow group_fields(size_t group) const {
+  LabelledRow group_fields(size_t group) const {
     const FleetPart& part = coverage_.groups[group];
     return {{"group", "group", part.name},
             {"fleet_percent", "of fleet", percent_cell(part.share)},
             {"fleet_functions", "", count_cell(part.functions)}};
   }
 
-  static ReportRow link_fields(const FleetLink& link, const MatchedBenchmark& match) {
+  static LabelledRow link_fields(const FleetLink& link, const MatchedBenchmark& match) {
     return {{"distance", "distance", cell_if(match.has_distances, link.distance)},
             {"score", "score", link.score}};
   }
 
-  ReportRow function_fields(std::string_view name, std::string_view file, uint32_t group) const {
+  LabelledRow function_fields(std::string_view name, std::string_view file, uint32_t group) const {
     return {{"group", "group", coverage_.groups.empty() ? Cell{} : coverage_.groups[group].name},
             {"function", "function", std::string(name)},
             {"file", "file", std::string(file)}};

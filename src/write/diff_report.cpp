@@ -134,7 +134,7 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
   };
   return report_table(rows, [&](const DiffRow& row) {
     const auto& [absolute, share] = row.of(difference.weight);
-    ReportRow fields;
+    LabelledRow fields;
     const auto add = [&](std::string_view heading, std::string text) {
       fields.push_back({heading, heading, std::move(text)});
     };

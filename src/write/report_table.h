@@ -8,12 +8,12 @@
 
 namespace proflens {
 
-struct ReportField {
+struct LabelledCell {
   std::string_view key;
   std::string_view heading;  // empty to leave it out of text
   Cell cell;
 };
-using ReportRow = std::vector<ReportField>;
+using LabelledRow = std::vector<LabelledCell>;
 
 inline Cell percent_cell(double share) { return Percent{100 * share}; }
 inline Cell count_cell(size_t count) { return static_cast<int64_t>(count); }
@@ -23,12 +23,12 @@ Cell cell_if(bool known, const Cell& cell);
 template <class Items, class RowOf>
 Table report_table(const Items& items, const RowOf& row_of) {
   Table table;
-  for (const ReportField& field : row_of(typename Items::value_type{})) {
+  for (const LabelledCell& field : row_of(typename Items::value_type{})) {
     table.columns.push_back({std::string(field.key), std::string(field.heading)});
   }
   for (const auto& item : items) {
     auto& cells = table.rows.emplace_back();
-    for (ReportField& field : row_of(item)) cells.push_back(std::move(field.cell));
+    for (LabelledCell& field : row_of(item)) cells.push_back(std::move(field.cell));
   }
   return table;
 }

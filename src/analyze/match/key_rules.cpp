@@ -125,12 +125,12 @@ std::string key_name(std::string_view name, std::string_view file, const KeyRule
 
 std::string key_file(std::string_view file, const KeyRules& rules) {
   if (rules.ignore_files || file == "??" || file == "?") return {};
-  std::string key = clean_source_path(without_inline_mark(file));
+  std::string key = resolve_source_path(without_inline_mark(file));
   if (key.ends_with(".rs")) drop_rust_versions(key);
   if (rules.chromeos_boards) drop_chromeos_board(key);
   if (rules.rewrites.empty()) return key;
   for (const Rewrite& rewrite : rules.rewrites) apply_rewrite(key, rewrite);
-  return clean_source_path(key);
+  return resolve_source_path(key);
 }
 
 void apply_key_rules(Profile& profile, const KeyRules& rules) {

@@ -66,7 +66,7 @@ long double CwpRows::count() {
 StringId CwpRows::file_id(std::string_view file) {
   if (file == cwp::unknown) return {};
   if (const auto known = clean_files_.find(file); known != clean_files_.end()) return known->second;
-  const StringId id = summary_.strings.intern(clean_source_path(file));
+  const StringId id = summary_.strings.intern(resolve_source_path(file));
   clean_files_.emplace(file, id);
   return id;
 }
