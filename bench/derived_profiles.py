@@ -54,6 +54,11 @@ def fields(data: bytes) -> Iterator[tuple[int, Any]]:
             yield tag >> 3, value
 
 
+def by_id(messages: list[bytes]) -> dict[int, dict[int, int]]:
+    records = [dict(fields(message)) for message in messages]
+    return {record[1]: record for record in records}
+
+
 def part(field: int, content: bytes) -> bytes:
     return varint(field << 3 | 2) + varint(len(content)) + content
 
@@ -77,10 +82,10 @@ class Source:
         for field, value in fields(gzip.decompress(path.read_bytes())):
             tables[field].append(value)
         self.strings = tables[STRING]
-        self.mappings = {m[1]: m for m in map(dict, map(fields, tables[MAPPING]))}
-        self.functions = {f[1]: f for f in map(dict, map(fields, tables[FUNCTION]))}
+        self.mappings, self.functions = by_id(tables[MAPPING]), by_id(tables[FUNCTION])
         self.locations = {}
-        for location in map(list, map(fields, tables[LOCATION])):
+        for message in tables[LOCATION]:
+            location = list(fields(message))
             own = dict(location)
             lines = [dict(fields(value)) for field, value in location if field == 4]
             self.locations[varint(own[1])] = own.get(2, 0), own.get(3, 0), lines

@@ -6,7 +6,7 @@ namespace proflens {
 namespace {
 
 // An unset shell variable must not select the whole store.
-const std::string& required_text(const std::string& text) {
+std::string required_text(const std::string& text) {
   if (text.empty()) throw UsageError("the value is empty");
   return text;
 }

@@ -149,11 +149,11 @@ struct Database::Engine {
   Owned<duckdb_database, duckdb_close> database;
 };
 
-Database::Database(unsigned jobs) : engine_(std::make_unique<Engine>()) {
+Database::Database() : engine_(std::make_unique<Engine>()) {
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(&config.handle);
   const auto spill = std::filesystem::temp_directory_path() / fmt::format("proflens-{}", getpid());
-  duckdb_set_config(config.handle, "threads", std::to_string(jobs).c_str());
+  duckdb_set_config(config.handle, "threads", "1");
   duckdb_set_config(config.handle, "temp_directory", spill.c_str());
   duckdb_set_config(config.handle, "autoinstall_known_extensions", "false");
   duckdb_set_config(config.handle, "autoload_known_extensions", "false");
@@ -201,17 +201,17 @@ void Database::read(const std::string& source, const Columns& columns) {
     list += fmt::format("{}\"{}\"::{}", list.empty() ? "" : ", ", column.name, sql_type(column));
   }
   const Connection connection(engine_->database.handle);
-  const std::string statement = fmt::format("SELECT {} FROM {}", list, source);
+  const Statement select(connection, fmt::format("SELECT {} FROM {}", list, source));
   OwnedResult result;
-  check_result(duckdb_query(connection.handle, statement.c_str(), &result.handle), result);
-  for (idx_t index = 0; index < duckdb_result_chunk_count(result.handle); ++index) {
-    const Owned<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk(
-        duckdb_result_get_chunk(result.handle, index));
+  check_result(duckdb_execute_prepared_streaming(select.handle, &result.handle), result);
+  while (duckdb_data_chunk next = duckdb_stream_fetch_chunk(result.handle)) {
+    const Owned<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk(next);
     for (size_t at = 0; at < columns.size(); ++at) {
       append_vector(duckdb_data_chunk_get_vector(chunk.handle, at),
                     duckdb_data_chunk_get_size(chunk.handle), columns[at]);
     }
   }
+  if (const char* failure = duckdb_result_error(&result.handle)) throw Error(failure);
 }
 
 void Database::write(const std::string& statement, const Columns& columns) {

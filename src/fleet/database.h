@@ -15,7 +15,8 @@ using SqlParameters = std::map<std::string, std::string>;
 // An embedded DuckDB that keeps nothing and loads no extension. Threads may use it at once.
 class Database {
  public:
-  explicit Database(unsigned jobs);
+  // With no threads of its own, since a caller that waits for one spins. SET threads adds them.
+  Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();

@@ -70,6 +70,7 @@ void require_label(Store& store, const std::string& label) {
 
 void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
                   const SeriesChoice& choice) {
+  store.database().run(fmt::format("SET threads = {}", store.jobs()));
   TextColumn batch_ids;
   IdColumn numbers;
   for (const CatalogEntry& entry : profiles) {

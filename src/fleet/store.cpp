@@ -99,10 +99,7 @@ std::vector<std::string> partitions_in(const std::string& folder, std::string_vi
 }  // namespace
 
 Store::Store(std::string path, unsigned jobs)
-    : path_(std::move(path)),
-      directory_(open_store_directory(path_)),
-      jobs_(jobs),
-      database_(jobs) {}
+    : path_(std::move(path)), directory_(open_store_directory(path_)), jobs_(jobs) {}
 
 void Store::create(const std::string& path) {
   make_folder(path);

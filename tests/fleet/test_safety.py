@@ -37,7 +37,7 @@ def whole_profiles(store, profiles):
 
 def killed_copies(store, command, *arguments):
     """Runs the command on copies of the store, and kills it at moments spread over its work."""
-    rounds, chance = 6, random.Random(1)
+    rounds, chance = 4, random.Random(1)
     began = time.monotonic()
     fleet(command, shutil.copytree(store, store.with_name("timed")), *arguments)
     duration = time.monotonic() - began

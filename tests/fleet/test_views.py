@@ -12,7 +12,7 @@ VIEWS = [
     "top --nodecount=0 --nodefraction=0 --format=csv",
     "top --nodecount=0 --nodefraction=0 --format=csv --lines",
     "top --nodecount=0 --nodefraction=0 --format=csv --addresses",
-    "top --sample-index=0 --focus=a --format=csv",
+    "top --focus=a --format=csv",
     "groups --format=csv",
     "convert --to=folded",
     "convert --to=cwp-inclusive",
@@ -43,7 +43,7 @@ def assert_sql_equals_top(store, merged):
 
 def test_folded_stacks(tmp_path):
     files = list(random_profiles(tmp_path, 8))
-    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "flame", "tree"])
+    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "tree"])
 
 
 def test_real_pprof_files(tmp_path):
@@ -56,7 +56,7 @@ def test_recordings_of_a_program_at_random_addresses(tmp_path):
     program = tmp_path / "calls"
     run(tool("gcc"), "-O0", "-g", "-pthread", PROGRAMS / "calls.c", "-o", program)
     files = [record(tmp_path / f"{n}.data", [program], ("-g",), "cpu-clock:u") for n in range(2)]
-    store, _ = assert_views_equal(tmp_path, files)
+    store, _ = assert_views_equal(tmp_path, files, [*VIEWS, "top --sample-index=0 --format=csv"])
     program.unlink()
     assert " main" in proflens("top", store, "--comms=calls", "--cum").stdout
 

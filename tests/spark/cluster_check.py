@@ -151,7 +151,7 @@ def test_a_worker_is_killed_mid_job(tmp_path, cluster):
     wait_until(stalling.with_suffix(".reached").exists, "a task on the first worker")
     kill_session(cluster.workers[0])
     assert job.wait(timeout=600) == 0, cluster.log("job")[-3000:]
-    assert "Lost task" in cluster.log("job")
+    assert "Lost executor" in cluster.log("job")
 
     fleet("add", tmp_path / "reference", *files)
     assert len(rows("list", tmp_path / "store")) == len(files)
