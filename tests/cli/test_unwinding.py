@@ -1,0 +1,242 @@
+"""Programs with known call chains unwind to exactly those chains."""
+
+import platform
+import random
+import re
+import struct
+
+import pytest
+from support import PROGRAMS, proflens, run, tool
+from support.programs import code_segment
+from support.stacks import (
+    AARCH64_REGISTERS,
+    COPIED_STACKS,
+    X86_64_REGISTERS,
+    TypedEvent,
+    TypedPerfData,
+    build_chains,
+    record_quickly,
+    stacks_of,
+    user_names,
+)
+
+DWARF = ["--call-graph", "dwarf"]
+CHAINS = [
+    "spin with_alloca realigned main",
+    "spin recurse recurse recurse recurse main",
+    "spin library_call main",
+    "library_nothing through_plt main",
+    "in_vdso main",
+    "spin never_returns handler __restore_rt faults main",
+]
+NO_EH_FRAME = ["-g", "-fno-asynchronous-unwind-tables"]
+on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
+
+
+def assert_only_chains(found, chains):
+    """Every chain was seen, and nothing else but their outer parts."""
+    outer_parts = {" ".join(c.split()[at:]) for c in chains for at in range(len(c.split()))}
+    assert set(found) <= outer_parts
+    assert set(chains) <= set(found)
+
+
+def chains_in_program(stacks):
+    own = set(" ".join(CHAINS).split())
+    for names in map(user_names, stacks):
+        # Before these come the C library, the vdso, PLT stubs and the dynamic loader.
+        start = next((at for at, name in enumerate(names) if name in own), None)
+        if start is not None:
+            assert names[-1] == "_start", names
+            yield " ".join(names[start:-3])
+
+
+@on_x86_64
+@pytest.mark.parametrize(
+    "compiler, flags",
+    [
+        *((c, [f"-fuse-ld={ld}"]) for c in ("gcc", "clang-19") for ld in ("bfd", "lld", "mold")),
+        ("gcc", ["-no-pie", "-fcf-protection", "-Wl,-z,ibtplt", "-Wl,--no-eh-frame-hdr"]),
+        ("gcc", [*NO_EH_FRAME, "-gz=zlib"]),
+        ("clang-19", [*NO_EH_FRAME, "-gdwarf64", "-fuse-ld=lld"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else " ".join(value),
+)
+def test_known_chains(tmp_path, compiler, flags):
+    stacks, _ = stacks_of(record_quickly(build_chains(tmp_path, compiler, *flags), *DWARF))
+    assert_only_chains(list(chains_in_program(stacks)), CHAINS)
+    in_vdso = [user_names(stack) for stack in stacks if stack[0].file == "[vdso]"]
+    assert in_vdso and all("in_vdso" in names for names in in_vdso)
+    in_program = [stack for stack in stacks if stack[0].file.endswith("/chains")]
+    assert sum("main" not in user_names(stack) for stack in in_program) <= 2  # start-up code
+
+
+@on_x86_64
+@pytest.mark.parametrize("linker", ["bfd", "lld", "mold"])
+def test_lazy_binding_through_the_plt_header(tmp_path, linker):
+    program = build_chains(tmp_path, "gcc", f"-fuse-ld={linker}", "-Wl,-z,lazy")
+    stacks, _ = stacks_of(record_quickly(program, *DWARF, env={"LD_BIND_NOT": "1"}))
+    resolving = [names for names in map(user_names, stacks) if "_dl_fixup" in names]
+    assert sum(names[-5:-3] == ["through_plt", "main"] for names in resolving) > 10
+    assert all(chain.endswith("main") for chain in chains_in_program(stacks))
+
+
+def x86_sample(data, time, pc, words, sp=0x7000, bp=0):
+    registers = [0] * 6 + [bp, sp, pc] + [0] * 11
+    data.copied_stack(time, pc, registers, data.words(*words))
+
+
+def mapped(program, registers, base=0):
+    data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=registers)])
+    offset, address, size = code_segment(program)
+    data.mmap(1, 1, base + address, size, program, offset)
+    return data
+
+
+@on_x86_64
+@pytest.mark.parametrize("linker", ["bfd", "lld", "mold"])
+def test_every_instruction_of_the_plt(tmp_path, linker):
+    """objdump says how many words each stub has pushed."""
+    program = build_chains(tmp_path, "gcc", f"-fuse-ld={linker}", "-Wl,-z,lazy")
+    listing = run(tool("objdump"), "-d", "--no-show-raw-insn", "-j", ".plt", program).stdout
+    symbols = run(tool("nm"), program).stdout
+    caller = int(re.search(r"(\w+) T _start", symbols)[1], 16) + 5
+    instructions = re.findall(r"^ +(\w+):\t(\w+)", listing, re.MULTILINE)
+    data, pushed = mapped(program, X86_64_REGISTERS), int(instructions[0][1] == "push")
+    for time, (address, name) in enumerate(instructions, 2):
+        if time > 2 and int(address, 16) % 16 == 0:
+            pushed = 0
+        if name in ("push", "jmp", "endbr64", "mov"):
+            x86_sample(data, time, int(address, 16), [7] * pushed + [caller, 7, 7])
+        pushed += name == "push"
+    stacks, _ = stacks_of(data.write(tmp_path / "plt.data"))
+    assert len(stacks) > 10
+    assert {tuple(user_names(stack)[1:]) for stack in stacks} == {("_start",)}
+
+
+def test_rust(tmp_path):
+    run(tool("rustc"), "-O", PROGRAMS / "chains.rs", "-o", tmp_path / "chains")
+    stacks, _ = stacks_of(record_quickly(tmp_path / "chains", *DWARF))
+    spinning = [names for names in map(user_names, stacks) if "chains::spin" in names]
+    own = [[name for name in names if re.fullmatch(r"chains::\w+", name)] for names in spinning]
+    expected = ("chains::spin", "chains::middle", "chains::outer")
+    assert set(map(tuple, own)) == {expected, (*expected, "chains::main")}
+    assert all(re.search("_start|clone", names[-1]) for names in spinning)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-fomit-frame-pointer", "-fasynchronous-unwind-tables"],
+        ["-march=armv8.3-a", "-mbranch-protection=pac-ret+leaf", "-fasynchronous-unwind-tables"],
+        ["-march=armv8.3-a", "-mbranch-protection=pac-ret+b-key", "-fasynchronous-unwind-tables"],
+    ],
+    ids=["no frame pointers", "signed with key A", "signed with key B"],
+)
+def test_aarch64(tmp_path, flags):
+    program = tmp_path / "self_sampler"
+    target = [
+        "--target=aarch64-linux-gnu",
+        "-ffreestanding",
+        "-nostdlib",
+        "-static",
+        "-fuse-ld=lld",
+    ]
+    run(
+        tool("clang-19"), *target, "-O2", *flags, PROGRAMS / "self_sampler_aarch64.c", "-o", program
+    )
+    output = run(tool("qemu-aarch64"), "-cpu", "max", program, input=b"").stdout
+    data = mapped(program, AARCH64_REGISTERS)
+    for time, (*registers, stack) in enumerate(struct.iter_unpack("<33Q8192s", output), 2):
+        data.copied_stack(time, registers[32], registers, stack)
+    stacks, warnings = stacks_of(data.write(tmp_path / "aarch64.data"))
+    chains = [
+        "spin with_alloca main _start",
+        "spin recurse recurse recurse main _start",
+        "spin handler restorer signals_itself main _start",
+    ]
+    found = [" ".join(user_names(stack)) for stack in stacks]
+    assert_only_chains([chain.removeprefix("leaf ") for chain in found], chains)
+    assert any(chain.startswith("leaf ") for chain in found)
+    assert warnings == ""
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    program = tmp_path_factory.mktemp("awkward") / "awkward"
+    run(tool("gcc"), "-O2", PROGRAMS / "awkward_stacks.c", "-o", program)
+    return program
+
+
+@on_x86_64
+def test_a_small_copy_is_counted_and_the_advice_works(awkward):
+    stacks, warnings = stacks_of(record_quickly(awkward, *DWARF))
+    cut = sum(user_names(stack)[-1:] == ["large_frame"] for stack in stacks)
+    share, advice = re.search(
+        r"([\d.]+)%  stack copy too small.*perf record (.*)", warnings
+    ).groups()
+    assert float(share) == pytest.approx(100 * cut / len(stacks), abs=2)
+
+    stacks, warnings = stacks_of(record_quickly(awkward, "-m", "8M", *advice.split()))
+    assert {" ".join(names[:-3]) for names in map(user_names, stacks) if names[:1] == ["spin"]} == {
+        "spin large_frame main",
+        "spin [unknown] calls_generated_code main",
+    }
+    assert "too small" not in warnings
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    program = build_chains(tmp_path_factory.mktemp("chains"))
+    return program, record_quickly(program, *DWARF)
+
+
+def test_the_kernel_chain_is_joined(recorded):
+    in_kernel = [s for s in stacks_of(recorded[1])[0] if s[0].address >= 2**63]
+    if not in_kernel:
+        pytest.skip("the kernel may not be sampled here")
+    assert any(len(user_names(stack)) > 1 for stack in in_kernel)
+    for stack in in_kernel:
+        sides = [frame.address >= 2**63 for frame in stack]
+        assert sides == sorted(sides, reverse=True)
+
+
+def test_threads_do_not_change_the_result(recorded):
+    assert stacks_of(recorded[1], "-j1") == stacks_of(recorded[1], "-j5")
+
+
+def test_a_missing_binary_is_named_as_the_cause(recorded, tmp_path):
+    _, warnings = stacks_of(recorded[1], "--symfs", tmp_path, "--buildid-dir", tmp_path)
+    assert float(re.search(r"([\d.]+)%  binary missing: give --symfs", warnings)[1]) > 80
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_damaged_rules_lose_no_sample(recorded, tmp_path, seed):
+    program, recording = recorded
+    sections = run(tool("readelf"), "-SW", program).stdout
+    start, size = (
+        int(n, 16) for n in re.search(r"\.eh_frame +\w+ +\w+ (\w+) (\w+)", sections).groups()
+    )
+    content, rng = bytearray(program.read_bytes()), random.Random(seed)
+    for _ in range(size if seed == 0 else 30):
+        content[start + rng.randrange(size)] = rng.randrange(256)
+    (tmp_path / "chains").write_bytes(content)
+    stacks, warnings = stacks_of(recording, "--binary", tmp_path / "chains")
+    assert [stack[0] for stack in stacks] == [stack[0] for stack in stacks_of(recording)[0]]
+    assert seed != 0 or re.search(r"chains: \.eh_frame.*damaged unwind rules", warnings)
+
+
+def test_a_frame_pointer_loop_ends(tmp_path):
+    data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=X86_64_REGISTERS)])
+    data.mmap(1, 1, 0x1000, 0x1000, "//anon")
+    x86_sample(data, 2, 0x1100, [0x7010, 0x1201, 0x7000, 0x1301, 0, 0], bp=0x7000)
+    (stack,), warnings = stacks_of(data.write(tmp_path / "loop.data"))
+    assert [frame.address for frame in stack] == [0x1100, 0x1200, 0x1300]
+    assert "100.0%  code with no unwind rules" in warnings
+
+
+def test_other_processors_keep_the_sampled_address(tmp_path):
+    data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=0xFFFF)])
+    data.copied_stack(2, 0x1234, [0] * 16, bytes(64), abi=1)
+    result = proflens("report", "--no-children", data.write(tmp_path / "arm.data"))
+    assert "1234" in result.stdout
+    assert "100.0%  registers are not those of x86-64 or AArch64" in result.stderr
