@@ -3,7 +3,7 @@ proflens_library(base PUBLIC fmt::fmt Boost::headers Threads::Threads PRIVATE ${
 proflens_library(model PUBLIC base)
 proflens_library(binary PUBLIC model
   PRIVATE ${DW} ${ELF} ${IBERTY} ${ZYDIS} ${CAPSTONE} ${LZMA} ${BZ2} ${DEFLATE} ${ZSTD} ${ZLIB} ${CMAKE_DL_LIBS})
-proflens_library(unwind PUBLIC binary PRIVATE ${ZSTD} ${ZLIB})
+proflens_library(unwind PUBLIC binary)
 proflens_library(read PUBLIC binary unwind PRIVATE ${SIMDJSON} ${CSV} ${RE2} ${DEFLATE})
 proflens_library(symbolize PUBLIC binary)
 proflens_library(select PUBLIC model PRIVATE ${RE2})

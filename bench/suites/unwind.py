@@ -27,7 +27,7 @@ MOST_SECONDS = 600
 
 def _perf(arguments: Command, ours: Cost, target: int, env: dict[str, str] | None = None) -> Cost:
     """Stops perf soon after it has shown the target to be met."""
-    cap = min(MOST_SECONDS, int(ours.wall * target * 1.5) + 10)
+    cap = min(MOST_SECONDS, int(ours.wall * target * 1.2) + 5)
     return measure(["perf", *arguments], timeout=cap, env=env)
 
 
@@ -112,7 +112,7 @@ def _zstd_stream(recording: Path) -> Path:
 def script() -> None:
     ours = proflens("script", "-i", deep())
     folded = proflens("convert", "--to", "folded", deep())
-    peer = _perf(["script", "-i", deep()], max(ours, folded, key=lambda cost: cost.wall), 30)
+    peer = _perf(["script", "-i", deep()], *((ours, 10) if ours.wall > 3 * folded.wall else (folded, 30)))
     _against_perf("script on deep", ours, peer, 10)
     _against_perf("folded stacks of deep, against perf script", folded, peer, 30)
 

@@ -128,7 +128,7 @@ int run_script(CommandLine& line, Console& console) {
     }
   }
   write_script(console.out, profile, samples_in_time_order(profile),
-               symbol_offsets(profile, loader.binaries()), style);
+               symbol_offsets(profile, loader.binaries()), style, load_options.jobs);
   return exit_success;
 }
 

@@ -1,39 +1,14 @@
 #include "unwind/frame_section.h"
 
 #include <dwarf.h>
-#include <elf.h>
 #include <fmt/core.h>
-#include <zlib.h>
-#include <zstd.h>
 
 #include <algorithm>
 
-#include "base/limits.h"
 #include "unwind/leb128.h"
 
 namespace proflens {
 namespace {
-
-constexpr uint32_t zstd_section = 2;  // ELFCOMPRESS_ZSTD
-
-std::string inflate_frame_section(Cursor header) {
-  const uint32_t method = header.u32();
-  header.skip(4);
-  const uint64_t size = header.u64();
-  header.skip(8);
-  if (size > limits::whole_input_bytes) throw header.error("too large when decompressed");
-  std::string bytes(size, '\0');
-  const std::string_view packed = header.take(header.remaining());
-  uLongf filled = size;
-  if (method == zstd_section) {
-    filled = ZSTD_decompress(bytes.data(), size, packed.data(), packed.size());
-  } else if (uncompress(reinterpret_cast<Bytef*>(bytes.data()), &filled,
-                        reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK) {
-    filled = 0;
-  }
-  if (filled != size) throw header.error("cannot be decompressed");
-  return bytes;
-}
 
 uint64_t read_encoded_number(Cursor& cursor, uint8_t encoding) {
   switch (encoding & 0x0f) {
@@ -58,16 +33,19 @@ struct FrameSection::Record {
   uint64_t end;
 };
 
-FrameSection::FrameSection(const ElfFile& file, const ElfSection& section)
-    : name_(fmt::format("{}: {}", file.path(), section.name)),
-      bytes_(section.bytes),
-      address_(section.address),
-      is_eh_frame_(section.name == ".eh_frame") {
+FrameSection::FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind)
+    : is_eh_frame_(kind == Kind::eh_frame), debug_sections_(file) {
+  const char* const name = is_eh_frame_ ? ".eh_frame" : ".debug_frame";
+  name_ = fmt::format("{}: {}", file->path(), name);
   try {
-    if ((section.flags & SHF_COMPRESSED) != 0) {
-      bytes_ = inflated_ = inflate_frame_section(cursor_over(bytes_));
+    if (!is_eh_frame_) {
+      bytes_ = debug_sections_["frame"];
+    } else if (const ElfSection* section = file->section(name)) {
+      bytes_ = section->bytes;
+      address_ = section->address;
     }
-    if (!is_eh_frame_ || !use_search_table(file.section(".eh_frame_hdr"))) build_index();
+    if (bytes_.empty()) return;
+    if (!is_eh_frame_ || !use_search_table(file->section(".eh_frame_hdr"))) build_index();
   } catch (const Error& error) {
     damage_ = error.what();
   }

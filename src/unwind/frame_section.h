@@ -1,5 +1,4 @@
-// .eh_frame and .debug_frame are read here and not by libdw, whose handles serve one thread, which
-// inflates all debug sections to reach .debug_frame, and which cannot tell a register that a
+// .eh_frame and .debug_frame are read here and not by libdw, which cannot tell a register that a
 // function leaves alone from the undefined return address that marks the end of a stack.
 #pragma once
 
@@ -8,7 +7,7 @@
 #include <vector>
 
 #include "base/cursor.h"
-#include "binary/elf_file.h"
+#include "binary/debug_sections.h"
 
 namespace proflens {
 
@@ -29,7 +28,10 @@ struct FrameEntry {
 // One such section of a 64-bit little-endian file. Immutable. Throws Error where it is damaged.
 class FrameSection {
  public:
-  FrameSection(const ElfFile& file, const ElfSection& section);
+  enum class Kind : uint8_t { eh_frame, debug_frame };
+
+  // It has no entries if the file lacks the section.
+  FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind);
   FrameSection(const FrameSection&) = delete;
   FrameSection& operator=(const FrameSection&) = delete;
 
@@ -56,11 +58,11 @@ class FrameSection {
   static void read_augmentation(std::string_view letters, Cursor data, FrameEntry& entry);
   FrameEntry read_entry(Record record) const;
 
-  std::string name_;
-  std::string inflated_;
-  std::string_view bytes_;
-  uint64_t address_;
   bool is_eh_frame_;
+  DebugSections debug_sections_;
+  std::string name_;
+  std::string_view bytes_;
+  uint64_t address_ = 0;
   // The linker's sorted table in .eh_frame_hdr or, failing that, an index of our own.
   std::string_view search_table_;
   uint64_t search_base_ = 0;

@@ -43,17 +43,14 @@ class UnwindTables::Table {
  public:
   Table(const BinaryFiles& files, const Processor& processor, Diagnostics& diagnostics)
       : processor_(processor), diagnostics_(diagnostics) {
-    for (const ElfFile* file : {files.program.get(), files.debug.get()}) {
+    for (const auto& file : {files.program, files.debug}) {
       if (file != nullptr && file->machine() == processor.elf_machine && file->is_64_bit() &&
           file->byte_order() == std::endian::little) {
         files_.push_back(file);
       }
     }
-    for (const char* name : {".eh_frame", ".debug_frame"}) {
-      for (const ElfFile* file : files_) {
-        const ElfSection* section = file->section(name);
-        if (section != nullptr && !section->bytes.empty()) sources_.emplace_back(file, section);
-      }
+    for (const auto kind : {FrameSection::Kind::eh_frame, FrameSection::Kind::debug_frame}) {
+      for (const auto& file : files_) sources_.emplace_back(file, kind);
     }
   }
 
@@ -71,9 +68,9 @@ class UnwindTables::Table {
  private:
   // A section is indexed only if those before it have no answer.
   struct Source {
-    Source(const ElfFile* in, const ElfSection* named) : file(in), header(named) {}
-    const ElfFile* file;
-    const ElfSection* header;
+    Source(std::shared_ptr<const ElfFile> in, FrameSection::Kind of) : file(std::move(in)), kind(of) {}
+    std::shared_ptr<const ElfFile> file;
+    FrameSection::Kind kind;
     std::optional<FrameSection> section;
   };
 
@@ -100,7 +97,7 @@ class UnwindTables::Table {
 
   std::optional<FrameRules> described_rules(uint64_t address) {
     for (Source& source : sources_) {
-      if (!source.section) source.section.emplace(*source.file, *source.header);
+      if (!source.section) source.section.emplace(source.file, source.kind);
       const FrameSection& section = *source.section;
       try {
         if (const auto entry = section.entry_at(address)) {
@@ -121,7 +118,7 @@ class UnwindTables::Table {
 
   const Processor& processor_;
   Diagnostics& diagnostics_;
-  std::vector<const ElfFile*> files_;
+  std::vector<std::shared_ptr<const ElfFile>> files_;
   std::shared_mutex mutex_;
   std::deque<Source> sources_;
   HashMap<uint64_t, const UnwindStep*> step_of_;

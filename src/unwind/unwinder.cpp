@@ -1,5 +1,7 @@
 #include "unwind/unwinder.h"
 
+#include <algorithm>
+
 #include "unwind/expression.h"
 
 namespace proflens {
@@ -172,6 +174,11 @@ uint64_t Unwinder::without_signature(uint64_t return_address, const CodeMap& cod
 
 UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack,
                               const CodeMap& code) {
+  // The copy is seldom in the cache, and the walk would meet its misses one after another.
+  constexpr size_t usual_depth = 2048;
+  for (size_t at = 0; at < std::min(stack.bytes.size(), usual_depth); at += 64) {
+    __builtin_prefetch(&stack.bytes[at]);
+  }
   const Processor& processor = tables_.processor();
   FrameWalk walk(processor, registers, stack);
   uint64_t pc = registers[processor.program_counter];

@@ -1,13 +1,17 @@
 // The text is far larger than the recording, and nearly all of it is frames that repeat. So each
-// location's lines are formatted once, and printing a stack only copies them.
+// location's lines are formatted once, and printing a stack only copies them. Threads fill buffers
+// with runs of samples, and take turns to write them.
 #include "write/script.h"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 
 #include "base/arena.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -19,65 +23,87 @@ class ScriptPrinter {
                 const ScriptStyle& style)
       : profile_(profile),
         symbol_offsets_(symbol_offsets),
-        style_(style),
-        chain_lines_(profile.locations.size()),
-        leaf_texts_(profile.locations.size()) {
+        style_(style) {
     size_t width = 0;
     for (const Event& event : profile.events) width = std::max(width, event.name.size());
-    for (const Event& event : profile.events) {
-      event_cells_.add(fmt::format("{:>{}}: ", printable(event.name), width));
+    for (const EventId id : profile.events.ids()) {
+      event_cells_.add(fmt::format("{:>{}}: ", printable(profile.events[id].name), width));
+      const auto& [fields, chains] = style.events[id];
+      auto& texts = chains ? chain_lines_ : leaf_texts_;
+      if (!fields.has(ScriptField::ip) || !texts.empty()) continue;
+      for (const LocationId at : profile.locations.ids()) {
+        if (profile.frames_of(at).empty()) {
+          texts.add({});
+        } else {
+          texts.add(keep(chains ? chain_lines(at, fields) : leaf_text(at, fields)));
+        }
+      }
     }
   }
 
-  void print(Output& out, const TimedSample& sample) {
+  void print(std::span<const TimedSample> samples, fmt::memory_buffer& text) const {
+    // Stacks are scattered over memory. Fetching them all first lets the misses overlap.
+    for (const TimedSample& sample : samples) {
+      const Stack stack = profile_.stack_of(sample.row);
+      for (size_t at = 0; at < stack.size(); at += 16) __builtin_prefetch(&stack[at]);
+    }
+    for (const TimedSample& sample : samples) print_sample(sample, text);
+  }
+
+ private:
+  static void append(fmt::memory_buffer& text, std::string_view part) {
+    const size_t size = text.size();
+    text.resize(size + part.size());
+    std::ranges::copy(part, text.data() + size);
+  }
+
+  void print_sample(const TimedSample& sample, fmt::memory_buffer& text) const {
     const Context& context = profile_.context_of(sample.row);
     const auto& [fields, chains] = style_.events[context.event];
     const bool has_frames = fields.has(ScriptField::ip);
     Stack stack = profile_.stack_of(sample.row);
-    out.write(heading(sample, context, fields, chains && has_frames));
+    print_heading(sample, context, fields, chains && has_frames, text);
     if (has_frames && chains) {
-      out.write("\n");
+      text.push_back('\n');
       if (!stack.empty() && profile_.locations[stack.front()].outside_chain) {
         stack = stack.subspan(1);
       }
       for (const LocationId id : stack.first(std::min(stack.size(), style_.max_stack))) {
-        if (chain_lines_[id].empty()) chain_lines_[id] = keep(chain_lines(id, fields));
-        out.write(chain_lines_[id]);
+        append(text, chain_lines_[id]);
       }
     } else if (has_frames && !stack.empty()) {
-      std::string_view& text = leaf_texts_[stack.front()];
-      if (text.empty()) text = keep(leaf_text(stack.front(), fields));
-      out.write(text);
+      append(text, leaf_texts_[stack.front()]);
     }
-    out.write("\n");
+    text.push_back('\n');
   }
 
- private:
-  std::string_view heading(const TimedSample& sample, const Context& context, ScriptFields fields,
-                           bool stands_alone) {
-    heading_.clear();
-    const auto end = fmt::appender(heading_);
+  void print_heading(const TimedSample& sample, const Context& context, ScriptFields fields,
+                     bool stands_alone, fmt::memory_buffer& text) const {
+    const auto end = fmt::appender(text);
     if (fields.has(ScriptField::comm)) {
       // Padded by bytes, as scripts that cut columns expect.
       const std::string comm = printable(profile_.strings[context.comm]);
       if (!stands_alone && comm.size() < 16) std::fill_n(end, 16 - comm.size(), ' ');
-      fmt::format_to(end, FMT_COMPILE("{} "), comm);
+      append(text, comm);
+      text.push_back(' ');
     }
     if (fields.has(ScriptField::pid) && fields.has(ScriptField::tid)) {
-      fmt::format_to(end, "{:5}/{:<5} ", context.pid, context.tid);
+      fmt::format_to(end, FMT_COMPILE("{:5}/{:<5} "), context.pid, context.tid);
     } else if (fields.has(ScriptField::pid) || fields.has(ScriptField::tid)) {
-      fmt::format_to(end, "{:5} ", fields.has(ScriptField::pid) ? context.pid : context.tid);
+      fmt::format_to(end, FMT_COMPILE("{:5} "), fields.has(ScriptField::pid) ? context.pid : context.tid);
     }
-    if (fields.has(ScriptField::cpu)) fmt::format_to(end, "[{:03}] ", context.cpu);
+    if (fields.has(ScriptField::cpu)) fmt::format_to(end, FMT_COMPILE("[{:03}] "), context.cpu);
     if (fields.has(ScriptField::time)) {
-      constexpr uint64_t second = 1'000'000'000;
-      const uint64_t fraction = sample.time % second / (style_.nanoseconds ? 1 : 1000);
-      fmt::format_to(end, "{:5}.{:0{}}: ", sample.time / second, fraction,
-                     style_.nanoseconds ? 9 : 6);
+      const uint64_t seconds = sample.time / 1'000'000'000;
+      const uint64_t fraction = sample.time % 1'000'000'000;
+      if (style_.nanoseconds) {
+        fmt::format_to(end, FMT_COMPILE("{:5}.{:09}: "), seconds, fraction);
+      } else {
+        fmt::format_to(end, FMT_COMPILE("{:5}.{:06}: "), seconds, fraction / 1000);
+      }
     }
-    if (fields.has(ScriptField::period)) fmt::format_to(end, "{:10} ", sample.period);
-    if (fields.has(ScriptField::event)) heading_.append(event_cells_[context.event]);
-    return {heading_.data(), heading_.size()};
+    if (fields.has(ScriptField::period)) fmt::format_to(end, FMT_COMPILE("{:10} "), sample.period);
+    if (fields.has(ScriptField::event)) append(text, event_cells_[context.event]);
   }
 
   std::string place_text(LocationId id, const Frame& frame, bool inlined,
@@ -128,15 +154,47 @@ class ScriptPrinter {
   IdVector<LocationId, std::string_view> chain_lines_;
   IdVector<LocationId, std::string_view> leaf_texts_;
   Arena texts_;
-  fmt::memory_buffer heading_;
 };
 
 }  // namespace
 
 void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
-                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style) {
-  ScriptPrinter printer(profile, symbol_offsets, style);
-  for (const TimedSample& sample : samples) printer.print(out, sample);
+                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
+                  unsigned jobs) {
+  constexpr size_t run_samples = 128;
+  constexpr unsigned most_threads = 4;  // enough to keep the one that writes busy
+  const ScriptPrinter printer(profile, symbol_offsets, style);
+  const size_t runs = (samples.size() + run_samples - 1) / run_samples;
+  std::mutex mutex;
+  std::condition_variable turn_changed;
+  size_t taken = 0;
+  size_t written = 0;
+  const auto print_runs = [&] {
+    fmt::memory_buffer text;
+    std::unique_lock lock(mutex);
+    for (size_t run = taken++; run < runs && written < runs; run = taken++) {
+      lock.unlock();
+      const auto rest = samples.subspan(run * run_samples);
+      text.clear();
+      printer.print(rest.first(std::min(rest.size(), run_samples)), text);
+      lock.lock();
+      turn_changed.wait(lock, [&] { return written >= run; });
+      if (written > run) return;
+      out.write({text.data(), text.size()});
+      ++written;
+      turn_changed.notify_all();
+    }
+  };
+  parallel_for(jobs, most_threads, [&](size_t) {
+    try {
+      print_runs();
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      written = runs;  // so that no thread waits for this one's turn
+      turn_changed.notify_all();
+      throw;
+    }
+  });
 }
 
 }  // namespace proflens

@@ -36,6 +36,6 @@ struct ScriptStyle {
 
 // Prints samples as `perf script` does. `symbol_offsets` has each location's offset in its symbol.
 void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
-                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style);
+                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style, unsigned jobs);
 
 }  // namespace proflens

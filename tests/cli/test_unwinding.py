@@ -7,7 +7,7 @@ import struct
 
 import pytest
 from support import PROGRAMS, proflens, run, tool
-from support.programs import code_segment
+from support.programs import code_segment, symbol_addresses
 from support.stacks import (
     AARCH64_REGISTERS,
     COPIED_STACKS,
@@ -98,8 +98,7 @@ def test_every_instruction_of_the_plt(tmp_path, linker):
     """objdump says how many words each stub has pushed."""
     program = build_chains(tmp_path, "gcc", f"-fuse-ld={linker}", "-Wl,-z,lazy")
     listing = run(tool("objdump"), "-d", "--no-show-raw-insn", "-j", ".plt", program).stdout
-    symbols = run(tool("nm"), program).stdout
-    caller = int(re.search(r"(\w+) T _start", symbols)[1], 16) + 5
+    caller = symbol_addresses(program)["_start"] + 5
     instructions = re.findall(r"^ +(\w+):\t(\w+)", listing, re.MULTILINE)
     data, pushed = mapped(program, X86_64_REGISTERS), int(instructions[0][1] == "push")
     for time, (address, name) in enumerate(instructions, 2):
@@ -155,8 +154,7 @@ def test_aarch64(tmp_path, flags):
         "spin handler restorer signals_itself main _start",
     ]
     found = [" ".join(user_names(stack)) for stack in stacks]
-    assert_only_chains([chain.removeprefix("leaf ") for chain in found], chains)
-    assert any(chain.startswith("leaf ") for chain in found)
+    assert_only_chains(found, ["leaf " + chain for chain in chains])
     assert warnings == ""
 
 

@@ -1,5 +1,7 @@
 """`script` prints what `perf script` prints, and unwinds at least as far."""
 
+import sys
+
 import pytest
 from support import corpus, perf, proflens, record, tool
 from support.perf_data import HARDWARE_INDEX, KERNEL, KERNEL_MARKER, USER_MARKER, Event, PerfData
@@ -68,7 +70,7 @@ def test_order_and_names_in_the_corpus(name):
 
 @pytest.mark.parametrize(
     "fields, cause",
-    [("comm,tim", "did you mean time"), ("comm,+pid", "either"), ("ip,symoff", "needs sym")],
+    [("comm,perod", "did you mean period"), ("comm,+pid", "either"), ("ip,symoff", "needs sym")],
 )
 def test_bad_fields(fields, cause):
     assert cause in proflens("script", "-F", fields, code=2).stderr
@@ -108,7 +110,7 @@ def test_last_branch_records(tmp_path, branch_type):
 @pytest.mark.parametrize(
     "command",
     [
-        ["python3", "-c", "import json, re; [json.dumps(list(range(999))) for _ in range(2000)]"],
+        [sys.executable, "-c", "import json, re; [json.dumps(list(range(999))) for _ in range(2000)]"],
         ["bash", "-c", "for n in $(seq 15); do seq 20000 | sort -r | gzip; done >/dev/null"],
     ],
     ids=["python", "pipeline"],
@@ -120,10 +122,14 @@ def test_real_recordings_have_perfs_frames(tmp_path, command):
     ours, _ = stacks_of(recording)
     assert len(ours) == len(theirs) > 200
 
-    def addresses(stack):
-        """perf ends a stack that it could not finish with an address that is in no code."""
-        return [frame.address for frame in stack if frame.file != "[unknown]"]
+    worse = [(mine, perfs) for mine, perfs in zip(ours, theirs) if not has_all_of(mine, perfs)]
+    assert len(worse) <= len(ours) // 1000, worse[:3]
 
-    pairs = [(addresses(mine), addresses(perfs)) for mine, perfs in zip(ours, theirs)]
-    worse = [(mine, perfs) for mine, perfs in pairs if mine[: len(perfs)] != perfs]
-    assert len(worse) <= 1 + len(ours) // 1000, worse[:3]
+
+def has_all_of(mine, perfs):
+    """Where perf loses its way it skips frames, and often ends at an address that is not code."""
+    expected = [frame.address for frame in perfs if frame.file != "[unknown]"]
+    if len(mine) > len(expected) > 1:
+        expected.pop()
+    addresses = (frame.address for frame in mine)
+    return all(address in addresses for address in expected)

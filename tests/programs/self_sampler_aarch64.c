@@ -3,7 +3,7 @@
 #define FRAME __attribute__((noinline))
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
-enum { STACK_BYTES = 8192, SAMPLES_PER_CHAIN = 20 };
+enum { STACK_BYTES = 8192, SAMPLES_PER_CHAIN = 40 };
 enum { WRITE = 64, EXIT = 93, SETITIMER = 103, KILL = 129, SIGALTSTACK = 132, SIGACTION = 134 };
 enum { GETPID = 172, SIGUSR1 = 10, SIGALRM = 14 };
 enum { SA_SIGINFO = 4, SA_RESTORER = 0x04000000, SA_ONSTACK = 0x08000000 };
@@ -34,7 +34,7 @@ static void take_sample(int number, void* information, void* context) {
 }
 
 FRAME void leaf(void) {
-  for (int turn = 0; turn < 3; ++turn) KEEP(turn);
+  for (volatile int turn = 0; turn < 200; ++turn) KEEP(turn);
 }
 
 FRAME void spin(void) {
