@@ -112,7 +112,9 @@ def _zstd_stream(recording: Path) -> Path:
 def script() -> None:
     ours = proflens("script", "-i", deep())
     folded = proflens("convert", "--to", "folded", deep())
-    peer = _perf(["script", "-i", deep()], *((ours, 10) if ours.wall > 3 * folded.wall else (folded, 30)))
+    peer = _perf(
+        ["script", "-i", deep()], *((ours, 10) if ours.wall > 3 * folded.wall else (folded, 30))
+    )
     _against_perf("script on deep", ours, peer, 10)
     _against_perf("folded stacks of deep, against perf script", folded, peer, 30)
 

@@ -3,7 +3,7 @@
 #include "analyze/symbol_offsets.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
-#include "read/perf/header.h"
+#include "read/perf/header_text.h"
 #include "write/script.h"
 
 namespace proflens {
@@ -22,7 +22,7 @@ struct ScriptFieldChoice {
 
 ScriptFieldChoice parse_script_fields(const std::string& list) {
   const std::vector<std::string> names{"comm",  "pid", "tid", "cpu",    "time", "period",
-                                       "event", "ip",  "sym", "symoff", "dso"};
+                                       "event", "ip",  "sym", "symoff", "dso",  "trace"};
   ScriptFieldChoice choice;
   bool has_sign = false;
   for (std::string_view word : split(list, ',')) {
@@ -93,6 +93,7 @@ int run_script(CommandLine& line, Console& console) {
   ScriptStyle style;
   bool hide_chains = false;
   bool inlines = true;
+  bool header = false;
   add_input_flags(line, path);
   line.option(
       "-F,--fields", "FIELD,...",
@@ -102,6 +103,8 @@ int run_script(CommandLine& line, Console& console) {
   line.option("--max-stack", "N", style.max_stack, "Print at most N frames (default: 127)");
   line.flag("--inline,!--no-inline", inlines, "Show inlined calls in unwound stacks (default)");
   line.flag("--ns", style.nanoseconds, "Print times with nine decimals");
+  line.flag("--header", header, "Start with what the recording says about itself");
+  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
   add_load_flags(line, load_options);
   line.parse();
 
@@ -123,10 +126,14 @@ int run_script(CommandLine& line, Console& console) {
   }
   for (const Event& event : profile.events) {
     style.events.add(script_event_style(profile, event, choice, hide_chains));
-    if (event.is_tracepoint && !choice.replaces_default) {
+    if (event.is_tracepoint && choice.shows(ScriptField::trace, true)) {
       console.diagnostics.note("the fields of tracepoints are not printed");
     }
   }
+  if (header && !profile.origin.perf) {
+    throw Error::in_file(profile.origin.file, "--header needs a perf.data file");
+  }
+  if (header) console.out.write(header_text(*profile.origin.perf));
   write_script(console.out, profile, samples_in_time_order(profile),
                symbol_offsets(profile, loader.binaries()), style, load_options.jobs);
   return exit_success;

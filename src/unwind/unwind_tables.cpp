@@ -68,7 +68,8 @@ class UnwindTables::Table {
  private:
   // A section is indexed only if those before it have no answer.
   struct Source {
-    Source(std::shared_ptr<const ElfFile> in, FrameSection::Kind of) : file(std::move(in)), kind(of) {}
+    Source(std::shared_ptr<const ElfFile> in, FrameSection::Kind of)
+        : file(std::move(in)), kind(of) {}
     std::shared_ptr<const ElfFile> file;
     FrameSection::Kind kind;
     std::optional<FrameSection> section;

@@ -21,9 +21,7 @@ class ScriptPrinter {
  public:
   ScriptPrinter(const Profile& profile, const IdVector<LocationId, uint64_t>& symbol_offsets,
                 const ScriptStyle& style)
-      : profile_(profile),
-        symbol_offsets_(symbol_offsets),
-        style_(style) {
+      : profile_(profile), symbol_offsets_(symbol_offsets), style_(style) {
     size_t width = 0;
     for (const Event& event : profile.events) width = std::max(width, event.name.size());
     for (const EventId id : profile.events.ids()) {
@@ -90,7 +88,8 @@ class ScriptPrinter {
     if (fields.has(ScriptField::pid) && fields.has(ScriptField::tid)) {
       fmt::format_to(end, FMT_COMPILE("{:5}/{:<5} "), context.pid, context.tid);
     } else if (fields.has(ScriptField::pid) || fields.has(ScriptField::tid)) {
-      fmt::format_to(end, FMT_COMPILE("{:5} "), fields.has(ScriptField::pid) ? context.pid : context.tid);
+      fmt::format_to(end, FMT_COMPILE("{:5} "),
+                     fields.has(ScriptField::pid) ? context.pid : context.tid);
     }
     if (fields.has(ScriptField::cpu)) fmt::format_to(end, FMT_COMPILE("[{:03}] "), context.cpu);
     if (fields.has(ScriptField::time)) {

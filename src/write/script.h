@@ -8,8 +8,21 @@
 
 namespace proflens {
 
-// In the order in which they are printed.
-enum class ScriptField : uint8_t { comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso };
+// In the order in which they are printed. `trace` is empty for all events but tracepoints.
+enum class ScriptField : uint8_t {
+  comm,
+  pid,
+  tid,
+  cpu,
+  time,
+  period,
+  event,
+  ip,
+  sym,
+  symoff,
+  dso,
+  trace
+};
 
 class ScriptFields {
  public:
@@ -36,6 +49,7 @@ struct ScriptStyle {
 
 // Prints samples as `perf script` does. `symbol_offsets` has each location's offset in its symbol.
 void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
-                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style, unsigned jobs);
+                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
+                  unsigned jobs);
 
 }  // namespace proflens

@@ -40,6 +40,7 @@ def assert_as_perf(recording, *flags):
         "",
         "-F comm,pid,tid,time,period,event,ip,sym,symoff,dso",
         "-F comm,time",
+        "-F comm,tid,event,ip,sym,dso,trace",
         "-F pid,ip",
         "-F ip,dso",
         "-F tid,sym",
@@ -54,6 +55,12 @@ def assert_as_perf(recording, *flags):
 def test_fields(with_chains, two_events, flags):
     assert_as_perf(with_chains, *flags.split())
     assert_as_perf(two_events, *flags.split())
+
+
+def test_header(with_chains):
+    header = proflens("report", "--header-only", with_chains).stdout
+    samples = proflens("script", with_chains).stdout
+    assert proflens("script", "-f", "--header", with_chains).stdout == header + samples
 
 
 def test_cpu_field(with_chains, two_events):
@@ -110,7 +117,11 @@ def test_last_branch_records(tmp_path, branch_type):
 @pytest.mark.parametrize(
     "command",
     [
-        [sys.executable, "-c", "import json, re; [json.dumps(list(range(999))) for _ in range(2000)]"],
+        [
+            sys.executable,
+            "-c",
+            "import json, re; [json.dumps(list(range(999))) for _ in range(2000)]",
+        ],
         ["bash", "-c", "for n in $(seq 15); do seq 20000 | sort -r | gzip; done >/dev/null"],
     ],
     ids=["python", "pipeline"],
