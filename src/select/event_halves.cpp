@@ -1,0 +1,31 @@
+#include "select/event_halves.h"
+
+#include <map>
+#include <utility>
+
+#include "select/events.h"
+
+namespace proflens {
+
+void join_event_halves(Profile& profile) {
+  std::map<std::string, EventId> first_of_family;
+  IdVector<EventId, EventId> joined;
+  for (const EventId id : profile.events.ids()) {
+    Event& half = profile.events[id];
+    const auto& [family, first] = *first_of_family.try_emplace(event_family(half.name), id).first;
+    Event& whole = profile.events[first];
+    // The same event recorded twice is no half: adding it would double the weights.
+    const bool is_half = first != id && half.name != family && half.name != whole.name;
+    joined.add(is_half ? first : id);
+    if (!is_half) continue;
+    whole.name = family;
+    const auto filtered_out = std::exchange(half.filtered_out, {});
+    if (!filtered_out.empty()) whole.filtered_out.resize(filtered_out.size());
+    for (const MeasureId measure : filtered_out.ids()) {
+      add_weight(whole.filtered_out[measure], filtered_out[measure]);
+    }
+  }
+  for (Context& context : profile.contexts) context.event = joined[context.event];
+}
+
+}  // namespace proflens
