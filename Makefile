@@ -25,6 +25,7 @@ demo: build
 
 test:
 	@scripts/install-packages build test
+	@scripts/install-web-tools
 	@scripts/install-tools duckdb go
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
@@ -45,6 +46,7 @@ lint:
 # SUITES picks some of bench/suites/, as in `make bench SUITES=report`.
 bench:
 	@scripts/install-packages build bench
+	@scripts/install-web-tools
 	@scripts/install-tools duckdb go samply
 	@$(MAKE) --no-print-directory build
 	$(PYTHON) bench/run.py $(SUITES)

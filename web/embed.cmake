@@ -1,0 +1,35 @@
+# Compiles the pages' sources into the program, with no need for Node.js.
+
+# Joins a module of web/src and all that it imports into one script, without the import and export
+# keywords. Top-level names must therefore be unique among a script's modules.
+function(proflens_embed_script name entry)
+  set(pending ${entry})
+  set(seen "")
+  set(script "")
+  while(pending)
+    list(POP_FRONT pending module)
+    if(module IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${module})
+    set(path ${PROJECT_SOURCE_DIR}/web/src/${module})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(REGEX MATCHALL "\nimport [^;]*\"" imports "\n${text}")
+    list(TRANSFORM imports REPLACE "^.*\"\\./(.*)\"$" "\\1")
+    list(APPEND pending ${imports})
+    string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
+    string(REPLACE "\nexport " "\n" text "${text}")
+    string(PREPEND script "${text}")  # so the entry, which alone runs anything, comes last
+  endwhile()
+  set(bundle ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.js)
+  file(WRITE ${bundle}.new "${script}")
+  file(COPY_FILE ${bundle}.new ${bundle} ONLY_IF_DIFFERENT)
+  file(RELATIVE_PATH bundle ${PROJECT_SOURCE_DIR} ${bundle})
+  proflens_embed(write ${name} ${bundle})
+endfunction()
+
+proflens_embed(write page_style web/src/page.css)
+proflens_embed_script(profile_page_script profile_main.js)
+proflens_embed_script(flame_svg_script svg_main.js)
+proflens_embed_script(cover_page_script cover_main.js)

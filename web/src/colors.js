@@ -1,0 +1,34 @@
+// The palettes come from the program: see src/write/flame_colors.h.
+
+import { el, swatch } from "./dom.js";
+
+/** @import { Branch } from "./branches.js" */
+/** @import { Model } from "./model.js" */
+
+/**
+ * @param {Model} model
+ * @returns {(branch: Branch) => string}
+ */
+export function flameColors(model) {
+  const { routines, kinds, groups, changeColors } = model.data;
+  if (model.compared) {
+    const middle = (changeColors.length - 1) / 2;
+    return ({ weight, other }) => {
+      const { after, before } = model.sides(weight, other);
+      const change = (2 * (after - before)) / Math.max(after, before) || 0;
+      return changeColors[middle + Math.round(Math.max(-1, Math.min(1, change)) * middle)];
+    };
+  }
+  return ({ routine }) => {
+    const { kind, group } = routines[routine];
+    const { shades } = model.view.groupColors ? groups[group] : kinds[kind];
+    return shades[routine % shades.length];
+  };
+}
+
+/** @param {Model} model */
+export function legendOf({ compared, data, view }) {
+  if (compared) return ["less", el("span", {}, ...data.changeColors.map(swatch)), "more"];
+  const tints = (view.groupColors ? data.groups : data.kinds).filter((tint) => tint.listed);
+  return tints.map(({ name, shades }) => el("span", {}, swatch(shades[0]), name));
+}
