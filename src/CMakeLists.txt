@@ -16,6 +16,8 @@ proflens_library(cli PUBLIC load write tui)
 
 proflens_embed(analyze network_rules_text rules/network.toml)
 proflens_embed(analyze system_rules_text rules/system.toml)
+include(${PROJECT_SOURCE_DIR}/web/embed.cmake)
+
 proflens_table(read format)
 proflens_table(cli command)
 target_compile_definitions(cli PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")

@@ -30,6 +30,8 @@ function(proflens_embed_script name entry)
 endfunction()
 
 proflens_embed(write page_style web/src/page.css)
+proflens_embed(write profile_page_style web/src/profile.css)
+proflens_embed(write cover_page_style web/src/cover.css)
 proflens_embed_script(profile_page_script profile_main.js)
 proflens_embed_script(flame_svg_script svg_main.js)
 proflens_embed_script(cover_page_script cover_main.js)

@@ -85,11 +85,15 @@ void PathExplorer::for_each_step(const PathBranch& branch, Toward toward,
 std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward toward,
                                              Weight least) {
   std::vector<RoutineId> reached;
+  steps_.clear();
   for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-    Tally& tally = tallies_[tree_.routine[member.path]];
-    if (tally.members++ == 0) reached.push_back(tree_.routine[member.path]);
-    tally.weight += member.weight;
+    steps_.emplace_back(tree_.routine[member.path], member);
   });
+  for (const auto& [routine, member] : steps_) {
+    Tally& tally = tallies_[routine];
+    if (tally.members++ == 0) reached.push_back(routine);
+    tally.weight += member.weight;
+  }
   std::vector<PathBranch> children;
   for (const RoutineId routine : reached) {
     Tally& tally = tallies_[routine];
@@ -99,11 +103,9 @@ std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward to
     children.push_back({routine});
     children.back().members.reserve(tally.members);
   }
-  if (!children.empty()) {
-    for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-      const uint32_t child = tallies_[tree_.routine[member.path]].child;
-      if (child != UINT32_MAX) join_branch(children[child], member);
-    });
+  for (const auto& [routine, member] : steps_) {
+    const uint32_t child = tallies_[routine].child;
+    if (child != UINT32_MAX) join_branch(children[child], member);
   }
   for (const RoutineId routine : reached) tallies_[routine] = {};
   sort_branches(children);

@@ -2,6 +2,7 @@
 // expand it, each moves one step up or down, and they are partitioned by the routine they reach.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "analyze/path_weights.h"
@@ -52,7 +53,8 @@ class PathExplorer {
   const PathTree& tree_;
   const PathWeights& weights_;
   const PathWeights* base_;
-  IdVector<RoutineId, Tally> tallies_;  // blank between calls
+  IdVector<RoutineId, Tally> tallies_;                           // blank between calls
+  std::vector<std::pair<RoutineId, PathBranch::Member>> steps_;  // kept for its memory
   bool has_left_out_ = false;
 };
 

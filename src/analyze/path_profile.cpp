@@ -136,7 +136,6 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
   PathProfile paths{.file = profile.origin.file,
                     .has_callers = profile.origin.has_stacks,
-
                     .series = series_to_offer(profile)};
   paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
   PathTreeBuilder builder;

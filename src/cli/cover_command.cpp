@@ -4,8 +4,11 @@
 
 #include "cli/command.h"
 #include "cli/cover_inputs.h"
+#include "cli/page_flags.h"
 #include "cli/shared_flags.h"
+#include "cli/visual_input.h"
 #include "read/cost_file.h"
+#include "write/cover_page.h"
 #include "write/cover_report.h"
 
 namespace proflens {
@@ -17,6 +20,7 @@ struct CoverRequest {
   CoverOptions cover;
   std::string groups;
   std::string costs;
+  std::string html;
   std::optional<CoverMeasure> optimize;
   std::optional<CoverTable> table;
   TableFormat format = TableFormat::text;
@@ -93,6 +97,7 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   }
   line.choice("--table", request.table, tables, "Print only this table");
   line.option("-n,--limit", "N", cover.listed, "Functions in each list; 0 for all (default: 20)");
+  add_html_flag(line, request.html, "Also write a page with the tables and the curve");
   add_match_flags(line, inputs.keys);
   add_load_flags(line, inputs.load);
 }
@@ -170,6 +175,10 @@ int run_cover(CommandLine& line, Console& console) {
   }
   const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
+  if (!request.html.empty()) {
+    save_page(request.html,
+              cover_page_text(coverage, matcher, messages_so_far(console.diagnostics)));
+  }
   write_coverage(console.out, coverage, matcher, request.format, request.table);
   return exit_success;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/diff_inputs.h"
+#include "cli/page_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/store_flags.h"
 #include "load/store/marker.h"
@@ -28,6 +29,7 @@ struct DiffRequest {
   DiffSide after;
   std::optional<DiffKey> by;
   std::string groups;
+  std::string html;
   RunLoading loading;
   DiffOptions options;
   DiffFormat format = DiffFormat::text;
@@ -96,6 +98,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
               "How to print the result");
   line.option("-n,--limit", "N", request.limit,
               "Rows to show; 0 for all (default: 30, and all in CSV and JSON)");
+  add_html_flag(line, request.html, "Also write a page with a differential flame graph");
   add_match_flags(line, request.loading.keys);
   add_load_flags(line, request.load);
 }
@@ -161,18 +164,25 @@ int run_diff(CommandLine& line, Console& console) {
     request.loading.groups = read_group_rules(request.groups.empty() ? "system" : request.groups);
   }
 
-  const auto load_side = [&](const DiffSide& side, const DiffSide& other) {
+  std::vector<Profile> drawn_before, drawn_after;
+  const auto load_side = [&](const DiffSide& side, const DiffSide& other,
+                             std::vector<Profile>& drawn) {
     LoadOptions load = request.load;
     // The shared flags may be meant for the other side alone.
     if (!is_store(side.paths[0]) && is_store(other.paths[0])) load.selection = {};
     override_selection(load.selection, side.selection);
     Loader loader(load, console.diagnostics);
-    return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics);
+    return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics,
+                     request.html.empty() ? nullptr : &drawn);
   };
-  const std::vector<ProfiledRun> before = load_side(request.before, request.after);
-  const std::vector<ProfiledRun> after = load_side(request.after, request.before);
+  const std::vector<ProfiledRun> before = load_side(request.before, request.after, drawn_before);
+  const std::vector<ProfiledRun> after = load_side(request.after, request.before, drawn_after);
   const Difference difference = compare_runs(before, after, request.options);
   tell_diff_assumptions(difference, request, console.diagnostics);
+  if (!request.html.empty()) {
+    save_page(request.html, diff_page_text(difference, {before, drawn_before}, {after, drawn_after},
+                                           request.load.jobs, console.diagnostics));
+  }
   write_difference(console.out, difference, request.format, *request.limit);
   return difference.fails_gate() ? exit_failed_gate : exit_success;
 }

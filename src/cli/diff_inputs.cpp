@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyze/diff/regroup.h"
+#include "analyze/path_profile.h"
 
 namespace proflens {
 namespace {
@@ -39,11 +40,16 @@ void check_run_has_key(const Summary& summary, DiffKey by) {
 }
 
 ProfiledRun load_run(Loader& loader, const std::string& path, const RunLoading& how,
-                     Diagnostics& diagnostics) {
+                     Diagnostics& diagnostics, std::vector<Profile>* drawable) {
   const bool needs_files = how.groups ? how.groups->needs_files()
                                       : how.by == DiffKey::function && !how.keys.ignore_files;
   const Needs needs{.lines = needs_files || how.by == DiffKey::line, .inlines = how.inlines};
   ProfileOrSummary data = load_keyed(loader, path, needs, how.keys);
+  if (drawable != nullptr) {
+    const auto* listing = std::get_if<Summary>(&data);
+    drawable->push_back(listing != nullptr ? listing_as_profile(*listing)
+                                           : std::get<Profile>(data));
+  }
   ProfiledRun run;
   std::optional<double> period = how.period;
   if (auto* profile = std::get_if<Profile>(&data)) {
@@ -73,10 +79,10 @@ ProfiledRun load_run(Loader& loader, const std::string& path, const RunLoading& 
 
 std::vector<ProfiledRun> load_runs(Loader& loader, const std::vector<std::string>& paths,
                                    const std::vector<double>& work, const RunLoading& how,
-                                   Diagnostics& diagnostics) {
+                                   Diagnostics& diagnostics, std::vector<Profile>* drawable) {
   std::vector<ProfiledRun> runs;
   for (const std::string& path : paths) {
-    runs.push_back(load_run(loader, path, how, diagnostics));
+    runs.push_back(load_run(loader, path, how, diagnostics, drawable));
     if (!work.empty()) runs.back().work = work[std::min(runs.size(), work.size()) - 1];
   }
   return runs;

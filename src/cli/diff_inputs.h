@@ -16,8 +16,10 @@ struct RunLoading {
 };
 
 // `work` is empty, has one amount for all runs, or one for each.
+// With `drawable`, each input is also kept there, for a flame graph.
 std::vector<ProfiledRun> load_runs(Loader& loader, const std::vector<std::string>& paths,
                                    const std::vector<double>& work, const RunLoading& how,
-                                   Diagnostics& diagnostics);
+                                   Diagnostics& diagnostics,
+                                   std::vector<Profile>* drawable = nullptr);
 
 }  // namespace proflens

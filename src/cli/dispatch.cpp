@@ -1,9 +1,12 @@
 #include "cli/dispatch.h"
 
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <new>
 
 #include "cli/command.h"
+#include "cli/pager.h"
 
 namespace proflens {
 namespace {
@@ -17,7 +20,8 @@ const Command* find_command(std::string_view name) {
 
 void write_overview(Output& out) {
   out.write("Where did the time go? Reads sampled CPU profiles.\n");
-  out.write("Usage: proflens COMMAND [OPTIONS] [FILE]\n");
+  out.write("Usage: proflens [--no-pager] COMMAND [OPTIONS] [FILE]\n");
+  out.write("       proflens FILE  (tui on a terminal, otherwise report)\n");
   for (const bool classic : {false, true}) {
     out.write("\n");
     for (const Command* command : all_commands()) {
@@ -33,6 +37,20 @@ void tell_user(const Command* command, std::string_view message) {
   text += ": ";
   for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
+}
+
+// No command has a dot or a slash, so a missing file gets the error for one.
+bool names_profile(const std::string& word) {
+  std::error_code ignored;
+  return word == "-" || word.find_first_of("./") != std::string::npos ||
+         std::filesystem::exists(word, ignored);
+}
+
+// Through the environment, so that it also reaches the fleet's program.
+void take_no_pager(std::vector<std::string>& words) {
+  if (words.size() < 2 || words[1] != "--no-pager") return;
+  words.erase(words.begin() + 1);
+  setenv("PROFLENS_PAGER", "", 1);
 }
 
 // Leaves only the command's own arguments in `words`. Null if the program itself has answered.
@@ -51,6 +69,9 @@ const Command* take_command(std::vector<std::string>& words, Output& out) {
     return nullptr;
   }
   const Command* command = find_command(words[0]);
+  if (command == nullptr && names_profile(words[0])) {
+    return find_command(out.is_terminal() ? "tui" : "report");
+  }
   if (command == nullptr) {
     std::vector<std::string> names;
     for (const Command* known : all_commands()) names.emplace_back(known->name);
@@ -78,8 +99,14 @@ int run_program(std::vector<std::string> words, const Command* only) {
   const Command* command = nullptr;
   int code = exit_success;
   std::string failure;
+  std::unique_ptr<Pager> pager;
   try {
+    take_no_pager(words);
     command = only != nullptr ? only : take_command(words, console.out);
+    // The classic tools' originals have no pager.
+    if (command != nullptr && !command->classic && command->name != "tui") {
+      pager = Pager::attach(console.out);
+    }
     if (command != nullptr) code = run_command(*command, std::move(words), console);
     console.out.commit();
   } catch (const UsageError& error) {
@@ -91,6 +118,13 @@ int run_program(std::vector<std::string> words, const Command* only) {
   } catch (const std::exception& error) {
     failure = error.what();
     code = exit_bad_input;
+  }
+  if (pager) {
+    pager->finish(console.out);
+    if (pager->was_left() && code == exit_bad_input) {
+      failure.clear();
+      code = exit_success;
+    }
   }
   for (const std::string& message : console.diagnostics.take_messages())
     tell_user(command, message);

@@ -244,6 +244,16 @@ void write_diff_markdown(Output& out, const Difference& difference,
 
 }  // namespace
 
+Table difference_table(const Difference& difference, size_t limit) {
+  return reading_diff_table(difference, shown_rows(difference, limit));
+}
+
+std::string difference_summary(const Difference& difference, size_t limit) {
+  std::string text = difference.options.fail_above ? gate_verdict(difference) + ' ' : "";
+  for (const std::string& sentence : diff_sentences(difference, printable)) text += sentence + ' ';
+  return text + rows_left_out(difference, shown_rows(difference, limit).size());
+}
+
 std::string gate_verdict(const Difference& difference) {
   const auto rows = std::ranges::count_if(difference.rows, &DiffRow::fails_gate);
   std::string culprits = difference.total_fails_gate ? "the total" : "";

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "analyze/diff/difference.h"
-#include "base/output.h"
+#include "write/table.h"
 
 namespace proflens {
 
@@ -11,6 +11,10 @@ enum class DiffFormat : uint8_t { text, markdown, csv, json };
 
 // Rows that fail the gate are shown whatever the limit.
 void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit);
+
+// The text format's table, and its sentences as one paragraph.
+Table difference_table(const Difference& difference, size_t limit);
+std::string difference_summary(const Difference& difference, size_t limit);
 
 // One sentence on what failed the gate, or that nothing did.
 std::string gate_verdict(const Difference& difference);

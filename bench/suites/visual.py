@@ -1,0 +1,101 @@
+"""The flame graph, the page and the terminal browser, on the deep workload."""
+
+import fcntl
+import json
+import math
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import termios
+import time
+from pathlib import Path
+
+from measure import DATA, PROFLENS, ROOT, measure, print_heading, print_row, proflens, speedup
+from workloads import deep
+
+DOWN, RIGHT = "\x1bOB", "\x1bOC"
+# Opens trees both ways, filters, zooms to a module and a thread, and walks the flame graph.
+KEYS = [DOWN, "+", DOWN, *[RIGHT] * 5, "c", "+", "s", "g", "+", RIGHT, RIGHT, "s", "/", *"check\n"]
+KEYS += ["/", "\n", "d", "d", "t", "t", "T", "q", "f", *[DOWN] * 20, "\n", "-", "c", DOWN, "\n"]
+KEYS += ["f", "?", "q", "s", "g", "a", "?"]
+
+
+def seconds_until_drawn(terminal: int, start: float, patience: float) -> float:
+    """Until the last byte of the next screen; 0 if the screen stays as it is."""
+    drawn = start
+    while select.select([terminal], [], [], patience)[0]:
+        drawn = time.perf_counter()
+        os.read(terminal, 1 << 16)
+        patience = 0.05
+    return drawn - start
+
+
+def time_browser(recording: Path, keys: list[str]) -> tuple[float, list[float]]:
+    start = time.perf_counter()
+    child, terminal = pty.fork()
+    if child == 0:
+        fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+        os.execve(PROFLENS, [PROFLENS, "tui", recording], os.environ | {"TERM": "xterm-256color"})
+    screen = b""
+    while b"Function" not in screen:
+        screen += os.read(terminal, 1 << 16)
+    first = time.perf_counter() - start
+    seconds_until_drawn(terminal, start, 0.05)
+    delays = []
+    for key in keys:
+        start = time.perf_counter()
+        os.write(terminal, key.encode())
+        delays.append(seconds_until_drawn(terminal, start, 1))
+    os.write(terminal, b"\x03")
+    os.waitpid(child, 0)
+    os.close(terminal)
+    return first, delays
+
+
+def print_limit(view: str, value: float, limit: float, unit: str, note: str = "") -> None:
+    met = "yes" if value <= limit else "NO"
+    print(f"| {view} | {value:.1f} {unit}{note} | | | {limit:g} {unit} | {met} |", flush=True)
+
+
+def bench_flame(recording: Path) -> None:
+    ours = proflens("flame", recording, "-o", DATA / "deep.svg")
+    peer = measure(["perf", "script", "-i", recording], timeout=math.ceil(33 * ours.wall))
+    met = peer.wall >= 30 * ours.wall
+    print_row("flame", ours, f"perf script: {peer}", speedup(ours, peer), "30x", met)
+
+
+def bench_page(recording: Path) -> None:
+    page = DATA / "deep.html"
+    cost = proflens("html", recording, "-o", page)
+    print_limit("page size", page.stat().st_size / 1e6, 15, "MB", f", made in {cost}")
+    command = ["node", str(ROOT / "web/bench/page.js"), str(page)]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
+    times = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+    print_limit("page drawn", times["draw"], 2000, "ms")
+    print_limit("slowest zoom", times["zoom"], 100, "ms")
+    print_limit("slowest search", times["search"], 100, "ms")
+    print(f"| reverse | {times['reverse']:.1f} ms | | | none | |")
+
+
+def bench_terminal(recording: Path) -> None:
+    report = proflens("report", recording, "--children", "-g", "none")
+    runs = [time_browser(recording, KEYS) for _ in range(3)]
+    first = statistics.median(seconds for seconds, _ in runs)
+    ratio = first / report.wall
+    met = "yes" if ratio <= 1.5 else "NO"
+    print(f"| tui, first screen | {first:.3f} s | report: {report} | {ratio:.2f}x | 1.5x | {met} |")
+    delays = [1000 * statistics.median(each) for each in zip(*(delays for _, delays in runs))]
+    slowest = sorted(zip(delays, KEYS), reverse=True)[:3]
+    keys = ", ".join(f"{key!r} {delay:.0f}" for delay, key in slowest)
+    print_limit(f"tui, slowest of {len(KEYS)} keys", max(delays), 50, "ms", f" ({keys})")
+
+
+def main() -> None:
+    recording = deep()
+    print_heading("Flame graph, page and terminal browser (deep)")
+    bench_flame(recording)
+    bench_page(recording)
+    bench_terminal(recording)

@@ -1,0 +1,34 @@
+// What flame, html, tui and diff --html share.
+#pragma once
+
+#include <string>
+
+#include "analyze/path_profile.h"
+#include "analyze/routine_groups.h"
+#include "cli/command_line.h"
+#include "load/loader.h"
+#include "write/profile_page.h"
+
+namespace proflens {
+
+// --inline and --no-inline. By default, as in `report`, only unwound stacks get inlined frames.
+void add_inline_flags(CommandLine& line, Needs& needs);
+
+struct VisualInput {
+  ProfileOrSummary data;
+  PathProfile paths;
+
+  RoutineGroups groups(const GroupRules& rules) const;
+};
+VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs);
+
+// A listing becomes stacks of one frame. Refuses one that has no self weights.
+Profile load_drawable(Loader& loader, const std::string& path, const Needs& needs);
+// What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
+std::string drawing_caveat(const PathProfile& paths);
+// The warnings and notes until now, which standard error will still get too.
+std::vector<std::string> messages_so_far(Diagnostics& diagnostics);
+// Both of the above, since whoever is sent a page sees no terminal.
+void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics);
+
+}  // namespace proflens

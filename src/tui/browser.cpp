@@ -1,0 +1,229 @@
+#include "tui/browser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/nowide/utf/convert.hpp>
+#include <numeric>
+
+#include "base/text.h"
+#include "tui/flame_pane.h"
+#include "tui/function_pane.h"
+#include "tui/overlays.h"
+#include "write/weight_text.h"
+
+namespace proflens {
+namespace {
+
+class Browser {
+ public:
+  Browser(const PathProfile& paths, const BrowserSetup& setup) : paths_(paths), setup_(setup) {
+    choice_.children = (setup.children || !paths.has_self) && paths.has_callers;
+    choice_.toward = choice_.children ? Toward::callees : Toward::callers;
+    if (!setup.messages.empty()) message_ = "? shows more: " + setup.messages[0];
+    refresh();
+  }
+
+  void run() {
+    while (true) {
+      draw(message_.empty() ? hints() : std::exchange(message_, ""));
+      const Key key = next_key(terminal_);
+      if (key == 'q') return;
+      press(key);
+    }
+  }
+
+ private:
+  void press(Key key) {
+    switch (static_cast<int32_t>(key)) {
+      case '?':
+      case 'h': return show_help(terminal_, setup_.messages);
+      case 'a': return annotate();
+      case '/': return edit_filter();
+      case 'd': return zoom_to_module();
+      case 't': return zoom_to_thread();
+      case 'T': return choose_thread();
+      case 'c': return turn_around();
+      case 's': return switch_children();
+      case '\t': return next_event();
+      case static_cast<int32_t>(Key::escape): return undo_zoom();
+      case 'f': in_flame_ = !in_flame_; return;
+      default:
+        return in_flame_ ? flame_.press(key) : functions_.press(key, body_size(terminal_).rows);
+    }
+  }
+
+  std::string hints() const {
+    return fmt::format("? help  {}  a annotate  / filter  d module  t thread  {}q quit",
+                       in_flame_ ? "Enter zoom  f list" : "+ open  f flame",
+                       paths_.series.size() > 1 ? "Tab event  " : "");
+  }
+
+  std::string title() const {
+    const PathSeries& series = weights_.series();
+    std::string text = fmt::format("{}  {}: {}", base_name(paths_.file), series.name,
+                                   format_weight(weights_.total(), series.measure));
+    if (paths_.has_callers) {
+      const Toward toward = in_flame_ ? flame_toward_ : choice_.toward;
+      text += toward == Toward::callees ? "  callees" : "  callers";
+    }
+    if (thread_) text += "  thread: " + paths_.threads[*thread_].label();
+    if (choice_.module) text += "  module: " + *choice_.module;
+    if (!choice_.filter.empty()) text += "  filter: " + choice_.filter;
+    return text;
+  }
+
+  void draw(const std::string& bottom) {
+    const ScreenSize size = body_size(terminal_);
+    draw_framed(terminal_, title(),
+                in_flame_ ? flame_.render(size, choice_) : functions_.render(size), bottom);
+  }
+
+  std::optional<RoutineId> chosen() {
+    const auto routine = in_flame_ ? flame_.chosen() : functions_.chosen();
+    if (!routine) message_ = "Move to a function first.";
+    return routine;
+  }
+
+  void refresh() {
+    functions_.reweigh();
+    functions_.list(choice_);
+    flame_.reset(flame_toward_);
+  }
+
+  void select(size_t series, std::optional<uint32_t> thread) {
+    weights_.select(series_ = series, thread_ = thread);
+    refresh();
+  }
+
+  void next_event() {
+    if (paths_.series.size() > 1) return select((series_ + 1) % paths_.series.size(), thread_);
+    message_ = "There is only one event.";
+  }
+
+  void turn_around() {
+    Toward& toward = in_flame_ ? flame_toward_ : choice_.toward;
+    toward = toward == Toward::callees ? Toward::callers : Toward::callees;
+    return in_flame_ ? flame_.reset(toward) : functions_.list(choice_);
+  }
+
+  // As in perf, children open into callees and self weight into callers.
+  void switch_children() {
+    if (!paths_.has_callers || !paths_.has_self) {
+      message_ = "The profile has only this kind of weight.";
+      return;
+    }
+    choice_.children = !choice_.children;
+    choice_.toward = choice_.children ? Toward::callees : Toward::callers;
+    functions_.list(choice_);
+  }
+
+  void zoom_to_module() {
+    if (choice_.module) {
+      choice_.module.reset();
+    } else if (const auto routine = chosen()) {
+      const std::string& module = paths_.routines[*routine].module;
+      if (module.empty()) message_ = "Its module is not known.";
+      if (!module.empty()) choice_.module = module;
+    }
+    functions_.list(choice_);
+  }
+
+  bool has_threads() {
+    const bool known = std::ranges::any_of(paths_.threads, [](const PathThread& thread) {
+      return thread.tid >= 0 || !thread.name.empty();
+    });
+    if (!known) message_ = "The profile names no threads.";
+    return known;
+  }
+
+  void zoom_to_thread() {
+    if (thread_) return select(series_, std::nullopt);
+    const auto routine = chosen();
+    if (!routine || !has_threads()) return;
+    const std::vector<Weight> weights = thread_weights(paths_, weights_.series(), *routine);
+    select(series_, static_cast<uint32_t>(std::ranges::max_element(weights) - weights.begin()));
+  }
+
+  void choose_thread() {
+    if (!has_threads()) return;
+    const std::vector<Weight> weights = thread_weights(paths_, weights_.series());
+    std::vector<uint32_t> order(weights.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](uint32_t thread) { return -weights[thread]; });
+    std::vector<std::string> items{"All threads"};
+    for (const uint32_t thread : order) {
+      items.push_back(fmt::format("{:6.2f}%  {}",
+                                  percent_of(weights[thread], weights_.series().total),
+                                  paths_.threads[thread].label()));
+    }
+    const auto item = show_menu(terminal_, "Threads", items);
+    if (item) select(series_, *item == 0 ? std::nullopt : std::optional(order[*item - 1]));
+  }
+
+  void undo_zoom() {
+    if (in_flame_ && flame_.zoom_out()) return;
+    if (!choice_.filter.empty()) {
+      choice_.filter.clear();
+    } else if (choice_.module) {
+      choice_.module.reset();
+    } else if (thread_) {
+      return select(series_, std::nullopt);
+    }
+    functions_.list(choice_);
+  }
+
+  // The list follows each letter.
+  void edit_filter() {
+    const std::string before = choice_.filter;
+    std::wstring typed;
+    for (Key key = Key::unknown; key != Key::enter; key = next_key(terminal_)) {
+      if (key == Key::backspace && !typed.empty()) typed.pop_back();
+      if (static_cast<int32_t>(key) >= ' ') typed += static_cast<wchar_t>(key);
+      choice_.filter = key == Key::escape ? before
+                                          : boost::nowide::utf::convert_string<char>(
+                                                typed.data(), typed.data() + typed.size());
+      functions_.list(choice_);
+      if (key == Key::escape) return;
+      draw("Filter: " + choice_.filter + "_");
+    }
+  }
+
+  void annotate() {
+    const auto routine = chosen();
+    if (!routine) return;
+    const RoutineCode code = setup_.annotate(series_, *routine);
+    if (code.source.empty() && code.instructions.empty()) {
+      message_ = code.problem;
+    } else {
+      show_code(terminal_, paths_.routines[*routine].name + (thread_ ? "  (all threads)" : ""),
+                code);
+    }
+  }
+
+  const PathProfile& paths_;
+  const BrowserSetup& setup_;
+  size_t series_ = 0;
+  std::optional<uint32_t> thread_;
+  FunctionChoice choice_;
+  Toward flame_toward_ = Toward::callees;
+  bool in_flame_ = false;
+  std::string message_;  // shown until the next key
+  PathWeights weights_{paths_, series_};
+  PathExplorer explorer_{weights_};
+  FunctionPane functions_{weights_, explorer_};
+  FlamePane flame_{weights_, explorer_};
+  Terminal terminal_;
+};
+
+}  // namespace
+
+void browse(const PathProfile& paths, const BrowserSetup& setup) {
+  try {
+    Browser(paths, setup).run();
+  } catch (const QuitBrowser&) {
+    return;
+  }
+}
+
+}  // namespace proflens

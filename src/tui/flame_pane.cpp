@@ -1,0 +1,131 @@
+#include "tui/flame_pane.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/short_name.h"
+#include "write/flame_colors.h"
+#include "write/flame_label.h"
+#include "write/weight_text.h"
+
+namespace proflens {
+
+void FlamePane::reset(Toward toward) {
+  toward_ = toward;
+  zooms_.clear();
+  boxes_.clear();
+}
+
+bool FlamePane::zoom_out() {
+  if (zooms_.size() < 2) return false;
+  zooms_.pop_back();
+  boxes_.clear();
+  return true;
+}
+
+std::optional<RoutineId> FlamePane::chosen() const {
+  if (boxes_.empty() || boxes_[cursor_].routine == root_routine) return std::nullopt;
+  return boxes_[cursor_].routine;
+}
+
+// The nearest box of that depth before or after the cursor, or the cursor if there is none.
+size_t FlamePane::neighbour(int step, uint32_t depth) const {
+  for (size_t at = cursor_ + step; at < boxes_.size(); at += step) {
+    if (boxes_[at].depth == depth) return at;
+  }
+  return cursor_;
+}
+
+void FlamePane::zoom_in() {
+  std::vector<FlameBox> trail;
+  for (; cursor_ > 0; cursor_ = neighbour(-1, boxes_[cursor_].depth - 1)) {
+    trail.push_back(boxes_[cursor_]);
+  }
+  if (trail.empty()) return;
+  PathBranch branch = zooms_.back();
+  for (; !trail.empty(); trail.pop_back()) {
+    auto children = explorer_.expand(branch, toward_, trail.back().weight);
+    branch = std::move(*std::ranges::find(children, trail.back().routine, &PathBranch::routine));
+  }
+  zooms_.push_back(std::move(branch));
+  boxes_.clear();
+}
+
+void FlamePane::press(Key key) {
+  if (boxes_.empty()) return;
+  const uint32_t depth = boxes_[cursor_].depth;
+  const bool has_child = cursor_ + 1 < boxes_.size() && boxes_[cursor_ + 1].depth > depth;
+  if ((key == Key::down || key == 'j') && has_child) ++cursor_;
+  if ((key == Key::up || key == 'k') && depth > 0) cursor_ = neighbour(-1, depth - 1);
+  if (key == Key::left) cursor_ = neighbour(-1, depth);
+  if (key == Key::right) cursor_ = neighbour(1, depth);
+  if (key == Key::home) cursor_ = 0;
+  if (key == Key::enter || key == '+') zoom_in();
+  if (key == Key::backspace || key == '-') zoom_out();
+}
+
+void FlamePane::lay_out(ScreenSize size) {
+  if (zooms_.empty()) zooms_.push_back(explorer_.whole());
+  const auto rows = static_cast<uint32_t>(std::max(1, size.rows - 1));
+  const bool is_fresh = boxes_.empty() || columns_ != size.columns;
+  if (is_fresh) cursor_ = top_depth_ = 0;
+  const FlameBox cursor = is_fresh ? FlameBox{} : boxes_[cursor_];
+  top_depth_ =
+      std::clamp(top_depth_, cursor.depth - std::min(cursor.depth, rows - 1), cursor.depth);
+  if (!is_fresh && top_depth_ + rows <= shape_.most_depth) return;
+
+  columns_ = size.columns;
+  const Weight per_column = (zooms_.back().weight - 1) / std::max(1, columns_) + 1;
+  shape_ = {toward_, std::max<Weight>(1, per_column), top_depth_ + 2 * rows};
+  boxes_ = lay_out_flame(explorer_, zooms_.back(), shape_);
+  cursor_ = std::ranges::find_if(boxes_,
+                                 [&](const FlameBox& box) {
+                                   return box.depth == cursor.depth && box.offset == cursor.offset;
+                                 }) -
+            boxes_.begin();
+}
+
+ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) const {
+  const auto column_of = [&](Weight offset) {
+    return static_cast<int>(std::lround(percent_of(offset, boxes_[0].weight) * columns_ / 100));
+  };
+  ScreenLine line;
+  int column = 0;
+  for (const FlameBox& box : boxes_) {
+    if (box.depth != depth) continue;
+    const int left = column_of(box.offset);
+    const int right = column_of(box.offset + box.weight);
+    if (right == left) continue;
+    if (left > column) line.push_back({.width = left - column});
+    const Routine& routine = weights_.paths().routines[box.routine];
+    const RoutineKind kind = box.routine == root_routine ? RoutineKind::other : kind_of(routine);
+    auto ink = static_cast<Ink>(static_cast<int>(Ink::program) + static_cast<int>(kind));
+    if (!choice.passes_filter(routine) || (choice.module && routine.module != *choice.module)) {
+      ink = Ink::faint;
+    }
+    if (&box == &boxes_[cursor_]) ink = Ink::chosen;
+    const std::string label = short_name(routine.name);
+    line.push_back(
+        {fmt::format("|{}", without_spare_scopes(label, right - left - 1)), ink, right - left});
+    column = right;
+  }
+  return line;
+}
+
+std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice& choice) {
+  lay_out(size);
+  const FlameBox& box = boxes_[cursor_];
+  const Routine& routine = weights_.paths().routines[box.routine];
+  std::vector<ScreenLine> screen{
+      {{fmt::format(" {:.2f}%  {}  {}", percent_of(box.weight, weights_.total()),
+                    format_weight(box.weight, weights_.series().measure), routine.name)},
+       {"  " + routine.module, Ink::faint}}};
+  for (uint32_t depth = top_depth_; std::ssize(screen) < size.rows; ++depth) {
+    screen.push_back(render_row(depth, choice));
+  }
+  return screen;
+}
+
+}  // namespace proflens

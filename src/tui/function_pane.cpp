@@ -1,0 +1,158 @@
+#include "tui/function_pane.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr int percent_columns = 9;
+
+ScreenSpan percent_span(Weight weight, Weight total) {
+  const double percent = percent_of(weight, total);
+  return {fmt::format("{:8.2f}%", percent), ink_of_percent(percent)};
+}
+
+}  // namespace
+
+bool FunctionChoice::passes_filter(const Routine& routine) const {
+  return contains(routine.name, filter) || contains(lower_case(routine.name), filter);
+}
+
+void FunctionPane::list(const FunctionChoice& choice) {
+  const RoutineId kept = lines_.empty() || place_.cursor == 0 ? root_routine : *chosen();
+  choice_ = choice;
+  std::vector<RoutineId> listed;
+  const auto order = [&](RoutineId id) {
+    const auto [self, inclusive] = by_routine_[id];
+    return std::tuple(choice.children ? -inclusive : 0, -self, id);
+  };
+  for (const RoutineId id : by_routine_.ids()) {
+    const Routine& routine = weights_.paths().routines[id];
+    const bool has_weight =
+        by_routine_[id].self > 0 || (choice.children && by_routine_[id].inclusive > 0);
+    if (id != root_routine && has_weight && (!choice.module || routine.module == *choice.module) &&
+        choice.passes_filter(routine)) {
+      listed.push_back(id);
+    }
+  }
+  std::ranges::sort(listed, {}, order);
+  lines_.clear();
+  place_ = {};
+  for (const RoutineId id : listed) {
+    if (id == kept) place_.cursor = lines_.size();
+    lines_.push_back({{id}});
+  }
+}
+
+std::optional<RoutineId> FunctionPane::chosen() const {
+  if (lines_.empty()) return std::nullopt;
+  return lines_[place_.cursor].branch.routine;
+}
+
+void FunctionPane::open() {
+  Line& line = lines_[place_.cursor];
+  const RoutineId routine = line.branch.routine;
+  std::vector<PathBranch> branches;
+  if (line.level > 0) {
+    branches = explorer_.expand(line.branch, choice_.toward);
+  } else if (weights_.paths().is_listing) {
+    branches = explorer_.listed_neighbours(routine, choice_.toward);
+  } else if (!choice_.children && choice_.toward == Toward::callers) {
+    branches = explorer_.expand(explorer_.stacks_ending_in(routine), choice_.toward);
+  } else {
+    branches = explorer_.expand(explorer_.stacks_with(routine), choice_.toward);
+  }
+  line.barren = branches.empty();
+  line.open = !line.barren;
+  const uint32_t indent = line.indent + (line.level == 0 || branches.size() > 1 ? 1 : 0);
+  std::vector<Line> below;
+  below.reserve(branches.size());
+  for (PathBranch& branch : branches) below.push_back({std::move(branch), line.level + 1, indent});
+  lines_.insert(lines_.begin() + static_cast<ptrdiff_t>(place_.cursor) + 1,
+                std::move_iterator(below.begin()), std::move_iterator(below.end()));
+}
+
+void FunctionPane::close() {
+  const auto line = lines_.begin() + static_cast<ptrdiff_t>(place_.cursor);
+  line->open = false;
+  const auto is_outside = [&](const Line& other) { return other.level <= line->level; };
+  lines_.erase(line + 1, std::find_if(line + 1, lines_.end(), is_outside));
+}
+
+size_t FunctionPane::parent_of(size_t line) const {
+  const uint32_t level = lines_[line].level;
+  while (level > 0 && lines_[line].level >= level) --line;
+  return line;
+}
+
+void FunctionPane::press(Key key, int rows) {
+  if (lines_.empty()) return;
+  const bool is_open = lines_[place_.cursor].open;
+  const bool toggles = key == Key::enter || key == '+';
+  if (is_open && (toggles || key == Key::left || key == '-')) {
+    close();
+  } else if (toggles) {
+    open();
+  } else if (key == Key::right) {
+    if (!is_open) open();
+    if (lines_[place_.cursor].open) ++place_.cursor;
+  } else if (key == Key::left) {
+    place_.cursor = parent_of(place_.cursor);
+  } else {
+    place_.move(key, lines_.size(), rows - 1);
+  }
+}
+
+ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
+  const PathProfile& paths = weights_.paths();
+  const RoutineId id = line.branch.routine;
+  const Routine& routine = paths.routines[id];
+  std::string mark = line.open ? "-" : "+";
+  const bool is_listed_end =
+      paths.is_listing && (line.level > 0 || weights_.series().listed_calls.empty());
+  if (line.barren || !paths.has_callers || is_listed_end) mark = " ";
+  if (line.level > 0) {
+    return {{std::string(2 * line.indent, ' ') + mark},
+            percent_span(line.branch.weight, weights_.total()),
+            {"  " + routine.name},
+            {"  " + routine.module, Ink::faint}};
+  }
+  ScreenLine spans{{mark}};
+  if (choice_.children) spans.push_back(percent_span(by_routine_[id].inclusive, weights_.total()));
+  if (paths.has_self) spans.push_back(percent_span(by_routine_[id].self, weights_.total()));
+  if (module_width > 0) spans.push_back({"  " + routine.module, Ink::faint, module_width});
+  spans.push_back({"  " + routine.name});
+  return spans;
+}
+
+std::vector<ScreenLine> FunctionPane::render(ScreenSize size) {
+  size_t longest = 0;
+  for (const Routine& routine : weights_.paths().routines) {
+    longest = std::max(longest, routine.module.size());
+  }
+  const int module_width =
+      longest == 0 ? 0
+                   : std::min(size.columns / 4, static_cast<int>(std::max<size_t>(longest, 6)) + 2);
+  ScreenLine heading{{" "}};
+  if (choice_.children) heading.push_back({fmt::format("{:>{}}", "Children", percent_columns)});
+  if (weights_.paths().has_self)
+    heading.push_back({fmt::format("{:>{}}", "Self", percent_columns)});
+  if (module_width > 0) heading.push_back({"  Module", Ink::plain, module_width});
+  heading.push_back({"  Function"});
+
+  std::vector<ScreenLine> screen{heading};
+  if (lines_.empty()) screen.push_back({{"  No function matches."}});
+  place_.bring_into_sight(lines_.size(), size.rows - 1);
+  for (size_t at = place_.top; at < lines_.size() && std::ssize(screen) < size.rows; ++at) {
+    screen.push_back(render_line(lines_[at], module_width));
+    if (at == place_.cursor) highlight(screen.back(), size.columns);
+  }
+  return screen;
+}
+
+}  // namespace proflens

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyze/path_explorer.h"
+#include "tui/screen.h"
+
+namespace proflens {
+
+struct FunctionChoice {
+  bool children = true;  // else by self weight
+  Toward toward = Toward::callees;
+  std::string filter;
+  std::optional<std::string> module;
+
+  // The filter is a part of the name, in any case unless it has a capital.
+  bool passes_filter(const Routine& routine) const;
+};
+
+// The list of functions, each of which opens into a tree of its callers or callees.
+class FunctionPane {
+ public:
+  FunctionPane(const PathWeights& weights, PathExplorer& explorer)
+      : weights_(weights), explorer_(explorer) {}
+
+  // After the weights have changed; then list() again.
+  void reweigh() { by_routine_ = weights_.by_routine(); }
+  // Closes all trees. The cursor stays on its function, if that is still listed.
+  void list(const FunctionChoice& choice);
+  void press(Key key, int rows);
+  std::vector<ScreenLine> render(ScreenSize size);
+  std::optional<RoutineId> chosen() const;
+
+ private:
+  struct Line {
+    PathBranch branch;  // without members for a listed function
+    uint32_t level = 0;
+    uint32_t indent = 0;  // grows only where the tree forks, so that deep chains stay in sight
+    bool open = false;
+    bool barren = false;  // known to have nothing to open
+  };
+  void open();
+  void close();
+  size_t parent_of(size_t line) const;
+  ScreenLine render_line(const Line& line, int module_width) const;
+
+  const PathWeights& weights_;
+  PathExplorer& explorer_;
+  IdVector<RoutineId, RoutineWeight> by_routine_;
+  FunctionChoice choice_;
+  std::vector<Line> lines_;
+  ListPlace place_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,35 @@
+#include "tui/screen.h"
+
+#include <algorithm>
+
+namespace proflens {
+
+void ListPlace::move(Key key, size_t count, int rows) {
+  const size_t page = std::max(1, rows);
+  if (key == Key::up || key == 'k') cursor -= std::min<size_t>(cursor, 1);
+  if (key == Key::down || key == 'j') ++cursor;
+  if (key == Key::page_up) cursor -= std::min(cursor, page);
+  if (key == Key::page_down || key == ' ') cursor += page;
+  if (key == Key::home || key == 'g') cursor = 0;
+  if (key == Key::end || key == 'G') cursor = count;
+  bring_into_sight(count, rows);
+}
+
+void ListPlace::bring_into_sight(size_t count, int rows) {
+  const size_t page = std::max(1, rows);
+  cursor = std::min(cursor, count - std::min<size_t>(count, 1));
+  top = std::min(top, count - std::min(count, page));
+  top = std::clamp(top, cursor - std::min(cursor, page - 1), cursor);
+}
+
+void highlight(ScreenLine& line, int columns) {
+  line.push_back({.width = columns});
+  for (ScreenSpan& span : line) span.ink = Ink::chosen;
+}
+
+Ink ink_of_percent(double percent) {
+  if (percent >= 5) return Ink::hot;
+  return percent >= 0.5 ? Ink::warm : Ink::plain;
+}
+
+}  // namespace proflens

@@ -1,0 +1,158 @@
+#include "tui/terminal.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <clocale>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cwchar>
+
+#include "base/error.h"
+#include "write/markup.h"
+
+#define NCURSES_NOMACROS
+#define NCURSES_WIDECHAR 1
+#include <ncurses.h>
+
+namespace proflens {
+namespace {
+
+constexpr int escape_delay_ms = 25;
+constexpr wint_t control_c = 3;
+constexpr wint_t control_z = 26;
+constexpr size_t ink_count = static_cast<size_t>(Ink::other) + 1;
+
+struct InkStyle {
+  attr_t plain;  // without colours
+  short text = -1;
+  short paper = -1;
+  short paper_of_256 = paper;
+};
+
+// In the order of Ink. The papers are the nearest to those of write/flame_colors.cpp.
+constexpr std::array<InkStyle, ink_count> ink_styles{{
+    {A_NORMAL},
+    {A_DIM},
+    {A_REVERSE},
+    {A_REVERSE | A_BOLD},
+    {A_BOLD, COLOR_RED},
+    {A_NORMAL, COLOR_GREEN},
+    {A_NORMAL, COLOR_BLACK, COLOR_RED, 209},
+    {A_NORMAL, COLOR_BLACK, COLOR_YELLOW, 222},
+    {A_NORMAL, COLOR_BLACK, COLOR_CYAN, 110},
+    {A_NORMAL, COLOR_BLACK, COLOR_GREEN, 72},
+    {A_NORMAL, COLOR_BLACK, COLOR_WHITE, 252},
+}};
+
+// Exactly `columns` wide if `pad`, and never wider. Returns the width.
+int fit_to_columns(std::wstring& text, int columns, bool pad) {
+  int used = 0;
+  size_t kept = 0;
+  for (; kept < text.size(); ++kept) {
+    if (wcwidth(text[kept]) < 0) text[kept] = L'?';
+    if (used + wcwidth(text[kept]) > columns) break;
+    used += wcwidth(text[kept]);
+  }
+  text.resize(kept);
+  if (pad) text.append(columns - used, L' ');
+  return pad ? columns : used;
+}
+
+Key key_of_code(wint_t code) {
+  switch (code) {
+    case KEY_RESIZE: return Key::resize;
+    case KEY_UP: return Key::up;
+    case KEY_DOWN: return Key::down;
+    case KEY_LEFT: return Key::left;
+    case KEY_RIGHT: return Key::right;
+    case KEY_PPAGE: return Key::page_up;
+    case KEY_NPAGE: return Key::page_down;
+    case KEY_HOME: return Key::home;
+    case KEY_END: return Key::end;
+    case KEY_BACKSPACE: return Key::backspace;
+    case KEY_ENTER: return Key::enter;
+    default: return Key::unknown;
+  }
+}
+
+}  // namespace
+
+struct Terminal::Session {
+  // Not standard input, which may have carried the profile.
+  FILE* keyboard = std::fopen("/dev/tty", "re");
+  SCREEN* screen = nullptr;
+  std::array<attr_t, ink_count> attributes{};
+
+  ~Session() {
+    if (screen != nullptr) {
+      endwin();
+      delscreen(screen);
+    }
+    if (keyboard != nullptr) std::fclose(keyboard);
+  }
+};
+
+Terminal::Terminal() : session_(std::make_unique<Session>()) {
+  if (session_->keyboard == nullptr) throw Error::from_errno("/dev/tty", "open");
+  std::setlocale(LC_CTYPE, "");
+  session_->screen = newterm(nullptr, stdout, session_->keyboard);
+  if (session_->screen == nullptr || tigetstr("cup") == nullptr) {
+    throw Error("TERM names no terminal that can move its cursor; use `proflens report`");
+  }
+  raw();
+  noecho();
+  keypad(stdscr, true);
+  curs_set(0);
+  set_escdelay(escape_delay_ms);
+
+  const char* no_color = std::getenv("NO_COLOR");
+  const bool colored = (no_color == nullptr || *no_color == '\0') && has_colors() &&
+                       start_color() == OK && use_default_colors() == OK;
+  for (size_t ink = 0; ink < ink_count; ++ink) {
+    const InkStyle& style = ink_styles.at(ink);
+    session_->attributes.at(ink) = style.plain;
+    if (!colored || style.text < 0) continue;
+    const bool is_rich = COLORS >= 256 && style.paper >= 0;
+    init_pair(static_cast<short>(ink), is_rich ? short{16} : style.text,
+              is_rich ? style.paper_of_256 : style.paper);
+    session_->attributes.at(ink) = COLOR_PAIR(static_cast<int>(ink));
+  }
+}
+
+Terminal::~Terminal() = default;
+
+ScreenSize Terminal::size() const { return {getmaxy(stdscr), getmaxx(stdscr)}; }
+
+void Terminal::draw(const std::vector<ScreenLine>& lines) {
+  const auto [rows, columns] = size();
+  werase(stdscr);
+  for (int row = 0; row < std::min(rows, static_cast<int>(lines.size())); ++row) {
+    int column = 0;
+    for (const ScreenSpan& span : lines[row]) {
+      if (column >= columns) break;
+      std::wstring text = printable_wide(span.text);
+      const int room = span.width > 0 ? std::min(span.width, columns - column) : columns - column;
+      wmove(stdscr, row, column);
+      column += fit_to_columns(text, room, span.width > 0);
+      wattrset(stdscr, static_cast<int>(session_->attributes.at(static_cast<size_t>(span.ink))));
+      waddwstr(stdscr, text.c_str());
+    }
+  }
+  wrefresh(stdscr);
+}
+
+Key Terminal::read_key() {
+  wint_t code = 0;
+  errno = 0;
+  const int kind = wget_wch(stdscr, &code);
+  if (kind == ERR) return errno == EINTR || errno == EILSEQ ? Key::unknown : Key::quit;
+  if (kind == KEY_CODE_YES) return key_of_code(code);
+  if (code == control_c) return Key::quit;
+  if (code == control_z)
+    kill(0, SIGTSTP);  // raw mode sends no signals; ncurses restores the screen
+  return code == '\b' || code == 0x7f ? Key::backspace : static_cast<Key>(code);
+}
+
+}  // namespace proflens

@@ -1,0 +1,172 @@
+#include "write/profile_page.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analyze/path_pruning.h"
+#include "model/short_name.h"
+#include "model/units.h"
+#include "write/flame_colors.h"
+
+namespace proflens {
+
+extern const std::string_view profile_page_style;
+extern const std::string_view profile_page_script;
+
+namespace {
+
+constexpr uint64_t most_page_ticks = 1000;
+constexpr size_t most_page_paths = 5'000'000;  // more would be slow to draw, however they compress
+
+struct PageClock {
+  uint64_t start = 0;
+  uint64_t step = 1;
+  uint64_t ticks = 1;
+};
+
+// Steps are 1, 2 or 5 times a power of ten, and times multiples of them, so that a range on the
+// page holds exactly the samples that --time does.
+PageClock page_clock(TimeSpan span, uint64_t most_ticks) {
+  for (uint64_t power = page_time_step;; power *= 10) {
+    for (const uint64_t step : {power, 2 * power, 5 * power}) {
+      const uint64_t ticks = span.last / step - span.first / step + 1;
+      if (ticks <= most_ticks) return {span.first - span.first % step, step, ticks};
+    }
+  }
+}
+
+void append_page_number(std::string& bytes, uint64_t number) {
+  for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
+  bytes += static_cast<char>(number);
+}
+
+// Column by column, which compresses best. web/src/tree.js reads them.
+std::string page_numbers(const PathProfile& paths, const PageClock& clock) {
+  const PathTree& tree = paths.tree;
+  std::string bytes;
+  for (const RoutineId routine : tree.routine) append_page_number(bytes, index_of(routine));
+  PathId previous = root_path;
+  for (const PathId path : tree.routine.ids()) {
+    uint64_t steps_up = 0;
+    for (; previous != tree.parent[path]; previous = tree.parent[previous]) ++steps_up;
+    append_page_number(bytes, steps_up);
+    previous = path;
+  }
+  for (const PathSeries& series : paths.series) {
+    const auto column = [&](auto&& value) {
+      for (const PathSample& sample : series.samples) append_page_number(bytes, value(sample));
+    };
+    size_t last = 0;
+    column([&](const auto& s) { return index_of(s.path) - std::exchange(last, index_of(s.path)); });
+    column([](const auto& s) { return s.thread; });
+    column([&](const auto& s) { return (s.time - clock.start) / clock.step; });
+    column([](const auto& s) { return s.weight; });
+  }
+  return bytes;
+}
+
+std::string page_series_json(const PathSeries& series) {
+  const auto unit = find_scaled_unit(series.measure.unit);
+  std::string_view dimension = "count";
+  if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
+  const auto call_json = [](const ListedCall& call) {
+    return fmt::format(R"({{"caller":{},"callee":{},"weight":{}}})", index_of(call.caller),
+                       index_of(call.callee), call.weight);
+  };
+  return fmt::format(
+      R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},"samples":{},)"
+      R"("inclusive":{},"calls":{}}})",
+      json_string(series.name), dimension, units_per_path_weight(series.measure), series.scale,
+      series.total, series.samples.size(),
+      json_list(series.listed_inclusive, [](Weight weight) { return std::to_string(weight); }),
+      json_list(series.listed_calls, call_json));
+}
+
+std::string page_code_json(const RoutineCode& code) {
+  const auto line_json = [](const RoutineCodeLine& line) {
+    return fmt::format(R"({{"source":{},"place":{},"text":{},"weight":{}}})", line.is_source,
+                       json_string(line.place), json_string(line.text), line.weight);
+  };
+  return fmt::format(R"({{"series":{},"routine":{},"problem":{},"source":{},"instructions":{}}})",
+                     code.series, index_of(code.routine), json_string(code.problem),
+                     json_list(code.source, line_json), json_list(code.instructions, line_json));
+}
+
+std::string page_tint_json(const Tint& tint) {
+  return fmt::format(R"({{"name":{},"shades":{},"listed":{}}})", json_string(tint.name),
+                     json_list(tint.shades, json_string), tint.listed);
+}
+
+// A ProfileData of web/src/types.js.
+std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
+                              const PageClock& clock, const std::vector<std::string>& notes) {
+  const Tinting kinds = tint_by_kind(paths);
+  const Tinting groups = page.groups ? tint_by_group(paths, *page.groups) : Tinting{};
+  const auto routine_json = [&](RoutineId id) {
+    const Routine& routine = paths.routines[id];
+    const std::string label = short_name(routine.name);
+    return fmt::format(R"({{"name":{},"short":{},"module":{},"file":{},"kind":{},"group":{}}})",
+                       json_string(routine.name), json_string(label == routine.name ? "" : label),
+                       json_string(routine.module), json_string(routine.file), kinds.of[id],
+                       page.groups ? groups.of[id] : 0);
+  };
+  const std::string time =
+      clock.ticks < 2 ? "null"
+                      : fmt::format(R"({{"startMs":{},"stepMs":{},"ticks":{}}})",
+                                    clock.start / 1'000'000, clock.step / 1'000'000, clock.ticks);
+  constexpr std::array comparisons{"none", "weight", "share"};
+  return fmt::format(
+      R"({{"title":{},"notes":{},"comparison":"{}","listing":{},"self":{},"callers":{},"routines":{},)"
+      R"("kinds":{},"groups":{},"changeColors":{},"colorByGroup":{},"threads":{},"time":{},)"
+      R"("paths":{},"series":{},"code":{},"tables":{}}})",
+      json_string(page.title), json_list(notes, json_string),
+      comparisons.at(static_cast<size_t>(paths.comparison)), paths.is_listing, paths.has_self,
+      paths.has_callers, json_list(paths.routines.ids(), routine_json),
+      json_list(kinds.tints, page_tint_json), json_list(groups.tints, page_tint_json),
+      json_list(change_colors(), json_string), page.color_by_group,
+      json_list(paths.threads,
+                [](const PathThread& thread) { return json_string(thread.label()); }),
+      time, paths.tree.size(), json_list(paths.series, page_series_json),
+      json_list(page.code, page_code_json), json_list(page.tables, page_table_json));
+}
+
+std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t most_ticks,
+                                  const std::vector<std::string>& notes) {
+  const PageClock clock = page_clock(time_span_of(paths), most_ticks);
+  bucket_path_samples(paths, clock.step);
+  return page_text(page.title, profile_page_style, profile_page_script,
+                   profile_page_json(page, paths, clock, notes), page_numbers(paths, clock));
+}
+
+}  // namespace
+
+std::string profile_page_text(ProfilePage page, size_t most_bytes) {
+  size_t kept = page.paths.tree.size();
+  std::string text;
+  if (kept <= most_page_paths) {
+    PathProfile paths = page.paths;
+    text = assemble_profile_page(page, paths, most_page_ticks, page.notes);
+    if (text.size() <= most_bytes || paths.is_listing) return text;
+  }
+  // Samples take room too, so once few paths are left the timeline gets coarser as well.
+  for (uint64_t ticks = most_page_ticks;; ticks = std::max<uint64_t>(ticks / 2, 20)) {
+    const double fit =
+        text.empty() ? 1 : std::min(0.5, 0.5 * double(most_bytes) / double(text.size()));
+    kept = std::min(most_page_paths / 2, static_cast<size_t>(static_cast<double>(kept) * fit));
+    const double share = share_of_heaviest_paths(page.paths, kept);
+    PathProfile paths = prune_paths(page.paths, share);
+    std::vector<std::string> notes = page.notes;
+    notes.insert(
+        notes.begin(),
+        fmt::format(
+            "To keep this page small, call paths of up to {:.2g}% are cut to their last function, "
+            "below [pruned]. Totals and self weights are exact, and so is the table's Total for "
+            "the "
+            "whole profile. Other inclusive weights and matches leave out what was cut.",
+            100 * share));
+    text = assemble_profile_page(page, paths, ticks, notes);
+    if (text.size() <= most_bytes || kept == 0) return text;
+  }
+}
+
+}  // namespace proflens
