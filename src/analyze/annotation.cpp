@@ -57,7 +57,7 @@ class Annotator {
       auto* target = instruction_for(result_.instructions, *instruction.target, 0);
       if (target != nullptr) target->is_jump_target = true;
     }
-    if (options.lines) add_lines(options.sources);
+    if (options.lines) add_lines(options);
     return std::move(result_);
   }
 
@@ -119,8 +119,9 @@ class Annotator {
     std::ranges::stable_sort(result_.instructions, {}, &Instruction::address);
   }
 
-  SourcePoints source_points() const {
+  SourcePoints source_points(unsigned jobs) const {
     std::vector<uint64_t> addresses;
+    addresses.reserve(result_.instructions.size());
     for (const Instruction& instruction : result_.instructions) {
       addresses.push_back(instruction.address);
     }
@@ -131,12 +132,12 @@ class Annotator {
     }
     const DebugInfo* debug_info = binary_.debug_info();
     if (debug_info == nullptr) return {};
-    return debug_info->locate(addresses, SourceDetail::scopes_and_lines, 1);
+    return debug_info->locate(addresses, SourceDetail::scopes_and_lines, jobs);
   }
 
-  void add_lines(const SourcePaths& paths) {
+  void add_lines(const AnnotationOptions& options) {
     AnnotatedLines lines(result_);
-    const SourcePoints found = source_points();
+    const SourcePoints found = source_points(options.jobs);
     const auto has_line = [](const SourcePoint& point) { return point.line != 0; };
     if (std::ranges::any_of(found.points, has_line)) {
       for (size_t index = 0; index < found.points.size(); ++index) {
@@ -147,7 +148,7 @@ class Annotator {
         lines.add(profile_, sampled, instruction_of(address, sampled));
       }
     }
-    lines.finish(binary_, paths);
+    lines.finish(binary_, options.sources);
   }
 
   const Profile& profile_;

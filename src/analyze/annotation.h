@@ -54,6 +54,7 @@ struct AnnotationOptions {
   CodeOptions code;
   SourcePaths sources;
   bool lines = true;
+  unsigned jobs = 1;
 };
 
 // Needs no lines or inlined frames in the profile, but uses them where the binary has none.

@@ -38,7 +38,7 @@ const Binary& BinaryStore::open(const Module& module) {
                                       module.name, module.from_other_host, module.anchor_address);
   std::unique_lock lock(cache_->mutex);
   for (BinaryStore& bundle : cache_->bundles) {
-    if (!module.symbol_file.starts_with(bundle.paths().packed->archive + ':')) continue;
+    if (!contains(module.symbol_file, bundle.paths().packed->archive + ':')) continue;
     lock.unlock();
     return bundle.open(module);
   }

@@ -22,7 +22,7 @@ std::vector<std::string> source_candidates(const std::string& path, const Source
         (prefix.ends_with('/') || path.size() == prefix.size() || path[prefix.size()] == '/');
     if (!whole_names) continue;
     const std::string rest = path.substr(prefix.size());
-    candidates.push_back(replacement + (rest.empty() ? "" : "/") + rest);
+    candidates.push_back(fmt::format("{}{}{}", replacement, rest.empty() ? "" : "/", rest));
   }
   for (const std::string& root : roots) candidates.push_back(fmt::format("{}/{}", root, path));
   for (const std::string& folder : where.folders) {

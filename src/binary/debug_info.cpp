@@ -1,5 +1,5 @@
-// Addresses are grouped by compile unit, through an index of the units' own ranges (clang writes no
-// .debug_aranges). Each group is a task, which borrows a libdw handle. No other unit is read.
+// Addresses are grouped by compile unit. Each group is a task, which borrows a libdw handle.
+// No other unit is read.
 #include "binary/debug_info.h"
 
 #include <dwarf.h>
@@ -11,18 +11,13 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "binary/split_dwarf.h"
+#include "binary/unit_index.h"
 
 namespace proflens {
 namespace {
 
 // Fewer addresses are not worth reading a unit a second time.
 constexpr size_t least_task_size = 512;
-
-struct UnitRange {
-  uint64_t start;
-  uint64_t end;
-  uint64_t unit;  // the offset of its entry
-};
 
 struct UnitTask {
   uint64_t unit = 0;
@@ -70,7 +65,7 @@ class DebugInfo::Reader {
       try {
         inflate(detail, jobs);
         open_supplement();
-        index_units();
+        find_units();
       } catch (const Error& error) {
         warn_of_damage(error.what());
       }
@@ -125,25 +120,11 @@ class DebugInfo::Reader {
     supplement_units_.emplace(supplement_.emplace(file));
   }
 
-  void index_units() {
+  void find_units() {
     std::unique_ptr<DwarfHandle> handle = borrow();
-    Dwarf_CU* unit = nullptr;
-    Dwarf_Die die;
-    int status = 0;
-    bool damaged = false;
-    while ((status = dwarf_get_units(handle->get(), unit, &unit, nullptr, nullptr, &die,
-                                     nullptr)) == 0) {
-      Dwarf_Addr base = 0;
-      UnitRange range{0, 0, die.addr != nullptr ? dwarf_dieoffset(&die) : 0};
-      ptrdiff_t next = die.addr != nullptr ? 0 : -1;
-      while (next >= 0 && (next = dwarf_ranges(&die, next, &base, &range.start, &range.end)) > 0) {
-        if (range.start >= lowest_code_ && range.start < range.end) ranges_.push_back(range);
-      }
-      damaged = damaged || next < 0 || dwarf_tag(&die) == DW_TAG_invalid;
-    }
-    if (damaged || status < 0) {
-      warn_of_damage(fmt::format("{}: a compile unit cannot be read", sections_.file().path()));
-    }
+    UnitIndex index = index_units(*handle, sections_, lowest_code_);
+    ranges_ = std::move(index.ranges);
+    if (index.damaged) warn_of_damage(sections_.file().path() + ": a compile unit cannot be read");
     give_back(std::move(handle));
   }
 

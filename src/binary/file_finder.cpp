@@ -271,10 +271,10 @@ std::string FileFinder::find_jit_map(const Module& module) const {
   for (const std::string& root : paths_.roots) {
     for (const std::string& path :
          {root + module.path, fmt::format("{}/{}", root, base_name(module.path))}) {
-      if (is_regular_file(path)) return path;
+      if (File::open_if_regular(path)) return path;
     }
   }
-  return is_regular_file(module.path) ? module.path : "";
+  return File::open_if_regular(module.path) ? module.path : "";
 }
 
 }  // namespace proflens

@@ -8,20 +8,10 @@
 
 #include <algorithm>
 
+#include "binary/leb128.h"
+
 namespace proflens {
 namespace {
-
-uint64_t read_leb(Cursor& cursor, bool is_signed = false) {
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += 7) {
-    const uint8_t byte = cursor.u8();
-    value |= uint64_t{byte & 0x7fU} << shift;
-    if (byte >= 0x80) continue;
-    if (is_signed && byte >= 0x40 && shift < 57) value |= UINT64_MAX << (shift + 7);
-    return value;
-  }
-  throw cursor.error("a number of more than 64 bits");
-}
 
 std::string joined_path(std::string_view folder, std::string_view name) {
   if (folder.empty() || name.starts_with('/')) return std::string(name);
@@ -65,19 +55,19 @@ void LineTable::read_old_entries(Cursor& header, std::string_view unit_folder) {
   }
   files_.emplace_back();
   for (auto name = header.c_string(); !name.empty(); name = header.c_string()) {
-    files_.push_back({name, read_leb(header)});
-    read_leb(header);  // time
-    read_leb(header);  // size
+    files_.push_back({name, read_uleb(header)});
+    read_uleb(header);  // time
+    read_uleb(header);  // size
   }
 }
 
 std::vector<LineTable::Entry> LineTable::read_entries(Cursor& header) const {
   std::vector<std::pair<uint64_t, uint64_t>> fields(header.u8());
   for (auto& [content, form] : fields) {
-    content = read_leb(header);
-    form = read_leb(header);
+    content = read_uleb(header);
+    form = read_uleb(header);
   }
-  const uint64_t count = read_leb(header);
+  const uint64_t count = read_uleb(header);
   if (count > header.remaining()) throw header.error("more files than the table has room for");
   std::vector<Entry> entries(count);
   const auto string_in = [&](std::string_view section) {
@@ -91,13 +81,13 @@ std::vector<LineTable::Entry> LineTable::read_entries(Cursor& header) const {
         case DW_FORM_string: text = header.c_string(); break;
         case DW_FORM_line_strp: text = string_in("line_str"); break;
         case DW_FORM_strp: text = string_in("str"); break;
-        case DW_FORM_udata: number = read_leb(header); break;
+        case DW_FORM_udata: number = read_uleb(header); break;
         case DW_FORM_data1: number = header.u8(); break;
         case DW_FORM_data2: number = header.u16(); break;
         case DW_FORM_data4: number = header.u32(); break;
         case DW_FORM_data8: number = header.u64(); break;
         case DW_FORM_data16: header.skip(16); break;
-        case DW_FORM_block: header.skip(read_leb(header)); break;
+        case DW_FORM_block: header.skip(read_uleb(header)); break;
         default: throw header.error(fmt::format("unknown form {:#x} in the list of files", form));
       }
       if (content == DW_LNCT_path) entry.name = text;
@@ -131,10 +121,10 @@ inline LineTable::Step LineTable::step(Cursor& program, Registers& registers) co
   }
   switch (opcode) {
     case DW_LNS_copy: return Step::row;
-    case DW_LNS_advance_pc: registers.address += instruction_size_ * read_leb(program); break;
-    case DW_LNS_advance_line: registers.line += read_leb(program, true); break;
-    case DW_LNS_set_file: registers.file = read_leb(program); break;
-    case DW_LNS_set_column: read_leb(program); break;
+    case DW_LNS_advance_pc: registers.address += instruction_size_ * read_uleb(program); break;
+    case DW_LNS_advance_line: registers.line += read_sleb(program); break;
+    case DW_LNS_set_file: registers.file = read_uleb(program); break;
+    case DW_LNS_set_column: read_uleb(program); break;
     case DW_LNS_negate_stmt: break;
     default: return rare_step(opcode, program, registers);
   }
@@ -148,9 +138,9 @@ LineTable::Step LineTable::rare_step(uint8_t opcode, Cursor& program, Registers&
     registers.address += program.u16();
   } else if (opcode != 0) {
     for (auto left = static_cast<uint8_t>(operand_counts_[opcode - 1]); left > 0; --left) {
-      read_leb(program);
+      read_uleb(program);
     }
-  } else if (Cursor extended = program.part(read_leb(program)); !extended.at_end()) {
+  } else if (Cursor extended = program.part(read_uleb(program)); !extended.at_end()) {
     const uint8_t kind = extended.u8();
     if (kind == DW_LNE_end_sequence) return Step::last_row;
     if (kind == DW_LNE_set_address) {

@@ -36,6 +36,7 @@ ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
   if (auto* profile = std::get_if<Profile>(&data)) {
     opened.restore_names(*profile);
     finish(*profile, widened, opened.binaries());
+    opened.restore_names(*profile);  // again, for the symbol files that were found since
   } else {
     finish(std::get<Summary>(data));
   }

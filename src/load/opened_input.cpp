@@ -111,11 +111,11 @@ void OpenedInput::restore_names(Profile& profile) const {
       const auto original = packed_path_of_link_.find(*path);
       if (original != packed_path_of_link_.end()) *path = original->second;
     }
-    // Where the profile has names of its own, nothing else says that the code is in the bundle.
-    for (const char* role : {"program", "debug", "symbols"}) {
-      if (const PackedFile* file = packed_->find(packed_key(role, module))) {
-        module.symbol_file = file->name;
-      }
+    // The names may be the profile's own, or from a file here. The code is still in the bundle.
+    for (const char* role : {"symbols", "program", "debug"}) {
+      const PackedFile* file = packed_->find(packed_key(role, module));
+      if (file == nullptr || contains(module.symbol_file, packed_->archive + ':')) continue;
+      module.symbol_file += (module.symbol_file.empty() ? "" : " with ") + file->name;
     }
   }
 }

@@ -11,6 +11,9 @@ namespace {
 
 constexpr size_t names_per_thread = 256;
 
+// As a key. A pointer to characters would be hashed as text.
+const void* place_of(std::string_view text) { return text.data(); }
+
 void demangle_inlined(ModuleSources& sources, bool with_parameters, unsigned jobs) {
   HashSet<const SourceScope*> seen;
   std::vector<std::string_view> names;
@@ -18,13 +21,13 @@ void demangle_inlined(ModuleSources& sources, bool with_parameters, unsigned job
     for (const SourceScope* scope = entry.expand ? entry.point.scope : nullptr;
          scope != nullptr && scope->caller != nullptr && seen.insert(scope).second;
          scope = scope->caller) {
-      if (sources.demangled.try_emplace(scope->name.data()).second) names.push_back(scope->name);
+      if (sources.demangled.try_emplace(place_of(scope->name)).second) names.push_back(scope->name);
     }
   }
   const auto threads = std::clamp<size_t>(names.size() / names_per_thread, 1, jobs);
   parallel_for(static_cast<unsigned>(threads), names.size(), [&](size_t index) {
     const std::string_view name = names[index];
-    sources.demangled.at(name.data()) = name.empty() ? "??" : demangle(name, with_parameters);
+    sources.demangled.at(place_of(name)) = name.empty() ? "??" : demangle(name, with_parameters);
   });
 }
 
@@ -124,7 +127,7 @@ void SourceFrames::add(LocationId location, size_t index, FunctionId function) {
 
 StringId SourceFrames::intern_file(std::string_view path) {
   if (path.empty()) return {};
-  const auto [entry, is_new] = files_.try_emplace(path.data());
+  const auto [entry, is_new] = files_.try_emplace(place_of(path));
   if (is_new) entry->second = profile_.strings.intern(path);
   return entry->second;
 }
@@ -133,7 +136,7 @@ FunctionId SourceFrames::inlined_function(const SourceScope& scope, FunctionId h
                                           StringId file) {
   const auto [cached, is_new_scope] = host_and_function_.try_emplace(&scope);
   if (is_new_scope || cached->second.first != host) {
-    const StringId name = profile_.strings.intern(sources_.demangled.at(scope.name.data()));
+    const StringId name = profile_.strings.intern(sources_.demangled.at(place_of(scope.name)));
     const auto [entry, is_new] = inlined_.try_emplace({name, host});
     if (is_new) {
       Function function = profile_.functions[host];

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "unwind/leb128.h"
+#include "binary/leb128.h"
 
 namespace proflens {
 namespace {

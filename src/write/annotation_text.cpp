@@ -30,7 +30,8 @@ std::string brief_inlined_name(std::string_view name) {
   std::string brief;
   size_t depth = 0;
   for (const char character : name) {
-    const bool in_operator = depth == 0 && contains(brief, "operator");
+    const bool in_operator =
+        depth == 0 && (brief.ends_with("operator") || brief.ends_with("operator<"));
     if (character == '>' && depth > 0) --depth;
     if (depth == 0) brief += character;
     if (character == '<' && !in_operator) ++depth;
@@ -111,7 +112,7 @@ class AnnotationText {
       if (line.inclusive.empty() && (line.file != own_file || !line.text)) continue;
       if (previous == nullptr || previous->file != line.file) {
         out_.print("\n{}     Self    Line  {}\n", headings(), printable(line.file));
-      } else if (previous->number + 1 != line.number && line.text) {
+      } else if (previous->number + 1 != line.number && line.text && line.file == own_file) {
         out_.print("{}{:9}{:>8}\n", cells({}), "", "...");
       }
       write_row(fmt::format("{} {} {:7}  {}", cells(line.inclusive), share(line.self), line.number,
