@@ -49,6 +49,11 @@ void Loader::finish(Profile& profile, const Needs& needs, BinaryStore& binaries)
   }
   if (!options_.sample_index.empty()) {
     select_measure(profile, find_measure(profile, options_.sample_index));
+    // Where a format has no events, --event names a sample type too, and may be contradicted.
+    if (!options_.event.empty() && find_events(profile, options_.event).empty() &&
+        profile.events.front().name == profile.measures[profile.measure].name) {
+      throw UsageError("--event and --sample-index name different sample types");
+    }
   }
   symbolize(profile, binaries, needs, options_.jobs);
   warn_of_missing_symbols(profile, diagnostics_);

@@ -117,7 +117,8 @@ class OpreportReader {
     const std::string_view text = trim(line);
     if (text.empty() || text == "..." || (!layout_.has_symbols() && text.ends_with('|'))) return;
     if (text.find_first_not_of('-') == std::string_view::npos) {
-      is_call_graph_ = layout_.has_symbols();
+      if (!layout_.has_symbols()) return;
+      is_call_graph_ = true;
       current_ = no_id<EntryId>;
       callers_.clear();
       return;
@@ -240,7 +241,7 @@ Match detect_opreport(Input& input) {
     if (parse_opreport_heading(line) || note_opreport_event(line, events)) return Match::likely;
     if (infer_opreport_layout(line)) ++rows;
   }
-  return rows * 2 > lines.size() ? Match::possible : Match::no;
+  return rows * 2 > lines.size() ? Match::likely : Match::no;
 }
 
 ProfileOrSummary read_opreport(Input& input, const ReadContext& context) {

@@ -1,0 +1,230 @@
+"""`groups`, its rules files and `oprofile-top`."""
+
+import json
+
+import pytest
+from support import PROFLENS, corpus, proflens, run
+
+STACKS = """\
+main;serve;malloc 20
+main;serve;compress;malloc 10
+main;serve;compress;compress_block 30
+main;serve 25
+main;mystery 15
+"""
+RULES = """\
+[[rule]]
+group = "zip"
+regex = ["comp", "mall"]
+
+[[rule]]
+group = "late"
+regex = "compress_"
+
+[[rule]]
+group = "heap"
+exact = ["malloc"]
+"""
+LISTING = """\
+CPU: Alpha EV67, speed 500 MHz (estimated)
+Profiling through timer interrupt
+samples  %        app name                 symbol name
+500      50.0000  vmlinux-6.1.0            default_idle
+100      10.0000  vmlinux-6.1.0            tcp_sendmsg
+90        9.0000  vmlinux-6.1.0            __copy_user
+80        8.0000  netperf                  tcp_looks_like_the_stack
+70        7.0000  vmlinux-6.1.0            __alloc_skb.constprop.0
+60        6.0000  ns83820                  (no symbols)
+50        5.0000  vmlinux-6.1.0            frobnicate
+30        3.0000  vmlinux-6.1.0            do_softirq
+15        1.5000  vmlinux-6.1.0            do_entUna
+5         0.5000  vmlinux-6.1.0            (no symbols)
+"""
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+def table(*arguments, **options):
+    return json.loads(proflens("groups", "--format=json", *arguments, **options).stdout)
+
+
+def self_of(rows, kind="group"):
+    return {x["name"] or x["group"]: x["self"] for x in rows if x["kind"] == kind and x["self"]}
+
+
+def test_exact_names_then_the_first_match(save):
+    rows = table("-", "--rules", save("rules", RULES), "--expand", input=STACKS)
+    groups = {x["group"]: (x["self"], x["inclusive"]) for x in rows if x["kind"] == "group"}
+    assert groups == {"other": (40, 100), "zip": (30, 40), "heap": (30, 30)}
+    assert self_of(rows, "unmatched") == {"serve": 25, "mystery": 15}
+    assert [(x["group"], x["name"]) for x in rows if x["kind"] == "function"] == [
+        ("other", "serve"),
+        ("other", "mystery"),
+        ("zip", "compress_block"),
+        ("heap", "malloc"),
+    ]
+
+
+def test_text(save):
+    text = proflens(
+        "groups", "-", "--rules", save("r", RULES), "--unmatched=1", input=STACKS
+    ).stdout
+    lines = [line.split() for line in text.splitlines()]
+    assert ["30", "30.00%", "40", "40.00%", "zip"] in lines
+    assert lines[-1] == ["25", "25.00%", "serve"]
+
+
+def test_each_input_has_a_column(save):
+    first, second = save("a", STACKS), save("b", "main;malloc 1\nmain 3\n")
+    arguments = [first, second, "--rules", save("rules", RULES)]
+    heap = [
+        (x["kind"], x[str(first)], x[str(second)])
+        for x in table(*arguments)
+        if x["group"] == "heap"
+    ]
+    assert heap == [("group", 30, 25), ("inclusive", 30, 25)]
+    lines = [line.split() for line in proflens("groups", *arguments).stdout.splitlines()]
+    assert ["a", "b", "group", "(self)"] in lines and ["30.00%", "0.00%", "zip"] in lines
+
+
+def test_source_files_and_modules(save):
+    rules = save("rules", '[[rule]]\ngroup = "math"\non = "file"\ncontains = "/math/"\n')
+    # pprof's own listing of this file has 0.11s in math.Abs, of 1.76s.
+    rows = table(corpus("pprof/go-sample.pb.gz"), "--rules", rules)
+    assert self_of(rows) == {"math": 110_000_000, "other": 1_650_000_000}
+    rules = save("rules", 'unmatched = "rest"\n[[rule]]\ngroup = "k"\non = "module"\nprefix = "vm"')
+    assert self_of(table("-", "--rules", rules, input=LISTING)) == {"k": 860, "rest": 140}
+
+
+@pytest.mark.parametrize("rules", ["system", "network"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "pprof/go-labels.pb.gz",
+        "pprof/text/files.top.txt",
+        "oprofile/operf-kallsyms.txt",
+        "perf/callgraph-3.8.data",
+        "stacks/vertx.folded",
+    ],
+)
+def test_self_time_adds_up(rules, name):
+    rows = [x for x in table(corpus(name), "--rules", rules) if x["kind"] in ("group", "unlisted")]
+    assert sum(x["self_percent"] for x in rows) == pytest.approx(100)
+    assert all(x["inclusive"] is None or x["inclusive"] >= x["self"] for x in rows)
+
+
+def test_filtered_weight_has_a_row():
+    rows = table("-", "--focus=compress", input=STACKS)
+    assert self_of(rows) == {"compression": 30, "allocation": 10}
+    assert self_of(rows, "unlisted") == {"": 60}
+
+
+@pytest.mark.parametrize(
+    "rules, expected",
+    [
+        (
+            "system",
+            {
+                "scheduler": ["__schedule", "runtime.findRunnable", "update_curr"],
+                "memory": ["handle_mm_fault", "clear_page_erms", "zap_pte_range"],
+                "file systems": ["ext4_file_write_iter", "__d_lookup_rcu", "vfs_read"],
+                "network": ["tcp_v4_rcv_[k]", "__netif_receive_skb_core"],
+                "locks": ["_raw_spin_lock_irqsave", "pthread_mutex_lock@@GLIBC_2.2.5"],
+                "allocation": ["_int_malloc", "operator new(unsigned long)", "runtime.mallocgc"],
+                "copying": ["__memmove_avx_unaligned_erms", "copy_user_enhanced_fast_string"],
+                "compression": ["ZSTD_compressBlock_fast", "inflate_fast"],
+                "crypto": ["sha256_block_data_order", "crypto/aes.encryptBlockAsm"],
+                "garbage collection": ["runtime.scanobject", "G1ParScanThreadState::trim_queue"],
+                "other": ["main", "freeze", "memoize"],
+            },
+        ),
+        (
+            "network",
+            {
+                "idle": ["intel_idle", "poll_idle", "mwait_idle"],
+                "copy": ["rep_movs_alternative", "csum_partial_copy_generic", "skb_copy_bits"],
+                "bufmgt": ["kmem_cache_alloc", "skb_release_data", "__kfree_skb", "napi_alloc_skb"],
+                "stack": ["tcp_ack", "ip_queue_xmit", "net_rx_action", "__dev_queue_xmit"],
+                "driver": ["e1000_clean_rx_irq", "mlx5e_xmit", "virtnet_poll"],
+                "interrupt": ["handle_IRQ_event", "__do_softirq", "asm_common_interrupt"],
+            },
+        ),
+    ],
+)
+def test_shipped_rules(rules, expected):
+    stacks = "".join(f"{name} 1\n" for names in expected.values() for name in names)
+    rows = table("-", "--rules", rules, "--expand", input=stacks)
+    assert {x["name"]: x["group"] for x in rows if x["kind"] == "function"} == {
+        name.removesuffix("_[k]"): group for group, names in expected.items() for name in names
+    }
+
+
+@pytest.mark.parametrize(
+    "text, line, cause",
+    [
+        ('[[rule]]\ngroup = "a"\nregex = [\n"ok",\n"(",\n]\n', 5, "not a regular expression"),
+        ('[[rule]]\ngroup = "a"\nregexp = "x"\n', 3, "unknown key 'regexp'"),
+        ('[[rule]]\ngroup = "a"\non = "dso"\nexact = "x"\n', 3, "not one of name, symbol"),
+        ('[[rule]]\ngroup = "a"\nexact = [1]\n', 3, "expected text"),
+        ('\n[[rule]]\nexact = "x"\n', 2, "no group"),
+        ('[[rule]]\ngroup = "a"\n', 1, "none of exact"),
+        ('[[rule]]\ngroup = "a\n', 2, "string"),
+        ('extends = "nothing"\n', 1, "network or system"),
+    ],
+)
+def test_bad_rules(save, text, line, cause):
+    path = save("rules.toml", text)
+    result = proflens("groups", "-", "--rules", path, input=STACKS, code=1)
+    assert f"{path}: line {line}:" in result.stderr and cause in result.stderr and not result.stdout
+
+
+def test_oprofile_top(save):
+    path = save("listing", LISTING)
+    result = proflens("oprofile-top", path)
+    assert result.stdout.splitlines() == [
+        f"['{path}']",
+        "idle --  50.0% ",
+        "other --   5.5% ",
+        "user --   8.0% ",
+        "copy --   9.0% ",
+        "bufmgt --   7.0% ",
+        "stack --  10.0% ",
+        "driver --   6.0% ",
+        "interrupt --   3.0% ",
+        "alignment --   1.5% ",
+    ]
+    assert result.stderr == "no match for symbol frobnicate\nno match for symbol nosym\n"
+
+
+def test_oprofile_top_adds_files_and_leaves_out_idle(save, tmp_path):
+    save("a", LISTING)
+    save("b", "500 100.0 vmlinux tcp_ack\n")
+    (tmp_path / "oprofile-top").symlink_to(PROFLENS)
+    lines = run(tmp_path / "oprofile-top", "-i", "a", "b", cwd=tmp_path).stdout.splitlines()
+    assert lines[:2] == ["['a', 'b']", "other --   5.5% "] and "stack --  60.0% " in lines
+
+
+def test_rules_can_extend_a_shipped_set(save):
+    rules = save("rules", 'extends = "network"\n[[rule]]\ngroup = "stack"\nexact = "frobnicate"\n')
+    result = proflens("oprofile-top", "--rules", rules, "-", input=LISTING)
+    assert "stack --  15.0% \n" in result.stdout and "frobnicate" not in result.stderr
+
+
+def test_a_library_goes_by_its_program(save):
+    listing = "samples % image name app name symbol name\n3 75 libc.so.6 db f\n1 25 vmlinux db f\n"
+    rules = save("rules", '[[rule]]\ngroup = "database"\nexact = "db"\n')
+    assert self_of(table("-", "--rules", rules, input=listing)) == {"database": 3, "other": 1}
+
+
+def test_oprofile_top_refusals(save):
+    assert "usage" in proflens("oprofile-top", code=2).stderr
+    proflens("oprofile-top", "-x", "file", code=2)
+    other = corpus("oprofile/operf-kallsyms.txt")
+    assert "cannot add" in proflens("oprofile-top", save("a", LISTING), other, code=1).stderr

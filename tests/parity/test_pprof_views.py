@@ -1,0 +1,122 @@
+"""`top` and `tree` against `go tool pprof`, line by line."""
+
+import functools
+import json
+import re
+from collections import Counter
+
+import pytest
+from support import PROGRAMS, corpus, proflens, run, tool
+
+ALL_ROWS = ["--nodefraction=0", "--nodecount=0"]
+
+
+@functools.cache
+def pprof_program():
+    # Go builds the tool on first use.
+    return run(tool("go"), "tool", "-n", "pprof", timeout=600).stdout.strip()
+
+
+def pprof(view, path, *flags):
+    return run(pprof_program(), f"-{view}", "-symbolize=none", *flags, path).stdout
+
+
+def assert_same(view, path, *flags):
+    # We escape the tab in kernel modules' names, like any control character.
+    expected = pprof(view, path, *flags).replace("\t[", "\\x09[").splitlines()
+    assert proflens(view, path, *flags).stdout.splitlines() == expected
+    return expected
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("go")
+    source = PROGRAMS / "labelled/main.go"
+    run(tool("go"), "build", "-o", folder / "labelled", source, cwd=folder, timeout=600)
+    run(folder / "labelled", folder / "cpu", folder / "heap")
+    return folder
+
+
+@pytest.mark.parametrize("view", ["top", "tree"])
+@pytest.mark.parametrize(
+    "name",
+    "cppbench go-heap go-labels go-sample go-simple go-stripped go-threads node-jit".split(),
+)
+def test_default_views(view, name):
+    assert_same(view, corpus(f"pprof/{name}.pb.gz"))
+
+
+@pytest.mark.parametrize("view", ["top", "tree"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--cum --nodecount=25",
+        "--nodefraction=0.05 --edgefraction=0.02",
+        "--lines --nodefraction=0 --nodecount=0",
+        "--addresses",
+        "--filefunctions --noinlines",
+        "--focus=mallocgc --ignore=growslice",
+        "--hide=^runtime\\. --cum",
+        "--show=parquet|frostdb --focus=row\\.go",
+    ],
+)
+def test_options(view, flags):
+    assert len(assert_same(view, corpus("pprof/go-threads.pb.gz"), *flags.split())) > 12
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--sample_index=alloc_objects",
+        "--sample_index=3",
+        "--tagfocus=bytes=1kb:64kb",
+        "--tagfocus=:512b",
+        "--tagignore=4kb:",
+    ],
+)
+def test_heap_sample_types_and_ranges(flags):
+    assert len(assert_same("top", corpus("pprof/go-heap.pb.gz"), flags)) > 12
+
+
+@pytest.mark.parametrize(
+    "flags", ["--addresses", "--files", "--lines", "--hide=libc-"]
+)
+def test_frames_without_names(flags):
+    assert_same("tree", corpus("pprof/cppbench.pb.gz"), flags)
+
+
+@pytest.mark.parametrize(
+    "view, name, flags",
+    [
+        ("top", "cpu", ""),
+        ("tree", "cpu", ""),
+        ("tree", "cpu", "--lines --cum"),
+        ("top", "cpu", "--addresses"),
+        ("top", "cpu", "--tagfocus=tenant=blue"),
+        ("top", "cpu", "--tagignore=tenant:r.d"),
+        ("top", "cpu", "--tagfocus=tenant=green,red"),
+        ("tree", "cpu", "--hide=bounce|slices"),
+        ("tree", "heap", "--sample_index=alloc_space"),
+    ],
+)
+def test_fresh_go_profiles(fresh, view, name, flags):
+    assert any("main.descend" in line for line in assert_same(view, fresh / name, *flags.split()))
+
+
+@pytest.mark.parametrize("view", ["top", "tree"])
+@pytest.mark.parametrize("name", ["go-labels", "go-heap"])
+def test_files(view, name):
+    assert_same(view, corpus(f"pprof/{name}.pb.gz"), "--files")
+
+
+def test_a_file_is_one_row(fresh):
+    """pprof repeats a file for each function in it when the profile has start lines."""
+    flags = ["--files", "--sample_index=samples", *ALL_ROWS]
+    expected = Counter()
+    for flat, file in re.findall(
+        r"^ +(\d+) +\S+% +\S+% +\d+ +\S+%  (\S+)", pprof("top", fresh / "cpu", *flags), re.M
+    ):
+        expected[file] += int(flat)
+    rows = json.loads(proflens("top", fresh / "cpu", "--format=json", *flags).stdout)
+    assert len(expected) > 2
+    assert sorted((row["name"], row["flat"]) for row in rows) == sorted(expected.items())
