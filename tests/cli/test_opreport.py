@@ -12,13 +12,13 @@ CPU: Core 2, speed 2400 MHz (estimated)
 Counted CYCLES events (Clock cycles when not halted) with a unit mask of 0x00 (none) count 1000
 """
 LISTING = f"""{HEADER}\
-samples  %        image name               app name                 symbol name
-40       40.0000  vmlinux-2.6.9            httpd                    tcp_sendmsg
-25       25.0000  libstdc++.so.6           httpd                    std::map<int, long>::at(int const&) const
-15       15.0000  anon (tgid:7 range:0x1000-0x2000) java                     (no symbols)
-10       10.0000  httpd                    httpd                    anonymous symbol from section .plt
-6         6.0000  httpd                    httpd                    (anonymous namespace)::serve(int)
-4         4.0000  vmlinux-2.6.9            java                     tcp_sendmsg
+samples  %  image name  app name  symbol name
+40  40.0000  vmlinux-2.6.9  httpd  tcp_sendmsg
+25  25.0000  libstdc++.so.6  httpd  std::map<int, long>::at(int const&) const
+15  15.0000  anon (tgid:7 range:0x1000-0x2000) java  (no symbols)
+10  10.0000  httpd  httpd  anonymous symbol from section .plt
+6  6.0000  httpd  httpd  (anonymous namespace)::serve(int)
+4  4.0000  vmlinux-2.6.9  java  tcp_sendmsg
 """
 EXPECTED = {
     "tcp_sendmsg": 44,

@@ -1,7 +1,6 @@
 """Readers and writers against go tool pprof, go build, perf script and callgrind_annotate."""
 
 import collections
-import functools
 import re
 
 import pytest
@@ -15,17 +14,9 @@ from support.formats import (
     saved,
     top_rows,
 )
+from support.go_pprof import pprof
 
 EXACT = ["-nodefraction=0", "-unit=ns"]
-
-
-@functools.cache
-def pprof_program():
-    return run(tool("go"), "tool", "-n", "pprof", timeout=600).stdout.strip()
-
-
-def pprof(*arguments):
-    return run(pprof_program(), "-symbolize=none", *arguments).stdout
 
 
 def pprof_rows(*arguments):

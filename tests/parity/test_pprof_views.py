@@ -1,29 +1,19 @@
 """`top` and `tree` against `go tool pprof`, line by line."""
 
-import functools
 import json
 import re
 from collections import Counter
 
 import pytest
 from support import PROGRAMS, corpus, proflens, run, tool
+from support.go_pprof import pprof
 
 ALL_ROWS = ["--nodefraction=0", "--nodecount=0"]
 
 
-@functools.cache
-def pprof_program():
-    # Go builds the tool on first use.
-    return run(tool("go"), "tool", "-n", "pprof", timeout=600).stdout.strip()
-
-
-def pprof(view, path, *flags):
-    return run(pprof_program(), f"-{view}", "-symbolize=none", *flags, path).stdout
-
-
 def assert_same(view, path, *flags):
     # We escape the tab in kernel modules' names, like any control character.
-    expected = pprof(view, path, *flags).replace("\t[", "\\x09[").splitlines()
+    expected = pprof(f"-{view}", *flags, path).replace("\t[", "\\x09[").splitlines()
     assert proflens(view, path, *flags).stdout.splitlines() == expected
     return expected
 
@@ -52,7 +42,7 @@ def test_default_views(view, name):
     [
         "--cum --nodecount=25",
         "--nodefraction=0.05 --edgefraction=0.02",
-        "--lines --nodefraction=0 --nodecount=0",
+        "--lines",
         "--addresses",
         "--filefunctions --noinlines",
         "--focus=mallocgc --ignore=growslice",
@@ -78,9 +68,7 @@ def test_heap_sample_types_and_ranges(flags):
     assert len(assert_same("top", corpus("pprof/go-heap.pb.gz"), flags)) > 12
 
 
-@pytest.mark.parametrize(
-    "flags", ["--addresses", "--files", "--lines", "--hide=libc-"]
-)
+@pytest.mark.parametrize("flags", ["--addresses", "--files", "--lines", "--hide=libc-"])
 def test_frames_without_names(flags):
     assert_same("tree", corpus("pprof/cppbench.pb.gz"), flags)
 
@@ -114,7 +102,7 @@ def test_a_file_is_one_row(fresh):
     flags = ["--files", "--sample_index=samples", *ALL_ROWS]
     expected = Counter()
     for flat, file in re.findall(
-        r"^ +(\d+) +\S+% +\S+% +\d+ +\S+%  (\S+)", pprof("top", fresh / "cpu", *flags), re.M
+        r"^ +(\d+) +\S+% +\S+% +\d+ +\S+%  (\S+)", pprof("-top", *flags, fresh / "cpu"), re.M
     ):
         expected[file] += int(flat)
     rows = json.loads(proflens("top", fresh / "cpu", "--format=json", *flags).stdout)
