@@ -1,0 +1,137 @@
+"""Reading and writing CWP tables, and group files of `name path` lines."""
+
+import pytest
+from support import corpus, proflens
+from support.tables import as_json, by, csv_rows, folded, inclusive_table
+
+HEADER = "function,file,dso,inclusive_count,inclusive_count_fraction\n"
+CLEAN = HEADER + '"f<a, b>",/x/f.c,p,1500,0.75\ng,/x/g.c,p,40,0.02\n'
+PAIRS = "parent_child_functions,child_function_file,inclusive_count\n"
+
+
+def rewritten(text, to="cwp-inclusive", **options):
+    return proflens("convert", "-", "--to", to, input=text, **options)
+
+
+def test_rows_with_one_key_add_up():
+    table = corpus("cwp/inclusive_count_reference.csv").read_text()
+    rows = by("function", csv_rows(rewritten(table).stdout))
+    assert len(rows) == 6
+    assert rows["func_g"]["file"] == "/a/b/file_g"
+    assert rows["func_g"]["inclusive_count"] == "5"
+    assert float(rows["func_g"]["inclusive_count_fraction"]) == pytest.approx(4.4)
+
+
+def test_incomplete_rows_are_counted_and_reported():
+    table = corpus("cwp/cwp_functions_file.csv").read_text()
+    rows = [line.split(",") for line in table.splitlines()[1:]]
+    short = sum(len(row) < 4 for row in rows)
+    gapped = sum(len(row) == 4 and "" in row for row in rows)
+    result = rewritten(table)
+    assert f"left out {short + gapped} of {len(rows)} rows" in result.stderr
+    assert f"{gapped} with an empty field" in result.stderr
+    assert f"{short} with too few fields (first on line 5)" in result.stderr
+    read = csv_rows(result.stdout)
+    assert by("function", read)["base::RunLoop::Run"]["inclusive_count"] == str(45766441 + 21484525)
+    complete = [row for row in rows if len(row) == 4 and "" not in row]
+    assert sum(int(row["inclusive_count"]) for row in read) == sum(int(r[3]) for r in complete)
+
+
+def test_decimal_pairs_add_up():
+    result = rewritten(PAIRS + "a;;b,/x/../y/b.c,0.1\na;;b,/y/b.c,0.25\na;;,/c,1\n", "cwp-pairwise")
+    assert result.stdout == PAIRS + "a;;b,/y/b.c,0.35\n"
+    assert "left out 1 of 3 rows" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Fleet, week 3\n\n" + CLEAN.replace("\ng,", "\n,,,,\ng,"),
+        CLEAN.replace(HEADER, HEADER.upper().replace("_", " ")),
+        "dso\tinclusive_count_fraction\tinclusive_count\tnote\tfile\tfunction\n"
+        "p\t75%\t1.5E+03\t\t/x/f.c\tf<a, b>\np\t2%\t40\thot\t/x/g.c\tg\n",
+        HEADER.replace(",", ";") + '"f<a, b>";"/x/f.c";p;1500;0,75\ng;/x/g.c;p;40;0,020\n',
+        " function | file | dso | inclusive_count | inclusive_count_fraction\n---+---+---\n"
+        " f<a, b> | /x/f.c | p | 1500 | 0.75\n g | /x/g.c | p | 40 | 0.02\n(2 rows)\n",
+        "+---+\n| function | file | dso | inclusive_count | inclusive_count_fraction |\n+---+\n"
+        "| f<a, b> | /x/f.c | p | 1500 | 0.75 |\n| g | /x/g.c | p | 40 | 0.02 |\n+---+\n",
+    ],
+)
+def test_saved_tables_read_like_the_clean_one(saved):
+    result = rewritten(saved)
+    assert (result.stdout, result.stderr) == (CLEAN, "")
+
+
+@pytest.mark.parametrize(
+    "table, cause",
+    [
+        (HEADER, "no rows"),
+        (HEADER + ",,p,1,1\n", "no row is complete"),
+        (HEADER + "f<a, b>,/f.c,p,1,1\n", "2: 6 fields, but the header has 5"),
+        (HEADER + '"f,/f.c,p,1,1\n', "2: a quote is misplaced"),
+        (HEADER + "f,/f.c,p,-1,1\n", "2: inclusive_count is '-1'"),
+        (HEADER + 'f,/f.c,p,"1,500",1\n', "may be a decimal or in thousands"),
+        (HEADER + "f,/f.c,p,9e18,1\ng,/f.c,p,9e18,1\n", "3: the counts add up to more"),
+        (HEADER + "f,/f.c,p,9,1e-30\n", "a total beyond 64 bits"),
+        ("name,file,inclusive_count\nf,/f.c,1\n", "no column 'function'"),
+        ("function,file,dso,count\nf,/f.c,p,1\n", "column 'inclusive_count'"),
+        ("function,file,file,inclusive_count\n", "'file' twice"),
+        (PAIRS + "a;b,/b.c,1\n", "2: 'a;b' is not PARENT;;CHILD"),
+    ],
+)
+def test_bad_tables_are_refused(table, cause):
+    result = rewritten(table, code=1)
+    assert cause in result.stderr and result.stdout == ""
+
+
+def test_tables_of_a_profile_and_back(tmp_path):
+    stacks = {"main;-[A b];f<a, b>": 6, "main;-[A b];main": 3, "main": 1}
+    profile = folded(tmp_path / "p.folded", stacks)
+    inclusive = proflens("convert", profile, "--to", "cwp-inclusive").stdout
+    assert inclusive == HEADER + (
+        "main,[unknown],[unknown],10,1\n'-[A b],[unknown],[unknown],9,0.9\n"
+        '"f<a, b>",[unknown],[unknown],6,0.6\n'
+    )
+    pairwise = proflens("convert", profile, "--to", "cwp-pairwise").stdout
+    assert pairwise == PAIRS + (
+        "main;;-[A b],[unknown],9\n\"'-[A b];;f<a, b>\",[unknown],6\n'-[A b];;main,[unknown],3\n"
+    )
+    assert rewritten(inclusive).stdout == inclusive
+    assert rewritten(pairwise, "cwp-pairwise").stdout == pairwise
+
+
+def test_a_profile_covers_its_own_tables_perfectly(tmp_path):
+    profile = corpus("pprof/go-sample.pb.gz")
+    for table in ("inclusive", "pairwise"):
+        proflens("convert", profile, "--to", f"cwp-{table}", "-o", tmp_path / table)
+    tables = ["--fleet", tmp_path / "inclusive", "--pairs", tmp_path / "pairwise"]
+    (whole,) = as_json("cover", *tables, profile, "--min-share", 0, "--table", "sets")
+    assert whole["covered_percent"] == pytest.approx(100)
+    assert whole["extra"] == 0 and whole["distance_excess"] == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "inner a/b\nouter /a\ninner /c\n",
+        "# by path\r\nName\tPath\r\n\r\ninner\ta/b\r\nouter   /a \r\ninner,/c\r\n",
+    ],
+)
+def test_the_first_line_of_a_group_file_wins(tmp_path, rules):
+    (tmp_path / "groups").write_text(rules)
+    counts = {("f", "/a/b/f"): 50, ("g", "/a/g"): 25, ("h", "/c/h"): 15, ("i", "/i"): 10}
+    fleet = inclusive_table(tmp_path / "fleet", counts)
+    groups = as_json("cover", "--fleet", fleet, fleet, "--groups", tmp_path / "groups")["groups"]
+    shares = {row["group"]: row["fleet_percent"] for row in groups}
+    assert shares == pytest.approx({"inner": 65, "outer": 25, "other": 10})
+
+
+def test_groups_takes_a_group_file(tmp_path):
+    (tmp_path / "groups").write_text("runtime src/runtime/\n")
+    profile = corpus("pprof/go-large.pb.gz")
+    assert "runtime" in proflens("groups", "--rules", tmp_path / "groups", profile).stdout
+    (tmp_path / "groups").write_text("a /a\nmy group /b\n")
+    refusal = proflens("groups", "--rules", tmp_path / "groups", profile, code=1).stderr
+    assert "2: 'my group /b' is not `name path`" in refusal
