@@ -43,6 +43,15 @@ def test_compressed_input_and_standard_input(tmp_path):
         assert proflens("convert", "-", "--to", "folded", input=content).stdout == b"a;b 3\n"
 
 
+def test_gzip_files_of_one_member_of_two_and_damaged(tmp_path):
+    plain = pprof_file({"a;b": [3]})
+    whole = gzip.compress(plain)
+    for content in whole, gzip.compress(plain[:9]) + gzip.compress(plain[9:]):
+        assert folded(saved(tmp_path, content)) == {"a;b": 3}
+    assert "cut short" in refusal(saved(tmp_path, whole[:-9]))
+    assert "damaged gzip" in refusal(saved(tmp_path, whole[:-8] + b"crc!" + whole[-4:]))
+
+
 def test_drop_and_keep_frames(tmp_path):
     samples = {"a;new;x": [1], "a;b+new(int)+y;x": [2], "a;newer;x": [4], "new;a": [8]}
     path = saved(tmp_path, pprof_file(samples, drop="new.*", keep="newer"))

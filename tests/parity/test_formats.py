@@ -158,7 +158,7 @@ def test_script_text_gives_the_stacks_of_its_recording(tmp_path, recording, fiel
 
 def annotate(path, *flags):
     flags = ["--threshold=100", "--auto=no", "--show-percs=no", *flags]
-    result = run(tool("callgrind_annotate"), *flags, path)
+    result = run(tool("callgrind_annotate"), *flags, path, cwd=path.parent)  # it shortens paths
     assert result.stderr == ""
     return result.stdout
 

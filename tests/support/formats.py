@@ -12,17 +12,21 @@ def folded(*arguments, **options):
     return {stack: json.loads(weight) for stack, weight in (x.rsplit(" ", 1) for x in lines)}
 
 
-def top_rows(*arguments, **options):
-    """{name: (flat, cum)} of every row."""
+def _all_rows(*arguments):
     flags = ["--format", "json", "--nodefraction", "0", "--nodecount", "0"]
-    rows = json.loads(proflens("top", *flags, *arguments, **options).stdout)
-    return {row["name"]: (row["flat"], row.get("cum")) for row in rows}
+    rows = json.loads(proflens("top", *flags, *arguments).stdout)
+    return [(row["name"], (row["flat"], row.get("cum"))) for row in rows]
+
+
+def top_rows(*arguments):
+    """{name: (flat, cum)} of every row."""
+    return dict(_all_rows(*arguments))
 
 
 def callgrind_rows(*arguments):
     """As top_rows, without the files after the names; functions of one name are added up."""
     rows = {}
-    for label, (flat, cum) in top_rows(*arguments).items():
+    for label, (flat, cum) in _all_rows(*arguments):
         name = re.sub(r" \S+\.\w+$", "", label)
         before = rows.get(name, (0, 0))
         rows[name] = (before[0] + flat, before[1] + cum)
