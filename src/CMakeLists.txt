@@ -1,5 +1,6 @@
 # One library a folder. Each links only the folders that it may use; docs/architecture.md says why.
-proflens_library(base PUBLIC fmt::fmt Boost::headers Threads::Threads PRIVATE ${ZSTD} ${ZLIB})
+proflens_library(base PUBLIC fmt::fmt Boost::headers Threads::Threads
+  PRIVATE ${ZSTD} ${ZLIB} ${DEFLATE})
 proflens_library(model PUBLIC base)
 proflens_library(binary PUBLIC model
   PRIVATE ${DW} ${ELF} ${IBERTY} ${ZYDIS} ${CAPSTONE} ${LZMA} ${BZ2} ${DEFLATE} ${ZSTD} ${ZLIB} ${CMAKE_DL_LIBS})

@@ -7,18 +7,40 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/gunzip.h"
 #include "base/limits.h"
 
 namespace proflens {
 namespace {
 
 constexpr size_t input_chunk_bytes = size_t{64} << 10;
+// Read in one piece: profiles this small are merged by the thousand.
+constexpr size_t small_input_bytes = size_t{2} << 20;
+
+// Stands for a decompressor once all of the content has been produced.
+class SpentDecompressor final : public Decompressor {
+ public:
+  size_t run(std::string_view& input, std::span<char> /*output*/) override {
+    input = {};
+    return 0;
+  }
+  bool complete() const override { return true; }
+};
 
 }  // namespace
 
 Input::Input(File file) : file_(std::move(file)), is_directory_(file_.is_directory()) {
   decompressor_ = decompressor_for(peek(4), name());
-  if (decompressor_) compressed_.swap(peeked_);
+  if (!decompressor_) return;
+  compressed_.swap(peeked_);
+  if (!file_.is_regular() || file_.size() > small_input_bytes) return;
+  const size_t held = compressed_.size();
+  compressed_.resize(held + file_.size());
+  compressed_.resize(held + file_.read(std::span(compressed_).subspan(held)));
+  if (auto content = gunzip_at_once(compressed_, small_input_bytes)) {
+    peeked_ = *std::move(content);
+    decompressor_ = std::make_unique<SpentDecompressor>();
+  }
 }
 
 Input Input::open(const std::string& path) {

@@ -5,9 +5,29 @@
 
 namespace proflens {
 
+namespace {
+
+// The hash is kept so that a string is read once, and not again each time the table grows.
+struct HashedText {
+  explicit HashedText(std::string_view content) : text(content), hash(Hash{}(content)) {}
+  bool operator==(const HashedText& other) const {
+    return hash == other.hash && text == other.text;
+  }
+
+  mutable std::string_view text;  // moves to the pool's own copy
+  size_t hash;
+};
+
+struct KeptHash {
+  using is_avalanching = void;
+  size_t operator()(const HashedText& key) const { return key.hash; }
+};
+
+}  // namespace
+
 struct StringPool::Index {
   Arena bytes;
-  HashMap<std::string_view, StringId> ids;
+  boost::unordered_flat_map<HashedText, StringId, KeptHash> ids;
 };
 
 StringPool::StringPool() : index_(std::make_unique<Index>()) { intern(""); }
@@ -27,15 +47,15 @@ StringPool& StringPool::operator=(StringPool other) noexcept {
 StringPool::~StringPool() = default;
 
 StringId StringPool::intern(std::string_view text) {
-  if (const auto known = find(text)) return *known;
+  const auto [entry, is_new] = index_->ids.try_emplace(HashedText(text));
+  if (!is_new) return entry->second;
   const std::span<char> copy = index_->bytes.copy<char>(text);
-  const StringId id = texts_.add({copy.data(), copy.size()});
-  index_->ids.emplace(texts_[id], id);
-  return id;
+  entry->first.text = {copy.data(), copy.size()};
+  return entry->second = texts_.add(entry->first.text);
 }
 
 std::optional<StringId> StringPool::find(std::string_view text) const {
-  const auto found = index_->ids.find(text);
+  const auto found = index_->ids.find(HashedText(text));
   if (found == index_->ids.end()) return std::nullopt;
   return found->second;
 }

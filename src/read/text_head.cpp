@@ -8,15 +8,10 @@ namespace proflens {
 
 std::vector<std::string_view> head_lines(Input& input) {
   constexpr size_t most_lines = 2000;
-  size_t wanted = size_t{64} << 10;
+  constexpr size_t wanted = size_t{64} << 10;
+  const auto is_binary = [](unsigned char c) { return c < '\t'; };
+  if (std::ranges::any_of(input.peek(1024), is_binary)) return {};
   std::string_view head = input.peek(wanted);
-  if (contains(head.substr(0, 1024), std::string_view("\0", 1))) return {};
-  // One very deep stack can fill the first block.
-  constexpr size_t most_bytes = size_t{64} << 20;
-  while (head.size() == wanted && wanted < most_bytes && !contains(head, "\n") &&
-         !contains(head, "\r")) {
-    head = input.peek(wanted *= 4);
-  }
   const char line_end = contains(head, "\n") ? '\n' : '\r';
   if (head.size() == wanted) head = head.substr(0, head.rfind(line_end));
   head = without_byte_order_mark(head);

@@ -4,32 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "base/hash.h"
 #include "model/profile_builder.h"
-#include "model/summary_builder.h"
+#include "select/renumbering.h"
 #include "select/scale.h"
 
 namespace proflens {
 namespace {
-
-// What each id of an input is in the sum.
-template <class Id>
-using Renumbering = IdVector<Id, Id>;
-
-template <class Id, class Entry, class Copy>
-Renumbering<Id> copy_table(const IdVector<Id, Entry>& table, const Copy& copy) {
-  Renumbering<Id> ids;
-  ids.reserve(table.size());
-  for (const Entry& entry : table) ids.add(copy(entry));
-  return ids;
-}
-
-Renumbering<StringId> copy_strings(const StringPool& from, StringPool& to) {
-  Renumbering<StringId> ids(from.size());
-  for (const StringId id : ids.ids()) ids[id] = to.intern(from[id]);
-  return ids;
-}
 
 // Where a measure of the sum is in an input.
 struct MeasureSource {
@@ -189,12 +172,13 @@ class ProfileMerger::Sum {
       mapping.module = modules[mapping.module];
       return first_place_of(mapping);
     });
+    function_guesses_.resize(sum_.strings.size(), no_id<FunctionId>);
     const auto functions = copy_table(other.functions, [&](Function function) {
       for (StringId* text : {&function.name, &function.system_name, &function.file}) {
         *text = strings[*text];
       }
       function.module = modules[function.module];
-      return builder_.function(function);
+      return function_for(function);
     });
     std::vector<Frame> frames;
     return copy_table(other.locations, [&](Location location) {
@@ -206,8 +190,41 @@ class ProfileMerger::Sum {
       const uint64_t start = other.mappings[location.mapping].start;
       location.mapping = mappings[location.mapping];
       if (location.address != 0) location.address += sum_.mappings[location.mapping].start - start;
-      return builder_.location(location, frames);
+      return location_for(location, frames);
     });
+  }
+
+  // Nearly all functions and locations have been seen before. One guess finds them at a fraction of
+  // the cost of the builder's search, which settles the rest.
+  FunctionId function_for(const Function& function) {
+    const auto identity = [](const Function& of) {
+      return std::tie(of.system_name, of.file, of.module, of.line, of.start, of.resolved);
+    };
+    FunctionId& guess = function_guesses_[function.name];
+    if (guess == no_id<FunctionId> || identity(sum_.functions[guess]) != identity(function)) {
+      guess = builder_.function(function);
+    }
+    return guess;
+  }
+
+  LocationId location_for(const Location& location, std::span<const Frame> frames) {
+    if (frames.empty()) return builder_.location(location);
+    const auto identity = [](const Location& of) {
+      return std::tie(of.address, of.mapping, of.generation, of.width, of.mode, of.is_return,
+                      of.unwound, of.outside_chain, of.frame_count);
+    };
+    const auto same_frame = [](const Frame& left, const Frame& right) {
+      return left.function == right.function && left.file == right.file && left.line == right.line;
+    };
+    const auto [entry, is_new] = location_guesses_.try_emplace(static_cast<uint32_t>(hash_words(
+        std::array{location.address, (index_of(frames[0].function) << 32) | frames[0].line})));
+    LocationId& guess = entry->second;
+    if (is_new || identity(sum_.locations[guess]) != identity(location) ||
+        !std::equal(frames.begin(), frames.end(), &sum_.frames[sum_.locations[guess].first_frame],
+                    same_frame)) {
+      guess = builder_.location(location, frames);
+    }
+    return guess;
   }
 
   Renumbering<ContextId> copy_contexts(const Profile& other, const Renumbering<StringId>& strings,
@@ -231,6 +248,8 @@ class ProfileMerger::Sum {
   Profile sum_;
   ProfileBuilder builder_{sum_};
   HashMap<std::array<uint64_t, 3>, MappingId> places_;
+  IdVector<StringId, FunctionId> function_guesses_;  // by name
+  HashMap<uint32_t, LocationId> location_guesses_;   // by a hash
   HashSet<std::string> comments_;
   std::vector<LocationId> chain_;
 };
@@ -254,35 +273,5 @@ MergedIds ProfileMerger::add_tables(const Profile& profile) {
 }
 
 Profile ProfileMerger::finish() && { return std::exchange(sum_, nullptr)->take(); }
-
-void add_summary(Summary& sum, const Summary& other) {
-  const CommonMeasure common =
-      require_common_measure(sum.measure, sum.file, other.measure, other.file);
-  Summary both{.file = sum.file,
-               .format = sum.format == other.format ? sum.format : "mixed",
-               .measure = common.measure,
-               .has_self = sum.has_self && other.has_self,
-               .has_inclusive = sum.has_inclusive && other.has_inclusive,
-               .has_calls = sum.has_calls && other.has_calls};
-  SummaryBuilder builder(both);
-  const auto add = [&](const Summary& part, int64_t factor) {
-    add_weight(both.total, multiply_weight(part.total, factor));
-    const auto strings = copy_strings(part.strings, both.strings);
-    const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
-      const EntryId id =
-          builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],
-                         entry.line, entry.address, entry.in_kernel});
-      add_weight(both.entries[id].self, multiply_weight(entry.self, factor));
-      add_weight(both.entries[id].inclusive, multiply_weight(entry.inclusive, factor));
-      return id;
-    });
-    for (const auto& [caller, callee, weight] : part.calls) {
-      builder.add_call(entries[caller], entries[callee], multiply_weight(weight, factor));
-    }
-  };
-  add(sum, common.first_factor);
-  add(other, common.second_factor);
-  sum = std::move(both);
-}
 
 }  // namespace proflens

@@ -24,6 +24,9 @@ class Decoder {
     try {
       read_header();
       for_each(profile::mapping, &Decoder::add_mapping);
+      functions_.reserve(scan_.messages[profile::function].size());
+      profile_.functions.reserve(functions_.capacity());
+      profile_.frames.reserve(scan_.first_named_at.size());
       for_each(profile::function, &Decoder::add_function);
       profile_.locations.resize(scan_.first_named_at.size());
       is_defined_.resize(scan_.first_named_at.size());
@@ -39,7 +42,7 @@ class Decoder {
 
  private:
   enum class EntryIndex : uint32_t {};
-  // pprof's functions have no module, and ours do: `id` is that for the module last seen.
+  // pprof's functions have no module, and ours do: `id` is that for the module first seen.
   struct FunctionEntry {
     Function function;
     FunctionId id = no_id<FunctionId>;
@@ -60,10 +63,10 @@ class Decoder {
   }
 
   StringId string(uint64_t index) {
-    const std::string_view content = text(index);
-    if (string_ids_[index] == no_id<StringId>)
-      string_ids_[index] = profile_.strings.intern(content);
-    return string_ids_[index];
+    if (index < string_ids_.size() && string_ids_[index] != no_id<StringId>)
+      return string_ids_[index];
+    const StringId id = profile_.strings.intern(text(index));
+    return string_ids_[index] = id;
   }
 
   Measure measure_of(std::string_view bytes) const {
@@ -141,11 +144,17 @@ class Decoder {
     if (index == no_id<EntryIndex>) {
       throw Malformed(fmt::format("function {} is not defined", fields[line::function_id]));
     }
-    auto& [known, id] = functions_[index];
-    if (id == no_id<FunctionId> || known.module != module) {
+    auto& [known, first] = functions_[index];
+    FunctionId id = first;
+    if (known.name == StringId{}) {
+      id = unnamed_function(profile_, builder_, module);
+    } else if (first == no_id<FunctionId>) {
       known.module = module;
-      id = known.name == StringId{} ? unnamed_function(profile_, builder_, module)
-                                    : builder_.function(known);
+      id = first = profile_.functions.add(known);
+    } else if (known.module != module) {
+      Function elsewhere = known;
+      elsewhere.module = module;
+      id = builder_.function(elsewhere);
     }
     const auto number = static_cast<int64_t>(fields[line::line]);
     return {id, known.file, static_cast<uint32_t>(std::clamp<int64_t>(number, 0, UINT32_MAX))};
@@ -153,7 +162,7 @@ class Decoder {
 
   void add_location(std::string_view bytes) {
     lines_.clear();
-    const Numbers fields = read_numbers(bytes, [&](uint32_t field, std::string_view part) {
+    const Numbers fields = read_numbers(bytes, [&](uint64_t field, std::string_view part) {
       if (field == location::line) lines_.push_back(part);
     });
     const LocationId id = scan_.location_ids[fields[location::id]];
@@ -180,7 +189,7 @@ class Decoder {
 
   ContextId context_of(std::string_view label_fields) {
     std::vector<Label> labels;
-    read_numbers(label_fields, [&](uint32_t, std::string_view bytes) {
+    read_numbers(label_fields, [&](uint64_t, std::string_view bytes) {
       const Numbers fields = read_numbers(bytes);
       labels.push_back({string(fields[label::key]), string(fields[label::str]),
                         static_cast<int64_t>(fields[label::num]), string(fields[label::num_unit])});

@@ -12,33 +12,6 @@
 namespace proflens::pprof {
 namespace {
 
-using WireType = protozero::pbf_wire_type;
-
-struct FieldHead {
-  uint64_t number = 0;
-  WireType type = WireType::varint;
-  uint64_t value = 0;  // of an integer
-  uint64_t size = 0;   // of what follows
-};
-
-inline FieldHead take_field_head(std::string_view& bytes) {
-  const char* next = bytes.data();
-  const uint64_t key = protozero::decode_varint(&next, bytes.end());
-  FieldHead head{key >> 3, static_cast<WireType>(key & 7)};
-  if (head.number == 0) throw Malformed("a field has the number 0");
-  switch (head.type) {
-    case WireType::varint: head.value = protozero::decode_varint(&next, bytes.end()); break;
-    case WireType::length_delimited:
-      head.size = protozero::decode_varint(&next, bytes.end());
-      break;
-    case WireType::fixed64: head.size = 8; break;
-    case WireType::fixed32: head.size = 4; break;
-    default: throw Malformed("a field has an unknown wire type");
-  }
-  bytes = {next, bytes.end()};
-  return head;
-}
-
 bool has_expected_type(const FieldHead& head) {
   const bool has_length = head.type == WireType::length_delimited;
   if (head.number <= profile::string_table || head.number == profile::period_type)
@@ -96,7 +69,7 @@ class Scanner {
 
  private:
   static constexpr size_t longest_field_head = 20;
-  static constexpr size_t block_bytes = size_t{64} << 10;
+  static constexpr size_t block_bytes = size_t{256} << 10;
 
   // The buffer grows as bytes arrive, so that a false length costs no memory.
   void want(uint64_t size) {
@@ -111,7 +84,7 @@ class Scanner {
   }
 
   bool next_field() {
-    want(longest_field_head);
+    if (unread_.size() < longest_field_head) want(longest_field_head);
     if (unread_.empty()) return false;
     const size_t before = unread_.size();
     const FieldHead head = take_field_head(unread_);
@@ -123,7 +96,7 @@ class Scanner {
     if (head.number == profile::string_table && head.size > limits::name_bytes) {
       throw Malformed(name_too_long());
     }
-    want(head.size);
+    if (unread_.size() < head.size) want(head.size);
     if (unread_.size() < head.size) throw Malformed("the file is cut short");
     if (head.number <= profile::doc_url) add_field(head, unread_.substr(0, head.size));
     unread_.remove_prefix(head.size);
@@ -163,9 +136,7 @@ class Scanner {
     while (!rest.empty()) {
       const char* const field_start = rest.data();
       const FieldHead head = take_field_head(rest);
-      if (head.size > rest.size()) throw Malformed("a field is longer than its sample");
-      const std::string_view bytes = rest.substr(0, head.size);
-      rest.remove_prefix(head.size);
+      const std::string_view bytes = take_field_body(rest, head);
       if (head.number == sample::location_id) {
         if (bytes.size() / protozero::max_varint_length > limits::stack_depth) {
           throw Malformed(stack_too_deep());

@@ -25,8 +25,9 @@ struct ScannedSample {
 // A file after one pass. Samples, which are nearly all of it, are decoded as they stream by.
 // The rest refers to tables that may come last, so it is kept as it was.
 struct Scan {
-  Numbers numbers{};
-  std::array<std::vector<Message>, 16> messages;  // by field number
+  // Both by field number.
+  std::array<uint64_t, 16> numbers{};
+  std::array<std::vector<Message>, 16> messages;
   std::vector<uint64_t> comments;
   Arena memory;
 

@@ -1,0 +1,38 @@
+#include "model/summary_builder.h"
+#include "select/merge.h"
+#include "select/renumbering.h"
+#include "select/scale.h"
+
+namespace proflens {
+
+void add_summary(Summary& sum, const Summary& other) {
+  const CommonMeasure common =
+      require_common_measure(sum.measure, sum.file, other.measure, other.file);
+  Summary both{.file = sum.file,
+               .format = sum.format == other.format ? sum.format : "mixed",
+               .measure = common.measure,
+               .has_self = sum.has_self && other.has_self,
+               .has_inclusive = sum.has_inclusive && other.has_inclusive,
+               .has_calls = sum.has_calls && other.has_calls};
+  SummaryBuilder builder(both);
+  const auto add = [&](const Summary& part, int64_t factor) {
+    add_weight(both.total, multiply_weight(part.total, factor));
+    const auto strings = copy_strings(part.strings, both.strings);
+    const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
+      const EntryId id =
+          builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],
+                         entry.line, entry.address, entry.in_kernel});
+      add_weight(both.entries[id].self, multiply_weight(entry.self, factor));
+      add_weight(both.entries[id].inclusive, multiply_weight(entry.inclusive, factor));
+      return id;
+    });
+    for (const auto& [caller, callee, weight] : part.calls) {
+      builder.add_call(entries[caller], entries[callee], multiply_weight(weight, factor));
+    }
+  };
+  add(sum, common.first_factor);
+  add(other, common.second_factor);
+  sum = std::move(both);
+}
+
+}  // namespace proflens
