@@ -124,7 +124,7 @@ void add_up_equal_paths(std::vector<NamedPath>& sorted) {
   uint32_t shared = UINT32_MAX;  // with the last that was kept
   for (size_t index = 0; index < sorted.size();) {
     NamedPath path = sorted[index];
-    while (++index < sorted.size() && sorted[index].next == 0) {
+    for (++index; index < sorted.size() && sorted[index].next == 0; ++index) {
       add_weight(path.weight, sorted[index].weight);
     }
     shared = std::min(shared, path.shared);

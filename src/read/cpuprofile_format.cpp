@@ -158,11 +158,17 @@ class V8Reader {
     size_t steps = 0;
     for (size_t at = node; at != none; at = nodes_[at].parent) {
       if (++steps > nodes_.size()) throw error("a node is its own ancestor");
-      if (nodes_[at].location != no_id<LocationId>) chain_.push_back(nodes_[at].location);
+      if (nodes_[at].location == no_id<LocationId>) continue;
+      if (nodes_[at].stack != no_id<StackId>) {
+        const Stack callers = profile_.stacks[nodes_[at].stack];
+        chain_.insert(chain_.end(), callers.begin(), callers.end());
+        break;
+      }
+      chain_.push_back(nodes_[at].location);
     }
     if (chain_.size() > limits::stack_depth) throw error(stack_too_deep());
     // A small file can describe a deep tree whose stacks would fill the memory.
-    stack_bytes_ += steps * sizeof(LocationId);
+    stack_bytes_ += std::max(steps, chain_.size()) * sizeof(LocationId);
     if (stack_bytes_ > limits::whole_input_bytes) {
       throw error(fmt::format("the stacks are larger than the limit of {} GiB",
                               limits::whole_input_bytes >> 30));

@@ -16,7 +16,7 @@ class CallgrindNames {
       : strings_(strings), written_(strings.size()) {}
 
   std::string operator()(StringId id) {
-    const std::string number = fmt::format("({})", index_of(id) + 1);
+    std::string number = fmt::format("({})", index_of(id) + 1);
     if (std::exchange(written_[id], 1) != 0) return number;
     const std::string_view name = trim(strings_[id]);
     return number + ' ' + (name.empty() ? "???" : printable(name));

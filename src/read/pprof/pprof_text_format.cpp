@@ -1,4 +1,4 @@
-// What `pprof -top`, `-tree` and `-peek` print. Figures are rounded and rows are dropped, so the
+// What `pprof -top` and `-tree` print. Figures are rounded and rows are dropped, so the
 // rows need not add up to the total.
 #include <fmt/core.h>
 
@@ -102,6 +102,9 @@ class ListingReader {
         summary_.measure.name = trim(line.substr(line.find(':') + 1));
       } else if (read_total(line)) {
         has_total = true;
+      } else if (contains(lowered, "total") &&
+                 (contains(line, "\xc2\xa0") || contains(line, "\x1b"))) {
+        throw lines_.error("the line holds no-break spaces or colour codes; save it as plain text");
       } else if (take_column_names(line)) {
         if (!has_total)
           throw lines_.error("no line above this one gives the total (\"... of 12s total\")");

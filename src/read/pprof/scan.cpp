@@ -69,7 +69,7 @@ class Scanner {
 
  private:
   static constexpr size_t longest_field_head = 20;
-  static constexpr size_t block_bytes = size_t{256} << 10;
+  static constexpr size_t block_bytes = size_t{64} << 10;
 
   // The buffer grows as bytes arrive, so that a false length costs no memory.
   void want(uint64_t size) {
@@ -115,9 +115,17 @@ class Scanner {
     } else if (head.type == WireType::varint) {
       scan_.numbers[head.number] = head.value;
     } else {
-      const std::span<char> copy = scan_.memory.copy<char>(bytes);
-      scan_.messages[head.number].push_back({{copy.data(), copy.size()}, offset_});
+      scan_.messages[head.number].push_back({keep(bytes), offset_});
     }
+  }
+
+  std::string_view keep(std::string_view bytes) {
+    auto& chunks = scan_.memory;
+    if (chunks.empty() || chunks.back().capacity() - chunks.back().size() < bytes.size()) {
+      chunks.emplace_back().reserve(std::max(block_bytes, bytes.size()));
+    }
+    const size_t start = chunks.back().size();
+    return std::string_view(chunks.back().append(bytes)).substr(start);
   }
 
   LocationId location_of(uint64_t id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +30,7 @@ struct Scan {
   std::array<uint64_t, 16> numbers{};
   std::array<std::vector<Message>, 16> messages;
   std::vector<uint64_t> comments;
-  Arena memory;
+  std::vector<std::string> memory;  // that the messages lie in
 
   // Locations are numbered in the order that samples first name them.
   IdIndex<LocationId> location_ids;

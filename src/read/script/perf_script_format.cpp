@@ -192,6 +192,10 @@ Match detect_script(Input& input) {
   size_t fitting = 0;
   for (const std::string_view line : head_lines(input)) {
     if (is_comment(line) || FrameTable::is_source_line(line)) continue;
+    if (lines == 0) {
+      const SampleLine first = parse_sample_line(line);
+      if (first.time && first.tid && !first.event.empty()) return Match::likely;
+    }
     if (is_script_line(line)) ++fitting;
     if (++lines == enough_lines) break;
   }
