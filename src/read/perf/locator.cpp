@@ -33,10 +33,6 @@ Locator::CacheEntry Locator::look_up(uint64_t address, FrameRole role) {
   const Region* region = state_.space(role.mode).find(address);
   const LocationKey key{region != nullptr ? region->id : unknown_mapping, role, address};
   if (region != nullptr && !needs_address(*region, role)) return look_up_function(*region, key);
-  // Loading symbols now overlaps with reading; afterwards it would leave cores idle.
-  if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
-    binaries_.open(region->module->module).symbols();
-  }
   return {address, id_of(key), 1};
 }
 

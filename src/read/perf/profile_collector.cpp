@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "binary/binary.h"
 #include "model/profile_builder.h"
 #include "read/perf/jit_generations.h"
 
@@ -15,6 +16,40 @@ ProfileCollector::ProfileCollector(const ReadContext& context, std::endian order
       user_frames_(context, order),
       builders_(context.jobs) {}
 
+uint64_t ProfileCollector::ip_of(const SampleBatch& batch, const Sample& sample) const {
+  return fixed_field<uint64_t>(batch.body(sample), sample.source->layout.ip, order_, 0);
+}
+
+// A worker that meets a binary while another loads it has to wait. Looking over the batch first
+// lets it load some other binary in that time, and overlaps all loading with the reading.
+void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
+  constexpr size_t stride = 32;
+  for (size_t index = 0; index < batch.samples.size(); index += stride) {
+    const Sample& sample = batch.samples[index];
+    const Region* region = sample.state.space(sample.mode).find(ip_of(batch, sample));
+    if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
+      context_.binaries.open(region->module->module).symbols();
+    }
+  }
+}
+
+// The block was read by another core, so each sample would start with a cache miss.
+inline void ProfileCollector::prefetch_ahead(const SampleBatch& batch, const Sample& sample,
+                                             const StackBuilder& builder) const {
+  constexpr ptrdiff_t far = 8;
+  constexpr size_t line_bytes = 64;
+  if (&batch.samples.back() - &sample < 2 * far) return;
+  const Sample* ahead = &sample;
+  __builtin_prefetch(&ahead[2 * far]);
+  __builtin_prefetch(&ahead[2 * far].state);
+  __builtin_prefetch(batch.body(ahead[far]).data());
+  __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
+  builder.prefetch(ip_of(batch, ahead[far / 2]));
+  if (!context_.needs.stacks) return;
+  const std::string_view chain = batch.body(ahead[2]).substr(0, 16 * line_bytes);
+  for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
+}
+
 void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   const Needs& needs = context_.needs;
   if (!builders_[worker]) {
@@ -23,20 +58,12 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   }
   StackBuilder& builder = *builders_[worker];
   builder.start_batch();
+  load_unclaimed_symbols(batch);
   JitEpochs jit_epochs(context_.binaries);
   std::optional<ContextKey> last_key;
   uint32_t context = 0;
   for (const Sample& sample : batch.samples) {
-    // The block was read by another core, so each sample starts with a cache miss.
-    constexpr ptrdiff_t look_ahead = 8;
-    if (&batch.samples.back() - &sample >= look_ahead) {
-      __builtin_prefetch(batch.body((&sample)[look_ahead]).data());
-      __builtin_prefetch(batch.body((&sample)[look_ahead]).data() + 40);
-      const std::string_view next = needs.stacks ? batch.body((&sample)[2]).substr(0, 1024) : "";
-      for (size_t at = 64; at < next.size(); at += 64) __builtin_prefetch(&next[at]);
-      const Sample& soon = (&sample)[look_ahead / 2];
-      builder.prefetch(fixed_field<uint64_t>(batch.body(soon), soon.source->layout.ip, order_, 0));
-    }
+    prefetch_ahead(batch, sample, builder);
     const SampleLayout& layout = sample.source->layout;
     const std::string_view body = batch.body(sample);
     Cursor cursor = batch.cursor(sample, order_);
@@ -54,8 +81,8 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
                          .mode = static_cast<uint32_t>(sample.mode)};
     if (key != last_key) context = contexts_.id_of(key);
     last_key = key;
-    const Stack stack = builder.build(sample, fixed_field<uint64_t>(body, layout.ip, order_, 0),
-                                      tail, user_frames_.find(worker, sample, tail));
+    const Stack stack =
+        builder.build(sample, ip_of(batch, sample), tail, user_frames_.find(worker, sample, tail));
     counts_.add(worker, stack, context,
                 {1, static_cast<Weight>(sample.period), time, sample.moment.sequence});
   }

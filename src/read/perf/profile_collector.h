@@ -32,6 +32,10 @@ class ProfileCollector {
     bool operator==(const ContextKey&) const = default;
   };
 
+  uint64_t ip_of(const SampleBatch& batch, const Sample& sample) const;
+  void load_unclaimed_symbols(const SampleBatch& batch) const;
+  void prefetch_ahead(const SampleBatch& batch, const Sample& sample,
+                      const StackBuilder& builder) const;
   IdVector<LocationId, LocationId> add_locations(Profile& profile) const;
   static Context context_for(const ContextKey& key, const Timeline& timeline, StringPool& strings);
 

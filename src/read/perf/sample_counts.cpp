@@ -20,7 +20,7 @@ bool SampleCounts::KeyOperations::operator()(const Probe& probe, const Key& key)
 }
 
 void SampleCounts::add(unsigned worker, Stack stack, uint32_t context, const Tally& tally) {
-  constexpr size_t recent_slots = 4096;
+  constexpr size_t recent_slots = 8192;
   Store& store = stores_[worker];
   if (store.recent.empty()) store.recent.resize(recent_slots);
   const LocationId only_frame = stack.size() == 1 ? stack[0] : no_id<LocationId>;
