@@ -57,4 +57,7 @@ int main(void) {
   return median_brightness() < 0;
 }
 
-void _start(void) { _exit(main()); }
+void _start(void) {
+  __asm__("xor %ebp, %ebp");  // ends the chain of frame pointers
+  _exit(main());
+}

@@ -50,8 +50,8 @@ class CommandLine {
   void optional_value(const std::string& names, const std::string& value_name, Handler on_each,
                       const std::string& help);
   template <class T>
-  void choice(const std::string& names, T& value, std::vector<std::pair<std::string, T>> choices,
-              const std::string& help) {
+  void choice(const std::string& names, T& value,
+              const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
     std::string words;
     for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
     const auto choose = [&value, choices, words](const std::string& text) {

@@ -1,5 +1,8 @@
 #include "cli/shared_flags.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <filesystem>
 #include <memory>
 
@@ -13,7 +16,7 @@ namespace {
 constexpr unsigned most_jobs = 1024;
 
 // A mistyped path would otherwise only show as missing symbols.
-const std::string& existing_path(const std::string& path) {
+std::string existing_path(const std::string& path) {
   if (!std::filesystem::exists(path)) throw UsageError(path + " does not exist");
   return path;
 }
@@ -26,15 +29,22 @@ CommandLine::Handler append_path(std::vector<std::string>& target) {
   return [&target](const std::string& path) { target.push_back(existing_path(path)); };
 }
 
+// As for perf, so that `perf record -o - | proflens report` cannot show an older recording.
+std::string default_input() {
+  struct stat status{};
+  return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
 }  // namespace
 
 void add_input_flags(CommandLine& line, std::string& path) {
   const auto by_flag = std::make_shared<std::string>();
-  line.positional("FILE", path, "The profile; - for standard input (default: perf.data)");
+  line.positional("FILE", path,
+                  "The profile; - for standard input (default: a pipe, or perf.data)");
   line.option("-i,--input", "FILE", *by_flag, "The same as FILE");
   line.after_parse([&path, by_flag] {
     if (!path.empty() && !by_flag->empty()) throw UsageError("give FILE or -i FILE, not both");
-    if (path.empty()) path = by_flag->empty() ? "perf.data" : *by_flag;
+    if (path.empty()) path = by_flag->empty() ? default_input() : *by_flag;
   });
 }
 

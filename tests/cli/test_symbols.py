@@ -135,6 +135,13 @@ def test_rust_and_cpp_names_are_demangled(tmp_path):
     assert names(data)[0] == list(mangled.values())
 
 
+def test_a_32_bit_programs_vdso_is_not_ours():
+    data = PerfData()
+    data.mmap(1, 5, 0xF7F00000, 0x2000, "[vdso]")
+    data.sample(10, 5, 0xF7F00A00)
+    assert "[vdso32] (not found)" in names(data)[1]
+
+
 def test_the_vdso(tmp_path):
     source = "#include <time.h>\nint main() { for (int i = 0; i < 20000000; ++i) time(0); }"
     run(tool("gcc"), "-xc", "-", "-o", tmp_path / "clock", input=source)

@@ -82,6 +82,7 @@ TABLE_FLAGS = """
 --hierarchy --sort {comm,dso},sym
 --hierarchy --percent-limit 8
 --hierarchy --group
+--hierarchy --dsos calls
 --hierarchy -t ;
 --percent-limit 5
 -t , -n
@@ -103,6 +104,8 @@ TABLE_FLAGS = """
 --time 1.1,1.2
 --time '1.0,1.05 1.2,'
 -p ^odd --no-children
+-p 'odd\\>' --no-children
+--sort cgroup --no-children
 -p 'render|parse' -x --no-children
 --sort parent,comm --no-children
 """.strip().splitlines()
@@ -192,7 +195,7 @@ def test_a_pipe_on_standard_input(folder, calls):
     stream = folder / "pipe.data"
     record(folder / "piped-later.data", [calls])
     stream.write_bytes(perf("inject", "-i", folder / "piped-later.data", input=b"").stdout)
-    ours = proflens("report", "-i", "-", "-n", input=stream.read_bytes()).stdout.decode()
+    ours = proflens("report", "-n", input=stream.read_bytes()).stdout.decode()
     theirs = perf("report", "-i", stream, "--stdio", "-n").stdout
     assert "leaf" in theirs
     assert ignoring_ties(without_tip(ours)) == ignoring_ties(without_tip(theirs))

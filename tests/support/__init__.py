@@ -23,6 +23,8 @@ def run(*command, code=0, timeout=120, env=None, **options):
     """Runs a program and checks its exit code, unless that is None. Output is text by default."""
     if not isinstance(options.get("input"), bytes) and options.setdefault("text", True):
         options.setdefault("errors", "surrogateescape")
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
     environment = {**os.environ, "ASAN_OPTIONS": SANITIZER_EXIT, "UBSAN_OPTIONS": SANITIZER_EXIT}
     result = subprocess.run(
         [str(word) for word in command],

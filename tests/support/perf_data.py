@@ -42,6 +42,7 @@ class PerfData:
     events: list = field(default_factory=lambda: [Event()])
     order: str = "<"
     host: str = os.uname().nodename
+    machine: str = "x86_64"
     records: list = field(default_factory=list)
     build_ids: dict = field(default_factory=dict)
 
@@ -141,7 +142,13 @@ class PerfData:
             for e in self.events
         )
         host, release = self.string(self.host), self.string(os.uname().release)
-        return {3: host, 4: release, 7: self.pack("II", 4, 4), 12: names}
+        return {
+            3: host,
+            4: release,
+            6: self.string(self.machine),
+            7: self.pack("II", 4, 4),
+            12: names,
+        }
 
     def compressed(self, kind, piece=1000):
         """The records as one zstd stream, cut so that inner records straddle the outer ones."""

@@ -1,7 +1,7 @@
 #include "analyze/report/keys.h"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
+#include <regex.h>
 
 #include <array>
 
@@ -50,11 +50,15 @@ void ReportKeys::number_symbols() {
 }
 
 void ReportKeys::find_parents() {
-  const RE2 pattern(options_.parent_pattern, RE2::Quiet);
-  if (!pattern.ok()) throw UsageError("--parent: " + pattern.error());
+  regex_t compiled;
+  if (regcomp(&compiled, options_.parent_pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
+    throw UsageError("--parent: not a POSIX extended regular expression");
+  }
+  const std::unique_ptr<regex_t, decltype(&regfree)> pattern(&compiled, regfree);
   IdVector<FunctionId, StringId> name_if_matching;
   for (const Function& function : profile_.functions) {
-    const bool matches = RE2::PartialMatch(profile_.strings[function.name], pattern);
+    const std::string name(profile_.strings[function.name]);
+    const bool matches = regexec(pattern.get(), name.c_str(), 0, nullptr, 0) == 0;
     name_if_matching.add(matches ? function.name : StringId{});
   }
   IdVector<StepId, StringId> parent_at;

@@ -126,7 +126,7 @@ void elide_columns(ReportRequest& request) {
 void choose_levels(ReportRequest& request, bool has_comms) {
   FieldList placed;
   for (const ReportColumn& column : request.style.columns) {
-    if (column.elided || is_amount(column.field)) placed.push_back(column.field);
+    if (is_amount(column.field)) placed.push_back(column.field);
   }
   for (const FieldList& level : sort_levels(request, has_comms)) {
     const size_t before = placed.size();
@@ -196,8 +196,11 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
                          fmt::format("{} needs call chains, and there are none; use perf record -g",
                                      request.asks_for_graph ? "-g" : "the parent key"));
   }
-  elide_columns(request);
-  if (request.hierarchy) choose_levels(request, has_comms);
+  if (request.hierarchy) {
+    choose_levels(request, has_comms);
+  } else {
+    elide_columns(request);
+  }
   std::vector<ReportColumn>& columns = request.style.columns;
   for (size_t index = 0; index < std::min(columns.size(), request.widths.size()); ++index) {
     columns[index].forced_width = request.widths[index];

@@ -213,6 +213,9 @@ void check_report_request(const ReportRequest& request) {
   }
   if (request.hierarchy && request.fields)
     throw UsageError("--hierarchy and --fields exclude each other");
+  if (request.hierarchy && !request.widths.empty()) {
+    throw UsageError("--hierarchy and -w exclude each other");
+  }
   if (request.format == TableFormat::text) return;
   const std::pair<bool, const char*> text_only[]{
       {request.asks_for_graph, "-g"},

@@ -76,14 +76,24 @@ const Region* RegionTable::user_region(const MapRecord& map) {
     }
     return jit_region(fmt::format("/tmp/perf-{}.map", map.pid), map.pid);
   }
-  const bool is_vdso = map.path == "[vdso]";
-  const ModuleKind other_kind =
-      map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user;
+  if (map.path == "[vdso]") return vdso_region(map);
   return region({.path = std::string(map.path),
                  .name = std::string(base_name(map.path)),
                  .build_id = recorded_build_id(map),
-                 .kind = is_vdso ? ModuleKind::vdso : other_kind},
-                {.start = map.start, .end = map.end, .file_offset = is_vdso ? 0 : map.file_offset});
+                 .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user},
+                {.start = map.start, .end = map.end, .file_offset = map.file_offset});
+}
+
+const Region* RegionTable::vdso_region(MapRecord map) {
+  // A 64-bit kernel gives 32-bit programs another vdso under the same name.
+  if (map.end <= UINT32_MAX && contains(header_.feature_text(Feature::architecture), "64")) {
+    map.path = "[vdso32]";
+  }
+  return region({.path = std::string(map.path),
+                 .name = std::string(map.path),
+                 .build_id = recorded_build_id(map),
+                 .kind = ModuleKind::vdso},
+                {.start = map.start, .end = map.end});
 }
 
 const Region* RegionTable::jit_region(std::string_view path, int32_t pid) {

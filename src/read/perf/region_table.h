@@ -42,6 +42,7 @@ class RegionTable {
  private:
   const Region* region(Module module, Mapping mapping);
   const Region* jit_region(std::string_view path, int32_t pid);
+  const Region* vdso_region(MapRecord map);
   const Region* kernel_image_region(const MapRecord& map);
   std::string recorded_build_id(const MapRecord& map) const;
 

@@ -159,7 +159,7 @@ std::string ReportCells::key_cell(ReportField key, const Sighting& sighting, siz
              fitted(text(), width - std::min(width, thread_id_width + 1));
     case ReportField::cpu:
       return fmt::format("{:0{}}", context.cpu, width + (context.cpu < 0 ? 1 : 0));
-    case ReportField::cgroup: return fitted(text(), std::max(width, text().size()));
+    case ReportField::cgroup: return text();
     case ReportField::time:
     case ReportField::srcline:
     case ReportField::srcfile: return text().substr(0, width);
