@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -17,7 +18,7 @@ class Arena {
   std::span<T> copy(std::span<const T> items) {
     static_assert(std::is_trivially_copyable_v<T>);
     T* target = static_cast<T*>(allocate(items.size_bytes(), alignof(T)));
-    std::ranges::copy(items, target);
+    if (!items.empty()) std::memcpy(target, items.data(), items.size_bytes());
     return {target, items.size()};
   }
   // Takes over the other's memory, which stays where it is.

@@ -100,7 +100,7 @@ void StackBuilder::translate_chain(std::string_view chain, const TaskState& stat
     role.is_return = true;
   }
   depth_ = fresh_.size() + kept;
-  std::ranges::copy(fresh_, ids_.end() - depth_);
+  std::copy(fresh_.begin(), fresh_.end(), ids_.end() - depth_);
   reusable_ = returns_in_a_row + kept;
   previous_end_ = chain.end();
   previous_mode_ = role.mode;
