@@ -103,7 +103,7 @@ std::string TopNodes::label(EntryId id) const {
   if (entry.line != 0) {
     append(fmt::format("{}:{}", file, entry.line));
   } else if (!file.empty()) {
-    if (file != name) append(file);
+    append(file);
   } else if (name.empty() && module.empty()) {
     append("<unknown>");
   } else if (name.empty()) {
@@ -149,7 +149,9 @@ TopNodes top_nodes(const Summary& summary, std::optional<TopGranularity> granula
       nodes, summary.strings,
       keeps_rows ? TopGranularity::addresses : granularity.value_or(TopGranularity::functions));
   for (const SummaryEntry& whole : summary.entries) {
-    const SummaryEntry entry = index.project(whole, summary.strings[whole.module], true);
+    // A listing of files gives each its path as a name too.
+    const bool is_named = !keeps_rows || whole.name != whole.file;
+    const SummaryEntry entry = index.project(whole, summary.strings[whole.module], is_named);
     nodes.entry_of.push_back(keeps_rows ? nodes.entries.add(entry) : index.find_or_add(entry));
   }
   return nodes;

@@ -7,7 +7,7 @@
 namespace proflens {
 namespace {
 
-const std::string& filled_value(const std::string& value) {
+std::string_view filled_value(std::string_view value) {
   if (value.empty()) throw UsageError("the value is empty");
   return value;
 }

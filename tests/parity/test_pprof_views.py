@@ -42,7 +42,7 @@ def test_default_views(view, name):
     [
         "--cum --nodecount=25",
         "--nodefraction=0.05 --edgefraction=0.02",
-        "--lines",
+        "--lines --nodefraction=0 --nodecount=0",
         "--addresses",
         "--filefunctions --noinlines",
         "--focus=mallocgc --ignore=growslice",
