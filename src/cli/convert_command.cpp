@@ -117,6 +117,7 @@ int run_convert(CommandLine& line, Console& console) {
 
   const Needs needs{.threads = options.split != ThreadSplit::none,
                     .labels = target.is_pprof,
+                    .addresses = target.is_pprof,
                     .lines = target.has_lines,
                     .inlines = options.inlines.value_or(target.has_lines)};
   Loader loader(options.load, console.diagnostics);

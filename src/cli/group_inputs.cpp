@@ -8,7 +8,7 @@ std::vector<GroupWeights> load_group_weights(const std::vector<std::string>& pat
                                              const GroupRules& rules, bool with_stacks,
                                              Loader& loader) {
   if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
-  const Needs needs{.stacks = with_stacks, .lines = rules.needs_files()};
+  const Needs needs{.stacks = with_stacks, .addresses = false, .lines = rules.needs_files()};
   std::vector<GroupWeights> inputs;
   for (const std::string& path : paths) {
     const ProfileOrSummary data = loader.load(path, needs);
