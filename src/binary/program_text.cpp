@@ -64,6 +64,9 @@ void add_elf_functions(const ElfFile& elf, ProgramText& text) {
     start = std::min(start, section.address);
     text.end = std::max(text.end.value_or(0), section.address + section.size);
   }
+  for (const ElfSegment& segment : elf.segments()) {
+    if (segment.executable) text.segment_end = segment.address + segment.memory_size;
+  }
   text.base = start & ~(smallest_page - 1);
   std::vector<Symbol> symbols = elf_symbols(elf, SHT_SYMTAB);
   if (symbols.empty()) return;
@@ -88,7 +91,7 @@ ProgramText open_binary(const std::string& path) {
   if (const std::string_view magic = input.peek(4); Plan9Aout::has_magic(magic)) {
     text.aout = std::make_shared<const Plan9Aout>(input.read_all(), path);
     text.base = text.aout->text_start() & ~uint64_t{text.aout->machine().page_size - 1};
-    text.end = text.aout->text_end();
+    text.end = text.segment_end = text.aout->text_end();
     text.is_64_bit = text.aout->is_64_bit();
     std::ranges::transform(text.aout->text_symbols(), std::back_inserter(text.symbols),
                            text_symbol_of);

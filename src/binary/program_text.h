@@ -32,6 +32,8 @@ struct ProgramText {
   uint64_t base = 0;
   // Where the code ends: at `etext`, or where the binary says. A map may not tell.
   std::optional<uint64_t> end;
+  // Read-only data may follow the code in its segment. 0 for a map alone.
+  uint64_t segment_end = 0;
   bool is_64_bit = false;
 
   // At most one of these; none for a map alone.

@@ -95,7 +95,7 @@ Profile address_list_profile(Input& input, AddressList kind, const ReadContext& 
   const Histogram histogram =
       read_address_list(input, kind, open_program_text(paths, input.name(), "iprofile"),
                         paths.text_base, Histogram::Detail::buckets);
-  return histogram_profile(histogram, {.counted = "samples"}, context);
+  return histogram_profile(histogram, {}, context);
 }
 
 }  // namespace proflens

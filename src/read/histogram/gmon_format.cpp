@@ -81,7 +81,9 @@ void check_gmon_fit(uint64_t low, uint64_t high, const ProgramText& text, const 
   const uint64_t end = text.end.value_or(text.symbols.back().end);
   const bool covers_all = low < first && text.end.has_value();
   const bool overlaps = low < end && high > first;
-  const bool ends_late = high > end && high - end > rounding;
+  // gold counts read-only data as text.
+  const uint64_t latest = std::max(end, text.segment_end);
+  const bool ends_late = high > latest && high - latest > rounding;
   const bool ends_early = high < end && end - high > rounding && covers_all;
   if (overlaps && !ends_late && !ends_early) return;
   throw Error::in_file(
@@ -122,7 +124,7 @@ ProfileOrSummary read_gmon(Input& input, const ReadContext& context) {
   }
   for (CallArc& arc : data.arcs) arc = {arc.from - shift, arc.to - shift, arc.calls};
   const int64_t tick = data.unit == "seconds" ? 1'000'000'000 / data.rate : 0;
-  return histogram_profile(histogram, {.counted = "samples", .nanoseconds = tick}, context,
+  return histogram_profile(histogram, {.nanoseconds = tick}, context,
                            data.arcs);
 }
 

@@ -20,11 +20,9 @@ class HistogramProfileMaker {
         needs_(context.needs),
         mode_(meaning.in_kernel ? CpuMode::kernel : CpuMode::user),
         function_of_symbol_(text.symbols.size(), no_id<FunctionId>) {
-    if (!meaning.counted.empty()) add_measure({meaning.counted, "count"}, 1);
+    add_measure({"samples", "count"}, 1);
     if (meaning.nanoseconds != 0) {
       profile_.measure = add_measure({"cpu", "nanoseconds"}, meaning.nanoseconds);
-    }
-    if (!meaning.counted.empty() && meaning.nanoseconds != 0) {
       profile_.origin.period_measure = profile_.measures[profile_.measure];
       profile_.origin.period = meaning.nanoseconds;
     }

@@ -9,9 +9,8 @@
 
 namespace proflens {
 
-// What one count of a histogram stands for.
+// What one count of a histogram, which becomes one sample, stands for.
 struct CountMeaning {
-  std::string counted;      // the measure of the counts themselves; empty if they are only time
   int64_t nanoseconds = 0;  // 0 when unknown
   bool in_kernel = false;
 };

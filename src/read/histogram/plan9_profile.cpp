@@ -66,9 +66,7 @@ std::optional<std::string> plan9_misfit(const Plan9Profile& profile, uint64_t wo
   uint64_t most = least + 1;
   if (profile.layout == Plan9Layout::tprof) {
     const uint64_t page = text.aout ? text.aout->machine().page_size : plan9_largest_page;
-    const uint64_t segment_end = text.aout ? text.aout->text_end() : code_end;
-    most =
-        text.aout ? ((segment_end | (page - 1)) + 1 - profile.base) / width : most + page / width;
+    most = ((std::max(code_end, text.segment_end) | (page - 1)) + 1 - profile.base) / width;
   }
   if (word_count >= least && (word_count <= most || !text.end)) return std::nullopt;
   return fmt::format(

@@ -102,7 +102,7 @@ ProfileOrSummary read_readprofile(Input& input, const ReadContext& context) {
   const Histogram histogram =
       divide_linux_profile(read_linux_profile(input, LinuxBins::right, true), std::move(kernel),
                            LinuxBins::right, Histogram::Detail::buckets, context.diagnostics);
-  return histogram_profile(histogram, {.counted = "samples", .in_kernel = true}, context);
+  return histogram_profile(histogram, {.in_kernel = true}, context);
 }
 
 }  // namespace
