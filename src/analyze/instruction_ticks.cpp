@@ -1,37 +1,14 @@
 #include "analyze/instruction_ticks.h"
 
-#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "base/hash.h"
 #include "binary/disassembler.h"
-#include "binary/elf_symbols.h"
 
 namespace proflens {
 namespace {
-
-// Static functions may share a name, so only global ones are compared.
-uint64_t relocation_of_image(const ElfFile& image, const ProgramText& kernel) {
-  const std::vector<Symbol> symbols = elf_symbols(image, SHT_SYMTAB);
-  const auto anchor = std::ranges::find(symbols, kernel.symbols.front().name, &Symbol::name);
-  const uint64_t relocation = anchor == symbols.end() ? 0 : kernel.base - anchor->start;
-  HashMap<std::string_view, uint64_t> mapped(kernel.symbols.size());
-  for (const TextSymbol& symbol : kernel.symbols) {
-    if (symbol.type == 'T') mapped.emplace(symbol.name, symbol.start);
-  }
-  for (const Symbol& symbol : symbols) {
-    const auto listed = symbol.binding == 'g' ? mapped.find(symbol.name) : mapped.end();
-    if (listed == mapped.end() || listed->second == symbol.start + relocation) continue;
-    throw Error::in_file(
-        image.path(),
-        fmt::format("not the kernel of {}: {} is at {:x} here and at {:x} there", kernel.path,
-                    symbol.name, symbol.start + relocation, listed->second));
-  }
-  return relocation;
-}
 
 std::string with_named_target(Instruction instruction, const ProgramText& kernel) {
   std::string& text = instruction.text;
@@ -68,13 +45,13 @@ InstructionTicks::InstructionTicks(const Histogram& histogram, const std::string
     throw Error::in_file(image_path, "only x86, ARM and AArch64 code can be disassembled");
   }
   const ProgramText& kernel = histogram.text();
-  relocation_ = relocation_of_image(*image_, kernel);
+  relocation_ = kernel.relocation_from(*image_);
   const uint64_t size = kernel.symbols.back().end - kernel.base;
   const uint64_t start = kernel.base - relocation_;
   if (!image_->has_code() || image_->bytes_at(start, 1).empty() ||
       image_->bytes_at(start + size - 1, 1).empty()) {
     throw Error::in_file(image_path,
-                         fmt::format("not the kernel of {}: it has no code from {:x} to {:x}",
+                         fmt::format("does not fit {}: it has no code from {:x} to {:x}",
                                      kernel.path, start, start + size));
   }
 }

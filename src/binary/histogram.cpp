@@ -11,7 +11,7 @@ Weight CounterWords::sum(size_t first, size_t last) const {
 }
 
 Histogram::Histogram(ProgramText text, Straddle rule, Detail detail)
-    : text_(std::move(text)), rule_(rule), detail_(detail), counts_(text_.symbols.size()) {}
+    : text_(std::make_shared<const ProgramText>(std::move(text))), rule_(rule), detail_(detail), counts_(text_->symbols.size()) {}
 
 void Histogram::add(const Bucket& bucket) {
   if (bucket.count == 0) return;
@@ -34,7 +34,7 @@ void Histogram::add_words(const CounterWords& words, size_t first, size_t last, 
     if (words[index] == 0) continue;
     const uint64_t start = address + ((index - first) * width);
     // Unless buckets are kept, those that lie wholly in one function can go as one.
-    const TextSymbol& symbol = text_.symbols[symbol_below(start)];
+    const TextSymbol& symbol = text_->symbols[symbol_below(start)];
     const bool merge = detail_ == Detail::functions && start >= symbol.start && start < symbol.end;
     const size_t run =
         merge ? std::clamp<size_t>((symbol.end - start) / width, 1, last - index) : 1;
@@ -44,7 +44,7 @@ void Histogram::add_words(const CounterWords& words, size_t first, size_t last, 
 }
 
 size_t Histogram::symbol_below(uint64_t address) {
-  const std::vector<TextSymbol>& symbols = text_.symbols;
+  const std::vector<TextSymbol>& symbols = text_->symbols;
   constexpr size_t nearby = 8;
   for (size_t near = recent_; near < std::min(recent_ + nearby, symbols.size()); ++near) {
     if (address >= symbols[near].start && address < symbols[near].end) return recent_ = near;
@@ -56,7 +56,7 @@ size_t Histogram::symbol_below(uint64_t address) {
 
 bool Histogram::credit_owner(uint64_t address, const Bucket& bucket) {
   const size_t index = symbol_below(address);
-  if (address < text_.symbols[index].start || address >= text_.symbols[index].end) return false;
+  if (address < text_->symbols[index].start || address >= text_->symbols[index].end) return false;
   credit(index, bucket);
   return true;
 }
@@ -65,14 +65,14 @@ void Histogram::credit(size_t function, const Bucket& bucket) {
   add_weight(in_functions_, bucket.count);
   counts_[function] += bucket.count;
   if (detail_ == Detail::functions) return;
-  const TextSymbol& symbol = text_.symbols[function];
+  const TextSymbol& symbol = text_->symbols[function];
   const uint64_t first = std::clamp(bucket.address, symbol.start, symbol.end - 1);
   const uint64_t last = std::clamp(bucket.address + bucket.width - 1, first, symbol.end - 1);
   shares_.push_back({{first, last - first + 1, bucket.count}, function});
 }
 
 void Histogram::credit_nobody(uint64_t address, Weight count) {
-  const bool in_text = address >= text_.base && address < text_.symbols.back().end;
+  const bool in_text = address >= text_->base && address < text_->symbols.back().end;
   add_weight(in_text ? unknown_ : outside_, count);
 }
 
@@ -86,8 +86,8 @@ void Histogram::divide_in_proportion(const Bucket& bucket) {
   };
   Weight left = bucket.count;
   for (size_t index = symbol_below(bucket.address);
-       index < counts_.size() && text_.symbols[index].start / 2 < first + units; ++index) {
-    const TextSymbol& symbol = text_.symbols[index];
+       index < counts_.size() && text_->symbols[index].start / 2 < first + units; ++index) {
+    const TextSymbol& symbol = text_->symbols[index];
     const Weight part = count_below(symbol.end) - count_below(symbol.start);
     if (part > 0) credit(index, {bucket.address, bucket.width, part});
     left -= part;

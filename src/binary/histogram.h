@@ -58,7 +58,8 @@ class Histogram {
   void add_outside(Weight count) { add_weight(outside_, count); }
   void add_unknown(Weight count) { add_weight(unknown_, count); }
 
-  const ProgramText& text() const { return text_; }
+  const ProgramText& text() const { return *text_; }
+  const std::shared_ptr<const ProgramText>& shared_text() const { return text_; }
   // One for each of the text's symbols.
   std::span<const Weight> counts() const { return counts_; }
   Weight in_functions() const { return in_functions_; }
@@ -75,7 +76,7 @@ class Histogram {
   void credit_nobody(uint64_t address, Weight count);
   void divide_in_proportion(const Bucket& bucket);
 
-  ProgramText text_;
+  std::shared_ptr<const ProgramText> text_;
   Straddle rule_;
   Detail detail_;
   std::vector<Weight> counts_;

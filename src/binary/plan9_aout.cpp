@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 
 #include "base/text.h"
 
@@ -50,13 +51,17 @@ std::string_view retired_processor(uint32_t magic) {
   }
 }
 
-// A zero byte, then 16-bit numbers up to a zero one.
-std::string_view take_path_numbers(Cursor& table) {
+// A zero byte, then the 16-bit numbers of components up to a zero one.
+std::string take_aout_path(Cursor& table, const std::map<uint64_t, std::string_view>& components) {
   table.skip(1);
-  Cursor ahead = table;
-  size_t size = 0;
-  while (ahead.u16() != 0) size += 2;
-  return table.take(size + 2).substr(0, size);
+  std::string path;
+  while (const uint16_t number = table.u16()) {
+    const auto component = components.find(number);
+    if (!path.empty() && !path.ends_with('/')) path += '/';
+    path += component == components.end() ? "?" : component->second;
+    if (path.size() > PATH_MAX) throw table.error("a source file's path is too long");
+  }
+  return path;
 }
 
 }  // namespace
@@ -108,6 +113,7 @@ Plan9Aout::Plan9Aout(std::string bytes, std::string path)
 bool Plan9Aout::is_64_bit() const { return (machine_->magic & aout_wide_bit) != 0; }
 
 void Plan9Aout::read_symbols(Cursor table) {
+  std::map<uint64_t, std::string_view> path_components;
   while (!table.at_end()) {
     const uint64_t value = is_64_bit() ? table.u64() : table.u32();
     const uint8_t marked_type = table.u8();
@@ -116,11 +122,11 @@ void Plan9Aout::read_symbols(Cursor table) {
     }
     const auto type = static_cast<char>(marked_type & ~aout_type_bit);
     if (type == 'z' || type == 'Z') {
-      add_history(type, value, take_path_numbers(table));
+      add_history(type, value, take_aout_path(table, path_components));
       continue;
     }
     const std::string_view name = table.c_string();
-    if (type == 'f' && name != ".frame") path_components_[value] = name;
+    if (type == 'f' && name != ".frame") path_components[value] = name;
     if (!contains("TtLl", {&type, 1})) continue;
     symbols_.push_back({value, value, name, type < 'a' ? 'g' : 'l'});
     if (!histories_.empty()) history_of_symbol_[value] = histories_.size() - 1;
@@ -128,12 +134,12 @@ void Plan9Aout::read_symbols(Cursor table) {
   std::ranges::stable_sort(symbols_, {}, &Symbol::start);
 }
 
-void Plan9Aout::add_history(char type, uint64_t value, std::string_view path) {
+void Plan9Aout::add_history(char type, uint64_t value, std::string path) {
   const int64_t line = static_cast<int32_t>(value);
   if (type == 'z' && line == 1) histories_.emplace_back();
   if (histories_.empty()) return;
   if (type == 'z') {
-    histories_.back().push_back({line, path});
+    histories_.back().push_back({line, std::move(path)});
   } else {
     histories_.back().back().renumber = line;
   }
@@ -162,10 +168,10 @@ std::string_view Plan9Aout::bytes_at(uint64_t address, uint64_t size) const {
   return offset < text_.size() ? text_.substr(offset, size) : std::string_view();
 }
 
-std::optional<Plan9Line> Plan9Aout::line_at(uint64_t address) const {
+SourcePoint Plan9Aout::line_at(uint64_t address) const {
   auto symbol = history_of_symbol_.upper_bound(address);
   if (symbol == history_of_symbol_.begin() || line_steps_.empty() || address >= text_end()) {
-    return std::nullopt;
+    return {};
   }
   // The table stops at the last change of line.
   const auto step = std::ranges::lower_bound(line_steps_.begin(), line_steps_.end() - 1, address,
@@ -173,8 +179,8 @@ std::optional<Plan9Line> Plan9Aout::line_at(uint64_t address) const {
   return place_line(histories_[(--symbol)->second], step->absolute_line);
 }
 
-std::optional<Plan9Line> Plan9Aout::place_line(std::span<const HistoryEntry> history,
-                                               int64_t line) const {
+SourcePoint Plan9Aout::place_line(std::span<const HistoryEntry> history,
+                                               int64_t line) {
   struct OpenFile {
     std::string_view path;
     int64_t opened_at;
@@ -185,7 +191,7 @@ std::optional<Plan9Line> Plan9Aout::place_line(std::span<const HistoryEntry> his
     const int64_t at = entry.absolute_line;
     if (at >= line && &entry != history.data()) break;
     if (entry.path.empty()) {
-      if (open.size() <= 1) return std::nullopt;
+      if (open.size() <= 1) return {};
       const int64_t included = at - open.back().opened_at;
       open.pop_back();
       open.back().line_zero += included;
@@ -195,19 +201,9 @@ std::optional<Plan9Line> Plan9Aout::place_line(std::span<const HistoryEntry> his
       open.push_back({entry.path, at, at - entry.renumber.value_or(1)});
     }
   }
-  if (line <= open.back().line_zero) return std::nullopt;
-  return Plan9Line{joined_path(open.back().path),
+  if (line <= open.back().line_zero) return {};
+  return {open.back().path,
                    static_cast<uint32_t>(line - open.back().line_zero)};
-}
-
-std::string Plan9Aout::joined_path(std::string_view numbers) const {
-  std::string path;
-  for (Cursor cursor(numbers, std::endian::big, path_); !cursor.at_end();) {
-    const auto component = path_components_.find(cursor.u16());
-    if (!path.empty() && !path.ends_with('/')) path += '/';
-    path += component == path_components_.end() ? "?" : component->second;
-  }
-  return path;
 }
 
 }  // namespace proflens

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/cursor.h"
+#include "binary/source_point.h"
 #include "binary/symbol_table.h"
 
 namespace proflens {
@@ -25,11 +26,6 @@ struct Plan9Machine {
 
 // Null for a processor that Plan 9 does not run on.
 const Plan9Machine* plan9_machine_of_elf(uint16_t elf_machine);
-
-struct Plan9Line {
-  std::string file;
-  uint32_t line = 0;
-};
 
 // A Plan 9 or Inferno executable or kernel. Immutable, so threads may share it.
 class Plan9Aout {
@@ -52,13 +48,14 @@ class Plan9Aout {
   uint64_t text_end() const { return text_start() + text_.size(); }
   // Up to `size` bytes of the text.
   std::string_view bytes_at(uint64_t address, uint64_t size) const;
-  std::optional<Plan9Line> line_at(uint64_t address) const;
+  // Empty where the tables do not tell.
+  SourcePoint line_at(uint64_t address) const;
 
  private:
   // Opens a file at an absolute line or, with no path, closes the innermost open one.
   struct HistoryEntry {
     int64_t absolute_line = 0;
-    std::string_view path;            // 16-bit numbers of components
+    std::string path;
     std::optional<int64_t> renumber;  // set by a #line directive
   };
   // The absolute line of the addresses after the previous step's, up to and including `last`.
@@ -68,17 +65,15 @@ class Plan9Aout {
   };
 
   void read_symbols(Cursor table);
-  void add_history(char type, uint64_t value, std::string_view path);
+  void add_history(char type, uint64_t value, std::string path);
   void read_line_steps(Cursor table);
-  std::string joined_path(std::string_view numbers) const;
-  std::optional<Plan9Line> place_line(std::span<const HistoryEntry> history, int64_t line) const;
+  static SourcePoint place_line(std::span<const HistoryEntry> history, int64_t line);
 
   std::string bytes_;
   std::string path_;
   const Plan9Machine* machine_ = nullptr;
   std::string_view text_;
   std::vector<Symbol> symbols_;
-  std::map<uint64_t, std::string_view> path_components_;
   std::vector<std::vector<HistoryEntry>> histories_;  // one for each compilation
   std::map<uint64_t, size_t> history_of_symbol_;      // by address
   std::vector<LineStep> line_steps_;

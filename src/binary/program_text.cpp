@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/hash.h"
 #include "base/input.h"
 #include "base/line_reader.h"
 #include "base/text.h"
@@ -125,6 +126,26 @@ std::optional<std::endian> ProgramText::byte_order() const {
 const Plan9Machine* ProgramText::plan9_machine() const {
   if (elf) return plan9_machine_of_elf(elf->machine());
   return aout ? &aout->machine() : nullptr;
+}
+
+// Static functions may share a name, so only global ones are compared.
+uint64_t ProgramText::relocation_from(const ElfFile& image) const {
+  if (image.path() == path) return 0;
+  HashMap<std::string_view, uint64_t> listed(symbols.size());
+  for (const TextSymbol& symbol : symbols) {
+    if (symbol.type == 'T') listed.emplace(symbol.name, symbol.start);
+  }
+  std::optional<uint64_t> relocation;
+  for (const Symbol& symbol : elf_symbols(image, SHT_SYMTAB)) {
+    const auto found = symbol.binding == 'g' ? listed.find(symbol.name) : listed.end();
+    if (found == listed.end()) continue;
+    if (!relocation) relocation = found->second - symbol.start;
+    if (found->second == symbol.start + *relocation) continue;
+    throw Error::in_file(image.path(),
+                         fmt::format("does not fit {}: {} is at {:x} here and at {:x} there", path,
+                                     symbol.name, symbol.start + *relocation, found->second));
+  }
+  return relocation.value_or(0);
 }
 
 void ProgramText::keep_functions() {

@@ -46,6 +46,9 @@ struct ProgramText {
   std::optional<std::endian> byte_order() const;
   // Null unless a binary tells the processor, and Plan 9 runs on it.
   const Plan9Machine* plan9_machine() const;
+  // These addresses less those of `image`, which differ once a kernel is moved at boot. Throws if
+  // the image is of another build.
+  uint64_t relocation_from(const ElfFile& image) const;
   // Drops all but code and the mark of its end, and lets each function reach to the next.
   void keep_functions();
 };

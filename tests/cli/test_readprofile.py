@@ -158,7 +158,7 @@ def test_instructions_of_a_kernel_that_moved_at_boot(tmp_path):
 def test_image_does_not_fit(tmp_path):
     other = h.write(tmp_path / "map", sample("vmlinux.map").read_text().replace("0030", "0028"))
     assert "cold_path is at" in instructions("insn-step4", symbols=other, code=1).stderr
-    assert "not the kernel of" in instructions("basic", symbols="System.map", code=1).stderr
+    assert "does not fit" in instructions("basic", symbols="System.map", code=1).stderr
     assert "failed to stat" in instructions("insn-step4", image=tmp_path / "no", code=1).stderr
     assert "needs -v -v" in readprofile("basic", "-l", "5", code=1).stderr
 

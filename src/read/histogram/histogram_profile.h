@@ -21,7 +21,7 @@ struct CallArc {
   Weight calls = 0;
 };
 
-// One row for each share of a histogram that has kept them, with the functions that it chose.
+// One row for each share of a histogram that has kept them.
 // Arcs become stacks of two frames, which weigh nothing but a measure of their own, "calls".
 Profile histogram_profile(const Histogram& histogram, const CountMeaning& meaning,
                           const ReadContext& context, std::span<const CallArc> arcs = {});
