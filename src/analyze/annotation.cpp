@@ -4,7 +4,9 @@
 #include <map>
 
 #include "analyze/annotated_lines.h"
+#include "analyze/instruction_for.h"
 #include "binary/debug_info.h"
+#include "binary/plan9_aout.h"
 
 namespace proflens {
 namespace {
@@ -20,17 +22,6 @@ struct CodePiece {
   const Symbol* symbol;
   uint32_t generation;
 };
-
-// An address counts for the first instruction that starts in its bucket, else the one that holds
-// it.
-AnnotatedInstruction* instruction_for(std::span<AnnotatedInstruction> instructions,
-                                      uint64_t address, uint32_t width) {
-  const auto next = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
-  if (next != instructions.end() && next->address - address < std::max(width, 1U)) return &*next;
-  if (next == instructions.begin()) return nullptr;
-  AnnotatedInstruction& before = *(next - 1);
-  return address - before.address < before.size ? &before : nullptr;
-}
 
 class Annotator {
  public:
@@ -130,6 +121,7 @@ class Annotator {
       const auto& [start, piece] = *pieces_.begin();
       return {dump->locate(*dump->find(start, piece.generation), addresses), {}};
     }
+    if (const Plan9Aout* aout = binary_.aout()) return aout->locate(addresses);
     const DebugInfo* debug_info = binary_.debug_info();
     if (debug_info == nullptr) return {};
     return debug_info->locate(addresses, SourceDetail::scopes_and_lines, jobs);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "binary/binary.h"
 #include "binary/histogram.h"
 
 namespace proflens {
@@ -17,6 +18,6 @@ struct CountedFunction {
 // The functions that have a count, from most to least, and by address among equals.
 std::vector<CountedFunction> rank_functions(const Histogram& histogram);
 
-void add_source_places(std::vector<CountedFunction>& functions, const ProgramText& text);
+void add_source_places(std::vector<CountedFunction>& functions, const Binary& binary);
 
 }  // namespace proflens

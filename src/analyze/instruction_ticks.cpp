@@ -5,32 +5,19 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "binary/disassembler.h"
+#include "analyze/instruction_for.h"
 
 namespace proflens {
 namespace {
 
-std::string with_named_target(Instruction instruction, const ProgramText& kernel) {
-  std::string& text = instruction.text;
+void name_branch_target(Instruction& instruction, const ProgramText& kernel) {
   const TextSymbol* callee = instruction.target ? kernel.function_at(*instruction.target) : nullptr;
-  const size_t at = text.rfind("0x");
-  if (callee != nullptr && at != std::string::npos) {
-    const uint64_t offset = *instruction.target - callee->start;
-    text.resize(at);
-    text += fmt::format("{:x} <{}{}>", *instruction.target, callee->name,
-                        offset == 0 ? "" : fmt::format("+{:#x}", offset));
-  }
-  return std::move(text);
-}
-
-// A sampled address starts an instruction: the first that starts in the bucket, if any does.
-TickedInstruction& instruction_of_bucket(std::vector<TickedInstruction>& instructions,
-                                         const Bucket& bucket) {
-  const auto next =
-      std::ranges::lower_bound(instructions, bucket.address, {}, &TickedInstruction::address);
-  const bool starts_inside =
-      next != instructions.end() && next->address - bucket.address < bucket.width;
-  return starts_inside ? *next : next[-1];
+  const size_t at = instruction.text.rfind("0x");
+  if (callee == nullptr || at == std::string::npos) return;
+  const uint64_t offset = *instruction.target - callee->start;
+  instruction.text.resize(at);
+  instruction.text += fmt::format("{:x} <{}{}>", *instruction.target, callee->name,
+                                  offset == 0 ? "" : fmt::format("+{:#x}", offset));
 }
 
 }  // namespace
@@ -50,9 +37,9 @@ InstructionTicks::InstructionTicks(const Histogram& histogram, const std::string
   const uint64_t start = kernel.base - relocation_;
   if (!image_->has_code() || image_->bytes_at(start, 1).empty() ||
       image_->bytes_at(start + size - 1, 1).empty()) {
-    throw Error::in_file(image_path,
-                         fmt::format("does not fit {}: it has no code from {:x} to {:x}",
-                                     kernel.path, start, start + size));
+    throw Error::in_file(
+        image_path, fmt::format("does not fit {}: it has no code from {:x} to {:x}", kernel.path,
+                                start, start + size));
   }
 }
 
@@ -60,19 +47,19 @@ std::vector<TickedInstruction> InstructionTicks::of_function(size_t function) co
   const TextSymbol& symbol = histogram_.text().symbols[function];
   const std::string_view code =
       image_->bytes_at(symbol.start - relocation_, symbol.end - symbol.start);
-  if (code.empty()) {
+  if (code.size() != symbol.end - symbol.start) {
     throw Error::in_file(image_->path(), fmt::format("has no code for {}", symbol.name));
   }
   const InstructionSet set{.machine = image_->machine(), .byte_order = image_->byte_order()};
   std::vector<TickedInstruction> instructions;
   for (Instruction& instruction : disassemble(code, symbol.start, set)) {
-    const uint64_t address = instruction.address;
-    instructions.push_back(
-        {address, 0, with_named_target(std::move(instruction), histogram_.text())});
+    name_branch_target(instruction, histogram_.text());
+    instructions.push_back({std::move(instruction)});
   }
   for (const Histogram::Share& share :
        std::ranges::equal_range(histogram_.shares(), function, {}, &Histogram::Share::function)) {
-    instruction_of_bucket(instructions, share.bucket).ticks += share.bucket.count;
+    const Bucket& bucket = share.bucket;
+    instruction_for(instructions, bucket.address, bucket.width)->ticks += bucket.count;
   }
   return instructions;
 }

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "binary/disassembler.h"
 #include "binary/histogram.h"
 
 namespace proflens {
 
-struct TickedInstruction {
-  uint64_t address = 0;
+// Its text has a branch's target as objdump does: "ffffffff8017d8da <fget+0x4a>".
+struct TickedInstruction : Instruction {
   Weight ticks = 0;
-  std::string text;  // a branch's target as objdump has it: "ffffffff8017d8da <fget+0x4a>"
 };
 
 // Divides the ticks of a kernel's functions among their instructions.

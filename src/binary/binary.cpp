@@ -9,6 +9,7 @@
 #include "binary/debug_sections.h"
 #include "binary/elf_symbols.h"
 #include "binary/plt_symbols.h"
+#include "binary/program_text.h"
 #include "binary/symbol_list.h"
 
 namespace proflens {
@@ -48,6 +49,8 @@ const Binary::Loaded& Binary::loaded() const {
       loaded_.status = SymbolStatus::not_needed;
     } else if (module_.kind == ModuleKind::kernel_stub) {
       loaded_.table = SymbolTable({{0, UINT64_MAX, module_.name}});
+    } else if (files_.text) {
+      load_program_text(loaded_);
     } else if (!files_.symbol_list.empty()) {
       loaded_.file = files_.symbol_list;
       if (!files_.packed_symbol_list) loaded_.text = File::open(loaded_.file).read_all();
@@ -78,6 +81,19 @@ void Binary::load_elf_symbols(Loaded& loaded) const {
   }
   relocate_kernel(symbols, loaded);
   loaded.file = named.path();
+  loaded.table = SymbolTable(std::move(symbols));
+}
+
+void Binary::load_program_text(Loaded& loaded) const {
+  const ProgramText& text = *files_.text;
+  loaded.file = text.path;
+  if (text.elf) loaded.relocation = text.relocation_from(*text.elf);
+  std::vector<Symbol> symbols;
+  for (const TextSymbol& symbol : text.symbols) {
+    if (symbol.end == symbol.start) continue;
+    symbols.push_back({symbol.start - loaded.relocation, symbol.end - loaded.relocation,
+                       symbol.name, binding_of_type(symbol.type)});
+  }
   loaded.table = SymbolTable(std::move(symbols));
 }
 
@@ -113,7 +129,7 @@ void Binary::relocate_kernel(std::span<const Symbol> symbols, Loaded& loaded) co
 }
 
 std::optional<uint64_t> Binary::link_address(const Mapping& mapping, uint64_t address) const {
-  if (module_.kind == ModuleKind::kernel) return address - loaded().relocation;
+  if (module_.kind == ModuleKind::kernel || files_.text) return address - loaded().relocation;
   if (mapping.absolute || !files_.symbol_list.empty()) return address;
   if (module_.kind == ModuleKind::kernel_module) return address - mapping.start;
   if (files_.program) return files_.program->address_of_offset(mapping.offset_of(address));
@@ -137,6 +153,8 @@ bool Binary::addresses_fit_image() const {
   return module_.anchor_address == 0 ||
          (anchor != linked.end() && anchor->start == module_.anchor_address - loaded().relocation);
 }
+
+const Plan9Aout* Binary::aout() const { return files_.text ? files_.text->aout.get() : nullptr; }
 
 const DebugInfo* Binary::debug_info() const {
   std::call_once(debug_info_once_, [this] {

@@ -16,6 +16,8 @@ namespace proflens {
 
 class CompanionFinder;
 class DebugInfo;
+class Plan9Aout;
+struct ProgramText;
 
 // The files found for one module. Any of them may be missing.
 struct BinaryFiles {
@@ -25,6 +27,7 @@ struct BinaryFiles {
   SymbolStatus why_missing = SymbolStatus::missing;
   std::optional<std::string_view> packed_symbol_list;  // its content, when that is in a bundle
   const CompanionFinder* companions = nullptr;
+  std::shared_ptr<const ProgramText> text;  // a histogram's functions, in place of all others
 };
 
 // What is known of one module. Thread-safe; symbols are read at their first use.
@@ -49,6 +52,8 @@ class Binary {
   const JitDump* jit_dump() const { return loaded().jit_dump.get(); }
   // Whether link_address() gives the addresses of files().program and of the DWARF.
   bool addresses_fit_image() const;
+  // Null unless the program is a Plan 9 a.out, which then has the code and the lines.
+  const Plan9Aout* aout() const;
   // Null if there is no DWARF to be found.
   const DebugInfo* debug_info() const;
 
@@ -65,6 +70,7 @@ class Binary {
   };
   const Loaded& loaded() const;
   void load_elf_symbols(Loaded& loaded) const;
+  void load_program_text(Loaded& loaded) const;
   void load_kernel_list(Loaded& loaded) const;
   void load_jit_map(Loaded& loaded) const;
   void relocate_kernel(std::span<const Symbol> symbols, Loaded& loaded) const;

@@ -9,6 +9,7 @@
 #include "binary/binary.h"
 #include "binary/file_finder.h"
 #include "binary/packed_files.h"
+#include "binary/program_text.h"
 
 namespace proflens {
 
@@ -19,6 +20,12 @@ struct BinaryStore::Cache {
   };
 
   Cache(const SearchPaths& paths, Diagnostics& diagnostics) : finder(paths, diagnostics) {}
+
+  // The caller holds the mutex.
+  Entry& entry_of(const Module& module) {
+    return entries[fmt::format("{}\n{}\n{}\n{}\n{}", module.build_id, module.path, module.name,
+                               module.from_other_host, module.anchor_address)];
+  }
 
   FileFinder finder;
   std::mutex mutex;
@@ -34,19 +41,27 @@ BinaryStore::BinaryStore(SearchPaths paths, Diagnostics& diagnostics)
 BinaryStore::~BinaryStore() = default;
 
 const Binary& BinaryStore::open(const Module& module) {
-  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", module.build_id, module.path,
-                                      module.name, module.from_other_host, module.anchor_address);
   std::unique_lock lock(cache_->mutex);
   for (BinaryStore& bundle : cache_->bundles) {
     if (!contains(module.symbol_file, bundle.paths().packed->archive + ':')) continue;
     lock.unlock();
     return bundle.open(module);
   }
-  Cache::Entry& entry = cache_->entries[key];
+  Cache::Entry& entry = cache_->entry_of(module);
   lock.unlock();
   std::call_once(entry.found,
                  [&] { entry.binary.emplace(module, cache_->finder.find(module), diagnostics_); });
   return *entry.binary;
+}
+
+void BinaryStore::adopt(const Module& module, std::shared_ptr<const ProgramText> text) {
+  std::unique_lock lock(cache_->mutex);
+  Cache::Entry& entry = cache_->entry_of(module);
+  lock.unlock();
+  std::call_once(entry.found, [&] {
+    BinaryFiles files{.program = text->elf, .companions = &companions(), .text = std::move(text)};
+    entry.binary.emplace(module, std::move(files), diagnostics_);
+  });
 }
 
 const CompanionFinder& BinaryStore::companions() const { return cache_->finder.companions(); }

@@ -9,6 +9,7 @@
 #include "binary/demangle.h"
 #include "binary/elf_symbols.h"
 #include "binary/objdump.h"
+#include "binary/plan9_aout.h"
 
 namespace proflens {
 namespace {
@@ -94,8 +95,19 @@ FunctionCode with_names(const Binary& binary, const Symbol& symbol,
   return code;
 }
 
+FunctionCode aout_code(const Binary& binary, const Symbol& symbol, const CodeOptions& options) {
+  const uint16_t machine = binary.aout()->machine().elf_machine;
+  if (!options.objdump.empty()) return {{}, "objdump cannot read a Plan 9 a.out"};
+  if (!can_disassemble(machine)) return {{}, "there is no disassembler for this a.out's processor"};
+  const std::string_view code = binary.aout()->bytes_at(symbol.start, symbol.end - symbol.start);
+  return with_names(binary, symbol, disassemble(code, symbol.start, {machine, options.syntax}));
+}
+
 std::string why_no_image(const Binary& binary) {
   const Module& module = binary.module();
+  if (binary.files().text && !binary.files().program) {
+    return "a map has no code; name the program with --binary FILE too";
+  }
   if (module.kind == ModuleKind::jit) {
     return "a JIT map has no code; have the runtime write a jitdump file (node --perf-prof)";
   }
@@ -111,6 +123,7 @@ std::string why_no_image(const Binary& binary) {
 
 FunctionCode function_code(const Binary& binary, const Symbol& symbol, uint32_t generation,
                            const CodeOptions& options) {
+  if (binary.aout() != nullptr) return aout_code(binary, symbol, options);
   if (const JitDump* dump = binary.jit_dump()) {
     const JitCode* code = dump->find(symbol.start, generation);
     if (code == nullptr || !can_disassemble(dump->machine())) {

@@ -11,7 +11,10 @@ Weight CounterWords::sum(size_t first, size_t last) const {
 }
 
 Histogram::Histogram(ProgramText text, Straddle rule, Detail detail)
-    : text_(std::make_shared<const ProgramText>(std::move(text))), rule_(rule), detail_(detail), counts_(text_->symbols.size()) {}
+    : text_(std::make_shared<const ProgramText>(std::move(text))),
+      rule_(rule),
+      detail_(detail),
+      counts_(text_->symbols.size()) {}
 
 void Histogram::add(const Bucket& bucket) {
   if (bucket.count == 0) return;

@@ -179,8 +179,13 @@ SourcePoint Plan9Aout::line_at(uint64_t address) const {
   return place_line(histories_[(--symbol)->second], step->absolute_line);
 }
 
-SourcePoint Plan9Aout::place_line(std::span<const HistoryEntry> history,
-                                               int64_t line) {
+SourcePoints Plan9Aout::locate(std::span<const uint64_t> addresses) const {
+  SourcePoints found;
+  for (const uint64_t address : addresses) found.points.push_back(line_at(address));
+  return found;
+}
+
+SourcePoint Plan9Aout::place_line(std::span<const HistoryEntry> history, int64_t line) {
   struct OpenFile {
     std::string_view path;
     int64_t opened_at;
@@ -202,8 +207,7 @@ SourcePoint Plan9Aout::place_line(std::span<const HistoryEntry> history,
     }
   }
   if (line <= open.back().line_zero) return {};
-  return {open.back().path,
-                   static_cast<uint32_t>(line - open.back().line_zero)};
+  return {open.back().path, static_cast<uint32_t>(line - open.back().line_zero)};
 }
 
 }  // namespace proflens

@@ -50,6 +50,7 @@ class Plan9Aout {
   std::string_view bytes_at(uint64_t address, uint64_t size) const;
   // Empty where the tables do not tell.
   SourcePoint line_at(uint64_t address) const;
+  SourcePoints locate(std::span<const uint64_t> addresses) const;
 
  private:
   // Opens a file at an absolute line or, with no path, closes the innermost open one.

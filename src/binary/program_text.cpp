@@ -112,6 +112,14 @@ ProgramText open_binary(const std::string& path) {
 
 }  // namespace
 
+Module ProgramText::module(ModuleKind kind) const {
+  const std::string& file = elf ? elf->path() : aout ? aout->path() : path;
+  return {.path = file,
+          .name = std::string(base_name(file)),
+          .build_id = elf ? elf->build_id() : "",
+          .kind = kind};
+}
+
 const TextSymbol* ProgramText::function_at(uint64_t address) const {
   const auto above = std::ranges::upper_bound(symbols, address, {}, &TextSymbol::start);
   return above != symbols.begin() && address < above[-1].end ? &above[-1] : nullptr;

@@ -11,6 +11,7 @@
 #include "binary/elf_file.h"
 #include "binary/plan9_aout.h"
 #include "binary/search_paths.h"
+#include "model/module.h"
 
 namespace proflens {
 
@@ -41,6 +42,7 @@ struct ProgramText {
   std::shared_ptr<const Plan9Aout> aout;
   Arena names;
 
+  Module module(ModuleKind kind) const;
   // Null between and outside the functions.
   const TextSymbol* function_at(uint64_t address) const;
   std::optional<std::endian> byte_order() const;

@@ -20,12 +20,12 @@ void for_each_listed_line(std::string_view text, Visit visit) {
   }
 }
 
+}  // namespace
+
 char binding_of_type(char type) {
   if (type == 'W') return 'w';
   return type < 'a' ? 'g' : 'l';
 }
-
-}  // namespace
 
 std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view module,
                                      std::string_view file) {

@@ -8,6 +8,9 @@
 // Symbols listed as text. Their names point into that text.
 namespace proflens {
 
+// Symbol::binding for one of nm's type letters.
+char binding_of_type(char type);
+
 // The lines "ADDRESS TYPE NAME [module]" of one module, or with an empty `module` of the kernel.
 // Throws at a line that has another form.
 std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view module,

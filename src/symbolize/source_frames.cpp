@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "binary/debug_info.h"
 #include "binary/demangle.h"
+#include "binary/plan9_aout.h"
 
 namespace proflens {
 namespace {
@@ -62,7 +63,8 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   if (!needs.lines && std::ranges::none_of(locations, expands)) return {};
   const JitDump* dump = needs.lines ? binary.jit_dump() : nullptr;
   const DebugInfo* debug_info = binary.debug_info();
-  if (dump == nullptr && debug_info == nullptr) return {};
+  const Plan9Aout* aout = needs.lines ? binary.aout() : nullptr;
+  if (dump == nullptr && debug_info == nullptr && aout == nullptr) return {};
 
   ModuleSources sources;
   sources.entries.resize(locations.size());
@@ -85,8 +87,9 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   for (const auto& [address, index] : wanted) {
     if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
   }
-  SourcePoints found = debug_info->locate(
-      addresses, needs.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes, jobs);
+  const auto detail = needs.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes;
+  SourcePoints found =
+      aout != nullptr ? aout->locate(addresses) : debug_info->locate(addresses, detail, jobs);
   size_t at = 0;
   for (const auto& [address, index] : wanted) {
     if (addresses[at] != address) ++at;

@@ -2,9 +2,10 @@
 
 import csv
 import random
+from collections import Counter
 
 import pytest
-from support import corpus, proflens
+from support import PROGRAMS, corpus, proflens, run, tool
 from support import histograms as h
 
 OTHER_NAMES = {"*unknown*": "[unknown]", "*outside*": "[outside the text]"}
@@ -117,3 +118,59 @@ GOOD_GMON = h.gmon(0x1000, 0x1020, [1, 2, 3, 4])
 )
 def test_bad_gmon(tmp_path, data, cause):
     assert cause in proflens("top", *gmon_files(tmp_path, data), code=1).stderr
+
+
+@pytest.mark.parametrize("name", ["68020", "386", "amd64", "arm64", "mips-le", "power64"])
+def test_aout_lines(name):
+    known = [
+        row for row in h.read_tsv(corpus("plan9/arch/lines.tsv")) if row["file"] == f"{name}.out"
+    ]
+    counts = "".join(f"{row['address']} {2**index}\n" for index, row in enumerate(known))
+    expected = Counter()
+    for index, row in enumerate(known):
+        expected[f"{row['function']} {row['source']}"] += 2**index
+    assert (
+        flat("-", "--lines", "--binary", corpus(f"plan9/arch/{name}.out"), input=counts) == expected
+    )
+
+
+def test_annotate_aout(tmp_path):
+    functions = [h.Function("spin", 0x1020, 0x1028), h.Function("main", 0x1028, 0x102E)]
+    # push %ebp; mov $1,%eax; jmp spin+1 / call spin; ret
+    code = bytes.fromhex("55 b801000000 ebf9  e8f3ffffff c3")
+    history = h.aout_symbol(1, "f", "a.c") + h.aout_symbol(1, "z", [1])
+    binary = h.write(
+        tmp_path / "8.out", h.aout(functions, history=history, lines=bytes([3, 1]), text=code)
+    )
+    table = rows("annotate", "-i", "-", "--binary", binary, input="1021 7\n1026 2\n1028 1\n")
+    assert [(row["text"].split()[0], row["samples"], row["line"]) for row in table] == [
+        ("push", "0", "3"),
+        ("mov", "7", "4"),
+        ("jmp", "2", "4"),
+        ("call", "1", "4"),
+        ("ret", "0", "4"),
+    ]
+    assert table[3]["target_name"] == "spin"
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_annotate_kernel(tmp_path, moved):
+    flags = ["--binary", corpus("readprofile/vmlinux")]
+    if moved:
+        text = corpus("readprofile/vmlinux.map").read_text().replace("ffffffff81", "ffffffffa7")
+        flags += ["--map", h.write(tmp_path / "kallsyms", text)]
+    table = rows("annotate", "-i", corpus("readprofile/insn-step4.profile"), *flags)
+    known = h.read_tsv(corpus("readprofile/insn-step4.instructions.tsv"))
+    assert {int(row["address"], 16): row["samples"] for row in table if row["samples"] != "0"} == {
+        int(row["address"], 16): row["ticks"] for row in known if row["ticks"] != "0"
+    }
+
+
+def test_iprofile_places_from_dwarf(tmp_path):
+    program = tmp_path / "program"
+    run(tool("cc"), "-g", "-o", program, PROGRAMS / "gprof_workload.c")
+    starts = {row[-1]: row[0] for row in map(str.split, run("nm", program).stdout.splitlines())}
+    trace = "\n".join(starts[name] for name in ["main", "main", "inner"])
+    table = proflens("iprofile", program, "--trace", "-", input=trace).stdout.splitlines()[1:]
+    places = run(tool("addr2line"), "-e", program, starts["main"], starts["inner"]).stdout
+    assert [line.split()[3] for line in table] == places.split()

@@ -26,7 +26,10 @@ int run_iprofile(CommandLine& line, Console& console) {
       read_address_list(input, trace.empty() ? AddressList::counts : AddressList::trace,
                         std::move(text), base, Histogram::Detail::functions);
   std::vector<CountedFunction> rows = rank_functions(histogram);
-  add_source_places(rows, histogram.text());
+  BinaryStore binaries({}, console.diagnostics);
+  const Module module = histogram.text().module(ModuleKind::user);
+  binaries.adopt(module, histogram.shared_text());
+  add_source_places(rows, binaries.open(module));
   write_iprofile_rows(console.out, rows, histogram.in_functions());
   note_unlisted(console, histogram.outside(), "cycles", "fell outside the text");
   note_unlisted(console, histogram.unknown(), "cycles", "fell in no function");

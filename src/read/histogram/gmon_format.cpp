@@ -124,8 +124,7 @@ ProfileOrSummary read_gmon(Input& input, const ReadContext& context) {
   }
   for (CallArc& arc : data.arcs) arc = {arc.from - shift, arc.to - shift, arc.calls};
   const int64_t tick = data.unit == "seconds" ? 1'000'000'000 / data.rate : 0;
-  return histogram_profile(histogram, {.nanoseconds = tick}, context,
-                           data.arcs);
+  return histogram_profile(histogram, {.nanoseconds = tick}, context, data.arcs);
 }
 
 }  // namespace

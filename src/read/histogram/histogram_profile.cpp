@@ -2,24 +2,9 @@
 
 #include <array>
 
-#include "base/text.h"
 #include "model/profile_builder.h"
 
 namespace proflens {
-namespace {
-
-Module module_of_text(const ProgramText& text, bool in_kernel) {
-  Module module{.path = text.path, .kind = in_kernel ? ModuleKind::kernel : ModuleKind::user};
-  if (text.aout) module.path = text.aout->path();
-  if (text.elf) {
-    module.path = text.elf->path();
-    module.build_id = text.elf->build_id();
-  }
-  module.name = base_name(module.path);
-  return module;
-}
-
-}  // namespace
 
 Profile histogram_profile(const Histogram& histogram, const CountMeaning& meaning,
                           const ReadContext& context, std::span<const CallArc> arcs) {
@@ -35,10 +20,12 @@ Profile histogram_profile(const Histogram& histogram, const CountMeaning& meanin
 
   // A share lies inside its function, so the symbolizer arrives at the same one.
   const ProgramText& text = histogram.text();
-  const Module module = module_of_text(text, meaning.in_kernel);
+  const Module module = text.module(meaning.in_kernel ? ModuleKind::kernel : ModuleKind::user);
   context.binaries.adopt(module, histogram.shared_text());
-  const MappingId mapping = builder.mapping(
-      {.module = builder.module(module), .start = text.base, .end = text.symbols.back().end, .absolute = true});
+  const MappingId mapping = builder.mapping({.module = builder.module(module),
+                                             .start = text.base,
+                                             .end = text.symbols.back().end,
+                                             .absolute = true});
   const CpuMode mode = meaning.in_kernel ? CpuMode::kernel : CpuMode::user;
   const ContextId circumstances = builder.context({.mode = mode});
   const auto locate = [&](uint64_t address, uint64_t width) {
@@ -58,7 +45,8 @@ Profile histogram_profile(const Histogram& histogram, const CountMeaning& meanin
   if (histogram.outside() != 0) {
     add_samples(builder.named_location("[outside the text]"), histogram.outside());
   }
-  if (histogram.unknown() != 0) add_samples(builder.named_location("[unknown]"), histogram.unknown());
+  if (histogram.unknown() != 0)
+    add_samples(builder.named_location("[unknown]"), histogram.unknown());
   for (const CallArc& arc : arcs) {
     const std::array chain{locate(arc.to, 0), locate(arc.from, 0)};
     std::array<Weight, 3> weights{};

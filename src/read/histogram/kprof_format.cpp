@@ -17,8 +17,7 @@ ProfileOrSummary read_kprof(Input& input, const ReadContext& context) {
       input, open_program_text(paths, input.name(), "kprof"),
       {.base = paths.text_base, .detail = Histogram::Detail::buckets}, context.diagnostics);
   return histogram_profile(data.histogram,
-                           {.nanoseconds = 1000 * data.microseconds_per_count,
-                            .in_kernel = true},
+                           {.nanoseconds = 1000 * data.microseconds_per_count, .in_kernel = true},
                            context);
 }
 
