@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "base/hash.h"
@@ -167,11 +168,11 @@ void ProgramText::keep_functions() {
   std::erase_if(symbols, [](const TextSymbol& symbol) {
     return !symbol.is_code() && !marks_text_end(symbol.name);
   });
-  for (auto symbol = symbols.rbegin(); symbol != symbols.rend(); ++symbol) {
-    const bool is_mark = marks_text_end(symbol->name);
-    if (is_mark) end = symbol->start;
-    symbol->end = is_mark ? symbol->start : std::max(next, symbol->start);
-    next = symbol->start;
+  for (TextSymbol& symbol : std::views::reverse(symbols)) {
+    const bool is_mark = marks_text_end(symbol.name);
+    if (is_mark) end = symbol.start;
+    symbol.end = is_mark ? symbol.start : std::max(next, symbol.start);
+    next = symbol.start;
   }
 }
 
