@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyze/match/short_listing.h"
 #include "cli/command.h"
 #include "cli/cover_inputs.h"
 #include "cli/page_flags.h"
@@ -119,6 +120,7 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
     const std::string names = benchmarks_where(coverage, holds);
     if (!names.empty()) diagnostics.note(fmt::format("{}: {}", names, remark));
   };
+  note_short_listing(matcher.fleet().summary(), "coverage is a share of that part", diagnostics);
   using Matched = const MatchedBenchmark&;
   if (coverage.fleet_has_files) {
     tell("no source files, so functions match by name alone",

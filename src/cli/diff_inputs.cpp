@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyze/diff/regroup.h"
+#include "analyze/match/short_listing.h"
 #include "analyze/path_profile.h"
 
 namespace proflens {
@@ -68,6 +69,8 @@ ProfiledRun load_run(Loader& loader, const std::string& path, const RunLoading& 
       period = static_cast<double>(origin.period);
     }
   } else {
+    note_short_listing(std::get<Summary>(data), "a function that it leaves out counts as 0",
+                       diagnostics);
     run.weights = reduce_run(std::get<Summary>(std::move(data)), how);
   }
   check_run_has_key(run.weights, how.by);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/hash.h"
 #include "base/text.h"
 #include "read/delimited_table.h"
@@ -11,39 +9,49 @@
 namespace proflens {
 namespace {
 
-// The name and the cost. A comma is the last resort, since it may be a decimal mark.
+struct CostLine {
+  uint64_t number;
+  std::optional<double> cost;
+};
+
+// A comma is the last resort as a separator, since it may be a decimal mark.
 std::vector<std::string_view> cost_fields(std::string_view line, FieldSplitter& splitter) {
   for (const char separator : {'\t', ';', ',', '='}) {
-    if (!splitter.split(line, separator)) continue;
-    std::vector<std::string_view> fields(splitter.fields().begin(), splitter.fields().end());
-    std::erase(fields, "");
-    if (fields.size() < splitter.fields().size() || fields.size() > 1) return fields;
+    if (splitter.split(line, separator) && splitter.fields().size() > 1) {
+      return {splitter.fields().begin(), splitter.fields().end()};
+    }
   }
-  const size_t blank = line.find_last_of(" \t");
+  const size_t blank = line.find_last_of(' ');
   if (blank == std::string_view::npos) return {line};
   return {trim(line.substr(0, blank)), line.substr(blank + 1)};
 }
 
-HashMap<std::string, double> read_cost_lines(Input& input) {
+// Each field may be a name, whose cost is then the only number among the others. So the columns
+// may come in any order, and a title or header is a line that no benchmark asks for.
+HashMap<std::string, std::vector<CostLine>> read_cost_lines(Input& input) {
   LineReader lines(input);
   FieldSplitter splitter;
-  HashMap<std::string, double> costs;
-  while (const auto text = lines.next()) {
-    const std::string_view line = trim(*text);
-    const auto fields = cost_fields(line, splitter);
-    if (line.empty() || line.starts_with('#') || fields.empty()) continue;
-    const auto cost = fields.size() == 2 ? parse_decimal(fields[1]) : std::nullopt;
-    // A title or a header.
-    if (!cost && costs.empty() && fields.back().find_first_of("0123456789") != 0) continue;
-    if (!cost || *cost <= 0) {
-      throw lines.error(
-          fmt::format("'{}' is not a name and a cost above 0, such as 'a 1.5'", line));
+  HashMap<std::string, std::vector<CostLine>> named;
+  while (const auto line = lines.next()) {
+    if (trim(*line).starts_with('#')) continue;
+    const auto fields = cost_fields(trim(*line), splitter);
+    size_t numbers = 0;
+    std::optional<double> number;
+    for (const std::string_view field : fields) {
+      if (const auto parsed = parse_decimal(field)) {
+        ++numbers;
+        number = parsed;
+      }
     }
-    if (!costs.emplace(fields[0], *cost).second) {
-      throw lines.error(fmt::format("'{}' already has a cost", fields[0]));
+    // A benchmark may itself be named by a number, if it comes first.
+    const bool is_numbered = numbers == 2 && fields.size() == 2;
+    for (const std::string_view& field : fields) {
+      if (parse_decimal(field) && !(is_numbered && &field == fields.data())) continue;
+      named[std::string(field)].push_back(
+          {lines.line_number(), numbers == 1 || is_numbered ? number : std::nullopt});
     }
   }
-  return costs;
+  return named;
 }
 
 }  // namespace
@@ -51,7 +59,7 @@ HashMap<std::string, double> read_cost_lines(Input& input) {
 std::vector<double> read_costs(const std::string& path,
                                const std::vector<std::string>& benchmarks) {
   Input input = Input::open(path);
-  const HashMap<std::string, double> known = read_cost_lines(input);
+  const auto known = read_cost_lines(input);
   std::vector<double> costs;
   for (const std::string& benchmark : benchmarks) {
     auto found = known.find(benchmark);
@@ -61,7 +69,16 @@ std::vector<double> read_costs(const std::string& path,
       if (!contains(name, ".")) throw Error::in_file(input.name(), "no cost for " + benchmark);
       name = name.substr(0, name.rfind('.'));
     }
-    costs.push_back(found->second);
+    const auto& [name, lines] = *found;
+    const auto& [number, cost] = lines.back();
+    if (lines.size() > 1) {
+      throw Error::at_line(input.name(), number, fmt::format("'{}' already has a cost", name));
+    }
+    if (!cost || *cost <= 0) {
+      throw Error::at_line(input.name(), number,
+                           fmt::format("'{}' needs exactly one number above 0, such as 1.5", name));
+    }
+    costs.push_back(*cost);
   }
   return costs;
 }

@@ -209,6 +209,26 @@ def test_a_large_selection_is_greedy_whatever_the_threads(tmp_path):
     assert one.stdout == four.stdout
 
 
+@pytest.mark.parametrize(
+    "costs, cause",
+    [
+        ("Run times\n\nother 3\na 12.5\n", None),
+        ('\ufeffSeconds;Benchmark;Note\r\n12.5;"a.folded";slow\r\n', None),
+        ("benchmark,seconds\na,n/a\n", "line 2: 'a' needs exactly one number"),
+        ("a,12,5\n", "line 1: 'a' needs exactly one number"),
+        ("a 1\na 2\n", "line 2: 'a' already has a cost"),
+    ],
+)
+def test_costs_as_people_save_them(tmp_path, costs, cause):
+    profile = folded(tmp_path / "a.folded", {"f": 5000})
+    (tmp_path / "costs").write_text(costs)
+    arguments = ["cover", "--fleet", profile, profile, "--costs", tmp_path / "costs"]
+    if cause:
+        assert cause in proflens(*arguments, code=1).stderr
+    else:
+        assert as_json(*arguments)["sets"][0]["cost"] == 12.5
+
+
 def test_selecting_by_distance(tmp_path):
     fleet = folded(tmp_path / "fleet", {"main;a": 5000, "main;b": 5000})
     far = folded(tmp_path / "far", {"main;a": 9000, "main;b": 1000})

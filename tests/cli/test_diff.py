@@ -129,6 +129,12 @@ def test_across_formats_only_shares_compare(pair, tmp_path):
     assert as_json("diff", pair[0], table, "--same-unit")["total_delta"] == -9900
 
 
+def test_listings_that_are_cut_short_say_so():
+    listings = corpus("cwp/top1.txt"), corpus("cwp/top2.txt")
+    assert "top1.txt lists 45.2% of its total" in proflens("diff", *listings).stderr
+    assert "top1.txt lists 45.2% of its total" in proflens("cover", "--fleet", *listings).stderr
+
+
 def test_another_checkout_is_a_near_miss(tmp_path):
     tables = [inclusive_table(tmp_path / s, {("f", f"/{s}/f.c"): 900}) for s in ("base", "head")]
     assert "try --rewrite /head/=/base/" in proflens("diff", *tables).stderr

@@ -31,14 +31,15 @@ double assume_period(const Summary& summary, Diagnostics& diagnostics) {
         summary.file, step, measure.unit));
     return step;
   }
-  if (step >= suspicious_common_factor) {
+  if (step >= suspicious_common_factor && factor < static_cast<uint64_t>(summary.total)) {
     diagnostics.warn(fmt::format(
         "{}: taking each count as one sample, but all are multiples of {}; if that is the period, "
         "give --period {}, or the sampling error is far too small",
         summary.file, step, step));
   } else if (measure.name != "samples") {
-    diagnostics.note(fmt::format(
-        "{} has no counts of samples; taking each count as one sample (set with --period)",
+    diagnostics.warn(fmt::format(
+        "{} has no counts of samples; taking each count as one sample, which makes the sampling "
+        "error far too small if a sample stands for many events (set with --period)",
         summary.file));
   }
   return 1;
