@@ -175,8 +175,24 @@ int run_diff(CommandLine& line, Console& console) {
     return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics,
                      request.html.empty() ? nullptr : &drawn);
   };
-  const std::vector<ProfiledRun> before = load_side(request.before, request.after, drawn_before);
-  const std::vector<ProfiledRun> after = load_side(request.after, request.before, drawn_after);
+  std::vector<ProfiledRun> before = load_side(request.before, request.after, drawn_before);
+  std::vector<ProfiledRun> after = load_side(request.after, request.before, drawn_after);
+  // If only one side came with inlined frames, their functions would all look new or gone.
+  const auto match_inlining = [&](std::vector<ProfiledRun>& runs, std::vector<Profile>& drawn,
+                                  const auto& side, const std::vector<ProfiledRun>& other_runs,
+                                  const auto& other_side) {
+    const auto inlined = &ProfiledRun::has_inlined_frames;
+    if (request.loading.inlines || std::ranges::any_of(runs, inlined) ||
+        std::ranges::none_of(other_runs, inlined) ||
+        !std::ranges::all_of(side.paths, is_regular_file)) {
+      return;
+    }
+    request.loading.inlines = true;
+    drawn.clear();
+    runs = load_side(side, other_side, drawn);
+  };
+  match_inlining(before, drawn_before, request.before, after, request.after);
+  match_inlining(after, drawn_after, request.after, before, request.before);
   const Difference difference = compare_runs(before, after, request.options);
   tell_diff_assumptions(difference, request, console.diagnostics);
   if (!request.html.empty()) {

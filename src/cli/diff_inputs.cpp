@@ -55,6 +55,10 @@ ProfiledRun load_run(Loader& loader, const std::string& path, const RunLoading& 
   std::optional<double> period = how.period;
   if (auto* profile = std::get_if<Profile>(&data)) {
     const unsigned jobs = loader.options().jobs;
+    run.has_inlined_frames = std::ranges::any_of(
+        profile->locations, [](const Location& location) { return location.frame_count > 1; });
+    // What a filter removed must not trip the gate through the total.
+    for (Event& event : profile->events) event.filtered_out.clear();
     run.weights = reduce_run(*profile, how, jobs);
     const Origin& origin = profile->origin;
     const auto samples = sample_measure(*profile);

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import pytest
 from pytest import approx
-from support import corpus, proflens
+from support import corpus, proflens, record, run, tool
 from support.tables import as_json, by, csv_rows, folded, inclusive_table
 
 
@@ -159,3 +159,23 @@ def test_another_checkout_is_a_near_miss(tmp_path):
 def test_refusals(pair, flags, code, cause):
     result = proflens("diff", *flags.split(), cwd=pair[0].parent, code=code)
     assert cause in result.stderr and result.stdout == ""
+
+
+def test_filtered_weight_does_not_trip_the_gate(tmp_path):
+    before = folded(tmp_path / "before", {"main;work": 5001, "main;idle": 5000})
+    after = folded(tmp_path / "after", {"main;work": 5001, "main;idle": 9000})
+    proflens("diff", before, after, "--fail-above", "2", code=3)
+    proflens("diff", before, after, "--fail-above", "2", "--ignore", "idle", code=0)
+
+
+def test_a_recording_equals_its_conversion_with_inlined_frames(tmp_path):
+    source = (
+        "static volatile long sink;"
+        "static inline void spin(void) { for (long i = 0; i < 60000000; ++i) sink += i; }"
+        "int main(void) { spin(); }"
+    )
+    run(tool("gcc"), "-O2", "-g", "-xc", "-", "-o", tmp_path / "app", input=source)
+    recording = record(tmp_path / "perf.data", [tmp_path / "app"])
+    proflens("convert", recording, "--to", "pprof", "-o", tmp_path / "app.pb.gz")
+    assert "spin" in proflens("top", tmp_path / "app.pb.gz").stdout
+    proflens("diff", recording, tmp_path / "app.pb.gz", "--fail-above", "2", code=0)

@@ -16,6 +16,7 @@ struct ProfiledRun {
   // Otherwise, what one sample weighs, in the unit of `weights`.
   double period = 1;
   std::optional<double> work;  // iterations or the like, to divide weights by
+  bool has_inlined_frames = false;
 };
 
 // For an input that states neither counts of samples nor a period. Says what it assumed.
