@@ -160,6 +160,8 @@ TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics&
                           fmt::format("this {} input has no {}", summary.format, what));
   };
   if (options.with_calls && !summary.has_calls) throw lacks("calls; `top` shows what it has");
+  if (!summary.has_self && !summary.has_inclusive)
+    throw lacks("weights of functions, only of calls");
   if (!options.with_inlines) throw lacks("stacks, which --noinlines needs");
   if (options.by_cum && !summary.has_inclusive) throw lacks("inclusive weights, which --cum needs");
 

@@ -76,8 +76,8 @@ void require_listed_detail(const Summary& summary, TopGranularity granularity) {
       return entry.*field != SummaryEntry{}.*field;
     };
     if (summary.entries.empty() || std::ranges::any_of(summary.entries, has)) return;
-    throw Error::in_file(summary.file,
-                         fmt::format("this {} input has no {}", summary.format, what));
+    throw Error::in_file(
+        summary.file, fmt::format("what is read of this {} input has no {}", summary.format, what));
   };
   switch (granularity) {
     case TopGranularity::functions: require("function names", &SummaryEntry::name); break;

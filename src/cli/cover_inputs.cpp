@@ -39,6 +39,9 @@ Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad&
   ProfileOrSummary data = load_keyed(loader, path, how.needs, how.keys);
   const auto* profile = std::get_if<Profile>(&data);
   if (profile == nullptr) return std::get<Summary>(std::move(data));
+  if (profile->total(profile->measure) == 0) {
+    throw Error::in_file(profile->origin.file, "it has no weight to compare");
+  }
   if (const auto measure = sample_measure(*profile); measure && how.min_share > 0) {
     const Weight samples = profile->total(*measure);
     if (static_cast<double>(samples) * how.min_share < 1) {

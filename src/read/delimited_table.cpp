@@ -42,14 +42,18 @@ bool is_table_decoration(std::string_view line) {
   return (line.front() == '(' || line.back() == ')') && RE2::FullMatch(line, row_count);
 }
 
+bool has_decimal_comma(std::string_view field) {
+  static const RE2 decimal(R"(\d+,\d+ ?%?)");
+  return contains(field, ",") && RE2::FullMatch(field, decimal);
+}
+
 // The number without thousands separators and with a decimal point; empty if it is ambiguous.
-std::string without_local_marks(std::string_view field, char separator) {
+std::string without_local_marks(std::string_view field, bool comma_is_decimal) {
   static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
   static const RE2 comma_groups(R"([1-9]\d{0,2}(,\d{3})+(\.\d*)?)");
   static const RE2 point_groups(R"([1-9]\d{0,2}(\.\d{3})+(,\d*)?)");
   std::string number(field);
-  // Semicolons separate fields where the comma is the decimal mark.
-  if (separator != ';' && !contains(field, ",") && std::ranges::count(field, '.') < 2)
+  if (!comma_is_decimal && !contains(field, ",") && std::ranges::count(field, '.') < 2)
     return number;
   if (RE2::FullMatch(number, one_group)) return {};
   if (RE2::FullMatch(number, comma_groups)) std::erase(number, ',');
@@ -153,7 +157,11 @@ long double DelimitedTable::number(size_t column) const {
   if (const auto whole = parse_integer<uint64_t>(field)) return static_cast<long double>(*whole);
   const bool is_percent = field.ends_with('%');
   if (is_percent) field = trim(field.substr(0, field.size() - 1));
-  const std::string plain = without_local_marks(field, header_.separator);
+  // Semicolons separate fields where the comma is the decimal mark; with tabs, the row may show it.
+  const bool comma_is_decimal =
+      header_.separator == ';' ||
+      (header_.separator == '\t' && std::ranges::any_of(splitter_.fields(), has_decimal_comma));
+  const std::string plain = without_local_marks(field, comma_is_decimal);
   const auto value = parse_decimal(plain);
   if (value && *value >= 0) return is_percent ? *value / 100 : *value;
   throw error(fmt::format(

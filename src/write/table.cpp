@@ -85,7 +85,10 @@ void write_table(Output& out, const Table& table, TableFormat format) {
 
 std::string cell_text(const Cell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
-  if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{:.2f}", *real);
+  if (const auto* real = std::get_if<double>(&cell)) {
+    const bool is_small = *real != 0 && std::abs(*real) < 0.1;
+    return is_small ? fmt::format("{:.3g}", *real) : fmt::format("{:.2f}", *real);
+  }
   if (const auto* share = std::get_if<Percent>(&cell)) return fmt::format("{:.2f}%", share->value);
   return number_for_machines(cell);
 }

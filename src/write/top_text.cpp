@@ -226,8 +226,7 @@ void write_ratio(Output& out, const RatioView& view, const std::array<std::strin
   if (format == TableFormat::text) {
     const auto ratio = view.total.value();
     out.print("Total: {} {} / {} {} = {}\n", view.total.numerator, printable(names[0]),
-              view.total.denominator, printable(names[1]),
-              ratio ? fmt::format("{:.2f}", *ratio) : "-");
+              view.total.denominator, printable(names[1]), ratio ? cell_text(*ratio) : "-");
   }
   write_table(out, table, format);
 }

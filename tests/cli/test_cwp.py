@@ -135,3 +135,8 @@ def test_groups_takes_a_group_file(tmp_path):
     (tmp_path / "groups").write_text("a /a\nmy group /b\n")
     refusal = proflens("groups", "--rules", tmp_path / "groups", profile, code=1).stderr
     assert "2: 'my group /b' is not `name path`" in refusal
+
+
+def test_a_decimal_comma_makes_a_point_ambiguous_between_tabs():
+    table = "function\tfile\tinclusive_count\tinclusive_count_fraction\nf\ta.c\t1.500\t0,6\n"
+    assert "'1.500', which may be" in proflens("top", "-", input=table, code=1).stderr

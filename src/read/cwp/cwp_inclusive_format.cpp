@@ -48,6 +48,12 @@ ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
     total = share > 0 && share < 1 ? *heaviest / share : *heaviest;
   }
   rows.finish(total, context.diagnostics);
+  if (std::ranges::any_of(summary.entries, [](const SummaryEntry& entry) {
+        return entry.stated_fraction > 1.001;
+      })) {
+    context.diagnostics.warn(input.name() +
+                             " has fractions above 1; if they are percentages, write them with %");
+  }
   if (!fraction) {
     context.diagnostics.note(input.name() +
                              " has no fractions, so its largest count stands for its total");
