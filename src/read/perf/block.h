@@ -23,28 +23,18 @@ struct Block {
 // Reuses blocks, which spares page faults. Thread-safe; must outlive its blocks.
 class BlockPool {
  public:
-  std::shared_ptr<Block> take() {
-    const auto give_back = [this](Block* block) {
-      const std::scoped_lock lock(mutex_);
-      spare_.emplace_back(block);
-    };
-    std::unique_ptr<Block> block = take_spare();
-    block->size = 0;
-    block->file = nullptr;
-    return {block.release(), give_back};
-  }
+  std::shared_ptr<Block> take();
 
  private:
-  std::unique_ptr<Block> take_spare() {
-    const std::scoped_lock lock(mutex_);
-    if (spare_.empty()) return std::make_unique_for_overwrite<Block>();
-    std::unique_ptr<Block> block = std::move(spare_.back());
-    spare_.pop_back();
-    return block;
-  }
+  struct FreeSlab {
+    void operator()(void* slab) const;
+  };
+
+  void add_slab();
 
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Block>> spare_;
+  std::vector<std::unique_ptr<void, FreeSlab>> slabs_;
+  std::vector<Block*> spare_;
 };
 
 }  // namespace proflens
