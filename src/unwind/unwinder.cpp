@@ -12,6 +12,9 @@ using StepKind = UnwindStep::Kind;
 constexpr unsigned cache_bits = 13;
 constexpr size_t most_unwound_frames = 8192;  // the words in perf's largest copy
 
+// Not an empty optional, whose copies through memory stalled the loop.
+constexpr uint64_t no_caller = UINT64_MAX;
+
 bool has_rules(const UnwindStep& step) { return step.kind <= StepKind::outermost; }
 
 // The registers of one frame after another. A failed step leaves them in no useful state.
@@ -21,23 +24,23 @@ class FrameWalk {
       : processor_(processor), registers_(registers), stack_(stack) {}
 
   // Moves to the caller, and returns the address at which that goes on.
-  std::optional<uint64_t> leave(const UnwindStep& step, uint64_t pc, bool was_interrupted) {
+  uint64_t leave(const UnwindStep& step, uint64_t pc, bool was_interrupted) {
     const uint64_t sp = registers_[processor_.stack_pointer];
-    std::optional<uint64_t> caller;
+    uint64_t caller = no_caller;
     if (step.kind == StepKind::simple) [[likely]] {
       // A function that has made a call has overwritten its link register.
       if (!was_interrupted) registers_.forget(processor_.return_address);
       caller = follow(step);
     } else if (step.kind == StepKind::general) {
       registers_.set(processor_.program_counter, pc);
-      caller = follow(*step.rules);
+      caller = follow(*step.rules).value_or(no_caller);
     } else {
-      caller = follow_frame_pointer();
+      caller = follow_frame_pointer().value_or(no_caller);
     }
     // Stacks grow down. A handler may have had a stack of its own, and a leaf no frame.
     const uint64_t caller_sp = registers_[processor_.stack_pointer];
     const bool rose = caller_sp > sp || (was_interrupted && caller_sp == sp);
-    return rose || step.is_signal_frame ? caller : std::nullopt;
+    return rose || step.is_signal_frame ? caller : no_caller;
   }
 
   // Start-up code without CFI marks the outermost frame with a null frame pointer.
@@ -68,14 +71,15 @@ class FrameWalk {
     }
   }
 
-  std::optional<uint64_t> follow(const UnwindStep& step) {
-    if (!registers_.has(step.cfa_register)) return std::nullopt;
+  uint64_t follow(const UnwindStep& step) {
+    if (!registers_.has(step.cfa_register)) return no_caller;
     const uint64_t cfa = registers_[step.cfa_register] + step.cfa_offset;
     for (unsigned index = 0; index < step.saved_count; ++index) {
       restore(step.saved[index].number, cfa + (8 * step.saved[index].words));
     }
     registers_.set(processor_.stack_pointer, cfa);
-    return registers_.get(processor_.return_address);
+    return registers_.has(processor_.return_address) ? registers_[processor_.return_address]
+                                                     : no_caller;
   }
 
   std::optional<uint64_t> follow(const FrameRules& rules) {
@@ -190,12 +194,12 @@ UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack
   while (step->kind != StepKind::outermost) {
     if (step->kind == StepKind::no_rules && walk.has_null_frame_pointer()) break;
     met_missing_binary |= step->kind == StepKind::binary_missing;
-    const auto caller = walk.leave(*step, pc, was_interrupted);
+    const uint64_t caller = walk.leave(*step, pc, was_interrupted);
     if (caller == 0 && step->kind == StepKind::simple) break;
     was_interrupted = step->is_signal_frame;
     const UnwindStep* next = nullptr;
-    if (caller && addresses_.size() < most_unwound_frames) {
-      pc = processor.signs_return_addresses ? without_signature(*caller, code) : *caller;
+    if (caller != no_caller && addresses_.size() < most_unwound_frames) {
+      pc = processor.signs_return_addresses ? without_signature(caller, code) : caller;
       next = &step_at(was_interrupted ? pc : pc - 1, code);
     }
     if (next == nullptr || next->kind == StepKind::not_code) {
