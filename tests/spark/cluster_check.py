@@ -15,7 +15,11 @@ from support.fleet import fleet, needs_fleet, random_profiles, rows, sql
 pytestmark = needs_fleet
 SPARK = Path(os.environ.get("PROFLENS_SPARK", "missing"))
 LOOPBACK = "127.0.0.1"
-TABLES = ("self_weights", "inclusive_weights", "call_pairs")
+FRACTIONS = {
+    "self_weights": "self_count_fraction",
+    "inclusive_weights": "inclusive_count_fraction",
+    "call_pairs": "0",
+}
 SETTINGS = {
     "spark.driver.host": LOOPBACK,
     "spark.driver.bindAddress": LOOPBACK,
@@ -117,11 +121,17 @@ def inputs(folder):
 
 
 def assert_tables_equal(folder, reference):
-    for table in TABLES:
-        ours = sql(reference, f"FROM {table} ORDER BY ALL")
-        sparks = sql(reference, f"FROM '{folder}/tables/{table}/*.parquet' ORDER BY ALL")
-        assert len(ours) == len(sparks) > 7
-        assert all(theirs == pytest.approx(row, rel=1e-14) for row, theirs in zip(ours, sparks))
+    """Weights exactly; fractions as floats, since the engines round a decimal's last bit apart."""
+    columns = "COLUMNS(name -> name NOT LIKE '%fraction')"
+    for table, fraction in FRACTIONS.items():
+        [(ours, theirs, missing)] = sql(
+            reference,
+            f"""WITH ours AS MATERIALIZED (SELECT {columns}, {fraction}::FLOAT FROM {table}),
+            theirs AS (SELECT {columns}, {fraction}::FLOAT FROM '{folder}/tables/{table}/*.parquet')
+            SELECT (SELECT count(*) FROM ours), (SELECT count(*) FROM theirs),
+                   (SELECT count(*) FROM (FROM ours EXCEPT ALL FROM theirs))""",
+        )
+        assert ours == theirs > 7 and missing == 0, table
 
 
 def test_tables_equal_duckdbs_and_a_bad_file_is_reported(tmp_path, cluster):
