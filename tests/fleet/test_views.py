@@ -43,7 +43,7 @@ def assert_sql_equals_top(store, merged):
 
 def test_folded_stacks(tmp_path):
     files = list(random_profiles(tmp_path, 8))
-    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "tree"])
+    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "flame", "tree"])
 
 
 def test_real_pprof_files(tmp_path):
