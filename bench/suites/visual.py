@@ -48,7 +48,7 @@ def time_browser(recording: Path, keys: list[str]) -> tuple[float, list[float]]:
     for key in keys:
         start = time.perf_counter()
         os.write(terminal, key.encode())
-        delays.append(seconds_until_drawn(terminal, start, 1))
+        delays.append(seconds_until_drawn(terminal, start, 0.5))
     os.write(terminal, b"\x03")
     os.waitpid(child, 0)
     os.close(terminal)
