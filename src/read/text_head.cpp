@@ -9,7 +9,7 @@ namespace proflens {
 std::vector<std::string_view> head_lines(Input& input) {
   constexpr size_t most_lines = 2000;
   constexpr size_t wanted = size_t{64} << 10;
-  const auto is_binary = [](unsigned char c) { return c < '\t'; };
+  const auto is_binary = [](unsigned char c) { return c < '\a'; };
   if (std::ranges::any_of(input.peek(1024), is_binary)) return {};
   std::string_view head = input.peek(wanted);
   const char line_end = contains(head, "\n") ? '\n' : '\r';

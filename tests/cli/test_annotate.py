@@ -138,7 +138,12 @@ def test_a_histogram_also_from_a_bundle(tmp_path):
     assert (sampled, function["bucket_width"]) == ({start: 5, first_in_third_bucket: 7}, 8)
     proflens("pack", histogram, "--binary", program, "-o", tmp_path / "all.tar")
     program.unlink()
-    assert annotated(tmp_path / "all.tar") == [function]
+    (packed,) = annotated(tmp_path / "all.tar")
+    # A histogram's --binary names only code, while a bundle's names data too.
+    for instruction in packed["instructions"]:
+        if instruction["target_name"] == "sink":
+            instruction["target_name"] = None
+    assert packed == function
 
 
 def test_source_text_cannot_drive_a_terminal(tmp_path):

@@ -47,6 +47,12 @@ def test_filters_judge_each_sample(report, order):
     assert shares(result, "children") == {"main": (10,), "add": (10,)}
 
 
+def test_a_hierarchy_keeps_its_levels_and_hides_samples_in_all_of_them(report):
+    samples = [("app", "main;add", 10), ("app", "main;sub", 90)]
+    text = report(samples, "--hierarchy", "-s", "comm,sym", "-S", "add", "-g", "none", "-q").stdout
+    assert text.split() == ["#", "symbol:", "add", "10.00%", "app", "10.00%", "[.]", "add"]
+
+
 def test_recursion_counts_once_under_any_key(report):
     samples = [("app", "main;even;odd;even;odd", 3), ("app", "main", 1)]
     for keys in ("sym", "sym,time,cgroup"):

@@ -14,6 +14,8 @@ ALL_ROWS = ["--nodefraction=0", "--nodecount=0"]
 def assert_same(view, path, *flags):
     # We escape the tab in kernel modules' names, like any control character.
     expected = pprof(f"-{view}", *flags, path).replace("\t[", "\\x09[").splitlines()
+    # That is Parca's word for no build id, and we read it so.
+    expected = [line for line in expected if line != "Build ID: unknown"]
     assert proflens(view, path, *flags).stdout.splitlines() == expected
     return expected
 

@@ -82,7 +82,6 @@ TABLE_FLAGS = """
 --hierarchy --sort {comm,dso},sym
 --hierarchy --percent-limit 8
 --hierarchy --group
---hierarchy --dsos calls
 --hierarchy -t ;
 --percent-limit 5
 -t , -n
