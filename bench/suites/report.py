@@ -5,7 +5,7 @@ from pathlib import Path
 import workloads
 from measure import Cost, measure, plain_read, print_heading, print_row, proflens, speedup
 
-VIEWS = {
+VIEWS: dict[str, list[str]] = {
     "flat": ["--no-children", "-g", "none"],
     "children": ["--children", "-g", "none", "--no-inline"],
     "call graphs": [],

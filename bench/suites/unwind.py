@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from measure import (
     run,
     speedup,
 )
-from workloads import deep
+from workloads import deep, zstd_stream
 
 CHILDREN = ["--stdio", "--children", "-g", "none", "--no-inline"]
 MOST_SECONDS = 600
@@ -87,26 +86,9 @@ def short_runs() -> None:
 def compressed() -> None:
     view = "-z with 64 KB stacks, children"
     ours = _report(view, dwarf_compressed(), CHILDREN, 20)
-    floor = measure(["zstd", "-q", "-t", _zstd_stream(dwarf_compressed())])
+    floor = measure(["zstd", "-q", "-t", zstd_stream(dwarf_compressed())])
     # zstd objects at the very end, since perf leaves its stream open.
     _against_floor(view, ours, replace(floor, finished=True), "zstd -t", 3)
-
-
-def _zstd_stream(recording: Path) -> Path:
-    """The payloads of the COMPRESSED records, which together are one stream."""
-    stream = recording.with_suffix(".zst")
-    if not stream.exists():
-        data = recording.read_bytes()
-        offset, size = struct.unpack_from("<QQ", data, 40)
-        end = offset + size
-        payloads = []
-        while offset < end:
-            kind, _, length = struct.unpack_from("<IHH", data, offset)
-            if kind == 81:
-                payloads.append(data[offset + 8 : offset + length])
-            offset += length
-        stream.write_bytes(b"".join(payloads))
-    return stream
 
 
 def script() -> None:

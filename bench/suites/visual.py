@@ -38,7 +38,8 @@ def time_browser(recording: Path, keys: list[str]) -> tuple[float, list[float]]:
     child, terminal = pty.fork()
     if child == 0:
         fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
-        os.execve(PROFLENS, [PROFLENS, "tui", recording], os.environ | {"TERM": "xterm-256color"})
+        words = [str(PROFLENS), "tui", str(recording)]
+        os.execve(PROFLENS, words, os.environ | {"TERM": "xterm-256color"})
     screen = b""
     while b"Function" not in screen:
         screen += os.read(terminal, 1 << 16)
