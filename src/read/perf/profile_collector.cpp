@@ -79,7 +79,9 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
                          .task = needs.threads ? sample.state.task : no_id<TaskId>,
                          .cpu = needs.cpus ? fixed_field(body, layout.cpu, order_, -1) : -1,
                          .mode = static_cast<uint32_t>(sample.mode)};
-    if (key != last_key) context = contexts_.id_of(key);
+    if (key != last_key) {
+      context = needs.time_step == 1 ? contexts_.new_id(key) : contexts_.id_of(key);
+    }
     last_key = key;
     const Stack stack =
         builder.build(sample, ip_of(batch, sample), tail, user_frames_.find(worker, sample, tail));
@@ -99,10 +101,13 @@ void ProfileCollector::finish(const Timeline& timeline, Profile& profile) {
   profile.rows.reserve(counted.rows.size());
   for (auto& column : profile.weights) column.reserve(counted.rows.size());
   const std::vector<ContextKey> keys = contexts_.keys();
+  profile.contexts.reserve(keys.size());
   std::vector<ContextId> context_ids(keys.size(), no_id<ContextId>);
   for (const auto& [stack, key, tally] : counted.rows) {
     if (context_ids[key] == no_id<ContextId>) {
-      context_ids[key] = builder.context(context_for(keys[key], timeline, profile.strings));
+      const Context context = context_for(keys[key], timeline, profile.strings);
+      context_ids[key] =
+          context_.needs.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
     }
     profile.rows.add({stack, context_ids[key], tally.first_time});
     profile.weights[samples].add(tally.samples);
