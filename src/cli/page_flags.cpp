@@ -54,7 +54,7 @@ std::string diff_page_text(const Difference& difference, const DiffPageSide& bef
                     difference.per_work ? "their work" : "their number"));
   }
   add_page_remarks(page, diagnostics);
-  return profile_page_text(std::move(page));
+  return profile_page_text(page);
 }
 
 }  // namespace proflens

@@ -46,7 +46,7 @@ HashMap<std::string, std::vector<CostLine>> read_cost_lines(Input& input) {
     // A benchmark may itself be named by a number, if it comes first.
     const bool is_numbered = numbers == 2 && fields.size() == 2;
     for (const std::string_view& field : fields) {
-      if (parse_decimal(field) && !(is_numbered && &field == fields.data())) continue;
+      if (parse_decimal(field) && (!is_numbered || &field != fields.data())) continue;
       named[std::string(field)].push_back(
           {lines.line_number(), numbers == 1 || is_numbered ? number : std::nullopt});
     }

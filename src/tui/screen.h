@@ -36,8 +36,8 @@ struct ScreenSize {
 };
 
 // Any other value is a code point.
-enum class Key : int32_t {
-  quit = -100,  // Ctrl-C, or the terminal is gone
+enum class Key : int32_t {  // NOLINT(performance-enum-size): it also holds any character
+  quit = -100,              // Ctrl-C, or the terminal is gone
   resize,
   up,
   down,

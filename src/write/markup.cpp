@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <boost/nowide/utf/convert.hpp>
 
 #include "base/text.h"
@@ -16,7 +17,7 @@ std::wstring printable_wide(std::string_view text) {
 std::string markup_text(std::wstring_view text) {
   std::string markup;
   for (const wchar_t letter : text) {
-    const auto code = static_cast<uint32_t>(letter);
+    const auto code = std::bit_cast<uint32_t>(letter);
     if (code < 0x80 && std::wstring_view(L"<>&\"'").find(letter) == std::wstring_view::npos) {
       markup += static_cast<char>(code);
     } else {

@@ -140,7 +140,7 @@ std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, u
 
 }  // namespace
 
-std::string profile_page_text(ProfilePage page, size_t most_bytes) {
+std::string profile_page_text(const ProfilePage& page, size_t most_bytes) {
   size_t kept = page.paths.tree.size();
   std::string text;
   if (kept <= most_page_paths) {
