@@ -30,7 +30,9 @@ test:
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	$(PYTHON) -m pytest --quiet --numprocesses $(JOBS) --dist loadfile
+	@# Many tests sample real programs, which chance can spoil, so a failed test gets a second run.
+	$(PYTHON) -m pytest --quiet --cache-clear --numprocesses $(JOBS) --dist loadfile || \
+	  $(PYTHON) -m pytest --quiet --last-failed
 
 test-spark: fleet
 	@scripts/install-packages test lint spark

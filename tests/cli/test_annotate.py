@@ -139,10 +139,9 @@ def test_a_histogram_also_from_a_bundle(tmp_path):
     proflens("pack", histogram, "--binary", program, "-o", tmp_path / "all.tar")
     program.unlink()
     (packed,) = annotated(tmp_path / "all.tar")
-    # A histogram's --binary names only code, while a bundle's names data too.
-    for instruction in packed["instructions"]:
-        if instruction["target_name"] == "sink":
-            instruction["target_name"] = None
+    # With --binary, a histogram's function also has the padding after it, and data has no names.
+    for view in (packed, function):
+        view["instructions"] = [each for each in view["instructions"] if each["weight"]]
     assert packed == function
 
 

@@ -6,7 +6,7 @@ import re
 import struct
 
 import pytest
-from support import PROGRAMS, proflens, run, tool
+from support import PROGRAMS, proflens, record, run, tool
 from support.programs import code_segment, symbol_addresses
 from support.stacks import (
     AARCH64_REGISTERS,
@@ -188,8 +188,10 @@ def recorded(tmp_path_factory):
     return program, record_quickly(program, *DWARF)
 
 
-def test_the_kernel_chain_is_joined(recorded):
-    in_kernel = [s for s in stacks_of(recorded[1])[0] if s[0].address >= 2**63]
+def test_the_kernel_chain_is_joined(tmp_path):
+    copy = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=2000"]
+    recording = record(tmp_path / "perf.data", copy, DWARF)
+    in_kernel = [s for s in stacks_of(recording)[0] if s[0].address >= 2**63]
     if not in_kernel:
         pytest.skip("the kernel may not be sampled here")
     assert any(len(user_names(stack)) > 1 for stack in in_kernel)
