@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "base/hash.h"
+
 namespace proflens {
 namespace {
 
@@ -21,11 +23,59 @@ std::weak_ordering compare_entries(const ReportInput& input, std::span<const Rep
   return std::weak_ordering::equivalent;
 }
 
+// Entries' indexes, each with the number that it is being sorted by.
+using SortSlots = std::vector<std::pair<uint64_t, uint32_t>>;
+
+template <class NumberOf>
+void sort_slots_stably(SortSlots& slots, size_t count, NumberOf number_of) {
+  std::vector<uint64_t> numbers(count);
+  for (size_t index = 0; index < count; ++index) numbers[index] = number_of(index);
+  for (auto& [number, index] : slots) number = numbers[index];
+  const auto by_number = [](const auto& left, const auto& right) {
+    return left.first < right.first;
+  };
+  if (!std::ranges::is_sorted(slots, by_number))
+    std::stable_sort(slots.begin(), slots.end(), by_number);
+}
+
+void sort_slots_by_key(const ReportKeys& keys, ReportField key,
+                       std::span<const ReportEntry> entries, SortSlots& slots) {
+  sort_slots_stably(slots, entries.size(),
+                    [&](size_t index) { return keys.identity(key, entries[index].sighting); });
+  HashMap<std::string_view, uint64_t> ranks;
+  for (const ReportEntry& entry : entries) ranks.try_emplace(keys.name(key, entry.sighting));
+  std::vector<std::string_view> names;
+  names.reserve(ranks.size());
+  for (const auto& [name, rank] : ranks) names.push_back(name);
+  std::ranges::sort(names);
+  for (size_t rank = 0; rank < names.size(); ++rank) ranks[names[rank]] = rank;
+  ranks[""] = UINT64_MAX;
+  sort_slots_stably(slots, entries.size(),
+                    [&](size_t index) { return ranks[keys.name(key, entries[index].sighting)]; });
+}
+
+// The order of compare_entries. Most entries tie in their amounts, so comparing them in pairs would
+// look their keys up over and over; this sorts by plain numbers, from the last field to the first.
 void sort_entries(const ReportInput& input, std::span<const ReportField> fields,
                   std::vector<ReportEntry>& entries) {
-  std::ranges::sort(entries, [&](const ReportEntry& left, const ReportEntry& right) {
-    return compare_entries(input, fields, left, right) < 0;
-  });
+  if (entries.empty()) return;
+  SortSlots slots(entries.size());
+  for (uint32_t index = 0; index < slots.size(); ++index) slots[index].second = index;
+  for (size_t field = fields.size(); field-- > 0;) {
+    if (!is_amount(fields[field])) {
+      sort_slots_by_key(input.keys, fields[field], entries, slots);
+      continue;
+    }
+    for (size_t member = entries[0].amounts.size(); member-- > 0;) {
+      sort_slots_stably(slots, entries.size(), [&](size_t index) {
+        return uint64_t{INT64_MAX} - entries[index].amounts[member].of(fields[field]);
+      });
+    }
+  }
+  std::vector<ReportEntry> sorted;
+  sorted.reserve(entries.size());
+  for (const auto& [number, index] : slots) sorted.push_back(std::move(entries[index]));
+  entries = std::move(sorted);
 }
 
 // Of one thread's entries with equal Children, callers come before their callees.
