@@ -24,7 +24,9 @@ def both_reports(recording, flags):
         "--no-itrace",
         *flags,
     ]
-    return without_tip(proflens(*common).stdout), without_tip(perf(*common).stdout)
+    # perf marks the remainder as inlined in some runs and not in others.
+    theirs = perf(*common).stdout.replace("[...] (inlined)", "[...]")
+    return without_tip(proflens(*common).stdout), without_tip(theirs)
 
 
 def graph_paths(lines):
