@@ -7,20 +7,16 @@
 namespace proflens {
 namespace {
 
-std::weak_ordering compare_entries(const ReportInput& input, std::span<const ReportField> fields,
-                                   const ReportEntry& left, const ReportEntry& right) {
-  for (const ReportField field : fields) {
+bool entries_tie(const ReportInput& input, std::span<const ReportField> fields,
+                 const ReportEntry& left, const ReportEntry& right) {
+  return std::ranges::all_of(fields, [&](ReportField field) {
     if (!is_amount(field)) {
-      const auto order = input.keys.compare(field, left.sighting, right.sighting);
-      if (order != 0) return order;
-      continue;
+      return input.keys.identity(field, left.sighting) ==
+             input.keys.identity(field, right.sighting);
     }
-    for (size_t member = 0; member < left.amounts.size(); ++member) {
-      const auto order = right.amounts[member].of(field) <=> left.amounts[member].of(field);
-      if (order != 0) return order;
-    }
-  }
-  return std::weak_ordering::equivalent;
+    const auto amount = [field](const Amounts& amounts) { return amounts.of(field); };
+    return std::ranges::equal(left.amounts, right.amounts, {}, amount, amount);
+  });
 }
 
 // Entries' indexes, each with the number that it is being sorted by.
@@ -54,7 +50,8 @@ void sort_slots_by_key(const ReportKeys& keys, ReportField key,
                     [&](size_t index) { return ranks[keys.name(key, entries[index].sighting)]; });
 }
 
-// The order of compare_entries. Most entries tie in their amounts, so comparing them in pairs would
+// Amounts descend; keys ascend by name, those without one last.
+// Most entries tie in their amounts, so comparing them in pairs would
 // look their keys up over and over; this sorts by plain numbers, from the last field to the first.
 void sort_entries(const ReportInput& input, std::span<const ReportField> fields,
                   std::vector<ReportEntry>& entries) {
@@ -86,8 +83,7 @@ void order_ties_by_depth(const ReportInput& input, std::vector<ReportEntry>& ent
   const auto by_children = std::span(input.options.order).first(1);
   for (size_t start = 0, end = 0; start < entries.size(); start = end) {
     std::map<int32_t, std::vector<size_t>> slots_of_thread;
-    for (; end < entries.size() &&
-           compare_entries(input, by_children, entries[start], entries[end]) == 0;
+    for (; end < entries.size() && entries_tie(input, by_children, entries[start], entries[end]);
          ++end) {
       slots_of_thread[input.profile.context_of(entries[end].sighting.row).tid].push_back(end);
     }
@@ -119,7 +115,7 @@ std::vector<ReportEntry> group_by(const ReportInput& input, std::span<const Repo
   };
   std::vector<ReportEntry> groups;
   for (ReportEntry& entry : entries) {
-    if (groups.empty() || compare_entries(input, keys, groups.back(), entry) != 0) {
+    if (groups.empty() || !entries_tie(input, keys, groups.back(), entry)) {
       groups.push_back(
           {.sighting = entry.sighting, .amounts = std::vector<Amounts>(entry.amounts.size())});
     }

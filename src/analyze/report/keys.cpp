@@ -181,17 +181,6 @@ std::string_view ReportKeys::name(ReportField key, const Sighting& sighting) con
   }
 }
 
-std::weak_ordering ReportKeys::compare(ReportField key, const Sighting& left,
-                                       const Sighting& right) const {
-  const uint64_t left_id = identity(key, left);
-  const uint64_t right_id = identity(key, right);
-  if (left_id == right_id) return std::weak_ordering::equivalent;
-  const std::string_view left_name = name(key, left);
-  const std::string_view right_name = name(key, right);
-  return std::tuple(left_name.empty(), left_name, left_id) <=>
-         std::tuple(right_name.empty(), right_name, right_id);
-}
-
 uint64_t ReportKeys::shown_address(const Sighting& sighting) const {
   const Step& step = chains_.steps()[sighting.step];
   return sighting.own && profile_.origin.perf ? step.offset : step.address;

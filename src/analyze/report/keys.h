@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <string>
 #include <string_view>
 
@@ -24,7 +23,6 @@ class ReportKeys {
 
   // Equal for two sightings exactly when the key does not tell them apart.
   uint64_t identity(ReportField key, const Sighting& sighting) const;
-  std::weak_ordering compare(ReportField key, const Sighting& left, const Sighting& right) const;
   // For the keys that are names; empty where there is none.
   std::string_view name(ReportField key, const Sighting& sighting) const;
   // perf shows a file offset in a sample's own row, and a run-time address in its callers'.
