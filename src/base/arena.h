@@ -21,14 +21,6 @@ class Arena {
     if (!items.empty()) std::memcpy(target, items.data(), items.size_bytes());
     return {target, items.size()};
   }
-  // Takes over the other's memory, which stays where it is.
-  void absorb(Arena other);
-
- private:
-  struct Free {
-    void operator()(void* chunk) const;
-  };
-
   void* allocate(size_t size, size_t alignment) {
     size_t start = (used_ + alignment - 1) & ~(alignment - 1);
     if (chunks_.empty() || start + size > capacity_) {
@@ -38,6 +30,14 @@ class Arena {
     used_ = start + size;
     return static_cast<char*>(chunks_.back().get()) + start;
   }
+  // Takes over the other's memory, which stays where it is.
+  void absorb(Arena other);
+
+ private:
+  struct Free {
+    void operator()(void* chunk) const;
+  };
+
   void grow(size_t at_least);
 
   std::vector<std::unique_ptr<void, Free>> chunks_;

@@ -46,6 +46,11 @@ StringPool& StringPool::operator=(StringPool other) noexcept {
 
 StringPool::~StringPool() = default;
 
+void StringPool::reserve(size_t count) {
+  texts_.reserve(count);
+  index_->ids.reserve(count);
+}
+
 StringId StringPool::intern(std::string_view text) {
   const auto [entry, is_new] = index_->ids.try_emplace(HashedText(text));
   if (!is_new) return entry->second;

@@ -20,6 +20,7 @@ class StringPool {
   StringPool& operator=(StringPool other) noexcept;
   ~StringPool();
 
+  void reserve(size_t count);
   StringId intern(std::string_view text);
   std::optional<StringId> find(std::string_view text) const;
   std::string_view operator[](StringId id) const { return texts_[id]; }

@@ -53,20 +53,26 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::string printable(std::string_view text) {
-  const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
   std::string safe;
+  append_printable(safe, text);
+  return safe;
+}
+
+void append_printable(std::string& safe, std::string_view text) {
+  const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
   size_t copied = 0;
   for (size_t at = 0; at < text.size(); ++at) {
+    if (byte(at) >= 0x20 && byte(at) < 0x7f) [[likely]]
+      continue;
     // U+0080 to U+009F are controls too: U+009B starts an escape sequence by itself.
     const bool is_c1 = byte(at) == 0xc2 && at + 1 < text.size() && (byte(at + 1) & 0xe0) == 0x80;
-    if (byte(at) >= 0x20 && byte(at) != 0x7f && !is_c1) continue;
+    if (byte(at) > 0x7f && !is_c1) continue;
     safe += text.substr(copied, at - copied);
     if (is_c1) ++at;
     safe += "\\x" + to_hex(text.substr(at, 1));
     copied = at + 1;
   }
   safe += text.substr(copied);
-  return safe;
 }
 
 std::optional<double> parse_decimal(std::string_view text) {

@@ -27,6 +27,7 @@ std::string_view without_byte_order_mark(std::string_view text);
 std::string to_hex(std::string_view bytes);
 // With control characters written as \xNN, so that a name cannot drive a terminal.
 std::string printable(std::string_view text);
+void append_printable(std::string& safe, std::string_view text);
 
 // The whole of `text` as a number, or nothing. Base 16 allows a leading 0x.
 template <std::integral T>

@@ -20,6 +20,19 @@ void for_each_listed_line(std::string_view text, Visit visit) {
   }
 }
 
+std::optional<uint64_t> take_listed_address(std::string_view& line) {
+  // Nearly all of a kernel's addresses begin so, and parsing them is most of reading its list.
+  constexpr std::string_view usual_start = "ffffffff";
+  const bool is_usual = line.size() > 16 && line[16] == ' ' && line.starts_with(usual_start);
+  uint64_t address = 0;
+  const auto [end, failure] =
+      std::from_chars(line.begin() + (is_usual ? 8 : 0), line.end(), address, 16);
+  if (failure != std::errc{} || end == line.end() || !is_blank(*end)) return std::nullopt;
+  if (is_usual) address |= uint64_t{UINT32_MAX} << (4 * (end - line.begin() - 8));
+  line = {end, line.end()};
+  return address;
+}
+
 }  // namespace
 
 char binding_of_type(char type) {
@@ -34,19 +47,19 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
   if (module.empty()) symbols.reserve(text.size() / shortest_usual_line);
   for_each_listed_line(text, [&](std::string_view line, uint64_t number) {
     if (!module.empty() && !line.ends_with(module)) return;
-    uint64_t address = 0;
-    const auto [digits_end, failure] = std::from_chars(line.begin(), line.end(), address, 16);
-    line = {digits_end, line.end()};
-    const bool has_address = failure == std::errc{} && !line.empty() && is_blank(line[0]);
-    const std::string_view type = take_word(line);
-    if (!has_address || type.size() != 1) {
+    const std::optional<uint64_t> address = take_listed_address(line);
+    const bool is_usual = line.size() > 2 && line[0] == ' ' && line[1] > ' ' && line[2] == ' ';
+    const std::string_view type = is_usual ? line.substr(1, 1) : take_word(line);
+    if (is_usual) line.remove_prefix(3);
+    if (!address || type.size() != 1) {
       throw Error::at_line(file, number, "expected a hex address, a type letter and a name");
     }
     const bool in_module = line.ends_with(']');
     const std::string_view name = in_module ? take_word(line) : trim(line);
     if (in_module == module.empty() || name.empty() || name[0] == '$') return;
-    if (std::ranges::count(std::string_view("TtWwDdBb"), type[0]) == 0) return;
-    symbols.push_back({address, address, name, binding_of_type(type[0])});
+    const int kind = type[0] | 0x20;  // in lower case
+    if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b') return;
+    symbols.push_back({*address, *address, name, binding_of_type(type[0])});
   });
   return symbols;
 }

@@ -1,13 +1,11 @@
 #include "binary/symbol_table.h"
 
 #include <algorithm>
-#include <bit>
-#include <boost/sort/spreadsort/integer_sort.hpp>
-#include <numeric>
 #include <queue>
 #include <tuple>
 #include <utility>
 
+#include "base/index_order.h"
 #include "binary/demangle.h"
 
 namespace proflens {
@@ -62,25 +60,17 @@ void drop_aliases(std::vector<Symbol>& symbols) {
   symbols.resize(kept);
 }
 
-// The indexes of the symbols by rising start, and in their given order at one start.
-std::vector<uint32_t> order_by_start(std::span<const Symbol> symbols) {
-  std::vector<uint32_t> order(symbols.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (std::ranges::is_sorted(symbols, {}, &Symbol::start)) return order;
-  std::vector<std::pair<uint64_t, uint32_t>> starts;
-  starts.reserve(order.size());
-  for (const uint32_t index : order) starts.emplace_back(symbols[index].start, index);
-  boost::sort::spreadsort::integer_sort(
-      starts.begin(), starts.end(),
-      [](const auto& entry, unsigned bits) { return entry.first >> bits; });
-  std::ranges::transform(starts, order.begin(), [](const auto& entry) { return entry.second; });
+// At one start, the given order stays.
+IndexOrder order_by_start(std::span<const Symbol> symbols) {
+  IndexOrder order(symbols.size());
+  order.sort_by([&](size_t index) { return symbols[index].start; });
   return order;
 }
 
-std::vector<Symbol> reordered(std::span<const Symbol> symbols, std::span<const uint32_t> order) {
+std::vector<Symbol> reordered(std::span<const Symbol> symbols, const IndexOrder& order) {
   std::vector<Symbol> result;
   result.reserve(order.size());
-  for (const uint32_t index : order) result.push_back(symbols[index]);
+  for (size_t at = 0; at < order.size(); ++at) result.push_back(symbols[order[at]]);
   return result;
 }
 
@@ -92,19 +82,20 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) : symbols_(std::move(symbo
   }
   stretch_sizeless(symbols_);
   drop_aliases(symbols_);
-  lay_stretches(order_by_start(symbols_));
+  lay_stretches([](uint32_t index) { return index; });
 }
 
 SymbolTable SymbolTable::newest_wins(std::span<const Symbol> symbols) {
-  const std::vector<uint32_t> order = order_by_start(symbols);
+  const IndexOrder order = order_by_start(symbols);
   SymbolTable table;
   table.symbols_ = reordered(symbols, order);
-  table.lay_stretches(order);
+  table.lay_stretches([&](uint32_t index) { return order[index]; });
   return table;
 }
 
 // Sweeps the addresses, giving each to the open symbol of the highest priority.
-void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
+template <class PriorityOf>
+void SymbolTable::lay_stretches(PriorityOf priority_of) {
   stretches_.reserve(symbols_.size());
   std::priority_queue<std::pair<uint32_t, uint32_t>> open;
   for (uint32_t next = 0; next < symbols_.size(); ++next) {
@@ -113,7 +104,7 @@ void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
       if (symbol.end > symbol.start) stretches_.push_back({symbol.start, symbol.end, next});
       continue;
     }
-    open.emplace(priorities[next], next);
+    open.emplace(priority_of(next), next);
     for (uint64_t at = symbols_[next].start; !open.empty();) {
       const uint32_t owner = open.top().second;
       const uint64_t end = std::min(symbols_[owner].end, limit);
@@ -129,17 +120,18 @@ void SymbolTable::lay_stretches(std::span<const uint32_t> priorities) {
 }
 
 const SymbolTable::Stretch* SymbolTable::stretch_at(uint64_t address) const {
-  // A binary search without branches, since the processor could not predict them.
+  // Both searches are without branches, since the processor could not predict them.
   size_t passed = 0;
-  for (size_t step = std::bit_floor(milestones_.size()); step > 0; step /= 2) {
-    const size_t further = std::min(passed + step, milestones_.size());
-    passed = milestones_[further - 1] <= address ? further : passed;
+  for (size_t left = milestones_.size() + 1; left > 1; left -= left / 2) {
+    passed += (left / 2) & -size_t{milestones_[passed + (left / 2) - 1] <= address};
   }
-  for (size_t index = passed * stretches_per_milestone; index < stretches_.size(); ++index) {
-    const Stretch& stretch = stretches_[index];
-    if (address < stretch.end) return address >= stretch.start ? &stretch : nullptr;
+  const size_t first = passed * stretches_per_milestone;
+  size_t index = first;
+  for (size_t at = first; at < std::min(first + stretches_per_milestone, stretches_.size()); ++at) {
+    index += size_t{stretches_[at].end <= address};
   }
-  return nullptr;
+  return index < stretches_.size() && address >= stretches_[index].start ? &stretches_[index]
+                                                                         : nullptr;
 }
 
 const Symbol* SymbolTable::find(uint64_t address) const {

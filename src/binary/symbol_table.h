@@ -33,11 +33,13 @@ class SymbolTable {
 
   const Symbol* find(uint64_t address) const;
   const Stretch* stretch_at(uint64_t address) const;
-  // By rising start.
+  // Both by rising start.
+  std::span<const Stretch> stretches() const { return stretches_; }
   std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
-  void lay_stretches(std::span<const uint32_t> priorities);
+  template <class PriorityOf>
+  void lay_stretches(PriorityOf priority_of);
 
   std::vector<Symbol> symbols_;
   std::vector<Stretch> stretches_;

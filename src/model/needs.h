@@ -21,12 +21,15 @@ struct Needs {
   // Otherwise the sampled address replaces the chain's first entry.
   bool recorded_chains = false;
   bool threads = false;  // comm, pid and tid
+  // With `threads`: threads of one name may share a row, which has the ids of its earliest sample.
+  bool merge_namesakes = false;
   bool cpus = false;
   bool cgroups = false;
   bool labels = false;
   uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
-  bool addresses = true;   // else one location may stand for all those of a function
-  bool lines = false;      // source files and lines
+  // Else one location may stand for all those of a function, and a store leaves out line numbers.
+  bool addresses = true;
+  bool lines = false;  // source files and lines
   bool inlines = false;
   // As in perf: only locations that were `unwound` get inlined frames.
   bool inlines_only_unwound = false;

@@ -32,12 +32,20 @@ std::string_view remedy(const Module& module) {
 }
 
 IdVector<ModuleId, Weight> unnamed_self_weights(const Profile& profile) {
-  IdVector<ModuleId, Weight> weights(profile.modules.size());
+  constexpr size_t look_ahead = 16;
+  IdVector<LocationId, Weight> at_location(profile.locations.size());
   for (const RowId row : profile.rows.ids()) {
+    if (index_of(row) + look_ahead < profile.rows.size()) {
+      __builtin_prefetch(profile.stack_of(id_at<RowId>(index_of(row) + look_ahead)).data());
+    }
     const Stack stack = profile.stack_of(row);
-    if (stack.empty()) continue;
-    const Function& function = profile.functions[profile.frames_of(stack[0]).back().function];
-    if (!function.resolved) add_weight(weights[function.module], profile.weight_of(row));
+    if (!stack.empty()) add_weight(at_location[stack[0]], profile.weight_of(row));
+  }
+  IdVector<ModuleId, Weight> weights(profile.modules.size());
+  for (const LocationId id : at_location.ids()) {
+    if (at_location[id] == 0) continue;
+    const Function& function = profile.functions[profile.frames_of(id).back().function];
+    if (!function.resolved) add_weight(weights[function.module], at_location[id]);
   }
   return weights;
 }

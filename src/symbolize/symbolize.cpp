@@ -13,6 +13,7 @@ namespace {
 
 struct NamedSymbol {
   const Symbol* symbol;  // null for addresses that have none
+  ModuleId module;
   std::string name;
 };
 
@@ -33,12 +34,14 @@ std::string display_name(const Module& module, const Symbol* symbol, const Needs
   return demangle(symbol->name, needs.parameters);
 }
 
-void find_symbols(const Profile& profile, const Module& module, const Binary& binary,
-                  const Needs& needs, ModuleWork& work) {
+void find_symbols(const Profile& profile, ModuleId module, const Binary& binary, ModuleWork& work) {
   HashMap<const Symbol*, uint32_t> known;
+  work.symbol_of_location.reserve(work.locations.size());
+  const bool has_symbols = binary.jit_dump() != nullptr || !binary.symbols().symbols().empty();
   for (const LocationId id : work.locations) {
-    const auto address = binary.link_address(profile.mapping_of(id), profile.locations[id].address);
     const Location& location = profile.locations[id];
+    const auto address =
+        has_symbols ? binary.link_address(profile.mapping_of(id), location.address) : std::nullopt;
     // As in perf, a recorded chain's return addresses are named as they are, though after a call
     // that never returns that is the next function.
     const bool names_call = location.is_return && (location.unwound || location.generation != 0);
@@ -46,14 +49,44 @@ void find_symbols(const Profile& profile, const Module& module, const Binary& bi
         address ? binary.symbol_at(*address - (names_call ? 1 : 0), location.generation) : nullptr;
     const auto [entry, is_new] =
         known.try_emplace(symbol, static_cast<uint32_t>(work.symbols.size()));
-    if (is_new) work.symbols.push_back({symbol, display_name(module, symbol, needs)});
+    if (is_new) work.symbols.push_back({symbol, module});
     work.symbol_of_location.push_back(entry->second);
   }
 }
 
+// Apart from the modules' own work, since one program often has most of the names.
+void name_symbols(const Profile& profile, std::span<ModuleWork> work, const Needs& needs,
+                  unsigned jobs) {
+  constexpr size_t names_per_task = 256;
+  std::vector<NamedSymbol*> all;
+  for (ModuleWork& module : work) {
+    for (NamedSymbol& named : module.symbols) all.push_back(&named);
+  }
+  parallel_for(jobs, (all.size() + names_per_task - 1) / names_per_task, [&](size_t task) {
+    const size_t end = std::min(all.size(), (task + 1) * names_per_task);
+    for (size_t index = task * names_per_task; index < end; ++index) {
+      NamedSymbol& named = *all[index];
+      named.name = display_name(profile.modules[named.module], named.symbol, needs);
+    }
+  });
+}
+
+void reserve_for(Profile& profile, std::span<const ModuleWork> work) {
+  size_t symbols = 0;
+  size_t locations = 0;
+  for (const ModuleWork& module : work) {
+    symbols += module.symbols.size();
+    locations += module.locations.size();
+  }
+  if (symbols == 0) return;
+  profile.strings.reserve(profile.strings.size() + (2 * symbols));
+  profile.functions.reserve(profile.functions.size() + symbols);
+  profile.frames.reserve(profile.frames.size() + locations);
+}
+
 void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
   const size_t first_function = profile.functions.size();
-  for (const auto& [symbol, name] : work.symbols) {
+  for (const auto& [symbol, its_module, name] : work.symbols) {
     Function function{
         .name = profile.strings.intern(name), .module = module, .resolved = symbol != nullptr};
     if (symbol != nullptr) {
@@ -86,11 +119,13 @@ void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsi
     if (work[id].locations.empty()) return;
     Module& module = profile.modules[id];
     const Binary& binary = binaries.open(module);
-    find_symbols(profile, module, binary, needs, work[id]);
+    find_symbols(profile, id, binary, work[id]);
     work[id].sources = find_sources(profile, work[id].locations, binary, needs, jobs);
     module.symbol_status = binary.status();
     module.symbol_file = binary.symbol_file();
   });
+  name_symbols(profile, work, needs, jobs);
+  reserve_for(profile, work);
   for (const ModuleId id : work.ids()) add_frames(profile, id, work[id]);
 }
 

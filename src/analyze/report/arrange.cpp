@@ -1,163 +1,190 @@
 #include "analyze/report/arrange.h"
 
-#include <map>
+#include <numeric>
 
 #include "base/hash.h"
+#include "base/index_order.h"
 
 namespace proflens {
 namespace {
 
-bool entries_tie(const ReportInput& input, std::span<const ReportField> fields,
-                 const ReportEntry& left, const ReportEntry& right) {
-  return std::ranges::all_of(fields, [&](ReportField field) {
-    if (!is_amount(field)) {
-      return input.keys.identity(field, left.sighting) ==
-             input.keys.identity(field, right.sighting);
+using EntryIds = std::vector<ReportEntryId>;
+
+class Arranger {
+ public:
+  Arranger(const ReportInput& input, ReportEntries& entries, Weight total)
+      : input_(input), options_(input.options), entries_(entries), total_(total) {}
+
+  std::vector<ReportLine> arrange() {
+    EntryIds all;
+    all.reserve(entries_.size());
+    for (const ReportEntryId id : entries_.ids()) all.push_back(id);
+    add_lines(std::move(all), 0);
+    return std::move(lines_);
+  }
+
+ private:
+  void add_lines(EntryIds ids, size_t level) {
+    const bool is_last = level + 1 >= options_.levels.size();
+    const size_t first_group = entries_.size();
+    const std::vector<EntryIds> groups = is_last ? std::vector<EntryIds>() : group(ids, level);
+    drop_small(ids);
+    sort(options_.order, ids);
+    if (options_.children && options_.graph.mode != GraphMode::none &&
+        options_.order[0] == ReportField::children) {
+      order_ties_by_depth(ids);
     }
-    const auto amount = [field](const Amounts& amounts) { return amounts.of(field); };
-    return std::ranges::equal(left.amounts, right.amounts, {}, amount, amount);
-  });
-}
-
-// Entries' indexes, each with the number that it is being sorted by.
-using SortSlots = std::vector<std::pair<uint64_t, uint32_t>>;
-
-template <class NumberOf>
-void sort_slots_stably(SortSlots& slots, size_t count, NumberOf number_of) {
-  std::vector<uint64_t> numbers(count);
-  for (size_t index = 0; index < count; ++index) numbers[index] = number_of(index);
-  for (auto& [number, index] : slots) number = numbers[index];
-  const auto by_number = [](const auto& left, const auto& right) {
-    return left.first < right.first;
-  };
-  if (!std::ranges::is_sorted(slots, by_number))
-    std::stable_sort(slots.begin(), slots.end(), by_number);
-}
-
-void sort_slots_by_key(const ReportKeys& keys, ReportField key,
-                       std::span<const ReportEntry> entries, SortSlots& slots) {
-  sort_slots_stably(slots, entries.size(),
-                    [&](size_t index) { return keys.identity(key, entries[index].sighting); });
-  HashMap<std::string_view, uint64_t> ranks;
-  for (const ReportEntry& entry : entries) ranks.try_emplace(keys.name(key, entry.sighting));
-  std::vector<std::string_view> names;
-  names.reserve(ranks.size());
-  for (const auto& [name, rank] : ranks) names.push_back(name);
-  std::ranges::sort(names);
-  for (size_t rank = 0; rank < names.size(); ++rank) ranks[names[rank]] = rank;
-  ranks[""] = UINT64_MAX;
-  sort_slots_stably(slots, entries.size(),
-                    [&](size_t index) { return ranks[keys.name(key, entries[index].sighting)]; });
-}
-
-// Amounts descend; keys ascend by name, those without one last.
-// Most entries tie in their amounts, so comparing them in pairs would
-// look their keys up over and over; this sorts by plain numbers, from the last field to the first.
-void sort_entries(const ReportInput& input, std::span<const ReportField> fields,
-                  std::vector<ReportEntry>& entries) {
-  if (entries.empty()) return;
-  SortSlots slots(entries.size());
-  for (uint32_t index = 0; index < slots.size(); ++index) slots[index].second = index;
-  for (size_t field = fields.size(); field-- > 0;) {
-    if (!is_amount(fields[field])) {
-      sort_slots_by_key(input.keys, fields[field], entries, slots);
-      continue;
-    }
-    for (size_t member = entries[0].amounts.size(); member-- > 0;) {
-      sort_slots_stably(slots, entries.size(), [&](size_t index) {
-        return uint64_t{INT64_MAX} - entries[index].amounts[member].of(fields[field]);
-      });
+    if (level == 0) lines_.reserve(ids.size());
+    for (const ReportEntryId id : ids) {
+      if (lines_.size() >= options_.max_rows) return;
+      lines_.push_back({id, static_cast<uint8_t>(level)});
+      if (is_last) continue;
+      const size_t before = lines_.size();
+      add_lines(groups[index_of(id) - first_group], level + 1);
+      lines_[before - 1].nested_too_small = lines_.size() == before && before < options_.max_rows;
     }
   }
-  std::vector<ReportEntry> sorted;
-  sorted.reserve(entries.size());
-  for (const auto& [number, index] : slots) sorted.push_back(std::move(entries[index]));
-  entries = std::move(sorted);
-}
 
-// Of one thread's entries with equal Children, callers come before their callees.
-void order_ties_by_depth(const ReportInput& input, std::vector<ReportEntry>& entries) {
-  const auto depth = [&](const ReportEntry& entry) {
-    return int64_t{entry.longest_chain} * (input.options.graph.callers_first ? -1 : 1);
-  };
-  const auto by_children = std::span(input.options.order).first(1);
-  for (size_t start = 0, end = 0; start < entries.size(); start = end) {
-    std::map<int32_t, std::vector<size_t>> slots_of_thread;
-    for (; end < entries.size() && entries_tie(input, by_children, entries[start], entries[end]);
-         ++end) {
-      slots_of_thread[input.profile.context_of(entries[end].sighting.row).tid].push_back(end);
+  // Replaces `ids` by new entries, one for each value of the level's keys. Returns their members.
+  std::vector<EntryIds> group(EntryIds& ids, size_t level) {
+    const std::vector<ReportField>& keys = options_.levels[level];
+    sort(keys, ids);
+    const auto time_of = [&](ReportEntryId id) {
+      const RowId row = entries_[id].sighting.row;
+      return std::pair(input_.profile.rows[row].first_time, row);
+    };
+    EntryIds heads;
+    std::vector<EntryIds> groups;
+    for (const ReportEntryId id : ids) {
+      if (heads.empty() || !tie(keys, heads.back(), id)) {
+        heads.push_back(entries_.add({.sighting = entries_[id].sighting}));
+        groups.emplace_back();
+      }
+      const ReportEntryId head = heads.back();
+      if (time_of(id) < time_of(head)) entries_[head].sighting = entries_[id].sighting;
+      for (size_t member = 0; member < entries_.members(); ++member) {
+        entries_.amounts(head)[member].add(entries_.amounts(id)[member]);
+      }
+      groups.back().push_back(id);
     }
-    for (const auto& [thread, slots] : slots_of_thread) {
-      std::vector<ReportEntry> tied;
-      for (const size_t slot : slots) tied.push_back(std::move(entries[slot]));
-      std::ranges::stable_sort(tied, {}, depth);
-      for (size_t index = 0; index < slots.size(); ++index)
-        entries[slots[index]] = std::move(tied[index]);
-    }
+    ids = std::move(heads);
+    return groups;
   }
-}
 
-void drop_small_entries(const ReportOptions& options, std::vector<ReportEntry>& entries,
-                        Weight total) {
-  if (options.percent_limit <= 0) return;
-  // In single precision, or a row exactly at the limit would fare otherwise than in perf.
-  std::erase_if(entries, [&](const ReportEntry& entry) {
-    return static_cast<float>(percent_of(entry.amounts[0].children, total)) <
-           static_cast<float>(options.percent_limit);
-  });
-}
+  bool tie(std::span<const ReportField> fields, ReportEntryId left, ReportEntryId right) const {
+    return std::ranges::all_of(fields, [&](ReportField field) {
+      if (!is_amount(field)) {
+        return input_.keys.identity(field, entries_[left].sighting) ==
+               input_.keys.identity(field, entries_[right].sighting);
+      }
+      const auto amount = [field](const Amounts& amounts) { return amounts.of(field); };
+      return std::ranges::equal(entries_.amounts(left), entries_.amounts(right), {}, amount,
+                                amount);
+    });
+  }
 
-std::vector<ReportEntry> group_by(const ReportInput& input, std::span<const ReportField> keys,
-                                  std::vector<ReportEntry> entries) {
-  sort_entries(input, keys, entries);
-  const auto time_of = [&](const ReportEntry& entry) {
-    return std::pair(input.profile.rows[entry.sighting.row].first_time, entry.sighting.row);
-  };
-  std::vector<ReportEntry> groups;
-  for (ReportEntry& entry : entries) {
-    if (groups.empty() || !entries_tie(input, keys, groups.back(), entry)) {
-      groups.push_back(
-          {.sighting = entry.sighting, .amounts = std::vector<Amounts>(entry.amounts.size())});
-    }
-    ReportEntry& group = groups.back();
-    if (time_of(entry) < time_of(group)) group.sighting = entry.sighting;
-    for (size_t member = 0; member < entry.amounts.size(); ++member) {
-      group.amounts[member].add(entry.amounts[member]);
-    }
-    group.nested.push_back(std::move(entry));
+  void drop_small(EntryIds& ids) const {
+    if (options_.percent_limit <= 0) return;
+    // In single precision, or a row exactly at the limit would fare otherwise than in perf.
+    std::erase_if(ids, [&](ReportEntryId id) {
+      return static_cast<float>(percent_of(entries_.amounts(id)[0].children, total_)) <
+             static_cast<float>(options_.percent_limit);
+    });
   }
-  return groups;
-}
 
-std::vector<ReportEntry> nest_entries(const ReportInput& input, std::vector<ReportEntry> entries,
-                                      size_t level, Weight total, size_t& rows_left) {
-  const ReportOptions& options = input.options;
-  const bool is_last = level + 1 >= options.levels.size();
-  if (!is_last) entries = group_by(input, options.levels[level], std::move(entries));
-  drop_small_entries(options, entries, total);
-  sort_entries(input, options.order, entries);
-  if (options.children && options.graph.mode != GraphMode::none &&
-      options.order[0] == ReportField::children) {
-    order_ties_by_depth(input, entries);
+  // Amounts descend; keys ascend by name, those without one last.
+  void sort(std::span<const ReportField> fields, EntryIds& ids) const {
+    IndexOrder order(ids.size());
+    for (size_t at = fields.size(); at-- > 0;) {
+      const ReportField field = fields[at];
+      if (!is_amount(field)) {
+        sort_by_key(field, ids, order);
+        continue;
+      }
+      for (size_t member = entries_.members(); member-- > 0;) {
+        order.sort_by([&](size_t index) {
+          return uint64_t{INT64_MAX} - entries_.amounts(ids[index])[member].of(field);
+        });
+      }
+    }
+    EntryIds sorted(ids.size());
+    for (size_t at = 0; at < ids.size(); ++at) sorted[at] = ids[order[at]];
+    ids = std::move(sorted);
   }
-  size_t kept = 0;
-  for (; kept < entries.size() && rows_left > 0; ++kept) {
-    --rows_left;
-    if (is_last) continue;
-    ReportEntry& entry = entries[kept];
-    entry.nested = nest_entries(input, std::move(entry.nested), level + 1, total, rows_left);
-    entry.nested_too_small = entry.nested.empty() && rows_left > 0;
+
+  void sort_by_key(ReportField key, const EntryIds& ids, IndexOrder& order) const {
+    const ReportKeys& keys = input_.keys;
+    const auto sighting = [&](size_t index) -> const Sighting& {
+      return entries_[ids[index]].sighting;
+    };
+    if (!is_name(key)) {
+      order.sort_by([&](size_t index) { return keys.identity(key, sighting(index)); });
+    }
+    // Equal names lie in one place, and neighbours often share theirs.
+    HashMap<const void*, uint32_t> known;
+    std::vector<std::string_view> names{""};
+    std::vector<uint32_t> name_at(ids.size());
+    uint32_t last = 0;
+    for (size_t index = 0; index < ids.size(); ++index) {
+      const std::string_view name = keys.name(key, sighting(index));
+      if (name.empty()) continue;
+      if (name.data() != names[last].data()) {
+        last = known
+                   .try_emplace(static_cast<const void*>(name.data()),
+                                static_cast<uint32_t>(names.size()))
+                   .first->second;
+        if (last == names.size()) names.push_back(name);
+      }
+      name_at[index] = last;
+    }
+    const std::vector<uint32_t> ranks = rank_names(names);
+    order.sort_by([&](size_t index) { return ranks[name_at[index]]; });
   }
-  entries.resize(kept);
-  return entries;
-}
+
+  // The first name, the empty one, ranks last.
+  static std::vector<uint32_t> rank_names(std::span<const std::string_view> names) {
+    std::vector<uint32_t> sorted(names.size());
+    std::iota(sorted.begin(), sorted.end(), 0);
+    std::ranges::sort(sorted, {}, [&](uint32_t index) { return names[index]; });
+    std::vector<uint32_t> ranks(names.size());
+    for (uint32_t rank = 0; rank < sorted.size(); ++rank) ranks[sorted[rank]] = rank;
+    ranks[0] = static_cast<uint32_t>(names.size());
+    return ranks;
+  }
+
+  // Of one thread's entries with equal Children, callers come before their callees.
+  void order_ties_by_depth(EntryIds& ids) const {
+    const auto by_children = std::span(options_.order).first(1);
+    std::vector<uint64_t> tie_and_thread(ids.size());
+    for (size_t at = 0, ties = 0; at < ids.size(); ++at) {
+      if (at > 0 && !tie(by_children, ids[at - 1], ids[at])) ++ties;
+      const int32_t tid = input_.profile.context_of(entries_[ids[at]].sighting.row).tid;
+      tie_and_thread[at] = ties << 32 | static_cast<uint32_t>(tid);
+    }
+    IndexOrder places(ids.size());
+    places.sort_by([&](size_t at) { return tie_and_thread[at]; });
+    IndexOrder takers(ids.size());
+    takers.sort_by([&](size_t at) {
+      const uint32_t depth = entries_[ids[at]].longest_chain;
+      return options_.graph.callers_first ? ~depth : depth;
+    });
+    takers.sort_by([&](size_t at) { return tie_and_thread[at]; });
+    const EntryIds before = ids;
+    for (size_t at = 0; at < ids.size(); ++at) ids[places[at]] = before[takers[at]];
+  }
+
+  const ReportInput& input_;
+  const ReportOptions& options_;
+  ReportEntries& entries_;
+  Weight total_;
+  std::vector<ReportLine> lines_;
+};
 
 }  // namespace
 
-std::vector<ReportEntry> arrange_entries(const ReportInput& input, std::vector<ReportEntry> entries,
-                                         Weight total) {
-  size_t rows_left = input.options.max_rows;
-  return nest_entries(input, std::move(entries), 0, total, rows_left);
+std::vector<ReportLine> arrange_entries(const ReportInput& input, ReportEntries& entries,
+                                        Weight total) {
+  return Arranger(input, entries, total).arrange();
 }
 
 }  // namespace proflens

@@ -6,9 +6,15 @@
 
 namespace proflens {
 
-// Sorts entries, nests them if a hierarchy is asked for, and applies the limits on percent and
-// rows.
-std::vector<ReportEntry> arrange_entries(const ReportInput& input, std::vector<ReportEntry> entries,
-                                         Weight total);
+struct ReportLine {
+  ReportEntryId entry{};
+  uint8_t level = 0;              // in a hierarchy
+  bool nested_too_small = false;  // there are entries under it, but none reaches the percent limit
+};
+
+// Sorts entries and applies the limits on percent and rows. A hierarchy adds its upper levels to
+// `entries`.
+std::vector<ReportLine> arrange_entries(const ReportInput& input, ReportEntries& entries,
+                                        Weight total);
 
 }  // namespace proflens

@@ -10,29 +10,39 @@ namespace {
 
 // The tree tells frames apart if either the graphs or the entries do.
 IdVector<StepId, uint32_t> number_tree_frames(const ReportInput& input) {
-  HashMap<std::array<size_t, 2>, uint32_t> known;
+  // A graph's frame keeps its number in the first place that has it, which is mostly the only one.
+  const auto& places = input.places.in_chain;
+  std::vector<PlaceId> first_places(places.size(), no_id<PlaceId>);
+  HashMap<std::array<size_t, 2>, uint32_t> others;
   IdVector<StepId, uint32_t> numbers;
-  for (const StepId step : input.places.in_chain.ids()) {
-    const std::array<size_t, 2> key{input.keys.graph_ids()[step],
-                                    index_of(input.places.in_chain[step])};
-    numbers.add(known.try_emplace(key, static_cast<uint32_t>(known.size())).first->second);
+  numbers.reserve(places.size());
+  for (const StepId step : places.ids()) {
+    const uint32_t frame = input.keys.graph_ids()[step];
+    if (first_places[frame] == no_id<PlaceId>) first_places[frame] = places[step];
+    const auto unused = static_cast<uint32_t>(places.size() + others.size());
+    numbers.add(first_places[frame] == places[step]
+                    ? frame
+                    : others.try_emplace({frame, index_of(places[step])}, unused).first->second);
   }
   return numbers;
 }
 
 }  // namespace
 
-CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table,
-                       std::span<const ReportEntry* const> entries)
+CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
     : input_(input),
       threshold_(static_cast<Weight>(static_cast<double>(table.totals[0]) *
                                      (input.options.graph.threshold / 100))),
-      sources_(entries.size()) {
+      sources_of_line_(table.lines.size()) {
   HashMap<ScopeId, size_t> scope_index;
-  for (size_t index = 0; index < entries.size(); ++index) {
-    const ReportEntry& entry = *entries[index];
-    if (input.options.graph.mode != GraphMode::fractal && entry.amounts[0].children < threshold_)
+  for (size_t index = 0; index < table.lines.size(); ++index) {
+    const ReportLine& line = table.lines[index];
+    if (line.level + size_t{1} < input.options.levels.size()) continue;
+    if (input.options.graph.mode != GraphMode::fractal &&
+        table.entries.amounts(line.entry)[0].children < threshold_) {
       continue;
+    }
+    const ReportEntry& entry = table.entries[line.entry];
     const auto [known, is_new] = scope_index.try_emplace(entry.scope, scopes_.size());
     if (is_new) {
       const auto rows = std::ranges::equal_range(
@@ -40,8 +50,8 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table,
           [](const ScopedRow& row) { return std::pair(row.scope, row.member); });
       scopes_.push_back({{rows.begin(), rows.end()}});
     }
-    sources_[index].place = entry.place;
-    scopes_[known->second].entries.push_back(&sources_[index]);
+    sources_of_line_[index] = &sources_.emplace_back(Sources{entry.place});
+    scopes_[known->second].entries.push_back(&sources_.back());
   }
   const auto tree_numbers = number_tree_frames(input);
   parallel_for(input.options.jobs, scopes_.size(),
@@ -97,9 +107,8 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) co
   }
 }
 
-CallGraph CallGraphs::graph(size_t index) const {
-  const Sources& sources = sources_[index];
-  if (sources.tree == nullptr) return {GraphNode{}};
+CallGraph CallGraphs::graph(size_t line) const {
+  const Sources& sources = *sources_of_line_[line];
   std::vector<Strand> strands;
   strands.reserve(sources.subtrees.size() + (2 * sources.own_rows.size()));
   for (const auto [at, frame] : sources.subtrees) {

@@ -3,6 +3,7 @@
 // frames, grown only as far as the threshold.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "analyze/report/graph_grower.h"
@@ -13,11 +14,11 @@ namespace proflens {
 // Makes the graphs of one table's entries. Thread-safe.
 class CallGraphs {
  public:
-  CallGraphs(const ReportInput& input, const ReportTable& table,
-             std::span<const ReportEntry* const> entries);
+  CallGraphs(const ReportInput& input, const ReportTable& table);
 
-  // `index` is into the entries given above.
-  CallGraph graph(size_t index) const;
+  // False for a line that is under the threshold, or at an upper level of a hierarchy.
+  bool has_graph(size_t line) const { return sources_of_line_[line] != nullptr; }
+  CallGraph graph(size_t line) const;
   // For flat and folded graphs: the nodes at which enough weight ends, heaviest first.
   std::vector<uint32_t> heaviest_ends(const CallGraph& graph) const;
 
@@ -46,7 +47,8 @@ class CallGraphs {
 
   const ReportInput& input_;
   Weight threshold_;
-  std::vector<Sources> sources_;
+  std::deque<Sources> sources_;
+  std::vector<Sources*> sources_of_line_;
   std::vector<Scope> scopes_;
 };
 

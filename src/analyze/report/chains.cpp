@@ -14,10 +14,15 @@ Chains::Chains(const Profile& profile, const ReportOptions& options)
   chains_.reserve(profile.stacks.size());
   for (const StackId id : profile.stacks.ids()) {
     Stack stack = profile.stacks[id];
+    if (constexpr size_t look_ahead = 16;
+        any_outside && index_of(id) + look_ahead < profile.stacks.size()) {
+      __builtin_prefetch(profile.stacks[id_at<StackId>(index_of(id) + look_ahead)].data());
+    }
     if (any_outside && !stack.empty() && profile.locations[stack[0]].outside_chain) {
       stack = stack.subspan(1);
     }
     chains_.add(must_rebuild ? rebuild(stack, buffer) : cut(stack, options.graph.callers_first));
+    total_length_ += chains_.back().size();
   }
 }
 
@@ -39,6 +44,7 @@ void Chains::add_steps() {
     steps_.add(step_for(id, profile_.locations[id].frame_count - 1));
   }
   no_location_ = steps_.add({});
+  first_inlined_.reserve(profile_.locations.size());
   for (const LocationId id : profile_.locations.ids()) {
     first_inlined_.add(id_at<StepId>(steps_.size()));
     for (uint32_t depth = 0; depth + 1 < profile_.locations[id].frame_count; ++depth) {

@@ -2,45 +2,12 @@
 // sorted by scope; within one scope, a plain array indexed by place holds the sums.
 #include "analyze/report/entries.h"
 
-#include <array>
-#include <numeric>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
-#include "base/hash.h"
 #include "base/parallel.h"
 
 namespace proflens {
 namespace {
-
-// Numbers sightings by the frame's keys or by the sample's.
-template <class Id, size_t MostKeys>
-class KeyNumbering {
- public:
-  KeyNumbering(const ReportKeys& keys, const ReportOptions& options, bool of_frame) : keys_(keys) {
-    for (const ReportField field : options.order) {
-      if (!is_amount(field) && is_frame_key(field) == of_frame) fields_.push_back(field);
-    }
-  }
-
-  Id number(const Sighting& sighting) {
-    std::array<uint64_t, MostKeys> key{};
-    for (size_t index = 0; index < fields_.size(); ++index) {
-      key[index] = keys_.identity(fields_[index], sighting);
-    }
-    if (ids_.empty() || key != last_key_) {
-      last_id_ = ids_.try_emplace(key, id_at<Id>(ids_.size())).first->second;
-      last_key_ = key;
-    }
-    return last_id_;
-  }
-  size_t count() const { return ids_.size(); }
-
- private:
-  const ReportKeys& keys_;
-  std::vector<ReportField> fields_;
-  HashMap<std::array<uint64_t, MostKeys>, Id> ids_;
-  std::array<uint64_t, MostKeys> last_key_{};
-  Id last_id_{};
-};
 
 struct PartialEntry {
   ScopedRow in;
@@ -56,7 +23,8 @@ class PlaceSums {
   explicit PlaceSums(const ReportInput& input)
       : input_(input), hot_(input.places.count), cold_(input.places.count) {}
 
-  std::vector<PartialEntry> sum(std::span<const ScopedRow> rows) {
+  template <class Take>
+  void sum(std::span<const ScopedRow> rows, Take take) {
     for (const ScopedRow& row : rows) {
       if (constexpr ptrdiff_t look_ahead = 4; &rows.back() - &row >= look_ahead) {
         prefetch_chain((&row)[look_ahead].row);
@@ -64,9 +32,8 @@ class PlaceSums {
       add_row(row.row);
       const ScopedRow* next = &row + 1;
       if (&row == &rows.back() || next->scope != row.scope || next->member != row.member)
-        flush(row);
+        flush(row, take);
     }
-    return std::move(partials_);
   }
 
  private:
@@ -84,6 +51,7 @@ class PlaceSums {
 
   void prefetch_chain(RowId row) const {
     constexpr uint32_t steps_per_line = 64 / sizeof(StepId);
+    __builtin_prefetch(input_.profile.stack_of(row).data());
     const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
     for (uint32_t at = 0; at < chain.size(); at += steps_per_line) __builtin_prefetch(&chain[at]);
   }
@@ -127,12 +95,15 @@ class PlaceSums {
     cold_[place].sighting = sighting;
   }
 
-  void flush(const ScopedRow& in) {
+  template <class Take>
+  void flush(const ScopedRow& in, Take& take) {
+    // Entries in this order let every later pass read the steps in sequence.
+    boost::sort::pdqsort_branchless(touched_.begin(), touched_.end());
     for (const PlaceId place : touched_) {
       const Hot hot = std::exchange(hot_[place], {});
       Cold cold = std::exchange(cold_[place], {});
       cold.amounts.children = hot.children;
-      partials_.push_back({in, place, cold.sighting, hot.longest_chain, cold.amounts});
+      take(PartialEntry{in, place, cold.sighting, hot.longest_chain, cold.amounts});
     }
     touched_.clear();
   }
@@ -142,110 +113,68 @@ class PlaceSums {
   IdVector<PlaceId, Cold> cold_;
   Weight magnitude_ = 0;
   std::vector<PlaceId> touched_;
-  std::vector<PartialEntry> partials_;
 };
+
+// Partial entries must come in the order of their scopes.
+class EntryMerger {
+ public:
+  EntryMerger(const ReportInput& input, size_t members)
+      : profile_(input.profile),
+        entries_(members),
+        newest_at_(input.places.count, no_id<ReportEntryId>) {
+    entries_.reserve(input.places.count + (input.places.count / 4));
+  }
+
+  void add(const PartialEntry& partial) {
+    ReportEntryId& id = newest_at_[partial.place];
+    if (id == no_id<ReportEntryId> || entries_[id].scope != partial.in.scope) {
+      id = entries_.add({partial.sighting, partial.in.scope, partial.place});
+    } else if (earliness(partial.sighting) < earliness(entries_[id].sighting)) {
+      entries_[id].sighting = partial.sighting;
+    }
+    entries_[id].longest_chain = std::max(entries_[id].longest_chain, partial.longest_chain);
+    entries_.amounts(id)[partial.in.member].add(partial.amounts);
+  }
+  ReportEntries take() { return std::move(entries_); }
+
+ private:
+  // An entry takes its looks from the leader's samples if it has any.
+  std::pair<EventId, uint64_t> earliness(const Sighting& sighting) const {
+    return {profile_.context_of(sighting.row).event, profile_.rows[sighting.row].first_time};
+  }
+
+  const Profile& profile_;
+  ReportEntries entries_;
+  IdVector<PlaceId, ReportEntryId> newest_at_;
+};
+
+// Each thread has sums for all places, which only pays if it visits them many times.
+unsigned threads_for_sums(const ReportInput& input, size_t rows) {
+  constexpr size_t visits_worth_a_thread = 200'000;
+  constexpr size_t visits_worth_a_place = 16;
+  const size_t visits = rows * (1 + (input.options.children ? input.chains.mean_length() : 0));
+  return static_cast<unsigned>(std::clamp<size_t>(
+      visits / (visits_worth_a_thread + (visits_worth_a_place * input.places.count)), 1,
+      input.options.jobs));
+}
 
 }  // namespace
 
-void Amounts::add(const Amounts& other) {
-  add_weight(children, other.children);
-  add_weight(self, other.self);
-  add_weight(system, other.system);
-  add_weight(user, other.user);
-  add_weight(samples, other.samples);
-}
-
-Weight Amounts::of(ReportField field) const {
-  switch (field) {
-    case ReportField::children: return children;
-    case ReportField::system: return system;
-    case ReportField::user: return user;
-    case ReportField::samples: return samples;
-    default: return self;
+ReportEntries sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
+                          size_t members) {
+  EntryMerger merger(input, members);
+  std::vector<std::vector<PartialEntry>> waiting(threads_for_sums(input, rows.size()));
+  parallel_ranges(static_cast<unsigned>(waiting.size()), rows.size(),
+                  [&](size_t part, size_t begin, size_t end) {
+                    PlaceSums(input).sum(
+                        rows.subspan(begin, end - begin), [&](const PartialEntry& partial) {
+                          part == 0 ? merger.add(partial) : waiting[part].push_back(partial);
+                        });
+                  });
+  for (const auto& partials : waiting) {
+    for (const PartialEntry& partial : partials) merger.add(partial);
   }
-}
-
-Places::Places(const Chains& chains, const ReportKeys& keys, const ReportOptions& options) {
-  KeyNumbering<PlaceId, 4> numbering(keys, options, true);
-  for (const StepId step : chains.steps().ids()) {
-    as_leaf.add(numbering.number({.step = step, .own = true}));
-    if (options.children) in_chain.add(numbering.number({.step = step, .own = false}));
-  }
-  count = numbering.count();
-}
-
-ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries)
-    : profile(of),
-      options(how),
-      chains(of, how),
-      keys(of, chains, how, binaries),
-      places(chains, keys, how) {
-  if (of.measures[of.measure].unit == "count") sample_measure = of.measure;
-  for (const MeasureId measure : of.measures.ids()) {
-    if (of.measures[measure].name == "samples") sample_measure = measure;
-  }
-}
-
-Weight ReportInput::samples_in(RowId row) const {
-  return sample_measure == no_id<MeasureId> ? 1 : profile.weights[sample_measure][row];
-}
-
-void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows) {
-  KeyNumbering<ScopeId, 7> numbering(input.keys, input.options, false);
-  const bool by_context = !input.options.has(ReportField::parent);
-  IdVector<ContextId, ScopeId> known(input.profile.contexts.size(), no_id<ScopeId>);
-  uint32_t members = 1;
-  for (ScopedRow& row : rows) {
-    ScopeId& scope = known[input.profile.rows[row.row].context];
-    if (!by_context || scope == no_id<ScopeId>) scope = numbering.number({.row = row.row});
-    row.scope = scope;
-    members = std::max(members, row.member + 1);
-  }
-  // A counting sort, by scope and then member.
-  const auto bucket = [&](const ScopedRow& row) {
-    return (index_of(row.scope) * members) + row.member;
-  };
-  std::vector<uint32_t> next(numbering.count() * members);
-  for (const ScopedRow& row : rows) ++next[bucket(row)];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  std::vector<ScopedRow> sorted(rows.size());
-  for (const ScopedRow& row : rows) sorted[next[bucket(row)]++] = row;
-  rows = std::move(sorted);
-}
-
-std::vector<ReportEntry> sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
-                                     size_t members) {
-  constexpr size_t rows_worth_a_thread = 20'000;
-  const auto parts = static_cast<unsigned>(
-      std::min<size_t>(input.options.jobs, 1 + (rows.size() / rows_worth_a_thread)));
-  std::vector<std::vector<PartialEntry>> partials(parts);
-  parallel_ranges(parts, rows.size(), [&](size_t part, size_t begin, size_t end) {
-    partials[part] = PlaceSums(input).sum(rows.subspan(begin, end - begin));
-  });
-
-  // An entry takes its looks from the leader's samples if it has any.
-  const auto earliness = [&](const Sighting& sighting) {
-    return std::pair(input.profile.context_of(sighting.row).event,
-                     input.profile.rows[sighting.row].first_time);
-  };
-  std::vector<ReportEntry> entries;
-  HashMap<std::array<size_t, 2>, size_t> known;
-  for (const auto& part : partials) {
-    for (const PartialEntry& partial : part) {
-      const auto [found, is_new] =
-          known.try_emplace({index_of(partial.in.scope), index_of(partial.place)}, entries.size());
-      if (is_new) {
-        entries.push_back(
-            {partial.sighting, partial.in.scope, partial.place, 0, std::vector<Amounts>(members)});
-      }
-      ReportEntry& entry = entries[found->second];
-      if (earliness(partial.sighting) < earliness(entry.sighting))
-        entry.sighting = partial.sighting;
-      entry.longest_chain = std::max(entry.longest_chain, partial.longest_chain);
-      entry.amounts[partial.in.member].add(partial.amounts);
-    }
-  }
-  return entries;
+  return merger.take();
 }
 
 }  // namespace proflens

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analyze/report/keys.h"
+#include "analyze/report/input.h"
 
 namespace proflens {
 
@@ -13,13 +13,25 @@ struct Amounts {
   Weight user = 0;
   Weight samples = 0;
 
-  void add(const Amounts& other);
-  Weight of(ReportField field) const;
+  void add(const Amounts& other) {
+    add_weight(children, other.children);
+    add_weight(self, other.self);
+    add_weight(system, other.system);
+    add_weight(user, other.user);
+    add_weight(samples, other.samples);
+  }
+  Weight of(ReportField field) const {
+    switch (field) {
+      case ReportField::children: return children;
+      case ReportField::system: return system;
+      case ReportField::user: return user;
+      case ReportField::samples: return samples;
+      default: return self;
+    }
+  }
 };
 
-// Entries are told apart by the keys of the sample (their scope) and of the frame (their place).
-enum class ScopeId : uint32_t {};
-enum class PlaceId : uint32_t {};
+enum class ReportEntryId : uint32_t {};
 
 // A row of the report.
 struct ReportEntry {
@@ -27,44 +39,42 @@ struct ReportEntry {
   ScopeId scope{};
   PlaceId place{};
   uint32_t longest_chain = 0;
-  std::vector<Amounts> amounts;     // one for each event of the table
-  std::vector<ReportEntry> nested;  // the next level of a hierarchy
-  bool nested_too_small = false;    // it has such entries, but all are under the percent limit
 };
 
-struct Places {
-  Places(const Chains& chains, const ReportKeys& keys, const ReportOptions& options);
+class ReportEntries {
+ public:
+  // Each entry has amounts for each member, that is, for each event of its table.
+  explicit ReportEntries(size_t members = 1) : members_(members) {}
 
-  IdVector<StepId, PlaceId> as_leaf;
-  IdVector<StepId, PlaceId> in_chain;
-  size_t count = 0;
+  void reserve(size_t count) {
+    entries_.reserve(count);
+    amounts_.reserve(count * members_);
+  }
+  ReportEntryId add(const ReportEntry& entry) {
+    for (size_t member = 0; member < members_; ++member) amounts_.emplace_back();
+    return entries_.add(entry);
+  }
+
+  size_t size() const { return entries_.size(); }
+  size_t members() const { return members_; }
+  IdRange<ReportEntryId> ids() const { return entries_.ids(); }
+  ReportEntry& operator[](ReportEntryId id) { return entries_[id]; }
+  const ReportEntry& operator[](ReportEntryId id) const { return entries_[id]; }
+  std::span<Amounts> amounts(ReportEntryId id) {
+    return {&amounts_[index_of(id) * members_], members_};
+  }
+  std::span<const Amounts> amounts(ReportEntryId id) const {
+    return {&amounts_[index_of(id) * members_], members_};
+  }
+
+ private:
+  size_t members_;
+  IdVector<ReportEntryId, ReportEntry> entries_;
+  std::vector<Amounts> amounts_;
 };
-
-struct ScopedRow {
-  RowId row{};
-  ScopeId scope{};
-  uint32_t member = 0;  // which of the table's events it belongs to
-};
-
-// What the stages of a report share.
-struct ReportInput {
-  ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries);
-
-  Weight samples_in(RowId row) const;
-
-  const Profile& profile;
-  const ReportOptions& options;
-  const Chains chains;
-  const ReportKeys keys;
-  const Places places;
-  MeasureId sample_measure = no_id<MeasureId>;
-};
-
-// Sets each row's scope, and sorts the rows by it.
-void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows);
 
 // In no particular order.
-std::vector<ReportEntry> sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
-                                     size_t members);
+ReportEntries sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
+                          size_t members);
 
 }  // namespace proflens

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/hash.h"
+#include "base/index_order.h"
 #include "base/text.h"
 #include "binary/binary.h"
 
@@ -129,15 +130,18 @@ void ReportKeys::number_graph_frames() {
     if (step.inlined) return {UINT64_MAX, 1, index_of(function.name)};
     return {module, ~function.start, uint64_t{1} << 32 | index_of(function.name)};
   };
-  HashMap<FrameKey, uint32_t> ids;
-  for (const StepId id : chains_.steps().ids()) {
-    graph_ids_.add(ids.try_emplace(key_of(id), static_cast<uint32_t>(ids.size())).first->second);
+  std::vector<FrameKey> keys;
+  keys.reserve(chains_.steps().size());
+  for (const StepId id : chains_.steps().ids()) keys.push_back(key_of(id));
+  IndexOrder order(keys.size());
+  for (const size_t part : {2, 1, 0})
+    order.sort_by([&](size_t index) { return keys[index][part]; });
+  graph_ids_.resize(keys.size());
+  uint32_t number = 0;
+  for (size_t at = 0; at < order.size(); ++at) {
+    if (at > 0 && keys[order[at]] != keys[order[at - 1]]) ++number;
+    graph_ids_[id_at<StepId>(order[at])] = number;
   }
-  std::vector<std::pair<FrameKey, uint32_t>> sorted(ids.begin(), ids.end());
-  std::ranges::sort(sorted);
-  std::vector<uint32_t> rank(sorted.size());
-  for (uint32_t index = 0; index < sorted.size(); ++index) rank[sorted[index].second] = index;
-  for (uint32_t& id : graph_ids_) id = rank[id];
 }
 
 const ReportKeys::SourceNames& ReportKeys::source_of(const Sighting& sighting) const {
@@ -170,12 +174,12 @@ uint64_t ReportKeys::identity(ReportField key, const Sighting& sighting) const {
 std::string_view ReportKeys::name(ReportField key, const Sighting& sighting) const {
   const Step& step = chains_.steps()[sighting.step];
   switch (key) {
-    case ReportField::comm:
-    case ReportField::parent:
-    case ReportField::cgroup: return profile_.strings[id_at<StringId>(identity(key, sighting))];
-    case ReportField::dso:
-    case ReportField::srcline:
-    case ReportField::srcfile: return names_[id_at<StringId>(identity(key, sighting))];
+    case ReportField::comm: return profile_.strings[profile_.context_of(sighting.row).comm];
+    case ReportField::parent: return profile_.strings[parents_[sighting.row]];
+    case ReportField::cgroup: return profile_.strings[profile_.context_of(sighting.row).cgroup];
+    case ReportField::dso: return names_[module_names_[step.module]];
+    case ReportField::srcline: return names_[source_of(sighting).line];
+    case ReportField::srcfile: return names_[source_of(sighting).file];
     case ReportField::symbol: return step.resolved() ? profile_.name_of(step.function) : "";
     default: return "";
   }

@@ -32,6 +32,12 @@ enum class ReportField : uint8_t {
 
 constexpr bool is_amount(ReportField field) { return field <= ReportField::period; }
 constexpr bool is_frame_key(ReportField field) { return field >= ReportField::dso; }
+// Whether its name alone tells its values apart.
+constexpr bool is_name(ReportField key) {
+  using enum ReportField;
+  return key == comm || key == parent || key == cgroup || key == dso || key == srcline ||
+         key == srcfile;
+}
 
 enum class GraphMode : uint8_t { none, graph, fractal, flat, folded };
 enum class GraphKey : uint8_t { function, address, srcline };

@@ -1,6 +1,5 @@
 #include "analyze/report/tables.h"
 
-#include "analyze/report/arrange.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -114,9 +113,8 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
     if (!has_rows[index] && table.samples == 0) continue;
     for (const Weight total : table.totals) add_weight(table.period, total);
     assign_scopes(input, table.rows);
-    std::vector<ReportEntry> entries = sum_entries(input, table.rows, table.events.size());
-    for (const ReportEntry& entry : entries) table.sightings.push_back(entry.sighting);
-    table.entries = arrange_entries(input, std::move(entries), table.totals[0]);
+    table.entries = sum_entries(input, table.rows, table.events.size());
+    table.lines = arrange_entries(input, table.entries, table.totals[0]);
     filled.push_back(std::move(table));
   }
   return filled;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analyze/report/entries.h"
+#include "analyze/report/arrange.h"
 
 namespace proflens {
 
@@ -14,9 +14,8 @@ struct ReportTable {
   Weight graph_total = 0;      // perf's graphs stay absolute under --percentage relative
   Weight samples = 0;
   Weight period = 0;
-  std::vector<ReportEntry> entries;
-  // The earliest sighting of every entry, also of those that limits leave out: they set widths.
-  std::vector<Sighting> sightings;
+  ReportEntries entries;  // also those that limits leave out: they set widths
+  std::vector<ReportLine> lines;
   std::vector<ScopedRow> rows;  // those that pass the filters, sorted by scope
 };
 

@@ -153,6 +153,9 @@ Needs report_needs(const ReportRequest& request) {
   needs.stacks = has_graph || options.has(parent) || (options.children && !request.hierarchy);
   needs.recorded_chains = true;
   needs.threads = true;
+  needs.merge_namesakes = !options.has(pid) && !options.has(tid) && options.filters.pids.empty() &&
+                          options.filters.tids.empty() && request.load.filters.pids.empty() &&
+                          request.load.filters.tids.empty();
   needs.cpus = options.has(cpu);
   needs.cgroups = options.has(cgroup);
   needs.time_step = options.has(time) ? request.time_quantum : 0;

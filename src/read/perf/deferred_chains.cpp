@@ -4,7 +4,6 @@ namespace proflens {
 namespace {
 
 constexpr uint64_t deferred_user_marker = static_cast<uint64_t>(-640);
-constexpr uint64_t plain_user_marker = static_cast<uint64_t>(-512);
 constexpr size_t marker_and_cookie_bytes = 16;
 
 std::string_view chain_in_body(const Sample& sample, Cursor body) {
@@ -48,7 +47,7 @@ void DeferredChains::join(const Waiting& waiting, std::string_view user_chain) {
   const std::endian order = header_.order;
   const std::string_view chain = chain_in_body(waiting.sample, {waiting.body, order, header_.file});
   std::string entries(chain.substr(0, chain.size() - marker_and_cookie_bytes));
-  entries.append(word_in_order(plain_user_marker, order)).append(user_chain);
+  entries.append(word_in_order(user_chain_marker, order)).append(user_chain);
   std::string body = waiting.body;
   body.replace(chain.data() - 8 - waiting.body.data(), 8 + chain.size(),
                word_in_order(entries.size() / 8, order) + entries);

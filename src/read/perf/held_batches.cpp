@@ -30,7 +30,11 @@ HeldBatches::Evicted HeldBatches::evict(SampleBatch& batch) {
   const std::shared_ptr<Block> block = std::move(batch.block);
   Evicted evicted{
       spill({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(Sample)}),
-      samples.size(), block->file, block->file_offset, block->size};
+      samples.size()};
+  if (!block) return evicted;
+  evicted.bytes_file = block->file;
+  evicted.bytes_offset = block->file_offset;
+  evicted.byte_count = block->size;
   if (evicted.bytes_file == nullptr) {
     evicted.bytes_offset = spill({block->bytes.data(), block->size});
     evicted.bytes_file = &*scratch_;
@@ -42,6 +46,7 @@ void HeldBatches::restore(SampleBatch& batch, const Evicted& evicted) {
   batch.samples.resize(evicted.sample_count);
   scratch_->read_at(evicted.samples_offset, {reinterpret_cast<char*>(batch.samples.data()),
                                              evicted.sample_count * sizeof(Sample)});
+  if (evicted.bytes_file == nullptr) return;
   batch.block = pool_.take();
   batch.block->size = evicted.bytes_file->read_at(
       evicted.bytes_offset, std::span(batch.block->bytes).first(evicted.byte_count));

@@ -22,9 +22,9 @@ class HeldBatches {
   struct Evicted {
     uint64_t samples_offset;
     size_t sample_count;
-    const File* bytes_file;
-    uint64_t bytes_offset;
-    size_t byte_count;
+    const File* bytes_file = nullptr;  // none for a batch without a block
+    uint64_t bytes_offset = 0;
+    size_t byte_count = 0;
   };
   struct Held {
     SampleBatch batch;

@@ -4,34 +4,18 @@
 
 #include "binary/binary_store.h"
 #include "model/needs.h"
-#include "read/perf/shared_ids.h"
+#include "read/perf/location_table.h"
 #include "read/perf/timeline.h"
 
 namespace proflens {
 
-// How an address came to be in a stack: see Location.
-struct FrameRole {
-  CpuMode mode = CpuMode::unknown;
-  bool is_return = false;
-  bool unwound = false;
-  bool outside_chain = false;
-
-  bool operator==(const FrameRole&) const = default;
-};
-
-struct LocationKey {
-  MappingId mapping{};
-  FrameRole role;
-  uint64_t address = 0;
-
-  bool operator==(const LocationKey&) const = default;
-};
+class SymbolTable;
 
 // Gives addresses their location ids, through caches that belong to one worker. When a view needs
 // only functions, all addresses of a function get one id; far fewer stacks are then distinct.
 class Locator {
  public:
-  Locator(SharedIds<LocationKey>& locations, BinaryStore& binaries, const Needs& needs);
+  Locator(LocationTable& locations, BinaryStore& binaries, const Needs& needs);
 
   // Must come before the addresses of a sample.
   void enter(const TaskState& state) {
@@ -39,10 +23,10 @@ class Locator {
   }
   LocationId locate(uint64_t address, FrameRole role) {
     const uint32_t tag = (role.mode == CpuMode::user ? user_tag_ : kernel_tag_) | tag_of(role);
-    CacheEntry& entry = cache_[slot_of(address, role.is_return)];
+    const size_t slot = slot_of(address, role.is_return);
+    const CacheEntry& entry = cache_[slot];
     if (address - entry.start >= entry.length || entry.tag != tag) [[unlikely]] {
-      entry = look_up(address, role);
-      entry.tag = tag & ((1U << tag_bits) - 1);
+      refill(slot, address, role, tag);
     }
     return entry.id;
   }
@@ -62,6 +46,12 @@ class Locator {
     uint32_t tag : tag_bits = 0;  // the address space's number, and the role
   };
 
+  struct OpenModule {
+    const Binary* binary = nullptr;
+    const SymbolTable* symbols = nullptr;
+    LocationTable::FunctionNotes notes;  // a mapping and role, above the id that they gave
+  };
+
   size_t slot_of(uint64_t address, bool is_return) const {
     const uint64_t key = ((address >> slot_shift_) * 2) + (is_return ? 1 : 0);
     return (key * 0x9e3779b97f4a7c15) >> (64 - cache_bits);
@@ -71,18 +61,21 @@ class Locator {
            (role.unwound ? 2 : 0) | (role.outside_chain ? 1 : 0);
   }
   void change_state(const TaskState& state);
-  CacheEntry look_up(uint64_t address, FrameRole role);
+  void refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag);
   bool needs_address(const Region& region, FrameRole role) const;
+  const OpenModule& open(const MappedModule& module);
   CacheEntry look_up_function(const Region& region, LocationKey key);
-  LocationId id_of(const LocationKey& key);
+  LocationId id_of_address(const LocationKey& key);
 
-  SharedIds<LocationKey>& locations_;
+  LocationTable& locations_;
   BinaryStore& binaries_;
   const Needs& needs_;
   int slot_shift_;
   std::vector<CacheEntry> cache_;
+  // Of entries for functions. Those hold in any address space that has the region there.
+  std::vector<MappingId> cached_regions_;
   HashMap<LocationKey, LocationId> known_;
-  IdVector<ModuleId, const Binary*> opened_;
+  IdVector<ModuleId, OpenModule> opened_;
   HashMap<AddressSpace, uint32_t> space_tags_;
   TaskState state_;
   uint32_t user_tag_ = 0;

@@ -1,24 +1,47 @@
 #include "read/perf/profile_collector.h"
 
-#include <algorithm>
-#include <tuple>
+#include <array>
 
 #include "binary/binary.h"
 #include "model/profile_builder.h"
 #include "read/perf/jit_generations.h"
 
 namespace proflens {
+namespace {
+
+// The block was read by another core, so each sample would start with a cache miss.
+inline void prefetch_bodies(const SampleBatch& batch, const Sample& sample,
+                            const StackBuilder& builder) {
+  constexpr ptrdiff_t far = 8;
+  constexpr size_t line_bytes = 64;
+  if (&batch.samples.back() - &sample < 2 * far) return;
+  const Sample* ahead = &sample;
+  __builtin_prefetch(&ahead[2 * far].ip);
+  __builtin_prefetch(&ahead[2 * far].state);
+  __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
+  builder.prefetch(ahead[far / 2].ip);
+  const std::string_view chain = batch.body(ahead[2]).substr(0, 16 * line_bytes);
+  for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
+}
+
+}  // namespace
+
+struct ProfileCollector::Worker {
+  unsigned number;
+  StackBuilder builder;
+  JitEpochs jit_epochs;
+  RecentRows recent;
+  std::array<std::pair<ContextKey, uint32_t>, 16> recent_contexts;
+};
 
 ProfileCollector::ProfileCollector(const ReadContext& context, std::endian order)
     : context_(context),
       order_(order),
       counts_(context.jobs),
       user_frames_(context, order),
-      builders_(context.jobs) {}
+      workers_(context.jobs) {}
 
-uint64_t ProfileCollector::ip_of(const SampleBatch& batch, const Sample& sample) const {
-  return fixed_field<uint64_t>(batch.body(sample), sample.source->layout.ip, order_, 0);
-}
+ProfileCollector::~ProfileCollector() = default;
 
 // A worker that meets a binary while another loads it has to wait. Looking over the batch first
 // lets it load some other binary in that time, and overlaps all loading with the reading.
@@ -26,116 +49,115 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
   constexpr size_t stride = 32;
   for (size_t index = 0; index < batch.samples.size(); index += stride) {
     const Sample& sample = batch.samples[index];
-    const Region* region = sample.state.space(sample.mode).find(ip_of(batch, sample));
+    const Region* region = sample.state.space(sample.mode).find(sample.ip);
     if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
       context_.binaries.open(region->module->module).symbols();
     }
   }
 }
 
-// The block was read by another core, so each sample would start with a cache miss.
-inline void ProfileCollector::prefetch_ahead(const SampleBatch& batch, const Sample& sample,
-                                             const StackBuilder& builder) const {
-  constexpr ptrdiff_t far = 8;
-  constexpr size_t line_bytes = 64;
-  if (&batch.samples.back() - &sample < 2 * far) return;
-  const Sample* ahead = &sample;
-  __builtin_prefetch(&ahead[2 * far]);
-  __builtin_prefetch(&ahead[2 * far].state);
-  __builtin_prefetch(batch.body(ahead[far]).data());
-  __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
-  builder.prefetch(ip_of(batch, ahead[far / 2]));
-  if (!context_.needs.stacks) return;
-  const std::string_view chain = batch.body(ahead[2]).substr(0, 16 * line_bytes);
-  for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
+void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
+  if (!workers_[worker]) {
+    workers_[worker] = std::make_unique<Worker>(
+        worker, StackBuilder(locations_, context_.binaries, context_.needs, order_),
+        JitEpochs(context_.binaries));
+  }
+  load_unclaimed_symbols(batch);
+  batch.block ? add_bodies(*workers_[worker], batch) : add_leaves(*workers_[worker], batch);
 }
 
-void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
+[[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
+                                                           Stack stack, uint64_t cgroup,
+                                                           int32_t cpu) {
   const Needs& needs = context_.needs;
-  if (!builders_[worker]) {
-    builders_[worker] =
-        std::make_unique<StackBuilder>(locations_, context_.binaries, needs, order_);
+  const TaskState& state = sample.state;
+  const TaskId task = needs.merge_namesakes ? state.namesake : state.task;
+  const ContextKey key{
+      .time = needs.time_step == 0 ? 0 : sample.time - (sample.time % needs.time_step),
+      .cgroup = cgroup,
+      .jit_epoch = worker.jit_epochs.at(state.user, sample.time),
+      .event = sample.event,
+      .task = needs.threads ? task : no_id<TaskId>,
+      .cpu = cpu,
+      .mode = static_cast<uint32_t>(sample.mode)};
+  auto& [recent_key, context] =
+      worker
+          .recent_contexts[(key.mode + (2 * index_of(key.event))) % worker.recent_contexts.size()];
+  if (key != recent_key) [[unlikely]] {
+    recent_key = key;
+    context = needs.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
   }
-  StackBuilder& builder = *builders_[worker];
-  builder.start_batch();
-  load_unclaimed_symbols(batch);
-  JitEpochs jit_epochs(context_.binaries);
-  std::optional<ContextKey> last_key;
-  uint32_t context = 0;
+  worker.recent.add(
+      stack, context,
+      {1, static_cast<Weight>(sample.period), sample.time, sample.moment.sequence, state.task});
+  if (worker.recent.is_full()) [[unlikely]] {
+    counts_.add(worker.number, worker.recent);
+    worker.recent.clear();
+  }
+}
+
+void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch) {
+  constexpr ptrdiff_t look_ahead = 6;
   for (const Sample& sample : batch.samples) {
-    prefetch_ahead(batch, sample, builder);
+    if (&batch.samples.back() - &sample >= 2 * look_ahead) {
+      __builtin_prefetch(&(&sample)[2 * look_ahead].ip);
+      __builtin_prefetch(&(&sample)[2 * look_ahead].state);
+      worker.builder.prefetch((&sample)[look_ahead].ip);
+    }
+    const LocationId leaf = worker.builder.leaf(sample);
+    count(worker, sample, {&leaf, 1}, 0, -1);
+  }
+}
+
+void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
+  const Needs& needs = context_.needs;
+  worker.builder.start_batch();
+  for (const Sample& sample : batch.samples) {
+    prefetch_bodies(batch, sample, worker.builder);
     const SampleLayout& layout = sample.source->layout;
-    const std::string_view body = batch.body(sample);
     Cursor cursor = batch.cursor(sample, order_);
-    if (sample.period > INT64_MAX) throw cursor.error("a sample's period is more than 63 bits");
     cursor.skip(layout.fixed_bytes);
     const SampleTail tail = read_sample_tail(sample.source->attribute, cursor);
-    const auto time = fixed_field<uint64_t>(body, layout.time, order_, 0);
-
-    const ContextKey key{.time = needs.time_step == 0 ? 0 : time - (time % needs.time_step),
-                         .cgroup = needs.cgroups ? tail.cgroup : 0,
-                         .jit_epoch = jit_epochs.at(sample.state.user, time),
-                         .event = sample.event,
-                         .task = needs.threads ? sample.state.task : no_id<TaskId>,
-                         .cpu = needs.cpus ? fixed_field(body, layout.cpu, order_, -1) : -1,
-                         .mode = static_cast<uint32_t>(sample.mode)};
-    if (key != last_key) {
-      context = needs.time_step == 1 ? contexts_.new_id(key) : contexts_.id_of(key);
-    }
-    last_key = key;
     const Stack stack =
-        builder.build(sample, ip_of(batch, sample), tail, user_frames_.find(worker, sample, tail));
-    counts_.add(worker, stack, context,
-                {1, static_cast<Weight>(sample.period), time, sample.moment.sequence});
+        worker.builder.build(sample, tail, user_frames_.find(worker.number, sample, tail));
+    count(worker, sample, stack, needs.cgroups ? tail.cgroup : 0,
+          needs.cpus ? fixed_field(batch.body(sample), layout.cpu, order_, -1) : -1);
   }
 }
 
 void ProfileCollector::finish(const Timeline& timeline, Profile& profile) {
+  const Needs& needs = context_.needs;
+  for (std::unique_ptr<Worker>& worker : workers_) {
+    if (worker) counts_.add(worker->number, worker->recent);
+    worker.reset();
+  }
   timeline.regions().copy_to(profile);
-  SampleCounts::Result counted = counts_.finish(add_locations(profile), context_.jobs);
-  profile.stacks = std::move(counted.stacks);
-
   ProfileBuilder builder(profile);
   const MeasureId samples = builder.add_measure({"samples", "count"});
   profile.measure = builder.add_measure({"period", "count"});
-  profile.rows.reserve(counted.rows.size());
-  for (auto& column : profile.weights) column.reserve(counted.rows.size());
+  profile.rows.reserve(counts_.row_count());
+  for (auto& column : profile.weights) column.reserve(counts_.row_count());
+
   const std::vector<ContextKey> keys = contexts_.keys();
   profile.contexts.reserve(keys.size());
-  std::vector<ContextId> context_ids(keys.size(), no_id<ContextId>);
-  for (const auto& [stack, key, tally] : counted.rows) {
-    if (context_ids[key] == no_id<ContextId>) {
-      const Context context = context_for(keys[key], timeline, profile.strings);
-      context_ids[key] =
-          context_.needs.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
+  std::vector<ContextId> of_key(keys.size(), no_id<ContextId>);
+  HashMap<std::array<size_t, 2>, ContextId> of_namesake;
+  const auto add_row = [&](StackId stack, uint32_t number, const Tally& tally) {
+    ContextKey key = keys[number];
+    ContextId* id = &of_key[number];
+    if (needs.threads && key.task != tally.first_task) {
+      key.task = tally.first_task;
+      id = &of_namesake.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
     }
-    profile.rows.add({stack, context_ids[key], tally.first_time});
+    if (*id == no_id<ContextId>) {
+      const Context context = context_for(key, timeline, profile.strings);
+      *id = needs.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
+    }
+    profile.rows.add({stack, *id, tally.first_time});
     profile.weights[samples].add(tally.samples);
     profile.weights[profile.measure].add(tally.period);
-  }
-}
-
-// Sorted by mapping and address. Returns the new id of each of the workers' ids.
-IdVector<LocationId, LocationId> ProfileCollector::add_locations(Profile& profile) const {
-  std::vector<std::pair<LocationKey, LocationId>> sorted;
-  for (const LocationKey& key : locations_.keys()) {
-    sorted.emplace_back(key, id_at<LocationId>(sorted.size()));
-  }
-  std::ranges::sort(sorted, {}, [](const auto& entry) {
-    const LocationKey& key = entry.first;
-    return std::tuple(key.mapping, key.address, std::bit_cast<uint32_t>(key.role));
-  });
-  IdVector<LocationId, LocationId> renumbered(sorted.size());
-  profile.locations.reserve(sorted.size());
-  for (const auto& [key, id] : sorted) {
-    renumbered[id] = profile.locations.add({.address = key.address,
-                                            .mapping = key.mapping,
-                                            .mode = key.role.mode,
-                                            .is_return = key.role.is_return,
-                                            .unwound = key.role.unwound,
-                                            .outside_chain = key.role.outside_chain});
-  }
-  return renumbered;
+  };
+  profile.stacks = counts_.finish(locations_.copy_to(profile), context_.jobs, add_row);
 }
 
 Context ProfileCollector::context_for(const ContextKey& key, const Timeline& timeline,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "read/format.h"
@@ -13,6 +12,7 @@ namespace proflens {
 class ProfileCollector {
  public:
   ProfileCollector(const ReadContext& context, std::endian order);
+  ~ProfileCollector();
 
   void add(unsigned worker, const SampleBatch& batch);
   // Adds modules, locations, stacks, contexts, rows, and the measures "samples" and "period".
@@ -27,25 +27,25 @@ class ProfileCollector {
     EventId event{};
     TaskId task = no_id<TaskId>;
     int32_t cpu = -1;
-    uint32_t mode = 0;
+    uint32_t mode = UINT32_MAX;
 
     bool operator==(const ContextKey&) const = default;
   };
+  struct Worker;
 
-  uint64_t ip_of(const SampleBatch& batch, const Sample& sample) const;
   void load_unclaimed_symbols(const SampleBatch& batch) const;
-  void prefetch_ahead(const SampleBatch& batch, const Sample& sample,
-                      const StackBuilder& builder) const;
-  IdVector<LocationId, LocationId> add_locations(Profile& profile) const;
+  void add_leaves(Worker& worker, const SampleBatch& batch);
+  void add_bodies(Worker& worker, const SampleBatch& batch);
+  void count(Worker& worker, const Sample& sample, Stack stack, uint64_t cgroup, int32_t cpu);
   static Context context_for(const ContextKey& key, const Timeline& timeline, StringPool& strings);
 
   const ReadContext& context_;
   std::endian order_;
-  SharedIds<LocationKey> locations_;
+  LocationTable locations_;
   SharedIds<ContextKey> contexts_;
   SampleCounts counts_;
   UserFrameFinder user_frames_;
-  std::vector<std::unique_ptr<StackBuilder>> builders_;
+  std::vector<std::unique_ptr<Worker>> workers_;
 };
 
 }  // namespace proflens

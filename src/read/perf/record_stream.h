@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/cursor.h"
 #include "base/decompress.h"
 #include "base/diagnostics.h"
 #include "base/progress.h"
@@ -19,6 +20,22 @@ class RecordStream {
 
   // False at the end. The record lies in block().
   bool next(Record& record);
+  // A shortcut after a sample. False, and no record is taken, unless another lies right behind.
+  bool next_sample(Record& record) {
+    Window& window = *current_;
+    if (window.unsplit() < record_header_bytes) return false;
+    const char* start = &window.block->bytes[window.position];
+    const size_t size = load<uint16_t>(start + 6, order_);
+    if (RecordType{load<uint32_t>(start, order_)} != RecordType::sample ||
+        size < record_header_bytes || size > window.unsplit()) {
+      return false;
+    }
+    if (&window == &plain_) record.file_offset += record.body.size() + record_header_bytes;
+    record.misc = load<uint16_t>(start + 4, order_);
+    record.body = {start + record_header_bytes, size - record_header_bytes};
+    window.position += size;
+    return true;
+  }
   const std::shared_ptr<Block>& block() const { return current_->block; }
 
  private:

@@ -12,6 +12,8 @@ namespace proflens {
 // A sample record, with the few fields that the scanner had to read.
 struct Sample {
   Moment moment;  // its time is 0 in a file that must be taken in file order
+  uint64_t time = 0;
+  uint64_t ip = 0;
   uint64_t period = 0;
   const PerfEvent* source = nullptr;  // gives the record's layout
   EventId event{};                    // differs from the source for a counter read by its leader
@@ -23,9 +25,9 @@ struct Sample {
   TaskState state;  // set when the batch is released
 };
 
-// The samples of one block, in file order.
+// Samples in file order.
 struct SampleBatch {
-  std::shared_ptr<Block> block;
+  std::shared_ptr<Block> block;  // has their bodies; null if those are not needed
   std::vector<Sample> samples;
   uint64_t newest_time = 0;
   // For errors. In decompressed blocks the offset is that of a compressed record nearby.

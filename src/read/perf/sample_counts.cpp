@@ -1,127 +1,144 @@
 #include "read/perf/sample_counts.h"
 
-#include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
+#include <bit>
 
+#include "base/index_order.h"
 #include "base/parallel.h"
 
 namespace proflens {
 
-void Tally::add(const Tally& other) {
-  samples += other.samples;
-  add_weight(period, other.period);
-  first_time = std::min(first_time, other.first_time);
-  first_sequence = std::min(first_sequence, other.first_sequence);
-}
+SampleCounts::SampleCounts(unsigned workers)
+    : shards_(std::min<size_t>(std::bit_ceil(size_t{8} * workers), 256)), stores_(workers) {}
 
-bool SampleCounts::KeyOperations::operator()(const Probe& probe, const Key& key) const {
-  return probe.hash == key.hash && probe.stack.size() == key.entry->stack.size() &&
-         std::memcmp(probe.stack.data(), key.entry->stack.data(), probe.stack.size_bytes()) == 0;
-}
-
-void SampleCounts::add(unsigned worker, Stack stack, uint32_t context, const Tally& tally) {
-  constexpr size_t recent_slots = 8192;
+void SampleCounts::add(unsigned worker, const RecentRows& recent) {
   Store& store = stores_[worker];
-  if (store.recent.empty()) store.recent.resize(recent_slots);
-  const LocationId only_frame = stack.size() == 1 ? stack[0] : no_id<LocationId>;
-  const Probe probe{
-      stack.size() == 1 ? hash_words(only_frame) : hash_bytes(stack.data(), stack.size_bytes()),
-      stack};
-  Recent& recent = store.recent[(probe.hash + context) % recent_slots];
-  if (recent.hash == probe.hash && recent.context == context && recent.entry != nullptr &&
-      (stack.size() == 1 ? recent.only_frame == only_frame
-                         : KeyOperations{}(probe, {recent.hash, recent.entry}))) {
-    recent.tally.add(tally);
-    return;
+  store.by_shard.resize(shards_.size());
+  const size_t mask = shards_.size() - 1;
+  for (const auto& row : recent.rows())
+    store.by_shard[(row.stack_hash >> 56) & mask].push_back(&row);
+  // Workers start far apart, so that they do not queue up behind each other.
+  const size_t first = worker * shards_.size() / stores_.size();
+  for (size_t step = 0; step < shards_.size(); ++step) {
+    const size_t index = (first + step) & mask;
+    if (store.by_shard[index].empty()) continue;
+    add_to_shard(shards_[index], store, recent, store.by_shard[index]);
+    store.by_shard[index].clear();
   }
-  flush(recent);
-  recent = {probe.hash, add_shared(store, probe, context, tally), context, only_frame};
 }
 
-SampleCounts::Entry* SampleCounts::add_shared(Store& store, const Probe& probe, uint32_t context,
-                                              const Tally& tally) {
-  Shard& shard = shards_[shard_of(probe.hash)];
+void SampleCounts::Shard::make_room(size_t more) {
+  if (4 * (used + more) < 3 * slots.size()) return;
+  const std::vector<Slot> old =
+      std::exchange(slots, std::vector<Slot>(std::bit_ceil(((used + more) * 4 / 3) + 2)));
+  for (const Slot& slot : old) {
+    if (slot.entry == nullptr) continue;
+    size_t at = home_of(slot.hash);
+    while (slots[at].entry != nullptr) at = (at + 1) & (slots.size() - 1);
+    slots[at] = slot;
+  }
+}
+
+void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& recent,
+                                std::span<const RecentRows::Recent* const> rows) {
   const std::scoped_lock lock(shard.mutex);
-  if (const auto known = shard.stacks.find(probe); known != shard.stacks.end()) {
-    add_to_entry(shard, known->entry, context, tally);
-    return known->entry;
+  shard.make_room(rows.size());
+  const size_t mask = shard.slots.size() - 1;
+  const auto next_candidate = [&](size_t at, uint64_t hash) {
+    while (shard.slots[at].entry != nullptr && shard.slots[at].hash != hash) at = (at + 1) & mask;
+    return at;
+  };
+  for (const auto* row : rows) __builtin_prefetch(&shard.slots[shard.home_of(row->stack_hash)]);
+  for (const auto* row : rows) {
+    Entry* entry =
+        shard.slots[next_candidate(shard.home_of(row->stack_hash), row->stack_hash)].entry;
+    if (entry == nullptr) continue;
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + 1);
   }
-  store.entries.push_back({store.memory.copy(probe.stack), context, no_id<StackId>, tally});
-  shard.stacks.insert({probe.hash, &store.entries.back()});
-  return &store.entries.back();
-}
-
-void SampleCounts::add_to_entry(Shard& shard, Entry* entry, uint32_t context, const Tally& tally) {
-  (entry->context == context ? entry->tally : shard.others[{entry, context}]).add(tally);
-}
-
-void SampleCounts::flush(Recent& recent) {
-  if (recent.tally.samples == 0) return;
-  Shard& shard = shards_[shard_of(recent.hash)];
-  const std::scoped_lock lock(shard.mutex);
-  add_to_entry(shard, recent.entry, recent.context, std::exchange(recent.tally, {}));
-}
-
-SampleCounts::Result SampleCounts::finish(const IdVector<LocationId, LocationId>& renumbered,
-                                          unsigned jobs) {
-  constexpr size_t parts_per_store = 4;
-  for (Store& store : stores_) {
-    for (Recent& recent : store.recent) flush(recent);
+  for (const auto* row : rows) {
+    const Stack stack = recent.stack_of(*row);
+    size_t at = next_candidate(shard.home_of(row->stack_hash), row->stack_hash);
+    while (shard.slots[at].entry != nullptr &&
+           !RecentRows::same_frames(stack, shard.slots[at].entry->frames())) {
+      at = next_candidate((at + 1) & mask, row->stack_hash);
+    }
+    if (Entry* known = shard.slots[at].entry) {
+      (known->context == row->context ? known->tally : shard.others[{known, row->context}])
+          .add(row->tally);
+      continue;
+    }
+    auto* entry = new (store.memory.allocate(sizeof(Entry) + stack.size_bytes(), alignof(Entry)))
+        Entry{row->tally, row->context, row->depth};
+    std::ranges::copy(stack, entry->frames().begin());
+    shard.slots[at] = {row->stack_hash, entry};
+    ++shard.used;
+    store.entries.push_back(entry);
   }
-  Result result;
-  parallel_for(jobs, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
+}
+
+size_t SampleCounts::row_count() const {
+  size_t count = 0;
+  for (const Shard& shard : shards_) count += shard.used + shard.others.size();
+  return count;
+}
+
+StackTable SampleCounts::finish(const IdVector<LocationId, LocationId>& renumbered, unsigned jobs,
+                                const RowVisitor& visit) {
+  constexpr size_t parts_per_store = 8;
+  constexpr size_t rows_worth_a_thread = 5000;
+  for (Shard& shard : shards_) shard.slots = std::vector<Slot>();
+  IdVector<StackId, Stack> stacks;
+  const unsigned threads = row_count() < rows_worth_a_thread ? 1 : jobs;
+  parallel_for(threads, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
     if (task == 0) {
-      result = order_rows();
+      stacks = visit_in_order(visit);
       return;
     }
-    const std::deque<Entry>& entries = stores_[(task - 1) / parts_per_store].entries;
+    const std::vector<Entry*>& entries = stores_[(task - 1) / parts_per_store].entries;
     const size_t part = (task - 1) % parts_per_store;
-    const auto end = entries.begin() + (entries.size() * (part + 1) / parts_per_store);
-    for (auto entry = entries.begin() + (entries.size() * part / parts_per_store); entry != end;
-         ++entry) {
-      for (LocationId& id : entry->stack) id = renumbered[id];
+    const size_t end = entries.size() * (part + 1) / parts_per_store;
+    for (size_t index = entries.size() * part / parts_per_store; index < end; ++index) {
+      for (LocationId& id : entries[index]->frames()) id = renumbered[id];
     }
   });
-  return result;
+  Arena memory;
+  for (Store& store : stores_) memory.absorb(std::move(store.memory));
+  return {std::move(stacks), std::move(memory)};
 }
 
 // Numbering rows and stacks by their first samples makes them the same for any number of threads.
-SampleCounts::Result SampleCounts::order_rows() {
-  struct Place {
-    uint64_t sequence;
-    Entry* entry;
-    const Tally* tally;
-    uint64_t context;
-    bool operator<(const Place& other) const { return sequence < other.sequence; }
-    uint64_t operator>>(unsigned bits) const { return sequence >> bits; }
-  };
-  size_t stack_count = 0;
-  for (const Store& store : stores_) stack_count += store.entries.size();
-  std::vector<Place> places;
-  places.reserve(stack_count);
-  Arena memory;
-  for (Store& store : stores_) {
-    for (Entry& entry : store.entries) {
-      places.push_back({entry.tally.first_sequence, &entry, &entry.tally, entry.context});
-    }
-    memory.absorb(std::move(store.memory));
+IdVector<StackId, Stack> SampleCounts::visit_in_order(const RowVisitor& visit) {
+  constexpr size_t look_ahead = 16;
+  std::vector<Entry*> entries;
+  for (const Store& store : stores_) {
+    entries.insert(entries.end(), store.entries.begin(), store.entries.end());
   }
+  std::vector<const std::pair<const OtherContext, Tally>*> others;
   for (const Shard& shard : shards_) {
-    for (const auto& [key, tally] : shard.others) {
-      places.push_back({tally.first_sequence, key.entry, &tally, key.context});
-    }
+    for (const auto& other : shard.others) others.push_back(&other);
   }
-  boost::sort::spreadsort::integer_sort(places.begin(), places.end());
+  const auto tally_at = [&](size_t index) -> const Tally& {
+    return index < entries.size() ? entries[index]->tally : others[index - entries.size()]->second;
+  };
+  IndexOrder order(entries.size() + others.size());
+  order.sort_by([&](size_t index) { return tally_at(index).first_sequence; });
 
   IdVector<StackId, Stack> stacks;
-  stacks.reserve(stack_count);
-  std::vector<Counted> rows;
-  rows.reserve(places.size());
-  for (const Place& place : places) {
-    if (place.entry->id == no_id<StackId>) place.entry->id = stacks.add(place.entry->stack);
-    rows.push_back({place.entry->id, static_cast<uint32_t>(place.context), *place.tally});
+  stacks.reserve(entries.size());
+  for (size_t position = 0; position < order.size(); ++position) {
+    if (position + look_ahead < order.size()) {
+      const Tally& soon = tally_at(order[position + look_ahead]);
+      __builtin_prefetch(&soon);
+      __builtin_prefetch(&soon + 1);
+    }
+    const size_t index = order[position];
+    const OtherContext row = index < entries.size()
+                                 ? OtherContext{entries[index], entries[index]->context}
+                                 : others[index - entries.size()]->first;
+    if (row.entry->id == no_id<StackId>) row.entry->id = stacks.add(row.entry->frames());
+    visit(row.entry->id, static_cast<uint32_t>(row.context), tally_at(index));
   }
-  return {StackTable(std::move(stacks), std::move(memory)), std::move(rows)};
+  return stacks;
 }
 
 }  // namespace proflens

@@ -1,67 +1,42 @@
 // Adds samples up by stack and context, from several threads at once. Each distinct stack is stored
-// once, so memory follows distinct stacks and not the size of the file.
+// once, so memory follows distinct stacks and not the size of the file. The table is our own since
+// its cost is cache misses, and rows that come in bulk can have theirs overlap.
 #pragma once
 
-#include <array>
-#include <deque>
+#include <functional>
 #include <mutex>
 
 #include "base/hash.h"
-#include "model/profile.h"
-#include "read/perf/shared_ids.h"
-#include "read/perf/timeline.h"
+#include "read/perf/recent_rows.h"
 
 namespace proflens {
 
-struct Tally {
-  Weight samples = 0;
-  Weight period = 0;
-  uint64_t first_time = UINT64_MAX;
-  uint64_t first_sequence = UINT64_MAX;
-
-  void add(const Tally& other);
-};
-
 class SampleCounts {
  public:
-  struct Counted {
-    StackId stack;
-    uint32_t context;
-    Tally tally;
-  };
-  struct Result {
-    StackTable stacks;
-    std::vector<Counted> rows;  // in the order of their first samples
-  };
+  using RowVisitor = std::function<void(StackId stack, uint32_t context, const Tally& tally)>;
 
-  explicit SampleCounts(unsigned workers) : stores_(workers) {}
+  explicit SampleCounts(unsigned workers);
 
-  void add(unsigned worker, Stack stack, uint32_t context, const Tally& tally);
-  // Also replaces each location id by its entry in `renumbered`.
-  Result finish(const IdVector<LocationId, LocationId>& renumbered, unsigned jobs);
+  void add(unsigned worker, const RecentRows& recent);
+  size_t row_count() const;
+  // Visits the rows in the order of their first samples, and replaces each location id by its
+  // entry in `renumbered`.
+  StackTable finish(const IdVector<LocationId, LocationId>& renumbered, unsigned jobs,
+                    const RowVisitor& visit);
 
  private:
-  // Most stacks occur in one context only, so that one's tally lies with the stack.
+  // Its frames follow it in memory. Most stacks occur in one context only, whose tally is here.
   struct Entry {
-    std::span<LocationId> stack;
-    uint32_t context;
-    StackId id;
     Tally tally;
+    uint32_t context;
+    uint32_t depth;
+    StackId id = no_id<StackId>;
+
+    std::span<LocationId> frames() { return {reinterpret_cast<LocationId*>(this + 1), depth}; }
   };
-  struct Key {
-    uint64_t hash;
-    Entry* entry;
-  };
-  struct Probe {
-    uint64_t hash;
-    Stack stack;
-  };
-  struct KeyOperations {
-    using is_transparent = void;
-    using is_avalanching = void;
-    size_t operator()(const auto& key) const { return key.hash; }
-    bool operator()(const Key& left, const Key& right) const { return left.entry == right.entry; }
-    bool operator()(const Probe& probe, const Key& key) const;
+  struct Slot {
+    uint64_t hash = 0;
+    Entry* entry = nullptr;
   };
   struct OtherContext {
     Entry* entry;
@@ -70,30 +45,25 @@ class SampleCounts {
   };
   struct alignas(64) Shard {
     std::mutex mutex;
-    boost::unordered_flat_set<Key, KeyOperations, KeyOperations> stacks;
+    std::vector<Slot> slots;  // a power of two, probed in sequence
+    size_t used = 0;
     HashMap<OtherContext, Tally> others;
-  };
-  struct Recent {
-    uint64_t hash = 0;
-    Entry* entry = nullptr;
-    uint32_t context = 0;
-    LocationId only_frame = no_id<LocationId>;  // spares a look at the entry for a depth of one
-    Tally tally;
+
+    void make_room(size_t more);
+    size_t home_of(uint64_t hash) const { return (hash >> 24) & (slots.size() - 1); }
   };
   // What one worker has allocated.
   struct alignas(64) Store {
     Arena memory;
-    std::deque<Entry> entries;
-    // Samples of a stack that was just seen add up here first, which takes no lock.
-    std::vector<Recent> recent;
+    std::vector<Entry*> entries;
+    std::vector<std::vector<const RecentRows::Recent*>> by_shard;
   };
 
-  Entry* add_shared(Store& store, const Probe& probe, uint32_t context, const Tally& tally);
-  static void add_to_entry(Shard& shard, Entry* entry, uint32_t context, const Tally& tally);
-  void flush(Recent& recent);
-  Result order_rows();
+  static void add_to_shard(Shard& shard, Store& store, const RecentRows& recent,
+                           std::span<const RecentRows::Recent* const> rows);
+  IdVector<StackId, Stack> visit_in_order(const RowVisitor& visit);
 
-  std::array<Shard, lock_shards> shards_;
+  std::vector<Shard> shards_;
   std::vector<Store> stores_;
 };
 

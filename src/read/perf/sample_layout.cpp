@@ -12,6 +12,12 @@ constexpr uint64_t field_mask(Fields... fields) {
   return ((uint64_t{1} << static_cast<int>(fields)) | ...);
 }
 
+bool has_fields_after_chain(const Attribute& attribute) {
+  using enum SampleField;
+  return (attribute.sample_type & ~field_mask(ip, tid, time, address, read, chain, id, cpu, period,
+                                              stream_id, identifier)) != 0;
+}
+
 std::string_view read_registers(Cursor& cursor, uint64_t mask, uint64_t& abi) {
   abi = cursor.u64();
   return cursor.take_array(abi == 0 ? 0 : std::popcount(mask), word_bytes);
@@ -52,6 +58,8 @@ SampleLayout::SampleLayout(const Attribute& attribute) {
   place(SampleField::stream_id);
   cpu = place(SampleField::cpu);
   period = place(SampleField::period);
+  ends_with_chain = attribute.has(SampleField::chain) && !attribute.has(SampleField::read) &&
+                    !has_fields_after_chain(attribute);
 
   if (!attribute.has(AttributeFlag::sample_id_all)) return;
   const auto place_back = [&](SampleField field) {
@@ -91,9 +99,7 @@ SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor) {
   SampleTail tail;
   if (attribute.has(read)) read_counter_values(attribute, cursor, nullptr);
   if (attribute.has(chain)) tail.chain = cursor.take_array(cursor.u64(), word_bytes);
-  constexpr uint64_t so_far =
-      field_mask(ip, tid, time, address, read, chain, id, cpu, period, stream_id, identifier);
-  if ((attribute.sample_type & ~so_far) == 0) return tail;
+  if (!has_fields_after_chain(attribute)) return tail;
 
   if (attribute.has(raw)) tail.raw = cursor.take(cursor.u32());
   if (attribute.has(branch_stack)) tail.branches = read_branches(attribute, cursor);

@@ -11,6 +11,7 @@ namespace proflens {
 
 // Chain entries from this value up say which address space the next ones are in.
 inline constexpr uint64_t first_chain_marker = static_cast<uint64_t>(-4095);
+inline constexpr uint64_t user_chain_marker = static_cast<uint64_t>(-512);
 
 // Where an event's records keep their fields of fixed position. -1 is a field that they lack.
 struct SampleLayout {
@@ -24,6 +25,7 @@ struct SampleLayout {
   int cpu = -1;
   int period = -1;
   size_t fixed_bytes = 0;
+  bool ends_with_chain = false;  // and nothing else follows the fixed fields
   // Back from the end of any other record from the kernel.
   int trailer_id = -1;
   int trailer_cpu = -1;

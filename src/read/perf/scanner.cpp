@@ -40,6 +40,8 @@ Scanner::Scanner(Recording& recording, const Needs& needs, Diagnostics& diagnost
       timeline_(header_),
       held_(pool_),
       deferred_(header_, pool_),
+      keeps_bodies_(needs.stacks || needs.cgroups || needs.cpus),
+      has_filters_(!needs.time_ranges.empty() || !needs.only_cpus.empty()),
       time_ranges_(absolute_ranges(needs.time_ranges, header_)) {}
 
 void Scanner::run(const Consumer& consume) {
@@ -49,8 +51,12 @@ void Scanner::run(const Consumer& consume) {
     source_name_ = source.name;
     RecordStream stream(source, header_.order, pool_, diagnostics_, &progress);
     for (Record record; stream.next(record);) {
-      if (record.type == RecordType::sample) [[likely]] {
-        scan_sample(record, stream.block());
+      // A pipe may announce events at any time.
+      only_event_ = header_.events.size() == 1 ? &header_.events.front() : nullptr;
+      orders_by_time_ = !header_.events.empty() && header_.events.front().layout.trailer_time >= 0;
+      if (record.type == RecordType::sample) {
+        do scan_sample(record, stream.block());
+        while (stream.next_sample(record));
         continue;
       }
       scan_other(record);
@@ -68,86 +74,122 @@ void Scanner::run(const Consumer& consume) {
   warn_of_losses();
 }
 
-void Scanner::scan_sample(const Record& record, const std::shared_ptr<Block>& block) {
+[[gnu::always_inline]] inline void Scanner::scan_sample(const Record& record,
+                                                        const std::shared_ptr<Block>& block) {
   ++sample_records_;
-  PerfEvent* event = event_of(record);
+  PerfEvent* event = only_event_ != nullptr ? only_event_ : event_of(record);
   if (event == nullptr) {
     ++strays_;
     return;
   }
-  const SampleLayout& layout = event->layout;
-  if (record.body.size() < layout.fixed_bytes) {
+  if (record.body.size() < event->layout.fixed_bytes) [[unlikely]] {
     throw Error::at_offset(source_name_, record.file_offset, "a sample is shorter than its fields");
   }
-  const auto field = [&](int position, auto if_absent) {
-    return fixed_field(record.body, position, header_.order, if_absent);
-  };
-  const Sample sample{.moment = {field(layout.time, uint64_t{0})},
-                      .period = field(layout.period, event->attribute.period),
-                      .source = event,
-                      .event = event->id,
-                      .pid = field(layout.tid, -1),
-                      .tid = field(layout.tid < 0 ? -1 : layout.tid + 4, -1),
-                      .mode = record.mode()};
-  if (event->attribute.has(SampleField::read)) {
-    add_counter_samples(record, block, sample);
-  } else {
-    ++event->sample_records;
-    add_sample(record, block, sample);
+  if (event->attribute.has(SampleField::read)) [[unlikely]] {
+    add_counter_samples(record, block, *event);
+    return;
   }
+  add_sample(
+      record, block, *event, *event,
+      fixed_field(record.body, event->layout.period, header_.order, event->attribute.period));
 }
 
 // The record gives each counter that it lists a sample, which weighs what the counter has gained.
 void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Block>& block,
-                                  Sample sample) {
-  const Attribute& attribute = sample.source->attribute;
+                                  const PerfEvent& source) {
+  const SampleLayout& layout = source.layout;
   Cursor body = header_.cursor(record);
-  body.skip(sample.source->layout.fixed_bytes);
+  body.skip(layout.fixed_bytes);
   counters_read_.clear();
-  read_counter_values(attribute, body, &counters_read_);
-  const uint64_t thread = attribute.has(AttributeFlag::inherit) ? sample.tid : 0;
+  read_counter_values(source.attribute, body, &counters_read_);
+  const bool is_per_thread = source.attribute.has(AttributeFlag::inherit) && layout.tid >= 0;
+  const uint64_t thread =
+      is_per_thread ? load<uint32_t>(&record.body[layout.tid + 4], header_.order) : 0;
   for (const auto [id, value] : counters_read_) {
     PerfEvent* event = event_with_counter(id);
-    sample.period = value - std::exchange(counter_values_[{id, thread}], value);
+    const uint64_t gain = value - std::exchange(counter_values_[{id, thread}], value);
     if (event == nullptr) ++strays_;
-    if (event == nullptr || sample.period == 0) continue;
-    sample.event = event->id;
-    ++event->sample_records;
-    add_sample(record, block, sample);
+    if (event != nullptr && gain != 0) add_sample(record, block, source, *event, gain);
   }
 }
 
-void Scanner::add_sample(const Record& record, const std::shared_ptr<Block>& block, Sample sample) {
-  const uint64_t time = sample.moment.time;
-  sample.moment = next_moment(time);
-  if (time != 0) {
-    first_sample_time_ = std::min(first_sample_time_, time);
-    last_sample_time_ = std::max(last_sample_time_, time);
+[[gnu::always_inline]] inline void Scanner::add_sample(const Record& record,
+                                                       const std::shared_ptr<Block>& block,
+                                                       const PerfEvent& source, PerfEvent& event,
+                                                       uint64_t period) {
+  ++event.sample_records;
+  std::vector<Sample>& samples = open_batch_.samples;
+  if (keeps_bodies_ ? block != open_batch_.block : samples.size() == samples.capacity())
+      [[unlikely]] {
+    open_batch(record, block);
   }
-  if (switches_ != nullptr) switches_->add_sample(record, sample);
-  if (!passes_filters(sample, record.body, time)) return;
-  if (sample.source->attribute.has(AttributeFlag::defer_chain) &&
-      DeferredChains::is_deferred(sample, header_.cursor(record))) [[unlikely]] {
-    pending_[sample.moment] = {record, std::string(record.body), sample};
+  const SampleLayout& layout = source.layout;
+  const std::string_view body = record.body;
+  const std::endian order = header_.order;
+  Sample& sample = samples.emplace_back();
+  sample.time = fixed_field(body, layout.time, order, uint64_t{0});
+  sample.moment = next_moment(sample.time);
+  sample.ip = fixed_field(body, layout.ip, order, uint64_t{0});
+  sample.period = period;
+  sample.source = &source;
+  sample.event = event.id;
+  sample.pid = fixed_field(body, layout.tid, order, -1);
+  sample.tid = fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1);
+  sample.body_offset = static_cast<uint32_t>(body.data() - block->bytes.data());
+  sample.body_size = static_cast<uint32_t>(body.size());
+  sample.mode = record.mode();
+  if (sample.time != 0) {
+    first_sample_time_ = std::min(first_sample_time_, sample.time);
+    last_sample_time_ = std::max(last_sample_time_, sample.time);
+  }
+  if ((has_filters_ || switches_ != nullptr || source.attribute.has(AttributeFlag::defer_chain)) &&
+      !stays_in_batch(record, sample)) [[unlikely]] {
+    samples.pop_back();
     return;
   }
-  sample.body_offset = static_cast<uint32_t>(record.body.data() - block->bytes.data());
-  sample.body_size = static_cast<uint32_t>(record.body.size());
-  if (block != open_batch_.block) [[unlikely]] {
-    const size_t likely_count = open_batch_.samples.size() * 5 / 4;
-    close_batch();
-    const bool exact = block->file_offset + sample.body_offset == record.file_offset;
+  open_batch_.newest_time = std::max(open_batch_.newest_time, sample.moment.time);
+  const size_t rest = body.size() - layout.fixed_bytes;
+  const bool is_plainly_whole = layout.ends_with_chain && rest >= 8 &&
+                                load<uint64_t>(&body[layout.fixed_bytes], order) < rest / 8;
+  if (period > INT64_MAX || (!keeps_bodies_ && !is_plainly_whole)) check_sample(record, sample);
+}
+
+void Scanner::open_batch(const Record& record, const std::shared_ptr<Block>& block) {
+  constexpr size_t samples_without_bodies = 1024;
+  const size_t likely_count = open_batch_.samples.size() * 5 / 4;
+  close_batch();
+  if (keeps_bodies_) {
+    const bool exact =
+        block->file_offset + (record.body.data() - block->bytes.data()) == record.file_offset;
     open_batch_ = {.block = block,
                    .file = source_name_,
                    .file_offset = exact ? block->file_offset : record.file_offset,
                    .offsets_are_exact = exact};
-    open_batch_.samples.reserve(likely_count);
   }
-  open_batch_.samples.push_back(sample);
-  open_batch_.newest_time = std::max(open_batch_.newest_time, sample.moment.time);
+  open_batch_.samples.reserve(keeps_bodies_ ? likely_count : samples_without_bodies);
 }
 
-bool Scanner::passes_filters(const Sample& sample, std::string_view body, uint64_t time) {
+bool Scanner::stays_in_batch(const Record& record, const Sample& sample) {
+  if (switches_ != nullptr) switches_->add_sample(record, sample);
+  if (!passes_filters(sample, record.body)) return false;
+  if (!keeps_bodies_ || !sample.source->attribute.has(AttributeFlag::defer_chain) ||
+      !DeferredChains::is_deferred(sample, header_.cursor(record))) {
+    return true;
+  }
+  check_sample(record, sample);
+  pending_[sample.moment] = {record, std::string(record.body), sample};
+  return false;
+}
+
+void Scanner::check_sample(const Record& record, const Sample& sample) const {
+  Cursor body(record.body, header_.order, source_name_, record.file_offset);
+  if (sample.period > INT64_MAX) throw body.error("a sample's period is more than 63 bits");
+  body.skip(sample.source->layout.fixed_bytes);
+  read_sample_tail(sample.source->attribute, body);
+}
+
+bool Scanner::passes_filters(const Sample& sample, std::string_view body) {
+  const uint64_t time = sample.time;
   if (!time_ranges_.empty()) {
     if (sample.source->layout.time < 0) {
       throw Error::in_file(header_.file, "--time needs times in the samples (perf record -T)");
@@ -223,9 +265,9 @@ Moment Scanner::moment_of(const Record& record) {
   return next_moment(body.u64());
 }
 
-Moment Scanner::next_moment(uint64_t time) {
+inline Moment Scanner::next_moment(uint64_t time) {
   // Times are of no use for ordering unless the records that change state have them too.
-  if (time == UINT64_MAX || header_.events.front().layout.trailer_time < 0) time = 0;
+  if (time == UINT64_MAX || !orders_by_time_) time = 0;
   newest_time_ = std::max(newest_time_, time);
   return {time, ++sequence_};
 }
@@ -253,15 +295,16 @@ void Scanner::release_until(uint64_t time, const Consumer& consume) {
 }
 
 void Scanner::release(SampleBatch batch, const Consumer& consume) {
-  const Sample* settled = nullptr;  // one that no change comes after, so its state still holds
+  const Sample* model = nullptr;
+  Interval holds;
   for (Sample& sample : batch.samples) {
-    const bool after_all_changes = sample.moment > timeline_.newest_change();
-    if (after_all_changes && settled != nullptr && settled->tid == sample.tid) {
-      sample.state = settled->state;
+    if (model != nullptr && model->tid == sample.tid && holds.contains(sample.moment)) {
+      sample.state = model->state;
       continue;
     }
-    sample.state = timeline_.state_at(sample.pid, sample.tid, sample.moment);
-    if (after_all_changes) settled = &sample;
+    holds = {};
+    sample.state = timeline_.state_at(sample.pid, sample.tid, sample.moment, holds);
+    model = &sample;
   }
   consume(std::move(batch));
 }

@@ -44,9 +44,13 @@ class Scanner {
   void scan_sample(const Record& record, const std::shared_ptr<Block>& block);
   void scan_other(const Record& record);
   void add_counter_samples(const Record& record, const std::shared_ptr<Block>& block,
-                           Sample sample);
-  void add_sample(const Record& record, const std::shared_ptr<Block>& block, Sample sample);
-  bool passes_filters(const Sample& sample, std::string_view body, uint64_t time);
+                           const PerfEvent& source);
+  void add_sample(const Record& record, const std::shared_ptr<Block>& block,
+                  const PerfEvent& source, PerfEvent& event, uint64_t period);
+  void open_batch(const Record& record, const std::shared_ptr<Block>& block);
+  bool stays_in_batch(const Record& record, const Sample& sample);
+  void check_sample(const Record& record, const Sample& sample) const;
+  bool passes_filters(const Sample& sample, std::string_view body);
   PerfEvent* event_with_counter(uint64_t id);
   PerfEvent* event_of(const Record& record);
   Moment moment_of(const Record& record);
@@ -68,6 +72,11 @@ class Scanner {
   std::map<Moment, Pending> pending_;
   SampleBatch open_batch_;
   std::string_view source_name_;
+  // Without them a block is free again at once, so the file passes through one that is in cache.
+  bool keeps_bodies_;
+  bool has_filters_;
+  PerfEvent* only_event_ = nullptr;
+  bool orders_by_time_ = false;
 
   uint64_t sequence_ = 0;
   uint64_t newest_time_ = 0;

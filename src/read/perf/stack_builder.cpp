@@ -11,23 +11,23 @@ std::optional<CpuMode> mode_after_marker(uint64_t marker) {
   switch (static_cast<int64_t>(marker)) {
     case -32: return CpuMode::hypervisor;
     case -128: return CpuMode::kernel;
-    case -512: return CpuMode::user;
+    case static_cast<int64_t>(user_chain_marker): return CpuMode::user;
     default: return std::nullopt;
   }
 }
 
 }  // namespace
 
-StackBuilder::StackBuilder(SharedIds<LocationKey>& locations, BinaryStore& binaries,
-                           const Needs& needs, std::endian order)
+StackBuilder::StackBuilder(LocationTable& locations, BinaryStore& binaries, const Needs& needs,
+                           std::endian order)
     : locator_(locations, binaries, needs),
       needs_(needs),
       order_(order),
       ids_((Block::capacity / chain_entry_bytes) + 1) {}
 
-Stack StackBuilder::build(const Sample& sample, uint64_t ip, const SampleTail& tail,
-                          const UserFrames& user) {
+Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const UserFrames& user) {
   const bool has_chain = needs_.stacks && sample.source->attribute.has_callers();
+  const uint64_t ip = sample.ip;
   depth_ = 0;
   locator_.enter(sample.state);
   if (!user.addresses.empty()) {

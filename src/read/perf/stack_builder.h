@@ -13,14 +13,18 @@ namespace proflens {
 // One for each worker.
 class StackBuilder {
  public:
-  StackBuilder(SharedIds<LocationKey>& locations, BinaryStore& binaries, const Needs& needs,
+  StackBuilder(LocationTable& locations, BinaryStore& binaries, const Needs& needs,
                std::endian order);
 
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
   void prefetch(uint64_t ip) const { locator_.prefetch(ip); }
+  LocationId leaf(const Sample& sample) {
+    locator_.enter(sample.state);
+    return locator_.locate(sample.ip, {.mode = sample.mode});
+  }
   // Valid until the next call.
-  Stack build(const Sample& sample, uint64_t ip, const SampleTail& tail, const UserFrames& user);
+  Stack build(const Sample& sample, const SampleTail& tail, const UserFrames& user);
 
  private:
   size_t shared_suffix(std::string_view chain, const TaskState& state) const;

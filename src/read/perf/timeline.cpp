@@ -18,7 +18,6 @@ bool Timeline::is_change(RecordType type) {
 }
 
 void Timeline::apply(const Record& record, Moment moment) {
-  newest_change_ = std::max(newest_change_, moment);
   Cursor body = header_.cursor(record);
   if (record.type == RecordType::comm) {
     const auto pid = static_cast<int32_t>(body.u32());
@@ -36,9 +35,11 @@ void Timeline::apply(const Record& record, Moment moment) {
   }
 }
 
-TaskState Timeline::state_at(int32_t pid, int32_t tid, Moment moment) {
+TaskState Timeline::state_at(int32_t pid, int32_t tid, Moment moment, Interval& holds) {
   const TaskId task = task_at(pid, tid, moment);
-  return {task, thread_of_task_[task]->memory->value_at(moment), kernel_.value_at(moment)};
+  tasks_of_tid_[tid].value_at(moment, holds);
+  return {task, tasks_[task].namesake, thread_of_task_[task]->memory->value_at(moment, holds),
+          kernel_.value_at(moment, holds)};
 }
 
 std::string_view Timeline::cgroup_path(uint64_t id) const {
@@ -68,7 +69,7 @@ Timeline::Thread& Timeline::new_thread(int32_t pid, int32_t tid, Moment moment) 
 }
 
 TaskId Timeline::add_task(Thread& thread, Task task) {
-  thread_of_task_.add(&thread);
+  task.namesake = thread_of_task_.add(&thread);
   thread.newest = tasks_.add(std::move(task));
   return thread.newest;
 }
@@ -81,6 +82,8 @@ void Timeline::rename(Thread& thread, std::string_view comm, Moment moment) {
     const int32_t tid = newest.tid;
     tasks_of_tid_[tid].set(moment, add_task(thread, {newest.pid, tid, std::string(comm)}));
   }
+  tasks_[thread.newest].namesake =
+      first_task_named_.try_emplace(std::string(comm), thread.newest).first->second;
 }
 
 void Timeline::apply_fork(const Record& record, Cursor body, Moment moment) {

@@ -21,6 +21,13 @@ struct Moment {
   auto operator<=>(const Moment&) const = default;
 };
 
+struct Interval {
+  Moment from;
+  Moment until{UINT64_MAX, UINT64_MAX};  // exclusive
+
+  bool contains(Moment moment) const { return from <= moment && moment < until; }
+};
+
 enum class TaskId : uint32_t {};
 
 // A thread while it has one name.
@@ -28,11 +35,13 @@ struct Task {
   int32_t pid = -1;
   int32_t tid = -1;
   std::string comm;
+  TaskId namesake{};  // the first task with that name
 };
 
 // All that a worker needs to know about the moment of a sample.
 struct TaskState {
   TaskId task{};
+  TaskId namesake{};
   AddressSpace user;
   AddressSpace kernel;
 
@@ -49,8 +58,9 @@ class Timeline {
 
   static bool is_change(RecordType type);
   void apply(const Record& record, Moment moment);
-  Moment newest_change() const { return newest_change_; }
-  TaskState state_at(int32_t pid, int32_t tid, Moment moment);
+  TaskId task_at(int32_t pid, int32_t tid, Moment moment);
+  // Also narrows `holds` to the moments with the same state, as far as changes are known.
+  TaskState state_at(int32_t pid, int32_t tid, Moment moment, Interval& holds);
 
   // A thread's first name also applies to its earlier samples, so ask late.
   const Task& task(TaskId id) const { return tasks_[id]; }
@@ -72,15 +82,27 @@ class Timeline {
     }
     void set_earliest(T value) { entries_.emplace(entries_.begin(), Moment{}, value); }
     const T* at(Moment moment) const {
-      if (!entries_.empty() && entries_.back().first <= moment) return &entries_.back().second;
-      const auto later =
-          std::ranges::upper_bound(entries_, moment, {}, &std::pair<Moment, T>::first);
+      const auto later = first_after(moment);
       return later == entries_.begin() ? nullptr : &std::prev(later)->second;
     }
     T value_at(Moment moment) const { return at(moment) != nullptr ? *at(moment) : T{}; }
+    T value_at(Moment moment, Interval& holds) const {
+      const auto later = first_after(moment);
+      if (later != entries_.end()) holds.until = std::min(holds.until, later->first);
+      if (later == entries_.begin()) return {};
+      holds.from = std::max(holds.from, std::prev(later)->first);
+      return std::prev(later)->second;
+    }
 
    private:
-    std::vector<std::pair<Moment, T>> entries_;
+    using Entries = std::vector<std::pair<Moment, T>>;
+
+    typename Entries::const_iterator first_after(Moment moment) const {
+      if (entries_.empty() || entries_.back().first <= moment) return entries_.end();
+      return std::ranges::upper_bound(entries_, moment, {}, &Entries::value_type::first);
+    }
+
+    Entries entries_;
   };
 
   struct Thread {
@@ -91,7 +113,6 @@ class Timeline {
 
   static constexpr Moment now{UINT64_MAX, UINT64_MAX};
 
-  TaskId task_at(int32_t pid, int32_t tid, Moment moment);
   Thread& current_thread(int32_t pid, int32_t tid);
   Thread& new_thread(int32_t pid, int32_t tid, Moment moment);
   TaskId add_task(Thread& thread, Task task);
@@ -101,7 +122,6 @@ class Timeline {
   void apply_kernel_symbol(Cursor body, Moment moment);
 
   const PerfHeader& header_;
-  Moment newest_change_;
   RegionTable regions_;
   Arena nodes_;
   std::deque<History<AddressSpace>> processes_;
@@ -111,6 +131,7 @@ class Timeline {
   IdVector<TaskId, Task> tasks_;
   IdVector<TaskId, Thread*> thread_of_task_;
   HashMap<int32_t, History<TaskId>> tasks_of_tid_;
+  HashMap<std::string, TaskId> first_task_named_;
   HashMap<uint64_t, std::string> cgroup_paths_;
 };
 

@@ -7,7 +7,6 @@
 namespace proflens {
 namespace {
 
-constexpr uint64_t user_chain_marker = static_cast<uint64_t>(-512);
 constexpr uint64_t register_abi_64 = 2;
 constexpr uint8_t no_dwarf_number = UINT8_MAX;
 

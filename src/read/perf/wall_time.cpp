@@ -175,7 +175,7 @@ class WallRows {
 
   Context context_of(const ThreadChange& change) {
     if (change.row != no_id<RowId>) return contexts_[rows_[change.row].context];
-    const TaskId task = timeline_.state_at(change.pid, change.tid, change.moment).task;
+    const TaskId task = timeline_.task_at(change.pid, change.tid, change.moment);
     return {.mode = CpuMode::kernel,
             .comm = profile_.strings.intern(timeline_.task(task).comm),
             .last_comm = profile_.strings.intern(timeline_.task(timeline_.last_task(task)).comm),
@@ -245,6 +245,7 @@ void require_switches(const Profile& profile, const WallEvents& events,
 
 Needs needs_for_wall_time(Needs needs) {
   needs.threads = true;
+  needs.merge_namesakes = false;
   needs.cpus = true;
   needs.time_step = 1;
   needs.all_events = true;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+#include <cmath>
+
 #include "base/text.h"
 
 namespace proflens {
@@ -16,9 +19,29 @@ bool is_percentage(ReportField field) { return field <= ReportField::user; }
 
 size_t amount_width(ReportField field) { return is_percentage(field) ? 8 : 12; }
 
-std::string fitted(std::string text, size_t width) {
-  text.resize(width, ' ');
-  return text;
+constexpr std::array<std::string_view, index_of(ReportField::srcfile) + 1> column_titles{
+    "Children", "Overhead",        "sys",     "usr",           "Samples",    "Period",
+    "Command",  "    Pid:Command", "    Tid", "Parent symbol", "CPU",        "Time",
+    "Cgroup",   "Shared Object",   "Symbol",  "Source:Line",   "Source File"};
+
+// Numbers are written without fmt, whose parsing of the format would be most of a table's time.
+void append_address(std::string& line, uint64_t address) {
+  std::array<char, 2 + address_digits> text{'0', 'x'};
+  for (size_t digit = 0; digit < address_digits; ++digit) {
+    text[text.size() - 1 - digit] = "0123456789abcdef"[(address >> (4 * digit)) % 16];
+  }
+  line += std::string_view(text.data(), text.size()).substr(address == 0 ? 2 : 0);
+}
+
+void append_percent(std::string& line, double percent, size_t digits) {
+  std::array<char, 32> text{'0', '.', '0', '0'};
+  char* end = &text[4];
+  if (std::signbit(percent) || percent >= 0.004) {  // the long tail of a table is all zeros
+    end = std::to_chars(text.data(), &text.back(), percent, std::chars_format::fixed, 2).ptr;
+  }
+  const auto size = static_cast<size_t>(end - text.data());
+  *end = '%';
+  line.append(1 + digits - std::min(digits, size), ' ').append(text.data(), size + 1);
 }
 
 // The letter by which perf -v says where a module's symbols were found.
@@ -36,8 +59,6 @@ char symbol_origin(const Module& module) {
 
 }  // namespace
 
-void pad_to(std::string& text, size_t width) { text.resize(std::max(width, text.size()), ' '); }
-
 std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting) {
   const std::string_view name = input.keys.name(key, sighting);
   if (!name.empty()) return std::string(name);
@@ -50,8 +71,9 @@ std::string key_text(const ReportInput& input, ReportField key, const Sighting& 
     case ReportField::time:
       return fmt::format("{}.{:06}", context.time / 1'000'000'000, context.time / 1000 % 1'000'000);
     case ReportField::symbol: {
-      const uint64_t address = input.keys.shown_address(sighting);
-      return fmt::format("{}{:016x}", address == 0 ? "" : "0x", address);
+      std::string text;
+      append_address(text, input.keys.shown_address(sighting));
+      return text;
     }
     default: return "";
   }
@@ -64,13 +86,35 @@ ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
       table_(table),
       widens_for_unresolved_(!style.separator && input.options.filters.dsos.empty() &&
                              std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
-  for (const Sighting& sighting : table.sightings) measure(sighting);
+  measure_entries();
 }
 
-void ReportCells::measure(const Sighting& sighting) {
-  const auto widen = [&](ReportField field, size_t width) {
-    widths_[index_of(field)] = std::max(widths_[index_of(field)], width);
-  };
+void ReportCells::measure_entries() {
+  const Profile& profile = input_.profile;
+  std::vector<ReportField> by_entry;
+  for (const ReportField key : {ReportField::parent, ReportField::srcline, ReportField::srcfile}) {
+    if (input_.options.has(key)) by_entry.push_back(key);
+  }
+  IdVector<ContextId, uint8_t> has_entry(profile.contexts.size());
+  const Step* previous = nullptr;
+  for (const ReportEntryId id : table_.entries.ids()) {
+    const Sighting& sighting = table_.entries[id].sighting;
+    has_entry[profile.rows[sighting.row].context] = 1;
+    const Step& step = input_.chains.steps()[sighting.step];
+    if (previous == nullptr || step.function != previous->function ||
+        step.module != previous->module) {
+      measure_step(sighting);
+    }
+    previous = &step;
+    for (const ReportField key : by_entry)
+      widen(key, printable(input_.keys.name(key, sighting)).size());
+  }
+  for (const ContextId id : has_entry.ids()) {
+    if (has_entry[id] != 0) measure_context(profile.contexts[id]);
+  }
+}
+
+void ReportCells::measure_step(const Sighting& sighting) {
   const auto name_width = [&](ReportField key) {
     return printable(input_.keys.name(key, sighting)).size();
   };
@@ -81,7 +125,10 @@ void ReportCells::measure(const Sighting& sighting) {
     widen(ReportField::symbol, level_width + 2 + address_digits);
     if (widens_for_unresolved_) widen(ReportField::dso, address_digits);
   }
-  const Context& context = input_.profile.context_of(sighting.row);
+  widen(ReportField::dso, name_width(ReportField::dso));
+}
+
+void ReportCells::measure_context(const Context& context) {
   // perf measures a thread's last name, even if it then shows an earlier, longer one.
   const StringId comm = context.last_comm == StringId{} ? context.comm : context.last_comm;
   const size_t comm_width = printable(input_.profile.strings[comm]).size();
@@ -89,19 +136,16 @@ void ReportCells::measure(const Sighting& sighting) {
   widen(ReportField::pid, thread_id_width + 1 + comm_width);
   widen(ReportField::tid, thread_id_width);
   widen(ReportField::time, 12);
-  for (const ReportField key : {ReportField::dso, ReportField::parent, ReportField::cgroup,
-                                ReportField::srcline, ReportField::srcfile}) {
-    if (input_.options.has(key)) widen(key, name_width(key));
-  }
+  widen(ReportField::cgroup, printable(input_.profile.strings[context.cgroup]).size());
+}
+
+void ReportCells::widen(ReportField field, size_t width) {
+  widths_[index_of(field)] = std::max(widths_[index_of(field)], width);
 }
 
 std::string_view ReportCells::title(ReportField field) const {
-  constexpr std::array<std::string_view, index_of(ReportField::srcfile) + 1> titles{
-      "Children", "Overhead",        "sys",     "usr",           "Samples",    "Period",
-      "Command",  "    Pid:Command", "    Tid", "Parent symbol", "CPU",        "Time",
-      "Cgroup",   "Shared Object",   "Symbol",  "Source:Line",   "Source File"};
   return field == ReportField::overhead && style_.overhead_is_self ? "Self"
-                                                                   : titles[index_of(field)];
+                                                                   : column_titles[index_of(field)];
 }
 
 size_t ReportCells::width(const ReportColumn& column) const {
@@ -118,68 +162,81 @@ size_t ReportCells::width(const ReportColumn& column) const {
 
 std::string ReportCells::heading(const ReportColumn& column) const {
   return is_amount(column.field) ? fmt::format("{:>{}}", title(column.field), width(column))
-                                 : fitted(std::string(title(column.field)), width(column));
+                                 : fmt::format("{0:<{1}.{1}}", title(column.field), width(column));
 }
 
-std::string ReportCells::cell(const ReportColumn& column, const ReportEntry& entry) const {
-  if (is_amount(column.field)) return amount_cell(column, entry);
-  std::string text = key_cell(column.field, entry.sighting, width(column));
-  if (style_.separator) std::ranges::replace(text, (*style_.separator)[0], '.');
-  return text;
+void ReportCells::append(std::string& line, const ReportColumn& column, ReportEntryId entry) const {
+  if (is_amount(column.field)) {
+    append_amounts(line, column, entry);
+    return;
+  }
+  const size_t start = line.size();
+  append_key(line, column.field, table_.entries[entry].sighting, width(column));
+  if (style_.separator) std::replace(line.begin() + start, line.end(), (*style_.separator)[0], '.');
 }
 
-std::string ReportCells::amount_cell(const ReportColumn& column, const ReportEntry& entry) const {
+void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
+                                 ReportEntryId entry) const {
   const ReportField field = column.field;
   size_t digits = column.forced_width > 0 ? column.forced_width : amount_width(field);
   if (field == ReportField::children && !input_.options.children) {
-    return fmt::format(" {:>{}}", "N/A", digits - 1);
+    line += fmt::format(" {:>{}}", "N/A", digits - 1);
+    return;
   }
   digits = style_.separator ? 1 : digits - std::min<size_t>(digits, is_percentage(field) ? 2 : 1);
-  std::string text;
-  for (size_t member = 0; member < entry.amounts.size(); ++member) {
-    const Weight amount = entry.amounts[member].of(field);
-    if (!is_percentage(field)) {
-      text += fmt::format(" {:{}}", amount, digits);
-      continue;
-    }
+  for (size_t member = 0; member < table_.events.size(); ++member) {
+    const Weight amount = table_.entries.amounts(entry)[member].of(field);
     const double percent = percent_of(amount, table_.totals[member]);
-    append_coloured(text, fmt::format(" {:{}.2f}%", percent, digits), percent, style_.colour);
+    if (!is_percentage(field)) {
+      line += fmt::format(" {:{}}", amount, digits);
+    } else if (!style_.colour) {
+      append_percent(line, percent, digits);
+    } else {
+      std::string text;
+      append_percent(text, percent, digits);
+      append_coloured(line, text, percent, true);
+    }
   }
-  return text;
 }
 
-std::string ReportCells::key_cell(ReportField key, const Sighting& sighting, size_t width) const {
-  const Context& context = input_.profile.context_of(sighting.row);
-  const auto text = [&] { return printable(key_text(input_, key, sighting)); };
+void ReportCells::append_key(std::string& line, ReportField key, const Sighting& sighting,
+                             size_t width) const {
+  const auto context = [&]() -> const Context& { return input_.profile.context_of(sighting.row); };
+  const size_t start = line.size();
   switch (key) {
-    case ReportField::symbol: return symbol_cell(sighting, width);
-    case ReportField::tid: return fmt::format("{:{}}", context.tid, width);
-    case ReportField::pid:
-      return fmt::format("{:{}}:", context.tid, thread_id_width) +
-             fitted(text(), width - std::min(width, thread_id_width + 1));
+    case ReportField::symbol: append_symbol(line, sighting, width); return;
+    case ReportField::tid: line += fmt::format("{:{}}", context().tid, width); return;
     case ReportField::cpu:
-      return fmt::format("{:0{}}", context.cpu, width + (context.cpu < 0 ? 1 : 0));
-    case ReportField::cgroup: return text();
-    case ReportField::time:
-    case ReportField::srcline:
-    case ReportField::srcfile: return text().substr(0, width);
-    default: return fitted(text(), width);
+      line += fmt::format("{:0{}}", context().cpu, width + (context().cpu < 0 ? 1 : 0));
+      return;
+    case ReportField::pid: line += fmt::format("{:{}}:", context().tid, thread_id_width); break;
+    default: break;
   }
+  const size_t end =
+      line.size() + width - (key == ReportField::pid ? std::min(width, thread_id_width + 1) : 0);
+  const std::string_view name = input_.keys.name(key, sighting);
+  name.empty() ? append_printable(line, key_text(input_, key, sighting))
+               : append_printable(line, name);
+  const bool stays_short =
+      key == ReportField::time || key == ReportField::srcline || key == ReportField::srcfile;
+  if (key != ReportField::cgroup && (!stays_short || line.size() > start + width))
+    line.resize(end, ' ');
 }
 
-std::string ReportCells::symbol_cell(const Sighting& sighting, size_t width) const {
+void ReportCells::append_symbol(std::string& line, const Sighting& sighting, size_t width) const {
   const Step& step = input_.chains.steps()[sighting.step];
-  std::string text;
+  const uint64_t address = input_.keys.shown_address(sighting);
+  const size_t end = line.size() + width;
   if (style_.verbose) {
-    const uint64_t address = input_.keys.shown_address(sighting);
-    text = fmt::format("{:<18} {} ", address == 0 ? "0" : fmt::format("{:#x}", address),
-                       symbol_origin(input_.profile.modules[step.module]));
+    line += fmt::format("{:<18} {} ", address == 0 ? "0" : fmt::format("{:#x}", address),
+                        symbol_origin(input_.profile.modules[step.module]));
   }
-  text += {'[', input_.keys.level(sighting), ']', ' '};
-  const size_t room = step.resolved() && width >= text.size() ? width - text.size() : SIZE_MAX;
-  text.append(printable(key_text(input_, ReportField::symbol, sighting)), 0, room);
-  if (step.inlined) text += " (inlined)";
-  return text;
+  line += {'[', input_.keys.level(sighting), ']', ' '};
+  const bool is_cut = step.resolved() && end >= line.size();
+  const std::string_view name = input_.keys.name(ReportField::symbol, sighting);
+  name.empty() ? append_address(line, address) : append_printable(line, name);
+  if (is_cut && line.size() > end) line.resize(end);
+  if (step.inlined) line += " (inlined)";
 }
 
 }  // namespace proflens

@@ -16,14 +16,17 @@ class ReportCells {
   size_t width(const ReportColumn& column) const;
   std::string heading(const ReportColumn& column) const;
   // Some cells come padded to their width and some do not, which shows in the last column.
-  std::string cell(const ReportColumn& column, const ReportEntry& entry) const;
+  void append(std::string& line, const ReportColumn& column, ReportEntryId entry) const;
 
  private:
-  void measure(const Sighting& sighting);
+  void measure_entries();
+  void measure_step(const Sighting& sighting);
+  void measure_context(const Context& context);
+  void widen(ReportField field, size_t width);
   std::string_view title(ReportField field) const;
-  std::string amount_cell(const ReportColumn& column, const ReportEntry& entry) const;
-  std::string key_cell(ReportField key, const Sighting& sighting, size_t width) const;
-  std::string symbol_cell(const Sighting& sighting, size_t width) const;
+  void append_amounts(std::string& line, const ReportColumn& column, ReportEntryId entry) const;
+  void append_key(std::string& line, ReportField key, const Sighting& sighting, size_t width) const;
+  void append_symbol(std::string& line, const Sighting& sighting, size_t width) const;
 
   const ReportInput& input_;
   const ReportStyle& style_;
@@ -34,7 +37,5 @@ class ReportCells {
 
 // A key's value as text, with the words that stand in where there is none.
 std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting);
-
-void pad_to(std::string& text, size_t width);
 
 }  // namespace proflens

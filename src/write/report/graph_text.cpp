@@ -138,7 +138,7 @@ class GraphPrinter {
       return;
     }
     const size_t start = text_.size();
-    text_ += printable(input_.profile.name_of(step.function));
+    append_printable(text_, input_.profile.name_of(step.function));
     if (const std::string_view position = input_.keys.graph_position(id); !position.empty()) {
       text_.append(" ").append(printable(position));
     }
@@ -156,9 +156,9 @@ class GraphPrinter {
 }  // namespace
 
 std::string call_graph_text(const ReportInput& input, const ReportStyle& style,
-                            const CallGraphs& graphs, size_t index, Weight entry_weight,
+                            const CallGraphs& graphs, size_t line, Weight entry_weight,
                             Weight total) {
-  const CallGraph graph = graphs.graph(index);
+  const CallGraph graph = graphs.graph(line);
   GraphPrinter printer(input, style, graph);
   const GraphMode mode = input.options.graph.mode;
   return mode == GraphMode::flat || mode == GraphMode::folded

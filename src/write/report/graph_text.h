@@ -9,7 +9,7 @@ namespace proflens {
 
 // The lines under an entry, which weighs `entry_weight` of the event's `total`.
 std::string call_graph_text(const ReportInput& input, const ReportStyle& style,
-                            const CallGraphs& graphs, size_t index, Weight entry_weight,
+                            const CallGraphs& graphs, size_t line, Weight entry_weight,
                             Weight total);
 
 }  // namespace proflens

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/parallel.h"
+#include "base/ordered_output.h"
 #include "base/text.h"
 #include "write/report/cells.h"
 #include "write/report/graph_text.h"
@@ -60,7 +60,6 @@ class TableText {
       if (!column.elided && (levels_.empty() || is_amount(column.field)))
         leading_.push_back(&column);
     }
-    list_lines(table.entries, 0);
   }
 
   void write() {
@@ -77,14 +76,6 @@ class TableText {
   }
 
  private:
-  void list_lines(const std::vector<ReportEntry>& entries, size_t depth) {
-    for (const ReportEntry& entry : entries) {
-      entries_.push_back(&entry);
-      depths_.push_back(depth);
-      list_lines(entry.nested, depth + 1);
-    }
-  }
-
   const ReportColumn& column_of(ReportField field) const {
     return *std::ranges::find(style_.columns, field, &ReportColumn::field);
   }
@@ -130,65 +121,55 @@ class TableText {
                leading_dots(style_.separator.value_or("..")), gap_, "", std::min(dots, most_dots));
   }
 
-  std::string entry_text(const ReportEntry& entry, size_t depth) const {
-    std::string line((depth * level_indent) + (style_.separator ? 0 : gap_.size()), ' ');
-    line += join_leading(gap_, [&](const ReportColumn& column) {
-      std::string cell = cells_.cell(column, entry);
-      if (&column != &style_.columns.back()) pad_to(cell, cells_.width(column));
-      return cell;
-    });
-    if (levels_.empty()) return line + '\n';
-
-    line.append(hierarchy_margin(), ' ');
-    for (const ReportField key : levels_[depth]) {
-      const std::string cell = cells_.cell(column_of(key), entry);
-      line.append(gap_).append(cell, std::min(cell.find_first_not_of(' '), cell.size()));
+  void append_line(std::string& text, const ReportLine& line) const {
+    text.append((line.level * level_indent) + (style_.separator ? 0 : gap_.size()), ' ');
+    for (const ReportColumn* column : leading_) {
+      if (column != leading_[0]) text += gap_;
+      const size_t end = text.size() + cells_.width(*column);
+      cells_.append(text, *column, line.entry);
+      if (column != &style_.columns.back() && text.size() < end) text.resize(end, ' ');
     }
-    line += '\n';
-    if (entry.nested_too_small) {
-      const size_t margin = style_.separator ? 0 : (levels_.size() + depth) * level_indent;
-      line += fmt::format("{:{}}no entry >= {:.2f}%\n", "", margin + leading_dots("  ").size() + 4,
-                          input_.options.percent_limit);
-    }
-    return line;
+    if (!levels_.empty()) append_level_keys(text, line);
+    text += '\n';
   }
 
-  // Graphs are made in parallel a few at a time, so that their text need not all be in memory.
+  void append_level_keys(std::string& text, const ReportLine& line) const {
+    text.append(hierarchy_margin(), ' ');
+    for (const ReportField key : levels_[line.level]) {
+      std::string cell;
+      cells_.append(cell, column_of(key), line.entry);
+      text.append(gap_).append(cell, std::min(cell.find_first_not_of(' '), cell.size()));
+    }
+    if (line.nested_too_small) {
+      const size_t margin = style_.separator ? 0 : (levels_.size() + line.level) * level_indent;
+      text += fmt::format("\n{:{}}no entry >= {:.2f}%", "", margin + leading_dots("  ").size() + 4,
+                          input_.options.percent_limit);
+    }
+  }
+
   void write_lines() {
+    constexpr size_t lines_per_piece = 1024;
     const ReportOptions& options = input_.options;
     std::optional<CallGraphs> graphs;
-    std::vector<const ReportEntry*> leaves;
-    std::vector<size_t> leaf_index;
-    if (options.graph.mode != GraphMode::none) {
-      for (size_t index = 0; index < entries_.size(); ++index) {
-        const bool is_leaf = depths_[index] + 1 >= levels_.size();
-        leaf_index.push_back(is_leaf ? leaves.size() : SIZE_MAX);
-        if (is_leaf) leaves.push_back(entries_[index]);
+    if (options.graph.mode != GraphMode::none) graphs.emplace(input_, table_);
+    const auto has_graph = [&](size_t line) { return graphs && graphs->has_graph(line); };
+    // A piece ends with its first graph, since that may be large.
+    std::vector<size_t> bounds{0};
+    for (size_t line = 0; line < table_.lines.size(); ++line) {
+      if (has_graph(line) || line + 1 == bounds.back() + lines_per_piece ||
+          line + 1 == table_.lines.size()) {
+        bounds.push_back(line + 1);
       }
-      graphs.emplace(input_, table_, leaves);
     }
-    constexpr size_t bytes_per_window = size_t{16} << 20;
-    std::vector<std::string> texts;
-    for (size_t start = 0, window = graphs ? size_t{4} * options.jobs : 4096;
-         start < entries_.size();) {
-      texts.assign(std::min(window, entries_.size() - start), {});
-      parallel_for(
-          graphs || texts.size() == window ? options.jobs : 1, texts.size(), [&](size_t offset) {
-            const size_t index = start + offset;
-            texts[offset] = entry_text(*entries_[index], depths_[index]);
-            if (!graphs || leaf_index[index] == SIZE_MAX) return;
-            texts[offset] += call_graph_text(
-                input_, style_, *graphs, leaf_index[index], entries_[index]->amounts[0].children,
-                levels_.empty() ? table_.graph_total : table_.totals[0]);
-          });
-      size_t bytes = 0;
-      for (const std::string& text : texts) {
-        out_.write(text);
-        bytes += text.size();
+    write_in_order(out_, options.jobs, bounds.size() - 1, [&](size_t piece, std::string& text) {
+      for (size_t line = bounds[piece]; line < bounds[piece + 1]; ++line) {
+        append_line(text, table_.lines[line]);
+        if (!has_graph(line)) continue;
+        text += call_graph_text(input_, style_, *graphs, line,
+                                table_.entries.amounts(table_.lines[line].entry)[0].children,
+                                levels_.empty() ? table_.graph_total : table_.totals[0]);
       }
-      start += texts.size();
-      if (bytes < bytes_per_window) window *= 2;
-    }
+    });
   }
 
   Output& out_;
@@ -200,8 +181,6 @@ class TableText {
   std::string gap_;
   // The columns that every line starts with: all of them, or in a hierarchy the amounts.
   std::vector<const ReportColumn*> leading_;
-  std::vector<const ReportEntry*> entries_;
-  std::vector<size_t> depths_;
 };
 
 }  // namespace
