@@ -6,6 +6,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -40,7 +41,10 @@ void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>
   };
   {
     std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(work);
+    try {
+      while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(work);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+    }
     work();
   }
   if (failure) std::rethrow_exception(failure);

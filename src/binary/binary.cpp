@@ -15,7 +15,8 @@
 namespace proflens {
 namespace {
 
-void append_symbols(std::vector<Symbol>& all, const std::vector<Symbol>& more) {
+void append_symbols(std::vector<Symbol>& all, std::vector<Symbol> more) {
+  if (all.empty()) all.swap(more);
   all.insert(all.end(), more.begin(), more.end());
 }
 

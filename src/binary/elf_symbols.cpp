@@ -75,8 +75,8 @@ std::vector<Symbol> elf_symbols(const ElfFile& file, uint32_t table_type) {
     if (file.machine() == EM_ARM && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
       symbol.st_value &= ~uint64_t{1};  // the Thumb bit
     }
-    symbols.push_back(
-        {symbol.st_value, symbol.st_value + symbol.st_size, name, binding_letter(symbol)});
+    symbols.emplace_back(symbol.st_value, symbol.st_value + symbol.st_size, name,
+                         binding_letter(symbol));
   }
   return symbols;
 }

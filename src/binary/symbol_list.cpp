@@ -59,13 +59,15 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
     if (in_module == module.empty() || name.empty() || name[0] == '$') return;
     const int kind = type[0] | 0x20;  // in lower case
     if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b') return;
-    symbols.push_back({*address, *address, name, binding_of_type(type[0])});
+    symbols.emplace_back(*address, *address, name, binding_of_type(type[0]));
   });
   return symbols;
 }
 
 JitMap read_jit_map(std::string_view text) {
+  constexpr size_t shortest_usual_line = 48;
   JitMap map;
+  map.symbols.reserve(text.size() / shortest_usual_line);
   for_each_listed_line(text, [&](std::string_view line, uint64_t /*number*/) {
     const auto start = parse_integer<uint64_t>(take_word(line), 16);
     const auto size = parse_integer<uint64_t>(take_word(line), 16);

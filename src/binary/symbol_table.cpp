@@ -30,7 +30,7 @@ bool demangle_alike(std::string_view left, std::string_view right) {
   if (left.size() != right.size()) return false;
   const auto at = static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
   if (at == left.size()) return true;
-  return left.starts_with("_Z") && (left[at - 1] == 'C' || left[at - 1] == 'D') &&
+  return at > 0 && left.starts_with("_Z") && (left[at - 1] == 'C' || left[at - 1] == 'D') &&
          left[at] <= '5' && left.substr(at + 1) == right.substr(at + 1);
 }
 
@@ -101,7 +101,7 @@ void SymbolTable::lay_stretches(PriorityOf priority_of) {
   for (uint32_t next = 0; next < symbols_.size(); ++next) {
     const uint64_t limit = next + 1 < symbols_.size() ? symbols_[next + 1].start : UINT64_MAX;
     if (const Symbol& symbol = symbols_[next]; open.empty() && symbol.end <= limit) {
-      if (symbol.end > symbol.start) stretches_.push_back({symbol.start, symbol.end, next});
+      if (symbol.end > symbol.start) stretches_.emplace_back(symbol.start, symbol.end, next);
       continue;
     }
     open.emplace(priority_of(next), next);
@@ -123,6 +123,8 @@ const SymbolTable::Stretch* SymbolTable::stretch_at(uint64_t address) const {
   // Both searches are without branches, since the processor could not predict them.
   size_t passed = 0;
   for (size_t left = milestones_.size() + 1; left > 1; left -= left / 2) {
+    __builtin_prefetch(milestones_.data() + passed + (left / 4));
+    __builtin_prefetch(milestones_.data() + passed + (left / 2) + (left / 4));
     passed += (left / 2) & -size_t{milestones_[passed + (left / 2) - 1] <= address};
   }
   const size_t first = passed * stretches_per_milestone;

@@ -1,7 +1,8 @@
 #include "analyze/report/arrange.h"
 
-#include <numeric>
+#include <array>
 
+#include "base/cursor.h"
 #include "base/hash.h"
 #include "base/index_order.h"
 
@@ -143,11 +144,19 @@ class Arranger {
 
   // The first name, the empty one, ranks last.
   static std::vector<uint32_t> rank_names(std::span<const std::string_view> names) {
-    std::vector<uint32_t> sorted(names.size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::ranges::sort(sorted, {}, [&](uint32_t index) { return names[index]; });
+    // Their first bytes decide most comparisons, without a look at the names.
+    std::vector<std::pair<uint64_t, uint32_t>> sorted;
+    for (const std::string_view name : names) {
+      std::array<char, sizeof(uint64_t)> start{};
+      name.copy(start.data(), start.size());
+      sorted.emplace_back(load<uint64_t>(start.data(), std::endian::big), sorted.size());
+    }
+    std::ranges::sort(sorted, [&](const auto& left, const auto& right) {
+      return left.first != right.first ? left.first < right.first
+                                       : names[left.second] < names[right.second];
+    });
     std::vector<uint32_t> ranks(names.size());
-    for (uint32_t rank = 0; rank < sorted.size(); ++rank) ranks[sorted[rank]] = rank;
+    for (uint32_t rank = 0; rank < sorted.size(); ++rank) ranks[sorted[rank].second] = rank;
     ranks[0] = static_cast<uint32_t>(names.size());
     return ranks;
   }
@@ -158,7 +167,7 @@ class Arranger {
     std::vector<uint64_t> tie_and_thread(ids.size());
     for (size_t at = 0, ties = 0; at < ids.size(); ++at) {
       if (at > 0 && !tie(by_children, ids[at - 1], ids[at])) ++ties;
-      const int32_t tid = input_.profile.context_of(entries_[ids[at]].sighting.row).tid;
+      const int32_t tid = input_.profile.contexts[entries_[ids[at]].sighting.context].tid;
       tie_and_thread[at] = ties << 32 | static_cast<uint32_t>(tid);
     }
     IndexOrder places(ids.size());

@@ -72,10 +72,21 @@ void CallGraphs::collect_sources(Scope& scope,
   std::vector<Strand> strands;
   if (input_.options.children) strands.reserve(scope.rows.size());
   for (const ScopedRow& row : scope.rows) {
+    if (constexpr ptrdiff_t look_ahead = 8; &scope.rows.back() - &row >= look_ahead) {
+      const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
+      __builtin_prefetch(soon.data());
+      __builtin_prefetch(soon.data() + soon.size());
+    }
     if (input_.chains.chain(row.row).size() == 0) continue;
     if (Sources* own = wanted[input_.places.as_leaf[input_.chains.leaf(row.row)]])
       own->own_rows.push_back(row.row);
-    if (input_.options.children) strands.push_back(strand_of(row.row));
+    if (!input_.options.children) continue;
+    // Frames before the first wanted one are in no graph. Without frame pointers most are noise.
+    const Strand strand = strand_of(row.row);
+    uint32_t first = 0;
+    const uint32_t size = strand.frames.size();
+    while (first < size && wanted[input_.places.in_chain[strand.frames[first]]] == nullptr) ++first;
+    if (first < size) strands.push_back({strand.frames.part(first, size - first), strand.amount});
   }
   scope.tree = grow_graph(std::move(strands), {}, tree_numbers, {});
   find_subtrees(scope.tree, wanted);

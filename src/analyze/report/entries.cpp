@@ -26,9 +26,7 @@ class PlaceSums {
   template <class Take>
   void sum(std::span<const ScopedRow> rows, Take take) {
     for (const ScopedRow& row : rows) {
-      if (constexpr ptrdiff_t look_ahead = 4; &rows.back() - &row >= look_ahead) {
-        prefetch_chain((&row)[look_ahead].row);
-      }
+      if (&rows.back() - &row >= 3 * look_ahead) prefetch_after(&row);
       add_row(row.row);
       const ScopedRow* next = &row + 1;
       if (&row == &rows.back() || next->scope != row.scope || next->member != row.member)
@@ -37,6 +35,8 @@ class PlaceSums {
   }
 
  private:
+  static constexpr ptrdiff_t look_ahead = 3;
+
   // What every frame touches, kept small for the cache.
   struct Hot {
     RowId counted_in = no_id<RowId>;
@@ -49,11 +49,29 @@ class PlaceSums {
     Amounts amounts;
   };
 
-  void prefetch_chain(RowId row) const {
-    constexpr uint32_t steps_per_line = 64 / sizeof(StepId);
-    __builtin_prefetch(input_.profile.stack_of(row).data());
-    const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
-    for (uint32_t at = 0; at < chain.size(); at += steps_per_line) __builtin_prefetch(&chain[at]);
+  // A row leads to its steps, these to their places, and these to their sums. Each link is fetched
+  // a few rows before the next, so that the misses overlap.
+  void prefetch_after(const ScopedRow* row) const {
+    constexpr size_t steps_per_line = 64 / sizeof(StepId);
+    constexpr size_t first_steps = 4;
+    const Places& places = input_.places;
+    const bool children = input_.options.children;
+    const auto stack_ahead = [&](ptrdiff_t stage, size_t most) {
+      const Stack stack = input_.profile.stack_of(row[stage * look_ahead].row);
+      return stack.first(std::min(stack.size(), children ? most : 1));
+    };
+    const Stack far = stack_ahead(3, input_.options.max_stack);
+    for (size_t at = 0; at < far.size(); at += steps_per_line) __builtin_prefetch(&far[at]);
+    const Stack middle = stack_ahead(2, first_steps);
+    const Stack near = stack_ahead(1, first_steps);
+    if (!middle.empty()) __builtin_prefetch(&places.as_leaf[middle[0]]);
+    if (!near.empty()) {
+      __builtin_prefetch(&hot_[places.as_leaf[near[0]]]);
+      __builtin_prefetch(&cold_[places.as_leaf[near[0]]].amounts.self);
+    }
+    if (!children) return;
+    for (const StepId step : middle) __builtin_prefetch(&places.in_chain[step]);
+    for (const StepId step : near) __builtin_prefetch(&hot_[places.in_chain[step]]);
   }
 
   void add_row(RowId row) {
@@ -75,8 +93,9 @@ class PlaceSums {
     const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
     const StepId leaf = input_.chains.leaf(row);
     const PlaceId own = input_.places.as_leaf[leaf];
-    const CpuMode mode = profile.context_of(row).mode;
-    if (count(own, chain.size())) note_earliest(own, {row, leaf, true}, time);
+    const ContextId context = profile.rows[row].context;
+    const CpuMode mode = profile.contexts[context].mode;
+    if (count(own, chain.size())) note_earliest(own, {row, leaf, true, context}, time);
     cold_[own].amounts.add({.self = weight,
                             .system = mode == CpuMode::kernel ? weight : 0,
                             .user = mode == CpuMode::user ? weight : 0,
@@ -85,7 +104,7 @@ class PlaceSums {
     for (uint32_t at = 0; at < chain.size(); ++at) {
       const PlaceId place = place_of_step[index_of(chain[at])];
       if (count(place, chain.size() - at)) [[unlikely]] {
-        note_earliest(place, {row, chain[at], false}, time);
+        note_earliest(place, {row, chain[at], false, context}, time);
       }
     }
   }
@@ -140,7 +159,7 @@ class EntryMerger {
  private:
   // An entry takes its looks from the leader's samples if it has any.
   std::pair<EventId, uint64_t> earliness(const Sighting& sighting) const {
-    return {profile_.context_of(sighting.row).event, profile_.rows[sighting.row].first_time};
+    return {profile_.contexts[sighting.context].event, profile_.rows[sighting.row].first_time};
   }
 
   const Profile& profile_;

@@ -97,8 +97,10 @@ void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows) {
   IdVector<ContextId, ScopeId> known(input.profile.contexts.size(), no_id<ScopeId>);
   uint32_t members = 1;
   for (ScopedRow& row : rows) {
-    ScopeId& scope = known[input.profile.rows[row.row].context];
-    if (!by_context || scope == no_id<ScopeId>) scope = numbering.number({.row = row.row});
+    const ContextId context = input.profile.rows[row.row].context;
+    ScopeId& scope = known[context];
+    if (!by_context || scope == no_id<ScopeId>)
+      scope = numbering.number({.row = row.row, .context = context});
     row.scope = scope;
     members = std::max(members, row.member + 1);
   }

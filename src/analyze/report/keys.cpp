@@ -150,7 +150,7 @@ const ReportKeys::SourceNames& ReportKeys::source_of(const Sighting& sighting) c
 
 uint64_t ReportKeys::identity(ReportField key, const Sighting& sighting) const {
   const Step& step = chains_.steps()[sighting.step];
-  const auto context = [&]() -> const Context& { return profile_.context_of(sighting.row); };
+  const auto context = [&]() -> const Context& { return profile_.contexts[sighting.context]; };
   const auto ascending = [](int32_t number) { return static_cast<uint64_t>(int64_t{number} + 1); };
   switch (key) {
     case ReportField::comm: return index_of(context().comm);
@@ -174,9 +174,9 @@ uint64_t ReportKeys::identity(ReportField key, const Sighting& sighting) const {
 std::string_view ReportKeys::name(ReportField key, const Sighting& sighting) const {
   const Step& step = chains_.steps()[sighting.step];
   switch (key) {
-    case ReportField::comm: return profile_.strings[profile_.context_of(sighting.row).comm];
+    case ReportField::comm: return profile_.strings[profile_.contexts[sighting.context].comm];
     case ReportField::parent: return profile_.strings[parents_[sighting.row]];
-    case ReportField::cgroup: return profile_.strings[profile_.context_of(sighting.row).cgroup];
+    case ReportField::cgroup: return profile_.strings[profile_.contexts[sighting.context].cgroup];
     case ReportField::dso: return names_[module_names_[step.module]];
     case ReportField::srcline: return names_[source_of(sighting).line];
     case ReportField::srcfile: return names_[source_of(sighting).file];
@@ -192,7 +192,9 @@ uint64_t ReportKeys::shown_address(const Sighting& sighting) const {
 
 char ReportKeys::level(const Sighting& sighting) const {
   const Step* source = &chains_.steps()[sighting.step];
-  if (!sighting.own && source->module == unknown_module && !source->resolved()) {
+  const bool all_are_user = source->mode == CpuMode::user && !chains_.any_begins_elsewhere() &&
+                            profile_.contexts[sighting.context].mode == CpuMode::user;
+  if (!sighting.own && source->module == unknown_module && !source->resolved() && !all_are_user) {
     // perf gives an unmapped frame the level of the frame that it showed before.
     source = &chains_.steps()[chains_.leaf(sighting.row)];
     const Chain chain = chains_.chain(sighting.row);

@@ -13,6 +13,7 @@ struct Sighting {
   RowId row{};
   StepId step{};
   bool own = true;
+  ContextId context{};  // the row's
 };
 
 // Answers what each key is for a sighting.

@@ -1,5 +1,7 @@
 #include "read/perf/batch_workers.h"
 
+#include <system_error>
+
 namespace proflens {
 
 BatchWorkers::BatchWorkers(unsigned jobs, Work work) : jobs_(jobs), work_(std::move(work)) {}
@@ -21,8 +23,11 @@ void BatchWorkers::submit(SampleBatch batch) {
   queue_.push_back({submitted_++, std::move(batch)});
   // Threads start as work backs up, so a small file or a light view starts few.
   if (queue_.size() > threads_.size() && threads_.size() + 1 < jobs_) {
-    threads_.emplace_back(
-        [this, worker = static_cast<unsigned>(threads_.size() + 1)] { serve(worker); });
+    try {
+      threads_.emplace_back(
+          [this, worker = static_cast<unsigned>(threads_.size() + 1)] { serve(worker); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+    }
   }
   changed_.notify_one();
   if (queue_.size() > queued_per_thread * threads_.size()) run_oldest(0, lock);

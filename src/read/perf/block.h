@@ -9,7 +9,7 @@
 
 namespace proflens {
 
-// A buffer of records. Small enough to be still in the processor's cache when it is scanned.
+// A buffer of records.
 struct Block {
   static constexpr size_t capacity = size_t{256} << 10;
 

@@ -31,7 +31,7 @@ struct Tally {
 
 class RecentRows {
  public:
-  struct Recent {
+  struct alignas(64) Recent {
     uint64_t stack_hash;
     uint32_t first_frame;
     uint32_t depth;
@@ -40,7 +40,7 @@ class RecentRows {
   };
 
   bool is_full() const { return rows_.size() == most_rows || frames_.size() >= enough_frames; }
-  void add(Stack stack, uint32_t context, const Tally& tally) {
+  [[gnu::always_inline]] void add(Stack stack, uint32_t context, const Tally& tally) {
     const bool is_leaf = stack.size() == 1;
     // One id's hash is its own, so leaves need no comparing.
     const uint64_t hash = is_leaf ? (index_of(stack[0]) + 1) * 0x9e3779b97f4a7c15

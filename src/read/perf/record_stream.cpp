@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace proflens {
 
@@ -79,21 +80,26 @@ void RecordStream::skip_payload() {
   } while (payload_to_skip_ > 0 && read_more());
 }
 
-void RecordStream::move_rest_to_new_block(Window& window) {
-  std::shared_ptr<Block> fresh = pool_.take();
-  fresh->size = window.unsplit();
-  std::copy_n(window.block->bytes.data() + window.position, fresh->size, fresh->bytes.data());
-  window = {std::move(fresh)};
+// A block is filled in steps, each of which is still in the processor's cache when it is split.
+std::span<char> RecordStream::make_room(Window& window) {
+  constexpr size_t step = Block::capacity / 4;
+  if (overwrites_ || window.block->size == Block::capacity) {
+    const std::string_view rest(window.block->bytes.data() + window.position, window.unsplit());
+    std::shared_ptr<Block> next = overwrites_ ? window.block : pool_.take();
+    std::memmove(next->bytes.data(), rest.data(), rest.size());
+    next->size = rest.size();
+    window = {std::move(next)};
+  }
+  Block& block = *window.block;
+  return std::span(block.bytes).subspan(block.size, std::min(step, Block::capacity - block.size));
 }
 
 bool RecordStream::read_more() {
-  move_rest_to_new_block(plain_);
+  std::span<char> room = make_room(plain_);
+  room = room.first(std::min<uint64_t>(room.size(), source_.end - source_.offset));
   Block& block = *plain_.block;
   block.file = source_.file;
   block.file_offset = source_.offset - block.size;
-  const auto room = std::span(block.bytes)
-                        .subspan(block.size, std::min<uint64_t>(Block::capacity - block.size,
-                                                                source_.end - source_.offset));
   const size_t count = source_.file != nullptr ? source_.file->read_at(source_.offset, room)
                                                : source_.pipe->read(room);
   if (source_.file != nullptr && count < room.size()) {
@@ -106,11 +112,10 @@ bool RecordStream::read_more() {
 }
 
 bool RecordStream::decompress_more() {
-  if (inflated_.block->size == Block::capacity) move_rest_to_new_block(inflated_);
+  const std::span<char> room = make_room(inflated_);
   Block& block = *inflated_.block;
   try {
-    const size_t count =
-        decompressor_->run(compressed_, std::span(block.bytes).subspan(block.size));
+    const size_t count = decompressor_->run(compressed_, room);
     block.size += count;
     return count > 0 || !compressed_.empty();
   } catch (const Error& error) {

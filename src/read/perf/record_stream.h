@@ -18,6 +18,8 @@ class RecordStream {
   RecordStream(RecordSource source, std::endian order, BlockPool& pool, Diagnostics& diagnostics,
                Progress* progress = nullptr);
 
+  // For a reader that keeps no block: the whole source then passes through the same memory.
+  void overwrite_blocks() { overwrites_ = true; }
   // False at the end. The record lies in block().
   bool next(Record& record);
   // A shortcut after a sample. False, and no record is taken, unless another lies right behind.
@@ -47,7 +49,7 @@ class RecordStream {
   };
 
   bool split_record(Window& window, Record& record);
-  void move_rest_to_new_block(Window& window);
+  std::span<char> make_room(Window& window);
   bool read_more();
   bool decompress_more();
   void prepare_for_contents(const Record& record);
@@ -67,6 +69,7 @@ class RecordStream {
   std::string_view compressed_;
   uint64_t compressed_offset_ = 0;
   bool inside_compressed_ = false;
+  bool overwrites_ = false;
   uint64_t payload_to_skip_ = 0;
 };
 

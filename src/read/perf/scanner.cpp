@@ -50,6 +50,7 @@ void Scanner::run(const Consumer& consume) {
   for (const RecordSource& source : recording_.sources()) {
     source_name_ = source.name;
     RecordStream stream(source, header_.order, pool_, diagnostics_, &progress);
+    if (!keeps_bodies_) stream.overwrite_blocks();
     for (Record record; stream.next(record);) {
       // A pipe may announce events at any time.
       only_event_ = header_.events.size() == 1 ? &header_.events.front() : nullptr;
@@ -126,18 +127,18 @@ void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Bl
   const SampleLayout& layout = source.layout;
   const std::string_view body = record.body;
   const std::endian order = header_.order;
-  Sample& sample = samples.emplace_back();
-  sample.time = fixed_field(body, layout.time, order, uint64_t{0});
-  sample.moment = next_moment(sample.time);
-  sample.ip = fixed_field(body, layout.ip, order, uint64_t{0});
-  sample.period = period;
-  sample.source = &source;
-  sample.event = event.id;
-  sample.pid = fixed_field(body, layout.tid, order, -1);
-  sample.tid = fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1);
-  sample.body_offset = static_cast<uint32_t>(body.data() - block->bytes.data());
-  sample.body_size = static_cast<uint32_t>(body.size());
-  sample.mode = record.mode();
+  const auto time = fixed_field(body, layout.time, order, uint64_t{0});
+  // The memory was last read by another core.
+  if (samples.capacity() - samples.size() > 4) {
+    __builtin_prefetch(&(samples.data() + samples.size() + 4)->ip, 1);
+    __builtin_prefetch(&(samples.data() + samples.size() + 4)->state, 1);
+  }
+  const Sample& sample = samples.emplace_back(
+      next_moment(time), time, fixed_field(body, layout.ip, order, uint64_t{0}), period, &source,
+      event.id, fixed_field(body, layout.tid, order, -1),
+      fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1),
+      static_cast<uint32_t>(body.data() - block->bytes.data()), static_cast<uint32_t>(body.size()),
+      record.mode(), TaskState{});
   if (sample.time != 0) {
     first_sample_time_ = std::min(first_sample_time_, sample.time);
     last_sample_time_ = std::max(last_sample_time_, sample.time);

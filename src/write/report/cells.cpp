@@ -62,7 +62,7 @@ char symbol_origin(const Module& module) {
 std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting) {
   const std::string_view name = input.keys.name(key, sighting);
   if (!name.empty()) return std::string(name);
-  const Context& context = input.profile.context_of(sighting.row);
+  const Context& context = input.profile.contexts[sighting.context];
   switch (key) {
     case ReportField::dso: return "[unknown]";
     case ReportField::parent: return "[other]";
@@ -99,7 +99,7 @@ void ReportCells::measure_entries() {
   const Step* previous = nullptr;
   for (const ReportEntryId id : table_.entries.ids()) {
     const Sighting& sighting = table_.entries[id].sighting;
-    has_entry[profile.rows[sighting.row].context] = 1;
+    has_entry[sighting.context] = 1;
     const Step& step = input_.chains.steps()[sighting.step];
     if (previous == nullptr || step.function != previous->function ||
         step.module != previous->module) {
@@ -201,7 +201,9 @@ void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
 
 void ReportCells::append_key(std::string& line, ReportField key, const Sighting& sighting,
                              size_t width) const {
-  const auto context = [&]() -> const Context& { return input_.profile.context_of(sighting.row); };
+  const auto context = [&]() -> const Context& {
+    return input_.profile.contexts[sighting.context];
+  };
   const size_t start = line.size();
   switch (key) {
     case ReportField::symbol: append_symbol(line, sighting, width); return;

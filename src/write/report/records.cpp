@@ -13,7 +13,7 @@ Cell record_cell(const ReportInput& input, ReportField field, const Sighting& si
   const Weight amount = amounts.of(field);
   if (field == ReportField::samples || field == ReportField::period) return amount;
   if (is_amount(field)) return Percent{percent_of(amount, total)};
-  const Context& context = input.profile.context_of(sighting.row);
+  const Context& context = input.profile.contexts[sighting.context];
   if (field == ReportField::pid || field == ReportField::tid) return int64_t{context.tid};
   if (field == ReportField::cpu) return int64_t{context.cpu};
   return key_text(input, field, sighting);

@@ -147,6 +147,21 @@ class TableText {
     }
   }
 
+  // Sorting has scattered the entries, their steps and their names.
+  void prefetch_after(size_t line) const {
+    constexpr size_t stage = 3;
+    if (line + (4 * stage) >= table_.lines.size()) return;
+    const auto entry = [&](size_t stages) { return table_.lines[line + (stages * stage)].entry; };
+    const auto step = [&](size_t stages) -> const Step& {
+      return input_.chains.steps()[table_.entries[entry(stages)].sighting.step];
+    };
+    __builtin_prefetch(&table_.entries[entry(4)]);
+    __builtin_prefetch(table_.entries.amounts(entry(4)).data());
+    __builtin_prefetch(&step(3).function);
+    if (step(2).resolved()) __builtin_prefetch(&input_.profile.functions[step(2).function]);
+    if (step(1).resolved()) __builtin_prefetch(input_.profile.name_of(step(1).function).data());
+  }
+
   void write_lines() {
     constexpr size_t lines_per_piece = 1024;
     const ReportOptions& options = input_.options;
@@ -163,6 +178,7 @@ class TableText {
     }
     write_in_order(out_, options.jobs, bounds.size() - 1, [&](size_t piece, std::string& text) {
       for (size_t line = bounds[piece]; line < bounds[piece + 1]; ++line) {
+        prefetch_after(line);
         append_line(text, table_.lines[line]);
         if (!has_graph(line)) continue;
         text += call_graph_text(input_, style_, *graphs, line,
