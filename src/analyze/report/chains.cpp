@@ -6,7 +6,7 @@ Chains::Chains(const Profile& profile, const ReportOptions& options)
     : profile_(profile), options_(options) {
   add_steps();
   const auto any_location = [&](auto test) { return std::ranges::any_of(profile.locations, test); };
-  any_outside_ = any_location(&Location::outside_chain);
+  const bool any_outside = any_location(&Location::outside_chain);
   const bool must_rebuild = options.resolved_only || any_location([](const Location& location) {
                               return location.unwound || location.frame_count > 1;
                             });
@@ -15,11 +15,12 @@ Chains::Chains(const Profile& profile, const ReportOptions& options)
   for (const StackId id : profile.stacks.ids()) {
     Stack stack = profile.stacks[id];
     if (constexpr size_t look_ahead = 16;
-        any_outside_ && index_of(id) + look_ahead < profile.stacks.size()) {
+        any_outside && index_of(id) + look_ahead < profile.stacks.size()) {
       __builtin_prefetch(profile.stacks[id_at<StackId>(index_of(id) + look_ahead)].data());
     }
-    if (any_outside_ && !stack.empty() && profile.locations[stack[0]].outside_chain) {
+    if (any_outside && !stack.empty() && profile.locations[stack[0]].outside_chain) {
       stack = stack.subspan(1);
+      any_begins_elsewhere_ |= !stack.empty();
     }
     chains_.add(must_rebuild ? rebuild(stack, buffer) : cut(stack, options.graph.callers_first));
     total_length_ += chains_.back().size();

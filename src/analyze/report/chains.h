@@ -67,7 +67,7 @@ class Chains {
     return {chains_[profile_.rows[row].stack], options_.graph.callers_first};
   }
   // Whether some chain does not begin at its sampled address.
-  bool any_begins_elsewhere() const { return any_outside_; }
+  bool any_begins_elsewhere() const { return any_begins_elsewhere_; }
   size_t mean_length() const { return total_length_ / std::max<size_t>(chains_.size(), 1); }
   size_t stacks_cut() const { return stacks_cut_; }
 
@@ -83,7 +83,7 @@ class Chains {
   StepId no_location_{};
   IdVector<StackId, Stack> chains_;
   Arena memory_;
-  bool any_outside_ = false;
+  bool any_begins_elsewhere_ = false;
   size_t total_length_ = 0;
   size_t stacks_cut_ = 0;
 };

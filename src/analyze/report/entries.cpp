@@ -51,7 +51,8 @@ class PlaceSums {
 
   // A row leads to its steps, these to their places, and these to their sums. Each link is fetched
   // a few rows before the next, so that the misses overlap.
-  void prefetch_after(const ScopedRow* row) const {
+  // GCC drops the call to a function that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void prefetch_after(const ScopedRow* row) const {
     constexpr size_t steps_per_line = 64 / sizeof(StepId);
     constexpr size_t first_steps = 4;
     const Places& places = input_.places;

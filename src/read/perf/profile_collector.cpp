@@ -10,8 +10,8 @@ namespace proflens {
 namespace {
 
 // The block was read by another core, so each sample would start with a cache miss.
-inline void prefetch_bodies(const SampleBatch& batch, const Sample& sample,
-                            const StackBuilder& builder) {
+[[gnu::always_inline]] inline void prefetch_bodies(const SampleBatch& batch, const Sample& sample,
+                                                   const StackBuilder& builder) {
   constexpr ptrdiff_t far = 8;
   constexpr size_t line_bytes = 64;
   if (&batch.samples.back() - &sample < 2 * far) return;

@@ -148,7 +148,7 @@ class TableText {
   }
 
   // Sorting has scattered the entries, their steps and their names.
-  void prefetch_after(size_t line) const {
+  [[gnu::always_inline]] void prefetch_after(size_t line) const {
     constexpr size_t stage = 3;
     if (line + (4 * stage) >= table_.lines.size()) return;
     const auto entry = [&](size_t stages) { return table_.lines[line + (stages * stage)].entry; };
