@@ -47,6 +47,10 @@ def _measure_once(command: Command, timeout: int, env: dict[str, str], output: P
     return Cost(wall, float(user) + float(system), int(peak_kb) / 1000, code == 0)
 
 
+def _median(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.wall)[(len(costs) - 1) // 2]
+
+
 def measure(
     command: Command,
     timeout: int = 600,
@@ -59,7 +63,18 @@ def measure(
     while len(costs) < MOST_REPEATS and sum(c.wall for c in costs) < REPEAT_BUDGET_SECONDS:
         prepare()
         costs.append(_measure_once(command, timeout, env or {}, output))
-    return sorted(costs, key=lambda cost: cost.wall)[(len(costs) - 1) // 2]
+    return _median(costs)
+
+
+def in_turn(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
+    """Medians of proflens and a peer, run in turn, so that a machine's drift meets both."""
+    pairs: list[tuple[Cost, Cost]] = []
+    while len(pairs) < MOST_REPEATS and sum(b.wall for _, b in pairs) < 3 * REPEAT_BUDGET_SECONDS:
+        first = _measure_once([PROFLENS, *ours], 600, {}, Path(os.devnull))
+        if not first.finished:
+            raise RuntimeError(f"proflens failed with {ours}")
+        pairs.append((first, _measure_once(peer, timeout, {}, Path(os.devnull))))
+    return _median([a for a, _ in pairs]), _median([b for _, b in pairs])
 
 
 def proflens(*arguments: str | Path) -> Cost:

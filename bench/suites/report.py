@@ -3,7 +3,18 @@
 from pathlib import Path
 
 import workloads
-from measure import Cost, measure, plain_read, print_heading, print_row, proflens, speedup
+from measure import (
+    PROFLENS,
+    Command,
+    Cost,
+    in_turn,
+    measure,
+    plain_read,
+    print_heading,
+    print_row,
+    proflens,
+    speedup,
+)
 
 VIEWS: dict[str, list[str]] = {
     "flat": ["--no-children", "-g", "none"],
@@ -12,13 +23,12 @@ VIEWS: dict[str, list[str]] = {
 }
 
 
-def _ours(recording: Path, view: str) -> Cost:
-    return proflens("report", "-i", recording, "--stdio", *VIEWS[view])
+def _report(recording: Path, view: str) -> Command:
+    return ["report", "-i", recording, "--stdio", *VIEWS[view]]
 
 
 def _against_perf(recording: Path, view: str, factor: int, as_small: bool = False) -> Cost:
-    ours = _ours(recording, view)
-    peer = measure(["perf", "report", "-i", recording, "--stdio", *VIEWS[view]], timeout=120)
+    ours, peer = in_turn(_report(recording, view), ["perf", *_report(recording, view)], timeout=120)
     met = peer.wall >= factor * ours.wall and (not as_small or ours.peak_mb <= peer.peak_mb)
     target = f"{factor}x" + (", no more memory" if as_small else "")
     print_row(f"{recording.stem}, {view}", ours, f"perf: {peer}", speedup(ours, peer), target, met)
@@ -35,18 +45,21 @@ def main() -> None:
     deep, compressed = workloads.deep(), workloads.deep_compressed()
     many, small, tenfold = workloads.many(), workloads.small(), workloads.repeated(deep, 10)
     print_heading("report")
-    read = plain_read(deep)
     plain = {"flat": _against_perf(deep, "flat", 10, as_small=True)}
     plain["children"] = _against_perf(deep, "children", 50)
-    _within("deep, call graphs", _ours(deep, "call graphs"), f"read: {read}", read.wall, 60)
+    for view, factor in ("flat", 3), ("call graphs", 60):
+        ours, read = in_turn(_report(deep, view), ["cat", deep])
+        _within(f"deep, {view}", ours, f"read: {read}", read.wall, factor)
 
     # perf never closes its stream, so zstd ends with an error after all of the work.
     zstd = measure(["zstd", "-d", "-c", workloads.zstd_stream(compressed)])
     for view, cost in plain.items():
         basis = f"zstd -d: {zstd.wall:.3f} s, plus the plain file's {cost.wall:.3f} s"
-        _within(f"deep -z, {view}", _ours(compressed, view), basis, zstd.wall + cost.wall, 1.5)
-    for view, cost in plain.items():
-        _within(f"deep x10, {view}", _ours(tenfold, view), f"deep: {cost}", cost.wall, 11)
+        ours = proflens(*_report(compressed, view))
+        _within(f"deep -z, {view}", ours, basis, zstd.wall + cost.wall, 1.5)
+    for view in plain:
+        ours, once = in_turn(_report(tenfold, view), [PROFLENS, *_report(deep, view)])
+        _within(f"deep x10, {view}", ours, f"deep: {once}", once.wall, 11)
     for view in VIEWS:
         _against_perf(many, view, 10)
     for view in VIEWS:
