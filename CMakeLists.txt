@@ -9,6 +9,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Configure the tests" ON)
 if(BUILD_TESTING)

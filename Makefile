@@ -1,18 +1,25 @@
 # Each target installs the Debian packages and conda-forge tools that it lacks.
-# PRESET is one of CMakePresets.json.
+# PRESET is one of CMakePresets.json. CXX names the compiler, as in `CXX=clang++-19 make build`.
 PRESET ?= release
 BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
 JOBS := $(shell nproc)
-export PROFLENS := $(CURDIR)/$(BUILD)/proflens
+export PROFLENS := $(abspath $(BUILD))/proflens
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/proflens/tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
-.PHONY: build fleet demo test test-spark lint bench clean
+.PHONY: configure build fleet demo deb dist test test-threads test-install test-spark fuzz lint \
+  bench clean
+.DEFAULT_GOAL := build
 
-build:
+# CMake reads CXX only once, so another compiler needs a fresh start.
+configure:
 	@scripts/install-packages build
-	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET) --log-level=WARNING
+	@if [ ! -f $(BUILD)/build.ninja ] || [ "$$CXX" != "$$(cat $(BUILD)/cxx 2>/dev/null)" ]; then \
+	  cmake --preset $(PRESET) -B $(BUILD) --fresh --log-level=WARNING && echo "$$CXX" >$(BUILD)/cxx; \
+	fi
+
+build: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
 # Adds proflens-fleet, which `proflens fleet` needs, to this and later builds.
@@ -23,22 +30,49 @@ fleet:
 demo: build
 	$(BUILD)/proflens report examples/demo.data --debug-dir examples --percent-limit 5
 
+deb: build
+	@scripts/install-packages deb
+	@rm -f $(BUILD)/packages/*.deb
+	@# One at a time, or CPack adds the first package's size to the second's.
+	cd $(BUILD) && cpack -D CPACK_COMPONENTS_ALL=program
+	cd $(BUILD) && if [ -f proflens-fleet ]; then cpack -D CPACK_COMPONENTS_ALL=fleet; fi
+
+dist: build
+	@rm -f $(BUILD)/packages/*.tar.gz
+	@packaging/make-tarballs $(BUILD) $(BUILD)/packages
+
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build deb test
 	@scripts/install-web-tools
 	@scripts/install-tools duckdb go
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	@# Many tests sample real programs, which chance can spoil, so a failed test gets a second run.
+	@# 75: only tests that sample real programs failed, and chance can spoil those. See tests/chance.py.
 	$(PYTHON) -m pytest --quiet --cache-clear --numprocesses $(JOBS) --dist loadfile || \
-	  $(PYTHON) -m pytest --quiet --last-failed
+	  { [ $$? = 75 ] && $(PYTHON) -m pytest --quiet --last-failed; }
+
+test-threads:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory configure PRESET=thread BUILD=build/thread
+	cmake --build build/thread --parallel $(JOBS) --target proflens
+	PROFLENS=$(CURDIR)/build/thread/proflens TSAN_OPTIONS="halt_on_error=1 exitcode=99" \
+	  $(PYTHON) -m pytest --quiet tests/cli/test_jobs.py
+
+# PARTS picks some of tarball, deb and source. Needs root, and takes long.
+test-install: deb dist
+	BUILD=$(BUILD) scripts/test-install $(PARTS)
 
 test-spark: fleet
 	@scripts/install-packages test lint spark
 	@scripts/install-tools spark
 	mypy --python-executable $(TOOLS)/spark/bin/python spark
 	PROFLENS_SPARK=$(TOOLS)/spark $(PYTHON) -m pytest --quiet tests/spark/cluster_check.py
+
+# FUZZ is passed on: `make fuzz FUZZ=--help`.
+fuzz:
+	@scripts/install-packages build test
+	fuzz/run.py $(FUZZ)
 
 lint:
 	@scripts/install-packages build lint

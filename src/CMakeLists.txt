@@ -28,6 +28,5 @@ set_property(SOURCE load/store/transfer.cpp
 add_executable(proflens main.cpp)
 target_link_libraries(proflens PRIVATE cli)
 set_target_properties(proflens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS proflens)
 
 add_subdirectory(fleet)

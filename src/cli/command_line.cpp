@@ -9,17 +9,30 @@
 namespace proflens {
 namespace {
 
+// Two neighbours in the wrong order count as one slip.
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
+  std::vector<size_t> above = row;
+  std::vector<size_t> two_above = row;
+  for (size_t down = 1; down <= from.size(); ++down) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = down;
     for (size_t at = 1; at < row.size(); ++at) {
-      const size_t replace = diagonal + (letter == to[at - 1] ? 0 : 1);
-      diagonal = std::exchange(row[at], std::min({replace, row[at] + 1, row[at - 1] + 1}));
+      const size_t replace = above[at - 1] + (from[down - 1] == to[at - 1] ? 0 : 1);
+      row[at] = std::min({replace, above[at] + 1, row[at - 1] + 1});
+      if (down > 1 && at > 1 && from[down - 1] == to[at - 2] && from[down - 2] == to[at - 1]) {
+        row[at] = std::min(row[at], two_above[at - 2] + 1);
+      }
     }
   }
   return row.back();
+}
+
+// Letter case and leading dashes are not worth counting as slips.
+std::string bare_spelling(std::string_view word) {
+  return lower_case(word.substr(std::min(word.find_first_not_of('-'), word.size())));
 }
 
 }  // namespace
@@ -57,13 +70,26 @@ struct CommandLine::Parser {
     const std::string flag = word.substr(0, word.find('='));
     throw UsageError(flag + " is not supported" + suggestion(flag, known));
   }
+
+  // pprof's `-nodecount=3` would otherwise be read as `-n odecount=3`.
+  void refuse_long_flags_with_one_dash(const std::vector<std::string>& words) const {
+    for (size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+      if (!words[at].starts_with('-')) continue;
+      const std::string flag = words[at].substr(0, words[at].find('='));
+      if (const CLI::Option* option = app.get_option_no_throw(words[at])) {
+        if (option->get_items_expected_min() > 0) ++at;  // its value, as in `-F -time`
+      } else if (flag.size() > 2 && app.get_option_no_throw('-' + flag) != nullptr) {
+        refuse(flag);
+      }
+    }
+  }
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& summary,
                          const std::string& example, std::vector<std::string> arguments)
     : parser_(std::make_unique<Parser>()), arguments_(std::move(arguments)) {
   parser_->app.name(name)->description(summary)->footer("Example:\n  " + example)->allow_extras();
-  parser_->app.get_formatter()->column_width(34);
+  parser_->app.get_formatter()->column_width(34);  // packaging/help_text.py reads this layout
 }
 
 CommandLine::~CommandLine() = default;
@@ -121,6 +147,7 @@ void CommandLine::after_parse(std::function<void()> check) {
 }
 
 void CommandLine::parse() {
+  parser_->refuse_long_flags_with_one_dash(arguments_);
   try {
     parser_->app.parse(std::vector<std::string>(arguments_.rbegin(), arguments_.rend()));
   } catch (const CLI::CallForHelp&) {
@@ -141,12 +168,22 @@ void CommandLine::store(const std::string& text, double& value) {
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {
-  const auto distance = [&](const std::string& word) { return edit_distance(typed, word); };
-  const auto closest = std::ranges::min_element(known, {}, distance);
-  if (closest == known.end() || distance(*closest) > std::min<size_t>(2, typed.size() / 2)) {
+  const std::string spelling = bare_spelling(typed);
+  const auto distance = [&](const std::string& word) {
+    return edit_distance(spelling, bare_spelling(word));
+  };
+  const auto completes = [&](const std::string& word) {
+    return spelling.size() > 2 && bare_spelling(word).starts_with(spelling);
+  };
+  auto best = std::ranges::min_element(known, {}, distance);
+  if (best == known.end()) return "";
+  const size_t slips = distance(*best);
+  if (slips > 1 && std::ranges::any_of(known, completes)) {
+    best = std::ranges::find_if(known, completes);
+  } else if (slips > std::min<size_t>(2, spelling.size() / 2)) {
     return "";
   }
-  return "; did you mean " + *closest + "?";
+  return "; did you mean " + *best + "?";
 }
 
 }  // namespace proflens

@@ -22,13 +22,15 @@ void write_overview(Output& out) {
   out.write("Where did the time go? Reads sampled CPU profiles.\n");
   out.write("Usage: proflens [--no-pager] COMMAND [OPTIONS] [FILE]\n");
   out.write("       proflens FILE  (tui on a terminal, otherwise report)\n");
+  out.write("       proflens --version\n");
   for (const bool classic : {false, true}) {
-    out.write("\n");
+    out.write(classic ? "\nClassic tools:\n" : "\nCommands:\n");
     for (const Command* command : all_commands()) {
       if (command->classic == classic) out.print("  {:<14}{}\n", command->name, command->summary);
     }
   }
   out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
+  out.write("\nExample:\n  perf record -g ./app\n  proflens report\n");
 }
 
 // A classic command speaks under its original's name, which scripts may look for.
@@ -59,7 +61,10 @@ const Command* take_command(std::vector<std::string>& words, Output& out) {
   words.erase(words.begin());
   if (linked != nullptr && linked->classic) return linked;
 
-  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     write_overview(out);
     return nullptr;
@@ -73,7 +78,7 @@ const Command* take_command(std::vector<std::string>& words, Output& out) {
     return find_command(out.is_terminal() ? "tui" : "report");
   }
   if (command == nullptr) {
-    std::vector<std::string> names;
+    std::vector<std::string> names{"--help", "--version", "--no-pager"};
     for (const Command* known : all_commands()) names.emplace_back(known->name);
     throw UsageError("there is no command '" + words[0] + "'" + suggestion(words[0], names));
   }

@@ -19,5 +19,4 @@ proflens_embed(proflens-fleet fleet_trend_sql src/fleet/trend.sql)
 target_include_directories(proflens-fleet SYSTEM PRIVATE ${PROFLENS_DUCKDB}/include)
 target_link_libraries(proflens-fleet PRIVATE cli ${SIMDJSON} ${PROFLENS_DUCKDB}/lib/libduckdb.so)
 set_target_properties(proflens-fleet PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH ${PROFLENS_DUCKDB}/lib)
-install(TARGETS proflens-fleet)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

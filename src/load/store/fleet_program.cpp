@@ -17,7 +17,7 @@ std::string fleet_program() {
   if (auto path = find_fleet_program()) return *path;
   throw Error(
       "fleet stores need proflens-fleet beside this program, and it is not there.\n"
-      "In the source folder, `make fleet` gets DuckDB from conda-forge and builds it.");
+      "Install the package or tarball of that name, or run `make fleet` in the source folder.");
 }
 
 }  // namespace proflens
