@@ -1,0 +1,89 @@
+"""Runs the commands that the manual and --help show."""
+
+import contextlib
+import os
+import re
+import shutil
+
+import pytest
+from docs.example_files import make_example_files
+from docs.manual import PAGES, examples_in
+from help_text import read_program
+from support import PROFLENS, ROOT, _can_record, _only_recorder, run, tool
+from support.fleet import needs_fleet
+
+NOT_RUN = {
+    r"^(sudo|tar|cmake --install) ": "changes the system: `make test-install` proves it",
+    r"^spark-submit ": "needs a cluster: `make test-spark` proves it",
+    r"^proflens tui ": "needs a terminal: tests/visual proves it",
+    r"^(fuzz/|build/|bench/|scripts/)": "a tool for development, which takes minutes",
+}
+# For what only another system has, and to save time.
+STAND_INS = {
+    "/proc/profile": "profile",
+    "/proc/kallsyms": "System.map",
+    "readprofile -m": "readprofile -p profile -m",
+    "/386/9pc": "9pc",
+    "/dev/kpdata": "kpdata",
+    "/mnt/plan9/proc": "proc",
+    "/mnt/9/proc": "proc",
+    "opreport -l |": "cat listing.txt |",
+    "perf record ": "perf record --no-bpf-event --no-buildid-cache ",
+    "| head": "| tail",  # reads to the end, so that no writer dies of a closed pipe
+}
+PRELUDE = """set -eo pipefail
+exec >output  # given a pipe, perf record would write to that
+make() { command make --dry-run -C "$ROOT" "$@"; }  # which proves that the target exists
+"""
+
+
+def all_examples():
+    for page in PAGES:
+        for commands in examples_in(page):
+            yield page.name, commands
+    for command in read_program(PROFLENS).walk():
+        if command.words[-1] != "fleet" or command.subcommands:  # else that is not built
+            yield " ".join([*command.words, "--help"]), command.example
+
+
+def parameters():
+    for place, commands in all_examples():
+        runnable = []
+        for command in commands:
+            reasons = [why for pattern, why in NOT_RUN.items() if re.search(pattern, command)]
+            if reasons:
+                skip = pytest.mark.skip(reason=f"`{command.split('  ')[0]}` {reasons[0]}")
+                yield pytest.param([command], id=f"{place}: {command}", marks=skip)
+            else:
+                runnable.append(command)
+        if runnable:
+            marks = [needs_fleet] if "STORE" in "".join(runnable) else []
+            yield pytest.param(runnable, id=f"{place}: {runnable[0][:70]}", marks=marks)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, home = tmp_path_factory.mktemp("files"), tmp_path_factory.mktemp("home")
+    make_example_files(folder, home)
+    return folder, home
+
+
+@pytest.mark.parametrize("commands", parameters())
+def test_example(files, tmp_path, commands):
+    folder = shutil.copytree(files[0], tmp_path / "files")
+    script = "\n".join(commands)
+    for shown, stand_in in STAND_INS.items():
+        script = script.replace(shown, stand_in)
+    records = bool(re.search(r"^perf record", script, re.M))
+    if records and not _can_record():
+        pytest.skip("perf record is not permitted here")
+    for name in re.findall(r"\b(valgrind|node) --", script):
+        tool(name)
+    environment = {
+        "PATH": f"{PROFLENS.parent}:{os.environ['PATH']}",
+        "HOME": str(files[1]),
+        "ROOT": str(ROOT),
+        "BROWSER": "true",
+    }
+    with _only_recorder() if records else contextlib.nullcontext():
+        run("bash", "-c", PRELUDE + script, cwd=folder, env=environment)
