@@ -33,9 +33,7 @@ demo: build
 deb: build
 	@scripts/install-packages deb
 	@rm -f $(BUILD)/packages/*.deb
-	@# One at a time, or CPack adds the first package's size to the second's.
-	cd $(BUILD) && cpack -D CPACK_COMPONENTS_ALL=program
-	cd $(BUILD) && if [ -f proflens-fleet ]; then cpack -D CPACK_COMPONENTS_ALL=fleet; fi
+	cd $(BUILD) && cpack
 
 dist: build
 	@rm -f $(BUILD)/packages/*.tar.gz

@@ -19,7 +19,7 @@ def flag_names(command: Command) -> list[str]:
 
 def bash_completion(program: Command) -> str:
     words = []
-    values = defaultdict(list)
+    values: dict[str, list[str]] = defaultdict(list)
     for command in program.walk():
         typed = " ".join(command.words)
         # Subcommands come before -h, which is every command's first flag.

@@ -1,5 +1,10 @@
 // Spends its time at the end of a known call chain, on a thread of its own too.
-use std::hint::black_box;
+
+// Debian 12's rustc has no std::hint::black_box.
+#[inline(always)]
+fn black_box<T: Copy>(value: T) -> T {
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 #[inline(never)]
 fn spin() -> u64 {
