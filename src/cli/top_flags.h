@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/shared_flags.h"
-#include "write/top_text.h"
+#include "write/top/top_text.h"
 
 namespace proflens {
 

@@ -1,7 +1,7 @@
 #include "write/cover_report.h"
 
 #include "base/text.h"
-#include "write/report_table.h"
+#include "write/labelled_table.h"
 
 namespace proflens {
 namespace {

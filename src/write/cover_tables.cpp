@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "write/report_table.h"
+#include "write/labelled_table.h"
 
 namespace proflens {
 namespace {
@@ -53,7 +53,7 @@ class CoverTableMaker {
       : coverage_(coverage), matcher_(matcher) {}
 
   Table benchmarks() const {
-    return report_table(crossings(coverage_.benchmarks.size(), {0}), [&](CoverCrossing at) {
+    return labelled_table(crossings(coverage_.benchmarks.size(), {0}), [&](CoverCrossing at) {
       const auto& [match, alone] = coverage_.benchmarks[at.subject];
       return joined({{{"benchmark", "benchmark", match.name}},
                      coverage_fields(alone.whole),
@@ -66,7 +66,7 @@ class CoverTableMaker {
   }
 
   Table sets() const {
-    return report_table(crossings(set_count(), {0}), [&](CoverCrossing at) {
+    return labelled_table(crossings(set_count(), {0}), [&](CoverCrossing at) {
       const SetCoverage& set = set_at(at.subject);
       return joined({{set_field(at), {"benchmarks", "benchmarks", count_cell(set.members.size())}},
                      set_fields(set.whole),
@@ -78,7 +78,7 @@ class CoverTableMaker {
     if (coverage_.groups.empty()) return {};
     std::vector<size_t> groups = groups_by_weight();
     std::erase_if(groups, [&](size_t group) { return coverage_.groups[group].functions == 0; });
-    return report_table(crossings(set_count(), groups), [&](CoverCrossing at) {
+    return labelled_table(crossings(set_count(), groups), [&](CoverCrossing at) {
       return joined({{set_field(at)},
                      group_fields(at.group),
                      set_fields(set_at(at.subject).groups[at.group])});
@@ -92,7 +92,7 @@ class CoverTableMaker {
       return coverage_.groups[at.group].functions == 0 &&
              coverage_.benchmarks[at.subject].match.group_metrics[at.group].functions == 0;
     });
-    return report_table(rows, [&](CoverCrossing at) {
+    return labelled_table(rows, [&](CoverCrossing at) {
       const auto& [match, alone] = coverage_.benchmarks[at.subject];
       return joined({{{"benchmark", "benchmark", match.name}},
                      group_fields(at.group),
@@ -102,7 +102,7 @@ class CoverTableMaker {
   }
 
   Table listed(const std::vector<ListedFunction>& functions, bool covered) const {
-    return report_table(functions, [&](const ListedFunction& function) {
+    return labelled_table(functions, [&](const ListedFunction& function) {
       const bool is_common = function.benchmark.has_value();
       const MatchedBenchmark& match = coverage_.benchmarks[function.benchmark.value_or(0)].match;
       LabelledRow row{
@@ -115,7 +115,7 @@ class CoverTableMaker {
   }
 
   Table curve(const std::vector<CurvePoint>& points) const {
-    return report_table(crossings(points.size(), {0}), [&](CoverCrossing at) -> LabelledRow {
+    return labelled_table(crossings(points.size(), {0}), [&](CoverCrossing at) -> LabelledRow {
       const CurvePoint point = points.empty() ? CurvePoint{} : points[at.subject];
       const double before = at.subject == 0 ? 0 : points[at.subject - 1].weight_share;
       const auto& [match, alone] = coverage_.benchmarks[point.benchmark];
@@ -133,7 +133,7 @@ class CoverTableMaker {
     std::vector<size_t> members = coverage_.all.members;
     std::erase_if(members, [&](size_t member) { return weights[member] == 0; });
     std::ranges::stable_sort(members, std::greater{}, [&](size_t at) { return weights[at]; });
-    return report_table(members, [&](size_t member) -> LabelledRow {
+    return labelled_table(members, [&](size_t member) -> LabelledRow {
       return {{"benchmark", "benchmark", coverage_.benchmarks[member].match.name},
               {"weight", "weight", weights[member]}};
     });
@@ -157,7 +157,7 @@ class CoverTableMaker {
       return std::tuple(row.benchmark, -row.fleet_share.value_or(-1), -row.link.share, row.name,
                         row.file);
     });
-    return report_table(rows, [&](const BenchmarkFunction& row) {
+    return labelled_table(rows, [&](const BenchmarkFunction& row) {
       const MatchedBenchmark& match = coverage_.benchmarks[row.benchmark].match;
       const bool is_common = row.fleet_share.has_value();
       const char* status = is_common ? "common" : "not_in_fleet";

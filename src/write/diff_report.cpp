@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "model/units.h"
-#include "write/report_table.h"
+#include "write/labelled_table.h"
 
 namespace proflens {
 namespace {
@@ -132,7 +132,7 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
   const auto points = [](const Change& share) {
     return fmt::format("{:+.2f}%", 100 * share.delta());
   };
-  return report_table(rows, [&](const DiffRow& row) {
+  return labelled_table(rows, [&](const DiffRow& row) {
     const auto& [absolute, share] = row.of(difference.weight);
     LabelledRow fields;
     const auto add = [&](std::string_view heading, std::string text) {

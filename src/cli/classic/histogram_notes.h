@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyze/histogram_rows.h"
+#include "analyze/classic/histogram_rows.h"
 #include "cli/command.h"
 
 namespace proflens {

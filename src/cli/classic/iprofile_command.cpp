@@ -1,7 +1,7 @@
 #include "cli/classic/histogram_notes.h"
 #include "cli/shared_flags.h"
 #include "read/histogram/address_list.h"
-#include "write/plan9_text.h"
+#include "write/classic/plan9_text.h"
 
 namespace proflens {
 namespace {

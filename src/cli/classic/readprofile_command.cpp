@@ -5,8 +5,8 @@
 
 #include "cli/command.h"
 #include "read/histogram/linux_profile.h"
-#include "write/kernel_counters.h"
-#include "write/readprofile_text.h"
+#include "write/classic/kernel_counters.h"
+#include "write/classic/readprofile_text.h"
 
 namespace proflens {
 namespace {

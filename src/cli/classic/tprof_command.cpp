@@ -3,7 +3,7 @@
 #include "cli/classic/histogram_notes.h"
 #include "cli/shared_flags.h"
 #include "read/histogram/plan9_profile.h"
-#include "write/plan9_text.h"
+#include "write/classic/plan9_text.h"
 
 namespace proflens {
 namespace {

@@ -1,4 +1,4 @@
-#include "analyze/ratio.h"
+#include "analyze/top/ratio.h"
 
 #include <algorithm>
 #include <cmath>

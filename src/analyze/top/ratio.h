@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/top.h"
+#include "analyze/top/top.h"
 
 namespace proflens {
 

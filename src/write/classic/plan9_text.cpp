@@ -1,4 +1,4 @@
-#include "write/plan9_text.h"
+#include "write/classic/plan9_text.h"
 
 #include "base/text.h"
 

@@ -4,7 +4,7 @@
 
 #include "analyze/match/short_listing.h"
 #include "cli/command.h"
-#include "cli/cover_inputs.h"
+#include "cli/compare/cover_inputs.h"
 #include "cli/page_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/visual_input.h"

@@ -1,4 +1,4 @@
-#include "write/report_table.h"
+#include "write/labelled_table.h"
 
 #include <algorithm>
 

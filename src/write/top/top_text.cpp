@@ -1,4 +1,4 @@
-#include "write/top_text.h"
+#include "write/top/top_text.h"
 
 #include <array>
 #include <cmath>

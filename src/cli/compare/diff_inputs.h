@@ -2,7 +2,7 @@
 
 #include "analyze/diff/difference.h"
 #include "analyze/group_rules.h"
-#include "cli/match_flags.h"
+#include "cli/compare/match_flags.h"
 
 namespace proflens {
 

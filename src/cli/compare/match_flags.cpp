@@ -1,4 +1,4 @@
-#include "cli/match_flags.h"
+#include "cli/compare/match_flags.h"
 
 #include <fmt/core.h>
 

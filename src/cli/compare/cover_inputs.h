@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyze/cover/fleet_matcher.h"
-#include "cli/match_flags.h"
+#include "cli/compare/match_flags.h"
 
 namespace proflens {
 

@@ -1,4 +1,4 @@
-#include "write/readprofile_text.h"
+#include "write/classic/readprofile_text.h"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "analyze/histogram_rows.h"
+#include "analyze/classic/histogram_rows.h"
 #include "base/output.h"
 
 namespace proflens {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analyze/ratio.h"
-#include "analyze/top.h"
+#include "analyze/top/ratio.h"
+#include "analyze/top/top.h"
 #include "write/table.h"
 
 namespace proflens {

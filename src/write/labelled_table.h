@@ -21,7 +21,7 @@ Cell cell_if(bool known, const Cell& cell);
 
 // A table whose columns are those of `row_of(item)`, also when there are no items.
 template <class Items, class RowOf>
-Table report_table(const Items& items, const RowOf& row_of) {
+Table labelled_table(const Items& items, const RowOf& row_of) {
   Table table;
   for (const LabelledCell& field : row_of(typename Items::value_type{})) {
     table.columns.push_back({std::string(field.key), std::string(field.heading)});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyze/instruction_ticks.h"
+#include "analyze/classic/instruction_ticks.h"
 #include "base/output.h"
 #include "binary/histogram.h"
 

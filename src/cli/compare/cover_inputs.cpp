@@ -1,4 +1,4 @@
-#include "cli/cover_inputs.h"
+#include "cli/compare/cover_inputs.h"
 
 #include <fmt/core.h>
 

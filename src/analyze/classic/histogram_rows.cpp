@@ -1,4 +1,4 @@
-#include "analyze/histogram_rows.h"
+#include "analyze/classic/histogram_rows.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "analyze/instruction_ticks.h"
+#include "analyze/classic/instruction_ticks.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "cli/diff_inputs.h"
+#include "cli/compare/diff_inputs.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "cli/command.h"
-#include "cli/diff_inputs.h"
+#include "cli/compare/diff_inputs.h"
 #include "cli/page_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/store_flags.h"

@@ -1,4 +1,4 @@
-#include "write/kernel_counters.h"
+#include "write/classic/kernel_counters.h"
 
 #include <fcntl.h>
 
