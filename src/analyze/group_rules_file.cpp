@@ -87,9 +87,9 @@ class RulesParser {
   void check_keys(const toml::table& table, std::initializer_list<std::string_view> known) const {
     for (const auto& [key, value] : table) {
       if (std::ranges::find(known, key.str()) != known.end()) continue;
-      std::string names;
-      for (const auto name : known) names.append(names.empty() ? "" : ", ").append(name);
-      throw fault(value, fmt::format("unknown key '{}'; here there are {}", key.str(), names));
+
+      throw fault(value, fmt::format("unknown key '{}'; here there are {}", key.str(),
+                                     fmt::join(known, ", ")));
     }
   }
 

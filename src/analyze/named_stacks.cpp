@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "model/frame_weights.h"
 
 namespace proflens {
 namespace {
@@ -140,10 +141,7 @@ void add_up_equal_paths(std::vector<NamedPath>& sorted) {
 NamedStacks name_stacks(const Profile& profile, const FrameNamer& namer, unsigned jobs) {
   NamedStacks stacks;
   StepMaker maker(profile, rank_frame_names(profile, namer, stacks.names), stacks);
-  IdVector<StackId, Weight> weights(profile.stacks.size());
-  for (const RowId row : profile.rows.ids()) {
-    add_weight(weights[profile.rows[row].stack], profile.weight_of(row));
-  }
+  const StackWeights weights = weigh_stacks(profile);
   stacks.paths.reserve(weights.size());
   for (const StackId id : weights.ids()) {
     if (weights[id] == 0) continue;

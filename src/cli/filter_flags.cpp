@@ -1,5 +1,6 @@
 #include "cli/filter_flags.h"
 
+#include "cli/flag_values.h"
 #include "select/label_filter.h"
 #include "select/pattern.h"
 #include "select/ranges.h"
@@ -7,33 +8,24 @@
 namespace proflens {
 namespace {
 
-std::string_view filled_value(std::string_view value) {
-  if (value.empty()) throw UsageError("the value is empty");
-  return value;
-}
-
 // A repeated flag adds an alternative.
 CommandLine::Handler add_filter_pattern(std::string& target) {
   return [&target](const std::string& expression) {
-    const FilterPattern checked(filled_value(expression));
+    const FilterPattern checked(required_text(expression));
     target = target.empty() ? expression : "(?:" + target + ")|(?:" + expression + ")";
   };
 }
 
 CommandLine::Handler add_label_condition(std::vector<std::string>& target) {
   return [&target](const std::string& condition) {
-    check_label_condition(filled_value(condition));
+    check_label_condition(required_text(condition));
     target.push_back(condition);
   };
 }
 
 CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
   return [&target](const std::string& list) {
-    for (const std::string_view item : split(list, ',')) {
-      const auto id = parse_integer<int32_t>(trim(item));
-      if (!id) throw UsageError("'" + std::string(item) + "' is not a whole number in range");
-      target.push_back(*id);
-    }
+    for (const int32_t id : parse_integers(list)) target.push_back(id);
   };
 }
 
@@ -41,7 +33,8 @@ void add_sample_flags(CommandLine& line, Filters& filters) {
   line.option(
       "--comms", "NAME,...",
       [&filters](const std::string& list) {
-        for (const auto name : split(filled_value(list), ',')) filters.comms.emplace_back(name);
+        required_text(list);
+        for (const auto name : split(list, ',')) filters.comms.emplace_back(name);
       },
       "Only threads of these names");
   line.option("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <memory>
 
 #include "base/parallel.h"
 #include "cli/filter_flags.h"
+#include "cli/flag_values.h"
 #include "cli/store_flags.h"
 
 namespace proflens {
@@ -15,18 +15,12 @@ namespace {
 
 constexpr unsigned most_jobs = 1024;
 
-// A mistyped path would otherwise only show as missing symbols.
-std::string existing_path(const std::string& path) {
-  if (!std::filesystem::exists(path)) throw UsageError(path + " does not exist");
-  return path;
-}
-
 CommandLine::Handler set_path(std::string& target) {
-  return [&target](const std::string& path) { target = existing_path(path); };
+  return [&target](const std::string& path) { target = required_path(path); };
 }
 
-CommandLine::Handler append_path(std::vector<std::string>& target) {
-  return [&target](const std::string& path) { target.push_back(existing_path(path)); };
+CommandLine::Handler append_folder(std::vector<std::string>& target) {
+  return [&target](const std::string& path) { target.push_back(required_folder(path)); };
 }
 
 // As for perf, so that `perf record -o - | proflens report` cannot show an older recording.
@@ -69,9 +63,9 @@ void add_reading_flags(CommandLine& line, LoadOptions& options) {
 
   SearchPaths& paths = options.paths;
   line.section("Symbols");
-  line.option("--symfs", "DIR", append_path(paths.roots),
+  line.option("--symfs", "DIR", append_folder(paths.roots),
               "Look for binaries and JIT maps under DIR instead of /; may repeat");
-  line.option("--debug-dir", "DIR", append_path(paths.debug_dirs),
+  line.option("--debug-dir", "DIR", append_folder(paths.debug_dirs),
               "Search DIR for binaries and debug files by build id; may repeat");
   line.option("--buildid-dir", "DIR", paths.build_id_cache,
               "perf's build-id cache (default: ~/.debug)");

@@ -1,6 +1,6 @@
 #include "cli/source_flags.h"
 
-#include <filesystem>
+#include "cli/flag_values.h"
 
 namespace proflens {
 
@@ -13,8 +13,7 @@ void add_source_flags(CommandLine& line, SourcePaths& paths) {
     paths.remaps.emplace_back(text.substr(0, sign), text.substr(sign + 1));
   };
   const auto add_folder = [&paths](const std::string& path) {
-    if (!std::filesystem::is_directory(path)) throw UsageError(path + " is not a folder");
-    paths.folders.push_back(path);
+    paths.folders.push_back(required_folder(path));
   };
   line.option("--remap-source", "OLD=NEW", add_remap,
               "Read source files that were compiled under OLD from NEW; may repeat");

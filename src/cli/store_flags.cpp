@@ -2,16 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/flag_values.h"
+
 namespace proflens {
-namespace {
-
-// An unset shell variable must not select the whole store.
-std::string required_text(const std::string& text) {
-  if (text.empty()) throw UsageError("the value is empty");
-  return text;
-}
-
-}  // namespace
 
 void add_store_flags(CommandLine& line, StoreSelection& selection, const std::string& prefix) {
   line.option(

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/top_flags.h"
 #include "select/events.h"
+#include "write/top/ratio_text.h"
 
 namespace proflens {
 namespace {

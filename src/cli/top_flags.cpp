@@ -35,9 +35,7 @@ std::vector<std::string> describe_filters(const Filters& filters) {
   for (const std::string& condition : filters.tag_focus) add("tagfocus", condition);
   for (const std::string& condition : filters.tag_ignore) add("tagignore", condition);
   const auto add_list = [&](std::string_view name, const auto& values) {
-    std::string list;
-    for (const auto& value : values) list += fmt::format("{}{}", list.empty() ? "" : ",", value);
-    add(name, list);
+    add(name, fmt::to_string(fmt::join(values, ",")));
   };
   add_list("comms", filters.comms);
   add_list("pid", filters.pids);

@@ -1,9 +1,9 @@
 #include "select/event_halves.h"
 
 #include <map>
-#include <utility>
 
 #include "select/events.h"
+#include "select/rows.h"
 
 namespace proflens {
 
@@ -19,11 +19,8 @@ void join_event_halves(Profile& profile) {
     joined.add(is_half ? first : id);
     if (!is_half) continue;
     whole.name = family;
-    const auto filtered_out = std::exchange(half.filtered_out, {});
-    if (!filtered_out.empty()) whole.filtered_out.resize(filtered_out.size());
-    for (const MeasureId measure : filtered_out.ids()) {
-      add_weight(whole.filtered_out[measure], filtered_out[measure]);
-    }
+    add_filtered_out(whole, half);
+    half.filtered_out.clear();
   }
   for (Context& context : profile.contexts) context.event = joined[context.event];
 }

@@ -16,9 +16,7 @@ bool is_core_pmu(std::string_view pmu) {
 }
 
 std::string comma_separated(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-  return text;
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::vector<std::string> event_names(const Profile& profile, const std::vector<EventId>& events) {
@@ -81,11 +79,7 @@ void keep_events(Profile& profile, const std::vector<EventId>& chosen) {
   joined.group_name.clear();
   if (chosen.size() > 1) joined.name = event_family(joined.name);
   for (const EventId half : std::span(chosen).subspan(1)) {
-    const auto& filtered_out = profile.events[half].filtered_out;
-    if (!filtered_out.empty()) joined.filtered_out.resize(filtered_out.size());
-    for (const MeasureId id : filtered_out.ids()) {
-      add_weight(joined.filtered_out[id], filtered_out[id]);
-    }
+    add_filtered_out(joined, profile.events[half]);
   }
   if (profile.events.size() > chosen.size()) {
     keep_rows(profile, RemovedWeight::leaves_totals, [&](RowId row) {

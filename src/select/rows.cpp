@@ -21,4 +21,11 @@ void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool
   for (auto& column : profile.weights) column.resize(kept);
 }
 
+void add_filtered_out(Event& sum, const Event& other) {
+  if (!other.filtered_out.empty()) sum.filtered_out.resize(other.filtered_out.size());
+  for (const MeasureId id : other.filtered_out.ids()) {
+    add_weight(sum.filtered_out[id], other.filtered_out[id]);
+  }
+}
+
 }  // namespace proflens

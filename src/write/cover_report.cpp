@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "write/labelled_table.h"
+#include "write/near_misses.h"
 
 namespace proflens {
 namespace {

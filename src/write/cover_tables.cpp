@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "write/labelled_table.h"
+#include "write/near_misses.h"
 
 namespace proflens {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "model/cwp.h"
 #include "write/table.h"
+#include "write/weight_text.h"
 
 namespace proflens {
 namespace {
@@ -17,12 +18,6 @@ struct CwpOutputRow {
 
 std::string_view or_cwp_unknown(std::string_view text) {
   return text.empty() ? cwp::unknown : text;
-}
-
-std::string cwp_count(Weight weight, int decimals) {
-  std::string digits = fmt::format("{:0{}}", weight, decimals + 1);
-  if (decimals > 0) digits.insert(digits.size() - decimals, ".");
-  return digits;
 }
 
 void sort_cwp_rows(std::vector<CwpOutputRow>& rows, const Summary& summary) {
@@ -58,7 +53,7 @@ void write_cwp_inclusive(Output& out, const Summary& summary) {
             cwp::count_column, cwp::fraction_column);
   for (const CwpOutputRow& row : rows) {
     for (const std::string_view text : row.texts) out.print("{},", csv_field(or_cwp_unknown(text)));
-    out.print("{},{}\n", cwp_count(row.count, summary.measure.decimals), row.fraction);
+    out.print("{},{}\n", exact_decimal(row.count, summary.measure.decimals), row.fraction);
   }
 }
 
@@ -81,7 +76,7 @@ void write_cwp_pairwise(Output& out, const Summary& summary) {
     const std::string pair = fmt::format("{}{}{}", or_cwp_unknown(row.texts[0]),
                                          cwp::pair_separator, or_cwp_unknown(row.texts[1]));
     out.print("{},{},{}\n", csv_field(pair), csv_field(or_cwp_unknown(row.texts[2])),
-              cwp_count(row.count, summary.measure.decimals));
+              exact_decimal(row.count, summary.measure.decimals));
   }
 }
 

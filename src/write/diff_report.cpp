@@ -5,14 +5,13 @@
 
 #include "base/text.h"
 #include "model/units.h"
+#include "write/diff_records.h"
 #include "write/labelled_table.h"
+#include "write/near_misses.h"
 
 namespace proflens {
 namespace {
 
-constexpr std::array<std::string_view, 2> diff_sides{"before", "after"};
-constexpr std::array diff_key_names{"function", "module", "line", "group"};
-constexpr std::array presence_names{"both", "appeared", "vanished"};
 constexpr size_t diff_near_misses_shown = 5;
 
 std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
@@ -21,67 +20,6 @@ std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
     if (rows.size() < limit || row.fails_gate) rows.push_back(row);
   }
   return rows;
-}
-
-Table machine_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
-  Table table;
-  for (const char* key : {"name", "file", "line", "module", "presence"})
-    table.columns.push_back({key});
-  for (const char* quantity : {"self", "self_percent", "inclusive", "inclusive_percent"}) {
-    for (const char* figure : {"before", "after", "delta", "margin"}) {
-      table.columns.push_back({fmt::format("{}_{}", quantity, figure)});
-    }
-  }
-  table.columns.insert(table.columns.end(), {{"significant"}, {"fails_gate"}});
-  for (const DiffRow& row : rows) {
-    std::vector<Cell> cells{row.name, row.file, cell_if(row.line > 0, count_cell(row.line)),
-                            row.module, presence_names[static_cast<size_t>(row.presence)]};
-    const auto add = [&](bool known, const Change& change, double scale) {
-      for (const double figure : {change.before, change.after, change.delta(), change.margin}) {
-        // Whole weights stay exact, where twelve digits would round them.
-        const double value = scale * figure;
-        const bool is_whole = std::abs(value) < 1e18 && value == std::round(value);
-        cells.push_back(cell_if(known, is_whole ? Cell(static_cast<int64_t>(value)) : Cell(value)));
-      }
-    };
-    add(difference.has_self && difference.has_absolute, row.self.absolute, 1);
-    add(difference.has_self, row.self.share, 100);
-    add(difference.has_inclusive && difference.has_absolute, row.inclusive.absolute, 1);
-    add(difference.has_inclusive, row.inclusive.share, 100);
-    cells.push_back(count_cell(difference.judged(row).is_significant() ? 1 : 0));
-    cells.push_back(count_cell(row.fails_gate ? 1 : 0));
-    table.rows.push_back(std::move(cells));
-  }
-  return table;
-}
-
-void write_diff_json(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
-  const auto fact = [&](std::string_view key, const Cell& cell) {
-    out.print("\"{}\":{},\n", key, json_value(cell));
-  };
-  const auto absolute = [&](std::string_view key, const Cell& cell) {
-    fact(key, cell_if(difference.has_absolute, cell));
-  };
-  out.write("{");
-  fact("by", diff_key_names[static_cast<size_t>(difference.options.by)]);
-  fact("weight", std::string(name_of(difference.weight)));
-  fact("runs_before", count_cell(difference.runs_before));
-  fact("runs_after", count_cell(difference.runs_after));
-  fact("noise", difference.has_spread() ? "runs" : "sampling");
-  fact("confidence_percent", percent_cell(difference.options.confidence));
-  absolute("measure", difference.measure.name);
-  absolute("unit", difference.measure.unit);
-  absolute("total_before", difference.total.before);
-  absolute("total_after", difference.total.after);
-  absolute("total_delta", difference.total.delta());
-  absolute("total_margin", difference.total.margin);
-  const char* verdict = difference.fails_gate() ? "failed" : "passed";
-  fact("gate", cell_if(difference.options.fail_above.has_value(), verdict));
-  out.write("\"rows\":");
-  write_table(out, machine_diff_table(difference, rows), TableFormat::json);
-  out.write(",\"near_misses\":");
-  write_table(out, near_miss_table(difference.near_misses, diff_sides), TableFormat::json);
-  out.write("}\n");
 }
 
 std::string amount_text(double amount, const Measure& measure) {
@@ -273,9 +211,7 @@ void write_difference(Output& out, const Difference& difference, DiffFormat form
   switch (format) {
     case DiffFormat::text: write_diff_text(out, difference, rows); break;
     case DiffFormat::markdown: write_diff_markdown(out, difference, rows); break;
-    case DiffFormat::csv:
-      write_table(out, machine_diff_table(difference, rows), TableFormat::csv);
-      break;
+    case DiffFormat::csv: write_diff_csv(out, difference, rows); break;
     case DiffFormat::json: write_diff_json(out, difference, rows); break;
   }
 }

@@ -1,8 +1,7 @@
 #include "write/facts.h"
 
-#include <cmath>
-
 #include "base/text.h"
+#include "write/weight_text.h"
 
 namespace proflens {
 
@@ -15,11 +14,7 @@ void Facts::add(std::string_view section, std::string_view name, std::string_vie
 void Facts::add_total(std::string_view event, const Measure& measure, Weight total) {
   const bool is_plain = measure.unit.empty() || measure.unit == "count";
   const std::string fact = is_plain ? measure.name : measure.name + '_' + measure.unit;
-  if (measure.decimals == 0) {
-    add("event", event, fact, total);
-  } else {
-    add("event", event, fact, static_cast<double>(total) / std::pow(10, measure.decimals));
-  }
+  add("event", event, fact, weight_cell(total, measure));
 }
 
 void Facts::write(Output& out, TableFormat format) const {

@@ -4,6 +4,7 @@
 
 #include "analyze/named_stacks.h"
 #include "base/text.h"
+#include "write/weight_text.h"
 
 namespace proflens {
 namespace {
@@ -18,15 +19,6 @@ std::string folded_frame_name(std::string_view name, std::string_view /*file*/) 
 }
 
 }  // namespace
-
-std::string exact_decimal(Weight weight, int decimals) {
-  std::string text = std::to_string(weight);
-  if (decimals <= 0) return text;
-  const size_t sign = weight < 0 ? 1 : 0;
-  const auto fraction = static_cast<size_t>(decimals);
-  if (text.size() - sign <= fraction) text.insert(sign, fraction + 1 + sign - text.size(), '0');
-  return text.insert(text.size() - fraction, ".");
-}
 
 void write_folded(Output& out, const Profile& profile, unsigned jobs) {
   const NamedStacks stacks = name_stacks(profile, folded_frame_name, jobs);

@@ -10,7 +10,4 @@ namespace proflens {
 // One sorted line for each distinct path of names, with the chosen measure.
 void write_folded(Output& out, const Profile& profile, unsigned jobs);
 
-// A weight in its measure's units, exactly: "12" or "0.25".
-std::string exact_decimal(Weight weight, int decimals);
-
 }  // namespace proflens

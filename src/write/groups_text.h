@@ -18,8 +18,4 @@ struct GroupsLayout {
 void write_groups(Output& out, std::span<const GroupWeights> inputs, const GroupRules& rules,
                   const GroupsLayout& layout);
 
-// The classic text of oprofile-top: its files, then a line for each category.
-void write_category_shares(Output& out, const std::vector<std::string>& files,
-                           const CategoryTotals& totals, const GroupRules& rules);
-
 }  // namespace proflens

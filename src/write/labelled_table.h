@@ -1,9 +1,6 @@
 // Tables for reports that have several, and more columns for machines than for people.
 #pragma once
 
-#include <span>
-
-#include "analyze/match/near_miss.h"
 #include "write/table.h"
 
 namespace proflens {
@@ -37,11 +34,5 @@ Table labelled_table(const Items& items, const RowOf& row_of) {
 void write_reading_table(Output& out, Table table);
 // Pads a column's text so that it ends in line.
 void align_right(Table& table, size_t column);
-
-// `sides` name where the first and the other function are from, in lower case.
-Table near_miss_table(const std::vector<NearMiss>& misses, std::array<std::string_view, 2> sides);
-// Two lines of names and one of remedy for each, since paths are too long for columns.
-void write_near_misses(Output& out, std::span<const NearMiss> misses,
-                       std::array<std::string_view, 2> sides);
 
 }  // namespace proflens

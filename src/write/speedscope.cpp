@@ -5,8 +5,8 @@
 
 #include "analyze/named_stacks.h"
 #include "base/text.h"
-#include "write/folded.h"
 #include "write/table.h"
+#include "write/weight_text.h"
 
 namespace proflens {
 namespace {

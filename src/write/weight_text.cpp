@@ -61,4 +61,13 @@ std::string format_share(Weight part, Weight total) {
   return share >= 1 ? fmt::format("{:5.2f}%", share) : fmt::format("{:5.2g}%", share);
 }
 
+std::string exact_decimal(Weight weight, int decimals) {
+  std::string text = std::to_string(weight);
+  if (decimals <= 0) return text;
+  const size_t sign = weight < 0 ? 1 : 0;
+  const auto fraction = static_cast<size_t>(decimals);
+  if (text.size() - sign <= fraction) text.insert(sign, fraction + 1 + sign - text.size(), '0');
+  return text.insert(text.size() - fraction, ".");
+}
+
 }  // namespace proflens

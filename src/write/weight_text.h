@@ -32,4 +32,7 @@ Cell weight_cell(Weight weight, const Measure& measure);
 // Six characters wide, with at least two significant digits and no sign.
 std::string format_share(Weight part, Weight total);
 
+// A weight in its measure's units, exactly: "12" or "0.25".
+std::string exact_decimal(Weight weight, int decimals);
+
 }  // namespace proflens

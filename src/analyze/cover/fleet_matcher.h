@@ -72,8 +72,7 @@ class FleetMatcher {
   std::span<const std::string> group_names() const;
   uint32_t group_of(EntryId id) const { return groups_.empty() ? 0 : groups_[id]; }
   Weight weight_of(EntryId id) const { return fleet_.weight(id, weight_kind_); }
-  // The sum of weight_of, which coverage is a share of.
-  double listed_weight() const { return listed_weight_; }
+  // Of the sum of weight_of, which may be less than the fleet's total.
   double share_of(EntryId id) const { return static_cast<double>(weight_of(id)) / listed_weight_; }
   // The heaviest of the given functions, heaviest first.
   std::vector<EntryId> heaviest(std::vector<EntryId> functions, size_t count) const;

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/group_inputs.h"
 #include "cli/shared_flags.h"
-#include "write/groups_text.h"
+#include "write/classic/category_text.h"
 
 namespace proflens {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/compare/diff_inputs.h"
+#include "cli/flag_values.h"
 #include "cli/page_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/store_flags.h"

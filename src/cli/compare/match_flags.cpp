@@ -34,14 +34,6 @@ void add_weight_flag(CommandLine& line, std::optional<WeightKind>& weight,
               {{"self", WeightKind::self}, {"inclusive", WeightKind::inclusive}}, help);
 }
 
-double parse_percent(std::string_view text, double most) {
-  const auto value = parse_decimal(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
-  if (!value || *value < 0 || *value > most) {
-    throw UsageError(fmt::format("'{}' is not a percentage from 0 to {}", text, most));
-  }
-  return *value / 100;
-}
-
 ProfileOrSummary load_keyed(Loader& loader, const std::string& path, const Needs& needs,
                             const KeyRules& rules) {
   ProfileOrSummary data = loader.load(path, needs);

@@ -13,8 +13,6 @@ namespace proflens {
 
 void add_match_flags(CommandLine& line, KeyRules& rules);
 void add_weight_flag(CommandLine& line, std::optional<WeightKind>& weight, const std::string& help);
-// Takes 0 to 100, with or without a percent sign, and gives a share of 0 to 1.
-double parse_percent(std::string_view text, double most = 100);
 
 // Loads an input with its names and files replaced by their keys.
 ProfileOrSummary load_keyed(Loader& loader, const std::string& path, const Needs& needs,

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "base/text.h"
+#include "write/top/top_records.h"
 #include "write/weight_text.h"
 
 namespace proflens {
@@ -84,62 +85,6 @@ void write_top_figures(Output& out, const TopView& view, const TopRow& row,
   }
 }
 
-std::string inlining_word(Inlining inlining) {
-  if (inlining == Inlining::never) return "";
-  return inlining == Inlining::always ? "inline" : "partial-inline";
-}
-
-std::vector<Column> keyed_columns(std::initializer_list<const char*> keys) {
-  std::vector<Column> columns;
-  for (const char* key : keys) columns.push_back({key, key});
-  return columns;
-}
-
-Cell optional_weight_cell(bool is_known, Weight weight, const Measure& measure) {
-  return is_known ? weight_cell(weight, measure) : Cell{};
-}
-
-Cell optional_share_cell(bool is_known, Weight part, Weight total) {
-  return is_known ? Percent{percent_of(part, total)} : Cell{};
-}
-
-Table top_table(const TopView& view) {
-  Table table{keyed_columns(
-      {"name", "flat", "flat_percent", "sum_percent", "cum", "cum_percent", "unit", "inline"})};
-  for (const TopRow& row : view.rows) {
-    table.rows.push_back({row.label, optional_weight_cell(view.has_flat, row.flat, view.measure),
-                          optional_share_cell(view.has_flat, row.flat, view.total),
-                          optional_share_cell(view.has_flat, row.flat_so_far, view.total),
-                          optional_weight_cell(view.has_cum, row.cum, view.measure),
-                          optional_share_cell(view.has_cum, row.cum, view.total), view.measure.unit,
-                          inlining_word(row.inlining)});
-  }
-  return table;
-}
-
-Table tree_table(const TopView& view) {
-  Table table{keyed_columns({"name", "relation", "other", "weight", "percent", "unit", "inline"})};
-  for (const TopRow& row : view.rows) {
-    const auto add = [&](const char* relation, const std::string& other, Weight weight,
-                         Weight whole, Inlining inlining) {
-      table.rows.push_back({row.label, relation, other, weight_cell(weight, view.measure),
-                            optional_share_cell(whole != 0, weight, whole), view.measure.unit,
-                            inlining_word(inlining)});
-    };
-    const auto add_calls = [&](const char* relation, const std::vector<TopCall>& calls) {
-      for (const TopCall& call : calls) {
-        add(relation, view.rows[call.row].label, call.weight, view.has_cum ? row.cum : 0,
-            call.inlined ? Inlining::always : Inlining::never);
-      }
-    };
-    if (view.has_flat) add("flat", "", row.flat, view.total, row.inlining);
-    if (view.has_cum) add("cum", "", row.cum, view.total, row.inlining);
-    add_calls("caller", row.callers);
-    add_calls("callee", row.callees);
-  }
-  return table;
-}
-
 void write_tree_calls(Output& out, const TopView& view, const TopRow& row,
                       const std::vector<TopCall>& calls, const WeightFormat& text_of) {
   for (const TopCall& call : calls) {
@@ -147,13 +92,6 @@ void write_tree_calls(Output& out, const TopView& view, const TopRow& row,
               view.has_cum ? format_share(call.weight, row.cum) : "     -",
               printable(view.rows[call.row].label), call.inlined ? " (inline)" : "");
   }
-}
-
-void add_ratio_cells(std::vector<Cell>& cells, const RatioPair& pair) {
-  cells.emplace_back(pair.numerator);
-  cells.emplace_back(pair.denominator);
-  cells.emplace_back();
-  if (const auto ratio = pair.value()) cells.back() = *ratio;
 }
 
 }  // namespace
@@ -206,29 +144,6 @@ void write_tree(Output& out, const TopView& view, const TopHeading& heading, Tab
     write_tree_calls(out, view, row, row.callees, text_of);
   }
   if (!view.rows.empty()) out.write(tree_rule);
-}
-
-void write_ratio(Output& out, const RatioView& view, const std::array<std::string, 2>& names,
-                 TableFormat format) {
-  Table table{{{"numerator", names[0]}, {"denominator", names[1]}, {"ratio", "ratio"}}};
-  if (view.has_cum) {
-    table.columns.insert(table.columns.end(), {{"cum_numerator", "cum " + names[0]},
-                                               {"cum_denominator", "cum " + names[1]},
-                                               {"cum_ratio", "cum ratio"}});
-  }
-  table.columns.push_back({"name", "name"});
-  for (const RatioRow& row : view.rows) {
-    auto& cells = table.rows.emplace_back();
-    add_ratio_cells(cells, row.flat);
-    if (view.has_cum) add_ratio_cells(cells, row.cum);
-    cells.emplace_back(row.label);
-  }
-  if (format == TableFormat::text) {
-    const auto ratio = view.total.value();
-    out.print("Total: {} {} / {} {} = {}\n", view.total.numerator, printable(names[0]),
-              view.total.denominator, printable(names[1]), ratio ? cell_text(*ratio) : "-");
-  }
-  write_table(out, table, format);
 }
 
 }  // namespace proflens

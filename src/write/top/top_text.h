@@ -1,10 +1,9 @@
-// `top` and `tree` in pprof's layout, and as tables for CSV and JSON.
+// `top` and `tree` in pprof's layout, or in the format that is asked for.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "analyze/top/ratio.h"
 #include "analyze/top/top.h"
 #include "write/table.h"
 
@@ -24,7 +23,5 @@ TopHeading top_heading(const Profile& profile);
 
 void write_top(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);
 void write_tree(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);
-void write_ratio(Output& out, const RatioView& view, const std::array<std::string, 2>& names,
-                 TableFormat format);
 
 }  // namespace proflens
