@@ -86,8 +86,8 @@ void add_elf_functions(const ElfFile& elf, ProgramText& text) {
   std::ranges::transform(symbols, std::back_inserter(text.symbols), text_symbol_of);
 }
 
-// Leaves `symbols` empty for a stripped ELF file.
-ProgramText open_binary(const std::string& path) {
+// Leaves `symbols` empty for a stripped ELF file. `is_scratch` if the path will not last.
+ProgramText open_binary(const std::string& path, bool is_scratch) {
   ProgramText text{.path = path};
   Input input = Input::open(path);
   if (const std::string_view magic = input.peek(4); Plan9Aout::has_magic(magic)) {
@@ -98,7 +98,8 @@ ProgramText open_binary(const std::string& path) {
     std::ranges::transform(text.aout->text_symbols(), std::back_inserter(text.symbols),
                            text_symbol_of);
   } else if (magic == ELFMAG) {
-    text.elf = input.size() ? ElfFile::open(path) : ElfFile::from_bytes(input.read_all(), path);
+    text.elf = input.size() && !is_scratch ? ElfFile::open(path)
+                                           : ElfFile::from_bytes(input.read_all(), path);
     if (!text.elf) throw Error::in_file(path, "the ELF file is damaged or cut short");
     text.is_64_bit = text.elf->is_64_bit();
     add_elf_functions(*text.elf, text);
@@ -196,7 +197,7 @@ ProgramText read_symbol_map(const std::string& path) {
 }
 
 ProgramText read_binary_text(const std::string& path) {
-  ProgramText text = open_binary(path);
+  ProgramText text = open_binary(path, false);
   text.keep_functions();
   return text;
 }
@@ -210,19 +211,21 @@ ProgramText open_program_text(const SearchPaths& paths, std::string_view data_fi
                     "--binary FILE or --map FILE (or another format with --input-format)",
                     format));
   }
-  if (paths.map.empty()) return read_binary_text(paths.binary);
-  ProgramText text = read_symbol_map(paths.map);
   if (paths.binary.empty()) {
+    ProgramText text = read_symbol_map(paths.map);
     text.keep_functions();
     text.base = text.symbols.front().start & ~(smallest_page - 1);
     return text;
   }
-  ProgramText binary = open_binary(paths.binary);
-  binary.path = text.path;
-  binary.symbols = std::move(text.symbols);
-  binary.names.absorb(std::move(text.names));
-  binary.keep_functions();
-  return binary;
+  ProgramText text = open_binary(paths.binary, paths.packed != nullptr);
+  if (!paths.map.empty()) {
+    ProgramText map = read_symbol_map(paths.map);
+    text.path = map.path;
+    text.symbols = std::move(map.symbols);
+    text.names.absorb(std::move(map.names));
+  }
+  text.keep_functions();
+  return text;
 }
 
 }  // namespace proflens

@@ -64,9 +64,7 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   std::vector<std::pair<std::string, const ConvertTarget*>> targets;
   targets.reserve(convert_targets.size());
   for (const ConvertTarget& target : convert_targets) targets.emplace_back(target.name, &target);
-  line.positional("INPUT", options.inputs,
-                  "The profiles to add up; - for standard input (default: perf.data)");
-  line.option("-i,--input", "FILE", options.inputs, "The same as INPUT");
+  add_many_input_flags(line, options.inputs);
   line.choice("--to", options.target, targets, "The format to write");
   line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
   line.choice("--split", options.split,
@@ -80,7 +78,6 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.after_parse([&options] {
     if (options.target == nullptr)
       throw UsageError("--to is required: it names the format to write");
-    if (options.inputs.empty()) options.inputs = {"perf.data"};
   });
 }
 

@@ -1,13 +1,11 @@
 #include "cli/group_inputs.h"
 
-#include <algorithm>
-
 namespace proflens {
 
 std::vector<GroupWeights> load_group_weights(const std::vector<std::string>& paths,
                                              const GroupRules& rules, bool with_stacks,
                                              Loader& loader) {
-  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
+  refuse_repeated_standard_input(paths);
   const Needs needs{.stacks = with_stacks, .addresses = false, .lines = rules.needs_files()};
   std::vector<GroupWeights> inputs;
   for (const std::string& path : paths) {

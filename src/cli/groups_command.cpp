@@ -8,12 +8,10 @@ namespace {
 
 int run_groups(CommandLine& line, Console& console) {
   std::vector<std::string> paths;
-  std::vector<std::string> paths_by_flag;
   std::string rules_name = "system";
   GroupsLayout layout;
   LoadOptions load;
-  line.positional("FILE", paths, "The profiles; - for standard input (default: perf.data)");
-  line.option("-i,--input", "FILE", paths_by_flag, "The same as FILE; may repeat");
+  add_many_input_flags(line, paths);
   line.option("--rules", "NAME|FILE", rules_name, "system (default), network, or a rules file");
   line.flag("--expand", layout.expand, "List each group's functions");
   line.option("-n,--nodecount", "N", layout.most_members,
@@ -24,8 +22,6 @@ int run_groups(CommandLine& line, Console& console) {
   add_load_flags(line, load);
   line.parse();
   if (layout.most_members > 0 && !layout.expand) throw UsageError("--nodecount needs --expand");
-  paths.insert(paths.begin(), paths_by_flag.begin(), paths_by_flag.end());
-  if (paths.empty()) paths = {"perf.data"};
 
   const GroupRules rules = read_group_rules(rules_name);
   Loader loader(load, console.diagnostics);

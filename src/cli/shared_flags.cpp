@@ -23,13 +23,12 @@ CommandLine::Handler append_folder(std::vector<std::string>& target) {
   return [&target](const std::string& path) { target.push_back(required_folder(path)); };
 }
 
-// As for perf, so that `perf record -o - | proflens report` cannot show an older recording.
+}  // namespace
+
 std::string default_input() {
   struct stat status{};
   return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
-
-}  // namespace
 
 void add_input_flags(CommandLine& line, std::string& path) {
   const auto by_flag = std::make_shared<std::string>();
@@ -39,6 +38,17 @@ void add_input_flags(CommandLine& line, std::string& path) {
   line.after_parse([&path, by_flag] {
     if (!path.empty() && !by_flag->empty()) throw UsageError("give FILE or -i FILE, not both");
     if (path.empty()) path = by_flag->empty() ? default_input() : *by_flag;
+  });
+}
+
+void add_many_input_flags(CommandLine& line, std::vector<std::string>& paths) {
+  line.positional("FILE", paths,
+                  "The profiles; - for standard input (default: a pipe, or perf.data)");
+  const auto by_flag = std::make_shared<std::vector<std::string>>();
+  line.option("-i,--input", "FILE", *by_flag, "The same as FILE; may repeat");
+  line.after_parse([&paths, by_flag] {
+    paths.insert(paths.begin(), by_flag->begin(), by_flag->end());
+    if (paths.empty()) paths = {default_input()};
   });
 }
 

@@ -8,8 +8,14 @@
 
 namespace proflens {
 
-// One input: a positional file or -i FILE, and perf.data when there is neither.
+// Standard input if that is a pipe, else perf.data. As for perf, so that
+// `perf record -o - | proflens report` cannot show an older recording.
+std::string default_input();
+
+// One input: a positional file or -i FILE, else the default.
 void add_input_flags(CommandLine& line, std::string& path);
+// The same for any number of them.
+void add_many_input_flags(CommandLine& line, std::vector<std::string>& paths);
 // Whether a command declares --comms, --pid, --tid, --cpu and --time itself, or shares them.
 enum class SampleFlags : uint8_t { shared, own };
 // How inputs are read and filtered, and where their symbols are: --jobs, --focus, --symfs.

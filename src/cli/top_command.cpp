@@ -42,7 +42,7 @@ RatioView load_ratio_view(const TopRequest& request, const RatioNames& names,
   const auto load_event = [&](const std::string& name) {
     LoadOptions options = request.load;
     options.event = name;
-    return Loader(options, diagnostics).load_summary(request.path, needs);
+    return std::get<Summary>(Loader(options, diagnostics).load(request.path, needs));
   };
   const Summary numerator = load_event(names[0]);
   return ratio_view(numerator, load_event(names[1]), request.view, diagnostics);

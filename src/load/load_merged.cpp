@@ -85,7 +85,7 @@ void insert_measure_names(const ProfileOrSummary& data, std::set<std::string>& n
 
 ProfileOrSummary load_merged(Loader& loader, std::span<const std::string> paths, const Needs& needs,
                              Diagnostics& diagnostics) {
-  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
+  refuse_repeated_standard_input(paths);
   const auto load_one = [&](size_t index) {
     ProfileOrSummary data = loader.load(paths[index], needs);
     if (auto* profile = std::get_if<Profile>(&data); profile != nullptr && !needs.all_events) {

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
-#include "load/opened_input.h"
+#include "binary/binary.h"
 #include "load/store/marker.h"
 #include "load/store/store_input.h"
 #include "select/drop_frames.h"
@@ -15,35 +17,79 @@
 
 namespace proflens {
 
+namespace {
+
+// A bundle's histogram was read under a scratch name, and its binary is known by that name only.
+void restore_bundled_names(OpenedInput& opened, Profile& profile, BinaryStore& outer) {
+  if (!opened.binaries().paths().packed) return;
+  const auto scratch = profile.modules;
+  opened.restore_names(profile);
+  for (const ModuleId id : scratch.ids()) {
+    if (scratch[id].path == profile.modules[id].path) continue;
+    const auto text = opened.binaries().open(scratch[id]).files().text;
+    if (!text) continue;
+    opened.binaries().adopt(profile.modules[id], text);
+    outer.adopt(profile.modules[id], text);
+  }
+}
+
+}  // namespace
+
+bool UnfinishedInput::awaits_symbols() const {
+  const auto* profile = std::get_if<Profile>(&data);
+  return profile != nullptr &&
+         std::ranges::count(profile->locations, 0U, &Location::frame_count) > 0;
+}
+
 Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
     : options_(std::move(options)),
       diagnostics_(diagnostics),
       binaries_(options_.paths, diagnostics) {}
 
 ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
-  const Needs widened = widen_needs(needs, options_.filters);
-  if (is_store(path)) {
-    Profile sum = read_store(path, options_, widened, diagnostics_);
-    if (options_.short_names) shorten_names(sum);
-    apply_filters(sum, options_.filters, diagnostics_);
-    return sum;
-  }
-  OpenedInput opened(path, options_.input_format, binaries_);
-  refuse_selection(path, options_.selection);
-  const ReadContext context{widened,       opened.binaries(), diagnostics_,
-                            options_.jobs, options_.event,    options_.wall};
-  ProfileOrSummary data = read_input(opened.input(), context, opened.format());
-  if (auto* profile = std::get_if<Profile>(&data)) {
-    opened.restore_names(*profile);
-    finish(*profile, widened, opened.binaries());
-    opened.restore_names(*profile);  // again, for the symbol files that were found since
-  } else {
-    finish(std::get<Summary>(data));
-  }
-  return data;
+  return finish(read(path, needs), needs);
 }
 
-void Loader::finish(Profile& profile, const Needs& needs, BinaryStore& binaries) {
+UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
+  const Needs widened = widen_needs(needs, options_.filters);
+  if (is_store(path)) return {read_store(path, options_, widened, diagnostics_)};
+  auto opened = std::make_unique<OpenedInput>(path, options_.input_format, binaries_);
+  refuse_selection(path, options_.selection);
+  const ReadContext context{.needs = widened,
+                            .binaries = opened->binaries(),
+                            .diagnostics = diagnostics_,
+                            .jobs = options_.jobs,
+                            .event = options_.event,
+                            .wall = options_.wall};
+  ProfileOrSummary data = read_input(opened->input(), context, opened->format());
+  if (auto* profile = std::get_if<Profile>(&data)) {
+    restore_bundled_names(*opened, *profile, binaries_);
+    require_narrowing_fields(*profile, widened);
+    choose_weights(*profile, widened);
+  }
+  return {std::move(data), std::move(opened)};
+}
+
+ProfileOrSummary Loader::finish(UnfinishedInput input, const Needs& needs) {
+  auto* profile = std::get_if<Profile>(&input.data);
+  if (profile == nullptr) {
+    finish_listing(std::get<Summary>(input.data));
+    return std::move(input.data);
+  }
+  if (input.opened && input.awaits_symbols()) {
+    symbolize(*profile, input.opened->binaries(), widen_needs(needs, options_.filters),
+              options_.jobs);
+
+    input.opened->restore_names(*profile);  // again, for the symbol files that were found
+  }
+  warn_of_missing_symbols(*profile, diagnostics_);
+  cut_dropped_frames(*profile);
+  if (options_.short_names) shorten_names(*profile);
+  apply_filters(*profile, options_.filters, diagnostics_);
+  return std::move(input.data);
+}
+
+void Loader::choose_weights(Profile& profile, const Needs& needs) {
   if (!needs.all_events || !options_.event.empty()) {
     select_event(profile, options_.event, diagnostics_);
   }
@@ -55,14 +101,9 @@ void Loader::finish(Profile& profile, const Needs& needs, BinaryStore& binaries)
       throw UsageError("--event and --sample-index name different sample types");
     }
   }
-  symbolize(profile, binaries, needs, options_.jobs);
-  warn_of_missing_symbols(profile, diagnostics_);
-  cut_dropped_frames(profile);
-  if (options_.short_names) shorten_names(profile);
-  apply_filters(profile, options_.filters, diagnostics_);
 }
 
-void Loader::finish(Summary& summary) {
+void Loader::finish_listing(Summary& summary) {
   const std::string& measure = summary.measure.name;
   const auto require_measure = [&](std::string_view flag, const std::string& wanted) {
     if (wanted.empty() || lower_case(wanted) == lower_case(measure)) return;
@@ -86,15 +127,8 @@ Profile Loader::load_profile(const std::string& path, const Needs& needs) {
   return std::get<Profile>(std::move(data));
 }
 
-Summary Loader::load_summary(const std::string& path, const Needs& needs, Granularity granularity,
-                             bool with_calls) {
-  ProfileOrSummary data = load(path, needs);
-  if (const auto* profile = std::get_if<Profile>(&data)) {
-    Summary summary = summarize(*profile, granularity, with_calls, options_.jobs);
-    summary.has_inclusive = needs.stacks && profile->origin.has_stacks;
-    return summary;
-  }
-  return std::get<Summary>(std::move(data));
+void refuse_repeated_standard_input(std::span<const std::string> paths) {
+  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
 }
 
 }  // namespace proflens

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <span>
 #include <string>
 
 #include "base/diagnostics.h"
 #include "binary/binary_store.h"
+#include "load/opened_input.h"
 #include "load/store/selection.h"
 #include "model/needs.h"
 #include "model/profile.h"
@@ -26,6 +29,14 @@ struct LoadOptions {
   bool wall = false;
 };
 
+// An input that has been read, and is yet to be symbolized and filtered.
+struct UnfinishedInput {
+  ProfileOrSummary data;
+  std::unique_ptr<OpenedInput> opened;  // null for a store
+
+  bool awaits_symbols() const;
+};
+
 // The one way in for commands: detect, read, symbolize, select. Threads may load at once.
 class Loader {
  public:
@@ -33,21 +44,26 @@ class Loader {
 
   // Unless needs.all_events is set and no event is named, a profile comes back with one event.
   ProfileOrSummary load(const std::string& path, const Needs& needs);
+  // The same in two steps, between which Needs::inlines may change.
+  UnfinishedInput read(const std::string& path, const Needs& needs);
+  ProfileOrSummary finish(UnfinishedInput input, const Needs& needs);
+
   // Refuses a listing, which has no samples.
   Profile load_profile(const std::string& path, const Needs& needs);
-  Summary load_summary(const std::string& path, const Needs& needs,
-                       Granularity granularity = Granularity::function, bool with_calls = false);
 
   BinaryStore& binaries() { return binaries_; }
   const LoadOptions& options() const { return options_; }
 
  private:
-  void finish(Profile& profile, const Needs& needs, BinaryStore& binaries);
-  void finish(Summary& summary);
+  void choose_weights(Profile& profile, const Needs& needs);
+  void finish_listing(Summary& summary);
 
   LoadOptions options_;
   Diagnostics& diagnostics_;
   BinaryStore binaries_;
 };
+
+// Throws UsageError.
+void refuse_repeated_standard_input(std::span<const std::string> paths);
 
 }  // namespace proflens

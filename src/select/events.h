@@ -6,14 +6,10 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "model/event_name.h"
 #include "model/profile.h"
 
 namespace proflens {
-
-// What the halves of a hybrid CPU's event share: "cpu_core/cycles/P" gives "cycles:P".
-std::string event_family(std::string_view name);
-// "cycles" from "cycles:ppp", "cycles/period=1000/" or "cycles,period=1000".
-std::string_view without_event_modifiers(std::string_view name);
 
 // The events that a name stands for: one, or the halves of a hybrid event. Modifiers may be left
 // out ("cycles" for "cycles:ppp"). Empty if there is none; throws if the name is ambiguous.

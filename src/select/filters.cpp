@@ -93,17 +93,22 @@ Needs widen_needs(Needs needs, const Filters& filters) {
   if (filters.has_patterns()) needs.stacks = needs.lines = true;
   needs.labels |= !filters.tag_focus.empty() || !filters.tag_ignore.empty();
   needs.threads |= !filters.comms.empty() || !filters.pids.empty() || !filters.tids.empty();
-  needs.cpus |= !filters.cpus.empty();
+  needs.cpus |= !filters.cpus.empty() || !needs.only_cpus.empty();
   if (!filters.time_ranges.empty()) needs.time_ranges = filters.time_ranges;
   return needs;
 }
 
+void require_narrowing_fields(const Profile& profile, const Needs& needs) {
+  if (!needs.time_ranges.empty() && !profile.origin.has_times) {
+    refuse_filter(profile.origin.file, profile.origin.format, "--time", "times of samples");
+  }
+  if (!needs.only_cpus.empty())
+    require_context_field(profile, &Context::cpu, "--cpu", "CPU numbers");
+}
+
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
-  if (!filters.time_ranges.empty()) {
-    if (!profile.origin.has_times) {
-      refuse_filter(profile.origin.file, profile.origin.format, "--time", "times of samples");
-    }
-    if (profile.rows.empty()) diagnostics.warn("--time left no samples");
+  if (!filters.time_ranges.empty() && profile.rows.empty()) {
+    diagnostics.warn("--time left no samples");
   }
   keep_numbered(profile, &Context::cpu, filters.cpus, "--cpu", "CPU numbers", diagnostics);
   keep_numbered(profile, &Context::pid, filters.pids, "--pid", "process ids", diagnostics);

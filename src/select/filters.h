@@ -37,6 +37,10 @@ std::vector<std::string> active_filter_flags(const Filters& filters);
 // Adds what the filters must look at. Readers apply the time ranges.
 Needs widen_needs(Needs needs, const Filters& filters);
 
+// A reader applies Needs::time_ranges and only_cpus if its format has times and CPUs. Else this
+// throws.
+void require_narrowing_fields(const Profile& profile, const Needs& needs);
+
 // Both throw, naming the flag, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
 void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics);

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "model/summary_builder.h"
 #include "select/merge.h"
 #include "select/renumbering.h"
@@ -13,9 +15,12 @@ void add_summary(Summary& sum, const Summary& other) {
                .measure = common.measure,
                .has_self = sum.has_self && other.has_self,
                .has_inclusive = sum.has_inclusive && other.has_inclusive,
-               .has_calls = sum.has_calls && other.has_calls};
+               .has_calls = sum.has_calls && other.has_calls,
+               .period = std::gcd(sum.period, other.period)};
   SummaryBuilder builder(both);
-  const auto add = [&](const Summary& part, int64_t factor) {
+  const auto add = [&](const Summary& part, int64_t unit_factor) {
+    // Listings that count samples may have taken them at different rates.
+    const int64_t factor = multiply_weight(unit_factor, part.period / both.period);
     add_weight(both.total, multiply_weight(part.total, factor));
     const auto strings = copy_strings(part.strings, both.strings);
     const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {

@@ -16,13 +16,13 @@ void shorten_names(Profile& profile) {
 
 void shorten_names(Summary& summary, Diagnostics& diagnostics) {
   const bool can_add = !summary.has_inclusive && !summary.has_calls;
-  HashMap<std::array<uint64_t, 5>, EntryId> known;
+  HashMap<std::array<uint64_t, 6>, EntryId> known;
   IdVector<EntryId, SummaryEntry> entries;
   for (SummaryEntry entry : summary.entries) {
     entry.name = summary.strings.intern(short_name(summary.strings[entry.name]));
     const auto [found, is_new] =
         known.try_emplace({index_of(entry.name), index_of(entry.file), index_of(entry.module),
-                           entry.line, entry.address});
+                           index_of(entry.program), entry.line, entry.address});
     if (!is_new && can_add) {
       add_weight(entries[found->second].self, entry.self);
       continue;

@@ -7,6 +7,7 @@
 
 #include "analyze/diff/noise.h"
 #include "analyze/diff/run_table.h"
+#include "model/event_name.h"
 #include "model/units.h"
 
 namespace proflens {
@@ -21,11 +22,7 @@ std::string quantity_of(const Measure& measure) {
     return unit->dimension == Dimension::time ? "nanoseconds" : "bytes";
   }
   if (measure.unit != "count") return measure.unit;
-  const size_t colon = measure.name.rfind(':');
-  const bool has_modifiers =
-      colon != std::string::npos && measure.name.size() - colon <= 5 &&
-      measure.name.find_first_not_of("ukhpPGH", colon + 1) == std::string::npos;
-  return has_modifiers ? measure.name.substr(0, colon) : measure.name;
+  return std::string(without_event_modifiers(measure.name));
 }
 
 void check_units(const RunList& runs, Difference& result) {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "base/diagnostics.h"
 #include "model/summary.h"
 
 namespace proflens {
@@ -16,10 +15,6 @@ struct ProfiledRun {
   // Otherwise, what one sample weighs, in the unit of `weights`.
   double period = 1;
   std::optional<double> work;  // iterations or the like, to divide weights by
-  bool has_inlined_frames = false;
 };
-
-// For an input that states neither counts of samples nor a period. Says what it assumed.
-double assume_period(const Summary& summary, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/short_name.h"
 
 namespace proflens {
 namespace {
 
 constexpr size_t most_near_namesakes = 64;
+constexpr double near_miss_share_to_warn_of = 0.01;
 
 // The length of the whole path components that end both paths.
 size_t common_path_tail(std::string_view a, std::string_view b) {
@@ -49,6 +51,15 @@ std::optional<size_t> NearMissIndex::closest(std::string_view name, std::string_
     return std::pair(candidate.name == name, common_path_tail(candidate.file, file));
   };
   return std::ranges::max_element(found->second, {}, likeness)->id;
+}
+
+void warn_of_near_misses(const std::vector<NearMiss>& misses, double share, std::string_view whose,
+                         Diagnostics& diagnostics) {
+  if (misses.empty() || share < near_miss_share_to_warn_of) return;
+  diagnostics.warn(fmt::format(
+      "{:.1f}% of {} is in functions that match but for their paths or template arguments, such "
+      "as {}; try {}",
+      100 * share, whose, printable(misses.front().name), printable(misses.front().remedy())));
 }
 
 }  // namespace proflens

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/diagnostics.h"
 #include "base/hash.h"
 
 namespace proflens {
@@ -37,5 +38,9 @@ class NearMissIndex {
   };
   HashMap<std::string, std::vector<Candidate>> by_short_name_;
 };
+
+// `whose` is the side that the shares are of.
+void warn_of_near_misses(const std::vector<NearMiss>& misses, double share, std::string_view whose,
+                         Diagnostics& diagnostics);
 
 }  // namespace proflens

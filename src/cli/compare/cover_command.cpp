@@ -5,6 +5,7 @@
 #include "analyze/match/short_listing.h"
 #include "cli/command.h"
 #include "cli/compare/cover_inputs.h"
+#include "cli/compare/match_flags.h"
 #include "cli/flag_values.h"
 #include "cli/page_flags.h"
 #include "cli/shared_flags.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyze/match/compared_summary.h"
 #include "base/parallel.h"
 #include "model/cwp.h"
 #include "read/delimited_table.h"
@@ -36,13 +37,14 @@ struct CoverLoad {
 
 Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad& how,
                        Diagnostics& diagnostics) {
-  ProfileOrSummary data = load_keyed(loader, path, how.needs, how.keys);
+  ProfileOrSummary data = loader.load(path, how.needs);
+  std::visit([&](auto& loaded) { apply_key_rules(loaded, how.keys); }, data);
   const auto* profile = std::get_if<Profile>(&data);
   if (profile == nullptr) return std::get<Summary>(std::move(data));
   if (profile->total(profile->measure) == 0) {
     throw Error::in_file(profile->origin.file, "it has no weight to compare");
   }
-  if (const auto measure = sample_measure(*profile); measure && how.min_share > 0) {
+  if (const auto measure = whole_sample_measure(*profile); measure && how.min_share > 0) {
     const Weight samples = profile->total(*measure);
     if (static_cast<double>(samples) * how.min_share < 1) {
       diagnostics.warn(fmt::format(
@@ -51,7 +53,8 @@ Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad&
           profile->origin.file, samples));
     }
   }
-  return summarize_loaded(*profile, Granularity::function, how.with_calls, loader.options().jobs);
+  return summarize_to_compare(*profile, Granularity::function, how.with_calls,
+                              loader.options().jobs);
 }
 
 struct BenchmarkFiles {

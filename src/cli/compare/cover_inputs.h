@@ -1,7 +1,8 @@
 #pragma once
 
 #include "analyze/cover/fleet_matcher.h"
-#include "cli/compare/match_flags.h"
+#include "analyze/match/key_rules.h"
+#include "load/loader.h"
 
 namespace proflens {
 

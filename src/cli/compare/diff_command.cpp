@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/compare/diff_inputs.h"
+#include "cli/compare/match_flags.h"
 #include "cli/flag_values.h"
 #include "cli/page_flags.h"
 #include "cli/shared_flags.h"
@@ -18,24 +19,15 @@ constexpr int exit_failed_gate = 3;
 constexpr size_t diff_rows_for_reading = 30;
 constexpr double largest_gate_percent = 1e6;
 
-struct DiffSide {
-  std::vector<std::string> paths;
-  std::vector<double> work;
-  StoreSelection selection;
-};
-
 struct DiffRequest {
   std::vector<std::string> files;
-  DiffSide before;
-  DiffSide after;
+  DiffInputs inputs;
   std::optional<DiffKey> by;
   std::string groups;
   std::string html;
-  RunLoading loading;
   DiffOptions options;
   DiffFormat format = DiffFormat::text;
   std::optional<size_t> limit;
-  LoadOptions load;
 };
 
 double parse_amount(std::string_view text) {
@@ -61,8 +53,8 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
   DiffOptions& options = request.options;
   line.positional("FILES", request.files,
                   "BEFORE and AFTER: two profiles of any format; or one store");
-  add_side_flags(line, "before", request.before);
-  add_side_flags(line, "after", request.after);
+  add_side_flags(line, "before", request.inputs.before);
+  add_side_flags(line, "after", request.inputs.after);
   line.choice("--by", request.by,
               {{"function", DiffKey::function},
                {"module", DiffKey::module},
@@ -71,7 +63,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
               "What a row is (default: function, or group with --groups)");
   line.option("--groups", "FILE", request.groups, "Rules as for `groups` (default: system)");
   add_weight_flag(line, options.weight, "What to sort and gate by (default: self)");
-  line.flag("--inline", request.loading.inlines, "Look up inlined calls in debug information");
+  line.flag("--inline", request.inputs.inlines, "Look up inlined calls in debug information");
   line.flag("--same-unit", options.same_unit, "Compare weights whatever their units are called");
 
   line.section("Noise");
@@ -87,7 +79,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
       "Of all intervals together (default: 95)");
   line.option(
       "--period", "N",
-      [&](const std::string& text) { request.loading.period = parse_amount(text); },
+      [&](const std::string& text) { request.inputs.reduction.period = parse_amount(text); },
       "What one sample weighs, in inputs that have no counts of samples");
 
   line.section("Output");
@@ -100,13 +92,13 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
   line.option("-n,--limit", "N", request.limit,
               "Rows to show; 0 for all (default: 30, and all in CSV and JSON)");
   add_html_flag(line, request.html, "Also write a page with a differential flame graph");
-  add_match_flags(line, request.loading.keys);
-  add_load_flags(line, request.load);
+  add_match_flags(line, request.inputs.keys);
+  add_load_flags(line, request.inputs.load);
 }
 
 void check_diff_request(DiffRequest& request) {
-  auto& [before, before_work, before_selection] = request.before;
-  auto& [after, after_work, after_selection] = request.after;
+  auto& [before, before_work, before_selection] = request.inputs.before;
+  auto& [after, after_work, after_selection] = request.inputs.after;
   if (request.files.size() == 1 && is_store(request.files[0])) {
     if (before_selection.empty() && after_selection.empty()) {
       throw UsageError(
@@ -124,7 +116,7 @@ void check_diff_request(DiffRequest& request) {
   if (before_work.empty() != after_work.empty()) {
     throw UsageError("give both --before-work and --after-work, or neither");
   }
-  for (const DiffSide* side : {&request.before, &request.after}) {
+  for (const DiffSide* side : {&request.inputs.before, &request.inputs.after}) {
     if (side->work.size() <= 1 || side->work.size() == side->paths.size()) continue;
     throw UsageError(fmt::format("{} amounts of work for {} run(s); give one, or one a run",
                                  side->work.size(), side->paths.size()));
@@ -136,7 +128,7 @@ void check_diff_request(DiffRequest& request) {
       request.by.value_or(request.groups.empty() ? DiffKey::function : DiffKey::group);
   if (by != DiffKey::group && !request.groups.empty())
     throw UsageError("--groups needs --by group");
-  request.options.by = request.loading.by = by;
+  request.options.by = request.inputs.reduction.by = by;
 
   const bool is_for_reading = request.format <= DiffFormat::markdown;
   request.limit = request.limit.value_or(is_for_reading ? diff_rows_for_reading : 0);
@@ -162,43 +154,19 @@ int run_diff(CommandLine& line, Console& console) {
   line.parse();
   check_diff_request(request);
   if (request.options.by == DiffKey::group) {
-    request.loading.groups = read_group_rules(request.groups.empty() ? "system" : request.groups);
+    request.inputs.reduction.groups =
+        read_group_rules(request.groups.empty() ? "system" : request.groups);
   }
 
-  std::vector<Profile> drawn_before, drawn_after;
-  const auto load_side = [&](const DiffSide& side, const DiffSide& other,
-                             std::vector<Profile>& drawn) {
-    LoadOptions load = request.load;
-    // The shared flags may be meant for the other side alone.
-    if (!is_store(side.paths[0]) && is_store(other.paths[0])) load.selection = {};
-    override_selection(load.selection, side.selection);
-    Loader loader(load, console.diagnostics);
-    return load_runs(loader, side.paths, side.work, request.loading, console.diagnostics,
-                     request.html.empty() ? nullptr : &drawn);
-  };
-  std::vector<ProfiledRun> before = load_side(request.before, request.after, drawn_before);
-  std::vector<ProfiledRun> after = load_side(request.after, request.before, drawn_after);
-  // If only one side came with inlined frames, their functions would all look new or gone.
-  const auto match_inlining = [&](std::vector<ProfiledRun>& runs, std::vector<Profile>& drawn,
-                                  const auto& side, const std::vector<ProfiledRun>& other_runs,
-                                  const auto& other_side) {
-    const auto inlined = &ProfiledRun::has_inlined_frames;
-    if (request.loading.inlines || std::ranges::any_of(runs, inlined) ||
-        std::ranges::none_of(other_runs, inlined) ||
-        !std::ranges::all_of(side.paths, is_regular_file)) {
-      return;
-    }
-    request.loading.inlines = true;
-    drawn.clear();
-    runs = load_side(side, other_side, drawn);
-  };
-  match_inlining(before, drawn_before, request.before, after, request.after);
-  match_inlining(after, drawn_after, request.after, before, request.before);
-  const Difference difference = compare_runs(before, after, request.options);
+  request.inputs.reduction.jobs = request.inputs.load.jobs;
+  const auto [before, after] =
+      load_diff_sides(request.inputs, !request.html.empty(), console.diagnostics);
+  const Difference difference = compare_runs(before.runs, after.runs, request.options);
   tell_diff_assumptions(difference, request, console.diagnostics);
   if (!request.html.empty()) {
-    save_page(request.html, diff_page_text(difference, {before, drawn_before}, {after, drawn_after},
-                                           request.load.jobs, console.diagnostics));
+    save_page(request.html, diff_page_text(difference, {before.runs, before.profiles},
+                                           {after.runs, after.profiles}, request.inputs.load.jobs,
+                                           console.diagnostics));
   }
   write_difference(console.out, difference, request.format, *request.limit);
   return difference.fails_gate() ? exit_failed_gate : exit_success;

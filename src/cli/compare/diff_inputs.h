@@ -1,25 +1,37 @@
 #pragma once
 
-#include "analyze/diff/difference.h"
-#include "analyze/group_rules.h"
-#include "cli/compare/match_flags.h"
+#include <array>
+#include <string>
+#include <vector>
+
+#include "analyze/diff/reduce.h"
+#include "analyze/match/key_rules.h"
+#include "load/loader.h"
 
 namespace proflens {
 
-// How `diff` reduces each of its inputs.
-struct RunLoading {
-  DiffKey by = DiffKey::function;
-  std::optional<GroupRules> groups;
-  KeyRules keys;
-  bool inlines = false;
-  std::optional<double> period;  // for inputs that have no counts of samples
+struct DiffSide {
+  std::vector<std::string> paths;
+  std::vector<double> work;  // empty, one amount for all runs, or one for each
+  StoreSelection selection;
 };
 
-// `work` is empty, has one amount for all runs, or one for each.
-// With `drawable`, each input is also kept there, for a flame graph.
-std::vector<ProfiledRun> load_runs(Loader& loader, const std::vector<std::string>& paths,
-                                   const std::vector<double>& work, const RunLoading& how,
-                                   Diagnostics& diagnostics,
-                                   std::vector<Profile>* drawable = nullptr);
+struct DiffInputs {
+  DiffSide before;
+  DiffSide after;
+  RunReduction reduction;
+  KeyRules keys;
+  bool inlines = false;
+  LoadOptions load;
+};
+
+struct LoadedSide {
+  std::vector<ProfiledRun> runs;
+  std::vector<Profile> profiles;  // that the runs were made from, if they are to be drawn
+};
+
+// Before, then after.
+std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw,
+                                          Diagnostics& diagnostics);
 
 }  // namespace proflens
