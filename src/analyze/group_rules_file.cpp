@@ -1,6 +1,6 @@
 // Reads rules from TOML. A key that is not known is an error, since a typo would otherwise only
 // show as time in the wrong group.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>

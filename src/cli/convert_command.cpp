@@ -18,8 +18,9 @@ namespace {
 
 struct ConvertTarget {
   std::string_view name;
-  bool has_lines = false;  // so source lines and inlined calls are looked up
-  bool is_pprof = false;   // which is binary, and has labels
+  bool has_files = false;  // so source files and inlined calls are looked up
+  bool has_line_numbers = false;
+  bool is_pprof = false;  // which is binary, and has labels
   // Either this,
   void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
   // or these, for a format of totals, which can be made from a listing too.
@@ -29,23 +30,25 @@ struct ConvertTarget {
 
 constexpr std::array convert_targets{
     ConvertTarget{.name = "pprof",
-                  .has_lines = true,
+                  .has_files = true,
+                  .has_line_numbers = true,
                   .is_pprof = true,
                   .write_profile = [](Output& out, const Profile& profile,
                                       unsigned) { write_pprof(out, profile); }},
     ConvertTarget{.name = "folded", .write_profile = write_folded},
     ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
     ConvertTarget{.name = "callgrind",
-                  .has_lines = true,
+                  .has_files = true,
+                  .has_line_numbers = true,
                   .reduce = summarize_call_costs,
                   .write_summary = write_callgrind},
     ConvertTarget{.name = "cwp-inclusive",
-                  .has_lines = true,
+                  .has_files = true,
                   .reduce = [](const Profile& profile) { return summarize(profile); },
                   .write_summary = write_cwp_inclusive},
     ConvertTarget{
         .name = "cwp-pairwise",
-        .has_lines = true,
+        .has_files = true,
         .reduce =
             [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
         .write_summary = write_cwp_pairwise},
@@ -114,9 +117,9 @@ int run_convert(CommandLine& line, Console& console) {
 
   const Needs needs{.threads = options.split != ThreadSplit::none,
                     .labels = target.is_pprof,
-                    .addresses = target.is_pprof,
-                    .lines = target.has_lines,
-                    .inlines = options.inlines.value_or(target.has_lines)};
+                    .addresses = target.has_line_numbers,
+                    .lines = target.has_files,
+                    .inlines = options.inlines.value_or(target.has_files)};
   Loader loader(options.load, console.diagnostics);
   ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
   std::visit([&](auto& data) { write_converted(out, data, options); }, sum);

@@ -1,6 +1,6 @@
 #include "cli/top_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace proflens {
 namespace {
@@ -71,7 +71,8 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
 
 Needs top_needs(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
-  return {.lines = granularity != TopGranularity::functions,
+  return {.addresses = granularity >= TopGranularity::lines,
+          .lines = granularity != TopGranularity::functions,
           .inlines = request.view.with_inlines || request.load.filters.has_patterns()};
 }
 

@@ -45,7 +45,9 @@ void load_alike(std::span<const ComparedInput> inputs, Needs needs,
   };
   std::vector<std::pair<size_t, UnfinishedInput>> waiting;
   for (const auto& [turn, index] : order) {
-    UnfinishedInput input = inputs[index].loader->read(inputs[index].path, needs);
+    Needs reading = needs;
+    reading.inlines |= turn == LoadingTurn::may_bring_frames;  // it may yet need them
+    UnfinishedInput input = inputs[index].loader->read(inputs[index].path, reading);
     needs.inlines |= brings_inlined_frames(input);
     if (turn == LoadingTurn::may_bring_frames && !needs.inlines && input.awaits_symbols()) {
       waiting.emplace_back(index, std::move(input));

@@ -51,8 +51,10 @@ ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
 }
 
 UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
-  const Needs widened = widen_needs(needs, options_.filters);
+  Needs widened = widen_needs(needs, options_.filters);
   if (is_store(path)) return {read_store(path, options_, widened, diagnostics_)};
+  // Inlined frames are looked up by address. A store has them already.
+  widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
   auto opened = std::make_unique<OpenedInput>(path, options_.input_format, binaries_);
   refuse_selection(path, options_.selection);
   const ReadContext context{.needs = widened,

@@ -1,17 +1,15 @@
 // V8's .cpuprofile, from Chrome and Node.js: a call tree, and for each sample its node and time.
-// The tree is a list of "nodes" with ids, or in old files nested under "head".
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/hash.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "read/format.h"
-#include "read/input_limits.h"
 #include "read/timed_rows.h"
+#include "read/v8_tree.h"
 
 namespace proflens {
 namespace {
@@ -20,220 +18,149 @@ using V8Value = simdjson::dom::element;
 
 class V8Reader {
  public:
-  V8Reader(std::string file, const Needs& needs) : file_(std::move(file)), needs_(needs) {
+  V8Reader(std::string file, const Needs& needs) : place_{std::move(file)}, needs_(needs) {
     builder_.add_measure({"samples", "count"});
     profile_.measure = builder_.add_measure({"cpu", "nanoseconds"});
     profile_.origin.has_stacks = true;
   }
 
   Profile read(V8Value root) && {
+    const auto has = [&](const char* key) { return root[key].error() == simdjson::SUCCESS; };
     try {
-      const bool is_nested = root["head"].error() == simdjson::SUCCESS;
-      if (is_nested) {
-        add_nested_nodes(root["head"]);
+      if (has("head")) {
+        place_.enter("head, node");
+        tree_.add_nested(root["head"]);
       } else {
-        add_listed_nodes(root);
+        place_.enter("nodes");
+        tree_.add_listed(root["nodes"]);
       }
-      place_ = {"startTime and endTime"};
-      const double tick = is_nested ? 1e9 : 1e3;
+      place_.enter("startTime and endTime");
+      const double tick = has("head") ? 1e9 : 1e3;
       const int64_t start = nanoseconds(root["startTime"], tick);
       const int64_t end = nanoseconds(root["endTime"], tick);
-      if (root["timeDeltas"].error() == simdjson::SUCCESS ||
-          root["timestamps"].error() == simdjson::SUCCESS) {
-        add_samples(root, start, end);
+      if (has("timeDeltas") || has("timestamps")) {
+        add_samples(read_samples(root, has("timeDeltas"), start, end));
       } else {
         add_hit_counts(std::max<int64_t>(end - start, 0));
       }
     } catch (const simdjson::simdjson_error& problem) {
-      throw error(problem.error() == simdjson::NO_SUCH_FIELD
-                      ? "a required field is missing"
-                      : "a value has the wrong type or size");
+      throw place_.error(problem.error() == simdjson::NO_SUCH_FIELD
+                             ? "a required field is missing"
+                             : "a value has the wrong type or size");
     }
     return std::move(profile_);
   }
 
  private:
-  static constexpr size_t none = SIZE_MAX;
-  struct TreeNode {
-    LocationId location = no_id<LocationId>;  // none for "(root)"
-    size_t parent = none;
-    Weight hits = 0;
-    StackId stack = no_id<StackId>;
-  };
-  struct Place {
-    std::string_view field;
-    size_t index = none;
+  struct TimedNode {
+    int64_t time = 0;
+    V8NodeId node{};
   };
 
-  Error error(std::string_view cause) const {
-    const std::string index = place_.index == none ? "" : fmt::format("[{}]", place_.index);
-    return Error::in_file(file_, fmt::format("{}{}: {}", place_.field, index, cause));
-  }
+  // A sample lasts until the next, as in Chrome's own view.
+  struct TimedNodes {
+    std::vector<TimedNode> samples;
+    int64_t end = 0;
 
-  template <class T>
-  static T optional_field(V8Value object, std::string_view key, T fallback) {
-    const auto field = object[key];
-    return field.error() == simdjson::NO_SUCH_FIELD ? fallback : field.get<T>().value();
-  }
+    Weight duration_of(size_t index) const {
+      const int64_t next = index + 1 < samples.size() ? samples[index + 1].time : end;
+      return std::max<int64_t>(next - samples[index].time, 0);
+    }
+  };
 
   int64_t nanoseconds(V8Value number, double tick) const {
-    if (std::abs(number.get_double().value() * tick) >= 0x1p62)
-      throw error("the time is out of range");
-    if (number.is_int64()) return number.get_int64().value() * static_cast<int64_t>(tick);
-    return std::llround(number.get_double().value() * tick);
+    const double value = number.get_double().value() * tick;
+    if (std::abs(value) >= 0x1p62) throw place_.error("the time is out of range");
+    return number.is_int64() ? number.get_int64().value() * static_cast<int64_t>(tick)
+                             : std::llround(value);
   }
 
-  size_t add_node(V8Value node, V8Value call) {
-    const auto name = optional_field<std::string_view>(call, "functionName", "");
-    const auto url = optional_field<std::string_view>(call, "url", "");
-    if (name.size() > limits::name_bytes) throw error(name_too_long());
-    // V8 counts lines from 0.
-    const auto line = static_cast<uint32_t>(
-        std::clamp<int64_t>(optional_field<int64_t>(call, "lineNumber", -1), -1, INT32_MAX) + 1);
-    TreeNode added{.hits = optional_field<int64_t>(node, "hitCount", 0)};
-    if (added.hits < 0) throw error("hitCount is negative");
-    if (name.empty() && !url.empty()) {
-      const std::string label = fmt::format("(anonymous {}:{})", base_name(url), line);
-      added.location = builder_.named_location(label, url, line);
-    } else if (name != "(root)") {
-      added.location = builder_.named_location(name.empty() ? "(anonymous)" : name, url, line);
-    }
-    if (!indexes_.emplace(node["id"].get_int64().value(), nodes_.size()).second) {
-      throw error("another node has the same id");
-    }
-    nodes_.push_back(added);
-    return nodes_.size() - 1;
-  }
-
-  size_t node_with_id(V8Value id) const {
-    const auto found = indexes_.find(id.get_int64().value());
-    if (found != indexes_.end()) return found->second;
-    throw error(fmt::format("there is no node {}", id.get_int64().value()));
-  }
-
-  static std::vector<V8Value> children_of(V8Value node) {
-    std::vector<V8Value> children;
-    if (node["children"].error() == simdjson::NO_SUCH_FIELD) return children;
-    for (const V8Value child : node["children"]) children.push_back(child);
-    return children;
-  }
-
-  void add_nested_nodes(V8Value head) {
-    std::vector<std::pair<V8Value, size_t>> waiting{{head, none}};
-    while (!waiting.empty()) {
-      const auto [node, parent] = waiting.back();
-      waiting.pop_back();
-      place_ = {"head, node", nodes_.size()};
-      const size_t index = add_node(node, node);
-      nodes_[index].parent = parent;
-      for (const V8Value child : children_of(node)) waiting.emplace_back(child, index);
-    }
-  }
-
-  void add_listed_nodes(V8Value root) {
-    place_ = {"nodes"};
-    const simdjson::dom::array list = root["nodes"];
-    for (const V8Value node : list) {
-      place_.index = nodes_.size();
-      add_node(node, node["callFrame"]);
-    }
-    place_.index = 0;
-    for (const V8Value node : list) {
-      if (node["parent"].error() == simdjson::SUCCESS) {
-        set_parent(place_.index, node_with_id(node["parent"]));
-      }
-      for (const V8Value child : children_of(node)) set_parent(node_with_id(child), place_.index);
-      ++place_.index;
-    }
-  }
-
-  void set_parent(size_t child, size_t parent) {
-    const size_t before = std::exchange(nodes_[child].parent, parent);
-    if (before != none && before != parent) throw error("a node has two parents");
-  }
-
-  StackId stack_of(size_t node) {
-    if (nodes_[node].stack != no_id<StackId>) return nodes_[node].stack;
-    chain_.clear();
-    size_t steps = 0;
-    for (size_t at = node; at != none; at = nodes_[at].parent) {
-      if (++steps > nodes_.size()) throw error("a node is its own ancestor");
-      if (nodes_[at].location == no_id<LocationId>) continue;
-      if (nodes_[at].stack != no_id<StackId>) {
-        const Stack callers = profile_.stacks[nodes_[at].stack];
-        chain_.insert(chain_.end(), callers.begin(), callers.end());
-        break;
-      }
-      chain_.push_back(nodes_[at].location);
-    }
-    if (chain_.size() > limits::stack_depth) throw error(stack_too_deep());
-    // A small file can describe a deep tree whose stacks would fill the memory.
-    stack_bytes_ += std::max(steps, chain_.size()) * sizeof(LocationId);
-    if (stack_bytes_ > limits::whole_input_bytes) {
-      throw error(fmt::format("the stacks are larger than the limit of {} GiB",
-                              limits::whole_input_bytes >> 30));
-    }
-    if (chain_.empty()) chain_.push_back(builder_.named_location("(root)"));
-    return nodes_[node].stack = profile_.stacks.intern(chain_);
-  }
-
-  // A sample lasts until the next, as in Chrome's own view. Times can be slightly out of order.
-  void add_samples(V8Value root, int64_t start, int64_t end) {
-    std::vector<std::pair<int64_t, StackId>> samples;
-    place_ = {"samples"};
-    for (const V8Value id : root["samples"]) {
+  TimedNodes read_samples(V8Value root, bool has_deltas, int64_t start, int64_t end) {
+    place_.enter("samples");
+    const simdjson::dom::array ids = root["samples"];
+    std::vector<TimedNode> samples;
+    samples.reserve(ids.size());
+    for (const V8Value id : ids) {
       place_.index = samples.size();
-      samples.emplace_back(0, stack_of(node_with_id(id)));
+      samples.push_back({0, tree_.with_id(id.get_int64().value())});
     }
-    const bool has_deltas = root["timeDeltas"].error() == simdjson::SUCCESS;
-    place_ = {has_deltas ? "timeDeltas" : "timestamps", 0};
+    place_.enter(has_deltas ? "timeDeltas" : "timestamps", 0);
     int64_t time = start;
     for (const V8Value number : root[place_.field]) {
       if (place_.index >= samples.size() + (has_deltas ? 0 : 1)) {
-        throw error("there are more times than samples");
+        throw place_.error("there are more times than samples");
       }
       time = (has_deltas ? time : 0) + nanoseconds(number, 1e3);
-      if (time < 0 || time >= int64_t{1} << 62) throw error("the time is out of range");
+      if (time < 0 || time >= int64_t{1} << 62) throw place_.error("the time is out of range");
       // An old file's extra time is the end of its last sample.
-      (place_.index < samples.size() ? samples[place_.index].first : end) = time;
+      (place_.index < samples.size() ? samples[place_.index].time : end) = time;
       ++place_.index;
     }
-    if (place_.index < samples.size()) throw error("there are fewer times than samples");
-    std::ranges::stable_sort(samples, {}, &std::pair<int64_t, StackId>::first);
+    if (place_.index < samples.size()) throw place_.error("there are fewer times than samples");
+    // Times can be slightly out of order.
+    if (!std::ranges::is_sorted(samples, {}, &TimedNode::time))
+      std::ranges::stable_sort(samples, {}, &TimedNode::time);
+    return {std::move(samples), end};
+  }
 
+  StackId stack_of(V8NodeId node) {
+    place_.enter("nodes", index_of(node));
+    return tree_.stack_of(node);
+  }
+
+  void add_samples(const TimedNodes& timeline) {
+    profile_.origin.has_times = true;
+    if (timeline.samples.empty()) return;
+    if (needs_.time_step == 0 && needs_.time_ranges.empty()) {
+      add_sums_of_nodes(timeline);
+      return;
+    }
     TimedRows rows(profile_, builder_, needs_);
-    for (size_t index = 0; index < samples.size(); ++index) {
-      const auto [begins, stack] = samples[index];
-      const int64_t ends = index + 1 < samples.size() ? samples[index + 1].first : end;
-      rows.add(stack, {}, std::max<int64_t>(ends - begins, 0), begins);
+    for (size_t index = 0; index < timeline.samples.size(); ++index) {
+      const auto [time, node] = timeline.samples[index];
+      rows.add(stack_of(node), {}, timeline.duration_of(index), time);
     }
     rows.finish();
-    profile_.origin.has_times = true;
+  }
+
+  // Without times, a node's samples are one row, so the row is sought once and not for each sample.
+  void add_sums_of_nodes(const TimedNodes& timeline) {
+    IdVector<V8NodeId, std::array<Weight, 2>> sums(tree_.nodes().size());
+    std::vector<TimedNode> firsts;
+    firsts.reserve(sums.size());
+    for (size_t index = 0; index < timeline.samples.size(); ++index) {
+      auto& [count, duration] = sums[timeline.samples[index].node];
+      if (count++ == 0) firsts.push_back(timeline.samples[index]);
+      duration += timeline.duration_of(index);  // all together are less than 2^62
+    }
+    for (const V8NodeId node : sums.ids()) {
+      if (sums[node][0] > 0) stack_of(node);
+    }
+    const ContextId context = builder_.context({});
+    for (const auto& [time, node] : firsts)
+      builder_.add_row(tree_.nodes()[node].stack, context, sums[node], time);
+    profile_.origin.first_time = firsts.front().time;
+    profile_.origin.duration_ns = timeline.samples.back().time - firsts.front().time;
   }
 
   void add_hit_counts(int64_t duration) {
-    Weight hits = 0;
-    for (const TreeNode& node : nodes_) add_weight(hits, node.hits);
-    const ContextId context = builder_.context({});
-    for (size_t index = 0; index < nodes_.size(); ++index) {
-      if (nodes_[index].hits == 0) continue;
-      place_ = {"nodes", index};
-      const std::array<Weight, 2> weights{nodes_[index].hits,
-                                          nodes_[index].hits * (duration / hits)};
-      builder_.add_row(stack_of(index), context, weights);
-    }
+    Weight all_hits = 0;
+    for (const V8Tree::Node& node : tree_.nodes()) add_weight(all_hits, node.hits);
     profile_.origin.duration_ns = duration;
+    const ContextId context = builder_.context({});
+    if (all_hits == 0) return;
+    for (const V8NodeId node : tree_.nodes().ids()) {
+      const Weight hits = tree_.nodes()[node].hits;
+      if (hits == 0) continue;
+      builder_.add_row(stack_of(node), context, std::array{hits, hits * (duration / all_hits)});
+    }
   }
 
-  std::string file_;
+  V8Place place_;
   const Needs& needs_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
-  Place place_;
-  std::vector<TreeNode> nodes_;
-  HashMap<int64_t, size_t> indexes_;
-  std::vector<LocationId> chain_;
-  uint64_t stack_bytes_ = 0;
+  V8Tree tree_{profile_, builder_, place_};
 };
 
 // simdjson does not say where the fault is, and the slower parser does.
@@ -262,11 +189,22 @@ Match detect_cpuprofile(Input& input) {
   return has_key ? Match::likely : Match::no;
 }
 
+// With the room that simdjson reads into after it, which growing the string would copy it for.
+std::string read_padded_json(Input& input) {
+  const uint64_t size = input.size().value_or(UINT64_MAX);
+  if (size > limits::whole_input_bytes) {
+    std::string bytes = input.read_all();
+    bytes.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
+    return bytes;
+  }
+  std::string bytes(size + simdjson::SIMDJSON_PADDING, '\0');
+  bytes.resize(input.read(std::span(bytes).first(size)));
+  return bytes;
+}
+
 ProfileOrSummary read_cpuprofile(Input& input, const ReadContext& context) {
-  std::string bytes = input.read_all();
-  const size_t size = bytes.size();
-  bytes.resize(size + simdjson::SIMDJSON_PADDING);
-  const std::string_view text = without_byte_order_mark({bytes.data(), size});
+  const std::string bytes = read_padded_json(input);
+  const std::string_view text = without_byte_order_mark(bytes);
   simdjson::dom::parser parser;
   V8Value root;
   // Each frame of the nested layout is an object in an array.

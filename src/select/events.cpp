@@ -1,6 +1,6 @@
 #include "select/events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

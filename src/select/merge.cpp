@@ -1,15 +1,13 @@
-// Each table of an input is copied in its own order, and an entry that is already there is reused.
-// Ids therefore follow first appearance, which is why grouping the inputs changes nothing.
+// Adds up measures, events and rows. What the rows refer to is merged by TableMerger.
 #include "select/merge.h"
 
 #include <algorithm>
-#include <array>
-#include <tuple>
 
 #include "base/hash.h"
 #include "model/profile_builder.h"
 #include "select/renumbering.h"
 #include "select/scale.h"
+#include "select/table_merger.h"
 
 namespace proflens {
 namespace {
@@ -56,12 +54,11 @@ class ProfileMerger::Sum {
   }
 
   MergedIds add_tables(const Profile& other) {
-    const auto strings = copy_strings(other.strings, sum_.strings);
-    const auto locations = copy_locations(other, strings);
     const Renumbering<EventId> events(std::max<size_t>(other.events.size(), 1));
-    MergedIds ids{.contexts = copy_contexts(other, strings, events)};
+    auto [locations, contexts] = tables_.add(other, events);
+    MergedIds ids{.contexts = std::move(contexts)};
     for (const StackId id : other.stacks.ids())
-      ids.stacks.add(copy_stack(other.stacks[id], locations));
+      ids.stacks.add(tables_.add_stack(other.stacks[id], locations));
     return ids;
   }
 
@@ -73,28 +70,34 @@ class ProfileMerger::Sum {
     for (const std::string& comment : other.origin.comments) {
       if (comments_.insert(comment).second) sum_.origin.comments.push_back(comment);
     }
-    const auto strings = copy_strings(other.strings, sum_.strings);
-    const auto locations = copy_locations(other, strings);
-    const auto contexts = copy_contexts(other, strings, copy_events(other, sources));
-
+    const auto [locations, contexts] = tables_.add(other, copy_events(other, sources));
     Renumbering<StackId> stacks(other.stacks.size(), no_id<StackId>);
+    for (const Row& row : other.rows) {
+      if (stacks[row.stack] != no_id<StackId>) continue;
+      stacks[row.stack] = tables_.add_stack(other.stacks[row.stack], locations);
+    }
+    first_rows_.resize(sum_.stacks.size(), no_id<RowId>);
     std::vector<Weight> weights(sources.size());
     for (const RowId id : other.rows.ids()) {
       const Row& row = other.rows[id];
-      if (stacks[row.stack] == no_id<StackId>) {
-        stacks[row.stack] = copy_stack(other.stacks[row.stack], locations);
-      }
       std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
         return multiply_weight(other.weights[source.id][id], source.factor);
       });
-      builder_.add_row(stacks[row.stack], contexts[row.context], weights, row.first_time);
+      add_row({stacks[row.stack], contexts[row.context], row.first_time}, weights);
     }
   }
 
-  StackId copy_stack(Stack stack, const Renumbering<LocationId>& locations) {
-    chain_.resize(stack.size());
-    std::ranges::transform(stack, chain_.begin(), [&](LocationId at) { return locations[at]; });
-    return sum_.stacks.intern(chain_);
+  // Most stacks have one context, and need no search for an equal row.
+  void add_row(const Row& row, std::span<const Weight> weights) {
+    RowId& first = first_rows_[row.stack];
+    if (first == no_id<RowId> || sum_.rows[first].context != row.context) {
+      if (first == no_id<RowId>) first = id_at<RowId>(sum_.rows.size());
+      builder_.add_row(row.stack, row.context, weights, row.first_time);
+      return;
+    }
+    sum_.rows[first].first_time = std::min(sum_.rows[first].first_time, row.first_time);
+    for (const MeasureId id : sum_.measures.ids())
+      add_weight(sum_.weights[id][first], weights[index_of(id)]);
   }
 
   std::vector<MeasureSource> match_measures(const Profile& other) {
@@ -153,105 +156,11 @@ class ProfileMerger::Sum {
     });
   }
 
-  MappingId first_place_of(const Mapping& mapping) {
-    if (mapping.absolute) {
-      const bool is_unknown = mapping.module == unknown_module && mapping.end == 0;
-      return is_unknown ? unknown_mapping : builder_.mapping(mapping);
-    }
-    const auto [entry, is_new] = places_.try_emplace(
-        {index_of(mapping.module), mapping.file_offset, mapping.end - mapping.start});
-    if (is_new) entry->second = builder_.mapping(mapping);
-    return entry->second;
-  }
-
-  Renumbering<LocationId> copy_locations(const Profile& other,
-                                         const Renumbering<StringId>& strings) {
-    const auto modules =
-        copy_table(other.modules, [&](const Module& module) { return builder_.module(module); });
-    const auto mappings = copy_table(other.mappings, [&](Mapping mapping) {
-      mapping.module = modules[mapping.module];
-      return first_place_of(mapping);
-    });
-    function_guesses_.resize(sum_.strings.size(), no_id<FunctionId>);
-    const auto functions = copy_table(other.functions, [&](Function function) {
-      for (StringId* text : {&function.name, &function.system_name, &function.file}) {
-        *text = strings[*text];
-      }
-      function.module = modules[function.module];
-      return function_for(function);
-    });
-    std::vector<Frame> frames;
-    return copy_table(other.locations, [&](Location location) {
-      frames.clear();
-      for (const Frame& frame :
-           std::span(other.frames).subspan(location.first_frame, location.frame_count)) {
-        frames.push_back({functions[frame.function], strings[frame.file], frame.line});
-      }
-      const uint64_t start = other.mappings[location.mapping].start;
-      location.mapping = mappings[location.mapping];
-      if (location.address != 0) location.address += sum_.mappings[location.mapping].start - start;
-      return location_for(location, frames);
-    });
-  }
-
-  // Nearly all functions and locations have been seen before. One guess finds them at a fraction of
-  // the cost of the builder's search, which settles the rest.
-  FunctionId function_for(const Function& function) {
-    const auto identity = [](const Function& of) {
-      return std::tie(of.system_name, of.file, of.module, of.line, of.start, of.resolved);
-    };
-    FunctionId& guess = function_guesses_[function.name];
-    if (guess == no_id<FunctionId> || identity(sum_.functions[guess]) != identity(function)) {
-      guess = builder_.function(function);
-    }
-    return guess;
-  }
-
-  LocationId location_for(const Location& location, std::span<const Frame> frames) {
-    if (frames.empty()) return builder_.location(location);
-    const auto identity = [](const Location& of) {
-      return std::tie(of.address, of.mapping, of.generation, of.width, of.mode, of.is_return,
-                      of.unwound, of.outside_chain, of.frame_count);
-    };
-    const auto same_frame = [](const Frame& left, const Frame& right) {
-      return left.function == right.function && left.file == right.file && left.line == right.line;
-    };
-    const auto [entry, is_new] = location_guesses_.try_emplace(static_cast<uint32_t>(hash_words(
-        std::array{location.address, (index_of(frames[0].function) << 32) | frames[0].line})));
-    LocationId& guess = entry->second;
-    if (is_new || identity(sum_.locations[guess]) != identity(location) ||
-        !std::equal(frames.begin(), frames.end(), &sum_.frames[sum_.locations[guess].first_frame],
-                    same_frame)) {
-      guess = builder_.location(location, frames);
-    }
-    return guess;
-  }
-
-  Renumbering<ContextId> copy_contexts(const Profile& other, const Renumbering<StringId>& strings,
-                                       const Renumbering<EventId>& events) {
-    const auto label_sets = copy_table(other.label_sets, [&](std::vector<Label> labels) {
-      for (Label& label : labels) {
-        label = {strings[label.key], strings[label.text], label.number, strings[label.unit]};
-      }
-      return builder_.labels(std::move(labels));
-    });
-    return copy_table(other.contexts, [&](Context context) {
-      for (StringId* text : {&context.comm, &context.last_comm, &context.cgroup}) {
-        *text = strings[*text];
-      }
-      context.event = events[context.event];
-      context.labels = label_sets[context.labels];
-      return builder_.context(context);
-    });
-  }
-
   Profile sum_;
   ProfileBuilder builder_{sum_};
-  HashMap<std::array<uint64_t, 3>, MappingId> places_;
-  IdVector<StringId, FunctionId> function_guesses_;  // by name
-  HashMap<uint32_t, LocationId> location_guesses_;   // by a hash
+  TableMerger tables_{sum_, builder_};
+  IdVector<StackId, RowId> first_rows_;
   HashSet<std::string> comments_;
-  std::vector<LocationId> chain_;
 };
 
 ProfileMerger::ProfileMerger() = default;

@@ -138,11 +138,11 @@ def test_a_histogram_also_from_a_bundle(tmp_path):
     assert (sampled, function["bucket_width"]) == ({start: 5, first_in_third_bucket: 7}, 8)
     proflens("pack", histogram, "--binary", program, "-o", tmp_path / "all.tar")
     program.unlink()
-    (packed,) = annotated(tmp_path / "all.tar")
-    # With --binary, a histogram's function also has the padding after it, and data has no names.
-    for view in (packed, function):
-        view["instructions"] = [each for each in view["instructions"] if each["weight"]]
-    assert packed == function
+    assert annotated(tmp_path / "all.tar") == [function]
+    (by_objdump,) = annotated(tmp_path / "all.tar", "--objdump", tool("objdump"))
+    assert {
+        int(i["address"], 16): i["samples"] for i in by_objdump["instructions"] if i["weight"]
+    } == sampled
 
 
 def test_source_text_cannot_drive_a_terminal(tmp_path):

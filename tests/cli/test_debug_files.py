@@ -16,7 +16,6 @@ from support.binaries import (
     LOAD_ADDRESS,
     Recording,
     annotated,
-    build_id,
     build_inlines,
     functions,
     instructions,
@@ -25,6 +24,7 @@ from support.binaries import (
     sampled_at,
     sampled_everywhere,
 )
+from support.programs import build_id
 
 
 @pytest.fixture

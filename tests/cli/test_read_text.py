@@ -1,6 +1,7 @@
 """Folded stacks, V8 profiles and callgrind files."""
 
 import json
+import random
 
 import pytest
 from support import corpus, proflens
@@ -138,3 +139,14 @@ def test_callgrind_costs_and_events(tmp_path):
 )
 def test_callgrind_refusals(tmp_path, text, cause):
     assert cause in refusal(saved(tmp_path, text))
+
+
+def test_v8_samples_add_up_alike_with_and_without_a_time_range(tmp_path):
+    rng = random.Random(1)
+    times = {
+        "samples": rng.choices([1, 3, 7], k=300),
+        "timeDeltas": rng.choices(range(-3, 30), k=300),
+    }
+    path = saved(tmp_path, v8_profile(**times, endTime=9000))
+    assert folded(path) == folded(path, "--time", "0%-100%")
+    assert sum(folded(path, "--sample-index", "samples").values()) == 300

@@ -10,7 +10,6 @@ import pytest
 from support import perf, proflens, record, run, tool
 from support.binaries import (
     INLINES,
-    build_id,
     build_inlines,
     functions,
     instructions,
@@ -19,6 +18,7 @@ from support.binaries import (
     sampled_at,
     sampled_everywhere,
 )
+from support.programs import build_id
 
 LIBC = "/usr/lib/x86_64-linux-gnu/libc.so.6"
 

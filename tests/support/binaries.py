@@ -8,6 +8,7 @@ import re
 import struct
 
 from support import PROGRAMS, proflens, run, tool
+from support.programs import build_id
 
 INLINES = PROGRAMS / "inlines"
 LOAD_ADDRESS = 0x7F00_0000_0000
@@ -20,11 +21,6 @@ def build_inlines(folder, *flags, compiler="g++", sources=INLINES, name="inlines
     run(*common, "-c", sources / "main.cpp", sources / "other.cpp", cwd=folder)
     run(*common, "main.o", "other.o", "-Wl,--build-id", "-o", name, cwd=folder)
     return folder / name
-
-
-def build_id(binary):
-    found = re.search(r"Build ID: (\w+)", run(tool("readelf"), "-n", binary, code=None).stdout)
-    return found[1] if found else ""
 
 
 def functions(binary):

@@ -22,7 +22,8 @@ def symbol_addresses(binary):
 
 
 def build_id(binary):
-    return re.search(r"Build ID: (\w+)", run(tool("readelf"), "-n", binary).stdout)[1]
+    found = re.search(r"Build ID: (\w+)", run(tool("readelf"), "-n", binary, code=None).stdout)
+    return found[1] if found else ""
 
 
 def code_segment(binary):

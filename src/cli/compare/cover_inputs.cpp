@@ -80,7 +80,8 @@ FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options,
                               Diagnostics& diagnostics) {
   const auto load = [&](const std::string& path, bool with_calls) {
     Loader loader(options_for_fleet(path, inputs.load), diagnostics);
-    const Needs needs{.lines = !inputs.keys.ignore_files, .inlines = inputs.inlines};
+    const Needs needs{
+        .addresses = false, .lines = !inputs.keys.ignore_files, .inlines = inputs.inlines};
     return load_for_cover(loader, path, {needs, inputs.keys, with_calls}, diagnostics);
   };
   Summary fleet = load(inputs.fleet, inputs.pairs.empty());

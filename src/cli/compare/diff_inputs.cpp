@@ -21,7 +21,8 @@ Needs diff_needs(const DiffInputs& inputs) {
   const RunReduction& how = inputs.reduction;
   const bool needs_files = how.groups ? how.groups->needs_files()
                                       : how.by == DiffKey::function && !inputs.keys.ignore_files;
-  return {.lines = needs_files || how.by == DiffKey::line, .inlines = inputs.inlines};
+  const bool by_line = how.by == DiffKey::line;
+  return {.addresses = by_line, .lines = needs_files || by_line, .inlines = inputs.inlines};
 }
 
 Profile drawable_copy(const ProfileOrSummary& data) {

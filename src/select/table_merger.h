@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "base/hash.h"
+#include "model/profile_builder.h"
+#include "select/renumbering.h"
+
+namespace proflens {
+
+// Gives a sum of profiles the names, modules, locations, contexts and stacks of its inputs.
+// Each table is copied in its own order, and an entry that is already there is reused. Ids
+// therefore follow first appearance, which is why grouping the inputs changes nothing.
+class TableMerger {
+ public:
+  struct Ids {
+    Renumbering<LocationId> locations;
+    Renumbering<ContextId> contexts;
+  };
+
+  TableMerger(Profile& sum, ProfileBuilder& builder) : sum_(sum), builder_(builder) {}
+
+  // All but the stacks.
+  Ids add(const Profile& other, const Renumbering<EventId>& events);
+  StackId add_stack(Stack stack, const Renumbering<LocationId>& locations);
+
+ private:
+  MappingId first_place_of(const Mapping& mapping);
+  FunctionId function_for(const Function& function);
+  void copy_frames(const Profile& other, const Renumbering<StringId>& strings,
+                   const Renumbering<ModuleId>& modules);
+  Renumbering<LocationId> copy_locations(const Profile& other,
+                                         const Renumbering<MappingId>& mappings);
+  bool is_location(LocationId guess, const Location& location) const;
+  Renumbering<ContextId> copy_contexts(const Profile& other, const Renumbering<StringId>& strings,
+                                       const Renumbering<EventId>& events);
+
+  Profile& sum_;
+  ProfileBuilder& builder_;
+  HashMap<std::array<uint64_t, 3>, MappingId> places_;
+  IdVector<StringId, FunctionId> function_guesses_;  // by name
+  HashMap<uint32_t, LocationId> location_guesses_;   // by a hash
+  // The current input's, with the sum's ids in them.
+  std::vector<Frame> frames_;
+  IdVector<LocationId, Location> locations_;
+  std::vector<LocationId> chain_;
+};
+
+}  // namespace proflens
