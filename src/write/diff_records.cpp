@@ -30,7 +30,9 @@ Table machine_diff_table(const Difference& difference, const std::vector<DiffRow
         // Whole weights stay exact, where twelve digits would round them.
         const double value = scale * figure;
         const bool is_whole = std::abs(value) < 1e18 && value == std::round(value);
-        cells.push_back(cell_if(known, is_whole ? Cell(static_cast<int64_t>(value)) : Cell(value)));
+        Cell& cell = cells.emplace_back();
+        if (known && is_whole) cell = static_cast<int64_t>(value);
+        if (known && !is_whole) cell = value;
       }
     };
     add(difference.has_self && difference.has_absolute, row.self.absolute, 1);

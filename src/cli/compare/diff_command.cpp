@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "cli/command.h"
 #include "cli/compare/diff_inputs.h"
 #include "cli/compare/match_flags.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "analyze/top/ratio.h"
+#include "analyze/ratio.h"
 #include "write/table.h"
 
 namespace proflens {

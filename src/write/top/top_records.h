@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analyze/top/top.h"
+#include "analyze/top.h"
 #include "write/table.h"
 
 namespace proflens {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/top/top.h"
+#include "analyze/top.h"
 #include "write/table.h"
 
 namespace proflens {

@@ -1,4 +1,4 @@
-#include "analyze/top/top_nodes.h"
+#include "analyze/top_nodes.h"
 
 #include <fmt/core.h>
 

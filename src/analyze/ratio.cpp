@@ -1,4 +1,4 @@
-#include "analyze/top/ratio.h"
+#include "analyze/ratio.h"
 
 #include <algorithm>
 #include <cmath>

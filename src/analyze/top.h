@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/top/top_nodes.h"
+#include "analyze/top_nodes.h"
 #include "base/diagnostics.h"
 
 namespace proflens {

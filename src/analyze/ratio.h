@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/top/top.h"
+#include "analyze/top.h"
 
 namespace proflens {
 

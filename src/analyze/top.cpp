@@ -1,6 +1,6 @@
 // One pass over the stacks weighs the rows. A second weighs calls, among the rows that are kept
 // only; `top` needs it just for its "(inline)" marks, and so only for rows that can have one.
-#include "analyze/top/top.h"
+#include "analyze/top.h"
 
 #include <fmt/core.h>
 
