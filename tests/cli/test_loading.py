@@ -6,7 +6,7 @@ import pytest
 from support import proflens
 from support.binaries import build_inlines, sampled_everywhere
 from support.formats import folded, saved
-from support.histograms import aout, gmon, system_map
+from support.histograms import aout, system_map
 from support.perf_data import Event, PerfData
 from support.tables import as_json
 
