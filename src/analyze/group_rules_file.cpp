@@ -1,6 +1,6 @@
 // Reads rules from TOML. A key that is not known is an error, since a typo would otherwise only
 // show as time in the wrong group.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
@@ -87,9 +87,9 @@ class RulesParser {
   void check_keys(const toml::table& table, std::initializer_list<std::string_view> known) const {
     for (const auto& [key, value] : table) {
       if (std::ranges::find(known, key.str()) != known.end()) continue;
-      std::string names;
-      for (const auto name : known) names.append(names.empty() ? "" : ", ").append(name);
-      throw fault(value, fmt::format("unknown key '{}'; here there are {}", key.str(), names));
+
+      throw fault(value, fmt::format("unknown key '{}'; here there are {}", key.str(),
+                                     fmt::join(known, ", ")));
     }
   }
 

@@ -18,8 +18,9 @@ namespace {
 
 struct ConvertTarget {
   std::string_view name;
-  bool has_lines = false;  // so source lines and inlined calls are looked up
-  bool is_pprof = false;   // which is binary, and has labels
+  bool has_files = false;  // so source files and inlined calls are looked up
+  bool has_line_numbers = false;
+  bool is_pprof = false;  // which is binary, and has labels
   // Either this,
   void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
   // or these, for a format of totals, which can be made from a listing too.
@@ -29,23 +30,25 @@ struct ConvertTarget {
 
 constexpr std::array convert_targets{
     ConvertTarget{.name = "pprof",
-                  .has_lines = true,
+                  .has_files = true,
+                  .has_line_numbers = true,
                   .is_pprof = true,
                   .write_profile = [](Output& out, const Profile& profile,
                                       unsigned) { write_pprof(out, profile); }},
     ConvertTarget{.name = "folded", .write_profile = write_folded},
     ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
     ConvertTarget{.name = "callgrind",
-                  .has_lines = true,
+                  .has_files = true,
+                  .has_line_numbers = true,
                   .reduce = summarize_call_costs,
                   .write_summary = write_callgrind},
     ConvertTarget{.name = "cwp-inclusive",
-                  .has_lines = true,
+                  .has_files = true,
                   .reduce = [](const Profile& profile) { return summarize(profile); },
                   .write_summary = write_cwp_inclusive},
     ConvertTarget{
         .name = "cwp-pairwise",
-        .has_lines = true,
+        .has_files = true,
         .reduce =
             [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
         .write_summary = write_cwp_pairwise},
@@ -64,9 +67,7 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   std::vector<std::pair<std::string, const ConvertTarget*>> targets;
   targets.reserve(convert_targets.size());
   for (const ConvertTarget& target : convert_targets) targets.emplace_back(target.name, &target);
-  line.positional("INPUT", options.inputs,
-                  "The profiles to add up; - for standard input (default: perf.data)");
-  line.option("-i,--input", "FILE", options.inputs, "The same as INPUT");
+  add_many_input_flags(line, options.inputs);
   line.choice("--to", options.target, targets, "The format to write");
   line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
   line.choice("--split", options.split,
@@ -80,7 +81,6 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.after_parse([&options] {
     if (options.target == nullptr)
       throw UsageError("--to is required: it names the format to write");
-    if (options.inputs.empty()) options.inputs = {"perf.data"};
   });
 }
 
@@ -117,9 +117,9 @@ int run_convert(CommandLine& line, Console& console) {
 
   const Needs needs{.threads = options.split != ThreadSplit::none,
                     .labels = target.is_pprof,
-                    .addresses = target.is_pprof,
-                    .lines = target.has_lines,
-                    .inlines = options.inlines.value_or(target.has_lines)};
+                    .addresses = target.has_line_numbers,
+                    .lines = target.has_files,
+                    .inlines = options.inlines.value_or(target.has_files)};
   Loader loader(options.load, console.diagnostics);
   ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
   std::visit([&](auto& data) { write_converted(out, data, options); }, sum);

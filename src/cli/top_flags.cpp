@@ -1,6 +1,6 @@
 #include "cli/top_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace proflens {
 namespace {
@@ -35,9 +35,7 @@ std::vector<std::string> describe_filters(const Filters& filters) {
   for (const std::string& condition : filters.tag_focus) add("tagfocus", condition);
   for (const std::string& condition : filters.tag_ignore) add("tagignore", condition);
   const auto add_list = [&](std::string_view name, const auto& values) {
-    std::string list;
-    for (const auto& value : values) list += fmt::format("{}{}", list.empty() ? "" : ",", value);
-    add(name, list);
+    add(name, fmt::to_string(fmt::join(values, ",")));
   };
   add_list("comms", filters.comms);
   add_list("pid", filters.pids);
@@ -73,7 +71,8 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
 
 Needs top_needs(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
-  return {.lines = granularity != TopGranularity::functions,
+  return {.addresses = granularity >= TopGranularity::lines,
+          .lines = granularity != TopGranularity::functions,
           .inlines = request.view.with_inlines || request.load.filters.has_patterns()};
 }
 

@@ -1,6 +1,6 @@
 #include "select/events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -10,15 +10,8 @@
 namespace proflens {
 namespace {
 
-bool is_core_pmu(std::string_view pmu) {
-  return pmu == "cpu" || pmu.starts_with("cpu_") || pmu.starts_with("armv") ||
-         pmu.starts_with("apple_");
-}
-
 std::string comma_separated(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-  return text;
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::vector<std::string> event_names(const Profile& profile, const std::vector<EventId>& events) {
@@ -81,11 +74,7 @@ void keep_events(Profile& profile, const std::vector<EventId>& chosen) {
   joined.group_name.clear();
   if (chosen.size() > 1) joined.name = event_family(joined.name);
   for (const EventId half : std::span(chosen).subspan(1)) {
-    const auto& filtered_out = profile.events[half].filtered_out;
-    if (!filtered_out.empty()) joined.filtered_out.resize(filtered_out.size());
-    for (const MeasureId id : filtered_out.ids()) {
-      add_weight(joined.filtered_out[id], filtered_out[id]);
-    }
+    add_filtered_out(joined, profile.events[half]);
   }
   if (profile.events.size() > chosen.size()) {
     keep_rows(profile, RemovedWeight::leaves_totals, [&](RowId row) {
@@ -100,25 +89,6 @@ void keep_events(Profile& profile, const std::vector<EventId>& chosen) {
 }
 
 }  // namespace
-
-std::string_view without_event_modifiers(std::string_view name) {
-  const size_t colon = name.rfind(':');
-  if (colon != std::string_view::npos &&
-      name.find_first_not_of("ukhpPGHSDIWeb", colon + 1) == std::string_view::npos) {
-    name = name.substr(0, colon);
-  }
-  return contains(name, "=") ? name.substr(0, name.find_first_of("/,")) : name;
-}
-
-std::string event_family(std::string_view name) {
-  const size_t first = name.find('/');
-  const size_t last = name.rfind('/');
-  if (first == last || !is_core_pmu(name.substr(0, first))) return std::string(name);
-  std::string family(name.substr(first + 1, last - first - 1));
-  const std::string_view modifiers = name.substr(last + 1);
-  if (!modifiers.empty() && !modifiers.starts_with(':')) family += ':';
-  return family.append(modifiers);
-}
 
 std::vector<EventId> find_events(const Profile& profile, std::string_view name) {
   auto found = events_where(profile, [&](std::string_view known) { return known == name; });

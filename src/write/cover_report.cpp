@@ -1,7 +1,8 @@
 #include "write/cover_report.h"
 
 #include "base/text.h"
-#include "write/report_table.h"
+#include "write/labelled_table.h"
+#include "write/near_misses.h"
 
 namespace proflens {
 namespace {
