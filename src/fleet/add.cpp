@@ -6,6 +6,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "analyze/path_profile.h"
 #include "base/hash.h"
 #include "base/progress.h"
 #include "fleet/batch_writer.h"
@@ -31,29 +32,18 @@ Profile flat_profile(const Summary& listing, Diagnostics& diagnostics) {
   if (listing.has_inclusive || listing.has_calls) {
     diagnostics.warn("listings have no stacks, so only their self weights are stored");
   }
-  Profile profile;
-  profile.origin.format = listing.format;
+  Profile profile = listing_as_profile(listing);
+  profile.events.front().name = listing.measure.name;
   ProfileBuilder builder(profile);
-  builder.add_measure(listing.measure);
-  Weight unlisted = listing.total;
-  for (const SummaryEntry& entry : listing.entries) {
-    const std::string name(listing.strings[entry.module]);
-    const ModuleKind kind = entry.in_kernel ? ModuleKind::kernel : ModuleKind::user;
-    const ModuleId module =
-        name.empty() ? unknown_module : builder.module({.path = name, .name = name, .kind = kind});
-    const StringId file = profile.strings.intern(listing.strings[entry.file]);
-    const Function function{.name = profile.strings.intern(listing.strings[entry.name]),
-                            .file = file,
-                            .module = module};
-    const Frame frame{builder.function(function), file, entry.line};
-    const LocationId location =
-        builder.location({.address = entry.address,
-                          .mapping = builder.mapping({.module = module, .absolute = true})},
-                         {&frame, 1});
-    builder.add_row(profile.stacks.intern({&location, 1}), builder.context({}), {&entry.self, 1});
-    add_weight(unlisted, multiply_weight(entry.self, -1));
+  for (Location& location : profile.locations) {
+    Frame& frame = profile.frames[location.first_frame];
+    const Function& function = profile.functions[frame.function];
+    const SummaryEntry& entry = listing.entries[id_at<EntryId>(index_of(frame.function))];
+    frame.file = function.file;
+    frame.line = entry.line;
+    location.address = entry.address;
+    location.mapping = builder.mapping({.module = function.module, .absolute = true});
   }
-  profile.events.add({.name = listing.measure.name, .filtered_out = {unlisted}});
   return profile;
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "fleet/checks.h"
 #include "fleet/dictionary.h"
+#include "fleet/paths.h"
 #include "select/events.h"
 
 namespace proflens {
@@ -46,8 +48,7 @@ void encode_origin(const Origin& origin, ProfileTable& table) {
   table.period.push_back(origin.period);
   table.period_measure.push_back(origin.period_measure.name);
   table.period_unit.push_back(origin.period_measure.unit);
-  for (const std::string& comment : origin.comments) table.comments.items.push_back(comment);
-  table.comments.close();
+  table.comments.add(origin.comments);
 }
 
 Origin decode_origin(const ProfileTable& table, size_t row) {
@@ -113,17 +114,15 @@ void require_whole_series(const StoredProfile& profile) {
   if (!is_whole) throw Error("the series of profile " + profile.facts.id + " are not whole");
 }
 
-Batch decode_batch(BatchTables& tables) {
+Batch decode_batch(BatchTables& tables, Detail detail) {
   require_numbered("profiles", tables.profiles.profile);
   require_numbered("series", tables.series.series);
-  Batch batch{.tables = decode_dictionary(tables.dictionary)};
+  Batch batch{.tables = decode_dictionary(tables.dictionary, detail, tables.samples)};
   for (const int32_t row : tables.profiles.profile) {
     batch.profiles.push_back({facts_at(tables.profiles, row), decode_origin(tables.profiles, row)});
   }
   decode_series(tables, batch.profiles);
   std::ranges::for_each(batch.profiles, require_whole_series);
-  require_ids("samples.stack", tables.samples.stack, batch.tables.stacks.size());
-  require_ids("samples.context", tables.samples.context, batch.tables.contexts.size());
   batch.samples = std::move(tables.samples);
   batch.samples.series = IdColumn();
   return batch;
@@ -155,6 +154,7 @@ void write_batch(Store& store, const std::string& day, Batch batch) {
   BatchTables tables{.samples = std::move(batch.samples)};
   tables.dictionary = encode_dictionary(batch.tables, tables.samples);
   batch.tables = Profile();
+  derive_paths(tables.dictionary);
   for (const StoredProfile& profile : batch.profiles) {
     append_facts(profile.facts, tables.profiles);
     encode_origin(profile.origin, tables.profiles);
@@ -163,14 +163,14 @@ void write_batch(Store& store, const std::string& day, Batch batch) {
   store.publish(day, tables.all());
 }
 
-Batch read_batch(Store& store, const BatchName& name) {
+Batch read_batch(Store& store, const BatchName& name, Detail detail) {
   BatchTables tables;
-  const auto files = tables.all();
+  const auto files = tables.needed_for(detail);
   parallel_for(store.jobs(), files.size(), [&](size_t index) {
-    store.read_table({name}, files[index].first, files[index].second);
+    store.read_file(name, files[index].first, files[index].second);
   });
   try {
-    return decode_batch(tables);
+    return decode_batch(tables, detail);
   } catch (const Error& error) {
     throw Error::in_file(store.shown_path(name), std::string("damaged: ") + error.what());
   }

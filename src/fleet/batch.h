@@ -49,6 +49,6 @@ Batch batch_of(Profile profile, ProfileFacts facts);
 // Leaves out whatever no sample refers to.
 void write_batch(Store& store, const std::string& day, Batch batch);
 // Checks every id, so that a damaged file is an Error.
-Batch read_batch(Store& store, const BatchName& name);
+Batch read_batch(Store& store, const BatchName& name, Detail detail);
 
 }  // namespace proflens

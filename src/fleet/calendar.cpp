@@ -20,11 +20,6 @@ std::string formatted_time(time_t seconds, const char* pattern) {
   return {text.data(), strftime(text.data(), text.size(), pattern, &fields)};
 }
 
-time_t whole_seconds(Timestamp time) {
-  const std::chrono::microseconds exact(static_cast<int64_t>(time));
-  return std::chrono::floor<std::chrono::seconds>(exact).count();
-}
-
 }  // namespace
 
 Period parse_period(std::string_view flag, const std::string& text) {
@@ -51,10 +46,9 @@ Timestamp current_time() {
   return Timestamp{std::chrono::duration_cast<std::chrono::microseconds>(elapsed).count()};
 }
 
-std::string day_text(Timestamp time) { return formatted_time(whole_seconds(time), "%Y-%m-%d"); }
-
-std::string second_text(Timestamp time) {
-  return formatted_time(whole_seconds(time), "%Y-%m-%dT%H:%M:%SZ");
+std::string day_text(Timestamp time) {
+  const std::chrono::microseconds exact(static_cast<int64_t>(time));
+  return formatted_time(std::chrono::floor<std::chrono::seconds>(exact).count(), "%Y-%m-%d");
 }
 
 }  // namespace proflens

@@ -27,6 +27,10 @@ struct Lists {
 
   // Makes one list of the items that were added since the last.
   void close() { bounds.push_back(items.size()); }
+  void add(std::span<const T> list) {
+    items.insert(items.end(), list.begin(), list.end());
+    close();
+  }
   size_t size() const { return bounds.size() - 1; }
   std::span<const T> operator[](size_t row) const {
     return std::span(items).subspan(bounds[row], bounds[row + 1] - bounds[row]);

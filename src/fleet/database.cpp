@@ -1,20 +1,17 @@
 #include "fleet/database.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <filesystem>
-#include <mutex>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "fleet/offered_tables.h"
+#include "fleet/result_table.h"
+#include "fleet/spill_folder.h"
 #include "fleet/vectors.h"
 
 namespace proflens {
 namespace {
 
 using OwnedResult = Owned<duckdb_result, duckdb_destroy_result>;
-using OwnedText = std::unique_ptr<char, void (*)(void*)>;
 
 struct Connection : Owned<duckdb_connection, duckdb_disconnect> {
   explicit Connection(duckdb_database database) {
@@ -25,68 +22,6 @@ struct Connection : Owned<duckdb_connection, duckdb_disconnect> {
 void check_result(duckdb_state state, OwnedResult& result) {
   if (state == DuckDBError) throw Error(duckdb_result_error(&result.handle));
 }
-
-// The tables that SQL may scan as offered(NUMBER), straight from our memory.
-class OfferedTables {
- public:
-  size_t offer(const Columns& columns) {
-    const std::scoped_lock lock(mutex_);
-    tables_.push_back(&columns);
-    return tables_.size() - 1;
-  }
-  void withdraw(size_t number) {
-    const std::scoped_lock lock(mutex_);
-    tables_[number] = nullptr;
-  }
-  void register_in(duckdb_connection connection) {
-    const Owned<duckdb_table_function, duckdb_destroy_table_function> function(
-        duckdb_create_table_function());
-    const OwnedType number(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
-    duckdb_table_function_set_name(function.handle, "offered");
-    duckdb_table_function_add_parameter(function.handle, number.handle);
-    duckdb_table_function_set_extra_info(function.handle, this, nullptr);
-    duckdb_table_function_set_bind(function.handle, bind);
-    duckdb_table_function_set_init(function.handle, start);
-    duckdb_table_function_set_function(function.handle, scan);
-    duckdb_register_table_function(connection, function.handle);
-  }
-
- private:
-  static void bind(duckdb_bind_info info) {
-    auto& self = *static_cast<OfferedTables*>(duckdb_bind_get_extra_info(info));
-    const Owned<duckdb_value, duckdb_destroy_value> argument(duckdb_bind_get_parameter(info, 0));
-    const size_t number = duckdb_get_int64(argument.handle);
-    const std::scoped_lock lock(self.mutex_);
-    if (number >= self.tables_.size() || self.tables_[number] == nullptr) {
-      duckdb_bind_set_error(info, "no such table is offered");
-      return;
-    }
-    const Columns& columns = *self.tables_[number];
-    for (const ColumnRef& column : columns) {
-      duckdb_bind_add_result_column(info, std::string(column.name).c_str(),
-                                    logical_type(column).handle);
-    }
-    duckdb_bind_set_bind_data(info, new Columns(columns),
-                              [](void* data) { delete static_cast<Columns*>(data); });
-  }
-  static void start(duckdb_init_info info) {
-    duckdb_init_set_init_data(info, new size_t{0},
-                              [](void* data) { delete static_cast<size_t*>(data); });
-  }
-  static void scan(duckdb_function_info info, duckdb_data_chunk chunk) {
-    const auto& columns = *static_cast<const Columns*>(duckdb_function_get_bind_data(info));
-    size_t& next_row = *static_cast<size_t*>(duckdb_function_get_init_data(info));
-    const size_t count = std::min<size_t>(duckdb_vector_size(), row_count(columns[0]) - next_row);
-    for (size_t at = 0; at < columns.size(); ++at) {
-      copy_to_vector(columns[at], next_row, count, duckdb_data_chunk_get_vector(chunk, at));
-    }
-    duckdb_data_chunk_set_size(chunk, count);
-    next_row += count;
-  }
-
-  std::mutex mutex_;
-  std::vector<const Columns*> tables_;
-};
 
 struct Statement : Owned<duckdb_prepared_statement, duckdb_destroy_prepare> {
   Statement(const Connection& connection, const std::string& text) {
@@ -108,40 +43,6 @@ struct Statement : Owned<duckdb_prepared_statement, duckdb_destroy_prepare> {
   }
 };
 
-bool is_number_type(duckdb_type type) {
-  return (type >= DUCKDB_TYPE_TINYINT && type <= DUCKDB_TYPE_DOUBLE) ||
-         type == DUCKDB_TYPE_HUGEINT || type == DUCKDB_TYPE_UHUGEINT || type == DUCKDB_TYPE_DECIMAL;
-}
-
-// Whole numbers stay exact, whatever their type in SQL.
-Cell number_cell(std::string text) {
-  std::string_view digits = text;
-  if (const size_t point = text.find('.');
-      point != std::string::npos && text.find_first_not_of('0', point + 1) == std::string::npos) {
-    digits = digits.substr(0, point);
-  }
-  if (const auto whole = parse_integer<int64_t>(digits)) return *whole;
-  if (digits.find_first_of(".e") == std::string_view::npos) return std::string(digits);
-  if (const auto number = parse_decimal(text)) return *number;
-  return text;
-}
-
-Table table_of(duckdb_result& types, duckdb_result& values) {
-  Table table;
-  table.rows.resize(duckdb_row_count(&values));
-  for (idx_t column = 0; column < duckdb_column_count(&types); ++column) {
-    const char* name = duckdb_column_name(&types, column);
-    table.columns.push_back({name, name});
-    const bool is_number = is_number_type(duckdb_column_type(&types, column));
-    for (idx_t row = 0; row < table.rows.size(); ++row) {
-      const OwnedText text(duckdb_value_varchar(&values, column, row), duckdb_free);
-      Cell& cell = table.rows[row].emplace_back();
-      if (text) cell = is_number ? number_cell(text.get()) : std::string(text.get());
-    }
-  }
-  return table;
-}
-
 }  // namespace
 
 struct Database::Engine {
@@ -152,9 +53,8 @@ struct Database::Engine {
 Database::Database() : engine_(std::make_unique<Engine>()) {
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(&config.handle);
-  const auto spill = std::filesystem::temp_directory_path() / fmt::format("proflens-{}", getpid());
   duckdb_set_config(config.handle, "threads", "1");
-  duckdb_set_config(config.handle, "temp_directory", spill.c_str());
+  duckdb_set_config(config.handle, "temp_directory", spill_folder().c_str());
   duckdb_set_config(config.handle, "autoinstall_known_extensions", "false");
   duckdb_set_config(config.handle, "autoload_known_extensions", "false");
   char* failure = nullptr;

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "fleet/checks.h"
 #include "fleet/dictionary.h"
+#include "fleet/paths.h"
+#include "load/store/shared_roots.h"
 #include "model/profile_builder.h"
 
 namespace proflens {
@@ -15,16 +18,9 @@ auto meaning_of(const Words& words, std::string_view word) {
   return found->first;
 }
 
-template <class... Others>
-void require_like_lists(std::string_view table, const std::vector<size_t>& bounds,
-                        const Others&... others) {
-  if (((others.bounds != bounds) || ...)) {
-    throw Error(fmt::format("the lists in a row of {} differ in length", table));
-  }
-}
-
 void decode_modules(const ModuleTable& table, Profile& to) {
   require_numbered("modules", table.module);
+  if (table.module.empty()) throw Error("there is no module");
   to.modules.clear();
   for (const int32_t row : table.module) {
     to.modules.add({.path = table.path[row],
@@ -64,38 +60,19 @@ void decode_functions(const FunctionTable& table, Profile& to) {
 void decode_locations(const LocationTable& table, Profile& to) {
   require_numbered("locations", table.location);
   require_ids("locations.mapping", table.mapping, to.mappings.size());
-  require_ids("locations.functions", table.functions.items, to.functions.size());
-  require_like_lists("locations", table.functions.bounds, table.files, table.lines);
-  for (size_t at = 0; at < table.functions.items.size(); ++at) {
-    to.frames.push_back({id_at<FunctionId>(table.functions.items[at]),
-                         to.strings.intern(table.files.items[at]),
-                         static_cast<uint32_t>(table.lines.items[at])});
+  require_like_lists("locations", table.functions.bounds, table.lines);
+  decode_frames("locations", table.functions, table.files, to);
+  for (size_t at = 0; at < to.frames.size(); ++at) {
+    to.frames[at].line = static_cast<uint32_t>(table.lines.items[at]);
   }
   for (const int32_t row : table.location) {
-    if (table.functions[row].empty()) throw Error("a location has no function");
-    to.locations.add({.address = table.address[row],
-                      .mapping = id_at<MappingId>(table.mapping[row]),
-                      .width = static_cast<uint32_t>(table.width[row]),
-                      .mode = meaning_of(stored_modes, table.mode[row]),
-                      .is_return = table.is_return[row] == Boolean::yes,
-                      .first_frame = static_cast<uint32_t>(table.functions.bounds[row]),
-                      .frame_count = static_cast<uint32_t>(table.functions[row].size())});
+    Location& location = to.locations[id_at<LocationId>(row)];
+    location.address = table.address[row];
+    location.mapping = id_at<MappingId>(table.mapping[row]);
+    location.width = static_cast<uint32_t>(table.width[row]);
+    location.mode = meaning_of(stored_modes, table.mode[row]);
+    location.is_return = table.is_return[row] == Boolean::yes;
   }
-}
-
-void decode_stacks(const StackListTable& table, Profile& to) {
-  require_numbered("stacks", table.stack);
-  require_ids("stacks.locations", table.locations.items, to.locations.size());
-  IdVector<StackId, Stack> stacks;
-  stacks.reserve(table.stack.size());
-  Arena memory;
-  std::vector<LocationId> chain;
-  for (const int32_t row : table.stack) {
-    chain.resize(table.locations[row].size());
-    std::ranges::transform(table.locations[row], chain.begin(), id_at<LocationId>);
-    stacks.add(memory.copy(Stack(chain)));
-  }
-  to.stacks = StackTable(std::move(stacks), std::move(memory));
 }
 
 void decode_contexts(const ContextTable& table, Profile& to) {
@@ -122,30 +99,55 @@ void decode_contexts(const ContextTable& table, Profile& to) {
 
 }  // namespace
 
-void require_ids(std::string_view column, std::span<const int32_t> ids, size_t count) {
-  uint32_t largest = 0;
-  for (const int32_t id : ids) largest = std::max(largest, static_cast<uint32_t>(id));
-  if (!ids.empty() && largest >= count) {
-    throw Error(fmt::format("{} refers to row {} of {}", column, largest, count));
+void decode_frames(std::string_view table, const Lists<int32_t>& functions,
+                   const Lists<std::string>& files, Profile& to) {
+  require_ids(fmt::format("{}.functions", table), functions.items, to.functions.size());
+  require_like_lists(table, functions.bounds, files);
+  to.frames.reserve(functions.items.size());
+  for (size_t at = 0; at < functions.items.size(); ++at) {
+    to.frames.push_back(
+        {id_at<FunctionId>(functions.items[at]), to.strings.intern(files.items[at])});
+  }
+  to.locations.reserve(functions.size());
+  for (size_t row = 0; row < functions.size(); ++row) {
+    if (functions[row].empty())
+      throw Error(fmt::format("row {} of {} has no function", row, table));
+    to.locations.add({.first_frame = static_cast<uint32_t>(functions.bounds[row]),
+                      .frame_count = static_cast<uint32_t>(functions[row].size())});
   }
 }
 
-void require_numbered(std::string_view table, std::span<const int32_t> ids) {
-  for (size_t row = 0; row < ids.size(); ++row) {
-    if (std::cmp_not_equal(ids[row], row)) {
-      throw Error(fmt::format("row {} of {} has the id {}", row, table, ids[row]));
-    }
+StackTable decode_stacks(const Lists<int32_t>& locations, std::span<const int32_t> shared) {
+  StackExpander stacks;
+  std::vector<LocationId> own;
+  for (size_t row = 0; row < locations.size(); ++row) {
+    own.resize(locations[row].size());
+    std::ranges::transform(locations[row], own.begin(),
+                           [](int32_t id) { return id_at<LocationId>(id); });
+    stacks.add(shared.empty() ? 0 : shared[row], own);
   }
+  return std::move(stacks).finish();
 }
 
-Profile decode_dictionary(const DictionaryTables& tables) {
+Profile decode_dictionary(const DictionaryTables& tables, Detail detail, SampleTable& samples) {
   Profile profile;
   decode_modules(tables.modules, profile);
-  decode_mappings(tables.mappings, profile);
   decode_functions(tables.functions, profile);
-  decode_locations(tables.locations, profile);
-  decode_stacks(tables.stacks, profile);
   decode_contexts(tables.contexts, profile);
+  const StackListTable& stacks = tables.stacks;
+  require_numbered("stacks", stacks.stack);
+  require_ids("samples.stack", samples.stack, stacks.stack.size());
+  require_ids("samples.context", samples.context, profile.contexts.size());
+  if (detail == Detail::functions) {
+    decode_paths(tables, profile);
+    require_ids("stacks.path", stacks.path, profile.stacks.size());
+    for (int32_t& stack : samples.stack) stack = stacks.path[stack];
+  } else {
+    decode_mappings(tables.mappings, profile);
+    decode_locations(tables.locations, profile);
+    require_ids("stacks.locations", stacks.locations.items, profile.locations.size());
+    profile.stacks = decode_stacks(stacks.locations);
+  }
   return profile;
 }
 

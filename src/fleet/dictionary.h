@@ -29,10 +29,13 @@ inline constexpr std::array<std::pair<ModuleKind, std::string_view>, 8> stored_k
 
 // Only what the samples refer to, with dense ids, which the samples then get.
 DictionaryTables encode_dictionary(const Profile& tables, SampleTable& samples);
-Profile decode_dictionary(const DictionaryTables& tables);
+// Checks every id, and makes the samples refer to the result's stacks.
+Profile decode_dictionary(const DictionaryTables& tables, Detail detail, SampleTable& samples);
 
-// Both throw an Error that names the column or table.
-void require_ids(std::string_view column, std::span<const int32_t> ids, size_t count);
-void require_numbered(std::string_view table, std::span<const int32_t> ids);
+// Adds a location for each row of `table`, with nothing but the functions and files of its frames.
+void decode_frames(std::string_view table, const Lists<int32_t>& functions,
+                   const Lists<std::string>& files, Profile& to);
+// `shared` is empty, or says for each row how many outer frames of the row before follow its own.
+StackTable decode_stacks(const Lists<int32_t>& locations, std::span<const int32_t> shared = {});
 
 }  // namespace proflens

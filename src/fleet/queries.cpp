@@ -1,6 +1,8 @@
 #include "fleet/queries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/error.h"
 
@@ -11,59 +13,33 @@ extern const std::string_view fleet_trend_sql;
 
 namespace {
 
-// The first column of a result, joined by commas.
-std::string listed(const Table& table) {
-  std::string text;
-  for (const auto& row : table.rows) {
-    text += (text.empty() ? "" : ", ") + std::get<std::string>(row.front());
-  }
-  return text;
-}
-
-void choose_series(Store& store, const SeriesChoice& choice) {
-  Database& database = store.database();
-  const std::string candidates =
-      "FROM stored_series SEMI JOIN chosen_profiles USING (batch, profile)";
-  database.run("CREATE TABLE chosen_series (batch TEXT, series INTEGER)");
-  const Table inserted =
-      database.query("INSERT INTO chosen_series SELECT batch, series " + candidates + R"(
-       WHERE CASE $event::TEXT WHEN '' THEN is_default_event
-             ELSE $event::TEXT IN (event, event_family, split_part(event_family, ':', 1)) END
-         AND CASE $measure::TEXT WHEN '' THEN is_default_measure
-             ELSE $measure::TEXT IN (measure, position::TEXT) END)",
-                     {{"event", choice.event}, {"measure", choice.sample_index}});
-  if (std::get<int64_t>(inserted.rows[0][0]) > 0) return;
-  const auto known = [&](std::string_view column) {
-    return listed(
-        database.query(fmt::format("SELECT DISTINCT {} {} ORDER BY 1", column, candidates)));
-  };
-  throw Error::in_file(store.path(),
-                       fmt::format("no profile has that event and sample type; the events are {}, "
-                                   "and the sample types {}",
-                                   known("event_family"), known("measure")));
+std::vector<std::string> first_column(const Table& table) {
+  std::vector<std::string> texts;
+  texts.reserve(table.rows.size());
+  for (const auto& row : table.rows) texts.push_back(std::get<std::string>(row.front()));
+  return texts;
 }
 
 void require_function(Store& store, const std::string& function) {
   const SqlParameters name{{"name", function}};
   Database& database = store.database();
   if (!database.query("FROM functions WHERE name = $name LIMIT 1", name).rows.empty()) return;
-  const std::string similar = listed(database.query(R"(
+  const std::vector<std::string> similar = first_column(database.query(R"(
       SELECT name FROM (SELECT DISTINCT name FROM functions)
       WHERE contains(lower(name), lower($name::TEXT)) OR jaro_winkler_similarity(name, $name::TEXT) > 0.9
       ORDER BY length(name), name LIMIT 8)",
-                                                    name));
-  throw Error::in_file(store.path(), fmt::format("no function is named '{}'{}{}", function,
-                                                 similar.empty() ? "" : "; there are ", similar));
+                                                                       name));
+  throw Error::in_file(
+      store.path(), fmt::format("no function is named '{}'{}{}", function,
+                                similar.empty() ? "" : "; there are ", fmt::join(similar, ", ")));
 }
 
 void require_label(Store& store, const std::string& label) {
-  const Table keys =
-      store.database().query("SELECT DISTINCT unnest(map_keys(labels)) FROM profiles ORDER BY 1");
-  for (const auto& row : keys.rows) {
-    if (std::get<std::string>(row.front()) == label) return;
-  }
+  const std::vector<std::string> keys = first_column(
+      store.database().query("SELECT DISTINCT unnest(map_keys(labels)) FROM profiles ORDER BY 1"));
+  if (std::ranges::count(keys, label) > 0) return;
   throw Error::in_file(store.path(), fmt::format("no profile has the label {} (there are: {})",
-                                                 label, listed(keys)));
+                                                 label, fmt::join(keys, ", ")));
 }
 
 }  // namespace
@@ -79,14 +55,17 @@ void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
   }
   store.database().write("CREATE TABLE chosen_profiles AS FROM {}",
                          {{"batch", &batch_ids}, {"profile", &numbers}});
-  std::vector<BatchName> batches;
-  for (const BatchChoice& group : group_by_batch(profiles)) batches.push_back(group.batch);
+  const std::vector<BatchChoice> groups = group_by_batch(profiles);
+  ChosenSeries series = choose_series(store, groups, choice);
+  store.database().write("CREATE TABLE chosen_series AS FROM {}",
+                         {{"batch", &series.batch}, {"series", &series.series}});
+  std::vector<BatchName> batches(groups.size());
+  std::ranges::transform(groups, batches.begin(), &BatchChoice::batch);
   BatchTables schema;
   for (const auto& [table, columns] : schema.all()) {
     store.database().run(
         fmt::format("CREATE VIEW stored_{} AS FROM {}", table, store.table_source(batches, table)));
   }
-  choose_series(store, choice);
   store.database().run(std::string(fleet_views_sql));
 }
 

@@ -5,14 +5,9 @@
 #include <vector>
 
 #include "fleet/catalog.h"
+#include "fleet/series_choice.h"
 
 namespace proflens {
-
-// What is counted. Empty for each profile's own default.
-struct SeriesChoice {
-  std::string event;
-  std::string sample_index;  // a measure's name, or its position from 0
-};
 
 // Defines the views of views.sql over the profiles.
 void create_views(Store& store, const std::vector<CatalogEntry>& profiles,

@@ -48,7 +48,8 @@ void rewrite_batches(Store& store, const std::vector<std::vector<BatchPlan>>& gr
     in_order(
         std::min(store.jobs(), most_batches_in_memory), group.size(),
         [&](size_t at) {
-          return group[at].kept.empty() ? Batch() : read_batch(store, group[at].batch);
+          return group[at].kept.empty() ? Batch()
+                                        : read_batch(store, group[at].batch, Detail::addresses);
         },
         [&](const Batch& batch) {
           const BatchPlan& plan = group[old.size()];

@@ -54,7 +54,15 @@ Columns ContextTable::columns() {
           {"label_units", &label_units}};
 }
 
-Columns StackListTable::columns() { return {{"stack", &stack}, {"locations", &locations}}; }
+Columns StackListTable::columns() {
+  return {{"stack", &stack}, {"path", &path}, {"locations", &locations}};
+}
+
+Columns PathTable::columns() { return {{"path", &path}, {"shared", &shared}, {"sites", &sites}}; }
+
+Columns SiteTable::columns() {
+  return {{"site", &site}, {"module", &module}, {"functions", &functions}, {"files", &files}};
+}
 
 Columns LocationTable::columns() {
   return {{"location", &location},   {"mapping", &mapping}, {"address", &address},
@@ -92,16 +100,36 @@ Columns ModuleTable::columns() {
           {"kind", &kind}};
 }
 
-std::vector<std::pair<std::string_view, Columns>> BatchTables::all() {
+NamedTables BatchTables::all() {
   return {{"stacks", dictionary.stacks.columns()},
-          {"samples", samples.columns()},
           {"locations", dictionary.locations.columns()},
+          {"paths", dictionary.paths.columns()},
+          {"samples", samples.columns()},
           {"functions", dictionary.functions.columns()},
+          {"sites", dictionary.sites.columns()},
           {"profiles", profiles.columns()},
           {"series", series.columns()},
           {"contexts", dictionary.contexts.columns()},
           {"mappings", dictionary.mappings.columns()},
           {"modules", dictionary.modules.columns()}};
+}
+
+NamedTables BatchTables::needed_for(Detail detail) {
+  NamedTables tables = all();
+  const auto leave_out = [&](std::string_view name) {
+    std::erase_if(tables, [&](const auto& table) { return table.first == name; });
+  };
+  if (detail == Detail::addresses) {
+    leave_out("paths");
+    leave_out("sites");
+    return tables;
+  }
+  leave_out("locations");
+  leave_out("mappings");
+  leave_out("stacks");
+  tables.push_back(
+      {"stacks", {{"stack", &dictionary.stacks.stack}, {"path", &dictionary.stacks.path}}});
+  return tables;
 }
 
 }  // namespace proflens

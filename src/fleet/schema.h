@@ -57,8 +57,27 @@ struct ContextTable {
 };
 
 struct StackListTable {
-  IdColumn stack;
+  IdColumn stack, path;
   Lists<int32_t> locations;
+
+  Columns columns();
+};
+
+// Stacks without addresses and lines. Each has only the sites below those that it shares with the
+// row before.
+struct PathTable {
+  IdColumn path;
+  std::vector<int32_t> shared;
+  Lists<int32_t> sites;
+
+  Columns columns();
+};
+
+// Locations without addresses and lines.
+struct SiteTable {
+  IdColumn site, module;
+  Lists<int32_t> functions;
+  Lists<std::string> files;
 
   Columns columns();
 };
@@ -107,11 +126,19 @@ struct ModuleTable {
 struct DictionaryTables {
   StackListTable stacks;
   LocationTable locations;
+  PathTable paths;
+  SiteTable sites;
   FunctionTable functions;
   MappingTable mappings;
   ModuleTable modules;
   ContextTable contexts;
 };
+
+// Whether a reader takes stacks and locations, or paths and sites in their place.
+enum class Detail : uint8_t { functions, addresses };
+
+// By the names of their files, slowest first.
+using NamedTables = std::vector<std::pair<std::string_view, Columns>>;
 
 struct BatchTables {
   ProfileTable profiles;
@@ -119,8 +146,8 @@ struct BatchTables {
   SampleTable samples;
   DictionaryTables dictionary;
 
-  // By the name of their files, largest first.
-  std::vector<std::pair<std::string_view, Columns>> all();
+  NamedTables all();
+  NamedTables needed_for(Detail detail);
 };
 
 }  // namespace proflens

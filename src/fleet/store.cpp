@@ -27,6 +27,15 @@ std::string folder_of(const BatchName& batch) {
   return fmt::format("day={}/batch={}", batch.day, batch.id);
 }
 
+std::string file_of(const std::string& store, const BatchName& batch, std::string_view table) {
+  return fmt::format("{}/{}/{}.parquet", store, folder_of(batch), table);
+}
+
+// DuckDB unpacks a group's column whole, and is fastest where that fits the processor's cache.
+size_t rows_per_group(std::string_view table) {
+  return table == "stacks" || table == "paths" ? 16'384 : 65'536;
+}
+
 std::string random_id() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
@@ -156,12 +165,22 @@ std::string Store::table_source(const std::vector<BatchName>& batches,
                                 std::string_view table) const {
   std::string files;
   for (const BatchName& batch : batches) {
-    files += fmt::format("{}'{}/{}/{}.parquet'", files.empty() ? "" : ", ", path_for_sql(),
-                         folder_of(batch), table);
+    files +=
+        fmt::format("{}'{}'", files.empty() ? "" : ", ", file_of(path_for_sql(), batch, table));
   }
   return fmt::format(
       "read_parquet([{}], hive_partitioning = true, hive_types = {{'day': DATE, 'batch': TEXT}})",
       files);
+}
+
+void Store::read_file(const BatchName& batch, std::string_view table, const Columns& columns) {
+  try {
+    database_.read(fmt::format("read_parquet('{}', hive_partitioning = false)",
+                               file_of(path_for_sql(), batch, table)),
+                   columns);
+  } catch (const Error& error) {
+    throw Error::in_file(file_of(path_, batch, table), with_real_path(error.what()));
+  }
 }
 
 void Store::read_table(const std::vector<BatchName>& batches, std::string_view table,
@@ -170,12 +189,11 @@ void Store::read_table(const std::vector<BatchName>& batches, std::string_view t
   try {
     database_.read(table_source(batches, table), columns);
   } catch (const Error& error) {
-    if (batches.size() == 1) {
-      throw Error::in_file(fmt::format("{}/{}.parquet", shown_path(batches[0]), table),
-                           with_real_path(error.what()));
-    }
     // DuckDB does not always say which of several files it failed on.
-    for (const BatchName& batch : batches) read_table({batch}, table, columns);
+    Columns stored = columns;
+    std::erase_if(stored,
+                  [](ColumnRef column) { return column.name == "day" || column.name == "batch"; });
+    for (const BatchName& batch : batches) read_file(batch, table, stored);
     throw Error::in_file(path_, with_real_path(error.what()));
   }
 }
@@ -184,17 +202,18 @@ std::string Store::shown_path(const BatchName& batch) const {
   return path_ + "/" + folder_of(batch);
 }
 
-void Store::publish(const std::string& day,
-                    const std::vector<std::pair<std::string_view, Columns>>& tables) {
+void Store::publish(const std::string& day, const NamedTables& tables) {
   const BatchName batch{day, random_id()};
   const std::string staged = work_folder(path_) + "/" + batch.id;
   try {
     make_folder(staged);
     parallel_for(jobs_, tables.size(), [&](size_t index) {
       const auto& [table, columns] = tables[index];
-      database_.write(fmt::format("COPY (FROM {{}}) TO '{}/{}/{}.parquet' (COMPRESSION zstd)",
-                                  work_folder(path_for_sql()), batch.id, table),
-                      columns);
+      database_.write(
+          fmt::format("COPY (FROM {{}}) TO '{}/{}/{}.parquet' "
+                      "(COMPRESSION zstd, ROW_GROUP_SIZE {})",
+                      work_folder(path_for_sql()), batch.id, table, rows_per_group(table)),
+          columns);
     });
     for (const auto& table : tables)
       sync_to_disk(fmt::format("{}/{}.parquet", staged, table.first));

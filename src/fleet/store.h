@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "fleet/database.h"
+#include "fleet/schema.h"
 
 namespace proflens {
 
@@ -48,15 +49,15 @@ class Store {
   uint64_t bytes_of(const BatchName& batch) const;
   // One table of some batches, for SQL's FROM. It has the further columns `day` and `batch`.
   std::string table_source(const std::vector<BatchName>& batches, std::string_view table) const;
-  // Errors name the file.
+  // Errors of both name the file.
+  void read_file(const BatchName& batch, std::string_view table, const Columns& columns);
   void read_table(const std::vector<BatchName>& batches, std::string_view table,
                   const Columns& columns);
   std::string shown_path(const BatchName& batch) const;
   // For a message of DuckDB's, which knows the store by another path.
   std::string with_real_path(std::string message) const;
 
-  void publish(const std::string& day,
-               const std::vector<std::pair<std::string_view, Columns>>& tables);
+  void publish(const std::string& day, const NamedTables& tables);
   // Waits for readers, so the caller must not be one.
   void retire(const std::vector<BatchName>& batches) const;
 

@@ -12,7 +12,6 @@
 #include "fleet/batch.h"
 #include "fleet/in_order.h"
 #include "model/profile_builder.h"
-#include "select/events.h"
 #include "select/merge.h"
 #include "select/scale.h"
 
@@ -136,14 +135,6 @@ class LikeSum {
   int64_t scale_step_ = 1000;  // in thousandths: the largest power of ten that divides every scale
 };
 
-void select_series(Profile& profile, const SeriesChoice& choice, const Needs& needs,
-                   Diagnostics& diagnostics) {
-  if (!needs.all_events || !choice.event.empty()) select_event(profile, choice.event, diagnostics);
-  if (!choice.sample_index.empty())
-    select_measure(profile, find_measure(profile, choice.sample_index));
-  if (!needs.all_events) name_period_after_event(profile);
-}
-
 // Passes a lone profile through, which saves copying it.
 class SumOfParts {
  public:
@@ -180,7 +171,8 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
   }
 
   const auto sum_batch = [&](size_t index) {
-    Batch batch = read_batch(store, batches[index].batch);
+    Batch batch = read_batch(store, batches[index].batch,
+                             needs.addresses ? Detail::addresses : Detail::functions);
     const std::vector<LikeProfiles> groups = group_like_profiles(batch, batches[index].profiles);
     std::vector<Profile> parts;
     for (const LikeProfiles& group : groups) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <string>
-
 #include "base/diagnostics.h"
 #include "fleet/catalog.h"
-#include "fleet/queries.h"
+#include "fleet/series_choice.h"
 #include "model/needs.h"
 #include "model/profile.h"
 

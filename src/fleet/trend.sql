@@ -4,13 +4,14 @@ WITH places AS MATERIALIZED (
   FROM steps.frames SEMI JOIN (FROM functions WHERE name = $function) USING (batch, hash)
   GROUP BY ALL
 ), hits AS (
-  SELECT batch, stack, bool_or(is_innermost AND location = leaf) AS is_self
-  FROM (SELECT batch, stack, locations[1] AS leaf, unnest(locations) AS location FROM stacks)
+  SELECT batch, path, bool_or(is_innermost AND location = leaf) AS is_self
+  FROM (FROM (SELECT batch, path, locations[1] AS leaf, unnest(locations) AS location
+              FROM steps.paths) WHERE location >= 0)
   JOIN places USING (batch, location)
   GROUP BY ALL
 ), weights AS (
   SELECT batch, series, sum(weight) FILTER (is_self) AS self, sum(weight) AS inclusive
-  FROM stored_samples JOIN hits USING (batch, stack)
+  FROM stored_samples JOIN stacks USING (batch, stack) JOIN hits USING (batch, path)
   GROUP BY ALL
 ), sums AS (
   SELECT CASE $by::TEXT WHEN '' THEN day::TEXT ELSE coalesce(label(labels, $by::TEXT), '') END AS key,

@@ -1,5 +1,7 @@
 #include "fleet/vectors.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -77,8 +79,23 @@ void refuse_nulls(duckdb_vector vector, size_t count) {
   }
 }
 
+// A column's length is not known in advance, and faulting in fresh pages costs more than decoding
+// what goes there. So it grows in few steps, and into huge pages.
+template <class T>
+void grow_column(std::vector<T>& values, size_t at_least) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  std::vector<T> larger;
+  larger.reserve(std::max(at_least, 4 * values.capacity()));
+  void* start = larger.data();
+  size_t size = larger.capacity() * sizeof(T);
+  if (std::align(huge_page, huge_page, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
+  larger.assign(std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));
+  values = std::move(larger);
+}
+
 template <class T>
 void append_run(const void* data, size_t first, size_t count, std::vector<T>& values) {
+  if (values.size() + count > values.capacity()) grow_column(values, values.size() + count);
   if constexpr (std::is_same_v<T, std::string>) {
     for (const auto& text : std::span(static_cast<const duckdb_string_t*>(data) + first, count)) {
       const auto& inlined = text.value.inlined;

@@ -3,6 +3,7 @@
 
 #include <duckdb.h>
 
+#include <memory>
 #include <string>
 
 #include "fleet/columns.h"
@@ -22,6 +23,7 @@ struct Owned {
 };
 
 using OwnedType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
+using OwnedText = std::unique_ptr<char, void (*)(void*)>;
 
 size_t row_count(const ColumnRef& column);
 std::string sql_type(const ColumnRef& column);

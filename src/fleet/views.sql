@@ -38,34 +38,50 @@ CREATE VIEW steps.names AS
 SELECT DISTINCT hash, name AS function, coalesce(nullif(file, ''), '[unknown]') AS file, dso
 FROM functions;
 
-CREATE VIEW steps.stack_weights AS
-SELECT event, measure, unit, batch, stack, sum(weight) AS weight FROM samples GROUP BY ALL;
+CREATE VIEW steps.path_weights AS
+SELECT event, measure, unit, batch, path, sum(weight) AS weight
+FROM samples JOIN stacks USING (batch, stack) GROUP BY ALL;
+
+-- The stacks of a path have the same functions, so one stands for them all.
+CREATE VIEW steps.paths AS
+SELECT batch, path, locations FROM stacks
+SEMI JOIN (SELECT batch, min(stack) AS stack FROM stacks GROUP BY batch, path) USING (batch, stack);
+
+-- DuckDB's unnest hands on the items of each list by themselves, which makes what follows slow.
+-- Hence the filter, which gathers them, and no unnest below for a location that has one frame.
+CREATE VIEW steps.path_locations AS
+FROM (SELECT batch, path, unnest(locations) AS location FROM steps.paths) WHERE location >= 0;
 
 -- Depth 1 is the innermost of a location's inlined frames.
 CREATE VIEW steps.frames AS
 SELECT batch, location, depth, depth = frame_count AS is_outermost, hash
-FROM (SELECT batch, location, unnest(functions) AS function,
-             generate_subscripts(functions, 1) AS depth, len(functions) AS frame_count
-      FROM locations)
+FROM (SELECT batch, location, functions[1] AS function, 1 AS depth, len(functions) AS frame_count
+      FROM locations
+      UNION ALL
+      SELECT batch, location, unnest(functions[2:]), unnest(range(2, len(functions) + 1)),
+             len(functions)
+      FROM locations WHERE len(functions) > 1)
 JOIN stored_functions USING (batch, function);
 
--- DISTINCT, here and below, is what makes recursion count once.
-CREATE VIEW steps.stack_functions AS
-SELECT DISTINCT batch, stack, hash
-FROM (SELECT batch, stack, unnest(locations) AS location FROM stacks)
-JOIN steps.frames USING (batch, location);
+CREATE VIEW steps.leaves AS
+SELECT batch, path, hash FROM (SELECT batch, path, locations[1] AS location FROM steps.paths)
+JOIN steps.frames USING (batch, location) WHERE depth = 1;
 
-CREATE VIEW steps.stack_calls AS
-SELECT DISTINCT batch, stack, caller, callee FROM (
-  SELECT s.batch, stack, above.hash AS caller, below.hash AS callee
-  FROM (SELECT batch, stack, unnest(locations) AS location, unnest(locations[2:]) AS parent
-        FROM stacks) s
+-- DISTINCT, here and below, is what makes recursion count once.
+CREATE VIEW steps.path_functions AS
+SELECT DISTINCT batch, path, hash FROM steps.path_locations JOIN steps.frames USING (batch, location);
+
+CREATE VIEW steps.path_calls AS
+SELECT DISTINCT batch, path, caller, callee FROM (
+  SELECT s.batch, path, above.hash AS caller, below.hash AS callee
+  FROM (FROM (SELECT batch, path, unnest(locations) AS location, unnest(locations[2:]) AS parent
+              FROM steps.paths) WHERE parent >= 0) s
   JOIN steps.frames below
     ON below.batch = s.batch AND below.location = s.location AND below.is_outermost
   JOIN steps.frames above ON above.batch = s.batch AND above.location = parent AND above.depth = 1
   UNION ALL
-  SELECT batch, stack, caller, callee
-  FROM (SELECT batch, stack, unnest(locations) AS location FROM stacks)
+  SELECT batch, path, caller, callee
+  FROM steps.path_locations
   JOIN (SELECT batch, location, above.hash AS caller, below.hash AS callee
         FROM steps.frames below JOIN steps.frames above USING (batch, location)
         WHERE above.depth = below.depth + 1) USING (batch, location))
@@ -75,17 +91,14 @@ CREATE VIEW self_weights AS
 SELECT function, file, dso, weight AS self_count, weight::DOUBLE / total AS self_count_fraction,
        event, measure, unit
 FROM (SELECT event, measure, unit, hash, sum(weight) AS weight
-      FROM steps.stack_weights
-      JOIN (SELECT batch, stack, locations[1] AS location FROM stacks) USING (batch, stack)
-      JOIN steps.frames USING (batch, location)
-      WHERE depth = 1 GROUP BY ALL)
+      FROM steps.leaves JOIN steps.path_weights USING (batch, path) GROUP BY ALL)
 JOIN steps.names USING (hash) JOIN steps.totals USING (event, measure, unit);
 
 CREATE VIEW inclusive_weights AS
 SELECT function, file, dso, weight AS inclusive_count,
        weight::DOUBLE / total AS inclusive_count_fraction, event, measure, unit
 FROM (SELECT event, measure, unit, hash, sum(weight) AS weight
-      FROM steps.stack_functions JOIN steps.stack_weights USING (batch, stack) GROUP BY ALL)
+      FROM steps.path_functions JOIN steps.path_weights USING (batch, path) GROUP BY ALL)
 JOIN steps.names USING (hash) JOIN steps.totals USING (event, measure, unit);
 
 CREATE VIEW call_pairs AS
@@ -95,5 +108,5 @@ SELECT parent.function || ';;' || child.function AS parent_child_functions,
        parent.dso AS parent_dso, child.function AS child_function, child.dso AS child_dso,
        event, measure, unit
 FROM (SELECT event, measure, unit, caller, callee, sum(weight) AS weight
-      FROM steps.stack_calls JOIN steps.stack_weights USING (batch, stack) GROUP BY ALL)
+      FROM steps.path_calls JOIN steps.path_weights USING (batch, path) GROUP BY ALL)
 JOIN steps.names parent ON parent.hash = caller JOIN steps.names child ON child.hash = callee;

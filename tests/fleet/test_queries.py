@@ -1,6 +1,7 @@
 """fleet sql and fleet trend."""
 
 import pytest
+from support import corpus, proflens
 from support.fleet import (
     expected_tables,
     fleet,
@@ -70,6 +71,20 @@ def test_recursion_counts_once(store):
 def test_selection(store, flags, weight):
     assert sql(store, "SELECT sum(weight) FROM samples", *flags) == [(weight,)]
     assert sum(stored_stacks(store, *flags).values()) == weight
+
+
+def test_an_event_means_the_same_in_sql_and_in_views(tmp_path):
+    fleet("add", tmp_path / "perf", corpus("perf/pipe-hw-sw-3.4.data"))
+    types = (("samples", "count"), ("cpu", "nanoseconds"))
+    fleet("add", tmp_path / "pprof", saved(tmp_path, pprof_file({"f": [2, 50]}, types)))
+    for name, event in (("perf", "cpu-clock"), ("pprof", "samples")):
+        weight = sum(stored_stacks(tmp_path / name, "--event", event).values())
+        assert sql(tmp_path / name, "SELECT sum(total) FROM series", "--event", event) == [
+            (weight,)
+        ]
+    for command in (["top"], ["fleet", "list"]):
+        flags = ["--event=samples", "--sample-index=cpu"]
+        assert "different" in proflens(*command, tmp_path / "pprof", *flags, code=2).stderr
 
 
 def test_an_empty_selection_says_what_there_is(store):

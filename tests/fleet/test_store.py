@@ -141,7 +141,7 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
-@pytest.mark.parametrize("table", ["profiles", "samples", "functions"])
+@pytest.mark.parametrize("table", ["profiles", "samples", "paths"])
 def test_a_damaged_file_is_named(tmp_path, table):
     fleet("add", tmp_path / "store", *random_profiles(tmp_path, 2))
     file = batches(tmp_path / "store")[1] / f"{table}.parquet"
@@ -149,13 +149,22 @@ def test_a_damaged_file_is_named(tmp_path, table):
     assert str(file) in proflens("top", tmp_path / "store", code=1).stderr
 
 
-def test_ids_that_lead_nowhere_are_refused(tmp_path):
+@pytest.mark.parametrize(
+    "table, column, message",
+    [
+        ("samples", "stack", "samples.stack"),
+        ("stacks", "path", "stacks.path"),
+        ("paths", "shared", "a path shares more"),
+        ("sites", "module", "sites.module"),
+    ],
+)
+def test_ids_that_lead_nowhere_are_refused(tmp_path, table, column, message):
     store = tmp_path / "store"
     fleet("add", store, write_folded(tmp_path / "a", {"f": 1}))
-    wrong = "SELECT series, stack + 7 AS stack, context, weight FROM stored_samples"
+    wrong = f"SELECT * REPLACE ({column} + 7 AS {column}) FROM stored_{table}"
     fleet("sql", store, f"COPY ({wrong}) TO 'wrong.parquet'", cwd=tmp_path)
-    (tmp_path / "wrong.parquet").rename(batches(store)[0] / "samples.parquet")
-    assert "damaged: samples.stack" in proflens("top", store, code=1).stderr
+    (tmp_path / "wrong.parquet").rename(batches(store)[0] / f"{table}.parquet")
+    assert f"damaged: {message}" in proflens("top", store, code=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import PROGRAMS, corpus, proflens, record, run, tool
-from support.fleet import fleet, needs_fleet, random_profiles, sql, write_folded
+from support.fleet import batches, fleet, needs_fleet, random_profiles, sql, write_folded
 
 pytestmark = needs_fleet
 
@@ -12,9 +12,11 @@ VIEWS = [
     "top --nodecount=0 --nodefraction=0 --format=csv",
     "top --nodecount=0 --nodefraction=0 --format=csv --lines",
     "top --nodecount=0 --nodefraction=0 --format=csv --addresses",
+    "top --nodecount=0 --nodefraction=0 --format=csv --files",
     "top --focus=a --format=csv",
     "groups --format=csv",
     "convert --to=folded",
+    "convert --to=callgrind",
     "convert --to=cwp-inclusive",
     "convert --to=cwp-pairwise",
 ]
@@ -43,7 +45,11 @@ def assert_sql_equals_top(store, merged):
 
 def test_folded_stacks(tmp_path):
     files = list(random_profiles(tmp_path, 8))
-    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "flame", "tree"])
+    assert_views_equal(
+        tmp_path,
+        files,
+        [*VIEWS[:1], "convert --to=folded", "convert --to=speedscope", "flame", "tree"],
+    )
 
 
 def test_real_pprof_files(tmp_path):
@@ -59,6 +65,17 @@ def test_recordings_of_a_program_at_random_addresses(tmp_path):
     store, _ = assert_views_equal(tmp_path, files, [*VIEWS, "top --sample-index=0 --format=csv"])
     program.unlink()
     assert " main" in proflens("top", store, "--comms=calls", "--cum").stdout
+
+
+def test_views_by_function_read_no_addresses(tmp_path):
+    store, file = tmp_path / "store", corpus("pprof/go-sample.pb.gz")
+    fleet("add", store, file)
+    (batches(store)[0] / "locations.parquet").unlink()
+    for view in ("top --format=csv --filefunctions", "convert --to=folded"):
+        assert proflens(*view.split(), store).stdout == proflens(*view.split(), file).stdout
+    proflens("diff", store, file)
+    proflens("cover", "--fleet", store, file)
+    assert "locations.parquet" in proflens("top", store, "--lines", code=1).stderr
 
 
 def test_unlike_units_are_refused_until_narrowed(tmp_path):

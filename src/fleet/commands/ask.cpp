@@ -1,5 +1,8 @@
 // The subcommands that only read a store.
 #include <fmt/core.h>
+#include <sys/prctl.h>
+
+#include <csignal>
 
 #include "cli/shared_flags.h"
 #include "cli/store_flags.h"
@@ -110,12 +113,14 @@ int run_fleet_trend(CommandLine& line, Console& console) {
 
 int run_fleet_send(CommandLine& line, Console& console) {
   Question question;
-  Needs needs;
+  Needs needs{.addresses = false};
   add_question_flags(line, question);
+  line.flag("--addresses", needs.addresses, "Keep addresses and line numbers");
   line.flag("--all-events", needs.all_events, "Keep every event");
   line.flag("--threads", needs.threads, "Keep threads apart");
   line.flag("--cgroups", needs.cgroups, "Keep cgroups apart");
   line.flag("--labels", needs.labels, "Keep the labels of samples");
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
   Profile sum;
   try {
     line.parse();

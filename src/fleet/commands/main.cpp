@@ -34,9 +34,9 @@ int run_subcommand(CommandLine& line, Console& console) {
   if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     throw HelpRequest{fleet_overview()};
   }
-  std::vector<std::string> names;
+  std::vector<std::string> names{"--help"};
   for (const Command* command : subcommands) {
-    names.emplace_back(command->name);
+    if (command != &fleet_send) names.emplace_back(command->name);
     if (command->name != words[0]) continue;
     CommandLine own("proflens fleet " + words[0], std::string(command->summary),
                     std::string(command->example), {words.begin() + 1, words.end()});

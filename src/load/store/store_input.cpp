@@ -21,6 +21,8 @@ std::vector<std::string> store_request(const std::string& path, const LoadOption
   add("--until", options.selection.until);
   add("--event", options.event);
   add("--sample-index", options.sample_index);
+  // `report` shows an address wherever it has no name.
+  if (needs.addresses || needs.recorded_chains) words.emplace_back("--addresses");
   if (needs.all_events) words.emplace_back("--all-events");
   if (needs.threads) words.emplace_back("--threads");
   if (needs.cgroups) words.emplace_back("--cgroups");

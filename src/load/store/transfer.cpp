@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "base/error.h"
+#include "load/store/shared_roots.h"
 
 namespace proflens {
 namespace {
@@ -13,6 +18,8 @@ std::string transfer_greeting() {
   return fmt::format("{} {:3} {:3} {:3} {:3} {:4}", PROFLENS_VERSION, sizeof(Function),
                      sizeof(Location), sizeof(Context), sizeof(Module), sizeof(Profile));
 }
+
+Error damaged_transfer() { return Error{"the answer of proflens-fleet is damaged"}; }
 
 class Sender {
  public:
@@ -68,12 +75,17 @@ void pass_one(Channel& channel, Value& value) {
   } else {
     size_t size = value.size();
     pass(channel, size);
-    value.resize(size);
     using Item = typename Value::value_type;
-    if constexpr (std::is_trivially_copyable_v<Item>) {
-      if (size > 0) channel.bytes(value.data(), size * sizeof(Item));
-    } else {
-      for (Item& item : value) pass(channel, item);
+    if (size < value.size()) value.resize(size);
+    // Room grows as items arrive, so that a false size costs no memory.
+    for (size_t done = 0, end = 0; done < size; done = end) {
+      end = std::min(size, std::max<size_t>(16 * done, 1024));
+      if (value.size() < end) value.resize(end);
+      if constexpr (std::is_trivially_copyable_v<Item>) {
+        channel.bytes(value.data() + done, (end - done) * sizeof(Item));
+      } else {
+        for (size_t at = done; at < end; ++at) pass(channel, value.data()[at]);
+      }
     }
   }
 }
@@ -106,37 +118,50 @@ void receive_strings(Receiver& receiver, StringPool& strings) {
   pass(receiver, sizes, text);
   std::string_view rest = text;
   for (const uint32_t size : sizes) {
+    if (size > rest.size()) throw damaged_transfer();
     strings.intern(rest.substr(0, size));
     rest.remove_prefix(size);
   }
 }
 
+// Stacks pass in blocks, so that neither side holds a second copy of them all.
+struct StackBlock {
+  std::vector<std::array<uint32_t, 2>> depths;  // shared with the stack before; its own
+  std::vector<LocationId> locations;
+};
+
 void send_stacks(Sender& sender, const StackTable& stacks) {
-  std::vector<uint32_t> depths;
-  for (const StackId id : stacks.ids()) depths.push_back(static_cast<uint32_t>(stacks[id].size()));
-  pass(sender, depths);
-  for (const StackId id : stacks.ids()) sender.bytes(stacks[id].data(), stacks[id].size_bytes());
+  constexpr size_t locations_per_block = size_t{1} << 15;
+  StackBlock block;
+  Stack before;
+  size_t next = 0;
+  do {
+    block.depths.clear();
+    block.locations.clear();
+    for (; next < stacks.size() && block.locations.size() < locations_per_block; ++next) {
+      const Stack stack = stacks[id_at<StackId>(next)];
+      const size_t shared = shared_root_depth(stack, std::exchange(before, stack));
+      const Stack own = stack.first(stack.size() - shared);
+      block.depths.push_back({static_cast<uint32_t>(shared), static_cast<uint32_t>(own.size())});
+      block.locations.insert(block.locations.end(), own.begin(), own.end());
+    }
+    pass(sender, block.depths, block.locations);
+  } while (!block.depths.empty());
 }
 
 StackTable receive_stacks(Receiver& receiver) {
-  constexpr size_t locations_per_read = size_t{1} << 15;
-  std::vector<uint32_t> depths;
-  pass(receiver, depths);
-  IdVector<StackId, Stack> stacks;
-  Arena memory;
-  std::vector<LocationId> block;
-  while (stacks.size() < depths.size()) {
-    size_t end = stacks.size();
-    size_t size = 0;
-    while (end < depths.size() && size < locations_per_read) size += depths[end++];
-    block.resize(size);
-    receiver.bytes(block.data(), size * sizeof(LocationId));
-    for (Stack rest = memory.copy(Stack(block)); stacks.size() < end;) {
-      stacks.add(rest.first(depths[stacks.size()]));
-      rest = rest.subspan(stacks.back().size());
+  StackExpander stacks;
+  StackBlock block;
+  do {
+    pass(receiver, block.depths, block.locations);
+    Stack rest = block.locations;
+    for (const auto& [shared, own] : block.depths) {
+      if (own > rest.size()) throw damaged_transfer();
+      stacks.add(shared, rest.first(own));
+      rest = rest.subspan(own);
     }
-  }
-  return {std::move(stacks), std::move(memory)};
+  } while (!block.depths.empty());
+  return std::move(stacks).finish();
 }
 
 }  // namespace
@@ -170,6 +195,7 @@ Profile receive_profile(const File& pipe, Diagnostics& diagnostics) {
   Answer answer{};
   std::vector<std::string> messages;
   pass(receiver, answer, messages);
+  if (answer != Answer::profile && messages.empty()) throw damaged_transfer();
   if (answer == Answer::bad_usage) throw UsageError(messages.front());
   if (answer == Answer::bad_input) throw Error(messages.front());
   for (const std::string& message : messages) repeat_message(message, diagnostics);
