@@ -1,6 +1,7 @@
 """A view of a store equals that view of convert's merge of the same files."""
 
 import json
+import re
 
 import pytest
 from support import PROGRAMS, corpus, proflens, record, run, tool
@@ -22,6 +23,14 @@ VIEWS = [
 ]
 
 
+def callgrind_records(text):
+    """Sorted and with names spelled out, since their order and numbers mean nothing."""
+    names = dict(re.findall(r"=(\(\d+\)) (.*)", text))
+    text = re.sub(r"=(\(\d+\)).*", lambda found: "=" + names[found[1]], text)
+    blocks = [block.strip().split("\ncob=") for block in text.split("\n\n")]
+    return "\n".join(sorted(f"{own} {call}" for own, *calls in blocks for call in ["", *calls]))
+
+
 def assert_views_equal(folder, files, views=VIEWS):
     # Of one name, since some views show it.
     store, merged = folder / "stored/all", folder / "merged/all"
@@ -31,6 +40,8 @@ def assert_views_equal(folder, files, views=VIEWS):
     fleet("add", store, *files[1:], "--recorded=2026-01-01")
     for view in views:
         shown = [proflens(*view.split(), "all", cwd=path.parent).stdout for path in (store, merged)]
+        if "callgrind" in view:
+            shown = [callgrind_records(text) for text in shown]
         assert shown[0] == shown[1] and shown[0].count("\n") > 1, view
     return store, merged
 
