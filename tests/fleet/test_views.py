@@ -1,10 +1,11 @@
 """A view of a store equals that view of convert's merge of the same files."""
 
 import json
+import re
 
 import pytest
 from support import PROGRAMS, corpus, proflens, record, run, tool
-from support.fleet import fleet, needs_fleet, random_profiles, sql, write_folded
+from support.fleet import batches, fleet, needs_fleet, random_profiles, sql, write_folded
 
 pytestmark = needs_fleet
 
@@ -12,12 +13,22 @@ VIEWS = [
     "top --nodecount=0 --nodefraction=0 --format=csv",
     "top --nodecount=0 --nodefraction=0 --format=csv --lines",
     "top --nodecount=0 --nodefraction=0 --format=csv --addresses",
+    "top --nodecount=0 --nodefraction=0 --format=csv --files",
     "top --focus=a --format=csv",
     "groups --format=csv",
     "convert --to=folded",
+    "convert --to=callgrind",
     "convert --to=cwp-inclusive",
     "convert --to=cwp-pairwise",
 ]
+
+
+def callgrind_records(text):
+    """Sorted and with names spelled out, since their order and numbers mean nothing."""
+    names = dict(re.findall(r"=(\(\d+\)) (.*)", text))
+    text = re.sub(r"=(\(\d+\)).*", lambda found: "=" + names[found[1]], text)
+    blocks = [block.strip().split("\ncob=") for block in text.split("\n\n")]
+    return "\n".join(sorted(f"{own} {call}" for own, *calls in blocks for call in ["", *calls]))
 
 
 def assert_views_equal(folder, files, views=VIEWS):
@@ -29,6 +40,8 @@ def assert_views_equal(folder, files, views=VIEWS):
     fleet("add", store, *files[1:], "--recorded=2026-01-01")
     for view in views:
         shown = [proflens(*view.split(), "all", cwd=path.parent).stdout for path in (store, merged)]
+        if "callgrind" in view:
+            shown = [callgrind_records(text) for text in shown]
         assert shown[0] == shown[1] and shown[0].count("\n") > 1, view
     return store, merged
 
@@ -43,7 +56,11 @@ def assert_sql_equals_top(store, merged):
 
 def test_folded_stacks(tmp_path):
     files = list(random_profiles(tmp_path, 8))
-    assert_views_equal(tmp_path, files, [*VIEWS[:1], "convert --to=folded", "flame", "tree"])
+    assert_views_equal(
+        tmp_path,
+        files,
+        [*VIEWS[:1], "convert --to=folded", "convert --to=speedscope", "flame", "tree"],
+    )
 
 
 def test_real_pprof_files(tmp_path):
@@ -59,6 +76,17 @@ def test_recordings_of_a_program_at_random_addresses(tmp_path):
     store, _ = assert_views_equal(tmp_path, files, [*VIEWS, "top --sample-index=0 --format=csv"])
     program.unlink()
     assert " main" in proflens("top", store, "--comms=calls", "--cum").stdout
+
+
+def test_views_by_function_read_no_addresses(tmp_path):
+    store, file = tmp_path / "store", corpus("pprof/go-sample.pb.gz")
+    fleet("add", store, file)
+    (batches(store)[0] / "locations.parquet").unlink()
+    for view in ("top --format=csv --filefunctions", "convert --to=folded"):
+        assert proflens(*view.split(), store).stdout == proflens(*view.split(), file).stdout
+    proflens("diff", store, file)
+    proflens("cover", "--fleet", store, file)
+    assert "locations.parquet" in proflens("top", store, "--lines", code=1).stderr
 
 
 def test_unlike_units_are_refused_until_narrowed(tmp_path):
