@@ -4,27 +4,18 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "model/short_name.h"
 
 namespace proflens {
 namespace {
 
-// "ns::List<int>::add(int) [clone .cold]" gives "ns::List::add", and "add.isra.0" gives "add".
+// "ns::List<int>::add(int)" gives "ns::List::add", and "add.isra.0" gives "add". Go's "main.add"
+// stays.
 std::string bare_function_name(std::string_view name) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  std::string bare;
-  size_t depth = 0;
-  for (size_t at = 0; at < name.size(); ++at) {
-    const char character = name[at];
-    if (name.substr(at).starts_with(anonymous)) {
-      at += anonymous.size() - 1;
-    } else if (character == '<') {
-      ++depth;
-    } else if (character == '>' && depth > 0) {
-      --depth;
-    } else if (depth == 0) {
-      if (character == '(' || character == '.' || character == '@') break;
-      bare += character;
-    }
+  std::string bare = short_name(name);
+  for (const char* suffix :
+       {" [clone ", "@", ".cold", ".constprop.", ".isra.", ".llvm.", ".lto_priv.", ".part."}) {
+    bare.resize(std::min(bare.find(suffix), bare.size()));
   }
   return bare;
 }
@@ -78,11 +69,14 @@ std::vector<const FunctionSamples*> functions_named(const Profile& profile,
                                                     std::span<const FunctionSamples> all,
                                                     std::string_view name) {
   const std::string scoped = "::" + std::string(name);
+  const std::string in_package = "." + std::string(name);
   const auto closeness = [&](FunctionId id) {
     const std::string_view full = profile.name_of(id);
     if (full == name || profile.strings[profile.functions[id].system_name] == name) return 3;
     const std::string bare = bare_function_name(full);
-    if (bare == name || bare.ends_with(scoped) || full.ends_with(scoped)) return 2;
+    if (bare == name || bare.ends_with(scoped) || bare.ends_with(in_package) ||
+        full.ends_with(scoped))
+      return 2;
     return contains(full, name) ? 1 : 0;
   };
   std::vector<const FunctionSamples*> found;

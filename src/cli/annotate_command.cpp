@@ -51,12 +51,13 @@ void assign_annotate_words(AnnotateOptions& options) {
     throw UsageError("give at most one SYMBOL and one FILE");
   }
   if (!words.empty()) options.symbol = words[0];
-  if (options.input.empty()) options.input = "perf.data";
+  if (options.input.empty()) options.input = default_input();
 }
 
 void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
-  line.positional("[SYMBOL] [FILE]", options.words,
-                  "The function (default: the hottest ones), and the profile (default: perf.data)");
+  line.positional(
+      "[SYMBOL] [FILE]", options.words,
+      "The function (default: the hottest ones), and the profile (default: a pipe, or perf.data)");
   line.option("-s,--symbol", "SYMBOL", options.symbol, "The same as SYMBOL");
   line.option("-i,--input", "FILE", options.input, "The same as FILE");
   line.option("--functions", "N", options.most_functions,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/short_name.h"
 #include "write/annotation_output.h"
 
 namespace proflens {
@@ -26,17 +27,7 @@ std::string shown_source(std::string_view text) {
 
 // Template arguments can fill a screen, and the file and line beside the name identify it anyway.
 std::string brief_inlined_name(std::string_view name) {
-  if (name.size() <= longest_inlined_name) return printable(name);
-  std::string brief;
-  size_t depth = 0;
-  for (const char character : name) {
-    const bool in_operator =
-        depth == 0 && (brief.ends_with("operator") || brief.ends_with("operator<"));
-    if (character == '>' && depth > 0) --depth;
-    if (depth == 0) brief += character;
-    if (character == '<' && !in_operator) ++depth;
-  }
-  return printable(brief);
+  return printable(name.size() <= longest_inlined_name ? std::string(name) : short_name(name));
 }
 
 std::string line_place(const AnnotatedLine& line) {

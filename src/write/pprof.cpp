@@ -142,10 +142,12 @@ class Encoder {
     add_number(message, mapping::memory_start, added.start);
     add_number(message, mapping::memory_limit, added.end);
     add_number(message, mapping::file_offset, added.file_offset);
-    add_number(message, mapping::filename, strings_.intern(profile_.modules[added.module].path));
-    add_number(message, mapping::build_id,
-               strings_.intern(profile_.modules[added.module].build_id));
-    add_number(message, mapping::has_functions, use.has_functions);
+    const Module& module = profile_.modules[added.module];
+    add_number(message, mapping::filename, strings_.intern(module.path));
+    add_number(message, mapping::build_id, strings_.intern(module.build_id));
+    // Otherwise a reader would take names from whatever lies at that path on its own machine.
+    const bool is_foreign = module.symbol_status == SymbolStatus::other_host;
+    add_number(message, mapping::has_functions, use.has_functions || is_foreign);
     add_number(message, mapping::has_filenames, use.has_lines);
     add_number(message, mapping::has_line_numbers, use.has_lines);
     add_number(message, mapping::has_inline_frames, use.has_inlines);

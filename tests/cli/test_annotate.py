@@ -42,6 +42,12 @@ def recording(program):
     return samples.save(program.parent / "perf.data")
 
 
+def test_a_pipe_comes_before_perf_data(recording, tmp_path):
+    (tmp_path / "perf.data").write_text("an older file")
+    piped = proflens("annotate", "hot_loop", input=recording.read_bytes(), cwd=tmp_path)
+    assert piped.stdout.decode() == proflens("annotate", "hot_loop", recording).stdout
+
+
 def test_text(recording):
     text = proflens("annotate", "hot_loop", recording).stdout
     assert re.match(r"hot_loop\n  in .*inlines: 80.00% of cpu-clock\S*, 4 samples\n", text)

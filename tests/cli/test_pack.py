@@ -113,6 +113,13 @@ def test_debug_files_can_be_added_when_reading(origin, tmp_path):
     assert annotated(tmp_path / "all.tar", "--debug-dir", tmp_path / "debug") == expected
 
 
+def test_the_records_of_a_bundle_can_be_counted(bundle, tmp_path):
+    recording = next(data for name, data in members(bundle).items() if name.endswith("perf.data"))
+    expected = proflens("report", "--stats", "-", input=recording).stdout.decode()
+    assert "SAMPLE events" in expected
+    assert proflens("report", "--stats", bundle).stdout == expected
+
+
 def test_source_is_packed_only_when_asked_for(bundle):
     assert sorted(name.split("-", 1)[1] for name in members(bundle)) == [
         "bundle",

@@ -53,6 +53,26 @@ def test_a_hierarchy_keeps_its_levels_and_hides_samples_in_all_of_them(report):
     assert text.split() == ["#", "symbol:", "add", "10.00%", "app", "10.00%", "[.]", "add"]
 
 
+def test_counts_of_records_take_no_filter(report):
+    assert "no filters" in report([("app", "main", 1)], "--stats", "--comms", "app", code=2).stderr
+
+
+def test_threads_of_one_name_are_told_apart_only_when_asked(tmp_path):
+    data = PerfData()
+    for tid, period in (5, 1), (6, 3):
+        data.comm(1, 5, tid, "worker")
+        data.sample(10 + tid, 5, 0x1000, period=period, tid=tid)
+    path = data.write(tmp_path / "perf.data")
+
+    def selves(*flags):
+        rows = json.loads(proflens("report", path, "--format", "json", *flags).stdout)
+        return [row["self"] for row in rows]
+
+    assert selves() == [100]
+    assert selves("--sort", "tid") == [75, 25]
+    assert selves("--tid", "6") == [75]
+
+
 def test_recursion_counts_once_under_any_key(report):
     samples = [("app", "main;even;odd;even;odd", 3), ("app", "main", 1)]
     for keys in ("sym", "sym,time,cgroup"):

@@ -49,6 +49,13 @@ def test_another_build_is_never_used(calls, tmp_path):
     assert names(data, "--debug-dir", calls.parent) == (["leaf"], "")
 
 
+def test_another_hosts_addresses_stay_unnamed_after_conversion(calls, tmp_path):
+    recording = in_leaf(calls, with_id=False, host="elsewhere").write(tmp_path / "perf.data")
+    for flags, is_named in ([], False), (["--trust-local-files"], True):
+        proflens("convert", recording, "--to", "pprof", "-o", tmp_path / "out.pb.gz", *flags)
+        assert ("leaf" in proflens("top", tmp_path / "out.pb.gz").stdout.split()) == is_named
+
+
 def test_local_files_need_consent_for_another_hosts_recording(calls):
     data = in_leaf(calls, with_id=False, host="elsewhere")
     data.mmap(0, -1, 0xFFFFFFFF81000000, 1 << 24, "[kernel.kallsyms]_text", 1, mode=KERNEL)

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/report/layout.h"
+#include "load/opened_input.h"
 #include "read/perf/header_text.h"
 #include "write/report/records.h"
 #include "write/report/text.h"
@@ -18,8 +19,9 @@ bool wants_colour(ColourMode mode, const Output& out) {
 }
 
 void describe_recording(const ReportRequest& request, Console& console) {
-  Input input = Input::open(request.input);
-  const auto header = inspect_recording(input, !request.header_only, console.diagnostics);
+  BinaryStore binaries(request.load.paths, console.diagnostics);
+  OpenedInput opened(request.input, request.load.input_format, binaries);
+  const auto header = inspect_recording(opened.input(), !request.header_only, console.diagnostics);
   if (request.header || request.header_only) console.out.write(header_text(*header));
   if (!request.header_only) console.out.write(record_counts_text(*header));
 }

@@ -206,6 +206,15 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
       "These ask perf for what this report always does");
 }
 
+bool selects_samples(const ReportRequest& request) {
+  const ReportFilters& own = request.options.filters;
+  const Filters& shared = request.load.filters;
+  return !own.comms.empty() || !own.dsos.empty() || !own.symbols.empty() || !own.pids.empty() ||
+         !own.tids.empty() || own.with_parent_only || request.options.resolved_only ||
+         !request.needs.only_cpus.empty() || !request.needs.time_ranges.empty() ||
+         shared.has_patterns() || !shared.tag_focus.empty() || !shared.tag_ignore.empty();
+}
+
 void check_report_request(const ReportRequest& request) {
   const ReportStyle& style = request.style;
   if (style.separator && (style.separator->empty() || (*style.separator)[0] == '.')) {
@@ -215,6 +224,9 @@ void check_report_request(const ReportRequest& request) {
     throw UsageError("--hierarchy and --fields exclude each other");
   if (request.hierarchy && !request.widths.empty()) {
     throw UsageError("--hierarchy and -w exclude each other");
+  }
+  if ((request.stats || request.header_only) && selects_samples(request)) {
+    throw UsageError("--stats and --header-only describe the whole file, and take no filters");
   }
   if (request.format == TableFormat::text) return;
   const std::pair<bool, const char*> text_only[]{

@@ -78,6 +78,7 @@ class Decoder {
 
   void read_header() {
     if (!text(0).empty()) throw Malformed("the first string of the table is not empty");
+    profile_.strings.reserve(scan_.messages[profile::string_table].size());
     string_ids_.resize(scan_.messages[profile::string_table].size(), no_id<StringId>);
     for_each(profile::sample_type, &Decoder::add_measure);
     for_each(profile::period_type, &Decoder::set_period);
