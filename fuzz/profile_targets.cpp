@@ -1,0 +1,111 @@
+// What a reader accepts goes on through some views, which trust a profile's ids and weights.
+#include <unistd.h>
+
+#include "analyze/group_rules.h"
+#include "analyze/path_profile.h"
+#include "analyze/report/tables.h"
+#include "analyze/top.h"
+#include "load/loader.h"
+#include "load/store/transfer.h"
+#include "read/cost_file.h"
+#include "read/perf/header_text.h"
+#include "target.h"
+
+namespace proflens::fuzz {
+namespace {
+
+// The input's size chooses the flags, so that a case is a file that the program can read too.
+bool chooses(const Case& input, unsigned choice) { return (input.bytes.size() >> choice & 1) != 0; }
+
+Needs needs_of(const Case& input) {
+  if (!chooses(input, 3)) return {.stacks = chooses(input, 0), .addresses = false};
+  return {.recorded_chains = chooses(input, 0),
+          .threads = true,
+          .cpus = true,
+          .cgroups = true,
+          .labels = true,
+          .time_step = 1000,
+          .lines = true,
+          .inlines = true,
+          .all_events = chooses(input, 4)};
+}
+
+LoadOptions options_of(const Case& input, std::string_view format) {
+  LoadOptions options{.paths = {.roots = {input.folder}}, .input_format = std::string(format)};
+  for (const auto& [name, path] :
+       {std::pair("/program", &options.paths.binary), std::pair("/map", &options.paths.map)}) {
+    if (is_regular_file(input.folder + name)) *path = input.folder + name;
+  }
+  options.short_names = chooses(input, 1);
+  options.wall = format == "perf" && chooses(input, 5) && chooses(input, 6);
+  return options;
+}
+
+void view(const Profile& profile, Loader& loader, Diagnostics& /*diagnostics*/) {
+  if (profile.origin.perf) header_text(*profile.origin.perf);
+  summarize(profile, Granularity::line, true);
+  top_view(profile, {.with_calls = true});
+  const ReportOptions options{
+      .order = {ReportField::children, ReportField::comm, ReportField::dso, ReportField::symbol},
+      .has_callers = IdVector<EventId, bool>(profile.events.size(), true)};
+  report_tables(ReportInput(profile, options, loader.binaries()));
+  path_profile(profile, 1);
+}
+
+void view(const Summary& summary, Loader& /*loader*/, Diagnostics& diagnostics) {
+  top_view(summary, {.with_calls = summary.has_calls}, diagnostics);
+  path_profile(summary);
+}
+
+void load_and_view(const Case& input, std::string_view format) {
+  Diagnostics diagnostics;
+  Loader loader(options_of(input, format), diagnostics);
+  std::visit([&](const auto& data) { view(data, loader, diagnostics); },
+             loader.load(input.path, needs_of(input)));
+}
+
+void fuzz_format(const Format& format, const Case& input) {
+  Input file = Input::open(input.path);
+  format.detect(file);
+  load_and_view(input, format.name);
+}
+
+void fuzz_rules(const Case& input) {
+  const GroupRules rules = read_group_rules(input.path);
+  rules.names().at(index_of(rules.group_of({"tcp_sendmsg", "vmlinux", "net/tcp.c", "", true})));
+  rules.names().at(index_of(rules.group_of({"main", "a.out", "/src/main.c", "a.out", false})));
+}
+
+// The stream differs from build to build, so an input says which bits of a true one to flip.
+void fuzz_transfer(const Case& input) {
+  const std::string path = input.folder + "/sent";
+  Diagnostics diagnostics;
+  diagnostics.warn("a warning");
+  Output sent;
+  send_profile(sent, Loader({}, diagnostics).load_profile(path, {}), diagnostics);
+  std::string stream = sent.text();
+  if (chooses(input, 0)) stream.resize(input.bytes.size());
+  for (size_t at = 0; at < std::min(stream.size(), input.bytes.size()); ++at) {
+    stream[at] = static_cast<char>(stream[at] ^ input.bytes[at]);
+  }
+  const File pipe = File::scratch();
+  pipe.write(stream);
+  lseek(pipe.descriptor(), 0, SEEK_SET);
+  receive_profile(pipe, diagnostics);
+}
+
+}  // namespace
+
+Targets profile_targets() {
+  Targets targets{
+      {"bundle", [](const Case& input) { load_and_view(input, ""); }},
+      {"costs", [](const Case& input) { read_costs(input.path, {"runs/a.pb.gz", "7"}); }},
+      {"rules", fuzz_rules},
+      {"transfer", fuzz_transfer}};
+  for (const Format* format : all_formats()) {
+    targets[std::string(format->name)] = [=](const Case& input) { fuzz_format(*format, input); };
+  }
+  return targets;
+}
+
+}  // namespace proflens::fuzz

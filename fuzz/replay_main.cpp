@@ -1,0 +1,23 @@
+// Runs each file FOLDER/TARGET/NAME through its target. A fault ends the program.
+#include <cstdio>
+#include <filesystem>
+
+#include "base/file.h"
+#include "sandbox.h"
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception is a fault, and fails the test.
+int main(int argc, char** argv) {
+  using namespace proflens;
+  if (argc != 2) return 2;
+  const fuzz::Targets targets = fuzz::all_targets();
+  const fuzz::Sandbox sandbox;
+  size_t count = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(argv[1])) {
+    if (!entry.is_regular_file()) continue;
+    std::fprintf(stderr, "%s\n", entry.path().c_str());
+    sandbox.run(targets.at(entry.path().parent_path().filename()),
+                File::open(entry.path()).read_all());
+    ++count;
+  }
+  return count > 0 ? 0 : 1;
+}
