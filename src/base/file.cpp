@@ -4,12 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "base/error.h"
+#include "base/limits.h"
 
 namespace proflens {
 namespace {
@@ -59,9 +61,11 @@ File File::open(const std::string& path) {
 
 std::optional<File> File::open_if_regular(const std::string& path) {
   if (!is_regular_file(path)) return std::nullopt;
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (descriptor < 0) return std::nullopt;
-  return File(descriptor, path);
+  File file(descriptor, path);
+  if (!file.is_regular()) return std::nullopt;  // it was replaced meanwhile
+  return file;
 }
 
 File File::scratch() {
@@ -78,7 +82,10 @@ bool File::is_directory() const { return S_ISDIR(status_of(*this).st_mode); }
 
 uint64_t File::size() const { return static_cast<uint64_t>(status_of(*this).st_size); }
 
-int64_t File::modified_seconds() const { return status_of(*this).st_mtime; }
+int64_t File::modified_seconds() const {
+  // A file can be given any date, and ours must fit 64 bits as nanoseconds.
+  return std::clamp<int64_t>(status_of(*this).st_mtime, 0, INT64_MAX / 1'000'000'000);
+}
 
 size_t File::read(std::span<char> buffer) const {
   return transfer_fully(*this, buffer.size(), "read", [&](size_t done) {
@@ -97,9 +104,17 @@ std::string File::read_all() const {
   constexpr size_t step = size_t{1} << 20;
   std::string bytes;
   size_t filled = 0;
-  for (size_t room = size() + 1; filled == bytes.size(); room = step) {
+  const uint64_t first_size = size();
+  for (size_t room = first_size + 1; filled == bytes.size(); room = step) {
+    if (std::max(first_size, filled) > limits::whole_input_bytes) {
+      throw Error::in_file(name_, "the content is larger than the limit of " +
+                                      std::to_string(limits::whole_input_bytes >> 30) + " GiB");
+    }
     bytes.resize(filled + room);
     filled += read(std::span(bytes).subspan(filled));
+  }
+  if (filled < first_size && size() < first_size) {
+    throw Error::at_offset(name_, filled, "the file shrank as it was read");
   }
   bytes.resize(filled);
   return bytes;

@@ -16,6 +16,8 @@ namespace {
 constexpr size_t input_chunk_bytes = size_t{64} << 10;
 // Read in one piece: profiles this small are merged by the thousand.
 constexpr size_t small_input_bytes = size_t{2} << 20;
+// Past this, a compressed file is measured before more memory is spent on it.
+constexpr size_t large_content_bytes = size_t{32} << 20;
 
 // Stands for a decompressor once all of the content has been produced.
 class SpentDecompressor final : public Decompressor {
@@ -29,14 +31,17 @@ class SpentDecompressor final : public Decompressor {
 
 }  // namespace
 
-Input::Input(File file) : file_(std::move(file)), is_directory_(file_.is_directory()) {
+Input::Input(File file)
+    : file_(std::move(file)),
+      is_directory_(file_.is_directory()),
+      size_when_opened_(file_.is_regular() ? file_.size() : 0) {
   decompressor_ = decompressor_for(peek(4), name());
   if (!decompressor_) return;
   compressed_.swap(peeked_);
   if (!file_.is_regular() || file_.size() > small_input_bytes) return;
   const size_t held = compressed_.size();
   compressed_.resize(held + file_.size());
-  compressed_.resize(held + file_.read(std::span(compressed_).subspan(held)));
+  compressed_.resize(held + read_file(std::span(compressed_).subspan(held)));
   if (auto content = gunzip_at_once(compressed_, small_input_bytes)) {
     peeked_ = *std::move(content);
     decompressor_ = std::make_unique<SpentDecompressor>();
@@ -67,9 +72,17 @@ size_t Input::read(std::span<char> buffer) {
   return held + read_unbuffered(buffer.subspan(held));
 }
 
+size_t Input::read_file(std::span<char> buffer) const {
+  const size_t count = file_.read(buffer);
+  if (count < buffer.size() && size_when_opened_ > 0 && file_.size() < size_when_opened_) {
+    throw Error::at_offset(name(), file_.size(), "the file shrank as it was read");
+  }
+  return count;
+}
+
 size_t Input::read_unbuffered(std::span<char> buffer) {
   if (is_directory_) return 0;
-  if (!decompressor_) return file_.read(buffer);
+  if (!decompressor_) return read_file(buffer);
   size_t filled = 0;
   while (filled < buffer.size()) {
     std::string_view pending = std::string_view(compressed_).substr(compressed_used_);
@@ -78,7 +91,7 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
     compressed_used_ = compressed_.size() - pending.size();
     if (produced > 0 || !pending.empty()) continue;
     compressed_.resize(input_chunk_bytes);
-    compressed_.resize(file_.read(compressed_));
+    compressed_.resize(read_file(compressed_));
     compressed_used_ = 0;
     if (!compressed_.empty()) continue;
     if (decompressor_->complete()) break;
@@ -87,11 +100,30 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
   return filled;
 }
 
+// Decompresses the file a second time, as far as the limit, and keeps nothing.
+uint64_t Input::measure_content() const {
+  const off_t position = lseek(file_.descriptor(), 0, SEEK_CUR);
+  lseek(file_.descriptor(), 0, SEEK_SET);
+  Input again(File(fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0), name()));
+  std::string chunk(2 * input_chunk_bytes, '\0');
+  uint64_t total = 0;
+  while (const size_t count = total > limits::whole_input_bytes ? 0 : again.read(chunk)) {
+    total += count;
+  }
+  lseek(file_.descriptor(), position, SEEK_SET);
+  return total;
+}
+
 std::string Input::read_all() {
   std::string bytes;
   size_t filled = 0;
   for (size_t room = size().value_or(input_chunk_bytes); filled == bytes.size(); room = filled) {
-    if (std::max(room, filled) > limits::whole_input_bytes) {
+    uint64_t known = std::max(room, filled);
+    if (filled > large_content_bytes && decompressor_ && file_.is_regular()) {
+      known = std::max(known, measure_content());
+      room = known - filled;
+    }
+    if (known > limits::whole_input_bytes) {
       throw Error::in_file(name(), fmt::format("the content is larger than the limit of {} GiB",
                                                limits::whole_input_bytes >> 30));
     }

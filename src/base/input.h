@@ -34,11 +34,17 @@ class Input {
   // The whole content for random access, before any read(). Copies a pipe to a scratch file.
   const File& seekable();
 
+  // The number of a text's last line if that has no line end, else 0. Set by LineReader.
+  uint64_t unended_line = 0;
+
  private:
   size_t read_unbuffered(std::span<char> buffer);
+  size_t read_file(std::span<char> buffer) const;
+  uint64_t measure_content() const;
 
   File file_;
   bool is_directory_;
+  uint64_t size_when_opened_;
   std::unique_ptr<Decompressor> decompressor_;
   std::string compressed_;
   size_t compressed_used_ = 0;

@@ -43,6 +43,7 @@ std::optional<std::string_view> LineReader::next() {
   unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
   while (line.ends_with('\r')) line.remove_suffix(1);
   ++line_number_;
+  if (end == std::string_view::npos && !trim(line).empty()) input_.unended_line = line_number_;
   return line;
 }
 

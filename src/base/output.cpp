@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <utility>
 
+#include "base/abrupt_end.h"
 #include "base/error.h"
 
 namespace proflens {
@@ -15,8 +17,10 @@ namespace {
 
 constexpr mode_t new_file_mode = 0666;
 
-std::string staging_path_for(const std::string& path) {
-  return fmt::format("{}.{}.partial", path, getpid());
+std::string claim_staging_path(const std::string& path) {
+  std::string staging = fmt::format("{}.{}.partial", path, getpid());
+  remove_on_signal(staging);
+  return staging;
 }
 
 }  // namespace
@@ -32,11 +36,14 @@ Output& Output::operator=(Output&& other) noexcept {
 }
 
 Output::~Output() {
-  if (!staging_path_.empty()) unlink(staging_path_.c_str());
+  if (staging_path_.empty()) return;
+  unlink(staging_path_.c_str());
+  cancel_removal(staging_path_);
 }
 
 Output Output::open(const std::string& path) {
   namespace fs = std::filesystem;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   if (path.empty() || path == "-") {
     return Output(File(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output"));
   }
@@ -53,9 +60,9 @@ Output Output::open(const std::string& path) {
           ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
     }
     if (descriptor < 0) {
-      const std::string staging = staging_path_for(target);
-      descriptor = ::open(staging.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode);
-      if (descriptor >= 0) output.staging_path_ = staging;
+      output.staging_path_ = claim_staging_path(target);
+      descriptor = ::open(output.staging_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
+                          new_file_mode);
     }
   }
   if (descriptor < 0) throw Error::from_errno(path, "create");
@@ -80,16 +87,18 @@ void Output::commit() {
   if (!file_ || final_path_.empty()) return;
   if (staging_path_.empty()) {
     const std::string nameless = fmt::format("/proc/self/fd/{}", file_->descriptor());
-    const std::string staging = staging_path_for(final_path_);
-    if (linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, staging.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    staging_path_ = claim_staging_path(final_path_);
+    if (linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, staging_path_.c_str(), AT_SYMLINK_FOLLOW) !=
+        0) {
       throw Error::from_errno(file_->name(), "create");
     }
-    staging_path_ = staging;
   }
+  // A network file system may tell of a full disk only when a descriptor is closed.
+  if (close(dup(file_->descriptor())) != 0) throw Error::from_errno(file_->name(), "write");
   if (std::rename(staging_path_.c_str(), final_path_.c_str()) != 0) {
     throw Error::from_errno(file_->name(), "replace");
   }
-  staging_path_.clear();
+  cancel_removal(std::exchange(staging_path_, ""));
   final_path_.clear();
 }
 

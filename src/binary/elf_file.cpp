@@ -1,11 +1,13 @@
 #include "binary/elf_file.h"
 
 #include <gelf.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/cursor.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -35,15 +37,17 @@ std::string build_id_in_notes(std::string_view notes, std::endian order) {
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   const auto file = File::open_if_regular(path);
-  if (!file) return nullptr;
-  const uint64_t size = file->size();
-  // Writable, but private: libelf converts foreign headers and inflates sections in place.
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-                      file->descriptor(), 0);
-  if (memory == MAP_FAILED) return nullptr;
+  // The size comes first, since reading a file such as /proc/kmsg takes its content away.
+  const uint64_t size = file ? file->size() : 0;
+  std::array<char, SELFMAG> magic{};
+  if (!file || size < sizeof(Elf32_Ehdr) ||
+      pread(file->descriptor(), magic.data(), SELFMAG, 0) < 0 ||
+      std::string_view(magic.data(), SELFMAG) != ELFMAG) {
+    return nullptr;
+  }
   std::unique_ptr<ElfFile> elf(new ElfFile);
   elf->path_ = path;
-  elf->bytes_ = {static_cast<const char*>(memory), size};
+  elf->bytes_ = map_file(*file, 0, size);  // writable, as libelf needs it
   elf->mapped_ = true;
   return elf->parse() ? std::move(elf) : nullptr;
 }
@@ -64,7 +68,7 @@ std::unique_ptr<ElfFile> ElfFile::from_view(std::string_view bytes, std::string 
 }
 
 ElfFile::~ElfFile() {
-  if (mapped_) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  if (mapped_) unmap_file(bytes_);
 }
 
 bool ElfFile::parse() {

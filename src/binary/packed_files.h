@@ -13,7 +13,6 @@ namespace proflens {
 struct PackedFile {
   std::string name;        // for messages
   std::string_view bytes;  // in private, writable memory
-  int64_t modified_seconds = 0;
 };
 
 // The files that came with a recording in a bundle. Their keys are part of the bundle's format.

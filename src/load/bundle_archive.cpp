@@ -3,9 +3,10 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 #include "load/bundle_layout.h"
 
@@ -15,15 +16,43 @@ namespace {
 constexpr size_t tar_magic_offset = 257;
 constexpr std::string_view tar_magic = "ustar";
 
-using BundleMembers = std::map<std::string, PackedFile, std::less<>>;
+using BundleMembers = std::map<std::string, BundleMember, std::less<>>;
 
-BundleMembers list_members(std::string_view bytes, const std::string& file) {
+// Maps each member once, however many keys name it.
+class MappedMembers {
+ public:
+  MappedMembers() = default;
+  MappedMembers(const MappedMembers&) = delete;
+  MappedMembers& operator=(const MappedMembers&) = delete;
+  ~MappedMembers() {
+    for (const auto& [offset, bytes] : by_offset_) unmap_file(bytes);
+  }
+
+  PackedFile map(const File& archive, const BundleMember& member) {
+    std::string_view& bytes = by_offset_[member.offset];
+    if (bytes.empty()) bytes = map_file(archive, member.offset, member.size);
+    return {member.name, bytes};
+  }
+
+ private:
+  std::map<uint64_t, std::string_view> by_offset_;
+};
+
+bool stays_unmapped(std::string_view key) {
+  return key == bundle_layout::recording || key.starts_with(bundle_layout::recording_part) ||
+         key.starts_with(bundle_layout::named_binary) || key.starts_with(bundle_layout::named_map);
+}
+
+BundleMembers list_members(const File& bundle, const std::string& file) {
+  constexpr size_t block_bytes = 4096;
+  const uint64_t end = bundle.size();
+  lseek(bundle.descriptor(), 0, SEEK_SET);
   const std::unique_ptr<archive, decltype(&archive_read_free)> tar(archive_read_new(),
                                                                    archive_read_free);
   archive_read_support_format_tar(tar.get());
   BundleMembers members;
   archive_entry* entry = nullptr;
-  int status = archive_read_open_memory(tar.get(), bytes.data(), bytes.size());
+  int status = archive_read_open_fd(tar.get(), bundle.descriptor(), block_bytes);
   while (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
     status = archive_read_next_header(tar.get(), &entry);
     if (status != ARCHIVE_OK || archive_entry_filetype(entry) != AE_IFREG ||
@@ -35,11 +64,11 @@ BundleMembers list_members(std::string_view bytes, const std::string& file) {
     if (name.starts_with("./")) name.remove_prefix(2);
     const auto offset = static_cast<uint64_t>(archive_filter_bytes(tar.get(), 0));
     const auto size = static_cast<uint64_t>(archive_entry_size(entry));
-    if (offset > bytes.size() || size > bytes.size() - offset) {
-      throw Error::at_offset(file, bytes.size(), "the bundle is cut short, in " + printable(name));
+    if (offset > end || size > end - offset) {
+      throw Error::at_offset(file, end, "the bundle is cut short, in " + printable(name));
     }
-    members[std::string(name)] = {fmt::format("{}:{}", file, printable(name)),
-                                  bytes.substr(offset, size), archive_entry_mtime(entry)};
+    members[std::string(name)] = {fmt::format("{}:{}", file, printable(name)), offset, size,
+                                  archive_entry_mtime(entry)};
   }
   if (status != ARCHIVE_EOF) {
     const char* cause = archive_error_string(tar.get());
@@ -72,15 +101,12 @@ bool is_bundle(Input& input) {
 
 BundleArchive read_bundle_archive(Input& input) {
   const File& file = input.seekable();
-  const uint64_t size = file.size();
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-                      file.descriptor(), 0);
-  if (memory == MAP_FAILED) throw Error::from_errno(input.name(), "map");
+  const auto memory = std::make_shared<MappedMembers>();
   BundleArchive bundle;
   bundle.files.archive = input.name();
-  bundle.files.memory.reset(memory, [size](void* start) { munmap(start, size); });
+  bundle.files.memory = memory;
 
-  const BundleMembers members = list_members({static_cast<char*>(memory), size}, input.name());
+  const BundleMembers members = list_members(file, input.name());
   const auto index = members.find(bundle_layout::index_name);
   if (index == members.end()) {
     throw Error::in_file(input.name(),
@@ -88,7 +114,7 @@ BundleArchive read_bundle_archive(Input& input) {
                          "recording in it");
   }
   const std::string& index_name = index->second.name;
-  const auto lines = split(without_byte_order_mark(index->second.bytes), '\n');
+  const auto lines = split(without_byte_order_mark(memory->map(file, index->second).bytes), '\n');
   check_bundle_version(lines.at(0), index_name);
   for (size_t at = 1; at < lines.size(); ++at) {
     if (trim(lines[at]).empty()) continue;
@@ -100,11 +126,13 @@ BundleArchive read_bundle_archive(Input& input) {
     const std::string_view value = trim(lines[at].substr(tab + 1));
     if (key == bundle_layout::input_format || key == bundle_layout::text_base) {
       bundle.settings[key] = value;
-    } else if (const auto member = members.find(value); member != members.end()) {
-      bundle.files.by_key[key] = member->second;
-    } else {
+    } else if (const auto member = members.find(value); member == members.end()) {
       throw Error::at_line(index_name, at + 1,
                            fmt::format("the archive has no regular file {}", printable(value)));
+    } else if (stays_unmapped(key)) {
+      bundle.unmapped[key] = member->second;
+    } else {
+      bundle.files.by_key[key] = memory->map(file, member->second);
     }
   }
   return bundle;

@@ -8,18 +8,31 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/abrupt_end.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "load/bundle_archive.h"
+#include "binary/binary.h"
+#include "binary/program_text.h"
 #include "load/bundle_layout.h"
 
 namespace proflens {
 namespace {
 
-// The date of a recording is that of its file.
-void date_copy(const ScratchCopy& copy, const PackedFile& file) {
-  const std::array<timespec, 2> times{{{file.modified_seconds, 0}, {file.modified_seconds, 0}}};
+ScratchCopy copy_member(const File& bundle, const BundleMember& member) {
+  constexpr uint64_t chunk_bytes = uint64_t{256} << 10;
+  ScratchCopy copy("");
+  std::string chunk;
+  for (uint64_t at = 0; at < member.size; at += chunk.size()) {
+    chunk.resize(std::min(chunk_bytes, member.size - at));
+    if (bundle.read_at(member.offset + at, chunk) < chunk.size()) {
+      throw Error::at_offset(member.name, at, "the file shrank as it was read");
+    }
+    copy.file().write(chunk);
+  }
+  // The date of a recording is that of its file.
+  const std::array<timespec, 2> times{{{member.modified_seconds, 0}, {member.modified_seconds, 0}}};
   futimens(copy.file().descriptor(), times.data());
+  return copy;
 }
 
 }  // namespace
@@ -27,21 +40,24 @@ void date_copy(const ScratchCopy& copy, const PackedFile& file) {
 OpenedInput::LinkFolder::LinkFolder()
     : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / "proflens-XXXXXX")) {
   if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(path_, "create");
+  remove_on_signal(entries_.emplace_back(path_));
 }
 
 OpenedInput::LinkFolder::~LinkFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  for (const std::string& entry : entries_) cancel_removal(entry);
 }
 
 std::string OpenedInput::LinkFolder::add(const std::string& subfolder, std::string_view name,
-                                         const PackedFile& file) {
+                                         ScratchCopy copy) {
   const std::string folder = path_ + '/' + subfolder;
   std::string link = fmt::format("{}/{}", folder, name);
+  for (const std::string& entry : {folder, link}) remove_on_signal(entries_.emplace_back(entry));
   mkdir(folder.c_str(), S_IRWXU);
-  date_copy(copies_.emplace_back(file.bytes), file);
+  copies_.push_back(std::move(copy));
   if (symlink(copies_.back().path().c_str(), link.c_str()) != 0) {
-    throw Error::from_errno(file.name, "make a scratch copy");
+    throw Error::from_errno(link, "make a scratch copy");
   }
   return link;
 }
@@ -52,14 +68,14 @@ OpenedInput::OpenedInput(const std::string& path, std::string format, BinaryStor
 }
 
 std::string OpenedInput::link(const std::string& subfolder, std::string_view name,
-                              const PackedFile& file) {
+                              const BundleMember& member) {
   if (name.empty() || name == "." || name == ".." || contains(name, "/") ||
       name != printable(name)) {
     throw Error::in_file(packed_->archive,
                          fmt::format("'{}' in its index is not a file's name", printable(name)));
   }
   if (!links_) links_.emplace();
-  return links_->add(subfolder, name, file);
+  return links_->add(subfolder, name, copy_member(input_->seekable(), member));
 }
 
 void OpenedInput::open_bundle() {
@@ -74,13 +90,13 @@ void OpenedInput::open_bundle() {
   }
 
   std::string recording_folder;
-  for (const auto& entry : packed_->by_key) {
+  for (const auto& entry : bundle.unmapped) {
     const std::string& key = entry.first;
     const auto restore_flag = [&](std::string_view prefix, const char* subfolder,
                                   std::string& flag) {
       if (!key.starts_with(prefix) || !flag.empty()) return;
       flag = link(subfolder, base_name(key.substr(prefix.size())), entry.second);
-      packed_path_of_link_[flag] = key.substr(prefix.size());
+      named_by_link_[flag] = {key.substr(prefix.size()), entry.second.name};
     };
     restore_flag(bundle_layout::named_binary, "binary", paths.binary);
     restore_flag(bundle_layout::named_map, "map", paths.map);
@@ -91,9 +107,9 @@ void OpenedInput::open_bundle() {
   }
   binaries_ = &binaries_->add_bundle(std::move(paths));
 
-  if (const PackedFile* recording = packed_->find(std::string(bundle_layout::recording))) {
-    const ScratchCopy copy(recording->bytes);
-    date_copy(copy, *recording);
+  const auto recording = bundle.unmapped.find(std::string(bundle_layout::recording));
+  if (recording != bundle.unmapped.end()) {
+    const ScratchCopy copy = copy_member(input_->seekable(), recording->second);
     lseek(copy.file().descriptor(), 0, SEEK_SET);
     input_.emplace(File(fcntl(copy.file().descriptor(), F_DUPFD_CLOEXEC, 0), packed_->archive));
   } else if (!recording_folder.empty()) {
@@ -103,13 +119,23 @@ void OpenedInput::open_bundle() {
   }
 }
 
+// A histogram's functions are kept under its module's path, and so must move with it. Those of an
+// ELF file need not, since that is packed as a program too.
+void OpenedInput::rename_module(Module& module, const std::string& path) const {
+  const std::shared_ptr<const ProgramText> text = binaries_->open(module).files().text;
+  module.path = path;
+  if (text && (!text->elf || text->elf->path() != text->path)) binaries_->adopt(module, text);
+}
+
 void OpenedInput::restore_names(Profile& profile) const {
   if (!packed_) return;
   profile.origin.file = packed_->archive;
   for (Module& module : profile.modules) {
-    for (std::string* path : {&module.path, &module.symbol_file}) {
-      const auto original = packed_path_of_link_.find(*path);
-      if (original != packed_path_of_link_.end()) *path = original->second;
+    if (const auto named = named_by_link_.find(module.path); named != named_by_link_.end()) {
+      rename_module(module, named->second.path);
+    }
+    if (const auto named = named_by_link_.find(module.symbol_file); named != named_by_link_.end()) {
+      module.symbol_file = named->second.member;
     }
     // The names may be the profile's own, or from a file here. The code is still in the bundle.
     for (const char* role : {"symbols", "program", "debug"}) {

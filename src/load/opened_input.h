@@ -8,6 +8,7 @@
 #include "binary/binary_store.h"
 #include "binary/packed_files.h"
 #include "binary/scratch_copy.h"
+#include "load/bundle_archive.h"
 #include "model/profile.h"
 
 namespace proflens {
@@ -24,8 +25,8 @@ class OpenedInput {
   void restore_names(Profile& profile) const;
 
  private:
-  // Names for nameless copies, for readers that need paths. All that an abrupt end can leave behind
-  // is a folder of dead links.
+  // Names for nameless copies, for readers that need paths. All that SIGKILL can leave behind is a
+  // folder of dead links.
   class LinkFolder {
    public:
     LinkFolder();
@@ -33,22 +34,28 @@ class OpenedInput {
     LinkFolder& operator=(const LinkFolder&) = delete;
     ~LinkFolder();
 
-    std::string add(const std::string& subfolder, std::string_view name, const PackedFile& file);
+    std::string add(const std::string& subfolder, std::string_view name, ScratchCopy copy);
 
    private:
     std::string path_;
     std::deque<ScratchCopy> copies_;
+    std::vector<std::string> entries_;
   };
 
   void open_bundle();
-  std::string link(const std::string& subfolder, std::string_view name, const PackedFile& file);
+  std::string link(const std::string& subfolder, std::string_view name, const BundleMember& member);
+  void rename_module(Module& module, const std::string& path) const;
 
   std::optional<Input> input_;
   std::string format_;
   BinaryStore* binaries_;
   std::shared_ptr<const PackedFiles> packed_;
   std::optional<LinkFolder> links_;
-  std::map<std::string, std::string> packed_path_of_link_;
+  struct NamedFile {
+    std::string path;  // on the machine that packed it
+    std::string member;
+  };
+  std::map<std::string, NamedFile> named_by_link_;
 };
 
 }  // namespace proflens

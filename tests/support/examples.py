@@ -196,7 +196,9 @@ def elf_examples(folder):
     yield Example("elf", "mini", (folder / "a.so").read_bytes())
 
     for name, command in list(builds.items())[:4]:
-        yield Example("cfi", name, small_library(folder, *command, "-g0" if "64" not in name else "-g1"))
+        yield Example(
+            "cfi", name, small_library(folder, *command, "-g0" if "64" not in name else "-g1")
+        )
     yield Example("cfi", "no-index", small_library(folder, "gcc", "-Wl,--no-eh-frame-hdr"))
     yield Example("cfi", "expression", bytes.fromhex("7708 8000 3f1a 3b2a 3324 22 06 12 280100 96"))
 
@@ -207,7 +209,9 @@ def elf_examples(folder):
     for pc in 0x300, 0x380, 0x10004:
         registers = [0] * 6 + [0x7010, 0x7000, pc] + [0] * 11
         data.copied_stack(2, pc, registers, data.words(0x340, 0x7020, 0x7020, 0x360, 0, 0))
-    yield Example("perf", "copied", data.pipe_bytes(), {"program": library, "jit-1.dump": jit_dump()})
+    yield Example(
+        "perf", "copied", data.pipe_bytes(), {"program": library, "jit-1.dump": jit_dump()}
+    )
 
 
 def other_examples():
