@@ -70,6 +70,11 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
                     format.name));
   }
   ProfileOrSummary data = format.read(input, context);
+  if (input.unended_line != 0) {
+    context.diagnostics.warn(
+        fmt::format("{}: line {} has no line end, so the file may be cut short", input.name(),
+                    input.unended_line));
+  }
   if (auto* profile = std::get_if<Profile>(&data)) {
     profile->origin.file = input.name();
     profile->origin.format = format.name;

@@ -112,12 +112,14 @@ std::vector<MappingId> read_gperf_maps(std::string_view text, Profile& profile,
 }
 
 // "0x2a NAME", "0x2a NAME (FILE:LINE)" or "0x2a NAME (LIBRARY)".
-HashMap<uint64_t, LocationId> read_java_names(std::string_view text, ProfileBuilder& builder) {
+HashMap<uint64_t, LocationId> read_java_names(std::string_view text, const std::string& input_name,
+                                              ProfileBuilder& builder) {
   HashMap<uint64_t, LocationId> locations;
   for (std::string_view line : split(text, '\n')) {
     const auto address = parse_integer<uint64_t>(take_word(line), 16);
     if (!address) continue;
     std::string_view name = trim(line);
+    if (name.size() > limits::name_bytes) throw Error::in_file(input_name, name_too_long());
     std::string_view file;
     std::optional<int32_t> number;
     if (const size_t open = name.rfind(" (");
@@ -137,7 +139,7 @@ HashMap<uint64_t, LocationId> read_java_names(std::string_view text, ProfileBuil
 
 Match detect_gperftools(Input& input) { return gperf_header(input) ? Match::certain : Match::no; }
 
-ProfileOrSummary read_gperftools(Input& input, const ReadContext& /*context*/) {
+ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
   const auto header = gperf_header(input);
   if (!header)
     throw Error::at_offset(input.name(), 0, "not the header of a gperftools CPU profile");
@@ -147,6 +149,9 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& /*context*/) {
   if (header->period_us > UINT32_MAX) throw cursor.error("the sampling period is out of range");
   std::vector<GperfRecord> records = read_gperf_records(cursor, *header);
   const std::string_view trailer = cursor.take(cursor.remaining());
+  if (!trailer.empty() && !trailer.ends_with('\n')) {
+    reading.diagnostics.warn(input.name() + ": the text after the samples is cut short");
+  }
 
   Profile profile;
   ProfileBuilder builder(profile);
@@ -162,7 +167,7 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& /*context*/) {
   HashMap<uint64_t, LocationId> locations;
   std::vector<MappingId> mappings;
   if (header->is_java) {
-    locations = read_java_names(trailer, builder);
+    locations = read_java_names(trailer, input.name(), builder);
   } else {
     tidy_native_stacks(records);
     mappings = read_gperf_maps(trailer, profile, builder);
