@@ -134,6 +134,10 @@ std::string_view DebugSections::prepare(const Content& content) const {
   if (stored.size > limits::whole_input_bytes) {
     throw Error::in_file(content.label, "more than 4 GiB once decompressed");
   }
+  constexpr uint64_t best_ratio = 32768;  // zstd's, for one repeated byte
+  if (stored.size > best_ratio * stored.payload.size()) {
+    throw Error::in_file(content.label, "damaged compressed data");
+  }
   content.memory.reset(static_cast<char*>(std::malloc(stored.size + 1)));
   if (!content.memory) throw Error::in_file(content.label, "too large for memory");
   const std::span<char> bytes(content.memory.get(), stored.size);

@@ -88,7 +88,15 @@ Error DwarfHandle::error() const { return Error::in_file(file_name_, dwarf_errms
 
 std::string_view text_attribute(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr(&die, name, &attribute));
+  if (dwarf_attr(&die, name, &attribute) == nullptr) return {};
+  // libdw looks for the end of a string within the entry only when it has to step over it.
+  if (attribute.form == DW_FORM_string) {
+    Dwarf_Attribute absent;
+    dwarf_errno();
+    dwarf_attr(&die, DW_AT_hi_user, &absent);
+    if (dwarf_errno() != 0) return {};
+  }
+  const char* text = dwarf_formstring(&attribute);
   return text != nullptr ? text : "";
 }
 

@@ -88,16 +88,17 @@ std::vector<ArmMark> arm_marks(const ElfFile& file, uint64_t start, uint64_t end
   Cursor cursor(table->bytes, file.byte_order(), file.path(), table->file_offset);
   while (cursor.remaining() >= sizeof(Elf32_Sym)) {
     const Elf64_Sym symbol = read_elf_symbol(cursor, false);
-    if (symbol.st_value < start || symbol.st_value >= end ||
-        symbol.st_shndx >= file.sections().size() ||
+    const bool is_function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+    const uint64_t address = is_function ? symbol.st_value & ~uint64_t{1} : symbol.st_value;
+    if (address < start || address >= end || symbol.st_shndx >= file.sections().size() ||
         (file.sections()[symbol.st_shndx].flags & SHF_EXECINSTR) == 0) {
       continue;
     }
     const std::string_view name = file.string_at(table->link, symbol.st_name);
     if (is_mapping_symbol(name)) {
-      marks.push_back({symbol.st_value, name[1]});
-    } else if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
-      marks.push_back({symbol.st_value & ~uint64_t{1}, (symbol.st_value & 1) != 0 ? 't' : 'a'});
+      marks.push_back({address, name[1]});
+    } else if (is_function) {
+      marks.push_back({address, (symbol.st_value & 1) != 0 ? 't' : 'a'});
     }
   }
   std::ranges::stable_sort(marks, {}, &ArmMark::address);

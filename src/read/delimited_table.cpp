@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -120,8 +121,9 @@ DelimitedTable::DelimitedTable(Input& input, std::string_view key_column) : line
     header_ = table_header_in(*line, key_column).value_or(TableHeader{});
     header_line_ = *line;
   }
+  HashSet<std::string_view> seen;
   for (const std::string& name : header_.names) {
-    if (!name.empty() && std::ranges::count(header_.names, name) > 1) {
+    if (!name.empty() && !seen.insert(name).second) {
       throw error(fmt::format("the header has the column '{}' twice", name));
     }
   }

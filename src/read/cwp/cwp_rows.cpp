@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/limits.h"
 #include "model/cwp.h"
 #include "model/source_path.h"
+#include "read/input_limits.h"
 
 namespace proflens {
 namespace {
@@ -72,10 +72,7 @@ StringId CwpRows::file_id(std::string_view file) {
 }
 
 EntryId CwpRows::function(std::string_view name, std::string_view file) {
-  if (name.size() > limits::name_bytes) {
-    throw table_.error(
-        fmt::format("the name is longer than the limit of {} MiB", limits::name_bytes >> 20));
-  }
+  if (name.size() > limits::name_bytes) throw table_.error(name_too_long());
   const SummaryEntry entry{.name = summary_.strings.intern(name), .file = file_id(file)};
   const auto [id, is_new] = index_.add(entry.name, entry.file);
   if (is_new) summary_.entries.add(entry);

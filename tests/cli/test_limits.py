@@ -1,0 +1,180 @@
+"""Input past each limit of docs/limits.md is refused in little memory, and by name."""
+
+import json
+import lzma
+import os
+import struct
+import zlib
+
+import pytest
+from support import EXAMPLES, proflens, run, tool
+from support.constraints import demo_samples, skip_if_sanitized, within
+from support.formats import message, pprof_file, saved
+from support.perf_data import PerfData
+
+MIB, GIB = 2**20, 2**30
+LONG = "n" * (MIB + 1)
+GPERFTOOLS = struct.pack("<5Q", 0, 3, 0, 1000, 0)
+JAVA = struct.pack("<8Q", 0, 3, 1, 1000, 0, 0, 1, 0)
+V8 = '{"startTime": 0, "endTime": 1, "nodes": [%s]}'
+V8_NODE = '{"id": 1, "callFrame": {"functionName": "%s"}}'
+TOP = "1 of 1 total\nflat flat%% sum%% cum cum%%\n1 1%% 1%% 1 1%% %s\n"
+CWP = "function,inclusive_count\n"
+
+
+def zstd_bomb(head, byte, size):
+    """A frame of one plain block, then blocks of one repeated byte (RFC 8878)."""
+
+    def block(kind, length, content, last=0):
+        return (length << 3 | kind << 1 | last).to_bytes(3, "little") + content
+
+    blocks = (
+        block(0, len(head), head) + block(1, 2**17, byte) * (size >> 17) + block(0, 0, b"", 1)
+    )
+    return b"\x28\xb5\x2f\xfd\x00\x38" + blocks
+
+
+def refusal(path, *flags, megabytes=256):
+    result = within(megabytes, "top", path, *flags, code=1, timeout=20)
+    assert result.stdout == "" and path.name in result.stderr
+    return result.stderr
+
+
+def recording_of_events(count):
+    data = PerfData()
+    return data.pipe_bytes()[:16] + data.encode(64, data.attribute(data.events[0])) * count
+
+
+PAST_A_LIMIT = {
+    "content": (lambda: zstd_bomb(b'{"startTime": 0,', b" ", 4 * GIB), "limit of 4 GiB"),
+    "pprof field": (lambda: message((9, 1)) + b"\x12\xff\xff\xff\xff\x7f\0", "limit of 4 GiB"),
+    "zstd window": (lambda: b"\x28\xb5\x2f\xfd\x00\xa8" + bytes(9), "too much memory"),
+    "line": (lambda: zstd_bomb(b"a;b 1\n", b"a", GIB), "limit of 64 MiB"),
+    "folded name": (lambda: f"a 1\n{LONG} 1\n", "limit of 1 MiB"),
+    "pprof name": (lambda: pprof_file({LONG: [1]}), "limit of 1 MiB"),
+    "script name": (lambda: f"a 1 1.0: 1 cycles:\n\t10 {LONG} (/a)\n", "limit of 1 MiB"),
+    "callgrind name": (lambda: f"events: Ir\nfn={LONG}\n", "limit of 1 MiB"),
+    "V8 name": (lambda: V8 % (V8_NODE % LONG), "limit of 1 MiB"),
+    "CWP name": (lambda: f"{CWP}{LONG},1\n", "limit of 1 MiB"),
+    "opreport name": (lambda: f"samples % symbol name\n1 100 {LONG}\n", "limit of 1 MiB"),
+    "listing name": (lambda: TOP % LONG, "limit of 1 MiB"),
+    "Java name": (lambda: JAVA + f"0x1 {LONG}\n".encode(), "limit of 1 MiB"),
+    "folded depth": (lambda: "a 1\n" + "a;" * MIB + "a 1\n", "1048576 frames"),
+    "script depth": (lambda: "a 1 1.0: 1 cycles:\n" + "\t1 a (/a)\n" * (MIB + 1), "1048576 frames"),
+    "pprof depth": (lambda: message((9, 1), (2, message((1, bytes(MIB + 1))))), "1048576 frames"),
+    "gperftools depth": (lambda: GPERFTOOLS + struct.pack("<2Q", 1, 2**60), "1048576 frames"),
+    "events": (lambda: recording_of_events(65537), "limit of 65536"),
+    "weight": (lambda: f"{CWP}f,{2**62}\ng,{2**62}\n", "64 bits"),
+    "titles": (lambda: "title\n" * 100 + CWP + "f,1\n", "not a known kind"),
+    "columns": (lambda: CWP[:-1] + "".join(f",c{n}" for n in range(200_000)) + "\n", "no rows"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_past_a_limit(tmp_path, name):
+    skip_if_sanitized()
+    make, cause = PAST_A_LIMIT[name]
+    assert cause in refusal(saved(tmp_path, make()))
+
+
+def test_a_sum_of_weights(tmp_path):
+    assert "64 bits" in proflens("top", saved(tmp_path, f"a {2**62}\nb {2**62}\n"), code=1).stderr
+
+
+def test_a_large_file_is_not_read(tmp_path):
+    os.truncate(saved(tmp_path, GPERFTOOLS), 4 * GIB + 1)
+    assert "limit of 4 GiB" in refusal(tmp_path / "input")
+
+
+def test_a_large_section_of_a_recordings_header(tmp_path):
+    content = bytearray(PerfData().file_bytes())
+    content[32:40] = struct.pack("<Q", 257 * MIB)  # the size of the table of events
+    os.truncate(saved(tmp_path, bytes(content)), 300 * MIB)
+    assert "limit of 256 MiB" in refusal(tmp_path / "input")
+
+
+def test_large_content_within_the_limit(tmp_path):
+    node = '{"id": 1, "hitCount": 1, "callFrame": {"functionName": "f"}}'
+    path = saved(tmp_path, zstd_bomb((V8 % node).encode(), b" ", 80 * MIB))
+    assert proflens("convert", path, "--to=folded").stdout == "f 1000\n"
+    assert "out of memory" in within(64, "top", path, code=1).stderr
+
+
+def test_a_large_jit_map(tmp_path):
+    data = PerfData()
+    data.mmap(1, 7, 0x1000, 0x1000, "//anon")
+    data.sample(2, 7, 0x1000)
+    os.truncate(saved(tmp_path, "", "perf-7.map"), 4 * GIB + 1)
+    result = within(256, "top", data.write(tmp_path / "perf.data"), "--symfs", tmp_path, code=1)
+    assert "perf-7.map: the content is larger than the limit of 4 GiB" in result.stderr
+
+
+def demo_warnings(folder, *changes):
+    """With a copy of the demo program that objcopy has changed."""
+    run(tool("objcopy"), *changes, EXAMPLES / "demo", folder / "demo")
+    flags = "--lines", "--symfs", folder, "--debug-dir", folder, "-j1"
+    return within(256, "top", EXAMPLES / "demo.data", *flags).stderr
+
+
+def test_a_large_debug_section(tmp_path):
+    section = saved(tmp_path, b"ZLIB" + struct.pack(">Q", 4 * GIB + 1) + zlib.compress(b""))
+    plain = tmp_path / "plain"
+    run(tool("objcopy"), "-g", "--add-section", f".xdebug_info={section}", EXAMPLES / "demo", plain)
+    saved(tmp_path, plain.read_bytes().replace(b".xdebug_info", b".zdebug_info"), "demo")
+    plain.unlink()
+    flags = "--lines", "--symfs", tmp_path, "--debug-dir", tmp_path, "-j1"
+    assert "more than 4 GiB" in within(256, "top", EXAMPLES / "demo.data", *flags).stderr
+
+
+def test_large_mini_debug_info(tmp_path):
+    """An xz stream whose index says 2 GiB."""
+
+    def checked(data):
+        return data + struct.pack("<I", zlib.crc32(data))
+
+    index, footer = checked(b"\0\1\x10\x80\x80\x80\x80\x08"), checked(b"\2\0\0\0\0\4")
+    stream = lzma.compress(b"")[:12] + bytes(16) + index + footer[6:] + footer[:6] + b"YZ"
+    changes = "-S", "--add-section", f".gnu_debugdata={saved(tmp_path, stream)}"
+    assert "larger than the limit of 1 GiB" in demo_warnings(tmp_path, *changes)
+
+
+def test_deeply_nested_dwarf(tmp_path):
+    """A unit that covers all addresses, and namespaces within one another."""
+    abbreviations = bytes([1, 0x11, 1, 0x11, 1, 0x12, 1, 0, 0, 2, 0x39, 1, 0, 0, 0])
+    unit = struct.pack("<HIBBQQ", 4, 0, 8, 1, 1, 2**40) + b"\2" * 2100 + bytes(2101)
+    sections = {"abbrev": abbreviations, "info": struct.pack("<I", len(unit)) + unit}
+    changes = [f"--update-section=.debug_{k}={saved(tmp_path, v, k)}" for k, v in sections.items()]
+    assert "nested over 2000 deep" in demo_warnings(tmp_path, "-R.debug_aranges", *changes)
+
+
+@pytest.fixture(scope="module")
+def large_recording(tmp_path_factory):
+    """The same samples over and over, in both layouts; and their total period."""
+    skip_if_sanitized()
+    folder, data = tmp_path_factory.mktemp("large"), demo_samples(1000, depth=120)
+    data.records *= 70
+    data.write(folder / "file")
+    (folder / "pipe").write_bytes(data.pipe_bytes())
+    run(tool("zstd"), "-1", folder / "file", folder / "pipe")
+    data.records = data.compressed(81, piece=60_000)
+    data.write(folder / "perf -z")
+    proflens("pack", folder / "file", "-o", folder / "bundle")
+    yield folder, 70 * sum(1 + time % 9 for time in range(2, 1002))
+    for path in folder.iterdir():
+        path.unlink()
+
+
+@pytest.mark.parametrize(
+    "name", ["file", "file.zst", "pipe.zst", "perf -z", "bundle", "| file", "| pipe", "| pipe.zst"]
+)
+def test_a_recording_larger_than_the_memory_is_reported_whole(large_recording, name):
+    folder, period = large_recording
+    megabytes = 64
+    assert (folder / "file").stat().st_size > megabytes * MIB
+    piped = name.startswith("| ")
+    source = ["-"] if piped else [folder / name]
+    options = {"input": (folder / name[2:]).read_bytes() if piped else b""}
+    options["env"] = {"MALLOC_ARENA_MAX": "1"}  # each further one reserves 64 MiB of addresses
+    flags = "--format=json", "--nodefraction=0", "--jobs=2"
+    rows = json.loads(within(megabytes, "top", *source, *flags, **options).stdout)
+    assert sum(row["flat"] for row in rows) == period
