@@ -7,6 +7,7 @@ namespace proflens {
 
 std::vector<std::string> Diagnostics::take_messages() {
   const std::scoped_lock lock(mutex_);
+  std::ranges::sort(messages_);  // they come in the order of threads, and pages show them too
   return std::exchange(messages_, {});
 }
 

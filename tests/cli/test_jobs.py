@@ -1,0 +1,63 @@
+"""--jobs never changes a byte, on inputs large enough to be shared among threads."""
+
+import io
+import re
+import tarfile
+
+import pytest
+from support import EXAMPLES, proflens
+from support.constraints import demo_samples
+
+COMMANDS = [
+    "report A",
+    "report A --no-children --sort tid,srcline -g none",
+    "annotate A",
+    "script A",
+    "top A --lines",
+    "tree A",
+    "groups A",
+    "info A",
+    "flame A",
+    "html A",
+    "pack A -o -",
+    "convert A B B --to pprof",
+    "convert A --to folded",
+    "convert B --to speedscope",
+    "convert B --to callgrind",
+    "diff B A",
+    "cover --fleet A B DEMO --select 1",
+    "oprofile-top A",
+]
+SYMBOLS = ["--debug-dir", EXAMPLES, "--symfs", EXAMPLES]
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("jobs")
+    return {
+        "A": demo_samples(21_000, depth=4).write(folder / "a.data"),
+        "B": demo_samples(600, depth=6, seed=2).write(folder / "b.data"),
+        "DEMO": EXAMPLES / "demo.data",
+    }
+
+
+def without_dates(bundle):
+    with tarfile.open(fileobj=io.BytesIO(bundle)) as archive:
+        return [(member.name, archive.extractfile(member).read()) for member in archive]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_one_job_and_sixteen(inputs, command):
+    words = [inputs.get(word, word) for word in command.split()]
+    one, many = (proflens(*words, *SYMBOLS, "--jobs", jobs, text=False) for jobs in (1, 16))
+    content = without_dates if words[0] == "pack" else bytes
+    assert len(one.stdout) > 50
+    assert content(one.stdout) == content(many.stdout) and one.stderr == many.stderr
+
+
+def test_no_command_is_left_out():
+    names = set(re.findall(r"^  ([a-z-]+)  ", proflens("--help").stdout, re.MULTILINE))
+    untested = names - {command.split()[0] for command in COMMANDS}
+    untested -= {"fleet", "tui"}  # tests/fleet has the one; the other shows html's tree
+    assert "readprofile" in untested
+    assert not [name for name in untested if "--jobs" in proflens(name, "--help").stdout]
