@@ -127,7 +127,8 @@ void fuzz_symbol_list(const Case& input) {
   if (input.bytes.size() % 2 == 0) {
     open_program_text({.map = input.path}, "", "").function_at(0x1010);
   } else {
-    look_up(SymbolTable(kallsyms_symbols(input.bytes, input.bytes.size() % 4 == 1 ? "" : "[m]", "")));
+    look_up(
+        SymbolTable(kallsyms_symbols(input.bytes, input.bytes.size() % 4 == 1 ? "" : "[m]", "")));
   }
 }
 

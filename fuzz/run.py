@@ -20,6 +20,7 @@ WORK = ROOT / "build/fuzz/work"
 MOST_FAULTS = 8  # more are as a rule the same ones again
 # The targets limit an input's CPU time themselves, which a busy machine does not distort.
 FLAGS = ["-timeout=0", "-rss_limit_mb=2048", "-malloc_limit_mb=512", "-max_len=12000"]
+FLAGS += ["-print_final_stats=1", "-print_funcs=0", "-detect_leaks=0"]  # leaks still show at exit
 ENVIRONMENT = {
     "ASAN_OPTIONS": "quarantine_size_mb=32:malloc_context_size=0:handle_abort=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -48,7 +49,7 @@ def fuzz_until_fault(program: Path, target: str, seconds: float, tally: Tally) -
     corpus, faults, log = WORK / "corpus" / target, WORK / "faults" / target, WORK / f"{target}.log"
     for folder in corpus, faults:
         folder.mkdir(parents=True, exist_ok=True)
-    command = [str(program), *FLAGS, "-print_final_stats=1", f"-artifact_prefix={faults}/"]
+    command = [str(program), *FLAGS, f"-artifact_prefix={faults}/"]
     command += [str(corpus), str(WORK / "seeds" / target)]
     with log.open("wb") as output, tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | ENVIRONMENT | {"PROFLENS_FUZZ_TARGET": target, "TMPDIR": scratch}
