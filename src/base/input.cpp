@@ -19,14 +19,22 @@ constexpr size_t small_input_bytes = size_t{2} << 20;
 // Past this, a compressed file is measured before more memory is spent on it.
 constexpr size_t large_content_bytes = size_t{32} << 20;
 
-// Stands for a decompressor once all of the content has been produced.
+// Hands out content that was decompressed in one piece.
 class SpentDecompressor final : public Decompressor {
  public:
-  size_t run(std::string_view& input, std::span<char> /*output*/) override {
+  explicit SpentDecompressor(std::string content) : content_(std::move(content)) {}
+
+  size_t run(std::string_view& input, std::span<char> output) override {
     input = {};
-    return 0;
+    const size_t count = content_.copy(output.data(), output.size(), handed_out_);
+    handed_out_ += count;
+    return count;
   }
   bool complete() const override { return true; }
+
+ private:
+  std::string content_;
+  size_t handed_out_ = 0;
 };
 
 }  // namespace
@@ -43,8 +51,7 @@ Input::Input(File file)
   compressed_.resize(held + file_.size());
   compressed_.resize(held + read_file(std::span(compressed_).subspan(held)));
   if (auto content = gunzip_at_once(compressed_, small_input_bytes)) {
-    peeked_ = *std::move(content);
-    decompressor_ = std::make_unique<SpentDecompressor>();
+    decompressor_ = std::make_unique<SpentDecompressor>(*std::move(content));
   }
 }
 
