@@ -110,8 +110,9 @@ def test_a_large_jit_map(tmp_path):
 
 
 def demo_warnings(folder, *changes):
-    """With a copy of the demo program that objcopy has changed."""
-    run(tool("objcopy"), *changes, EXAMPLES / "demo", folder / "demo")
+    """With the folder's copy of the demo program, which objcopy makes if there are changes."""
+    if changes:
+        run(tool("objcopy"), *changes, EXAMPLES / "demo", folder / "demo")
     flags = "--lines", "--symfs", folder, "--debug-dir", folder, "-j1"
     return within(256, "top", EXAMPLES / "demo.data", *flags).stderr
 
@@ -122,8 +123,7 @@ def test_a_large_debug_section(tmp_path):
     run(tool("objcopy"), "-g", "--add-section", f".xdebug_info={section}", EXAMPLES / "demo", plain)
     saved(tmp_path, plain.read_bytes().replace(b".xdebug_info", b".zdebug_info"), "demo")
     plain.unlink()
-    flags = "--lines", "--symfs", tmp_path, "--debug-dir", tmp_path, "-j1"
-    assert "more than 4 GiB" in within(256, "top", EXAMPLES / "demo.data", *flags).stderr
+    assert "more than 4 GiB" in demo_warnings(tmp_path)
 
 
 def test_large_mini_debug_info(tmp_path):
@@ -141,7 +141,7 @@ def test_large_mini_debug_info(tmp_path):
 def test_deeply_nested_dwarf(tmp_path):
     """A unit that covers all addresses, and namespaces within one another."""
     abbreviations = bytes([1, 0x11, 1, 0x11, 1, 0x12, 1, 0, 0, 2, 0x39, 1, 0, 0, 0])
-    unit = struct.pack("<HIBBQQ", 4, 0, 8, 1, 1, 2**40) + b"\2" * 2100 + bytes(2101)
+    unit = struct.pack("<HIBBQQ", 4, 0, 8, 1, 0x401000, 2**40) + b"\2" * 2100 + bytes(2101)
     sections = {"abbrev": abbreviations, "info": struct.pack("<I", len(unit)) + unit}
     changes = [f"--update-section=.debug_{k}={saved(tmp_path, v, k)}" for k, v in sections.items()]
     assert "nested over 2000 deep" in demo_warnings(tmp_path, "-R.debug_aranges", *changes)
