@@ -1,7 +1,6 @@
 #include "analyze/path_explorer.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace proflens {
@@ -34,29 +33,22 @@ PathBranch::Member PathExplorer::subtree(PathId path) const {
   return {path, weights_.inclusive(path), base_ != nullptr ? base_->inclusive(path) : 0};
 }
 
-PathBranch::Member PathExplorer::tip(PathId path) const {
-  return {path, weights_.self(path), base_ != nullptr ? base_->self(path) : 0};
+PathBranch::Member PathExplorer::tip(TipId id) const {
+  return {tree_.tips[id], weights_.self(id), base_ != nullptr ? base_->self(id) : 0};
 }
 
 PathBranch PathExplorer::whole() const { return stacks_with(root_routine); }
 
 PathBranch PathExplorer::stacks_with(RoutineId routine) const {
   PathBranch branch{routine};
-  for (PathId path = root_path; index_of(path) < tree_.size();) {
-    if (tree_.routine[path] == routine) {
-      join_branch(branch, subtree(path));
-      path = tree_.end[path];
-    } else {
-      path = id_at<PathId>(index_of(path) + 1);
-    }
-  }
+  for (const PathId path : tree_.outermost(routine)) join_branch(branch, subtree(path));
   return branch;
 }
 
 PathBranch PathExplorer::stacks_ending_in(RoutineId routine) const {
   PathBranch branch{routine};
-  for (const PathId path : tree_.routine.ids()) {
-    if (tree_.routine[path] == routine) join_branch(branch, tip(path));
+  for (const TipId id : tree_.tips.ids()) {
+    if (tree_.routine[tree_.tips[id]] == routine) join_branch(branch, tip(id));
   }
   return branch;
 }
@@ -75,25 +67,28 @@ void PathExplorer::for_each_step(const PathBranch& branch, Toward toward,
       }
     }
   } else if (branch.routine == root_routine) {
-    for (const PathId path : tree_.routine.ids()) offer(tip(path));
+    for (const TipId id : tree_.tips.ids()) offer(tip(id));
   } else {
-    for (const auto& [path, weight, base] : branch.members)
-      offer({tree_.parent[path], weight, base});
+    // Loads are asked for early, since each member lies in another part of the tree.
+    constexpr size_t ahead = 16;
+    const std::vector<PathBranch::Member>& members = branch.members;
+    for (size_t at = 0; at < members.size(); ++at) {
+      const PathId later = members[std::min(at + ahead, members.size() - 1)].path;
+      __builtin_prefetch(&tree_.parent[later]);
+      __builtin_prefetch(&tree_.routine[later]);
+      offer({tree_.parent[members[at].path], members[at].weight, members[at].base});
+    }
   }
 }
 
 std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward toward,
                                              Weight least) {
   std::vector<RoutineId> reached;
-  steps_.clear();
   for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-    steps_.emplace_back(tree_.routine[member.path], member);
-  });
-  for (const auto& [routine, member] : steps_) {
-    Tally& tally = tallies_[routine];
-    if (tally.members++ == 0) reached.push_back(routine);
+    Tally& tally = tallies_[tree_.routine[member.path]];
+    if (tally.members++ == 0) reached.push_back(tree_.routine[member.path]);
     tally.weight += member.weight;
-  }
+  });
   std::vector<PathBranch> children;
   for (const RoutineId routine : reached) {
     Tally& tally = tallies_[routine];
@@ -103,9 +98,11 @@ std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward to
     children.push_back({routine});
     children.back().members.reserve(tally.members);
   }
-  for (const auto& [routine, member] : steps_) {
-    const uint32_t child = tallies_[routine].child;
-    if (child != UINT32_MAX) join_branch(children[child], member);
+  if (!children.empty()) {
+    for_each_step(branch, toward, [&](const PathBranch::Member& member) {
+      const uint32_t child = tallies_[tree_.routine[member.path]].child;
+      if (child != UINT32_MAX) join_branch(children[child], member);
+    });
   }
   for (const RoutineId routine : reached) tallies_[routine] = {};
   sort_branches(children);

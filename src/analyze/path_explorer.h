@@ -2,7 +2,6 @@
 // expand it, each moves one step up or down, and they are partitioned by the routine they reach.
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "analyze/path_weights.h"
@@ -41,7 +40,7 @@ class PathExplorer {
 
  private:
   PathBranch::Member subtree(PathId path) const;
-  PathBranch::Member tip(PathId path) const;
+  PathBranch::Member tip(TipId id) const;
   template <class Visit>
   void for_each_step(const PathBranch& branch, Toward toward, const Visit& visit) const;
 
@@ -53,8 +52,8 @@ class PathExplorer {
   const PathTree& tree_;
   const PathWeights& weights_;
   const PathWeights* base_;
-  IdVector<RoutineId, Tally> tallies_;                           // blank between calls
-  std::vector<std::pair<RoutineId, PathBranch::Member>> steps_;  // kept for its memory
+  IdVector<RoutineId, Tally> tallies_;  // blank between calls
+
   bool has_left_out_ = false;
 };
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/hash.h"
-#include "model/profile_builder.h"
+#include "base/huge_pages.h"
 #include "model/units.h"
 
 namespace proflens {
@@ -53,9 +53,10 @@ std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>&
 }
 
 IdVector<ContextId, uint32_t> add_path_threads(const Profile& profile, PathProfile& paths) {
-  IdVector<ContextId, uint32_t> thread_of(profile.contexts.size());
+  IdVector<ContextId, uint32_t> thread_of(profile.contexts.size(), UINT32_MAX);
   HashMap<std::array<uint32_t, 2>, uint32_t> known;
   for (const Row& row : profile.rows) {
+    if (thread_of[row.context] != UINT32_MAX) continue;
     const Context& context = profile.contexts[row.context];
     // A thread that renames itself stays one thread.
     const StringId name = context.last_comm == StringId{} ? context.comm : context.last_comm;
@@ -120,8 +121,8 @@ bool are_alike_measures(const Measure& one, const Measure& other) {
 
 }  // namespace
 
-void finish_paths(const PathTreeBuilder& builder, PathProfile& paths) {
-  const IdVector<PathId, PathId> placed = builder.finish(paths.tree);
+void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs) {
+  const IdVector<PathId, PathId> placed = std::move(builder).finish(paths.tree, jobs);
   for (PathSeries& series : paths.series) {
     for (PathSample& sample : series.samples) sample.path = placed[sample.path];
   }
@@ -132,17 +133,27 @@ std::string PathThread::label() const {
   return fmt::format("{} ({})", name.empty() ? "thread" : name, tid);
 }
 
+RoutineId PathProfile::find(const Routine& alike) const {
+  const auto identity = [](const Routine& routine) {
+    return std::tie(routine.name, routine.module);
+  };
+  const auto found =
+      std::ranges::lower_bound(routines.begin() + 1, routines.end(), identity(alike), {}, identity);
+  if (found == routines.end() || identity(*found) != identity(alike)) return root_routine;
+  return id_at<RoutineId>(found - routines.begin());
+}
+
 PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
   PathProfile paths{.file = profile.origin.file,
                     .has_callers = profile.origin.has_stacks,
                     .series = series_to_offer(profile)};
   paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
-  PathTreeBuilder builder;
-  const IdVector<StackId, PathId> path_of = builder.add_stacks(profile, paths.routine_of, jobs);
+  PathTreeBuilder builder(paths.routines.size());
+  const IdVector<StackId, PathId> path_of = builder.add_stacks(profile, paths.routine_of);
   const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
   for (PathSeries& series : paths.series) {
-    if (profile.events.size() == 1) series.samples.reserve(profile.rows.size());
+    if (profile.events.size() == 1) reserve_in_huge_pages(series.samples, profile.rows.size());
     for (const RowId id : profile.rows.ids()) {
       const Row& row = profile.rows[id];
       const Context& context = profile.contexts[row.context];
@@ -151,58 +162,7 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
       series.samples.push_back({path_of[row.stack], thread_of[row.context], context.time, weight});
     }
   }
-  finish_paths(builder, paths);
-  return paths;
-}
-
-Profile listing_as_profile(const Summary& summary) {
-  Profile profile;
-  profile.origin = {.file = summary.file, .format = summary.format};
-  ProfileBuilder builder(profile);
-  builder.add_measure(summary.measure);
-  const ContextId context = builder.context({});
-  Weight listed = 0;
-  for (const SummaryEntry& entry : summary.entries) {
-    const std::string module(summary.strings[entry.module]);
-    const ModuleKind kind = entry.in_kernel ? ModuleKind::kernel : ModuleKind::user;
-    // Not through the builder, so that functions keep the ids of their entries.
-    const Frame frame{profile.functions.add(
-        {.name = profile.strings.intern(summary.strings[entry.name]),
-         .file = profile.strings.intern(summary.strings[entry.file]),
-         .module = module.empty()
-                       ? unknown_module
-                       : builder.module({.path = module, .name = module, .kind = kind})})};
-    if (entry.self == 0) continue;
-    const LocationId location = builder.location({}, {&frame, 1});
-    builder.add_row(profile.stacks.intern({&location, 1}), context, {&entry.self, 1});
-    add_weight(listed, entry.self);
-  }
-  profile.events.resize(1);
-  profile.events.front().filtered_out.assign(1, summary.total - listed);
-  return profile;
-}
-
-PathProfile path_profile(const Summary& summary) {
-  if (!summary.has_self && !summary.has_inclusive) {
-    throw Error::in_file(summary.file, "it has calls, but no weights of functions to show");
-  }
-  PathProfile paths = path_profile(listing_as_profile(summary), 1);
-  const auto routine_of = [&](EntryId id) {
-    return paths.routine_of[id_at<FunctionId>(index_of(id))];
-  };
-  paths.is_listing = true;
-  paths.has_self = summary.has_self;
-  paths.has_callers = summary.has_inclusive;
-  PathSeries& series = paths.series[0];
-  if (summary.has_inclusive) {
-    series.listed_inclusive.resize(paths.routines.size());
-    for (const EntryId id : summary.entries.ids()) {
-      add_weight(series.listed_inclusive[routine_of(id)], summary.entries[id].inclusive);
-    }
-  }
-  for (const SummaryCall& call : summary.calls) {
-    series.listed_calls.push_back({routine_of(call.caller), routine_of(call.callee), call.weight});
-  }
+  finish_paths(std::move(builder), paths, jobs);
   return paths;
 }
 
@@ -215,7 +175,7 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
   }
   PathProfile paths{.file = profiles[0]->origin.file, .threads = {PathThread{}}};
   const std::vector<RoutinesOfFunctions> routines = add_routines(profiles, false, paths);
-  PathTreeBuilder builder;
+  PathTreeBuilder builder(paths.routines.size());
   size_t next = 0;
   for (const PathSide& side : sides) {
     const Profile& first = *side.profiles[0];
@@ -224,7 +184,7 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     for (const Profile* profile : side.profiles) {
       refuse_negative_weights(*profile);
       paths.has_callers |= profile->origin.has_stacks;
-      const auto path_of = builder.add_stacks(*profile, routines[next++], jobs);
+      const auto path_of = builder.add_stacks(*profile, routines[next++]);
       const Measure measure = empty_series(*profile, EventId{}, profile->measure).measure;
       if (units_per_path_weight(measure) != units_per_path_weight(series.measure)) {
         throw Error::in_file(profile->origin.file, "its unit is not that of " + first.origin.file);
@@ -237,7 +197,7 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     }
     paths.series.push_back(std::move(series));
   }
-  finish_paths(builder, paths);
+  finish_paths(std::move(builder), paths, jobs);
   const bool alike = are_alike_measures(paths.series[0].measure, paths.series[1].measure);
   paths.comparison = by_share || !alike ? PathComparison::by_share : PathComparison::by_weight;
   return paths;

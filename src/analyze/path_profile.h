@@ -67,6 +67,9 @@ struct PathProfile {
   PathTree tree;
   std::vector<PathThread> threads;
   std::vector<PathSeries> series;  // the first is the one to show
+
+  // The routine of that name and module, or else the root.
+  RoutineId find(const Routine& alike) const;
 };
 
 // All throw if the chosen weights are negative, since those have no width.
@@ -89,7 +92,7 @@ double base_factor(const PathProfile& paths);
 double units_per_path_weight(const Measure& measure);
 
 // Installs the builder's tree, and renumbers the samples, which have its provisional ids.
-void finish_paths(const PathTreeBuilder& builder, PathProfile& paths);
+void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs);
 
 // The self weights of a listing, as stacks of one frame.
 Profile listing_as_profile(const Summary& summary);

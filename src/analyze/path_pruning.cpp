@@ -38,24 +38,25 @@ PathProfile prune_paths(const PathProfile& paths, double share) {
   PathProfile pruned = paths;
   const RoutineId gap = pruned.routines.add({.name = "[pruned]"});
 
-  PathTreeBuilder builder;
-  // A kept path's new id; for any other, that of its last kept ancestor.
-  IdVector<PathId, PathId> anchor(tree.size(), root_path);
   const auto is_kept = [&](PathId path) { return path == root_path || shares[path] > share; };
-  for (const PathId path : tree.routine.ids()) {
-    if (path == root_path) continue;
-    const PathId above = anchor[tree.parent[path]];
-    anchor[path] = is_kept(path) ? builder.child(above, tree.routine[path]) : above;
+  PathTreeBuilder builder(pruned.routines.size());
+  IdVector<TipId, PathId> moved;
+  std::vector<RoutineId> chain;
+  for (const PathId tip : tree.tips) {
+    chain.clear();
+    for (PathId path = tip; path != root_path; path = tree.parent[path]) {
+      if (path == tip || is_kept(path)) {
+        chain.push_back(tree.routine[path]);
+      } else if (chain.back() != gap) {
+        chain.push_back(gap);
+      }
+    }
+    moved.add(builder.add_chain(chain));
   }
   for (PathSeries& series : pruned.series) {
-    for (PathSample& sample : series.samples) {
-      const PathId path = std::exchange(sample.path, anchor[sample.path]);
-      if (is_kept(path)) continue;
-      if (!is_kept(tree.parent[path])) sample.path = builder.child(sample.path, gap);
-      sample.path = builder.child(sample.path, tree.routine[path]);
-    }
+    for (PathSample& sample : series.samples) sample.path = moved[tree.next_tip[sample.path]];
   }
-  finish_paths(builder, pruned);
+  finish_paths(std::move(builder), pruned, 1);
 
   for (size_t index = 0; index < paths.series.size(); ++index) {
     auto& listed = pruned.series[index].listed_inclusive;

@@ -1,155 +1,170 @@
+// Once the stacks are in order, each adds one run of paths: those below what it shares with the
+// stack before it. The run's last path is a tip.
 #include "analyze/path_tree.h"
 
 #include <algorithm>
-#include <utility>
+#include <array>
+#include <functional>
 
-#include "base/hash.h"
+#include "base/huge_pages.h"
 #include "base/parallel.h"
 
 namespace proflens {
 namespace {
 
-// Merging the threads' tries is serial, so more of them would gain nothing.
-constexpr unsigned most_trie_parts = 4;
-
-// A compact table for the hot loop. A location with inlined frames has no_id.
-IdVector<LocationId, RoutineId> sole_routines(const Profile& profile,
-                                              const IdVector<FunctionId, RoutineId>& routines) {
-  IdVector<LocationId, RoutineId> sole;
-  for (const LocationId location : profile.locations.ids()) {
-    const auto frames = profile.frames_of(location);
-    sole.add(frames.size() == 1 ? routines[frames[0].function] : no_id<RoutineId>);
-  }
-  return sole;
-}
-
-}  // namespace
-
-// Most paths have one child, which usually lies next to them in memory. Only the later children
-// go through the hash table, whose cache misses would otherwise be the whole cost.
-class PathTreeBuilder::Trie {
+class PathColumns {
  public:
-  struct Node {
-    PathId parent;
-    RoutineId routine;
-    PathId first_child;  // the root stands for none
-  };
-  IdVector<PathId, Node> nodes{Node{root_path, root_routine, root_path}};
+  PathColumns(const CallChains& chains, const std::vector<uint32_t>& shared, PathTree& tree)
+      : chains_(chains), shared_(shared), tree_(tree) {}
 
-  PathId child(PathId parent, RoutineId routine) {
-    const PathId first = nodes[parent].first_child;
-    if (first != root_path && nodes[first].routine == routine) return first;
-    const auto next = id_at<PathId>(nodes.size());
-    if (first == root_path) {
-      nodes[parent].first_child = next;
-    } else {
-      const auto [found, is_new] =
-          later_children_.try_emplace(index_of(parent) << 32 | index_of(routine), next);
-      if (!is_new) return found->second;
+  // Must come first. Returns the tip of each chain.
+  IdVector<PathId, PathId> fill_tips() {
+    IdVector<PathId, PathId> placed(chains_.all.size());
+    tree_.tips.add(root_path);
+    for (size_t at = 0; at < shared_.size(); ++at) {
+      const CallChain& chain = chains_.all[at];
+      size_ += chain.size - shared_[at];
+      if (size_ >= UINT32_MAX) throw Error("the profile has more than 2^32 - 2 call paths");
+      if (chain.size > shared_[at]) tree_.tips.add(id_at<PathId>(size_ - 1));
+      placed[id_at<PathId>(chain.number)] = tree_.tips.back();
     }
-    if (next == no_id<PathId>) throw Error("the profile has more than 2^32 - 1 call paths");
-    return nodes.add({parent, routine, root_path});
+    return placed;
   }
 
-  // A stack shares its outer frames with the one before it more often than not.
-  template <class Step>
-  PathId add_stack(Stack stack, const Step& step) {
-    auto frame =
-        std::mismatch(stack.rbegin(), stack.rend(), previous_.rbegin(), previous_.rend()).first;
-    size_t depth = frame - stack.rbegin();
-    if (trail_.size() <= stack.size()) trail_.resize(stack.size() + 1);
-    PathId path = trail_[depth];
-    for (; frame != stack.rend(); ++frame) trail_[++depth] = path = step(path, *frame);
-    previous_ = stack;
-    return path;
+  void fill_routines() const {
+    constexpr size_t ahead = 12;
+    RoutineId* next = make_room(tree_.routine, size_) + 1;
+    for (size_t at = 0; at < shared_.size(); ++at) {
+      if (at + ahead < shared_.size()) {
+        const CallChain& later = chains_.all[at + ahead];
+        if (later.size > shared_[at + ahead]) {
+          __builtin_prefetch(&later.step(shared_[at + ahead]));
+          __builtin_prefetch(&later.step(later.size - 1));
+        }
+      }
+      const CallChain chain = chains_.all[at];
+      for (size_t depth = shared_[at]; depth < chain.size; ++depth) {
+        *next++ = chains_.routine_at(chain, depth);
+      }
+    }
   }
 
-  void forget_previous_stack() { previous_ = {}; }
-
-  IdVector<PathId, PathId> absorb(const Trie& other) {
-    IdVector<PathId, PathId> ours(other.nodes.size(), root_path);
-    for (size_t index = 1; index < other.nodes.size(); ++index) {
-      const Node& node = other.nodes[id_at<PathId>(index)];
-      ours[id_at<PathId>(index)] = child(ours[node.parent], node.routine);
+  void fill_links() const {
+    make_room(tree_.parent, size_);
+    make_room(tree_.end, size_);
+    std::vector<PathId> trail{root_path};  // the current path's ancestors, and itself
+    size_t next = 1;
+    const auto climb_to = [&](size_t length) {
+      for (; trail.size() > length; trail.pop_back()) tree_.end[trail.back()] = id_at<PathId>(next);
+    };
+    for (size_t at = 0; at < shared_.size(); ++at) {
+      climb_to(shared_[at] + 1);
+      while (trail.size() <= chains_.all[at].size) {
+        tree_.parent[id_at<PathId>(next)] = trail.back();
+        trail.push_back(id_at<PathId>(next++));
+      }
     }
-    return ours;
+    climb_to(0);
+  }
+
+  void fill_next_tips() const {
+    // Marks and a running sum, since the end of a run cannot be predicted.
+    make_room(tree_.next_tip, size_ + 1);
+    for (const PathId tip : tree_.tips) tree_.next_tip[id_at<PathId>(index_of(tip) + 1)] = TipId{1};
+    size_t passed = 0;
+    for (TipId& tip : tree_.next_tip) tip = id_at<TipId>(passed += index_of(tip));
   }
 
  private:
-  HashMap<uint64_t, PathId> later_children_;
-  Stack previous_;
-  std::vector<PathId> trail_;  // the previous stack's path at each depth
-};
-
-PathTreeBuilder::PathTreeBuilder() : trie_(std::make_unique<Trie>()) {}
-PathTreeBuilder::~PathTreeBuilder() = default;
-
-PathId PathTreeBuilder::child(PathId parent, RoutineId routine) {
-  return trie_->child(parent, routine);
-}
-
-IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
-    const Profile& profile, const IdVector<FunctionId, RoutineId>& routines, unsigned jobs) {
-  const IdVector<LocationId, RoutineId> sole = sole_routines(profile, routines);
-  IdVector<StackId, PathId> paths(profile.stacks.size(), root_path);
-  IdVector<StackId, uint8_t> seen(profile.stacks.size());
-  std::vector<StackId> used;
-  for (const Row& row : profile.rows) {
-    if (std::exchange(seen[row.stack], 1) == 0) used.push_back(row.stack);
+  template <class Id>
+  static Id* make_room(std::vector<Id>& column, size_t size) {
+    reserve_in_huge_pages(column, size);
+    column.resize(size);
+    return column.data();
   }
 
-  const unsigned parts = std::min(jobs, most_trie_parts);
-  std::vector<Trie> tries(parts);
-  std::vector<std::span<const StackId>> shares(parts);
-  parallel_ranges(parts, used.size(), [&](size_t part, size_t begin, size_t end) {
-    Trie trie = std::move(part == 0 ? *trie_ : tries[part]);  // on this thread's own cache lines
-    const auto step = [&](PathId path, LocationId location) {
-      if (sole[location] != no_id<RoutineId>) return trie.child(path, sole[location]);
-      const auto frames = profile.frames_of(location);
-      for (size_t at = frames.size(); at-- > 0;) {
-        path = trie.child(path, routines[frames[at].function]);
-      }
-      return path;
-    };
-    shares[part] = std::span(used).subspan(begin, end - begin);
-    for (const StackId stack : shares[part]) {
-      paths[stack] = trie.add_stack(profile.stacks[stack], step);
-    }
-    trie.forget_previous_stack();
-    tries[part] = std::move(trie);
-  });
+  const CallChains& chains_;
+  const std::vector<uint32_t>& shared_;
+  PathTree& tree_;
+  size_t size_ = 1;
+};
 
-  *trie_ = std::move(tries[0]);
-  for (size_t part = 1; part < parts; ++part) {
-    const IdVector<PathId, PathId> merged = trie_->absorb(tries[part]);
-    for (const StackId stack : shares[part]) paths[stack] = merged[paths[stack]];
+}  // namespace
+
+std::vector<PathId> PathTree::outermost(RoutineId sought) const {
+  std::vector<PathId> paths;
+  for (auto at = routine.begin(); (at = std::find(at, routine.end(), sought)) != routine.end();) {
+    paths.push_back(id_at<PathId>(at - routine.begin()));
+    at = routine.begin() + static_cast<ptrdiff_t>(end[paths.back()]);
   }
   return paths;
 }
 
-IdVector<PathId, PathId> PathTreeBuilder::finish(PathTree& tree) const {
-  const auto& nodes = trie_->nodes;
-  // A node's entry is first the size of its subtree, then the place of its next child.
-  IdVector<PathId, uint32_t> span(nodes.size(), 1);
-  for (size_t index = nodes.size() - 1; index > 0; --index) {
-    span[nodes[id_at<PathId>(index)].parent] += span[id_at<PathId>(index)];
+// The first table is for copied chains, whose steps are their routines.
+PathTreeBuilder::PathTreeBuilder(size_t routine_count) {
+  for (const RoutineId id : IdRange<RoutineId>{routine_count}) chains_.routines.push_back(id);
+}
+
+PathId PathTreeBuilder::add(Stack steps, size_t table) {
+  const size_t number = chains_.all.size();
+  if (std::max(number, chains_.routines.size()) >= UINT32_MAX) {
+    throw Error("the profiles have more than 2^32 - 2 stacks or locations");
   }
-  IdVector<PathId, PathId> placed(nodes.size(), root_path);
-  tree.routine.assign(nodes.size(), root_routine);
-  tree.parent.assign(nodes.size(), root_path);
-  tree.end.assign(nodes.size(), id_at<PathId>(nodes.size()));
-  span[root_path] = 1;
-  for (size_t index = 1; index < nodes.size(); ++index) {
-    const auto node = id_at<PathId>(index);
-    const PathId parent = nodes[node].parent;
-    const uint32_t place = span[parent];
-    span[parent] += std::exchange(span[node], place + 1);
-    const PathId path = placed[node] = id_at<PathId>(place);
-    tree.routine[path] = nodes[node].routine;
-    tree.parent[path] = placed[parent];
-    tree.end[path] = id_at<PathId>(span[parent]);
+  chains_.all.push_back({steps.data() + steps.size(), static_cast<uint32_t>(steps.size()),
+                         static_cast<uint32_t>(table), static_cast<uint32_t>(number)});
+  return id_at<PathId>(number);
+}
+
+PathId PathTreeBuilder::add_chain(std::span<const RoutineId> leaf_first) {
+  steps_.clear();
+  for (const RoutineId routine : leaf_first) steps_.push_back(id_at<LocationId>(index_of(routine)));
+  return add(copies_.copy<LocationId>(steps_), 0);
+}
+
+IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
+    const Profile& profile, const IdVector<FunctionId, RoutineId>& routines) {
+  const size_t table = chains_.routines.size();
+  for (const LocationId id : profile.locations.ids()) {
+    chains_.routines.push_back(routines[profile.frames_of(id).front().function]);
   }
+  IdVector<StackId, uint8_t> is_used(profile.stacks.size());
+  for (const Row& row : profile.rows) is_used[row.stack] = 1;
+  if (chains_.all.empty()) reserve_in_huge_pages(chains_.all, profile.stacks.size());
+
+  const bool must_copy = has_inlined_frames(profile);
+  IdVector<StackId, PathId> paths(profile.stacks.size());
+  std::vector<RoutineId> chain;
+  for (const StackId id : profile.stacks.ids()) {
+    if (is_used[id] == 0) continue;
+    if (!must_copy) {
+      paths[id] = add(profile.stacks[id], table);
+      continue;
+    }
+    chain.clear();
+    for (const LocationId location : profile.stacks[id]) {
+      for (const Frame& frame : profile.frames_of(location)) {
+        chain.push_back(routines[frame.function]);
+      }
+    }
+    paths[id] = add_chain(chain);
+  }
+  return paths;
+}
+
+IdVector<PathId, PathId> PathTreeBuilder::finish(PathTree& tree, unsigned jobs) && {
+  const std::vector<uint32_t> shared = order_call_chains(chains_, jobs);
+  tree = {};
+  PathColumns columns(chains_, shared, tree);
+  IdVector<PathId, PathId> placed = columns.fill_tips();
+  constexpr std::array fills{&PathColumns::fill_links, &PathColumns::fill_routines,
+                             &PathColumns::fill_next_tips};
+  parallel_for(jobs, fills.size(), [&](size_t index) { std::invoke(fills.at(index), columns); });
   return placed;
+}
+
+bool has_inlined_frames(const Profile& profile) {
+  return std::ranges::any_of(profile.locations,
+                             [](const Location& location) { return location.frame_count > 1; });
 }
 
 }  // namespace proflens

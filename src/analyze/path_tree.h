@@ -3,16 +3,17 @@
 // interactive views can answer a key or a click without going back to the stacks.
 #pragma once
 
-#include <memory>
 #include <span>
+#include <vector>
 
+#include "analyze/path_order.h"
 #include "model/profile.h"
 
 namespace proflens {
 
-// A function as the visual views know it: see Routine.
-enum class RoutineId : uint32_t {};
 enum class PathId : uint32_t {};
+// The root, or a path on which a stack ends. Only those have weight of their own.
+enum class TipId : uint32_t {};
 
 inline constexpr PathId root_path{0};
 inline constexpr RoutineId root_routine{0};
@@ -20,28 +21,35 @@ inline constexpr RoutineId root_routine{0};
 struct PathTree {
   IdVector<PathId, RoutineId> routine;
   IdVector<PathId, PathId> parent;
-  IdVector<PathId, PathId> end;  // one past its last descendant
+  IdVector<PathId, PathId> end;      // one past its last descendant
+  IdVector<PathId, TipId> next_tip;  // itself, or the first after it; also for the root's end
+  IdVector<TipId, PathId> tips;      // ascending
 
   size_t size() const { return routine.size(); }
+  // The paths that end in a routine and have it nowhere above.
+  std::vector<PathId> outermost(RoutineId sought) const;
 };
 
 // Its ids are provisional until finish().
 class PathTreeBuilder {
  public:
-  PathTreeBuilder();
-  ~PathTreeBuilder();
+  explicit PathTreeBuilder(size_t routine_count);
 
-  PathId child(PathId parent, RoutineId routine);
-  // Returns where each stack ends. Stacks that no row has are left out.
+  PathId add_chain(std::span<const RoutineId> leaf_first);
+  // Stacks that no row has are left out. The profile must live until finish().
   IdVector<StackId, PathId> add_stacks(const Profile& profile,
-                                       const IdVector<FunctionId, RoutineId>& routines,
-                                       unsigned jobs);
+                                       const IdVector<FunctionId, RoutineId>& routines);
   // Fills `tree` and returns the final id of each provisional one.
-  IdVector<PathId, PathId> finish(PathTree& tree) const;
+  IdVector<PathId, PathId> finish(PathTree& tree, unsigned jobs) &&;
 
  private:
-  class Trie;
-  std::unique_ptr<Trie> trie_;
+  PathId add(Stack steps, size_t table);
+
+  CallChains chains_;
+  std::vector<LocationId> steps_;  // kept for its memory
+  Arena copies_;
 };
+
+bool has_inlined_frames(const Profile& profile);
 
 }  // namespace proflens

@@ -20,20 +20,25 @@ class PathWeights {
 
   const PathProfile& paths() const { return paths_; }
   const PathSeries& series() const { return *series_; }
-  Weight self(PathId path) const { return before_[index_of(path) + 1] - before_[index_of(path)]; }
-  Weight inclusive(PathId path) const {
-    return before_[index_of(paths_.tree.end[path])] - before_[index_of(path)];
+  Weight self(TipId tip) const { return before_[index_of(tip) + 1] - before_[index_of(tip)]; }
+  Weight self(PathId path) const {
+    return before(id_at<PathId>(index_of(path) + 1)) - before(path);
   }
+  Weight inclusive(PathId path) const { return before(paths_.tree.end[path]) - before(path); }
   // What percentages are of: the thread's weight, or the series' with what filters removed.
   Weight total() const { return one_thread_ ? before_.back() : series_->total; }
 
-  IdVector<RoutineId, RoutineWeight> by_routine() const;
+  IdVector<RoutineId, RoutineWeight> by_routine(unsigned jobs = 1) const;
 
  private:
+  Weight before(PathId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
+  struct Sum;
+  IdVector<RoutineId, Sum> inclusive_sums(size_t begin, size_t end) const;
+
   const PathProfile& paths_;
   const PathSeries* series_ = nullptr;
   bool one_thread_ = false;
-  std::vector<Weight> before_;  // the self weight of all paths with a lower id
+  std::vector<Weight> before_;  // the weight of all tips with a lower id
 };
 
 // The weight before, on paths that have none after.
