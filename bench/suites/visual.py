@@ -1,5 +1,6 @@
 """The flame graph, the page and the terminal browser, on the deep workload."""
 
+import contextlib
 import fcntl
 import json
 import math
@@ -11,6 +12,7 @@ import struct
 import subprocess
 import termios
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from measure import DATA, PROFLENS, ROOT, measure, print_heading, print_row, proflens, speedup
@@ -33,27 +35,46 @@ def seconds_until_drawn(terminal: int, start: float, patience: float) -> float:
     return drawn - start
 
 
-def time_browser(recording: Path, keys: list[str]) -> tuple[float, list[float]]:
+def wait_for_text(terminal: int, text: bytes) -> None:
+    screen = b""
+    while text not in screen:
+        screen += os.read(terminal, 1 << 16)
+
+
+@contextlib.contextmanager
+def browser(recording: Path) -> Iterator[tuple[int, float]]:
+    """Its terminal, and the seconds until its first screen."""
     start = time.perf_counter()
     child, terminal = pty.fork()
     if child == 0:
         fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
         words = [str(PROFLENS), "tui", str(recording)]
         os.execve(PROFLENS, words, os.environ | {"TERM": "xterm-256color"})
-    screen = b""
-    while b"Function" not in screen:
-        screen += os.read(terminal, 1 << 16)
-    first = time.perf_counter() - start
-    seconds_until_drawn(terminal, start, 0.05)
-    delays = []
-    for key in keys:
-        start = time.perf_counter()
-        os.write(terminal, key.encode())
-        delays.append(seconds_until_drawn(terminal, start, 0.5))
+    wait_for_text(terminal, b"Function")
+    yield terminal, time.perf_counter() - start
     os.write(terminal, b"\x03")
     os.waitpid(child, 0)
     os.close(terminal)
+
+
+def time_keys(recording: Path) -> tuple[float, list[float]]:
+    with browser(recording) as (terminal, first):
+        seconds_until_drawn(terminal, 0, 0.05)
+        delays = []
+        for key in KEYS:
+            start = time.perf_counter()
+            os.write(terminal, key.encode())
+            delays.append(seconds_until_drawn(terminal, start, 0.5))
     return first, delays
+
+
+def time_early_annotation(recording: Path) -> float:
+    """The addresses are read after the first screen, so an `a` at once has to wait for them."""
+    with browser(recording) as (terminal, _):
+        start = time.perf_counter()
+        os.write(terminal, b"sga")
+        wait_for_text(terminal, b"hottest")
+        return time.perf_counter() - start
 
 
 def print_limit(view: str, value: float, limit: float, unit: str, note: str = "") -> None:
@@ -83,7 +104,7 @@ def bench_page(recording: Path) -> None:
 
 def bench_terminal(recording: Path) -> None:
     report = proflens("report", recording, "--children", "-g", "none")
-    runs = [time_browser(recording, KEYS) for _ in range(3)]
+    runs = [time_keys(recording) for _ in range(3)]
     first = statistics.median(seconds for seconds, _ in runs)
     ratio = first / report.wall
     met = "yes" if ratio <= 1.5 else "NO"
@@ -92,6 +113,7 @@ def bench_terminal(recording: Path) -> None:
     slowest = sorted(zip(delays, KEYS), reverse=True)[:3]
     keys = ", ".join(f"{key!r} {delay:.0f}" for delay, key in slowest)
     print_limit(f"tui, slowest of {len(KEYS)} keys", max(delays), 50, "ms", f" ({keys})")
+    print_limit("tui, `a` at the first screen", 1000 * time_early_annotation(recording), 50, "ms")
 
 
 def main() -> None:

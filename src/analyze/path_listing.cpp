@@ -27,6 +27,7 @@ Profile listing_as_profile(const Summary& summary) {
     add_weight(listed, entry.self);
   }
   profile.events.resize(1);
+  profile.events.front().name = summary.measure.name;
   profile.events.front().filtered_out.assign(1, summary.total - listed);
   return profile;
 }

@@ -6,6 +6,20 @@
 #include "base/parallel.h"
 
 namespace proflens {
+namespace {
+
+// Samples are in no order, so the look-up of each one's tip is asked for early.
+template <class Visit>
+void for_each_sampled_tip(const PathTree& tree, const PathSeries& series, const Visit& visit) {
+  constexpr size_t ahead = 24;
+  const std::vector<PathSample>& samples = series.samples;
+  for (size_t at = 0; at < samples.size(); ++at) {
+    if (at + ahead < samples.size()) __builtin_prefetch(&tree.next_tip[samples[at + ahead].path]);
+    visit(samples[at], tree.next_tip[samples[at].path]);
+  }
+}
+
+}  // namespace
 
 PathWeights::PathWeights(const PathProfile& paths, size_t series, std::optional<uint32_t> thread)
     : paths_(paths) {
@@ -18,10 +32,9 @@ void PathWeights::select(size_t series, std::optional<uint32_t> thread) {
   one_thread_ = thread.has_value();
   const PathTree& tree = paths_.tree;
   before_.assign(tree.tips.size() + 1, 0);
-  for (const PathSample& sample : series_->samples) {
-    if (thread && sample.thread != *thread) continue;
-    before_[index_of(tree.next_tip[sample.path]) + 1] += sample.weight;
-  }
+  for_each_sampled_tip(tree, *series_, [&](const PathSample& sample, TipId tip) {
+    before_[index_of(tip) + 1] += !thread || sample.thread == *thread ? sample.weight : 0;
+  });
   std::partial_sum(before_.begin(), before_.end(), before_.begin());
 }
 
@@ -30,25 +43,32 @@ struct PathWeights::Sum {
   PathId counted_until{};
 };
 
+// Of the paths that lead to a range of tips and to no earlier one.
 IdVector<RoutineId, PathWeights::Sum> PathWeights::inclusive_sums(size_t begin, size_t end) const {
   const PathTree& tree = paths_.tree;
   IdVector<RoutineId, Sum> sums(paths_.routines.size());
-  for (auto above = id_at<PathId>(begin); above != root_path;) {
+  size_t next = begin == 0 ? 0 : index_of(tree.tips[id_at<TipId>(begin - 1)]) + 1;
+  for (auto above = id_at<PathId>(next); above != root_path;) {
     above = tree.parent[above];
     sums[tree.routine[above]].counted_until = tree.end[above];
   }
-  for (size_t index = begin; index < end;) {
-    const auto path = id_at<PathId>(index);
-    const Weight weight = inclusive(path);
-    if (weight == 0) [[unlikely]] {
-      index = index_of(tree.end[path]);
-      continue;
-    }
+  const auto count = [&](PathId path, Weight weight, PathId path_end) {
     // A mask, since a branch on recursion cannot be predicted.
     Sum& sum = sums[tree.routine[path]];
     sum.weight += weight & -static_cast<Weight>(path >= sum.counted_until);
-    sum.counted_until = std::max(sum.counted_until, tree.end[path]);
-    ++index;
+    sum.counted_until = std::max(sum.counted_until, path_end);
+  };
+  for (size_t tip = begin; tip < end; ++tip) {
+    const size_t past = index_of(tree.tips[id_at<TipId>(tip)]) + 1;
+    for (; next < past && index_of(tree.end[id_at<PathId>(next)]) != past; ++next) {
+      const auto path = id_at<PathId>(next);
+      count(path, before(tree.end[path]) - before_[tip], tree.end[path]);
+    }
+    // Most paths lead to this tip alone.
+    const Weight weight = self(id_at<TipId>(tip));
+    for (; weight != 0 && next < past; ++next)
+      count(id_at<PathId>(next), weight, id_at<PathId>(past));
+    next = past;
   }
   return sums;
 }
@@ -57,10 +77,11 @@ IdVector<RoutineId, RoutineWeight> PathWeights::by_routine(unsigned jobs) const 
   constexpr size_t paths_worth_a_part = size_t{1} << 18;
   const PathTree& tree = paths_.tree;
   // More parts than threads, since one thread's paths lie together.
-  const size_t parts = std::min(tree.size() / paths_worth_a_part + 1, size_t{4} * jobs);
+  const size_t tips = tree.tips.size();
+  const size_t parts = std::min({tree.size() / paths_worth_a_part + 1, size_t{4} * jobs, tips});
   std::vector<IdVector<RoutineId, Sum>> sums(parts);
   parallel_for(jobs, parts, [&](size_t part) {
-    sums[part] = inclusive_sums(tree.size() * part / parts, tree.size() * (part + 1) / parts);
+    sums[part] = inclusive_sums(tips * part / parts, tips * (part + 1) / parts);
   });
   IdVector<RoutineId, RoutineWeight> weights(paths_.routines.size());
   for (const auto& part : sums) {
@@ -93,9 +114,9 @@ std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& s
   for (const PathId path : tree.outermost(routine))
     std::fill(place(path), place(tree.end[path]), 1);
   std::vector<Weight> weights(paths.threads.size());
-  for (const PathSample& sample : series.samples) {
-    weights[sample.thread] += is_under[tree.next_tip[sample.path]] * sample.weight;
-  }
+  for_each_sampled_tip(tree, series, [&](const PathSample& sample, TipId tip) {
+    weights[sample.thread] += is_under[tip] * sample.weight;
+  });
   return weights;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/page_flags.h"
 
+#include "base/text.h"
 #include "cli/visual_input.h"
 #include "write/diff_report.h"
 #include "write/profile_page.h"
@@ -18,8 +19,11 @@ PathSide pooled_side(const std::string& name, const DiffPageSide& side) {
   return pooled;
 }
 
-std::string side_title(const DiffPageSide& side) {
-  const std::string& first = side.profiles[0].origin.file;
+// Folders are shown only where the files' names do not tell the sides apart.
+std::string side_title(const DiffPageSide& side, const DiffPageSide& opposite) {
+  std::string first = side.profiles[0].origin.file;
+  if (base_name(first) != base_name(opposite.profiles[0].origin.file))
+    first = std::string(base_name(first));
   const size_t others = side.profiles.size() - 1;
   return others == 0 ? first : fmt::format("{} and {} more", first, others);
 }
@@ -42,7 +46,7 @@ void save_page(const std::string& path, std::string_view text) {
 
 std::string diff_page_text(const Difference& difference, const DiffPageSide& before,
                            const DiffPageSide& after, unsigned jobs, Diagnostics& diagnostics) {
-  ProfilePage page{.title = side_title(before) + " → " + side_title(after),
+  ProfilePage page{.title = side_title(before, after) + " → " + side_title(after, before),
                    .paths = compared_path_profile(pooled_side("after", after),
                                                   pooled_side("before", before), true, jobs)};
   if (difference.has_absolute) page.paths.comparison = PathComparison::by_weight;

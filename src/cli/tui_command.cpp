@@ -1,7 +1,12 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
-#include "cli/visual_input.h"
+#include "cli/tui_input.h"
 #include "tui/browser.h"
 
 namespace proflens {
@@ -23,18 +28,22 @@ int run_tui(CommandLine& line, Console& console) {
   if (!console.out.is_terminal())
     throw UsageError("tui needs a terminal; for text, use report or top");
 
-  Loader loader(load, console.diagnostics);
-  VisualInput input = load_visual_input(loader, path, needs);
-  std::optional<RoutineAnnotator> annotator;
-  if (auto* profile = std::get_if<Profile>(&input.data)) {
-    annotator.emplace(*profile, input.paths, loader.binaries(), annotation);
-  }
-  setup.annotate = [&](size_t series, RoutineId routine) {
-    return annotator ? annotator->code_of(series, routine)
-                     : RoutineCode{.problem = "A listing has no addresses to annotate."};
-  };
+  TuiInput input(path, needs, load, annotation, console.diagnostics);
+  setup.jobs = load.jobs;
+  setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },
+                [&](size_t series, RoutineId routine) { return input.code_of(series, routine); }};
   setup.messages = messages_so_far(console.diagnostics);
-  browse(input.paths, setup);
+  browse(input.paths(), setup);
+  if (input.is_busy()) {
+    // A reader cannot be interrupted, and nobody wants its result any more.
+    for (const std::string& message : setup.messages) {
+      fmt::print(stderr, "proflens: ");
+      for (const std::string_view part : split(message, '\n'))
+        fmt::print(stderr, "{}\n", printable(part));
+    }
+    std::fflush(nullptr);
+    std::_Exit(exit_success);
+  }
   return exit_success;
 }
 

@@ -25,11 +25,11 @@ class Browser {
   }
 
   void run() {
-    while (true) {
-      draw(message_.empty() ? hints() : std::exchange(message_, ""));
-      const Key key = next_key(terminal_);
-      if (key == 'q') return;
+    draw_with_message();
+    setup_.code.prepare();
+    for (Key key = next_key(terminal_); key != 'q'; key = next_key(terminal_)) {
       press(key);
+      draw_with_message();
     }
   }
 
@@ -79,6 +79,8 @@ class Browser {
                 in_flame_ ? flame_.render(size, choice_) : functions_.render(size), bottom);
   }
 
+  void draw_with_message() { draw(message_.empty() ? hints() : std::exchange(message_, "")); }
+
   std::optional<RoutineId> chosen() {
     const auto routine = in_flame_ ? flame_.chosen() : functions_.chosen();
     if (!routine) message_ = "Move to a function first.";
@@ -86,7 +88,7 @@ class Browser {
   }
 
   void refresh() {
-    functions_.reweigh();
+    functions_.reweigh(setup_.jobs);
     functions_.list(choice_);
     flame_.reset(flame_toward_);
   }
@@ -192,7 +194,8 @@ class Browser {
   void annotate() {
     const auto routine = chosen();
     if (!routine) return;
-    const RoutineCode code = setup_.annotate(series_, *routine);
+    if (setup_.code.is_busy()) draw("Reading the addresses and the code...");
+    const RoutineCode code = setup_.code.of(series_, *routine);
     if (code.source.empty() && code.instructions.empty()) {
       message_ = code.problem;
     } else {

@@ -6,10 +6,17 @@
 
 namespace proflens {
 
+struct CodeSource {
+  std::function<void()> prepare;  // called after the first screen; must not wait
+  std::function<bool()> is_busy;
+  std::function<RoutineCode(size_t series, RoutineId)> of;
+};
+
 struct BrowserSetup {
   bool children = true;
+  unsigned jobs = 1;
   std::vector<std::string> messages;  // from loading
-  std::function<RoutineCode(size_t series, RoutineId)> annotate;
+  CodeSource code;
 };
 
 // Takes over the terminal until the user quits.

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text.h"
-
 namespace proflens {
 namespace {
 
@@ -20,7 +18,10 @@ ScreenSpan percent_span(Weight weight, Weight total) {
 }  // namespace
 
 bool FunctionChoice::passes_filter(const Routine& routine) const {
-  return contains(routine.name, filter) || contains(lower_case(routine.name), filter);
+  const auto is_alike = [](char letter, char typed) {
+    return letter == typed || (letter >= 'A' && letter <= 'Z' && letter + ('a' - 'A') == typed);
+  };
+  return filter.empty() || !std::ranges::search(routine.name, filter, is_alike).empty();
 }
 
 void FunctionPane::list(const FunctionChoice& choice) {

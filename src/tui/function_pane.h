@@ -15,7 +15,7 @@ struct FunctionChoice {
   std::string filter;
   std::optional<std::string> module;
 
-  // The filter is a part of the name, in any case unless it has a capital.
+  // The filter is a part of the name, in which a small letter also matches its capital.
   bool passes_filter(const Routine& routine) const;
 };
 
@@ -26,7 +26,7 @@ class FunctionPane {
       : weights_(weights), explorer_(explorer) {}
 
   // After the weights have changed; then list() again.
-  void reweigh() { by_routine_ = weights_.by_routine(); }
+  void reweigh(unsigned jobs) { by_routine_ = weights_.by_routine(jobs); }
   // Closes all trees. The cursor stays on its function, if that is still listed.
   void list(const FunctionChoice& choice);
   void press(Key key, int rows);

@@ -1,5 +1,8 @@
 #include "tui/terminal.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -29,6 +32,7 @@ struct InkStyle {
   short text = -1;
   short paper = -1;
   short paper_of_256 = paper;
+  short text_of_256 = 16;
 };
 
 // In the order of Ink. The papers are the nearest to those of write/flame_colors.cpp.
@@ -36,7 +40,7 @@ constexpr std::array<InkStyle, ink_count> ink_styles{{
     {A_NORMAL},
     {A_DIM},
     {A_REVERSE},
-    {A_REVERSE | A_BOLD},
+    {A_REVERSE | A_BOLD, COLOR_WHITE, COLOR_BLUE, 25, 231},
     {A_BOLD, COLOR_RED},
     {A_NORMAL, COLOR_GREEN},
     {A_NORMAL, COLOR_BLACK, COLOR_RED, 209},
@@ -84,8 +88,22 @@ struct Terminal::Session {
   FILE* keyboard = std::fopen("/dev/tty", "re");
   SCREEN* screen = nullptr;
   std::array<attr_t, ink_count> attributes{};
+  int errors = -1;  // standard error, while it is set aside
+
+  // Progress lines and child programs would write across the screen.
+  void silence_errors() {
+    const int nowhere = isatty(STDERR_FILENO) == 1 ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+    if (nowhere < 0) return;
+    errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (errors >= 0) dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+  }
 
   ~Session() {
+    if (errors >= 0) {
+      dup2(errors, STDERR_FILENO);
+      close(errors);
+    }
     if (screen != nullptr) {
       endwin();
       delscreen(screen);
@@ -101,6 +119,7 @@ Terminal::Terminal() : session_(std::make_unique<Session>()) {
   if (session_->screen == nullptr || tigetstr("cup") == nullptr) {
     throw Error("TERM names no terminal that can move its cursor; use `proflens report`");
   }
+  session_->silence_errors();
   raw();
   noecho();
   keypad(stdscr, true);
@@ -115,7 +134,7 @@ Terminal::Terminal() : session_(std::make_unique<Session>()) {
     session_->attributes.at(ink) = style.plain;
     if (!colored || style.text < 0) continue;
     const bool is_rich = COLORS >= 256 && style.paper >= 0;
-    init_pair(static_cast<short>(ink), is_rich ? short{16} : style.text,
+    init_pair(static_cast<short>(ink), is_rich ? style.text_of_256 : style.text,
               is_rich ? style.paper_of_256 : style.paper);
     session_->attributes.at(ink) = COLOR_PAIR(static_cast<int>(ink));
   }
@@ -150,8 +169,8 @@ Key Terminal::read_key() {
   if (kind == ERR) return errno == EINTR || errno == EILSEQ ? Key::unknown : Key::quit;
   if (kind == KEY_CODE_YES) return key_of_code(code);
   if (code == control_c) return Key::quit;
-  if (code == control_z)
-    kill(0, SIGTSTP);  // raw mode sends no signals; ncurses restores the screen
+  // Raw mode sends no signals. ncurses gives the terminal back, and later restores the screen.
+  if (code == control_z) kill(0, SIGTSTP);
   return code == '\b' || code == 0x7f ? Key::backspace : static_cast<Key>(code);
 }
 

@@ -36,8 +36,9 @@ Tint tint_of_hue(std::string name, uint32_t hue) {
 }  // namespace
 
 RoutineKind kind_of(const Routine& routine) {
-  if (is_kernel(routine.kind)) return RoutineKind::kernel;
-  if (routine.kind == ModuleKind::jit) return RoutineKind::jit;
+  // Folded stacks have no modules, but may mark their frames.
+  if (is_kernel(routine.kind) || routine.name.ends_with("_[k]")) return RoutineKind::kernel;
+  if (routine.kind == ModuleKind::jit || routine.name.ends_with("_[j]")) return RoutineKind::jit;
   if (routine.kind == ModuleKind::vdso) return RoutineKind::library;
   if (routine.kind == ModuleKind::user) {
     const bool is_shared = routine.module.ends_with(".so") || contains(routine.module, ".so.");

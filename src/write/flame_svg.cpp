@@ -23,16 +23,18 @@ constexpr double svg_frames_width = svg_width * 0.98;
 constexpr std::string_view flame_svg_style = R"(
 text { font: 12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; fill: #1b1f24 }
 .paper { fill: #fff }
+#subtitle, #details { opacity: 0.75 }
 #title { font-size: 15px; font-weight: bold }
 #reset, #search { fill: #2f6fb7; cursor: pointer }
 #frames g { cursor: pointer }
-#frames g:hover rect { stroke: #1b1f24; stroke-width: 1 }
-#frames rect { stroke: #fff; stroke-width: 0.4 }
+#frames g:hover rect { stroke: #1b1f24; stroke-width: 1; paint-order: normal }
+#frames rect { stroke: #fff; stroke-width: 0.6; paint-order: stroke }
 #frames text { fill: #111; transform: translate(3px, 12px) }
 .above rect, .faded rect { fill-opacity: 0.3 }
 .hidden { display: none }
 @media (prefers-color-scheme: dark) {
   text, #frames .above text, #frames .faded text { fill: #e6e9ed }
+  :root { background: #16191d }
   .paper { fill: #16191d }
   #frames rect { stroke: #16191d }
   #reset, #search { fill: #77aadd }

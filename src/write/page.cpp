@@ -34,6 +34,9 @@ std::string packed_payload(std::string_view bytes) {
 
 std::string page_text(std::string_view title, std::string_view style, std::string_view script,
                       std::string_view json, std::string_view numbers) {
+  std::string payload(json);
+  payload.resize(payload.size() / 8 * 8 + 7, ' ');  // so that the numbers are aligned
+  payload.append(1, '\0').append(numbers);
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
@@ -54,8 +57,7 @@ std::string page_text(std::string_view title, std::string_view style, std::strin
 </body>
 </html>
 )",
-                     markup_text(title), page_style, style,
-                     packed_payload(std::string(json).append(1, '\0').append(numbers)), script);
+                     markup_text(title), page_style, style, packed_payload(payload), script);
 }
 
 std::string page_table_json(const PageTable& table) {

@@ -9,7 +9,7 @@
 
 namespace proflens {
 
-// `json` and `numbers` are what readPayload() in web/src/payload.js returns.
+// `json` and `numbers` are what unpack() in web/src/payload.js returns.
 std::string page_text(std::string_view title, std::string_view style, std::string_view script,
                       std::string_view json, std::string_view numbers = {});
 

@@ -7,6 +7,7 @@
 #include "model/short_name.h"
 #include "model/units.h"
 #include "write/flame_colors.h"
+#include "write/page_columns.h"
 
 namespace proflens {
 
@@ -17,12 +18,6 @@ namespace {
 
 constexpr uint64_t most_page_ticks = 1000;
 constexpr size_t most_page_paths = 5'000'000;  // more would be slow to draw, however they compress
-
-struct PageClock {
-  uint64_t start = 0;
-  uint64_t step = 1;
-  uint64_t ticks = 1;
-};
 
 // Steps are 1, 2 or 5 times a power of ten, and times multiples of them, so that a range on the
 // page holds exactly the samples that --time does.
@@ -35,36 +30,6 @@ PageClock page_clock(TimeSpan span, uint64_t most_ticks) {
   }
 }
 
-void append_page_number(std::string& bytes, uint64_t number) {
-  for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
-  bytes += static_cast<char>(number);
-}
-
-// Column by column, which compresses best. web/src/tree.js reads them.
-std::string page_numbers(const PathProfile& paths, const PageClock& clock) {
-  const PathTree& tree = paths.tree;
-  std::string bytes;
-  for (const RoutineId routine : tree.routine) append_page_number(bytes, index_of(routine));
-  PathId previous = root_path;
-  for (const PathId path : tree.routine.ids()) {
-    uint64_t steps_up = 0;
-    for (; previous != tree.parent[path]; previous = tree.parent[previous]) ++steps_up;
-    append_page_number(bytes, steps_up);
-    previous = path;
-  }
-  for (const PathSeries& series : paths.series) {
-    const auto column = [&](auto&& value) {
-      for (const PathSample& sample : series.samples) append_page_number(bytes, value(sample));
-    };
-    size_t last = 0;
-    column([&](const auto& s) { return index_of(s.path) - std::exchange(last, index_of(s.path)); });
-    column([](const auto& s) { return s.thread; });
-    column([&](const auto& s) { return (s.time - clock.start) / clock.step; });
-    column([](const auto& s) { return s.weight; });
-  }
-  return bytes;
-}
-
 std::string page_series_json(const PathSeries& series) {
   const auto unit = find_scaled_unit(series.measure.unit);
   std::string_view dimension = "count";
@@ -74,10 +39,10 @@ std::string page_series_json(const PathSeries& series) {
                        index_of(call.callee), call.weight);
   };
   return fmt::format(
-      R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},"samples":{},)"
+      R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},)"
       R"("inclusive":{},"calls":{}}})",
       json_string(series.name), dimension, units_per_path_weight(series.measure), series.scale,
-      series.total, series.samples.size(),
+      series.total,
       json_list(series.listed_inclusive, [](Weight weight) { return std::to_string(weight); }),
       json_list(series.listed_calls, call_json));
 }
@@ -99,7 +64,8 @@ std::string page_tint_json(const Tint& tint) {
 
 // A ProfileData of web/src/types.js.
 std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
-                              const PageClock& clock, const std::vector<std::string>& notes) {
+                              const PageClock& clock, uint64_t depth,
+                              const std::vector<std::string>& notes) {
   const Tinting kinds = tint_by_kind(paths);
   const Tinting groups = page.groups ? tint_by_group(paths, *page.groups) : Tinting{};
   const auto routine_json = [&](RoutineId id) {
@@ -118,7 +84,7 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
   return fmt::format(
       R"({{"title":{},"notes":{},"comparison":"{}","listing":{},"self":{},"callers":{},"routines":{},)"
       R"("kinds":{},"groups":{},"changeColors":{},"colorByGroup":{},"threads":{},"time":{},)"
-      R"("paths":{},"series":{},"code":{},"tables":{}}})",
+      R"("depth":{},"series":{},"code":{},"tables":{}}})",
       json_string(page.title), json_list(notes, json_string),
       comparisons.at(static_cast<size_t>(paths.comparison)), paths.is_listing, paths.has_self,
       paths.has_callers, json_list(paths.routines.ids(), routine_json),
@@ -126,16 +92,17 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
       json_list(change_colors(), json_string), page.color_by_group,
       json_list(paths.threads,
                 [](const PathThread& thread) { return json_string(thread.label()); }),
-      time, paths.tree.size(), json_list(paths.series, page_series_json),
-      json_list(page.code, page_code_json), json_list(page.tables, page_table_json));
+      time, depth, json_list(paths.series, page_series_json), json_list(page.code, page_code_json),
+      json_list(page.tables, page_table_json));
 }
 
 std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t most_ticks,
                                   const std::vector<std::string>& notes) {
   const PageClock clock = page_clock(time_span_of(paths), most_ticks);
   bucket_path_samples(paths, clock.step);
+  const PageColumns columns = page_columns(paths, clock);
   return page_text(page.title, profile_page_style, profile_page_script,
-                   profile_page_json(page, paths, clock, notes), page_numbers(paths, clock));
+                   profile_page_json(page, paths, clock, columns.depth, notes), columns.bytes);
 }
 
 }  // namespace
@@ -161,8 +128,7 @@ std::string profile_page_text(const ProfilePage& page, size_t most_bytes) {
         fmt::format(
             "To keep this page small, call paths of up to {:.2g}% are cut to their last function, "
             "below [pruned]. Totals and self weights are exact, and so is the table's Total for "
-            "the "
-            "whole profile. Other inclusive weights and matches leave out what was cut.",
+            "the whole profile. Other inclusive weights and matches leave out what was cut.",
             100 * share));
     text = assemble_profile_page(page, paths, ticks, notes);
     if (text.size() <= most_bytes || kept == 0) return text;

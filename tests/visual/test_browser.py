@@ -12,7 +12,7 @@ def run_in_chromium(name, **variables):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("name", ["page", "svg", "compare"])
+@pytest.mark.parametrize("name", ["page", "svg", "compare", "tree"])
 def test_in_chromium(name):
     run_in_chromium(name)
 

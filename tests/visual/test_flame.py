@@ -118,6 +118,11 @@ def test_colours_follow_module_kinds_or_groups(tmp_path):
     assert warmth(boxes[("main", "schedule")]) > 0 == warmth(boxes[("main",)])
 
 
+def test_folded_stacks_may_mark_kernel_frames(tmp_path):
+    boxes = boxes_of(folded(tmp_path / "in", [(["main", "read_[k]"], 1)]))
+    assert warmth(boxes[("main",)]) > 0 > warmth(boxes[("main", "read_[k]")])
+
+
 def test_any_bytes_in_a_name_give_well_formed_xml(tmp_path):
     path = tmp_path / "in"
     path.write_bytes(b"a 1\n" * 2000 + b"\x1b[31m;\xff\xfe;\xef\xbf\xbf;" + "日本 900\n".encode())

@@ -1,64 +1,11 @@
-"""The terminal browser and the pager, driven in tmux."""
+"""The terminal browser, driven in tmux."""
 
+import collections
+import random
 import re
-import shlex
-import time
 
 import pytest
-from support import PROFLENS, SANITIZER_EXIT, proflens, run, tool
-
-RUNS = [
-    ("app 10/10", "cycles", 40, "main;parse;lex"),
-    ("app 10/10", "cycles", 10, "main;parse;parse;memcpy"),
-    ("app 10/10", "cycles", 30, "main;emit;memcpy"),
-    ("pool 10/11", "cycles", 20, "worker;lex"),
-    ("app 10/10", "faults", 3, "main;emit"),
-    ("app 10/10", "faults", 1, "main;parse"),
-]
-
-
-class Terminal:
-    """A tmux server of the test's own. After the command, its shell prints the exit code."""
-
-    def __init__(self, folder):
-        self.folder = folder
-
-    def tmux(self, *words, code=0):
-        options = ["-u", "-f", "/dev/null", "-S", self.folder / "tmux"]
-        return run(tool("tmux"), *options, *words, code=code, env={"LC_ALL": "C.UTF-8"}).stdout
-
-    def start(self, *words, before=""):
-        command = shlex.join(map(str, [PROFLENS, *words]))
-        checks = f"export ASAN_OPTIONS={SANITIZER_EXIT} UBSAN_OPTIONS={SANITIZER_EXIT}"
-        plain = "unset NO_COLOR PAGER PROFLENS_PAGER LESS; export TERM=tmux-256color; trap : INT"
-        script = f"{checks}; {plain}; {before} {command}; echo exit=$?; exec cat"
-        self.tmux("new-session", "-d", "-x", 100, "-y", 24, "-c", self.folder, "sh", "-c", script)
-
-    def expect(self, pattern, *keys, colors=False):
-        """Presses the keys, and returns the screen once it matches."""
-        if keys:
-            self.tmux("send-keys", *keys)
-        deadline = time.monotonic() + 30
-        while True:
-            screen = self.tmux("capture-pane", "-p", *(["-e"] if colors else []))
-            if re.search(pattern, screen, re.S):
-                return screen
-            assert time.monotonic() < deadline, f"no {pattern!r} in\n{screen}"
-            time.sleep(0.02)
-
-
-@pytest.fixture
-def terminal(tmp_path_factory):
-    terminal = Terminal(tmp_path_factory.mktemp("t"))  # a socket's path must be short
-    with open(terminal.folder / "app.txt", "w") as script:
-        for thread, event, period, stack in RUNS:
-            print(f"{thread} 1.000000: {period} {event}:", file=script)
-            for name in reversed(stack.split(";")):
-                module = "/lib/libc.so.6" if name == "memcpy" else "/bin/app"
-                print(f"\t{name.encode().hex()[:6]} {name} ({module})", file=script)
-            print(file=script)
-    yield terminal
-    terminal.tmux("kill-server", code=None)
+from support import proflens
 
 
 def rows_of(text):
@@ -169,33 +116,32 @@ def test_a_recording_is_annotated(terminal, two_loops):
     terminal.expect("filter: heavy", "q")
 
 
-def long_listing(terminal, lines):
-    (terminal.folder / "many").write_text("".join(f"name{n:05} 1\n" for n in range(lines)))
-    return "top", "many", "--nodecount", "0", "--nodefraction", "0"
+def test_control_z_gives_the_terminal_back_until_fg(terminal):
+    terminal.start("tui", "app.txt", before="set -m;", after="; echo stopped; read line; fg")
+    terminal.expect("q quit")
+    terminal.expect(r"main\n  \+ +50.00%  parse", "Enter")
+    assert "q quit" not in terminal.expect("stopped", "C-z")
+    assert terminal.tmux("display", "-p", "#{alternate_on}#{cursor_flag}") == "01\n"
+    terminal.expect(r"main\n  \+ +50.00%  parse.*q quit", "Enter")
+    terminal.expect(r"parse  app\n    \+ +40.00%  lex", "Down", "+")
+    terminal.expect("exit=0", "q")
 
 
-def test_only_long_text_is_paged(terminal):
-    terminal.start(*long_listing(terminal, 3), before="PAGER='sed s/name/paged/'")
-    terminal.expect("name00002.*exit=0")
+def test_sums_over_a_tree_that_threads_share(terminal):
+    pick = random.Random(1)
+    stacks = [pick.choices("abcdefgh", range(1, 9), k=pick.randint(1, 60)) for _ in range(12_000)]
+    (terminal.folder / "in").write_text("".join(f"{';'.join(each)} 1\n" for each in stacks))
+    terminal.start("tui", "in", "-j", 3)
+    rows = re.findall(r"([\d.]+)% +([\d.]+)%  (\w)", terminal.expect("q quit"))
+    inclusive = collections.Counter(name for stack in stacks for name in set(stack))
+    own = collections.Counter(stack[-1] for stack in stacks)
+    assert len(rows) == 8
+    for children, alone, name in rows:
+        expected = inclusive[name] / 120, own[name] / 120
+        assert (float(children), float(alone)) == pytest.approx(expected, abs=0.0051)
 
 
-@pytest.mark.parametrize(
-    "before, flags, expected",
-    [
-        ("PAGER='sed s/name/paged/'", [], "paged00099"),
-        ("PAGER='sed s/name/paged/' PROFLENS_PAGER=", [], "name00099"),
-        ("PAGER='sed s/name/paged/'", ["--no-pager"], "name00099"),
-        ("PAGER=no-such-pager", [], "name00099"),
-    ],
-)
-def test_the_choice_of_pager(terminal, before, flags, expected):
-    terminal.start(*flags, *long_listing(terminal, 100), before=before)
-    terminal.expect(f"{expected}.*exit=0")
-
-
-def test_leaving_less_early_is_no_error(terminal):
-    tool("less")
-    terminal.start(*long_listing(terminal, 8000))
-    assert "exit=" not in terminal.expect("name00010.*\n:")
-    terminal.tmux("send-keys", "C-c")
-    assert "proflens:" not in terminal.expect("exit=0", "q", "q")
+def test_a_recording_from_a_pipe_is_annotated(terminal, two_loops):
+    terminal.start("tui", "-", before=f"cat {two_loops} |")
+    terminal.expect("q quit")
+    terminal.expect("the heavy line", "/", "heavy", "Enter", "a")

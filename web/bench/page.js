@@ -6,6 +6,7 @@ import { launchChromium } from "../tests/chromium.js";
 
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
+await page.waitForTimeout(1500); // the browser is still starting, on the same cores
 await page.goto(pathToFileURL(process.argv[2]).href);
 await page.waitForSelector("body[data-ready]");
 
@@ -27,12 +28,14 @@ const times = await page.evaluate(async () => {
   };
   const canvas = /** @type {Element} */ (document.querySelector("#flame canvas"));
   const field = /** @type {HTMLInputElement} */ (document.querySelector("[type=search]"));
+  const status = /** @type {Element} */ (document.querySelector("#status"));
   const { left, top, width } = canvas.getBoundingClientRect();
   /** @param {number} row */
   const click = (row) => () => {
+    const before = status.textContent;
     const place = { clientX: left + width / 5, clientY: top + 19 * row + 9 };
     canvas.dispatchEvent(new MouseEvent("click", place));
-    if (!location.hash.includes("zoom=")) throw new Error("the click did not zoom");
+    if (status.textContent === before) throw new Error("the click did not zoom");
   };
   /** @param {string} key */
   const press = (key) => () => dispatchEvent(new KeyboardEvent("keydown", { key }));

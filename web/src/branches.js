@@ -1,8 +1,9 @@
 // Trees of callers and callees, made a level at a time as in src/analyze/path_explorer.h.
 
-/** @import { Weights } from "./tree.js" */
+/** @import { Weights } from "./weights.js" */
 
 /** @typedef {"callers" | "callees"} Toward */
+/** @typedef {(tip: number, depth: number, weight: number, other: number) => void} Step */
 
 export class Branch {
   /**
@@ -15,21 +16,22 @@ export class Branch {
     this.weight = 0;
     /** Its weight on the other side of a comparison. */
     this.other = 0;
-    /** @type {number[]} a path and its two weights, for each member */
+    /** @type {number[]} a tip, a depth and two weights, for each of its paths */
     this.members = [];
     /** @type {Branch[] | null} */
     this.children = null;
   }
 
-  /**
-   * @param {number} path
-   * @param {number} weight
-   * @param {number} other
-   */
-  join(path, weight, other) {
+  /** @type {Step} */
+  join(tip, depth, weight, other) {
     this.weight += weight;
     this.other += other;
-    this.members.push(path, weight, other);
+    this.members.push(tip, depth, weight, other);
+  }
+
+  /** One that can be expanded the other way. */
+  twin() {
+    return Object.assign(new Branch(this.routine, this.parent), this);
   }
 }
 
@@ -53,11 +55,9 @@ export class Explorer {
    * @param {number} routine
    */
   stacksWith(routine) {
-    const { tree, weights, other } = this;
     const branch = new Branch(routine, null);
-    for (let path = 0; (path = tree.routine.indexOf(routine, path)) >= 0; path = tree.end[path]) {
-      branch.join(path, weights.inclusive(path), other?.inclusive(path) ?? 0);
-    }
+    const marked = new Uint8Array(this.places.length).fill(1, routine, routine + 1);
+    this.tree.outermost(marked, this.weighing(branch.join.bind(branch)));
     return branch;
   }
 
@@ -86,41 +86,56 @@ export class Explorer {
     const { places, tree } = this;
     /** @type {Branch[]} */
     const children = [];
-    this.step(branch, (path, weight, other) => {
-      if (path === 0 || (weight === 0 && other === 0)) return;
-      const routine = tree.routine[path];
+    this.step(branch, (tip, depth, weight, other) => {
+      if (depth === 1) return;
+      const routine = tree.routineAt(tip, depth);
       places[routine] ||= children.push(new Branch(routine, branch));
-      children[places[routine] - 1].join(path, weight, other);
+      children[places[routine] - 1].join(tip, depth, weight, other);
     });
     for (const child of children) places[child.routine] = 0;
     branch.members = [];
-    branch.children = children
-      .filter((child) => child.weight > 0)
-      .sort((a, b) => b.weight - a.weight || a.routine - b.routine);
-    return branch.children;
+    if (children.length > 1) children.sort((a, b) => b.weight - a.weight || a.routine - b.routine);
+    while (children.at(-1)?.weight === 0) children.pop();
+    branch.children = children;
+    return children;
+  }
+
+  /**
+   * Passes on those ranges of tips that have weight.
+   * @param {Step} visit
+   * @returns {(tip: number, depth: number, end: number) => void}
+   */
+  weighing(visit) {
+    return (tip, depth, end) => {
+      const weight = this.weights.between(tip, end);
+      const other = this.other ? this.other.between(tip, end) : 0;
+      if (weight > 0 || other > 0) visit(tip, depth, weight, other);
+    };
   }
 
   /**
    * @param {Branch} branch
-   * @param {(path: number, weight: number, other: number) => void} visit
+   * @param {Step} visit
    */
   step({ routine, members }, visit) {
-    const { tree, weights, other } = this;
+    const tree = this.tree;
+    const { shared, after, fork } = tree;
+    const offer = this.weighing(visit);
     if (this.toward === "callers" && routine === 0) {
-      for (let path = 1; path < tree.size; path++) {
-        visit(path, weights.self(path), other?.self(path) ?? 0);
-      }
+      for (let tip = 1; tip < tree.tips; tip++) offer(tip, tree.depthOf(tip), tip + 1);
       return;
     }
-    for (let at = 0; at < members.length; at += 3) {
-      const path = members[at];
+    for (let at = 0; at < members.length; at += 4) {
+      const tip = members[at] | 0;
+      const depth = members[at + 1] | 0;
       if (this.toward === "callers") {
-        visit(tree.parent[path], members[at + 1], members[at + 2]);
+        const above = depth - 1 > shared[tip] ? tip : fork[tip];
+        visit(above, depth - 1, members[at + 2], members[at + 3]);
         continue;
       }
-      for (let child = path + 1; child < tree.end[path]; child = tree.end[child]) {
-        visit(child, weights.inclusive(child), other?.inclusive(child) ?? 0);
-      }
+      let next = tree.end(tip, depth + 1);
+      if (depth < tree.depthOf(tip)) offer(tip, depth + 1, next);
+      for (; shared[next] === depth; next = after[next]) offer(next, depth + 1, after[next]);
     }
   }
 }

@@ -1,10 +1,9 @@
 // The page of `proflens cover --html`.
 
 import { el, noteList, svg, themeButton } from "./dom.js";
-import { formatPercent } from "./format.js";
+import { formatPercent, roundStep } from "./format.js";
 import { start } from "./payload.js";
 import { plainTable } from "./table.js";
-import { roundStep } from "./timeline.js";
 
 /** @import { TableData } from "./types.js" */
 
@@ -25,11 +24,12 @@ const PLOT = { left: 48, right: 585, top: 14, bottom: 250 };
 function curveChart({ rows }, selection) {
   /** @param {unknown} count */
   const x = (count) => PLOT.left + ((PLOT.right - PLOT.left) * Number(count)) / rows.length;
+  const step = Math.min(25, roundStep(Math.max(1, Number(rows.at(-1)?.covered_percent) / 4)));
   /** @param {unknown} percent */
-  const y = (percent) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * Number(percent)) / 100;
+  const y = (percent) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * Number(percent)) / (4 * step);
   const chart = svg("svg", { id: "curve", viewBox: "0 0 600 292", role: "img" });
   chart.ariaLabel = "The curve of the table beside it";
-  for (let percent = 0; percent <= 100; percent += 25) {
+  for (let percent = 0; percent <= 4 * step; percent += step) {
     chart.append(
       svg("path", { class: "grid", d: `M${PLOT.left} ${y(percent)}H${PLOT.right}` }),
       svg("text", { x: PLOT.left - 6, y: y(percent) + 4, "text-anchor": "end" }, `${percent}%`),
@@ -82,6 +82,7 @@ function crossed({ title, rows }) {
 function buildCoverPage({ title, summary, notes, tables }) {
   const sorts = new URLSearchParams(location.hash.slice(1));
   tables.benchmark_groups = crossed(tables.benchmark_groups);
+  tables.groups.rows.sort((a, b) => `${a.set}`.localeCompare(`${b.set}`));
   const sections = Object.entries(tables).flatMap(([name, table]) => {
     if (table.rows.length === 0) return [];
     const content = plainTable(table, sorts.get(name) ?? "", (sort) => {

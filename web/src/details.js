@@ -12,7 +12,7 @@ import { derived } from "./view.js";
 /** @import { CodeLine } from "./types.js" */
 /** @typedef {(change: Partial<import("./view.js").View>) => void} Update */
 
-const BRANCHES_AT_ONCE = 25;
+const BRANCHES_AT_ONCE = 16;
 
 /** @param {string} text */
 function remark(text) {
@@ -45,7 +45,7 @@ function branchList(model, explorer, branches, update) {
       },
     );
     // Looking ahead from a branch of many paths would be slow, and it nearly always has children.
-    toggle.disabled = branch.members.length < 300 && explorer.children(branch).length === 0;
+    toggle.disabled = branch.members.length < 400 && explorer.children(branch).length === 0;
     const name = routineButton(model, branch.routine, update);
     const item = el("li", {}, el("div", {}, toggle, withBar(share, percent), name));
     return item;
@@ -65,10 +65,11 @@ function branchList(model, explorer, branches, update) {
  */
 function callsPanel(model, update) {
   const routine = model.chosen();
+  const stacks = new Explorer(model.weights(), null, "callees").stacksWith(routine);
   /** @type {(toward: Toward, heading: string) => HTMLElement} */
   const side = (toward, heading) => {
     const explorer = new Explorer(model.weights(), null, toward);
-    const top = model.data.listing ? explorer.listed(routine) : explorer.stacksWith(routine);
+    const top = model.data.listing ? explorer.listed(routine) : stacks.twin();
     const branches = routine === 0 ? [] : explorer.children(top);
     const list = branches.length ? branchList(model, explorer, branches, update) : remark("None");
     return el("div", { id: toward, class: "scroller" }, el("h3", {}, heading), list);

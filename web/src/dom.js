@@ -68,25 +68,6 @@ export function withBar(element, percent) {
   return element;
 }
 
-/** @param {string} name of a colour in the style sheet */
-export function themeColor(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-}
-
-/**
- * Clears a canvas and matches it to the screen's pixels.
- * @param {HTMLCanvasElement} canvas
- */
-export function blankCanvas(canvas) {
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
-  context.textBaseline = "middle";
-  return context;
-}
-
 /**
  * Follows the system's theme until it is pressed.
  * @param {() => void} redraw

@@ -1,7 +1,8 @@
 // A flame graph on a canvas, root at the top. Only the boxes in sight are laid out and drawn.
 
-import { blankCanvas, el, themeColor } from "./dom.js";
-import { fittedLabel } from "./labels.js";
+import { el } from "./dom.js";
+import { labelFitter } from "./labels.js";
+import { Surface } from "./surface.js";
 
 /** @import { Branch, Explorer } from "./branches.js" */
 
@@ -18,14 +19,13 @@ import { fittedLabel } from "./labels.js";
  * @property {(branch: Branch) => string[]} describe
  * @property {(branch: Branch) => void} zoom
  *
- * @typedef {{branch: Branch, x: number, width: number}} Box
+ * @typedef {{branch: Branch, x: number, width: number, label?: string}} Box
  */
 
 const ROW = 19;
-// Labels are cut by an average letter; the canvas squeezes those that come out wider.
-const TYPICAL_NAME = "Parser::next_token";
-const NARROWEST = 0.5;
+const NARROWEST = 1;
 const ROWS_ABOVE_ZOOM = 2;
+const ROWS_AHEAD = 6; // laid out below the last in sight, so that there is room to scroll
 
 /**
  * From the root down to the branch itself.
@@ -38,19 +38,27 @@ export function lineage(branch) {
 }
 
 export class Flame {
-  /** @param {FlameHost} host */
-  constructor(host) {
+  /**
+   * @param {FlameHost} host
+   * @param {number} depth of the deepest path
+   */
+  constructor(host, depth) {
     this.host = host;
-    this.canvas = el("canvas");
+    this.surface = new Surface({}, () => this.draw());
+    this.canvas = this.surface.canvas;
+    this.fit = labelFitter(this.surface.context);
     this.spacer = el("div", {}, this.canvas);
     this.element = el("div", { id: "flame", tabindex: "0", role: "application" }, this.spacer);
     this.element.ariaLabel = "Flame graph. Arrows move, Enter zooms in and Escape zooms out.";
+    this.element.style.setProperty("--whole", `${(depth + 1) * ROW}px`);
     this.tooltip = el("div", { id: "tooltip", hidden: "" });
     this.status = el("span", { id: "status", role: "status" });
     /** @type {Scene | null} */
     this.scene = null;
     /** @type {Box[][]} */
     this.rows = [];
+    /** @type {Branch | null} the zoom that the rows are for */
+    this.laidOut = null;
     /** @type {Branch | null} the keyboard's place */
     this.cursor = null;
 
@@ -62,10 +70,14 @@ export class Flame {
       if (branch) host.zoom(branch);
     });
     this.element.addEventListener("keydown", (event) => this.press(event));
-    for (const change of ["scroll", "focus", "blur"]) {
+    this.top = 0;
+    this.element.addEventListener("scroll", () => {
+      if (this.element.scrollTop === this.top) return;
+      this.top = this.element.scrollTop;
+      this.draw();
+    });
+    for (const change of ["focus", "blur"])
       this.element.addEventListener(change, () => this.draw());
-    }
-    new ResizeObserver(() => this.draw()).observe(this.element);
   }
 
   /** @param {Scene} scene */
@@ -75,14 +87,18 @@ export class Flame {
     if (moved) {
       this.moveCursor(scene.zoomed);
       const depth = lineage(scene.zoomed).length - 1;
-      const { scrollTop, clientHeight } = this.element;
-      if (depth * ROW < scrollTop || depth * ROW > scrollTop + clientHeight / 3) {
-        const top = Math.max(0, depth - ROWS_ABOVE_ZOOM) * ROW;
-        this.spacer.style.height = `${top + clientHeight}px`;
-        this.element.scrollTop = top;
+      if (depth * ROW < this.top || depth * ROW > this.top + this.surface.height / 3) {
+        this.scrollTo(Math.max(0, depth - ROWS_ABOVE_ZOOM) * ROW);
       }
     }
     this.draw();
+  }
+
+  /** @param {number} top */
+  scrollTo(top) {
+    this.spacer.style.height = `${top + this.element.clientHeight}px`;
+    this.element.scrollTop = top;
+    this.top = this.element.scrollTop;
   }
 
   /** @param {Branch} branch */
@@ -96,9 +112,12 @@ export class Flame {
    * @param {number} depth
    */
   layOut({ explorer, zoomed }, depth) {
-    const width = this.element.clientWidth;
+    const width = this.surface.width;
     const scale = width / zoomed.weight;
-    this.rows = lineage(zoomed).map((branch) => [{ branch, x: 0, width }]);
+    if (this.laidOut !== zoomed || this.rows[0][0].width !== width) {
+      this.rows = lineage(zoomed).map((branch) => [{ branch, x: 0, width }]);
+      this.laidOut = zoomed;
+    }
     while (this.rows.length < depth) {
       /** @type {Box[]} */
       const row = [];
@@ -117,26 +136,28 @@ export class Flame {
 
   draw() {
     const scene = this.scene;
-    if (!scene) return;
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.floor(scrollTop / ROW);
-    const count = Math.ceil(clientHeight / ROW) + 1;
-    this.layOut(scene, first + count + Math.ceil(count / 2));
-    this.spacer.style.height = `${Math.max(this.rows.length * ROW, scrollTop + clientHeight)}px`;
-    this.canvas.style.height = `${clientHeight}px`;
+    const { top, surface } = this;
+    if (!scene || surface.width === 0) return;
+    const first = Math.floor(top / ROW);
+    const count = Math.ceil(surface.height / ROW) + 1;
+    this.layOut(scene, first + count + ROWS_AHEAD);
+    const height = Math.max(this.rows.length * ROW, top > 0 ? top + surface.height : 0);
+    this.spacer.style.height = `${height}px`;
 
-    const context = blankCanvas(this.canvas);
-    const ink = themeColor("ink");
-    const letter = context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
+    const context = surface.blank(12);
+    const { ink, opacity } = surface.theme();
     const above = lineage(scene.zoomed).length - 1;
     const cursor = this.element.matches(":focus-visible") ? this.cursor : null;
     context.strokeStyle = ink;
     this.rows.slice(first, first + count).forEach((row, index) => {
-      const y = (first + index) * ROW - scrollTop;
-      for (const { branch, x, width } of row) {
+      const y = Math.round((first + index) * ROW - top);
+      for (const box of row) {
+        const { branch, x: left, width } = box;
         const faded = scene.matches ? !scene.matches[branch.routine] : first + index < above;
-        const inner = width > 3 ? width - 1 : width;
-        context.globalAlpha = faded ? 0.25 : 1;
+        // Whole pixels are sharper, and faster to fill.
+        const x = Math.round(left);
+        const inner = Math.round(left + width) - x - Number(width > 3);
+        context.globalAlpha = faded ? 0.25 : Number(opacity);
         context.fillStyle = scene.color(branch);
         context.fillRect(x, y, inner, ROW - 1);
         context.globalAlpha = 1;
@@ -147,15 +168,15 @@ export class Flame {
         }
         if (width < 28) continue;
         context.fillStyle = faded ? ink : "#111";
-        const label = fittedLabel(this.host.label(branch), Math.floor((width - 8) / letter));
-        context.fillText(label, x + 4, y + ROW / 2, width - 8);
+        box.label ??= this.fit(this.host.label(branch), inner - 6);
+        context.fillText(box.label, x + 4, y + ROW / 2);
       }
     });
   }
 
   /** @param {MouseEvent} event */
   branchAt({ offsetX, offsetY }) {
-    const row = this.rows[Math.floor((offsetY + this.element.scrollTop) / ROW)];
+    const row = this.rows[Math.floor((offsetY + this.top) / ROW)];
     return row?.find(({ x, width }) => offsetX >= x && offsetX < x + width)?.branch;
   }
 
@@ -192,8 +213,7 @@ export class Flame {
     const target = moves[event.key] ?? cursor;
     this.moveCursor(target);
     const y = (lineage(target).length - 1) * ROW;
-    const { scrollTop, clientHeight } = this.element;
-    this.element.scrollTop = Math.min(y, Math.max(scrollTop, y + ROW - clientHeight));
+    this.scrollTo(Math.min(y, Math.max(this.top, y + ROW - this.surface.height)));
     this.draw();
   }
 }

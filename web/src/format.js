@@ -58,3 +58,12 @@ export function formatPercent(percent) {
 export function formatChange(percent) {
   return (percent > 0 ? "+" : "") + formatPercent(percent);
 }
+
+/**
+ * The next of 1, 2, 5, 10 and so on.
+ * @param {number} least
+ */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((digit) => digit * power >= least) ?? 10);
+}

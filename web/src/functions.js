@@ -37,20 +37,39 @@ function weightColumns(model, key, heading) {
     model.changeOfTotal(value(routine), model.otherByRoutine()?.[key][routine] ?? 0);
   /** @param {number} routine */
   const changeCell = (routine) => {
-    const cell = withBar(numberCell(formatChange(change(routine))), change(routine));
+    const cell = withBar(
+      numberCell(formatChange(change(routine)), "in percent of the total before"),
+      change(routine),
+    );
     cell.classList.toggle("more", change(routine) > 0);
     return cell;
   };
   /** @param {number} routine */
-  const amountCell = (routine) =>
-    numberCell(formatWeight(value(routine), model.weights().series), `${value(routine)}`);
+  const amountCell = (routine) => {
+    const cell = numberCell(
+      formatWeight(value(routine), model.weights().series),
+      `${value(routine)}`,
+    );
+    cell.classList.add("amount");
+    return cell;
+  };
   const second = model.compared
-    ? { key: `${key}Change`, heading: "Change", value: change, cell: changeCell }
+    ? { key: `${key}Change`, heading: `Δ ${heading}`, value: change, cell: changeCell }
     : { key: `${key}Amount`, heading: "Weight", value, cell: amountCell };
   return [
     { key, heading, type: "number", value, cell: (id) => percentCell(model.percent(value(id))) },
     { ...second, type: "number" },
   ];
+}
+
+/**
+ * Tab stops only at the chosen row, and at the first.
+ * @param {HTMLElement} name
+ * @param {boolean} chosen
+ */
+function mark(name, chosen) {
+  name.ariaPressed = `${chosen}`;
+  name.tabIndex = chosen ? 0 : -1;
 }
 
 /**
@@ -62,7 +81,7 @@ export function functionTable(model, update) {
   /** @param {number} routine */
   const nameCell = (routine) => {
     const name = routineButton(model, routine, update);
-    name.ariaPressed = `${routine === model.chosen()}`;
+    mark(name, routine === model.chosen());
     return el("td", { class: "text" }, name);
   };
   /** @type {Column<number>[]} */
@@ -123,9 +142,10 @@ export function functionTable(model, update) {
   const render = () => {
     fill();
     for (const name of table.body.querySelectorAll("button")) {
-      name.ariaPressed = `${Number(name.dataset.routine) === model.chosen()}`;
-      name.tabIndex = name.ariaPressed === "true" || name.closest("tr")?.rowIndex === 1 ? 0 : -1;
+      const pressed = `${Number(name.dataset.routine) === model.chosen()}`;
+      if (name.ariaPressed !== pressed) mark(name, pressed === "true");
     }
+    table.body.querySelector("button")?.setAttribute("tabindex", "0");
   };
   return { element: table.element, render };
 }

@@ -19,3 +19,30 @@ export function fittedLabel(label, room) {
   if (text.length <= room) return text;
   return room < 3 ? "" : `${[...text.slice(0, room)].slice(0, -1).join("")}…`;
 }
+
+/**
+ * Fits labels to pixels. It adds up letters, since measuring each label is slow, and letting the
+ * canvas squeeze them is slower still.
+ * @param {CanvasRenderingContext2D} context
+ * @returns {(label: string, pixels: number) => string}
+ */
+export function labelFitter(context) {
+  /** @type {Map<string, number>} */
+  const widths = new Map();
+  /** @param {string} text */
+  const widthOf = (text) => {
+    let sum = 0;
+    for (const letter of text) {
+      if (!widths.has(letter)) widths.set(letter, context.measureText(letter).width);
+      sum += widths.get(letter) ?? 0;
+    }
+    return sum;
+  };
+  return (label, pixels) => {
+    let text = fittedLabel(label, Math.floor(pixels / widthOf("i")));
+    for (let width; (width = widthOf(text)) > pixels; ) {
+      text = fittedLabel(label, Math.floor((text.length * pixels) / width));
+    }
+    return text;
+  };
+}

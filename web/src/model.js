@@ -3,8 +3,8 @@
 import { Explorer } from "./branches.js";
 import { formatChange, formatPercent, formatWeight, percentOf } from "./format.js";
 import { matcher } from "./search.js";
-import { Weights } from "./tree.js";
 import { derived, parseView } from "./view.js";
+import { Weights } from "./weights.js";
 
 /** @import { Branch } from "./branches.js" */
 /** @import { Tree } from "./tree.js" */

@@ -1,45 +1,50 @@
-/** Reads the unsigned LEB128 numbers that follow a page's JSON. */
+/** @typedef {Uint8Array | Uint16Array | Uint32Array | Float64Array} Column */
+
+/** The columns that follow a page's JSON, used where they lie. See src/write/page_columns.h. */
 export class Numbers {
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
-    this.bytes = bytes;
-    this.at = 0;
+  /**
+   * @param {ArrayBuffer} buffer
+   * @param {number} at
+   */
+  constructor(buffer, at) {
+    this.buffer = buffer;
+    this.at = at;
   }
 
-  /**
-   * @template {Int32Array | Float64Array} Column
-   * @param {Column} column
-   */
-  fill(column) {
-    const bytes = this.bytes;
-    let at = this.at;
-    for (let index = 0; index < column.length; index++) {
-      let byte = bytes[at++];
-      let value = byte & 127;
-      for (let place = 128; byte >= 128; place *= 128) {
-        byte = bytes[at++];
-        value += (byte & 127) * place;
-      }
-      column[index] = value;
-    }
-    this.at = at;
+  /** @returns {Column} */
+  next() {
+    const [width, count] = new Uint32Array(this.buffer, this.at, 2);
+    const Kind = [Uint8Array, Uint16Array, Uint32Array, Float64Array][Math.log2(width)];
+    const column = new Kind(this.buffer, this.at + 8, count);
+    this.at += 8 + 8 * Math.ceil((width * count) / 8);
     return column;
   }
 }
 
+/** @param {string} text with one byte a letter */
+function bytesOf(text) {
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
 /**
- * The payload is JSON, a zero byte and numbers: deflated, then in base 64.
- * @returns {Promise<{data: unknown, numbers: Numbers}>}
+ * The payload is JSON, a zero byte and numbers.
+ * @param {ArrayBuffer} buffer
+ * @returns {{data: unknown, numbers: Numbers}}
  */
-export async function readPayload() {
-  const text = atob(document.getElementById("payload")?.textContent ?? "");
-  const packed = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) packed[index] = text.charCodeAt(index);
-  const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+export function unpack(buffer) {
+  const bytes = new Uint8Array(buffer);
   const end = bytes.indexOf(0);
   const data = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  return { data, numbers: new Numbers(bytes.subarray(end + 1)) };
+  return { data, numbers: new Numbers(buffer, end + 1) };
+}
+
+/** It is deflated, then in base 64. */
+async function readPayload() {
+  const packed = bytesOf(atob(document.getElementById("payload")?.textContent ?? ""));
+  const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("deflate"));
+  return unpack(await new Response(stream).arrayBuffer());
 }
 
 /**

@@ -76,6 +76,7 @@ frames.addEventListener("click", (event) => zoomTo(boxAt(event) ?? widest));
 frames.addEventListener("mouseover", (event) => {
   part("details").textContent = boxAt(event)?.lines.join(" · ") ?? "";
 });
+part("details").textContent = "Click a box to zoom · / searches · Esc resets";
 part("reset").addEventListener("click", () => zoomTo(boxes[0]));
 part("search").addEventListener("click", askForSearch);
 addEventListener("keydown", (event) => {

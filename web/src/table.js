@@ -15,7 +15,8 @@ import { formatAmount, formatPercent } from "./format.js";
  * @property {(row: Row) => HTMLTableCellElement} cell
  */
 
-const ROWS_AT_ONCE = 40;
+const FEWEST_ROWS = 18;
+const LEAST_ROW_PIXELS = 20;
 
 /** @template Row */
 export class Table {
@@ -45,8 +46,14 @@ export class Table {
     this.element = el("div", { class: "scroller" }, table);
     this.element.addEventListener("scroll", () => {
       const { scrollTop, scrollHeight, clientHeight } = this.element;
-      if (scrollTop + 2 * clientHeight > scrollHeight) this.extend();
+      if (scrollTop + 2 * clientHeight > scrollHeight)
+        this.extendTo(this.body.rows.length + this.rowsAtOnce);
     });
+    this.rowsAtOnce = FEWEST_ROWS;
+    new ResizeObserver(([{ contentRect }]) => {
+      this.rowsAtOnce = Math.max(FEWEST_ROWS, Math.ceil(contentRect.height / LEAST_ROW_PIXELS));
+      this.extendTo(this.rowsAtOnce);
+    }).observe(this.element);
   }
 
   /**
@@ -73,14 +80,14 @@ export class Table {
   /** @param {(row: Row) => boolean} passes */
   show(passes = () => true) {
     this.rows = this.sorted.filter(passes);
-    this.body.replaceChildren();
     this.element.scrollTop = 0;
-    this.extend();
+    this.body.replaceChildren();
+    this.extendTo(this.rowsAtOnce);
   }
 
-  extend() {
-    const shown = this.body.rows.length;
-    for (const row of this.rows.slice(shown, shown + ROWS_AT_ONCE)) {
+  /** @param {number} count */
+  extendTo(count) {
+    for (const row of this.rows.slice(this.body.rows.length, count)) {
       this.body.append(el("tr", {}, ...this.columns.map((column) => column.cell(row))));
     }
   }

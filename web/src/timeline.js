@@ -1,6 +1,8 @@
 // Weight over time. Dragging, or typing in its two fields, selects a range.
 
-import { blankCanvas, button, el, themeColor } from "./dom.js";
+import { button, el } from "./dom.js";
+import { roundStep } from "./format.js";
+import { Surface } from "./surface.js";
 
 /** @typedef {[number, number] | null} Range */
 
@@ -11,16 +13,19 @@ export class Timeline {
    */
   constructor(time, select) {
     this.time = time;
+    this.select = select;
     /** @type {Float64Array} */
     this.activity = new Float64Array(time.ticks);
     /** @type {Range} */
     this.range = null;
-    this.canvas = el("canvas", { id: "timeline", role: "img", "aria-label": "Weight over time" });
+    const attributes = { id: "timeline", role: "img", "aria-label": "Weight over time" };
+    this.surface = new Surface(attributes, () => this.draw());
+    this.canvas = this.surface.canvas;
     const limits = { min: "0", max: `${this.seconds(time.ticks)}`, step: `${this.seconds(1)}` };
     this.fields = ["From", "To"].map((name) =>
       el("input", { type: "number", "aria-label": `${name}, in seconds`, ...limits }),
     );
-    this.clear = button({}, () => select(null), "All");
+    this.clear = button({}, () => this.choose(null), "All");
     this.flag = el("code", { id: "time-flag", title: "The same range, for the command line" });
     const controls = el("div", {}, this.fields[0], "–", this.fields[1], "s", this.clear);
     this.element = el("section", { id: "time" }, this.canvas, el("div", {}, controls, this.flag));
@@ -28,7 +33,7 @@ export class Timeline {
     for (const field of this.fields) {
       field.addEventListener("change", () => {
         const [from, to] = this.fields.map((each) => (Number(each.value) * 1000) / time.stepMs);
-        select(this.between(from, to));
+        this.choose(this.between(from, to));
       });
     }
     this.canvas.addEventListener("pointerdown", (down) => {
@@ -39,10 +44,15 @@ export class Timeline {
       };
       this.canvas.onpointerup = (up) => {
         this.canvas.onpointermove = this.canvas.onpointerup = null;
-        select(this.between(anchor, this.tickAt(up)));
+        this.choose(this.between(anchor, this.tickAt(up)));
       };
     });
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
+  }
+
+  /** @param {Range} range */
+  choose(range) {
+    this.show(this.activity, range);
+    this.select(range);
   }
 
   /** @param {number} ticks */
@@ -85,25 +95,27 @@ export class Timeline {
   }
 
   draw() {
-    const context = blankCanvas(this.canvas);
-    const { clientWidth: width, clientHeight } = this.canvas;
+    const { width, height: clientHeight } = this.surface;
+    if (width === 0) return;
+    const context = this.surface.blank(10);
+    const theme = this.surface.theme();
     const height = clientHeight - 15;
     const step = width / this.time.ticks;
     const peak = Math.max(...this.activity);
     const [from, to] = this.range ?? [0, this.time.ticks];
     if (this.range) {
-      context.fillStyle = themeColor("chosen");
+      context.fillStyle = theme.chosen;
       context.fillRect(from * step, 0, (to - from) * step, clientHeight);
     }
-    const [inside, outside] = [themeColor("accent"), themeColor("line")];
+
     this.activity.forEach((weight, tick) => {
       const [left, right] = [tick, tick + 1].map((edge) => Math.round(edge * step));
-      context.fillStyle = tick >= from && tick < to ? inside : outside;
+      context.fillStyle = tick >= from && tick < to ? theme.accent : theme.line;
       context.fillRect(left, height, Math.max(1, right - left), (-(height - 3) * weight) / peak);
     });
 
-    context.fillStyle = themeColor("faint");
-    context.font = context.font.replace("12px", "10px");
+    context.fillStyle = theme.faint;
+
     const duration = this.seconds(this.time.ticks);
     const gap = roundStep((duration * 100) / width);
     for (let mark = 0; mark * gap < duration; mark++) {
@@ -112,13 +124,4 @@ export class Timeline {
       context.fillText(`${Number((mark * gap).toPrecision(6))} s`, x + 4, height + 8);
     }
   }
-}
-
-/**
- * The next of 1, 2, 5, 10 and so on.
- * @param {number} least
- */
-export function roundStep(least) {
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * ([1, 2, 5].find((digit) => digit * power >= least) ?? 10);
 }

@@ -1,14 +1,36 @@
-// The tree of call paths, in preorder as in src/analyze/path_tree.h, and its weights for the
-// samples that the reader selects.
+// The tree of call paths. Its distinct stacks, the tips, are in the order of a walk, and each stores
+// only its run: the routines below those that it shares with the tip before it. A path is a tip and
+// a depth in its run, and a subtree is a range of tips. Tip 0 is the root, at depth 1.
 
-/** @import { Numbers } from "./payload.js" */
+/** @import { Column, Numbers } from "./payload.js" */
 /** @import { ProfileData } from "./types.js" */
 
 /**
- * @typedef {object} Selection
- * @property {number} thread or -1 for all
- * @property {[number, number] | null} range of ticks, without the second
+ * @param {Column} steps
+ * @param {number} from 1 to put a zero first
  */
+function runningSums(steps, from) {
+  const sums = new Int32Array(from + steps.length);
+  for (let index = 0, sum = 0; index < steps.length; index++)
+    sums[from + index] = sum += steps[index];
+  return sums;
+}
+
+/** @param {Column} shared */
+function linkTips(shared) {
+  const size = shared.length - 1;
+  const after = new Int32Array(size);
+  const fork = new Int32Array(size);
+  for (let tip = size - 1; tip >= 0; tip--) {
+    let next = tip + 1;
+    while (shared[next] > shared[tip]) {
+      fork[next] = tip;
+      next = after[next];
+    }
+    after[tip] = next;
+  }
+  return { after, fork };
+}
 
 export class Tree {
   /**
@@ -16,30 +38,67 @@ export class Tree {
    * @param {Numbers} numbers
    */
   constructor(data, numbers) {
-    const size = data.paths;
     this.data = data;
-    this.size = size;
-    this.routine = numbers.fill(new Int32Array(size));
-    // A path comes as the number of steps up from the one before it to its parent.
-    const parent = numbers.fill(new Int32Array(size));
-    const end = new Int32Array(size).fill(size);
-    for (let path = 1; path < size; path++) {
-      let above = path - 1;
-      for (let steps = parent[path]; steps > 0; steps--) {
-        end[above] = path;
-        above = parent[above];
-      }
-      parent[path] = above;
+    /** All runs, end to end. */
+    this.routine = numbers.next();
+    /** Where each tip's run starts, and where the last ends. */
+    this.start = runningSums(numbers.next(), 1);
+    /** The depth above each tip's run, and then 0. */
+    this.shared = numbers.next();
+    this.tips = this.shared.length - 1;
+    const { after, fork } = linkTips(this.shared);
+    /** The first tip that is not below the top of each run. */
+    this.after = after;
+    /** The tip whose run each one forks from. */
+    this.fork = fork;
+    this.samples = data.series.map(() => ({
+      tip: runningSums(numbers.next(), 0),
+      thread: numbers.next(),
+      tick: numbers.next(),
+      weight: numbers.next(),
+    }));
+  }
+
+  /** @param {number} tip */
+  depthOf(tip) {
+    return this.shared[tip] + this.start[tip + 1] - this.start[tip];
+  }
+
+  /**
+   * @param {number} tip
+   * @param {number} depth
+   */
+  routineAt(tip, depth) {
+    return this.routine[this.start[tip] + depth - this.shared[tip] - 1];
+  }
+
+  /**
+   * The first tip that is not below a path.
+   * @param {number} tip
+   * @param {number} depth
+   */
+  end(tip, depth) {
+    let end = tip + 1;
+    while (this.shared[end] >= depth) end = this.after[end];
+    return end;
+  }
+
+  /**
+   * Visits the paths that end in a marked routine and have none above it.
+   * @param {Uint8Array} marked
+   * @param {(tip: number, depth: number, end: number) => void} visit
+   */
+  outermost(marked, visit) {
+    const { routine, start, shared } = this;
+    for (let at = 0, tip = 0; at < routine.length; at++) {
+      if (marked[routine[at]] === 0) continue;
+      while (start[tip + 1] <= at) tip++;
+      const depth = shared[tip] + at - start[tip] + 1;
+      const end = this.end(tip, depth);
+      visit(tip, depth, end);
+      tip = end;
+      at = start[end] - 1;
     }
-    this.parent = parent;
-    this.end = end;
-    this.samples = data.series.map(({ samples: count }) => {
-      const path = numbers.fill(new Int32Array(count));
-      for (let index = 1; index < count; index++) path[index] += path[index - 1];
-      const thread = numbers.fill(new Int32Array(count));
-      const tick = numbers.fill(new Int32Array(count));
-      return { path, thread, tick, weight: numbers.fill(new Float64Array(count)) };
-    });
   }
 
   /**
@@ -54,84 +113,5 @@ export class Tree {
       if (only < 0 || thread[index] === only) sums[tick[index]] += weight[index];
     }
     return sums;
-  }
-}
-
-export class Weights {
-  /**
-   * @param {Tree} tree
-   * @param {number} series
-   * @param {Selection} selection
-   */
-  constructor(tree, series, selection) {
-    const { path, thread, tick, weight } = tree.samples[series];
-    const [from, to] = selection.range ?? [0, 2 ** 30];
-    const only = selection.thread;
-    const before = new Float64Array(tree.size + 1);
-    for (let index = 0; index < path.length; index++) {
-      if ((only < 0 || thread[index] === only) && tick[index] >= from && tick[index] < to) {
-        before[path[index] + 1] += weight[index];
-      }
-    }
-    for (let index = 1; index < before.length; index++) before[index] += before[index - 1];
-    this.tree = tree;
-    this.series = tree.data.series[series];
-    /** The self weight of all paths with a lower number. */
-    this.before = before;
-    this.isWhole = only < 0 && selection.range === null;
-    this.total = this.isWhole ? this.series.total : before[tree.size];
-  }
-
-  /** @param {number} path */
-  self(path) {
-    return this.before[path + 1] - this.before[path];
-  }
-
-  /** @param {number} path */
-  inclusive(path) {
-    return this.before[this.tree.end[path]] - this.before[path];
-  }
-
-  /**
-   * Self and inclusive weight for each class of routines. Recursion counts once.
-   * @param {Int32Array} classOf for each routine
-   * @param {number} classes
-   */
-  byClass(classOf, classes) {
-    const { routine, end, size } = this.tree;
-    const before = this.before;
-    const self = new Float64Array(classes);
-    const inclusive = new Float64Array(classes);
-    const countedUntil = new Int32Array(classes);
-    for (let path = 1; path < size; path++) {
-      const key = classOf[routine[path]];
-      self[key] += before[path + 1] - before[path];
-      if (path >= countedUntil[key]) {
-        countedUntil[key] = end[path];
-        inclusive[key] += before[end[path]] - before[path];
-      }
-    }
-    return { self, inclusive };
-  }
-
-  byRoutine() {
-    const count = this.tree.data.routines.length;
-    const identity = new Int32Array(count).map((_, index) => index);
-    const weights = this.byClass(identity, count);
-    if (this.isWhole) weights.inclusive.set(this.series.inclusive);
-    return weights;
-  }
-
-  /**
-   * The weight of the stacks that have a marked routine.
-   * @param {Uint8Array} marked
-   */
-  under(marked) {
-    const { routine, end, size } = this.tree;
-    let sum = 0;
-    for (let path = 1; path < size; path = marked[routine[path]] ? end[path] : path + 1) {
-      if (marked[routine[path]]) sum += this.inclusive(path);
-    }
-    return sum;
   }
 }

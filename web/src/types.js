@@ -17,7 +17,6 @@
  * @property {number} factor from a weight to nanoseconds, bytes or a count
  * @property {number} scale in a comparison: to the mean of a run, or to a unit of work
  * @property {number} total with the weight that filters removed
- * @property {number} samples
  * @property {number[]} inclusive for each routine, when the tree cannot tell
  * @property {{caller: number, callee: number, weight: number}[]} calls of a listing
  *
@@ -51,7 +50,7 @@
  * @property {boolean} colorByGroup
  * @property {string[]} threads
  * @property {{startMs: number, stepMs: number, ticks: number} | null} time
- * @property {number} paths
+ * @property {number} depth of the deepest path, with the root
  * @property {Series[]} series
  * @property {Code[]} code
  * @property {TableData[]} tables

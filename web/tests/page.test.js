@@ -81,6 +81,7 @@ pageTest("zoom, search and reverse, kept in the URL", "app.html", async (page) =
   assert.equal(await page.textContent("#matched"), "Matched 70,000 (70.00%)");
   assert.deepEqual(Object.keys(await tableOf(page)), ["lex", "parse"]);
 
+  await page.waitForURL(/search=/);
   await page.reload();
   await page.waitForSelector("body[data-ready]");
   assert.equal((await pointAt(page, 2, 0.98))[0], "emit");
@@ -91,6 +92,7 @@ pageTest("zoom, search and reverse, kept in the URL", "app.html", async (page) =
   await page.getByRole("button", { name: "Reverse" }).click();
   assert.deepEqual(await pointAt(page, 1, 0.1), ["lex", "app", "60,000 (60.00%)"]);
   assert.deepEqual(await pointAt(page, 2, 0.5), ["worker", "app", "20,000 (20.00%)"]);
+  await page.waitForURL(/reverse=/);
   await page.goBack();
   await page.waitForSelector("button[aria-pressed=false]:text('Reverse')");
   assert.equal((await pointAt(page, 1, 0.2))[0], "main");
@@ -131,9 +133,9 @@ pageTest("the keyboard does what the mouse does, in light and dark", "app.html",
   for (const key of ["ArrowDown", "ArrowDown", "ArrowRight", "Enter"])
     await page.keyboard.press(key);
   assert.equal(await page.textContent("#status"), "emit · app · 30,000 (30.00%)");
-  assert.match(page.url(), /zoom=/);
+  await page.waitForURL(/zoom=/);
   await page.keyboard.press("Escape");
-  assert.doesNotMatch(page.url(), /zoom=/);
+  await page.waitForURL((url) => !url.hash.includes("zoom="));
   await page.keyboard.type("/work");
   assert.equal(await page.textContent("#matched"), "Matched 20,000 (20.00%)");
   assert.ok((await colorAt(page, 1, 0.9))[3] > (await colorAt(page, 1, 0.4))[3], "others fade");
@@ -171,6 +173,10 @@ proflens("html", tangle, "--max-size", "0.09", "-o", "pruned.html");
 
 pageTest("a pruned page says so, and its table stays exact", "pruned.html", async (page) => {
   assert.match(`${await page.textContent("#notes")}`, /below \[pruned\]/);
+  await page.$eval("#functions", (table) => table.scrollBy(0, 1000));
+  await page.waitForSelector("#functions tbody tr:nth-child(30)", { state: "attached" });
+  await page.setViewportSize({ width: 1200, height: 2400 });
+  await page.waitForSelector("#functions tbody tr:nth-child(40)");
   assert.deepEqual(await tableOf(page), reportOf(tangle));
 });
 

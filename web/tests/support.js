@@ -6,14 +6,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 
 import { launchChromium } from "./chromium.js";
+import { PROGRAM } from "./program.js";
 
 /** @import { Page } from "playwright-core" */
 
-const PROGRAM =
-  process.env.PROFLENS ?? fileURLToPath(new URL("../../build/release/proflens", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "proflens-web-"));
 const browser = await launchChromium();
 after(async () => {
