@@ -29,7 +29,7 @@ export class Branch {
     this.members.push(tip, depth, weight, other);
   }
 
-  /** One that can be expanded the other way. */
+  /** Expanding uses up a branch, so each direction needs its own. */
   twin() {
     return Object.assign(new Branch(this.routine, this.parent), this);
   }
