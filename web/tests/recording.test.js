@@ -16,6 +16,8 @@ pageTest("a recording's page has report's numbers, and its code", "real.html", a
       assert.deepEqual(shown[name], reported[name]);
     }
   };
+  // The table has only the rows in sight, and main has no self weight.
+  await page.getByRole("button", { name: /^Total/ }).click();
   await compare();
   await page.getByLabel("From, in seconds").fill("0.02");
   await page.keyboard.press("Enter");
