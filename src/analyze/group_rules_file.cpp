@@ -3,13 +3,20 @@
 #include <fmt/format.h>
 
 #define TOML_ENABLE_FORMATTERS 0
+#define TOML_MAX_NESTED_VALUES 8
+// Some of its assertions are false for a bad key, which it goes on to refuse. With NDEBUG they
+// would be promises to the compiler.
+#define TOML_ASSERT(condition) static_assert(true)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <algorithm>
 #include <array>
 
 #include "analyze/group_rules.h"
-#include "analyze/path_groups.h"
+#include "analyze/group_rules_lines.h"
 #include "base/input.h"
 #include "base/line_reader.h"
 #include "base/text.h"
@@ -153,7 +160,14 @@ std::string read_rules_text(const std::string& path) {
   if (input.is_directory()) throw Error::in_file(path, "a directory is not a rules file");
   LineReader lines(input);
   std::string text;
-  while (const auto line = lines.next()) text.append(*line).push_back('\n');
+  while (const auto line = lines.next()) {
+    // toml++ recurses once for each part of a dotted key, with no limit. A key has no line end.
+    constexpr ptrdiff_t most_dots = 2000;
+    if (std::ranges::count(*line, '.') > most_dots) {
+      throw lines.error(fmt::format("more dots in one line than the limit of {}", most_dots));
+    }
+    text.append(*line).push_back('\n');
+  }
   return text;
 }
 
@@ -162,8 +176,8 @@ std::string read_rules_text(const std::string& path) {
 GroupRules read_group_rules(const std::string& name_or_path) {
   const auto built_in = built_in_rules(name_or_path);
   const std::string text = built_in ? std::string(*built_in) : read_rules_text(name_or_path);
-  if (!name_or_path.ends_with(".toml") && is_path_groups(text)) {
-    return GroupRules(parse_path_groups(text, name_or_path));
+  if (!name_or_path.ends_with(".toml") && is_group_rules_lines(text)) {
+    return GroupRules(parse_group_rules_lines(text, name_or_path));
   }
   RuleSet set = RulesParser(name_or_path).parse(text);
   return GroupRules(std::move(set.rules), set.order, set.fallback);

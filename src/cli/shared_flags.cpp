@@ -60,16 +60,20 @@ void add_load_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_
   add_reading_flags(line, options);
 }
 
-void add_reading_flags(CommandLine& line, LoadOptions& options) {
-  options.jobs = available_cores();
-  line.section("Reading");
-  line.option("-j,--jobs", "N", options.jobs, "Threads to use (default: one per core)");
-  line.option("--input-format", "NAME", options.input_format, "Skip detecting the format");
-  line.after_parse([&options] {
-    if (options.jobs == 0 || options.jobs > most_jobs) {
+void add_jobs_flag(CommandLine& line, unsigned& jobs) {
+  jobs = available_cores();
+  line.option("-j,--jobs", "N", jobs, "Threads to use (default: one per core)");
+  line.after_parse([&jobs] {
+    if (jobs == 0 || jobs > most_jobs) {
       throw UsageError("--jobs must be from 1 to " + std::to_string(most_jobs));
     }
   });
+}
+
+void add_reading_flags(CommandLine& line, LoadOptions& options) {
+  line.section("Reading");
+  add_jobs_flag(line, options.jobs);
+  line.option("--input-format", "NAME", options.input_format, "Skip detecting the format");
 
   SearchPaths& paths = options.paths;
   line.section("Symbols");

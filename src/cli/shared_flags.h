@@ -23,6 +23,7 @@ void add_load_flags(CommandLine& line, LoadOptions& options,
                     SampleFlags sample_flags = SampleFlags::shared);
 // The part of those that is about files, for a command that takes a profile as it is.
 void add_reading_flags(CommandLine& line, LoadOptions& options);
+void add_jobs_flag(CommandLine& line, unsigned& jobs);
 void add_text_base_flag(CommandLine& line, const std::string& name, std::optional<uint64_t>& base);
 void add_format_flag(CommandLine& line, TableFormat& format);
 

@@ -174,7 +174,6 @@ def test_a_recording_larger_than_the_memory_is_reported_whole(large_recording, n
     piped = name.startswith("| ")
     source = ["-"] if piped else [folder / name]
     options = {"input": (folder / name[2:]).read_bytes() if piped else b""}
-    options["env"] = {"MALLOC_ARENA_MAX": "1"}  # each further one reserves 64 MiB of addresses
     flags = "--format=json", "--nodefraction=0", "--jobs=2"
     rows = json.loads(within(megabytes, "top", *source, *flags, **options).stdout)
     assert sum(row["flat"] for row in rows) == period

@@ -4,7 +4,6 @@
 #include <array>
 #include <csignal>
 
-#include "base/parallel.h"
 #include "cli/dispatch.h"
 #include "fleet/commands/subcommands.h"
 
@@ -51,14 +50,6 @@ void add_store_argument(CommandLine& line, std::string& path) {
   line.positional("STORE", path, "The store's directory");
   line.after_parse([&path] {
     if (path.empty()) throw UsageError("name the store's directory");
-  });
-}
-
-void add_jobs_flag(CommandLine& line, unsigned& jobs) {
-  jobs = available_cores();
-  line.option("-j,--jobs", "N", jobs, "Threads to use (default: one per core)");
-  line.after_parse([&jobs] {
-    if (jobs == 0 || jobs > 1024) throw UsageError("--jobs must be from 1 to 1024");
   });
 }
 

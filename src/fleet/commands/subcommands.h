@@ -12,6 +12,5 @@ extern const Command fleet_send;
 
 // The first positional argument, which is required.
 void add_store_argument(CommandLine& line, std::string& path);
-void add_jobs_flag(CommandLine& line, unsigned& jobs);
 
 }  // namespace proflens

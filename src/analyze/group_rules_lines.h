@@ -7,7 +7,7 @@
 namespace proflens {
 
 // False for TOML, and for text with no rule at all.
-bool is_path_groups(std::string_view text);
-std::vector<GroupRule> parse_path_groups(std::string_view text, const std::string& file);
+bool is_group_rules_lines(std::string_view text);
+std::vector<GroupRule> parse_group_rules_lines(std::string_view text, const std::string& file);
 
 }  // namespace proflens

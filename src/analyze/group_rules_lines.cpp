@@ -1,4 +1,4 @@
-#include "analyze/path_groups.h"
+#include "analyze/group_rules_lines.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -15,7 +15,7 @@ bool holds_no_path_rule(std::string_view line) {
 
 }  // namespace
 
-bool is_path_groups(std::string_view text) {
+bool is_group_rules_lines(std::string_view text) {
   static const RE2 toml_start(R"(\[.*|[\w."'-]+\s*=.*)");
   bool has_rule = false;
   for (const std::string_view line : split(text, '\n')) {
@@ -25,7 +25,7 @@ bool is_path_groups(std::string_view text) {
   return has_rule;
 }
 
-std::vector<GroupRule> parse_path_groups(std::string_view text, const std::string& file) {
+std::vector<GroupRule> parse_group_rules_lines(std::string_view text, const std::string& file) {
   // A field with blanks is quoted or set off by a tab; a path may also have them after a slash.
   static const RE2 by_mark(R"re("?([^\t,;"]+?)"? *[\t,;]\s*"?([^\t,;"]+?)"?[\t,;]*)re");
   static const RE2 by_blank(R"re(("[^"]+"|[^\s,;]+) +("[^"]+"|[^\s"]+|[^\s"]*/[^\t#]*))re");
