@@ -20,7 +20,8 @@ WORK = ROOT / "build/fuzz/work"
 MOST_FAULTS = 8  # more are as a rule the same ones again
 # The targets limit an input's CPU time themselves, which a busy machine does not distort.
 FLAGS = ["-timeout=0", "-rss_limit_mb=2048", "-malloc_limit_mb=512", "-max_len=12000"]
-FLAGS += ["-print_final_stats=1", "-print_funcs=0", "-detect_leaks=0"]  # leaks still show at exit
+FLAGS += ["-report_slow_units=86400", "-print_final_stats=1", "-print_funcs=0"]
+FLAGS += ["-detect_leaks=0"]  # leaks still show at exit
 ENVIRONMENT = {
     "ASAN_OPTIONS": "quarantine_size_mb=32:malloc_context_size=0:handle_abort=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
