@@ -4,6 +4,9 @@ PRESET ?= release
 BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
 JOBS := $(shell nproc)
+# These test the manual, the packages and the page's script, where a sanitizer has nothing to add.
+NOT_SANITIZED := tests/docs tests/install tests/visual/test_browser.py
+PYTEST := $(PYTHON) -m pytest --quiet $(if $(filter sanitize,$(PRESET)),$(NOT_SANITIZED:%=--ignore=%))
 export PROFLENS := $(abspath $(BUILD))/proflens
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/proflens/tools
 export PATH := $(TOOLS)/bin:$(PATH)
@@ -47,15 +50,15 @@ test:
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	@# 75: only tests that sample real programs failed, and chance can spoil those. See tests/chance.py.
-	$(PYTHON) -m pytest --quiet --cache-clear --numprocesses $(JOBS) --dist loadfile || \
-	  { [ $$? = 75 ] && $(PYTHON) -m pytest --quiet --last-failed; }
+	$(PYTEST) --cache-clear --numprocesses $(JOBS) --dist loadfile || \
+	  { [ $$? = 75 ] && $(PYTEST) --last-failed; }
 
 test-threads:
 	@scripts/install-packages build test
 	@$(MAKE) --no-print-directory configure PRESET=thread BUILD=build/thread
 	cmake --build build/thread --parallel $(JOBS) --target proflens
 	PROFLENS=$(CURDIR)/build/thread/proflens TSAN_OPTIONS="halt_on_error=1 exitcode=99" \
-	  $(PYTHON) -m pytest --quiet tests/cli/test_jobs.py
+	  $(PYTHON) -m pytest --quiet tests/cli/test_jobs.py tests/visual/test_terminal.py
 
 # PARTS picks some of tarball, deb and source. Needs root, and takes long.
 test-install: deb dist
@@ -64,7 +67,7 @@ test-install: deb dist
 test-spark: fleet
 	@scripts/install-packages test lint spark
 	@scripts/install-tools spark
-	mypy --python-executable $(TOOLS)/spark/bin/python spark
+	PYTHONSAFEPATH=1 mypy --python-executable $(TOOLS)/spark/bin/python spark
 	PROFLENS_SPARK=$(TOOLS)/spark $(PYTHON) -m pytest --quiet tests/spark/cluster_check.py
 
 # FUZZ is passed on: `make fuzz FUZZ=--help`.

@@ -1,6 +1,9 @@
 // What a reader accepts goes on through some views, which trust a profile's ids and weights.
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "analyze/group_rules.h"
 #include "analyze/path_profile.h"
 #include "analyze/report/tables.h"
@@ -72,8 +75,9 @@ void fuzz_format(const Format& format, const Case& input) {
 
 void fuzz_rules(const Case& input) {
   const GroupRules rules = read_group_rules(input.path);
-  rules.names().at(index_of(rules.group_of({"tcp_sendmsg", "vmlinux", "net/tcp.c", "", true})));
-  rules.names().at(index_of(rules.group_of({"main", "a.out", "/src/main.c", "a.out", false})));
+  const auto kernel = rules.group_of({"tcp_sendmsg", "vmlinux", "net/tcp.c", "", true});
+  const auto user = rules.group_of({"main", "a.out", "/src/main.c", "a.out", false});
+  if (index_of(std::max(kernel, user)) >= rules.names().size()) std::abort();
 }
 
 // The stream differs from build to build, so an input says which bits of a true one to flip.

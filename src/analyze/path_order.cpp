@@ -42,7 +42,7 @@ class ChainSorter {
       const uint32_t common = side == 0 ? static_cast<uint32_t>(key) : pivot.size + 1 - side;
       if (first > group.begin) shared_[first] = std::min(common, previous);
       previous = common;
-      while (++last < group.end && chains_.all[last].key == key) shared_[last] = common;
+      for (++last; last < group.end && chains_.all[last].key == key; ++last) shared_[last] = common;
       if (side != 0 && last - first > 1) pending.push_back({first, last, common + 1});
     }
   }
