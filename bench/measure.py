@@ -14,6 +14,8 @@ DATA = Path(os.environ.get("PROFLENS_BENCH_DATA", ROOT / "build/bench"))
 MEMORY_LIMIT = 8_192_000_000
 REPEAT_BUDGET_SECONDS = 5
 MOST_REPEATS = 5
+TURN_BUDGET_SECONDS = 25
+MOST_TURNS = 7
 
 Command = Sequence[str | Path]
 
@@ -69,7 +71,7 @@ def measure(
 def in_turn(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
     """Medians of proflens and a peer, run in turn, so that a machine's drift meets both."""
     pairs: list[tuple[Cost, Cost]] = []
-    while len(pairs) < MOST_REPEATS and sum(b.wall for _, b in pairs) < 3 * REPEAT_BUDGET_SECONDS:
+    while len(pairs) < MOST_TURNS and sum(b.wall for _, b in pairs) < TURN_BUDGET_SECONDS:
         first = _measure_once([PROFLENS, *ours], 600, {}, Path(os.devnull))
         if not first.finished:
             raise RuntimeError(f"proflens failed with {ours}")

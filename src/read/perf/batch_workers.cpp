@@ -2,6 +2,8 @@
 
 #include <system_error>
 
+#include "base/heap.h"
+
 namespace proflens {
 
 BatchWorkers::BatchWorkers(unsigned jobs, Work work) : jobs_(jobs), work_(std::move(work)) {}
@@ -24,8 +26,10 @@ void BatchWorkers::submit(SampleBatch batch) {
   // Threads start as work backs up, so a small file or a light view starts few.
   if (queue_.size() > threads_.size() && threads_.size() + 1 < jobs_) {
     try {
-      threads_.emplace_back(
-          [this, worker = static_cast<unsigned>(threads_.size() + 1)] { serve(worker); });
+      threads_.emplace_back([this, worker = static_cast<unsigned>(threads_.size() + 1)] {
+        tune_thread_heap();
+        serve(worker);
+      });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
     }
   }

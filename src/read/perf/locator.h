@@ -30,7 +30,10 @@ class Locator {
     }
     return entry.id;
   }
-  void prefetch(uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address, false)]); }
+  [[gnu::always_inline]] void prefetch(uint64_t address) const {
+    __builtin_prefetch(&cache_[slot_of(address, false)]);
+    __builtin_prefetch(&cached_regions_[slot_of(address, false)]);
+  }
 
  private:
   static constexpr int cache_bits = 15;

@@ -157,7 +157,8 @@ void ProfileCollector::finish(const Timeline& timeline, Profile& profile) {
     profile.weights[samples].add(tally.samples);
     profile.weights[profile.measure].add(tally.period);
   };
-  profile.stacks = counts_.finish(locations_.copy_to(profile), context_.jobs, add_row);
+  profile.stacks =
+      counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, add_row);
 }
 
 Context ProfileCollector::context_for(const ContextKey& key, const Timeline& timeline,

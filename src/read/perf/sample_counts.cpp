@@ -1,6 +1,7 @@
 #include "read/perf/sample_counts.h"
 
 #include <bit>
+#include <optional>
 
 #include "base/index_order.h"
 #include "base/parallel.h"
@@ -82,18 +83,22 @@ size_t SampleCounts::row_count() const {
   return count;
 }
 
-StackTable SampleCounts::finish(const IdVector<LocationId, LocationId>& renumbered, unsigned jobs,
-                                const RowVisitor& visit) {
+StackTable SampleCounts::finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
+                                unsigned jobs, const RowVisitor& visit) {
   constexpr size_t parts_per_store = 8;
   constexpr size_t rows_worth_a_thread = 5000;
   for (Shard& shard : shards_) shard.slots = std::vector<Slot>();
   IdVector<StackId, Stack> stacks;
+  std::mutex renumbering;
+  std::optional<IdVector<LocationId, LocationId>> new_ids;
   const unsigned threads = row_count() < rows_worth_a_thread ? 1 : jobs;
   parallel_for(threads, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
     if (task == 0) {
       stacks = visit_in_order(visit);
       return;
     }
+    if (const std::scoped_lock lock(renumbering); !new_ids) new_ids = renumber();
+    const auto& renumbered = *new_ids;
     const std::vector<Entry*>& entries = stores_[(task - 1) / parts_per_store].entries;
     const size_t part = (task - 1) % parts_per_store;
     const size_t end = entries.size() * (part + 1) / parts_per_store;

@@ -19,10 +19,10 @@ class SampleCounts {
 
   void add(unsigned worker, const RecentRows& recent);
   size_t row_count() const;
-  // Visits the rows in the order of their first samples, and replaces each location id by its
-  // entry in `renumbered`.
-  StackTable finish(const IdVector<LocationId, LocationId>& renumbered, unsigned jobs,
-                    const RowVisitor& visit);
+  // Visits the rows in the order of their first samples. Meanwhile, on another thread, replaces
+  // each location id by its entry in what `renumber` returns.
+  StackTable finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
+                    unsigned jobs, const RowVisitor& visit);
 
  private:
   // Its frames follow it in memory. Most stacks occur in one context only, whose tally is here.

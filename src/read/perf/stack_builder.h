@@ -18,7 +18,7 @@ class StackBuilder {
 
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
-  void prefetch(uint64_t ip) const { locator_.prefetch(ip); }
+  [[gnu::always_inline]] void prefetch(uint64_t ip) const { locator_.prefetch(ip); }
   LocationId leaf(const Sample& sample) {
     locator_.enter(sample.state);
     return locator_.locate(sample.ip, {.mode = sample.mode});
