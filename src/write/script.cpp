@@ -52,7 +52,7 @@ class ScriptPrinter {
   static void append(fmt::memory_buffer& text, std::string_view part) {
     const size_t size = text.size();
     text.resize(size + part.size());
-    std::ranges::copy(part, text.data() + size);
+    part.copy(text.data() + size, part.size());  // ranges::copy goes byte by byte in GCC 12
   }
 
   void print_sample(const TimedSample& sample, fmt::memory_buffer& text) const {

@@ -70,7 +70,7 @@ void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& re
     }
     auto* entry = new (store.memory.allocate(sizeof(Entry) + stack.size_bytes(), alignof(Entry)))
         Entry{row->tally, row->context, row->depth};
-    std::ranges::copy(stack, entry->frames().begin());
+    std::copy(stack.begin(), stack.end(), entry->frames().begin());
     shard.slots[at] = {row->stack_hash, entry};
     ++shard.used;
     store.entries.push_back(entry);
