@@ -1,14 +1,22 @@
 #include "read/perf/held_batches.h"
 
 namespace proflens {
+namespace {
+
+size_t bytes_held_by(const SampleBatch& batch) {
+  return batch.block ? Block::capacity : batch.samples.size() * sizeof(Sample);
+}
+
+}  // namespace
 
 void HeldBatches::push(SampleBatch batch) {
-  constexpr size_t most_in_memory = (size_t{64} << 20) / Block::capacity;
+  constexpr size_t most_in_memory = size_t{64} << 20;
   Held& held = held_.emplace_back(Held{std::move(batch)});
-  if (in_memory_ < most_in_memory) {
-    ++in_memory_;
+  if (bytes_in_memory_ < most_in_memory) {
+    bytes_in_memory_ += bytes_held_by(held.batch);
   } else {
     held.evicted = evict(held.batch);
+    ++evicted_count_;
   }
 }
 
@@ -18,8 +26,12 @@ std::optional<SampleBatch> HeldBatches::pop_until(uint64_t time) {
   held_.pop_front();
   if (held.evicted) {
     restore(held.batch, *held.evicted);
+    if (--evicted_count_ == 0) {
+      scratch_.reset();
+      scratch_size_ = 0;
+    }
   } else {
-    --in_memory_;
+    bytes_in_memory_ -= bytes_held_by(held.batch);
   }
   return std::move(held.batch);
 }

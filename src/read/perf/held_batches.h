@@ -37,7 +37,8 @@ class HeldBatches {
 
   BlockPool& pool_;
   std::deque<Held> held_;
-  size_t in_memory_ = 0;
+  size_t bytes_in_memory_ = 0;
+  size_t evicted_count_ = 0;
   std::optional<File> scratch_;
   uint64_t scratch_size_ = 0;
 };

@@ -5,7 +5,7 @@
 
 namespace proflens {
 
-Locator::Locator(LocationTable& locations, BinaryStore& binaries, const Needs& needs)
+Locator::Locator(SharedLocations& locations, BinaryStore& binaries, const Needs& needs)
     : locations_(locations),
       binaries_(binaries),
       needs_(needs),

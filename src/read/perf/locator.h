@@ -4,7 +4,7 @@
 
 #include "binary/binary_store.h"
 #include "model/needs.h"
-#include "read/perf/location_table.h"
+#include "read/perf/shared_locations.h"
 #include "read/perf/timeline.h"
 
 namespace proflens {
@@ -15,7 +15,7 @@ class SymbolTable;
 // only functions, all addresses of a function get one id; far fewer stacks are then distinct.
 class Locator {
  public:
-  Locator(LocationTable& locations, BinaryStore& binaries, const Needs& needs);
+  Locator(SharedLocations& locations, BinaryStore& binaries, const Needs& needs);
 
   // Must come before the addresses of a sample.
   void enter(const TaskState& state) {
@@ -52,7 +52,7 @@ class Locator {
   struct OpenModule {
     const Binary* binary = nullptr;
     const SymbolTable* symbols = nullptr;
-    LocationTable::FunctionNotes notes;  // a mapping and role, above the id that they gave
+    SharedLocations::FunctionNotes notes;  // a mapping and role, above the id that they gave
   };
 
   size_t slot_of(uint64_t address, bool is_return) const {
@@ -70,7 +70,7 @@ class Locator {
   CacheEntry look_up_function(const Region& region, LocationKey key);
   LocationId id_of_address(const LocationKey& key);
 
-  LocationTable& locations_;
+  SharedLocations& locations_;
   BinaryStore& binaries_;
   const Needs& needs_;
   int slot_shift_;

@@ -87,9 +87,9 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
     recent_key = key;
     context = needs.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
   }
-  worker.recent.add(
-      stack, context,
-      {1, static_cast<Weight>(sample.period), sample.time, sample.moment.sequence, state.task});
+  worker.recent.add(stack, context,
+                    {1, static_cast<Weight>(sample.period), sample.time, sample.moment.sequence,
+                     static_cast<uint32_t>(sample.moment.sequence), state.task});
   if (worker.recent.is_full()) [[unlikely]] {
     counts_.add(worker.number, worker.recent);
     worker.recent.clear();

@@ -41,7 +41,7 @@ class ProfileCollector {
 
   const ReadContext& context_;
   std::endian order_;
-  LocationTable locations_;
+  SharedLocations locations_;
   SharedIds<ContextKey> contexts_;
   SampleCounts counts_;
   UserFrameFinder user_frames_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "base/hash_bytes.h"
@@ -16,14 +17,18 @@ struct Tally {
   Weight period = 0;
   uint64_t first_time = UINT64_MAX;
   uint64_t first_sequence = UINT64_MAX;
-  TaskId first_task = no_id<TaskId>;  // of the sample at `first_time`
+  // Of the sample at `first_time`. The low half of its sequence number decides between equal times.
+  uint32_t first_rank = UINT32_MAX;
+  TaskId first_task = no_id<TaskId>;
 
   void add(const Tally& other) {
     samples += other.samples;
     add_weight(period, other.period);
     first_sequence = std::min(first_sequence, other.first_sequence);
-    if (std::pair(other.first_time, other.first_task) < std::pair(first_time, first_task)) {
+    if (std::tie(other.first_time, other.first_rank, other.first_task) <
+        std::tie(first_time, first_rank, first_task)) {
       first_time = other.first_time;
+      first_rank = other.first_rank;
       first_task = other.first_task;
     }
   }

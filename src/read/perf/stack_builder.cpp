@@ -18,7 +18,7 @@ std::optional<CpuMode> mode_after_marker(uint64_t marker) {
 
 }  // namespace
 
-StackBuilder::StackBuilder(LocationTable& locations, BinaryStore& binaries, const Needs& needs,
+StackBuilder::StackBuilder(SharedLocations& locations, BinaryStore& binaries, const Needs& needs,
                            std::endian order)
     : locator_(locations, binaries, needs),
       needs_(needs),

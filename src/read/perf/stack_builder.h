@@ -13,7 +13,7 @@ namespace proflens {
 // One for each worker.
 class StackBuilder {
  public:
-  StackBuilder(LocationTable& locations, BinaryStore& binaries, const Needs& needs,
+  StackBuilder(SharedLocations& locations, BinaryStore& binaries, const Needs& needs,
                std::endian order);
 
   // The previous chain is about to leave memory.

@@ -1,4 +1,4 @@
-#include "read/perf/location_table.h"
+#include "read/perf/shared_locations.h"
 
 #include <bit>
 
@@ -6,12 +6,12 @@
 
 namespace proflens {
 
-LocationTable::FunctionNotes LocationTable::notes_on(ModuleId module, size_t function_count) {
+SharedLocations::FunctionNotes SharedLocations::notes_on(ModuleId module, size_t function_count) {
   const std::scoped_lock lock(notes_mutex_);
   return notes_.try_emplace(module, function_count).first->second;
 }
 
-IdVector<LocationId, LocationId> LocationTable::copy_to(Profile& profile) const {
+IdVector<LocationId, LocationId> SharedLocations::copy_to(Profile& profile) const {
   const std::vector<LocationKey> keys = ids_.keys();
   IndexOrder order(keys.size());
   order.sort_by([&](size_t index) { return std::bit_cast<uint32_t>(keys[index].role); });

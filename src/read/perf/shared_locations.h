@@ -27,7 +27,7 @@ struct LocationKey {
 };
 
 // The locations of a recording, numbered as workers meet them. Thread-safe.
-class LocationTable {
+class SharedLocations {
  public:
   // One word for each function of a module, at first 0, in which workers note what they learn.
   using FunctionNotes = std::span<std::atomic<uint64_t>>;
