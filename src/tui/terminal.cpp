@@ -64,6 +64,18 @@ int fit_to_columns(std::wstring& text, int columns, bool pad) {
   return pad ? columns : used;
 }
 
+// Not through ncurses' own handler, which allocates memory while another thread may be doing so.
+void suspend_until_continued() {
+  endwin();
+  struct sigaction stop{};
+  struct sigaction handler{};
+  stop.sa_handler = SIG_DFL;
+  sigaction(SIGTSTP, &stop, &handler);
+  kill(0, SIGTSTP);
+  sigaction(SIGTSTP, &handler, nullptr);
+  doupdate();
+}
+
 Key key_of_code(wint_t code) {
   switch (code) {
     case KEY_RESIZE: return Key::resize;
@@ -169,8 +181,7 @@ Key Terminal::read_key() {
   if (kind == ERR) return errno == EINTR || errno == EILSEQ ? Key::unknown : Key::quit;
   if (kind == KEY_CODE_YES) return key_of_code(code);
   if (code == control_c) return Key::quit;
-  // Raw mode sends no signals. ncurses gives the terminal back, and later restores the screen.
-  if (code == control_z) kill(0, SIGTSTP);
+  if (code == control_z) suspend_until_continued();  // raw mode sends no signals
   return code == '\b' || code == 0x7f ? Key::backspace : static_cast<Key>(code);
 }
 
