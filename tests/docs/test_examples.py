@@ -16,7 +16,7 @@ NOT_RUN = {
     r"^(sudo|tar|cmake --install) ": "changes the system: `make test-install` proves it",
     r"^spark-submit ": "needs a cluster: `make test-spark` proves it",
     r"^proflens tui ": "needs a terminal: tests/visual proves it",
-    r"^(fuzz/|build/|bench/|scripts/)": "a tool for development, which takes minutes",
+    r"^(\w+=\S+ )?(fuzz/|build/|bench/|scripts/)": "a tool for development, which takes minutes",
 }
 # For what only another system has, and to save time.
 STAND_INS = {
