@@ -12,6 +12,7 @@ FIELDS = "IP TID TIME CALLCHAIN CPU PERIOD RAW IDENTIFIER"
 CLOCK = {"name": "cpu-clock", "type": 1, "config": 0}
 CYCLES = {"name": "cycles", "type": 0, "config": 0}
 SCHED_SWITCH = {"name": "sched:sched_switch", "type": 2, "config": 300}
+CLOCK_AND_SWITCH_RECORDS = {**CLOCK, "flags": (18, 26)}  # sample_id_all, context_switch
 WORK, SLEEP, LOCK = 0x10, 0x20, 0x30
 
 
@@ -113,6 +114,15 @@ def test_each_thread_weighs_its_lifetime(tmp_path, seed):
     found = data.milliseconds(tmp_path)
     sums = {tid: sum(ms for key, ms in found.items() if key[0] == tid) for tid in lifetimes}
     assert sums == pytest.approx(lifetimes, abs=1e-9)
+
+
+@pytest.mark.parametrize("events", [[CLOCK_AND_SWITCH_RECORDS], [CLOCK, SCHED_SWITCH]])
+def test_a_program_that_never_stopped(tmp_path, events):
+    data = Schedule(*events)
+    data.fork(10 * MS, 1, 1, 0)
+    data.runs(10, 20)
+    data.exits(20)
+    assert data.milliseconds(tmp_path) == {(1, WORK): 10}
 
 
 def test_refusals(tmp_path):

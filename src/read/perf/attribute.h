@@ -42,6 +42,7 @@ enum class AttributeFlag : uint8_t {
   exclude_user = 4,
   exclude_kernel = 5,
   exclude_hypervisor = 6,
+  frequency = 10,
   precise_low = 15,
   precise_high = 16,
   sample_id_all = 18,

@@ -19,6 +19,9 @@ constexpr std::string_view wall_recipe =
 struct WallEvents {
   explicit WallEvents(const PerfHeader& header) {
     for (const PerfEvent& event : header.events) {
+      watches_switches |= event.attribute.has(AttributeFlag::context_switch) ||
+                          (is_switch_event(event) && event.attribute.period == 1 &&
+                           !event.attribute.has(AttributeFlag::frequency));
       if (event.sample_records == 0) continue;
       if (is_switch_event(event)) {
         if (at_switch == nullptr) at_switch = &event;
@@ -40,18 +43,13 @@ struct WallEvents {
 
   const PerfEvent* running = nullptr;
   const PerfEvent* at_switch = nullptr;
+  bool watches_switches = false;  // a switch would be in the file, had there been one
 };
 
 std::vector<TimeRange> disjoint_wall_ranges(std::vector<TimeRange> ranges, const Origin& origin) {
   if (ranges.empty()) ranges.emplace_back();
-  const auto at = [&](double share) {
-    return origin.first_time +
-           static_cast<uint64_t>(std::round(static_cast<double>(origin.duration_ns) * share));
-  };
   for (TimeRange& range : ranges) {
-    if (!range.relative) continue;
-    range.first = at(range.first_share);
-    range.last = at(range.last_share) - (range.last_share < 1 ? 1 : 0);
+    if (range.relative) range.place_within(origin.first_time, origin.duration_ns);
   }
   std::ranges::sort(ranges, {}, &TimeRange::first);
   std::vector<TimeRange> disjoint{ranges.front()};
