@@ -83,6 +83,7 @@ class V8Reader {
     for (const V8Value id : ids) {
       place_.index = samples.size();
       samples.push_back({0, tree_.with_id(id.get_int64().value())});
+      tree_.announce_sampled(samples.back().node);
     }
     place_.enter(has_deltas ? "timeDeltas" : "timestamps", 0);
     int64_t time = start;
@@ -145,7 +146,11 @@ class V8Reader {
 
   void add_hit_counts(int64_t duration) {
     Weight all_hits = 0;
-    for (const V8Tree::Node& node : tree_.nodes()) add_weight(all_hits, node.hits);
+    for (const V8NodeId node : tree_.nodes().ids()) {
+      place_.index = index_of(node);
+      add_weight(all_hits, tree_.nodes()[node].hits);
+      if (tree_.nodes()[node].hits > 0) tree_.announce_sampled(node);
+    }
     profile_.origin.duration_ns = duration;
     const ContextId context = builder_.context({});
     if (all_hits == 0) return;

@@ -122,12 +122,30 @@ void V8Tree::set_parent(V8NodeId child, V8NodeId parent) {
   if (before != no_id<V8NodeId> && before != parent) throw place_.error("a node has two parents");
 }
 
+uint32_t V8Tree::depth_of(V8NodeId node) {
+  uint32_t depth = 0;
+  V8NodeId known = node;
+  for (; known != no_id<V8NodeId> && nodes_[known].depth == 0; known = nodes_[known].parent) {
+    if (++depth > nodes_.size()) throw place_.error("a node is its own ancestor");
+  }
+  if (known != no_id<V8NodeId>) depth += nodes_[known].depth;
+  for (V8NodeId at = node; at != known; at = nodes_[at].parent) nodes_[at].depth = depth--;
+  return nodes_[node].depth;
+}
+
+void V8Tree::announce_sampled(V8NodeId node) {
+  if (std::exchange(nodes_[node].is_sampled, true)) return;
+  stack_bytes_ += depth_of(node) * sizeof(LocationId);
+  if (stack_bytes_ > limits::whole_input_bytes) {
+    throw place_.error(fmt::format("the stacks are larger than the limit of {} GiB",
+                                   limits::whole_input_bytes >> 30));
+  }
+}
+
 StackId V8Tree::stack_of(V8NodeId node) {
   if (nodes_[node].stack != no_id<StackId>) return nodes_[node].stack;
   chain_.clear();
-  size_t steps = 0;
   for (V8NodeId at = node; at != no_id<V8NodeId>; at = nodes_[at].parent) {
-    if (++steps > nodes_.size()) throw place_.error("a node is its own ancestor");
     if (nodes_[at].location == no_id<LocationId>) continue;
     if (nodes_[at].stack != no_id<StackId>) {
       const Stack callers = profile_.stacks[nodes_[at].stack];
@@ -137,12 +155,6 @@ StackId V8Tree::stack_of(V8NodeId node) {
     chain_.push_back(nodes_[at].location);
   }
   if (chain_.size() > limits::stack_depth) throw place_.error(stack_too_deep());
-  // A small file can describe a deep tree whose stacks would fill the memory.
-  stack_bytes_ += std::max(steps, chain_.size()) * sizeof(LocationId);
-  if (stack_bytes_ > limits::whole_input_bytes) {
-    throw place_.error(fmt::format("the stacks are larger than the limit of {} GiB",
-                                   limits::whole_input_bytes >> 30));
-  }
   if (chain_.empty()) chain_.push_back(builder_.named_location("(root)"));
   return nodes_[node].stack = profile_.stacks.intern(chain_);
 }

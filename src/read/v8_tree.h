@@ -37,6 +37,8 @@ class V8Tree {
     V8NodeId parent = no_id<V8NodeId>;
     StackId stack = no_id<StackId>;
     Weight hits = 0;
+    uint32_t depth = 0;  // 0 until it is known
+    bool is_sampled = false;
   };
 
   V8Tree(Profile& profile, ProfileBuilder& builder, V8Place& place)
@@ -48,6 +50,9 @@ class V8Tree {
 
   const IdVector<V8NodeId, Node>& nodes() const { return nodes_; }
   V8NodeId with_id(int64_t id);
+  // A small file can describe a deep tree whose stacks would fill the memory. So every node whose
+  // stack is needed is announced before the first stack is built.
+  void announce_sampled(V8NodeId node);
   // Fastest if callers are asked for first.
   StackId stack_of(V8NodeId node);
 
@@ -55,6 +60,7 @@ class V8Tree {
   struct Fields;
 
   V8NodeId add_node(const Fields& fields);
+  uint32_t depth_of(V8NodeId node);
   void set_parent(V8NodeId child, V8NodeId parent);
 
   Profile& profile_;

@@ -45,6 +45,13 @@ def recording_of_events(count):
     return data.pipe_bytes()[:16] + data.encode(64, data.attribute(data.events[0])) * count
 
 
+def v8_chain(length):
+    """Each node calls the next and has a hit, so the stacks have length^2 / 2 frames."""
+    node = {"hitCount": 1, "callFrame": {"functionName": "f"}}
+    nodes = [{"id": n, **node, **({"parent": n - 1} if n else {})} for n in range(length)]
+    return V8 % json.dumps(nodes)[1:-1]
+
+
 PAST_A_LIMIT = {
     "content": (lambda: zstd_bomb(b'{"startTime": 0,', b" ", 4 * GIB), "limit of 4 GiB"),
     "pprof field": (lambda: message((9, 1)) + b"\x12\xff\xff\xff\xff\x7f\0", "limit of 4 GiB"),
@@ -63,6 +70,7 @@ PAST_A_LIMIT = {
     "script depth": (lambda: "a 1 1.0: 1 cycles:\n" + "\t1 a (/a)\n" * (MIB + 1), "1048576 frames"),
     "pprof depth": (lambda: message((9, 1), (2, message((1, bytes(MIB + 1))))), "1048576 frames"),
     "gperftools depth": (lambda: GPERFTOOLS + struct.pack("<2Q", 1, 2**60), "1048576 frames"),
+    "V8 stacks": (lambda: v8_chain(47_000), "limit of 4 GiB"),
     "events": (lambda: recording_of_events(65537), "limit of 65536"),
     "weight": (lambda: f"{CWP}f,{2**62}\ng,{2**62}\n", "64 bits"),
     "titles": (lambda: "title\n" * 100 + CWP + "f,1\n", "not a known kind"),
@@ -107,6 +115,22 @@ def test_a_large_jit_map(tmp_path):
     os.truncate(saved(tmp_path, "", "perf-7.map"), 4 * GIB + 1)
     result = within(256, "top", data.write(tmp_path / "perf.data"), "--symfs", tmp_path, code=1)
     assert "perf-7.map: the content is larger than the limit of 4 GiB" in result.stderr
+
+
+def test_rules_whose_expressions_are_too_large(tmp_path):
+    expressions = json.dumps([f"{number}\\pL{{400}}" for number in range(100)])
+    rules = saved(tmp_path, f"[[rule]]\ngroup = 'a'\nregex = {expressions}\n", "rules.toml")
+    result = within(2000, "groups", saved(tmp_path, "a 1\n"), "--rules", rules, code=1)
+    assert "more than 256 MiB" in result.stderr
+
+
+def test_a_large_source_file(tmp_path):
+    source = saved(tmp_path, "// TEXT\n" * 200, "demo.c")
+    flags = EXAMPLES / "demo.data", "--debug-dir", EXAMPLES, "--source-dir", tmp_path
+    flags += "--remap-source", f"/={tmp_path}/"
+    assert "// TEXT" in within(256, "annotate", *flags).stdout
+    os.truncate(source, 256 * MIB + 1)
+    assert "// TEXT" not in within(256, "annotate", *flags).stdout
 
 
 def demo_warnings(folder, *changes):
