@@ -100,6 +100,12 @@ size_t File::read_at(uint64_t offset, std::span<char> buffer) const {
   });
 }
 
+void File::require_size(uint64_t earlier_size) const {
+  if (const uint64_t now = size(); now < earlier_size) {
+    throw Error::at_offset(name_, now, "the file shrank as it was read");
+  }
+}
+
 std::string File::read_all() const {
   constexpr size_t step = size_t{1} << 20;
   std::string bytes;
@@ -113,9 +119,7 @@ std::string File::read_all() const {
     bytes.resize(filled + room);
     filled += read(std::span(bytes).subspan(filled));
   }
-  if (filled < first_size && size() < first_size) {
-    throw Error::at_offset(name_, filled, "the file shrank as it was read");
-  }
+  if (filled < first_size) require_size(first_size);
   bytes.resize(filled);
   return bytes;
 }

@@ -28,6 +28,8 @@ class File {
   bool is_regular() const;
   bool is_directory() const;
   uint64_t size() const;
+  // Throws if it is now smaller than it was.
+  void require_size(uint64_t earlier_size) const;
   int64_t modified_seconds() const;
 
   // Both fill the buffer, unless the file ends first, and return the bytes read.

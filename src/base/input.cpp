@@ -19,24 +19,6 @@ constexpr size_t small_input_bytes = size_t{2} << 20;
 // Past this, a compressed file is measured before more memory is spent on it.
 constexpr size_t large_content_bytes = size_t{32} << 20;
 
-// Hands out content that was decompressed in one piece.
-class SpentDecompressor final : public Decompressor {
- public:
-  explicit SpentDecompressor(std::string content) : content_(std::move(content)) {}
-
-  size_t run(std::string_view& input, std::span<char> output) override {
-    input = {};
-    const size_t count = content_.copy(output.data(), output.size(), handed_out_);
-    handed_out_ += count;
-    return count;
-  }
-  bool complete() const override { return true; }
-
- private:
-  std::string content_;
-  size_t handed_out_ = 0;
-};
-
 }  // namespace
 
 Input::Input(File file)
@@ -51,7 +33,8 @@ Input::Input(File file)
   compressed_.resize(held + file_.size());
   compressed_.resize(held + read_file(std::span(compressed_).subspan(held)));
   if (auto content = gunzip_at_once(compressed_, small_input_bytes)) {
-    decompressor_ = std::make_unique<SpentDecompressor>(*std::move(content));
+    peeked_ = *std::move(content);
+    all_is_peeked_ = true;
   }
 }
 
@@ -66,29 +49,33 @@ std::optional<uint64_t> Input::size() const {
 }
 
 std::string_view Input::peek(size_t size) {
-  if (const size_t held = peeked_.size(); held < size) {
-    peeked_.resize(size);
+  if (const size_t held = peeked_.size(); held - peeked_used_ < size && !all_is_peeked_) {
+    peeked_.resize(peeked_used_ + size);
     peeked_.resize(held + read_unbuffered(std::span(peeked_).subspan(held)));
   }
-  return std::string_view(peeked_).substr(0, size);
+  return std::string_view(peeked_).substr(peeked_used_, size);
 }
 
 size_t Input::read(std::span<char> buffer) {
-  const size_t held = peeked_.copy(buffer.data(), buffer.size());
-  peeked_.erase(0, held);
+  const size_t held = peeked_.copy(buffer.data(), buffer.size(), peeked_used_);
+  peeked_used_ += held;
   return held + read_unbuffered(buffer.subspan(held));
+}
+
+std::optional<std::string> Input::take_if_in_memory() {
+  if (!all_is_peeked_) return std::nullopt;
+  peeked_.erase(0, std::exchange(peeked_used_, 0));
+  return std::exchange(peeked_, {});
 }
 
 size_t Input::read_file(std::span<char> buffer) const {
   const size_t count = file_.read(buffer);
-  if (count < buffer.size() && size_when_opened_ > 0 && file_.size() < size_when_opened_) {
-    throw Error::at_offset(name(), file_.size(), "the file shrank as it was read");
-  }
+  if (count < buffer.size() && size_when_opened_ > 0) file_.require_size(size_when_opened_);
   return count;
 }
 
 size_t Input::read_unbuffered(std::span<char> buffer) {
-  if (is_directory_) return 0;
+  if (is_directory_ || all_is_peeked_) return 0;
   if (!decompressor_) return read_file(buffer);
   size_t filled = 0;
   while (filled < buffer.size()) {

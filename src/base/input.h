@@ -29,6 +29,8 @@ class Input {
   std::string_view peek(size_t size);
   // Fills the buffer, unless the input ends first, and returns the bytes read.
   size_t read(std::span<char> buffer);
+  // All that is left, if that takes no copying, as for a small gzip file.
+  std::optional<std::string> take_if_in_memory();
   // Refuses more than limits::whole_input_bytes.
   std::string read_all();
   // The whole content for random access, before any read(). Copies a pipe to a scratch file.
@@ -49,6 +51,8 @@ class Input {
   std::string compressed_;
   size_t compressed_used_ = 0;
   std::string peeked_;
+  size_t peeked_used_ = 0;
+  bool all_is_peeked_ = false;
   std::optional<File> copy_;
 };
 

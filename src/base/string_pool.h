@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string_view>
 
-#include "base/ids.h"
+#include "base/arena.h"
+#include "base/hash_index.h"
 
 namespace proflens {
 
@@ -14,22 +14,27 @@ enum class StringId : uint32_t {};
 // Keeps each distinct string once. Views stay valid as long as the pool, also when it is moved.
 class StringPool {
  public:
-  StringPool();
-  StringPool(const StringPool& other);
-  StringPool(StringPool&& other) noexcept;
-  StringPool& operator=(StringPool other) noexcept;
-  ~StringPool();
+  StringPool() { intern(""); }
+  StringPool(const StringPool& other) { intern_all(other); }
+  StringPool(StringPool&& other) noexcept = default;
+  StringPool& operator=(const StringPool& other) { return *this = StringPool(other); }
+  StringPool& operator=(StringPool&& other) noexcept = default;
 
   void reserve(size_t count);
   StringId intern(std::string_view text);
+  // What each of the other's ids is here.
+  IdVector<StringId, StringId> intern_all(const StringPool& other);
   std::optional<StringId> find(std::string_view text) const;
   std::string_view operator[](StringId id) const { return texts_[id]; }
   size_t size() const { return texts_.size(); }
 
  private:
-  struct Index;
+  StringId intern(std::string_view text, uint32_t hash);
+
   IdVector<StringId, std::string_view> texts_;
-  std::unique_ptr<Index> index_;
+  IdVector<StringId, uint32_t> hashes_;
+  HashIndex<StringId> index_;
+  Arena bytes_;
 };
 
 }  // namespace proflens

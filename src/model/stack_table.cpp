@@ -1,33 +1,17 @@
 #include "model/stack_table.h"
 
-#include "base/hash.h"
+#include <array>
+
+#include "base/hash_bytes.h"
 
 namespace proflens {
 namespace {
 
-std::string_view bytes_of(Stack stack) {
-  return {reinterpret_cast<const char*>(stack.data()), stack.size_bytes()};
+uint32_t hash_of_stack(Stack stack) {
+  return static_cast<uint32_t>(hash_bytes(stack.data(), stack.size_bytes()));
 }
 
-// The hash is kept so that growing the table does not read every stack again.
-struct HashedStack {
-  explicit HashedStack(Stack stack) : bytes(bytes_of(stack)), hash(Hash{}(bytes)) {}
-  bool operator==(const HashedStack& other) const {
-    return hash == other.hash && bytes == other.bytes;
-  }
-  friend size_t hash_value(const HashedStack& stack) { return stack.hash; }
-
-  std::string_view bytes;
-  size_t hash;
-};
-
 }  // namespace
-
-struct StackTable::Index {
-  boost::unordered_flat_map<HashedStack, StackId> ids;
-};
-
-StackTable::StackTable() = default;
 
 StackTable::StackTable(IdVector<StackId, Stack> stacks, Arena memory)
     : stacks_(std::move(stacks)), memory_(std::move(memory)) {}
@@ -36,28 +20,33 @@ StackTable::StackTable(const StackTable& other) {
   for (const Stack stack : other.stacks_) stacks_.add(memory_.copy(stack));
 }
 
-StackTable::StackTable(StackTable&& other) noexcept = default;
-
-StackTable& StackTable::operator=(StackTable other) noexcept {
-  std::swap(stacks_, other.stacks_);
-  std::swap(memory_, other.memory_);
-  std::swap(index_, other.index_);
-  return *this;
+HashIndex<StackId>& StackTable::index() {
+  if (index_) return *index_;
+  index_.emplace().reserve(size());
+  for (const StackId id : ids()) {
+    index_->find_or_add(
+        hash_of_stack(stacks_[id]), [](StackId) { return false; }, [id] { return id; });
+  }
+  return *index_;
 }
 
-StackTable::~StackTable() = default;
+StackId StackTable::intern(Stack stack, uint32_t hash) {
+  const auto is_equal = [&](StackId id) {
+    const Stack known = stacks_[id];
+    return known.size() == stack.size() &&
+           (stack.empty() || std::memcmp(known.data(), stack.data(), stack.size_bytes()) == 0);
+  };
+  return index().find_or_add(hash, is_equal, [&] { return stacks_.add(memory_.copy(stack)); });
+}
 
-StackId StackTable::intern(Stack stack) {
-  if (!index_) {
-    index_ = std::make_unique<Index>();
-    for (const StackId id : ids()) index_->ids.emplace(HashedStack(stacks_[id]), id);
-  }
-  HashedStack key(stack);
-  if (const auto known = index_->ids.find(key); known != index_->ids.end()) return known->second;
-  const StackId id = stacks_.add(memory_.copy(stack));
-  key.bytes = bytes_of(stacks_[id]);
-  index_->ids.emplace(key, id);
-  return id;
+StackId StackTable::intern(Stack stack) { return intern(stack, hash_of_stack(stack)); }
+
+void StackTable::intern_batch(std::span<const Stack> stacks, std::span<StackId> ids) {
+  std::array<uint32_t, batch_size> hashes;
+  std::ranges::transform(stacks, hashes.begin(), hash_of_stack);
+  index().prefetch({hashes.data(), stacks.size()}, stacks_,
+                   [](Stack stack) { return std::as_bytes(stack); });
+  for (size_t at = 0; at < stacks.size(); ++at) ids[at] = intern(stacks[at], hashes[at]);
 }
 
 }  // namespace proflens

@@ -18,6 +18,16 @@ struct MeasureSource {
   int64_t factor;
 };
 
+std::vector<StackId> stacks_in_order_of_rows(const Profile& profile) {
+  std::vector<StackId> stacks;
+  std::vector<bool> is_listed(profile.stacks.size());
+  for (const Row& row : profile.rows) {
+    if (!is_listed[index_of(row.stack)]) stacks.push_back(row.stack);
+    is_listed[index_of(row.stack)] = true;
+  }
+  return stacks;
+}
+
 }  // namespace
 
 void add_origin(Origin& sum, const Origin& other) {
@@ -56,10 +66,9 @@ class ProfileMerger::Sum {
   MergedIds add_tables(const Profile& other) {
     const Renumbering<EventId> events(std::max<size_t>(other.events.size(), 1));
     auto [locations, contexts] = tables_.add(other, events);
-    MergedIds ids{.contexts = std::move(contexts)};
-    for (const StackId id : other.stacks.ids())
-      ids.stacks.add(tables_.add_stack(other.stacks[id], locations));
-    return ids;
+    std::vector<StackId> all;
+    for (const StackId id : other.stacks.ids()) all.push_back(id);
+    return {tables_.add_stacks(other.stacks, all, locations), std::move(contexts)};
   }
 
   Profile take() { return std::move(sum_); }
@@ -71,20 +80,29 @@ class ProfileMerger::Sum {
       if (comments_.insert(comment).second) sum_.origin.comments.push_back(comment);
     }
     const auto [locations, contexts] = tables_.add(other, copy_events(other, sources));
-    Renumbering<StackId> stacks(other.stacks.size(), no_id<StackId>);
-    for (const Row& row : other.rows) {
-      if (stacks[row.stack] != no_id<StackId>) continue;
-      stacks[row.stack] = tables_.add_stack(other.stacks[row.stack], locations);
-    }
+    const auto stacks = tables_.add_stacks(other.stacks, stacks_in_order_of_rows(other), locations);
     first_rows_.resize(sum_.stacks.size(), no_id<RowId>);
     std::vector<Weight> weights(sources.size());
     for (const RowId id : other.rows.ids()) {
       const Row& row = other.rows[id];
+      prefetch_rows_after(id, other, stacks);
       std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
         return multiply_weight(other.weights[source.id][id], source.factor);
       });
       add_row({stacks[row.stack], contexts[row.context], row.first_time}, weights);
     }
+  }
+
+  [[gnu::always_inline]] void prefetch_rows_after(RowId id, const Profile& other,
+                                                  const Renumbering<StackId>& stacks) const {
+    constexpr size_t look_ahead = 8;
+    if (index_of(id) + (2 * look_ahead) >= other.rows.size()) return;
+    const Row* ahead = &other.rows[id];
+    __builtin_prefetch(&first_rows_[stacks[ahead[2 * look_ahead].stack]]);
+    const RowId soon = first_rows_[stacks[ahead[look_ahead].stack]];
+    if (soon == no_id<RowId>) return;
+    __builtin_prefetch(&sum_.rows[soon]);
+    for (const auto& column : sum_.weights) __builtin_prefetch(&column[soon]);
   }
 
   // Most stacks have one context, and need no search for an equal row.

@@ -22,7 +22,7 @@ void add_summary(Summary& sum, const Summary& other) {
     // Listings that count samples may have taken them at different rates.
     const int64_t factor = multiply_weight(unit_factor, part.period / both.period);
     add_weight(both.total, multiply_weight(part.total, factor));
-    const auto strings = copy_strings(part.strings, both.strings);
+    const auto strings = both.strings.intern_all(part.strings);
     const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
       const EntryId id =
           builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],

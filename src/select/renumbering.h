@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/ids.h"
-#include "base/string_pool.h"
 
 namespace proflens {
 
@@ -14,12 +13,6 @@ Renumbering<Id> copy_table(const IdVector<Id, Entry>& table, const Copy& copy) {
   Renumbering<Id> ids;
   ids.reserve(table.size());
   for (const Entry& entry : table) ids.add(copy(entry));
-  return ids;
-}
-
-inline Renumbering<StringId> copy_strings(const StringPool& from, StringPool& to) {
-  Renumbering<StringId> ids(from.size());
-  for (const StringId id : ids.ids()) ids[id] = to.intern(from[id]);
   return ids;
 }
 

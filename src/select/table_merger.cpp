@@ -1,5 +1,5 @@
-// Nearly all functions and locations have been seen before. One guess finds them at a fraction of
-// the cost of the builder's search, which settles the rest.
+// Nearly everything has been seen before, and finding it again is a wait for memory. So entries
+// are looked up in batches, whose waits overlap.
 #include "select/table_merger.h"
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 namespace proflens {
 
 TableMerger::Ids TableMerger::add(const Profile& other, const Renumbering<EventId>& events) {
-  const auto strings = copy_strings(other.strings, sum_.strings);
+  const auto strings = sum_.strings.intern_all(other.strings);
   const auto modules =
       copy_table(other.modules, [&](const Module& module) { return builder_.module(module); });
   const auto mappings = copy_table(other.mappings, [&](Mapping mapping) {
@@ -19,10 +19,26 @@ TableMerger::Ids TableMerger::add(const Profile& other, const Renumbering<EventI
   return {copy_locations(other, mappings), copy_contexts(other, strings, events)};
 }
 
-StackId TableMerger::add_stack(Stack stack, const Renumbering<LocationId>& locations) {
-  chain_.resize(stack.size());
-  std::ranges::transform(stack, chain_.begin(), [&](LocationId at) { return locations[at]; });
-  return sum_.stacks.intern(chain_);
+Renumbering<StackId> TableMerger::add_stacks(const StackTable& stacks,
+                                             std::span<const StackId> wanted,
+                                             const Renumbering<LocationId>& locations) {
+  Renumbering<StackId> ids(stacks.size(), no_id<StackId>);
+  std::array<Stack, StackTable::batch_size> batch;
+  std::array<StackId, StackTable::batch_size> found;
+  for (size_t count = 0; !wanted.empty(); wanted = wanted.subspan(count)) {
+    count = std::min(wanted.size(), batch.size());
+    size_t frames = 0;
+    for (const StackId id : wanted.first(count)) frames += stacks[id].size();
+    chains_.resize(std::max(chains_.size(), frames));
+    LocationId* next = chains_.data();
+    for (size_t at = 0; at < count; ++at) {
+      batch[at] = {next, stacks[wanted[at]].size()};
+      for (const LocationId location : stacks[wanted[at]]) *next++ = locations[location];
+    }
+    sum_.stacks.intern_batch({batch.data(), count}, found);
+    for (size_t at = 0; at < count; ++at) ids[wanted[at]] = found[at];
+  }
+  return ids;
 }
 
 MappingId TableMerger::first_place_of(const Mapping& mapping) {
@@ -50,6 +66,12 @@ FunctionId TableMerger::function_for(const Function& function) {
 void TableMerger::copy_frames(const Profile& other, const Renumbering<StringId>& strings,
                               const Renumbering<ModuleId>& modules) {
   function_guesses_.resize(sum_.strings.size(), no_id<FunctionId>);
+  for (const Function& function : other.functions) {
+    const FunctionId guess = function_guesses_[strings[function.name]];
+    if (guess == no_id<FunctionId>) continue;
+    __builtin_prefetch(&sum_.functions[guess]);
+    __builtin_prefetch(&sum_.functions[guess].resolved);
+  }
   const auto functions = copy_table(other.functions, [&](Function function) {
     function.name = strings[function.name];
     function.system_name = strings[function.system_name];
@@ -63,39 +85,51 @@ void TableMerger::copy_frames(const Profile& other, const Renumbering<StringId>&
   });
 }
 
-// In short passes, so that the processor waits for the memory of many locations at once.
 Renumbering<LocationId> TableMerger::copy_locations(const Profile& other,
                                                     const Renumbering<MappingId>& mappings) {
-  locations_ = other.locations;
-  IdVector<LocationId, uint32_t> hashes(locations_.size());
-  for (const LocationId id : locations_.ids()) {
-    Location& location = locations_[id];
-    const MappingId place = mappings[location.mapping];
-    if (location.address != 0)
-      location.address += sum_.mappings[place].start - other.mappings[location.mapping].start;
-    location.mapping = place;
-    const Frame leaf = location.frame_count == 0 ? Frame{} : frames_[location.first_frame];
-    hashes[id] = static_cast<uint32_t>(
-        hash_words(std::array{location.address, (index_of(leaf.function) << 32) | leaf.line}));
-  }
-  Renumbering<LocationId> ids(locations_.size(), no_id<LocationId>);
-  for (const LocationId id : ids.ids()) {
-    const auto guess = location_guesses_.find(hashes[id]);
-    if (guess == location_guesses_.end()) continue;
-    ids[id] = guess->second;
-    __builtin_prefetch(&sum_.locations[guess->second]);
-  }
-  for (const LocationId id : ids.ids()) {
-    const Location& location = locations_[id];
-    if (is_location(ids[id], location)) continue;
-    ids[id] = builder_.location(
-        location, std::span(frames_).subspan(location.first_frame, location.frame_count));
-    location_guesses_[hashes[id]] = ids[id];
+  constexpr size_t batch_size = HashIndex<LocationId>::batch_size;
+  std::array<Location, batch_size> batch;
+  std::array<uint32_t, batch_size> hashes;
+  const auto frames_of_known = [&](const Location& known) {
+    return std::as_bytes(std::span(sum_.frames).subspan(known.first_frame, known.frame_count));
+  };
+  Renumbering<LocationId> ids(other.locations.size());
+  for (size_t first = 0; first < ids.size(); first += batch_size) {
+    const size_t count = std::min(batch_size, ids.size() - first);
+    for (size_t at = 0; at < count; ++at) {
+      Location& location = batch[at] = other.locations[id_at<LocationId>(first + at)];
+      const MappingId place = mappings[location.mapping];
+      if (location.address != 0)
+        location.address += sum_.mappings[place].start - other.mappings[location.mapping].start;
+      location.mapping = place;
+      hashes[at] = hash_of(location);
+    }
+    location_index_.prefetch({hashes.data(), count}, sum_.locations, frames_of_known);
+    for (size_t at = 0; at < count; ++at) {
+      const Location& location = batch[at];
+      ids[id_at<LocationId>(first + at)] = location_index_.find_or_add(
+          hashes[at], [&](LocationId known) { return is_location(known, location); },
+          [&] {
+            const LocationId id = sum_.locations.add(location);
+            sum_.set_frames(id, frames_of(location));
+            return id;
+          });
+    }
   }
   return ids;
 }
 
-inline bool TableMerger::is_location(LocationId guess, const Location& location) const {
+inline uint32_t TableMerger::hash_of(const Location& location) const {
+  uint64_t hash = hash_words(
+      std::array{location.address, (index_of(location.mapping) << 32) | location.generation});
+  for (const Frame& frame : frames_of(location)) {
+    const uint64_t place = (index_of(frame.function) << 32) | frame.line;
+    hash = hash_words(hash + place + (index_of(frame.file) << 16));
+  }
+  return static_cast<uint32_t>(hash);
+}
+
+inline bool TableMerger::is_location(LocationId known, const Location& location) const {
   const auto identity = [](const Location& of) {
     return std::tie(of.address, of.mapping, of.generation, of.width, of.mode, of.is_return,
                     of.unwound, of.outside_chain, of.frame_count);
@@ -103,10 +137,8 @@ inline bool TableMerger::is_location(LocationId guess, const Location& location)
   const auto same_frame = [](const Frame& left, const Frame& right) {
     return left.function == right.function && left.file == right.file && left.line == right.line;
   };
-  if (guess == no_id<LocationId> || identity(sum_.locations[guess]) != identity(location))
-    return false;
-  const std::span<const Frame> known = sum_.frames_of(guess);
-  return std::equal(known.begin(), known.end(), frames_.begin() + location.first_frame, same_frame);
+  return identity(sum_.locations[known]) == identity(location) &&
+         std::ranges::equal(sum_.frames_of(known), frames_of(location), same_frame);
 }
 
 Renumbering<ContextId> TableMerger::copy_contexts(const Profile& other,

@@ -24,7 +24,9 @@ class TableMerger {
 
   // All but the stacks.
   Ids add(const Profile& other, const Renumbering<EventId>& events);
-  StackId add_stack(Stack stack, const Renumbering<LocationId>& locations);
+  // Adds those that are wanted, in that order. The others get no_id.
+  Renumbering<StackId> add_stacks(const StackTable& stacks, std::span<const StackId> wanted,
+                                  const Renumbering<LocationId>& locations);
 
  private:
   MappingId first_place_of(const Mapping& mapping);
@@ -33,7 +35,11 @@ class TableMerger {
                    const Renumbering<ModuleId>& modules);
   Renumbering<LocationId> copy_locations(const Profile& other,
                                          const Renumbering<MappingId>& mappings);
-  bool is_location(LocationId guess, const Location& location) const;
+  std::span<const Frame> frames_of(const Location& location) const {
+    return std::span(frames_).subspan(location.first_frame, location.frame_count);
+  }
+  uint32_t hash_of(const Location& location) const;
+  bool is_location(LocationId known, const Location& location) const;
   Renumbering<ContextId> copy_contexts(const Profile& other, const Renumbering<StringId>& strings,
                                        const Renumbering<EventId>& events);
 
@@ -41,11 +47,10 @@ class TableMerger {
   ProfileBuilder& builder_;
   HashMap<std::array<uint64_t, 3>, MappingId> places_;
   IdVector<StringId, FunctionId> function_guesses_;  // by name
-  HashMap<uint32_t, LocationId> location_guesses_;   // by a hash
+  HashIndex<LocationId> location_index_;
   // The current input's, with the sum's ids in them.
   std::vector<Frame> frames_;
-  IdVector<LocationId, Location> locations_;
-  std::vector<LocationId> chain_;
+  std::vector<LocationId> chains_;
 };
 
 }  // namespace proflens

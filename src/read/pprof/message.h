@@ -27,6 +27,7 @@ struct FieldHead {
   uint64_t size = 0;   // of what follows
 };
 
+// Integers of mixed lengths would make a loop over bytes mispredict on most of them.
 [[gnu::always_inline]] inline uint64_t take_varint(const char*& next, const char* end) {
   if (end - next >= 2) {
     const auto low = static_cast<uint8_t>(next[0]);
@@ -73,9 +74,16 @@ using Numbers = std::array<uint64_t, 8>;
 
 // Hands each field that has a length to `on_bytes(number, bytes)`.
 template <class OnBytes>
-Numbers read_numbers(std::string_view bytes, OnBytes on_bytes) {
+[[gnu::always_inline]] inline Numbers read_numbers(std::string_view bytes, OnBytes on_bytes) {
   Numbers numbers{};
-  while (!bytes.empty()) {
+  const char* next = bytes.begin();
+  while (next != bytes.end()) {
+    // The usual field: an integer, with a number from 1 to 7.
+    if (const auto key = static_cast<uint8_t>(*next); (key & 0xc7) == 0 && key != 0) {
+      numbers[key >> 3] = take_varint(++next, bytes.end());
+      continue;
+    }
+    bytes = {next, bytes.end()};
     const FieldHead head = take_field_head(bytes);
     if (head.type == WireType::varint) {
       if (head.number < numbers.size()) numbers[head.number] = head.value;
@@ -83,11 +91,12 @@ Numbers read_numbers(std::string_view bytes, OnBytes on_bytes) {
                head.type == WireType::length_delimited) {
       on_bytes(head.number, body);
     }
+    next = bytes.begin();
   }
   return numbers;
 }
 
-inline Numbers read_numbers(std::string_view bytes) {
+[[gnu::always_inline]] inline Numbers read_numbers(std::string_view bytes) {
   return read_numbers(bytes, [](uint64_t, std::string_view) {});
 }
 
@@ -95,12 +104,16 @@ inline Numbers read_numbers(std::string_view bytes) {
 template <class Id>
 class IdIndex {
  public:
+  void reserve(size_t count) {
+    small_.resize(std::clamp(count, small_.size(), most_small), no_id<Id>);
+  }
   // no_id until it is set.
   Id& operator[](uint64_t id) { return id < small_.size() ? small_[id] : beyond_small(id); }
 
  private:
+  static constexpr size_t most_small = size_t{1} << 22;
+
   [[gnu::noinline]] Id& beyond_small(uint64_t id) {
-    constexpr uint64_t most_small = uint64_t{1} << 22;
     if (id >= most_small) return large_.try_emplace(id, no_id<Id>).first->second;
     small_.resize(std::min(2 * (id + 1), most_small), no_id<Id>);
     return small_[id];

@@ -26,10 +26,10 @@ class Decoder {
       for_each(profile::mapping, &Decoder::add_mapping);
       functions_.reserve(scan_.messages[profile::function].size());
       profile_.functions.reserve(functions_.capacity());
+      function_ids_.reserve(functions_.capacity() + 1);
       profile_.frames.reserve(scan_.first_named_at.size());
       for_each(profile::function, &Decoder::add_function);
-      profile_.locations.resize(scan_.first_named_at.size());
-      is_defined_.resize(scan_.first_named_at.size());
+      profile_.locations.resize(scan_.first_named_at.size(), {.mapping = no_id<MappingId>});
       for_each(profile::location, &Decoder::add_location);
       add_rows();
     } catch (const protozero::exception&) {
@@ -48,16 +48,18 @@ class Decoder {
     FunctionId id = no_id<FunctionId>;
   };
 
+  static bool is_defined(const Location& location) { return location.mapping != no_id<MappingId>; }
+
   void for_each(profile::Field field, void (Decoder::*add)(std::string_view)) {
     for (const Message& message : scan_.messages[field]) {
       offset_ = message.offset;
-      (this->*add)(message.bytes);
+      (this->*add)(message.bytes());
     }
   }
 
   std::string_view text(uint64_t index) const {
     const auto& table = scan_.messages[profile::string_table];
-    if (index < table.size()) return table[index].bytes;
+    if (index < table.size()) return table[index].bytes();
     throw Malformed(fmt::format("string {} is not among the file's {}; it may be cut short", index,
                                 table.size()));
   }
@@ -168,24 +170,24 @@ class Decoder {
     });
     const LocationId id = scan_.location_ids[fields[location::id]];
     if (id == no_id<LocationId>) return;  // no sample has it
-    if (is_defined_[index_of(id)]) {
+    if (is_defined(profile_.locations[id])) {
       throw Malformed(fmt::format("location {} is defined twice", fields[location::id]));
     }
-    is_defined_[index_of(id)] = true;
     // pprof, too, takes a mapping that is not defined for none.
     MappingId mapped = mapping_ids_[fields[location::mapping_id]];
     if (mapped == no_id<MappingId>) mapped = unknown_mapping;
     const ModuleId module = profile_.mappings[mapped].module;
+    const size_t first_frame = profile_.frames.size();
+    for (const std::string_view part : lines_) profile_.frames.push_back(frame_of(part, module));
+    if (lines_.empty() && symbolized_.contains(mapped)) {
+      profile_.frames.push_back({unnamed_function(profile_, builder_, module)});
+    }
     profile_.locations[id] = {
         .address = fields[location::address],
         .mapping = mapped,
-        .mode = is_kernel(profile_.modules[module].kind) ? CpuMode::kernel : CpuMode::unknown};
-    frames_.clear();
-    for (const std::string_view part : lines_) frames_.push_back(frame_of(part, module));
-    if (frames_.empty() && symbolized_.contains(mapped)) {
-      frames_.push_back({unnamed_function(profile_, builder_, module)});
-    }
-    profile_.set_frames(id, frames_);
+        .mode = is_kernel(profile_.modules[module].kind) ? CpuMode::kernel : CpuMode::unknown,
+        .first_frame = static_cast<uint32_t>(first_frame),
+        .frame_count = static_cast<uint32_t>(profile_.frames.size() - first_frame)};
   }
 
   ContextId context_of(std::string_view label_fields) {
@@ -199,9 +201,9 @@ class Decoder {
   }
 
   void add_rows() {
-    if (const auto gap = std::find(is_defined_.begin(), is_defined_.end(), false);
-        gap != is_defined_.end()) {
-      offset_ = scan_.first_named_at[gap - is_defined_.begin()];
+    if (const auto gap = std::ranges::find_if_not(profile_.locations, is_defined);
+        gap != profile_.locations.end()) {
+      offset_ = scan_.first_named_at[gap - profile_.locations.begin()];
       throw Malformed("a sample names a location that is not defined");
     }
     offset_ = 0;
@@ -212,7 +214,7 @@ class Decoder {
     }
     IdVector<StringId, ContextId> contexts(scan_.labels.size());
     for (const StringId id : contexts.ids()) contexts[id] = context_of(scan_.labels[id]);
-    profile_.stacks = StackTable(std::move(scan_.stacks), std::move(scan_.stack_memory));
+    profile_.stacks = std::move(scan_.stacks);
     add_up_samples(contexts);
     for (size_t type = 0; type < scan_.values.size(); ++type) {
       scan_.values[type].resize(profile_.rows.size());
@@ -252,9 +254,7 @@ class Decoder {
   HashSet<MappingId> symbolized_;
   IdIndex<EntryIndex> function_ids_;
   IdVector<EntryIndex, FunctionEntry> functions_;
-  std::vector<bool> is_defined_;  // for each location
   std::vector<std::string_view> lines_;
-  std::vector<Frame> frames_;
 };
 
 Match detect_pprof(Input& input) {

@@ -53,23 +53,40 @@ void for_each_integer(const FieldHead& head, std::string_view bytes, Take take) 
 
 class Scanner {
  public:
-  Scanner(Input& input, bool with_labels) : input_(input), with_labels_(with_labels) {}
+  Scanner(Input& input, bool with_labels) : input_(input), with_labels_(with_labels) {
+    if (auto content = input.take_if_in_memory()) {
+      unread_ = scan_.memory.emplace_back(*std::move(content));
+      ended_ = is_kept_whole_ = true;
+      reserve_tables(unread_.size());
+    }
+  }
 
   Scan run() && {
     try {
-      while (next_field()) {
-      }
+      do take_short_messages();
+      while (next_field());
     } catch (const protozero::exception&) {
       throw Error::at_offset(input_.name(), offset_, "a protobuf field is cut short or damaged");
     } catch (const Malformed& problem) {
       throw Error::at_offset(input_.name(), offset_, problem.what());
     }
+    scan_.stacks.drop_index();
     return std::move(scan_);
   }
 
  private:
   static constexpr size_t longest_field_head = 20;
   static constexpr size_t block_bytes = size_t{64} << 10;
+
+  // Spares their growing. Memory that stays unused costs nothing.
+  void reserve_tables(size_t file_bytes) {
+    constexpr size_t short_entry_bytes = 16;
+    for (const auto table : {profile::location, profile::function, profile::string_table}) {
+      scan_.messages[table].reserve(file_bytes / short_entry_bytes);
+    }
+    scan_.first_named_at.reserve(file_bytes / short_entry_bytes);
+    scan_.location_ids.reserve(file_bytes / short_entry_bytes);
+  }
 
   // The buffer grows as bytes arrive, so that a false length costs no memory.
   void want(uint64_t size) {
@@ -81,6 +98,25 @@ class Scanner {
       ended_ = kept + added < buffer_.size();
       unread_ = {buffer_.data(), kept + added};
     }
+  }
+
+  // A shortcut for nearly all of the tables, whose entries have a key and a length of a byte each.
+  void take_short_messages() {
+    const char* next = unread_.data();
+    const char* const end = next + std::min(unread_.size(), limits::whole_input_bytes - offset_);
+    while (end - next >= 2) {
+      const auto key = static_cast<uint8_t>(next[0]);
+      const auto size = static_cast<uint8_t>(next[1]);
+      const size_t number = key >> 3;
+      if (WireType{key & 7U} != WireType::length_delimited || number < profile::location ||
+          number > profile::string_table || size >= 0x80 || size > end - next - 2) {
+        break;
+      }
+      add_message(number, {next + 2, size});
+      next += 2 + size;
+      offset_ += 2 + size;
+    }
+    unread_.remove_prefix(next - unread_.data());
   }
 
   bool next_field() {
@@ -115,8 +151,14 @@ class Scanner {
     } else if (head.type == WireType::varint) {
       scan_.numbers[head.number] = head.value;
     } else {
-      scan_.messages[head.number].push_back({keep(bytes), offset_});
+      add_message(head.number, bytes);
     }
+  }
+
+  void add_message(size_t number, std::string_view bytes) {
+    scan_.messages[number].emplace_back((is_kept_whole_ ? bytes : keep(bytes)).data(),
+                                        static_cast<uint32_t>(bytes.size()),
+                                        static_cast<uint32_t>(offset_));
   }
 
   std::string_view keep(std::string_view bytes) {
@@ -128,13 +170,9 @@ class Scanner {
     return std::string_view(chunks.back().append(bytes)).substr(start);
   }
 
-  LocationId location_of(uint64_t id) {
-    LocationId& location = scan_.location_ids[id];
-    if (location == no_id<LocationId>) [[unlikely]] {
-      location = id_at<LocationId>(scan_.first_named_at.size());
-      scan_.first_named_at.push_back(offset_);
-    }
-    return location;
+  [[gnu::noinline]] LocationId new_location() {
+    scan_.first_named_at.push_back(static_cast<uint32_t>(offset_));
+    return id_at<LocationId>(scan_.first_named_at.size() - 1);
   }
 
   void add_sample(std::string_view rest) {
@@ -151,7 +189,12 @@ class Scanner {
         }
         stack_.resize(std::max(stack_.size(), depth + bytes.size() + 1));
         LocationId* next = &stack_[depth];
-        for_each_integer(head, bytes, [&](uint64_t id) { *next++ = location_of(id); });
+        for_each_integer(head, bytes, [&](uint64_t id) __attribute__((always_inline)) {
+          LocationId& location = scan_.location_ids[id];
+          if (location == no_id<LocationId>) [[unlikely]]
+            location = new_location();
+          *next++ = location;
+        });
         depth = next - stack_.data();
         if (depth > limits::stack_depth) throw Malformed(stack_too_deep());
       } else if (head.number == sample::value) {
@@ -168,30 +211,20 @@ class Scanner {
     }
     for (size_t type = 0; type < values_.size(); ++type)
       scan_.values[type].push_back(values_[type]);
-    scan_.samples.push_back({intern({stack_.data(), depth}),
+    scan_.samples.push_back({scan_.stacks.intern({stack_.data(), depth}),
                              labels_.empty() ? StringId{} : scan_.labels.intern(labels_)});
-  }
-
-  // StackTable's own index is four times this size, and would outlive the reading.
-  StackId intern(Stack stack) {
-    auto key = static_cast<uint32_t>(hash_bytes(stack.data(), stack.size_bytes()));
-    for (uint32_t attempt = 1;; key += attempt++) {
-      const auto [entry, is_new] = stack_ids_.try_emplace(key);
-      if (is_new) return entry->second = scan_.stacks.add(scan_.stack_memory.copy(stack));
-      if (std::ranges::equal(scan_.stacks[entry->second], stack)) return entry->second;
-    }
   }
 
   Input& input_;
   bool with_labels_;
   bool ended_ = false;
+  bool is_kept_whole_ = false;
   std::string buffer_;
   std::string_view unread_;
   uint64_t offset_ = 0;  // of the field being read
   std::vector<LocationId> stack_;
   std::vector<Weight> values_;
   std::string labels_;
-  HashMap<uint32_t, StackId> stack_ids_;  // by hash
   Scan scan_;
 };
 

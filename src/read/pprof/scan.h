@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/input.h"
 #include "base/string_pool.h"
 #include "base/weight.h"
@@ -13,9 +12,13 @@
 
 namespace proflens::pprof {
 
+// limits::whole_input_bytes lets 32 bits do, and a file has many of these.
 struct Message {
-  std::string_view bytes;
-  uint64_t offset = 0;  // in the content, after decompression
+  const char* start = nullptr;
+  uint32_t size = 0;
+  uint32_t offset = 0;  // in the content, after decompression
+
+  std::string_view bytes() const { return {start, size}; }
 };
 
 struct ScannedSample {
@@ -34,9 +37,8 @@ struct Scan {
 
   // Locations are numbered in the order that samples first name them.
   IdIndex<LocationId> location_ids;
-  std::vector<uint64_t> first_named_at;  // for each location, an offset
-  IdVector<StackId, Stack> stacks;       // distinct
-  Arena stack_memory;
+  std::vector<uint32_t> first_named_at;  // for each location, an offset
+  StackTable stacks;
   StringPool labels;  // each distinct run of a sample's label fields
   std::vector<ScannedSample> samples;
   std::vector<std::vector<Weight>> values;  // for each sample type, one a sample
