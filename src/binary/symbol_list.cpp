@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cursor.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -13,25 +14,59 @@ template <class Visit>
 void for_each_listed_line(std::string_view text, Visit visit) {
   text = without_byte_order_mark(text);
   for (uint64_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find('\n'), text.size() - 1);
-    const std::string_view line = trim(text.substr(0, end + 1));
-    text.remove_prefix(end + 1);
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (!line.empty() && (line.front() <= ' ' || line.back() <= ' ')) line = trim(line);
     if (!line.empty()) visit(line, number);
   }
 }
 
-std::optional<uint64_t> take_listed_address(std::string_view& line) {
-  // Nearly all of a kernel's addresses begin so, and parsing them is most of reading its list.
-  constexpr std::string_view usual_start = "ffffffff";
-  const bool is_usual = line.size() > 16 && line[16] == ' ' && line.starts_with(usual_start);
-  uint64_t address = 0;
-  const auto [end, failure] =
-      std::from_chars(line.begin() + (is_usual ? 8 : 0), line.end(), address, 16);
-  if (failure != std::errc{} || end == line.end() || !is_blank(*end)) return std::nullopt;
-  if (is_usual) address |= uint64_t{UINT32_MAX} << (4 * (end - line.begin() - 8));
-  line = {end, line.end()};
-  return address;
+// Parsing addresses is most of reading a kernel's list. Results come through parameters, since
+// optional ones pass through memory and stall the loop.
+[[gnu::always_inline]] inline bool parse_eight_hex_digits(const char* text, uint64_t& value) {
+  constexpr uint64_t each_byte = 0x0101010101010101;
+  const auto characters = load<uint64_t>(text, std::endian::big);
+  value = (characters + (9 * ((characters >> 6) & each_byte))) & (15 * each_byte);
+  const uint64_t letters = ((value + (6 * each_byte)) >> 4) & each_byte;
+  if (value + ('0' * each_byte) + (('a' - '0' - 10) * letters) != characters) return false;
+  value = (value | (value >> 4)) & 0x00ff00ff00ff00ff;
+  value = (value | (value >> 8)) & 0x0000ffff0000ffff;
+  value = (value | (value >> 16)) & UINT32_MAX;
+  return true;
 }
+
+struct KernelListLine {
+  uint64_t address;
+  char type;
+  std::string_view rest;  // the name, and maybe a module
+};
+
+// As a 64-bit kernel writes it.
+[[gnu::always_inline]] inline bool split_usual_line(std::string_view line, KernelListLine& parts) {
+  uint64_t high = 0;
+  uint64_t low = 0;
+  if (line.size() <= 19 || line[16] != ' ' || line[17] <= ' ' || line[18] != ' ' ||
+      line[19] <= ' ' || !parse_eight_hex_digits(line.data(), high) ||
+      !parse_eight_hex_digits(line.data() + 8, low)) {
+    return false;
+  }
+  parts = {(high << 32) | low, line[17], {line.data() + 19, line.size() - 19}};
+  return true;
+}
+
+KernelListLine split_any_line(std::string_view line, std::string_view file, uint64_t number) {
+  uint64_t address = 0;
+  const auto [end, failure] = std::from_chars(line.begin(), line.end(), address, 16);
+  const bool has_address = failure == std::errc{} && end != line.end() && is_blank(*end);
+  line = {end, line.end()};
+  const std::string_view type = take_word(line);
+  if (!has_address || type.size() != 1) {
+    throw Error::at_line(file, number, "expected a hex address, a type letter and a name");
+  }
+  return {address, type[0], trim(line)};
+}
+
+std::string_view first_word(std::string_view text) { return take_word(text); }
 
 }  // namespace
 
@@ -47,19 +82,15 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
   if (module.empty()) symbols.reserve(text.size() / shortest_usual_line);
   for_each_listed_line(text, [&](std::string_view line, uint64_t number) {
     if (!module.empty() && !line.ends_with(module)) return;
-    const std::optional<uint64_t> address = take_listed_address(line);
-    const bool is_usual = line.size() > 2 && line[0] == ' ' && line[1] > ' ' && line[2] == ' ';
-    const std::string_view type = is_usual ? line.substr(1, 1) : take_word(line);
-    if (is_usual) line.remove_prefix(3);
-    if (!address || type.size() != 1) {
-      throw Error::at_line(file, number, "expected a hex address, a type letter and a name");
-    }
-    const bool in_module = line.ends_with(']');
-    const std::string_view name = in_module ? take_word(line) : trim(line);
+    KernelListLine parts{};
+    if (!split_usual_line(line, parts)) parts = split_any_line(line, file, number);
+    const auto [address, type, rest] = parts;
+    const bool in_module = rest.ends_with(']');
+    const std::string_view name = in_module ? first_word(rest) : rest;
     if (in_module == module.empty() || name.empty() || name[0] == '$') return;
-    const int kind = type[0] | 0x20;  // in lower case
+    const int kind = type | 0x20;  // in lower case
     if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b') return;
-    symbols.emplace_back(*address, *address, name, binding_of_type(type[0]));
+    symbols.emplace_back(address, address, name, binding_of_type(type));
   });
   return symbols;
 }

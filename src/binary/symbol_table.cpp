@@ -14,16 +14,6 @@ namespace {
 constexpr uint64_t symbol_page = 4096;
 constexpr size_t stretches_per_milestone = 8;
 
-void stretch_sizeless(std::vector<Symbol>& symbols) {
-  for (size_t index = 0; index < symbols.size(); ++index) {
-    Symbol& symbol = symbols[index];
-    if (symbol.end != symbol.start) continue;
-    symbol.end = index + 1 < symbols.size()
-                     ? symbols[index + 1].start
-                     : ((symbol.start + symbol_page - 1) & ~(symbol_page - 1)) + symbol_page;
-  }
-}
-
 // The variants of a constructor or destructor (C1 and C2, D1 and D2) are most aliases in C++.
 // They demangle alike, which is cheaper to see than to compute.
 bool demangle_alike(std::string_view left, std::string_view right) {
@@ -48,11 +38,17 @@ bool later_alias_wins(const Symbol& earlier, const Symbol& later) {
   return earlier.name.starts_with("SyS") || earlier.name.starts_with("compat_SyS");
 }
 
-void drop_aliases(std::vector<Symbol>& symbols) {
+// In one pass, since a kernel's symbols are larger than the processor's cache.
+void stretch_sizeless_and_drop_aliases(std::vector<Symbol>& symbols) {
   size_t kept = 0;
-  for (const Symbol& symbol : symbols) {
+  for (Symbol& symbol : symbols) {
+    if (symbol.end == symbol.start) {
+      symbol.end = &symbol != &symbols.back()
+                       ? (&symbol)[1].start
+                       : ((symbol.start + symbol_page - 1) & ~(symbol_page - 1)) + symbol_page;
+    }
     if (kept == 0 || symbols[kept - 1].start != symbol.start) {
-      symbols[kept++] = symbol;
+      if (&symbols[kept++] != &symbol) symbols[kept - 1] = symbol;
     } else if (later_alias_wins(symbols[kept - 1], symbol)) {
       symbols[kept - 1] = symbol;
     }
@@ -80,8 +76,7 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) : symbols_(std::move(symbo
   if (!std::ranges::is_sorted(symbols_, {}, &Symbol::start)) {
     symbols_ = reordered(symbols_, order_by_start(symbols_));
   }
-  stretch_sizeless(symbols_);
-  drop_aliases(symbols_);
+  stretch_sizeless_and_drop_aliases(symbols_);
   lay_stretches([](uint32_t index) { return index; });
 }
 
@@ -93,6 +88,13 @@ SymbolTable SymbolTable::newest_wins(std::span<const Symbol> symbols) {
   return table;
 }
 
+[[gnu::always_inline]] inline void SymbolTable::add_stretch(uint64_t start, uint64_t end,
+                                                            uint32_t symbol) {
+  const Stretch stretch{start, end, symbol};
+  stretches_.push_back(stretch);
+  if (stretches_.size() % stretches_per_milestone == 0) milestones_.push_back(end);
+}
+
 // Sweeps the addresses, giving each to the open symbol of the highest priority.
 template <class PriorityOf>
 void SymbolTable::lay_stretches(PriorityOf priority_of) {
@@ -101,21 +103,17 @@ void SymbolTable::lay_stretches(PriorityOf priority_of) {
   for (uint32_t next = 0; next < symbols_.size(); ++next) {
     const uint64_t limit = next + 1 < symbols_.size() ? symbols_[next + 1].start : UINT64_MAX;
     if (const Symbol& symbol = symbols_[next]; open.empty() && symbol.end <= limit) {
-      if (symbol.end > symbol.start) stretches_.emplace_back(symbol.start, symbol.end, next);
+      if (symbol.end > symbol.start) add_stretch(symbol.start, symbol.end, next);
       continue;
     }
     open.emplace(priority_of(next), next);
     for (uint64_t at = symbols_[next].start; !open.empty();) {
       const uint32_t owner = open.top().second;
       const uint64_t end = std::min(symbols_[owner].end, limit);
-      if (end > at) stretches_.push_back({std::exchange(at, end), end, owner});
+      if (end > at) add_stretch(std::exchange(at, end), end, owner);
       if (symbols_[owner].end > limit) break;
       open.pop();
     }
-  }
-  for (size_t count = stretches_per_milestone; count <= stretches_.size();
-       count += stretches_per_milestone) {
-    milestones_.push_back(stretches_[count - 1].end);
   }
 }
 

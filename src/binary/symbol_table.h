@@ -38,6 +38,7 @@ class SymbolTable {
   std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
+  void add_stretch(uint64_t start, uint64_t end, uint32_t symbol);
   template <class PriorityOf>
   void lay_stretches(PriorityOf priority_of);
 
