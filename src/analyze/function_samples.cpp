@@ -22,15 +22,8 @@ std::string bare_function_name(std::string_view name) {
 
 }  // namespace
 
-MeasureId sample_count_measure(const Profile& profile) {
-  for (const MeasureId id : profile.measures.ids()) {
-    if (profile.measures[id].name == "samples") return id;
-  }
-  return no_id<MeasureId>;
-}
-
 std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
-  const MeasureId counts = sample_count_measure(profile);
+  const MeasureId counts = profile.sample_counts();
   IdVector<LocationId, SampleTally> tallies(profile.locations.size());
   for (const RowId row : profile.rows.ids()) {
     const Stack stack = profile.stack_of(row);

@@ -35,9 +35,6 @@ struct FunctionSamples {
 std::vector<FunctionSamples> samples_by_function(const Profile& profile,
                                                  EventId event = no_id<EventId>);
 
-// The measure that counts samples, or no_id.
-MeasureId sample_count_measure(const Profile& profile);
-
 // The functions that have this name, demangled or not, in the order of `all`. Failing those, the
 // ones that have it apart from scopes, template arguments and suffixes; then those that contain it.
 std::vector<const FunctionSamples*> functions_named(const Profile& profile,

@@ -5,10 +5,9 @@
 namespace proflens {
 
 std::vector<TimedSample> samples_in_time_order(const Profile& profile) {
-  const auto counts = std::ranges::find(profile.measures, "samples", &Measure::name);
-  const auto count_measure = id_at<MeasureId>(counts - profile.measures.begin());
+  const MeasureId count_measure = profile.sample_counts();
   // Only a recording's count is bounded by the size of its file.
-  const bool has_counts = profile.origin.perf && counts != profile.measures.end();
+  const bool has_counts = profile.origin.perf && count_measure != no_id<MeasureId>;
 
   std::vector<TimedSample> samples;
   samples.reserve(profile.rows.size());

@@ -107,7 +107,7 @@ std::string TopNodes::label(EntryId id) const {
   } else if (name.empty() && module.empty()) {
     append("<unknown>");
   } else if (name.empty()) {
-    append(module.starts_with('[') ? std::string(module) : fmt::format("[{}]", module));
+    append(stand_in_name(module));
   }
   return text;
 }

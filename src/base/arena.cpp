@@ -1,9 +1,9 @@
 #include "base/arena.h"
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <iterator>
+
+#include "base/huge_pages.h"
 
 namespace proflens {
 
@@ -20,13 +20,12 @@ void Arena::absorb(Arena other) {
 
 void Arena::grow(size_t at_least) {
   constexpr size_t smallest = size_t{4} << 10;
-  constexpr size_t huge_page = size_t{2} << 20;
-  size_t size = std::max(at_least, std::clamp(4 * capacity_, smallest, 4 * huge_page));
-  const size_t alignment = size >= huge_page ? huge_page : alignof(std::max_align_t);
+  size_t size = std::max(at_least, std::clamp(4 * capacity_, smallest, 4 * huge_page_bytes));
+  const size_t alignment = size >= huge_page_bytes ? huge_page_bytes : alignof(std::max_align_t);
   size = (size + alignment - 1) & ~(alignment - 1);
   std::unique_ptr<void, Free> chunk(std::aligned_alloc(alignment, size));
   if (!chunk) throw std::bad_alloc();
-  if (alignment == huge_page) madvise(chunk.get(), size, MADV_HUGEPAGE);
+  ask_for_huge_pages(chunk.get(), size);
   chunks_.push_back(std::move(chunk));
   capacity_ = size;
 }

@@ -13,12 +13,13 @@ class Diagnostics {
   void warn(const std::string& message) { add("warning: " + message); }
   // The result is right, but was made with a choice that the user may not expect.
   void note(const std::string& message) { add("note: " + message); }
+  // One that messages() gave, of either kind.
+  void add(std::string message);
+  std::vector<std::string> messages() const;
   std::vector<std::string> take_messages();
 
  private:
-  void add(std::string message);
-
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::vector<std::string> messages_;
 };
 

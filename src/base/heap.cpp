@@ -1,7 +1,6 @@
 #include "base/heap.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -9,10 +8,11 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/huge_pages.h"
+
 namespace proflens {
 namespace {
 
-constexpr uintptr_t huge_page_bytes = uintptr_t{2} << 20;
 constexpr int largest_reused_block = 32 << 20;
 
 rlim_t address_space_limit() {
@@ -24,8 +24,8 @@ rlim_t address_space_limit() {
 // `ulimit -v` counts addresses that are only reserved.
 bool has_addresses_to_spare() { return address_space_limit() >= rlim_t{2} << 30; }
 
-// Most systems give huge pages only on request. They spare page faults and TLB misses, a seventh
-// of a report's time. The heap's start keeps small pages, so that a tiny run stays tiny.
+// Huge pages spare page faults and TLB misses, a seventh of a report's time. The heap's start keeps
+// small pages, so that a tiny run stays tiny.
 void grow_heap_with_huge_pages() {
   constexpr int growth = 192 << 20;
   constexpr int usual_growth = 128 << 10;
@@ -34,9 +34,9 @@ void grow_heap_with_huge_pages() {
   void* volatile block = std::malloc(huge_page_bytes);
   std::free(block);
   mallopt(M_TOP_PAD, usual_growth);
-  const size_t small = huge_page_bytes + (-reinterpret_cast<uintptr_t>(old_end) % huge_page_bytes);
   const auto added = static_cast<size_t>(static_cast<char*>(sbrk(0)) - old_end);
-  if (added > small) madvise(old_end + small, added - small, MADV_HUGEPAGE);
+  if (added > huge_page_bytes)
+    ask_for_huge_pages(old_end + huge_page_bytes, added - huge_page_bytes);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void tune_thread_heap() {
   // The advice outlasts the block, whose memory the thread's next allocations take.
   constexpr size_t size = largest_reused_block - (2 * huge_page_bytes);
   void* block = std::aligned_alloc(huge_page_bytes, size);
-  if (block != nullptr) madvise(block, size, MADV_HUGEPAGE);
+  if (block != nullptr) ask_for_huge_pages(block, size);
   std::free(block);
 }
 

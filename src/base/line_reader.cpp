@@ -12,11 +12,11 @@ namespace {
 
 constexpr size_t line_buffer_bytes = size_t{128} << 10;
 
+}  // namespace
+
 char line_end_of(std::string_view head) {
   return !contains(head, "\n") && contains(head, "\r") ? '\r' : '\n';
 }
-
-}  // namespace
 
 LineReader::LineReader(Input& input)
     : input_(input),

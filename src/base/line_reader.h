@@ -9,6 +9,9 @@
 
 namespace proflens {
 
+// The character that ends the lines of a text which begins so.
+char line_end_of(std::string_view head);
+
 // The lines of UTF-8 text, without their ends (LF, CRLF or CR) or a leading byte-order mark.
 class LineReader {
  public:

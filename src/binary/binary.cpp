@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "binary/debug_info.h"
 #include "binary/debug_sections.h"
 #include "binary/elf_symbols.h"
@@ -54,8 +55,7 @@ const Binary::Loaded& Binary::loaded() const {
       load_program_text(loaded_);
     } else if (!files_.symbol_list.empty()) {
       loaded_.file = files_.symbol_list;
-      if (!files_.packed_symbol_list) loaded_.text = File::open(loaded_.file).read_all();
-      loaded_.list = files_.packed_symbol_list.value_or(loaded_.text);
+      loaded_.list = files_.packed_symbol_list ? *files_.packed_symbol_list : read_list(loaded_);
       module_.kind == ModuleKind::jit ? load_jit_map(loaded_) : load_kernel_list(loaded_);
     } else if (files_.program || files_.debug) {
       load_elf_symbols(loaded_);
@@ -64,6 +64,14 @@ const Binary::Loaded& Binary::loaded() const {
     }
   });
   return loaded_;
+}
+
+// A runtime may rewrite its map at any time, and /proc/kallsyms has no size.
+std::string_view Binary::read_list(Loaded& loaded) const {
+  const File file = File::open(loaded.file);
+  const uint64_t size = module_.kind == ModuleKind::jit ? 0 : file.size();
+  if (size == 0 || size > limits::whole_input_bytes) return loaded.text = file.read_all();
+  return loaded.mapping.emplace(file, 0, size).bytes();
 }
 
 void Binary::load_elf_symbols(Loaded& loaded) const {

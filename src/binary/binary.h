@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "base/mapped_file.h"
 #include "binary/elf_file.h"
 #include "binary/jit_dump.h"
 #include "binary/symbol_table.h"
@@ -63,12 +64,14 @@ class Binary {
     SymbolStatus status = SymbolStatus::missing;
     std::string file;
     std::string text;
-    std::string_view list;  // `text` or a part of a bundle, which the names point into
+    std::optional<MappedFile> mapping;
+    std::string_view list;  // one of those or a part of a bundle, which the names point into
     std::unique_ptr<JitDump> jit_dump;
     Arena names;
     uint64_t relocation = 0;  // run-time less link-time addresses, in the kernel
   };
   const Loaded& loaded() const;
+  std::string_view read_list(Loaded& loaded) const;
   void load_elf_symbols(Loaded& loaded) const;
   void load_program_text(Loaded& loaded) const;
   void load_kernel_list(Loaded& loaded) const;

@@ -7,7 +7,6 @@
 #include <array>
 
 #include "base/cursor.h"
-#include "base/mapped_file.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -47,8 +46,7 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   }
   std::unique_ptr<ElfFile> elf(new ElfFile);
   elf->path_ = path;
-  elf->bytes_ = map_file(*file, 0, size);  // writable, as libelf needs it
-  elf->mapped_ = true;
+  elf->bytes_ = elf->mapping_.emplace(*file, 0, size).bytes();  // writable, as libelf needs it
   return elf->parse() ? std::move(elf) : nullptr;
 }
 
@@ -65,10 +63,6 @@ std::unique_ptr<ElfFile> ElfFile::from_view(std::string_view bytes, std::string 
   elf->path_ = std::move(name);
   elf->bytes_ = bytes;
   return elf->parse() ? std::move(elf) : nullptr;
-}
-
-ElfFile::~ElfFile() {
-  if (mapped_) unmap_file(bytes_);
 }
 
 bool ElfFile::parse() {

@@ -12,6 +12,8 @@
 
 struct Elf;
 
+#include "base/mapped_file.h"
+
 namespace proflens {
 
 struct ElfSection {
@@ -46,10 +48,9 @@ class ElfFile {
   static std::unique_ptr<ElfFile> from_view(std::string_view bytes, std::string name);
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
-  ~ElfFile();
 
   const std::string& path() const { return path_; }
-  bool has_own_file() const { return mapped_; }  // else path() is only a name
+  bool has_own_file() const { return mapping_.has_value(); }  // else path() is only a name
   std::string_view bytes() const { return bytes_; }
   uint16_t machine() const { return machine_; }  // EM_*
   uint16_t type() const { return type_; }        // ET_*
@@ -79,7 +80,7 @@ class ElfFile {
   std::string path_;
   std::string owned_bytes_;
   std::string_view bytes_;
-  bool mapped_ = false;
+  std::optional<MappedFile> mapping_;
   uint16_t machine_ = 0;
   uint16_t type_ = 0;
   bool is_64_bit_ = false;

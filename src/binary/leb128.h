@@ -24,6 +24,18 @@ inline uint64_t read_uleb(Cursor& cursor) { return read_leb128<uint64_t>(cursor)
 // In two's complement, since addresses wrap around and signed arithmetic must not.
 inline uint64_t read_sleb(Cursor& cursor) { return read_leb128<int64_t>(cursor); }
 
+// A table or record that begins with its length, which also tells the size of its offsets.
+struct DwarfPart {
+  Cursor body;
+  bool is_wide;
+};
+
+inline DwarfPart take_dwarf_part(Cursor& cursor) {
+  const uint32_t short_length = cursor.u32();
+  const bool is_wide = short_length == UINT32_MAX;
+  return {cursor.part(is_wide ? cursor.u64() : short_length), is_wide};
+}
+
 template <std::unsigned_integral T>
 uint64_t sign_extended(T value) {
   return static_cast<uint64_t>(int64_t{static_cast<std::make_signed_t<T>>(value)});

@@ -5,6 +5,7 @@
 #include <dwarf.h>
 
 #include "base/hash.h"
+#include "binary/leb128.h"
 
 namespace proflens {
 namespace {
@@ -16,9 +17,7 @@ HashMap<uint64_t, AddressRanges> listed_unit_ranges(const DebugSections& section
   HashMap<uint64_t, AddressRanges> listed;
   if (sections["aranges"].empty()) return listed;
   for (Cursor lists = sections.cursor("aranges"); !lists.at_end();) {
-    const uint32_t short_length = lists.u32();
-    const bool wide = short_length == UINT32_MAX;
-    Cursor list = lists.part(wide ? lists.u64() : short_length);
+    auto [list, wide] = take_dwarf_part(lists);
     const uint16_t version = list.u16();
     AddressRanges& ranges = listed[wide ? list.u64() : list.u32()];
     const uint8_t address_size = list.u8();

@@ -154,7 +154,7 @@ int run_annotate(CommandLine& line, Console& console) {
 
   const AnnotationTotals totals{profile.events[profile.context_of(RowId{}).event].name,
                                 profile.measures[profile.measure], profile.total(profile.measure),
-                                sample_count_measure(profile) != no_id<MeasureId>};
+                                profile.sample_counts() != no_id<MeasureId>};
   const auto write = options.format == TableFormat::json  ? write_annotation_json
                      : options.format == TableFormat::csv ? write_annotation_csv
                                                           : write_annotation_text;

@@ -25,7 +25,7 @@ CommandLine::Handler add_label_condition(std::vector<std::string>& target) {
 
 CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
   return [&target](const std::string& list) {
-    for (const int32_t id : parse_integers(list)) target.push_back(id);
+    for (const int32_t id : parse_integers<int32_t>(list)) target.push_back(id);
   };
 }
 

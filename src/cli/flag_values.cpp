@@ -4,9 +4,6 @@
 
 #include <filesystem>
 
-#include "base/error.h"
-#include "base/text.h"
-
 namespace proflens {
 
 std::string required_text(const std::string& text) {
@@ -30,17 +27,7 @@ double parse_percent(std::string_view text, double most) {
   if (!value || *value < 0 || *value > most) {
     throw UsageError(fmt::format("'{}' is not a percentage from 0 to {}", text, most));
   }
-  return *value / 100;
-}
-
-std::vector<int32_t> parse_integers(std::string_view text) {
-  std::vector<int32_t> numbers;
-  for (const std::string_view item : split(text, ',')) {
-    const auto number = parse_integer<int32_t>(trim(item));
-    if (!number) throw UsageError(fmt::format("'{}' is not a whole number in range", item));
-    numbers.push_back(*number);
-  }
-  return numbers;
+  return *value;
 }
 
 }  // namespace proflens

@@ -32,7 +32,7 @@ int run_tui(CommandLine& line, Console& console) {
   setup.jobs = load.jobs;
   setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },
                 [&](size_t series, RoutineId routine) { return input.code_of(series, routine); }};
-  setup.messages = messages_so_far(console.diagnostics);
+  setup.messages = console.diagnostics.messages();
   browse(input.paths(), setup);
   if (input.is_busy()) {
     // A reader cannot be interrupted, and nobody wants its result any more.

@@ -49,20 +49,10 @@ std::string drawing_caveat(const PathProfile& paths) {
                                                       : "";
 }
 
-std::vector<std::string> messages_so_far(Diagnostics& diagnostics) {
-  std::vector<std::string> messages = diagnostics.take_messages();
-  for (const std::string& message : messages) {
-    const std::string text = message.substr(message.find(' ') + 1);
-    message.starts_with("note") ? diagnostics.note(text) : diagnostics.warn(text);
-  }
-  return messages;
-}
-
 void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics) {
   const std::string caveat = drawing_caveat(page.paths);
   if (!caveat.empty()) page.notes.push_back(caveat);
-  for (std::string& message : messages_so_far(diagnostics))
-    page.notes.push_back(std::move(message));
+  for (std::string& message : diagnostics.messages()) page.notes.push_back(std::move(message));
 }
 
 }  // namespace proflens

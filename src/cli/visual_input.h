@@ -26,8 +26,6 @@ VisualInput load_visual_input(Loader& loader, const std::string& path, const Nee
 Profile load_drawable(Loader& loader, const std::string& path, const Needs& needs);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
-// The warnings and notes until now, which standard error will still get too.
-std::vector<std::string> messages_so_far(Diagnostics& diagnostics);
 // Both of the above, since whoever is sent a page sees no terminal.
 void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics);
 

@@ -8,13 +8,12 @@
 
 #include "analyze/path_profile.h"
 #include "base/hash.h"
+#include "base/in_order.h"
 #include "base/progress.h"
 #include "fleet/batch_writer.h"
 #include "fleet/catalog.h"
 #include "fleet/content_id.h"
-#include "fleet/in_order.h"
 #include "load/store/marker.h"
-#include "load/store/transfer.h"
 #include "model/profile_builder.h"
 
 namespace proflens {
@@ -88,9 +87,8 @@ class ArrivalReader {
   // Thousands of files may each have a warning of their own.
   void pass_on_messages(Diagnostics& diagnostics) {
     std::vector<std::string> messages = messages_.take_messages();
-    std::ranges::sort(messages);
     const size_t shown = std::min(messages.size(), most_reader_messages);
-    for (size_t at = 0; at < shown; ++at) repeat_message(messages[at], diagnostics);
+    for (size_t at = 0; at < shown; ++at) diagnostics.add(messages[at]);
     if (shown < messages.size()) {
       diagnostics.warn(fmt::format("{} more messages are not shown", messages.size() - shown));
     }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/in_order.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "fleet/batch_writer.h"
-#include "fleet/in_order.h"
 
 namespace proflens {
 namespace {

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/in_order.h"
 #include "base/progress.h"
 #include "fleet/batch.h"
-#include "fleet/in_order.h"
 #include "model/profile_builder.h"
 #include "select/merge.h"
 #include "select/scale.h"

@@ -1,10 +1,9 @@
 #include "fleet/vectors.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/huge_pages.h"
 
 namespace proflens {
 namespace {
@@ -83,12 +82,8 @@ void refuse_nulls(duckdb_vector vector, size_t count) {
 // what goes there. So it grows in few steps, and into huge pages.
 template <class T>
 void grow_column(std::vector<T>& values, size_t at_least) {
-  constexpr size_t huge_page = size_t{2} << 20;
   std::vector<T> larger;
-  larger.reserve(std::max(at_least, 4 * values.capacity()));
-  void* start = larger.data();
-  size_t size = larger.capacity() * sizeof(T);
-  if (std::align(huge_page, huge_page, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
+  reserve_in_huge_pages(larger, std::max(at_least, 4 * values.capacity()));
   larger.assign(std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));
   values = std::move(larger);
 }

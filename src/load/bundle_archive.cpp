@@ -21,21 +21,13 @@ using BundleMembers = std::map<std::string, BundleMember, std::less<>>;
 // Maps each member once, however many keys name it.
 class MappedMembers {
  public:
-  MappedMembers() = default;
-  MappedMembers(const MappedMembers&) = delete;
-  MappedMembers& operator=(const MappedMembers&) = delete;
-  ~MappedMembers() {
-    for (const auto& [offset, bytes] : by_offset_) unmap_file(bytes);
-  }
-
   PackedFile map(const File& archive, const BundleMember& member) {
-    std::string_view& bytes = by_offset_[member.offset];
-    if (bytes.empty()) bytes = map_file(archive, member.offset, member.size);
-    return {member.name, bytes};
+    const auto entry = by_offset_.try_emplace(member.offset, archive, member.offset, member.size);
+    return {member.name, entry.first->second.bytes()};
   }
 
  private:
-  std::map<uint64_t, std::string_view> by_offset_;
+  std::map<uint64_t, MappedFile> by_offset_;
 };
 
 bool stays_unmapped(std::string_view key) {

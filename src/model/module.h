@@ -54,6 +54,11 @@ struct Module {
   std::string symbol_file;
 };
 
+// What stands for the name of a module's code that has no symbol.
+inline std::string stand_in_name(std::string_view module) {
+  return module.starts_with('[') ? std::string(module) : '[' + std::string(module) + ']';
+}
+
 // Where a part of a module was in memory.
 struct Mapping {
   ModuleId module = unknown_module;

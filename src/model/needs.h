@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -12,6 +13,15 @@ struct TimeRange {
   bool relative = false;
   double first_share = 0;
   double last_share = 1;
+
+  // Turns the shares of a relative range into times.
+  void place_within(uint64_t start, uint64_t duration) {
+    const auto at = [&](double share) {
+      return start + static_cast<uint64_t>(std::round(static_cast<double>(duration) * share));
+    };
+    first = at(first_share);
+    last = at(last_share) - (last_share < 1 ? 1 : 0);
+  }
 };
 
 // What a command will look at. Readers may leave out the rest, and so merge more rows.

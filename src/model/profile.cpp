@@ -8,6 +8,13 @@ Profile::Profile() {
   label_sets.add({});
 }
 
+MeasureId Profile::sample_counts() const {
+  for (const MeasureId id : measures.ids()) {
+    if (measures[id].name == "samples") return id;
+  }
+  return no_id<MeasureId>;
+}
+
 void Profile::set_frames(LocationId id, std::span<const Frame> chain) {
   locations[id].first_frame = static_cast<uint32_t>(frames.size());
   locations[id].frame_count = static_cast<uint32_t>(chain.size());

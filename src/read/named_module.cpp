@@ -41,9 +41,7 @@ Module module_at(std::string_view path, std::string_view build_id) {
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module) {
   const std::string& name = profile.modules[module].name;
   return builder.function(
-      {.name = profile.strings.intern(name.starts_with('[') ? name : '[' + name + ']'),
-       .module = module,
-       .resolved = false});
+      {.name = profile.strings.intern(stand_in_name(name)), .module = module, .resolved = false});
 }
 
 }  // namespace proflens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/line_reader.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -12,7 +13,7 @@ std::vector<std::string_view> head_lines(Input& input) {
   const auto is_binary = [](unsigned char c) { return c < '\a'; };
   if (std::ranges::any_of(input.peek(1024), is_binary)) return {};
   std::string_view head = input.peek(wanted);
-  const char line_end = contains(head, "\n") ? '\n' : '\r';
+  const char line_end = line_end_of(head);
   if (head.size() == wanted) head = head.substr(0, head.rfind(line_end));
   head = without_byte_order_mark(head);
 

@@ -24,12 +24,8 @@ struct ModuleWork {
   ModuleSources sources;
 };
 
-std::string stand_in_name(const Module& module) {
-  return module.name.starts_with('[') ? module.name : '[' + module.name + ']';
-}
-
 std::string display_name(const Module& module, const Symbol* symbol, const Needs& needs) {
-  if (symbol == nullptr) return stand_in_name(module);
+  if (symbol == nullptr) return stand_in_name(module.name);
   if (module.kind == ModuleKind::jit) return std::string(symbol->name);
   return demangle(symbol->name, needs.parameters);
 }

@@ -109,9 +109,8 @@ std::optional<uint64_t> FrameSection::offset_of_entry(uint64_t link_address) con
 FrameSection::Record FrameSection::record_at(uint64_t offset) const {
   Cursor cursor = cursor_over(bytes_);
   cursor.seek(offset);
-  const uint32_t short_size = cursor.u32();
-  const bool is_wide = short_size == UINT32_MAX;
-  Record record{cursor.part(is_wide ? cursor.u64() : short_size), std::nullopt, cursor.position()};
+  const auto [body, is_wide] = take_dwarf_part(cursor);
+  Record record{body, std::nullopt, cursor.position()};
   if (record.body.at_end()) return record;
   const uint64_t id_offset = record.body.file_offset();
   const uint64_t id = is_wide && !is_eh_frame_ ? record.body.u64() : record.body.u32();

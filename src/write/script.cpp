@@ -7,11 +7,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 
 #include "base/arena.h"
-#include "base/parallel.h"
+#include "base/in_order.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -164,36 +162,17 @@ void write_script(Output& out, const Profile& profile, std::span<const TimedSamp
   constexpr unsigned most_threads = 4;  // enough to keep the one that writes busy
   const ScriptPrinter printer(profile, symbol_offsets, style);
   const size_t runs = (samples.size() + run_samples - 1) / run_samples;
-  std::mutex mutex;
-  std::condition_variable turn_changed;
-  size_t taken = 0;
-  size_t written = 0;
-  const auto print_runs = [&] {
-    fmt::memory_buffer text;
-    std::unique_lock lock(mutex);
-    for (size_t run = taken++; run < runs && written < runs; run = taken++) {
-      lock.unlock();
-      const auto rest = samples.subspan(run * run_samples);
-      text.clear();
-      printer.print(rest.first(std::min(rest.size(), run_samples)), text);
-      lock.lock();
-      turn_changed.wait(lock, [&] { return written >= run; });
-      if (written > run) return;
-      out.write({text.data(), text.size()});
-      ++written;
-      turn_changed.notify_all();
-    }
-  };
-  parallel_for(jobs, most_threads, [&](size_t) {
-    try {
-      print_runs();
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      written = runs;  // so that no thread waits for this one's turn
-      turn_changed.notify_all();
-      throw;
-    }
-  });
+  const unsigned threads = std::min(jobs, most_threads);
+  std::vector<fmt::memory_buffer> texts(threads);
+  make_and_take_in_order(
+      threads, runs, threads,
+      [&](size_t run) {
+        const auto rest = samples.subspan(run * run_samples);
+        fmt::memory_buffer& text = texts[run % threads];
+        text.clear();
+        printer.print(rest.first(std::min(rest.size(), run_samples)), text);
+      },
+      [&](size_t run) { out.write({texts[run % threads].data(), texts[run % threads].size()}); });
 }
 
 }  // namespace proflens

@@ -12,6 +12,7 @@ import pytest
 from support import EXAMPLES, PROFLENS, PROGRAMS, proflens, run, tool
 from support.constraints import demo_samples
 from support.formats import saved
+from support.stacks import framed_copies, x86_sample
 
 DEMO = EXAMPLES / "demo.data"
 # Each is followed by the file to write, and then the input.
@@ -158,6 +159,19 @@ def test_a_recording_shrinks_while_it_is_read(tmp_path):
 
     with started("top", path, "-j1") as child:
         wait_until(lambda: bytes_read() > 2**20)
+        child.send_signal(signal.SIGSTOP)
+        os.truncate(path, 2**19)
+        child.send_signal(signal.SIGCONT)
+        assert b"the file shrank" in child.communicate()[1] and child.returncode == 1
+
+
+def test_a_recording_shrinks_while_it_is_mapped(tmp_path):
+    data, _ = framed_copies(0)
+    x86_sample(data, 2, 0x1000, [0])
+    data.records[1:] *= 300_000
+    path = data.write(tmp_path / "perf.data")
+    with started("top", path, "-j1") as child:
+        wait_until(lambda: str(path) in Path(f"/proc/{child.pid}/maps").read_text())
         child.send_signal(signal.SIGSTOP)
         os.truncate(path, 2**19)
         child.send_signal(signal.SIGCONT)

@@ -15,9 +15,11 @@ from support.stacks import (
     TypedEvent,
     TypedPerfData,
     build_chains,
+    framed_copies,
     record_quickly,
     stacks_of,
     user_names,
+    x86_sample,
 )
 
 DWARF = ["--call-graph", "dwarf"]
@@ -78,11 +80,6 @@ def test_lazy_binding_through_the_plt_header(tmp_path, linker):
     resolving = [names for names in map(user_names, stacks) if "_dl_fixup" in names]
     assert sum(names[-5:-3] == ["through_plt", "main"] for names in resolving) > 10
     assert all(chain.endswith("main") for chain in chains_in_program(stacks))
-
-
-def x86_sample(data, time, pc, words, sp=0x7000, bp=0):
-    registers = [0] * 6 + [bp, sp, pc] + [0] * 11
-    data.copied_stack(time, pc, registers, data.words(*words))
 
 
 def mapped(program, registers, base=0):
@@ -223,6 +220,44 @@ def test_damaged_rules_lose_no_sample(recorded, tmp_path, seed):
     stacks, warnings = stacks_of(recording, "--binary", tmp_path / "chains")
     assert [stack[0] for stack in stacks] == [stack[0] for stack in stacks_of(recording)[0]]
     assert seed != 0 or re.search(r"chains: \.eh_frame.*damaged unwind rules", warnings)
+
+
+def unwound_with_rules(folder, rules):
+    """The callers of a function that has these rules besides the usual ones, and the warnings."""
+    code = ".globl _start\n_start: .cfi_startproc\n.cfi_undefined rip\ncall f\nnop\n.cfi_endproc\n"
+    code += f"f: .cfi_startproc\n{rules}\nnop\nret\n.cfi_endproc\n"
+    program = folder / "rules"
+    run(tool("gcc"), "-nostdlib", "-static", "-x", "assembler", "-", "-o", program, input=code)
+    symbols, data = symbol_addresses(program), mapped(program, X86_64_REGISTERS)
+    x86_sample(data, 2, symbols["f"] + 1, [symbols["_start"] + 5, 0])
+    (stack,), warnings = stacks_of(data.write(folder / "rules.data"))
+    return user_names(stack)[1:], warnings
+
+
+@on_x86_64
+def test_the_limit_of_remembered_states(tmp_path):
+    assert unwound_with_rules(tmp_path, ".cfi_remember_state\n" * 256)[0] == ["_start"]
+    callers, warnings = unwound_with_rules(tmp_path, ".cfi_remember_state\n" * 257)
+    assert callers == [] and "too many saved states" in warnings
+
+
+@on_x86_64
+@pytest.mark.parametrize("operation, most", [(0x96, 999), (0x12, 31)], ids=["nop", "dup"])
+def test_the_limits_of_an_expression(tmp_path, operation, most):
+    for count, callers in [(most, ["_start"]), (most + 1, [])]:
+        expression = [0x77, 8] + [operation] * count  # rsp + 8
+        rule = [0x0F, len(expression) & 127 | 128, len(expression) >> 7, *expression]
+        escape = ".cfi_escape " + ",".join(map(str, rule))
+        assert unwound_with_rules(tmp_path, escape)[0] == callers
+
+
+@pytest.mark.parametrize("rounds", [True, False])
+def test_a_mapped_recording_is_read_whole(tmp_path, rounds):
+    """Its samples straddle the mapped parts, and without rounds more wait than may stay mapped."""
+    data, expected = framed_copies(2500, rounds)
+    path = data.write(tmp_path / "perf.data")
+    for jobs in "-j1", "-j3":
+        assert [[frame.address for frame in s] for s in stacks_of(path, jobs)[0]] == expected
 
 
 def test_a_frame_pointer_loop_ends(tmp_path):

@@ -1,5 +1,6 @@
 """Recordings with copied stacks, and the samples that `script` prints of them."""
 
+import random
 import re
 from collections import namedtuple
 from dataclasses import dataclass
@@ -30,6 +31,25 @@ class TypedPerfData(PerfData):
     def copied_stack(self, time, ip, registers, stack, abi=2):
         copy = self.words(len(stack)) + stack + self.words(len(stack))
         self.sample(time, 1, ip, [], REGS_USER=self.words(abi, *registers), STACK_USER=copy)
+
+
+def x86_sample(data, time, pc, words, sp=0x7000, bp=0):
+    registers = [0] * 6 + [bp, sp, pc] + [0] * 11
+    data.copied_stack(time, pc, registers, data.words(*words))
+
+
+def framed_copies(count, rounds=True):
+    """Samples of 32 KB on average, whose one caller is in the last words; and their stacks."""
+    data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=X86_64_REGISTERS)])
+    data.mmap(1, 1, 0x1000, 0x100000, "//anon")
+    chance, stacks = random.Random(1), []
+    for time in range(2, count + 2):
+        pc, caller, gap = 0x1000 + time, 0x80000 + time, chance.randrange(8000)
+        x86_sample(data, time, pc, [0] * gap + [0, caller + 1], bp=0x7000 + 8 * gap)
+        stacks.append([pc, caller])
+        if rounds and time % 100 == 0:
+            data.round()
+    return data, stacks
 
 
 def build_chains(folder, compiler="gcc", *flags):

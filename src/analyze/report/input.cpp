@@ -84,10 +84,10 @@ ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStor
       options(how),
       chains(of, how),
       keys(of, chains, how, binaries),
-      places(chains, keys, how) {
-  if (of.measures[of.measure].unit == "count") sample_measure = of.measure;
-  for (const MeasureId measure : of.measures.ids()) {
-    if (of.measures[measure].name == "samples") sample_measure = measure;
+      places(chains, keys, how),
+      sample_measure(of.sample_counts()) {
+  if (sample_measure == no_id<MeasureId> && of.measures[of.measure].unit == "count") {
+    sample_measure = of.measure;
   }
 }
 

@@ -37,7 +37,7 @@ struct ReportInput {
   const Chains chains;
   const ReportKeys keys;
   const Places places;
-  MeasureId sample_measure = no_id<MeasureId>;
+  MeasureId sample_measure;
 };
 
 // Sets each row's scope, and sorts the rows by it.

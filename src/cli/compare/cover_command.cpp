@@ -72,7 +72,7 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   line.option("--groups", "FILE", request.groups, "Rules as for `groups`, or `name path` lines");
   line.option(
       "--min-share", "PERCENT",
-      [&](const std::string& text) { request.match.min_share = parse_percent(text); },
+      [&](const std::string& text) { request.match.min_share = parse_share(text); },
       "A function is covered above this share of a benchmark (default: 0.1)");
   add_weight_flag(line, request.match.weight, "Default: self, if the fleet has it");
   line.flag("!--no-inline", inputs.inlines, "Do not look up inlined calls in debug information");
@@ -80,7 +80,7 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   line.section("Choosing benchmarks");
   line.option("--select", "K", cover.select, "Pick the best K");
   line.option(
-      "--target", "PERCENT", [&](const std::string& text) { cover.target = parse_percent(text); },
+      "--target", "PERCENT", [&](const std::string& text) { cover.target = parse_share(text); },
       "Pick the fewest, or with --costs the cheapest, that cover this much");
   line.choice("--optimize", request.optimize,
               {{"weight", CoverMeasure::weight},
@@ -180,8 +180,7 @@ int run_cover(CommandLine& line, Console& console) {
   const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {
-    save_page(request.html,
-              cover_page_text(coverage, matcher, messages_so_far(console.diagnostics)));
+    save_page(request.html, cover_page_text(coverage, matcher, console.diagnostics.messages()));
   }
   write_coverage(console.out, coverage, matcher, request.format, request.table);
   return exit_success;

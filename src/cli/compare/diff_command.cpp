@@ -68,12 +68,12 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
   line.option(
       "--fail-above", "PERCENT",
       [&](const std::string& text) {
-        options.fail_above = parse_percent(text, largest_gate_percent);
+        options.fail_above = parse_share(text, largest_gate_percent);
       },
       "Exit 3 if the total or a row grows significantly by more than this much of the total");
   line.option(
       "--confidence", "PERCENT",
-      [&](const std::string& text) { options.confidence = parse_percent(text); },
+      [&](const std::string& text) { options.confidence = parse_share(text); },
       "Of all intervals together (default: 95)");
   line.option(
       "--period", "N",

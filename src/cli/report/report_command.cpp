@@ -6,6 +6,7 @@
 #include "cli/report/layout.h"
 #include "load/opened_input.h"
 #include "read/perf/header_text.h"
+#include "read/perf/inspect.h"
 #include "write/report/records.h"
 #include "write/report/text.h"
 

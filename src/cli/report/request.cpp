@@ -5,30 +5,12 @@
 #include <map>
 
 #include "base/line_reader.h"
+#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "select/ranges.h"
 
 namespace proflens {
 namespace {
-
-double parse_percent_value(std::string_view text) {
-  const auto percent = parse_decimal(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-  if (!percent || *percent < 0 || *percent > 100) {
-    throw UsageError(fmt::format("'{}' is not a percentage from 0 to 100", text));
-  }
-  return *percent;
-}
-
-template <class T>
-std::vector<T> parse_number_list(std::string_view text) {
-  std::vector<T> numbers;
-  for (const std::string_view word : split(text, ',')) {
-    const auto number = parse_integer<T>(trim(word));
-    if (!number) throw UsageError(fmt::format("'{}' is not a whole number in range", word));
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
 
 // As in perf, "file://PATH" stands for the lines of that file.
 std::vector<std::string> parse_name_list(std::string_view text) {
@@ -83,9 +65,9 @@ void parse_graph_flag(std::string_view text, ReportRequest& request) {
     } else if (!parse_decimal(word)) {
       throw UsageError(fmt::format("'{}' is not supported", word));
     } else if (!std::exchange(has_threshold, true)) {
-      graph.threshold = parse_percent_value(word);
+      graph.threshold = parse_percent(word);
     } else {
-      graph.print_limit = parse_number_list<uint32_t>(word)[0];
+      graph.print_limit = parse_integers<uint32_t>(word)[0];
     }
   }
   request.asks_for_graph = graph.mode != GraphMode::none;
@@ -113,7 +95,7 @@ void add_column_flags(CommandLine& line, ReportRequest& request) {
   line.option(
       "--percent-limit", "PERCENT",
       [&](const std::string& text) {
-        options.graph.threshold = options.percent_limit = parse_percent_value(text);
+        options.graph.threshold = options.percent_limit = parse_percent(text);
       },
       "Leave out smaller rows and branches");
   line.choice("--percentage", options.relative, {{"absolute", false}, {"relative", true}},
@@ -143,7 +125,7 @@ void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
     return [&list](const std::string& text) { list = parse_name_list(text); };
   };
   const auto numbers = [](std::vector<int32_t>& list) {
-    return [&list](const std::string& text) { list = parse_number_list<int32_t>(text); };
+    return [&list](const std::string& text) { list = parse_integers<int32_t>(text); };
   };
   line.section("Samples");
   line.option("-c,--comms", "NAMES", names(filters.comms), "Only these commands");
@@ -182,7 +164,7 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
   line.option(
       "-w,--column-widths", "WIDTHS",
       [&](const std::string& text) {
-        const auto widths = parse_number_list<uint16_t>(text);
+        const auto widths = parse_integers<uint16_t>(text);
         request.widths.assign(widths.begin(), widths.end());
       },
       "Fix the widths of the first columns");

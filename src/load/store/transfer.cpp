@@ -198,18 +198,13 @@ Profile receive_profile(const File& pipe, Diagnostics& diagnostics) {
   if (answer != Answer::profile && messages.empty()) throw damaged_transfer();
   if (answer == Answer::bad_usage) throw UsageError(messages.front());
   if (answer == Answer::bad_input) throw Error(messages.front());
-  for (const std::string& message : messages) repeat_message(message, diagnostics);
+  for (const std::string& message : messages) diagnostics.add(message);
 
   Profile profile;
   pass_tables(receiver, profile);
   receive_strings(receiver, profile.strings);
   profile.stacks = receive_stacks(receiver);
   return profile;
-}
-
-void repeat_message(const std::string& message, Diagnostics& diagnostics) {
-  const std::string text = message.substr(message.find(' ') + 1);
-  message.starts_with("note") ? diagnostics.note(text) : diagnostics.warn(text);
 }
 
 }  // namespace proflens

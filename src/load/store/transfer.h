@@ -17,7 +17,4 @@ void send_failure(Output& out, std::string message, bool is_usage_error);
 // Throws a failure that was sent.
 Profile receive_profile(const File& pipe, Diagnostics& diagnostics);
 
-// Hands on one of Diagnostics::take_messages().
-void repeat_message(const std::string& message, Diagnostics& diagnostics);
-
 }  // namespace proflens

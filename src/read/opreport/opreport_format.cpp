@@ -203,7 +203,7 @@ class OpreportReader {
     if (image.empty() || !lacks_opreport_symbol(row_.symbol)) {
       entry.name = intern_name(row_.symbol);
     } else {
-      entry.name = image.starts_with('[') ? entry.module : intern_name(fmt::format("[{}]", image));
+      entry.name = intern_name(stand_in_name(image));
     }
     const auto [found, is_new] =
         known_.try_emplace({index_of(entry.name) << 32 | index_of(entry.file),

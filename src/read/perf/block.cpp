@@ -1,42 +1,52 @@
 #include "read/perf/block.h"
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <new>
 
+#include "base/huge_pages.h"
+#include "base/mapped_file.h"
+
 namespace proflens {
+
+std::shared_ptr<Block> map_block(const File& file, uint64_t offset, size_t size) {
+  struct MappedBlock {
+    MappedFile mapping;
+    Block block;
+  };
+  const std::shared_ptr<MappedBlock> both(new MappedBlock{{file, offset, size}});
+  both->block = {const_cast<char*>(both->mapping.bytes().data()), size, &file, offset, true};
+  return {both, &both->block};
+}
 
 void BlockPool::FreeSlab::operator()(void* slab) const { std::free(slab); }
 
 std::shared_ptr<Block> BlockPool::take() {
   std::unique_lock lock(mutex_);
   if (spare_.empty()) add_slab();
-  Block* block = spare_.back();
+  char* buffer = spare_.back();
   spare_.pop_back();
   lock.unlock();
-  block->size = 0;
-  block->file = nullptr;
-  const auto give_back = [this](Block* used) {
+  const auto give_back = [this](Block* block) {
+    const std::unique_ptr<Block> used(block);
     const std::scoped_lock returning(mutex_);
-    spare_.push_back(used);
+    spare_.push_back(used->bytes);
   };
-  return {block, give_back};
+  return {new Block{buffer}, give_back};
 }
 
-// Rounds of copied stacks keep tens of megabytes waiting. Huge pages spare their faults and TLB
-// misses, but would cost a small file more than they save, so the first blocks come singly.
+// A round can keep tens of megabytes waiting. Huge pages spare their faults and TLB misses, but
+// would cost a small file more than they save, so the first buffers come singly.
 void BlockPool::add_slab() {
-  constexpr size_t single_blocks = 8;
-  constexpr size_t huge_page = size_t{2} << 20;
-  const bool is_single = slabs_.size() < single_blocks;
-  const size_t size = is_single ? sizeof(Block) : 2 * huge_page;
-  void* slab = std::aligned_alloc(is_single ? alignof(Block) : huge_page, size);
+  constexpr size_t single_buffers = 8;
+  constexpr size_t cache_line_bytes = 64;
+  const bool is_single = slabs_.size() < single_buffers;
+  const size_t size = is_single ? Block::buffer_bytes : 2 * huge_page_bytes;
+  void* slab = std::aligned_alloc(is_single ? cache_line_bytes : huge_page_bytes, size);
   if (slab == nullptr) throw std::bad_alloc();
   slabs_.emplace_back(slab);
-  if (!is_single) madvise(slab, size, MADV_HUGEPAGE);
-  for (size_t at = 0; at + sizeof(Block) <= size; at += sizeof(Block)) {
-    spare_.push_back(new (static_cast<char*>(slab) + at) Block);
+  ask_for_huge_pages(slab, size);
+  for (size_t at = 0; at < size; at += Block::buffer_bytes) {
+    spare_.push_back(static_cast<char*>(slab) + at);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -9,18 +8,21 @@
 
 namespace proflens {
 
-// A buffer of records.
+// Records in memory: in a buffer of a BlockPool, or in a mapping of their file.
 struct Block {
-  static constexpr size_t capacity = size_t{256} << 10;
+  static constexpr size_t buffer_bytes = size_t{256} << 10;
 
+  char* bytes = nullptr;
   size_t size = 0;
   // Where the same bytes can be read again; null for piped and decompressed ones.
   const File* file = nullptr;
   uint64_t file_offset = 0;
-  alignas(64) std::array<char, capacity> bytes;
+  bool is_mapped = false;
 };
 
-// Reuses blocks, which spares page faults. Thread-safe; must outlive its blocks.
+std::shared_ptr<Block> map_block(const File& file, uint64_t offset, size_t size);
+
+// Reuses buffers, which spares page faults. Thread-safe; must outlive its blocks.
 class BlockPool {
  public:
   std::shared_ptr<Block> take();
@@ -34,7 +36,7 @@ class BlockPool {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<void, FreeSlab>> slabs_;
-  std::vector<Block*> spare_;
+  std::vector<char*> spare_;
 };
 
 }  // namespace proflens

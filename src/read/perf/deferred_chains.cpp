@@ -52,7 +52,7 @@ void DeferredChains::join(const Waiting& waiting, std::string_view user_chain) {
   body.replace(chain.data() - 8 - waiting.body.data(), 8 + chain.size(),
                word_in_order(entries.size() / 8, order) + entries);
 
-  if (batches_.empty() || batches_.back().block->size + body.size() > Block::capacity) {
+  if (batches_.empty() || batches_.back().block->size + body.size() > Block::buffer_bytes) {
     batches_.push_back({.block = pool_.take(), .file = header_.file});
   }
   Block& block = *batches_.back().block;

@@ -5,8 +5,7 @@
 
 #include "base/text.h"
 #include "read/perf/attribute_text.h"
-#include "read/perf/record_stream.h"
-#include "read/perf/scanner.h"
+#include "read/perf/record.h"
 
 namespace proflens {
 namespace {
@@ -156,28 +155,7 @@ void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes,
   }
 }
 
-// A pipe's header is the records that come before any from the kernel.
-void read_pipe_header(const Recording& recording, Diagnostics& diagnostics) {
-  BlockPool pool;
-  RecordStream stream(recording.sources()[0], recording.header()->order, pool, diagnostics);
-  for (Record record; stream.next(record) && record.type != RecordType::sample;) {
-    recording.header()->absorb(record);
-  }
-}
-
 }  // namespace
-
-std::shared_ptr<const PerfHeader> inspect_recording(Input& input, bool count_records,
-                                                    Diagnostics& diagnostics) {
-  Recording recording(input, diagnostics);
-  if (count_records) {
-    const Needs needs;
-    Scanner(recording, needs, diagnostics).run([](const SampleBatch&) {});
-  } else if (recording.header()->is_pipe) {
-    read_pipe_header(recording, diagnostics);
-  }
-  return recording.header();
-}
 
 std::string header_text(const PerfHeader& header) {
   constexpr std::string_view ending = "# ========\n#\n";

@@ -4,7 +4,8 @@ namespace proflens {
 namespace {
 
 size_t bytes_held_by(const SampleBatch& batch) {
-  return batch.block ? Block::capacity : batch.samples.size() * sizeof(Sample);
+  if (!batch.block) return batch.samples.size() * sizeof(Sample);
+  return std::max(batch.block->size, Block::buffer_bytes);
 }
 
 }  // namespace
@@ -47,8 +48,9 @@ HeldBatches::Evicted HeldBatches::evict(SampleBatch& batch) {
   evicted.bytes_file = block->file;
   evicted.bytes_offset = block->file_offset;
   evicted.byte_count = block->size;
+  evicted.was_mapped = block->is_mapped;
   if (evicted.bytes_file == nullptr) {
-    evicted.bytes_offset = spill({block->bytes.data(), block->size});
+    evicted.bytes_offset = spill({block->bytes, block->size});
     evicted.bytes_file = &*scratch_;
   }
   return evicted;
@@ -59,9 +61,13 @@ void HeldBatches::restore(SampleBatch& batch, const Evicted& evicted) {
   scratch_->read_at(evicted.samples_offset, {reinterpret_cast<char*>(batch.samples.data()),
                                              evicted.sample_count * sizeof(Sample)});
   if (evicted.bytes_file == nullptr) return;
+  if (evicted.was_mapped) {
+    batch.block = map_block(*evicted.bytes_file, evicted.bytes_offset, evicted.byte_count);
+    return;
+  }
   batch.block = pool_.take();
-  batch.block->size = evicted.bytes_file->read_at(
-      evicted.bytes_offset, std::span(batch.block->bytes).first(evicted.byte_count));
+  batch.block->size =
+      evicted.bytes_file->read_at(evicted.bytes_offset, {batch.block->bytes, evicted.byte_count});
   if (batch.block->size < evicted.byte_count) {
     throw Error::at_offset(batch.file, evicted.bytes_offset, "the file shrank as it was read");
   }

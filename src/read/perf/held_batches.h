@@ -25,6 +25,7 @@ class HeldBatches {
     const File* bytes_file = nullptr;  // none for a batch without a block
     uint64_t bytes_offset = 0;
     size_t byte_count = 0;
+    bool was_mapped = false;
   };
   struct Held {
     SampleBatch batch;

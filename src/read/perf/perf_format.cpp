@@ -62,6 +62,10 @@ ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
     throw;
   }
   workers.finish();
+  // A mapped page that a file has partly lost reads as zeros.
+  for (const RecordSource& source : recording.sources()) {
+    if (source.file != nullptr) source.file->require_size(source.end);
+  }
 
   Profile profile;
   collector.finish(scanner.timeline(), profile);

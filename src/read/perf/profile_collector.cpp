@@ -20,7 +20,7 @@ namespace {
   __builtin_prefetch(&ahead[2 * far].state);
   __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
   builder.prefetch(ahead[far / 2].ip);
-  const std::string_view chain = batch.body(ahead[2]).substr(0, 16 * line_bytes);
+  const std::string_view chain = batch.body(ahead[2]).substr(0, 32 * line_bytes);
   for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/huge_pages.h"
+
 namespace proflens {
 
 RecordStream::RecordStream(RecordSource source, std::endian order, BlockPool& pool,
@@ -82,19 +84,34 @@ void RecordStream::skip_payload() {
 
 // A block is filled in steps, each of which is still in the processor's cache when it is split.
 std::span<char> RecordStream::make_room(Window& window) {
-  constexpr size_t step = Block::capacity / 4;
-  if (overwrites_ || window.block->size == Block::capacity) {
-    const std::string_view rest(window.block->bytes.data() + window.position, window.unsplit());
+  constexpr size_t step = Block::buffer_bytes / 4;
+  if (overwrites_ || window.block->size == Block::buffer_bytes) {
+    const std::string_view rest(window.block->bytes + window.position, window.unsplit());
     std::shared_ptr<Block> next = overwrites_ ? window.block : pool_.take();
-    std::memmove(next->bytes.data(), rest.data(), rest.size());
+    std::memmove(next->bytes, rest.data(), rest.size());
     next->size = rest.size();
     window = {std::move(next)};
   }
   Block& block = *window.block;
-  return std::span(block.bytes).subspan(block.size, std::min(step, Block::capacity - block.size));
+  return {block.bytes + block.size, std::min(step, Block::buffer_bytes - block.size)};
+}
+
+// Blocks begin at a huge page, so that the kernel can map its large pages whole.
+bool RecordStream::map_more() {
+  constexpr uint64_t longest_record = UINT16_MAX;
+  source_.file->require_size(source_.end);
+  if (source_.offset == source_.end) return false;
+  const uint64_t unsplit_at = source_.offset - plain_.unsplit();
+  const uint64_t start = unsplit_at - (unsplit_at % huge_page_bytes);
+  const uint64_t end = std::min(source_.end, start + (2 * huge_page_bytes) + longest_record);
+  plain_ = {map_block(*source_.file, start, end - start), unsplit_at - start};
+  if (progress_ != nullptr) progress_->advance(end - source_.offset);
+  source_.offset = end;
+  return true;
 }
 
 bool RecordStream::read_more() {
+  if (maps_) return map_more();
   std::span<char> room = make_room(plain_);
   room = room.first(std::min<uint64_t>(room.size(), source_.end - source_.offset));
   Block& block = *plain_.block;

@@ -20,6 +20,8 @@ class RecordStream {
 
   // For a reader that keeps no block: the whole source then passes through the same memory.
   void overwrite_blocks() { overwrites_ = true; }
+  // For a file of which the reader skips most. Mapping it then costs less than copying it.
+  void map_blocks() { maps_ = source_.file != nullptr; }
   // False at the end. The record lies in block().
   bool next(Record& record);
   // A shortcut after a sample. False, and no record is taken, unless another lies right behind.
@@ -36,6 +38,7 @@ class RecordStream {
     record.misc = load<uint16_t>(start + 4, order_);
     record.body = {start + record_header_bytes, size - record_header_bytes};
     window.position += size;
+    if (maps_ && (3 * size) + 256 < window.unsplit()) prefetch_sample(start + (3 * size));
     return true;
   }
   const std::shared_ptr<Block>& block() const { return current_->block; }
@@ -48,9 +51,16 @@ class RecordStream {
     size_t unsplit() const { return block->size - position; }
   };
 
+  // Nothing has brought a mapping into the cache, but its samples are nearly of one size. What is
+  // read of each are the fields before its stack, and the last word.
+  [[gnu::always_inline]] static void prefetch_sample(const char* start) {
+    for (const int offset : {-8, 56, 184, 248}) __builtin_prefetch(start + offset);
+  }
+
   bool split_record(Window& window, Record& record);
   std::span<char> make_room(Window& window);
   bool read_more();
+  bool map_more();
   bool decompress_more();
   void prepare_for_contents(const Record& record);
   void skip_payload();
@@ -70,6 +80,7 @@ class RecordStream {
   uint64_t compressed_offset_ = 0;
   bool inside_compressed_ = false;
   bool overwrites_ = false;
+  bool maps_ = false;
   uint64_t payload_to_skip_ = 0;
 };
 

@@ -36,7 +36,7 @@ struct SampleBatch {
   bool offsets_are_exact = false;
 
   std::string_view body(const Sample& sample) const {
-    return {block->bytes.data() + sample.body_offset, sample.body_size};
+    return {block->bytes + sample.body_offset, sample.body_size};
   }
   Cursor cursor(const Sample& sample, std::endian order) const {
     return {body(sample), order, file, file_offset + (offsets_are_exact ? sample.body_offset : 0)};

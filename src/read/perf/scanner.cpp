@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "read/perf/record_stream.h"
 
@@ -21,14 +20,12 @@ std::vector<TimeRange> absolute_ranges(std::vector<TimeRange> ranges, const Perf
                            "--time with percentages needs the first and last sample's time in the "
                            "header, which this file lacks; give seconds instead");
     }
-    const auto at = [&](double share) {
-      return first + static_cast<uint64_t>(std::round(static_cast<double>(last - first) * share));
-    };
-    range.first = at(range.first_share);
-    range.last = at(range.last_share) - (range.last_share < 1 ? 1 : 0);
+    range.place_within(first, last - first);
   }
   return ranges;
 }
+
+bool copies_stacks(const PerfEvent& event) { return event.attribute.has(SampleField::user_stack); }
 
 }  // namespace
 
@@ -42,7 +39,14 @@ Scanner::Scanner(Recording& recording, const Needs& needs, Diagnostics& diagnost
       deferred_(header_, pool_),
       keeps_bodies_(needs.stacks || needs.cgroups || needs.cpus),
       has_filters_(!needs.time_ranges.empty() || !needs.only_cpus.empty()),
-      time_ranges_(absolute_ranges(needs.time_ranges, header_)) {}
+      time_ranges_(absolute_ranges(needs.time_ranges, header_)) {
+  take_stock_of_events();
+}
+
+void Scanner::take_stock_of_events() {
+  only_event_ = header_.events.size() == 1 ? &header_.events.front() : nullptr;
+  orders_by_time_ = !header_.events.empty() && header_.events.front().layout.trailer_time >= 0;
+}
 
 void Scanner::run(const Consumer& consume) {
   Progress progress("reading " + header_.file, Progress::Unit::bytes, recording_.data_bytes());
@@ -51,10 +55,8 @@ void Scanner::run(const Consumer& consume) {
     source_name_ = source.name;
     RecordStream stream(source, header_.order, pool_, diagnostics_, &progress);
     if (!keeps_bodies_) stream.overwrite_blocks();
+    if (std::ranges::any_of(header_.events, copies_stacks)) stream.map_blocks();
     for (Record record; stream.next(record);) {
-      // A pipe may announce events at any time.
-      only_event_ = header_.events.size() == 1 ? &header_.events.front() : nullptr;
-      orders_by_time_ = !header_.events.empty() && header_.events.front().layout.trailer_time >= 0;
       if (record.type == RecordType::sample) {
         do scan_sample(record, stream.block());
         while (stream.next_sample(record));
@@ -137,7 +139,7 @@ void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Bl
       next_moment(time), time, fixed_field(body, layout.ip, order, uint64_t{0}), period, &source,
       event.id, fixed_field(body, layout.tid, order, -1),
       fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1),
-      static_cast<uint32_t>(body.data() - block->bytes.data()), static_cast<uint32_t>(body.size()),
+      static_cast<uint32_t>(body.data() - block->bytes), static_cast<uint32_t>(body.size()),
       record.mode(), TaskState{});
   if (sample.time != 0) {
     first_sample_time_ = std::min(first_sample_time_, sample.time);
@@ -161,7 +163,7 @@ void Scanner::open_batch(const Record& record, const std::shared_ptr<Block>& blo
   close_batch();
   if (keeps_bodies_) {
     const bool exact =
-        block->file_offset + (record.body.data() - block->bytes.data()) == record.file_offset;
+        block->file_offset + (record.body.data() - block->bytes) == record.file_offset;
     open_batch_ = {.block = block,
                    .file = source_name_,
                    .file_offset = exact ? block->file_offset : record.file_offset,
@@ -210,7 +212,7 @@ bool Scanner::passes_filters(const Sample& sample, std::string_view body) {
 void Scanner::scan_other(const Record& record) {
   constexpr int dropped_on_purpose = 15;
   ++header_.record_counts[record.type];
-  if (header_.absorb(record)) return;
+  if (header_.absorb(record)) return take_stock_of_events();  // a pipe announces them at any time
   if (record.type >= RecordType::attribute || record_type_name(record.type).empty()) return;
 
   const Moment moment = moment_of(record);

@@ -41,6 +41,7 @@ class Scanner {
     std::optional<Sample> sample;
   };
 
+  void take_stock_of_events();
   void scan_sample(const Record& record, const std::shared_ptr<Block>& block);
   void scan_other(const Record& record);
   void add_counter_samples(const Record& record, const std::shared_ptr<Block>& block,

@@ -23,7 +23,7 @@ StackBuilder::StackBuilder(SharedLocations& locations, BinaryStore& binaries, co
     : locator_(locations, binaries, needs),
       needs_(needs),
       order_(order),
-      ids_((Block::capacity / chain_entry_bytes) + 1) {}
+      ids_((Block::buffer_bytes / chain_entry_bytes) + 1) {}
 
 Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const UserFrames& user) {
   const bool has_chain = needs_.stacks && sample.source->attribute.has_callers();

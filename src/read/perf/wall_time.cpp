@@ -223,6 +223,9 @@ void require_switches(const Profile& profile, const WallEvents& events,
     return std::ranges::find(changes, kind, &ThreadChange::kind) != changes.end();
   };
   if (has(ChangeKind::blocked) || has(ChangeKind::preempted)) return;
+  const auto is_timed = [](const ThreadChange& change) { return change.moment.time != 0; };
+  const bool never_stopped = events.watches_switches && events.at_switch == nullptr;
+  if (never_stopped && std::ranges::any_of(changes, is_timed)) return;
   const auto is_one_of_many = [&](const ThreadChange& change) {
     return change.kind == ChangeKind::sampled_at_switch &&
            (change.moment.time == 0 || profile.weight_of(change.row) > 1);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "base/diagnostics.h"
+#include "base/input.h"
+#include "read/perf/header.h"
+
+namespace proflens {
+
+// A recording's header, without making a profile. Counting its records takes a pass over the data.
+std::shared_ptr<const PerfHeader> inspect_recording(Input& input, bool count_records,
+                                                    Diagnostics& diagnostics);
+
+}  // namespace proflens
