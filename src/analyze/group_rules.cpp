@@ -193,8 +193,4 @@ GroupId GroupRules::match(const GroupSubject& subject) const {
   return best == no_rule ? no_id<GroupId> : index_->groups[best];
 }
 
-std::string rule_regex_fault(const std::string& expression) {
-  return RE2(expression, RE2::Quiet).error();
-}
-
 }  // namespace proflens

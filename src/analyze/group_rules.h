@@ -75,9 +75,6 @@ class GroupRules {
   std::shared_ptr<const Index> index_;
 };
 
-// Why a rule's regex is not valid; empty if it is.
-std::string rule_regex_fault(const std::string& expression);
-
 // "network", "system", or the path of a rules file.
 GroupRules read_group_rules(const std::string& name_or_path);
 

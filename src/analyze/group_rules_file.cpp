@@ -1,6 +1,7 @@
 // Reads rules from TOML. A key that is not known is an error, since a typo would otherwise only
 // show as time in the wrong group.
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 8
@@ -65,7 +66,7 @@ class RulesParser {
  public:
   explicit RulesParser(std::string file) : file_(std::move(file)) {}
 
-  RuleSet parse(std::string_view text) const {
+  RuleSet parse(std::string_view text) {
     toml::table root;
     try {
       root = toml::parse(text);
@@ -134,7 +135,19 @@ class RulesParser {
     throw fault(node, fmt::format("'{}' is not one of {}", typed, names));
   }
 
-  void add_rules(const toml::node& node, std::vector<GroupRule>& rules) const {
+  // A few characters such as \pL{400} compile to so much that a file of them would take minutes.
+  void check_regex(const toml::node& node, const std::string& text) {
+    constexpr int most_steps = 1'000'000;
+    const RE2 regex(text, RE2::Quiet);
+    if (!regex.ok()) throw fault(node, "not a regular expression: " + regex.error());
+    regex_steps_ += regex.ProgramSize();
+    if (regex_steps_ > most_steps) {
+      throw fault(node,
+                  fmt::format("the regular expressions pass the limit of {} steps", most_steps));
+    }
+  }
+
+  void add_rules(const toml::node& node, std::vector<GroupRule>& rules) {
     const toml::table* table = node.as_table();
     if (table == nullptr) throw fault(node, "each rule begins with a [[rule]] line");
     check_keys(*table, {"group", "on", "in", "exact", "regex", "prefix", "contains"});
@@ -149,8 +162,7 @@ class RulesParser {
       rule.test = test;
       for (const toml::node* item : items_of(*table->get(key))) {
         rule.text = text_of(*item);
-        const std::string cause = test == RuleTest::regex ? rule_regex_fault(rule.text) : "";
-        if (!cause.empty()) throw fault(*item, "not a regular expression: " + cause);
+        if (test == RuleTest::regex) check_regex(*item, rule.text);
         rules.push_back(rule);
       }
     }
@@ -160,6 +172,7 @@ class RulesParser {
   }
 
   std::string file_;
+  int regex_steps_ = 0;
 };
 
 std::string read_rules_text(const std::string& path) {

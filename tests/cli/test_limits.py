@@ -120,8 +120,8 @@ def test_a_large_jit_map(tmp_path):
 def test_rules_whose_expressions_are_too_large(tmp_path):
     expressions = json.dumps([f"{number}\\pL{{400}}" for number in range(100)])
     rules = saved(tmp_path, f"[[rule]]\ngroup = 'a'\nregex = {expressions}\n", "rules.toml")
-    result = within(2000, "groups", saved(tmp_path, "a 1\n"), "--rules", rules, code=1)
-    assert "more than 256 MiB" in result.stderr
+    result = within(256, "groups", saved(tmp_path, "a 1\n"), "--rules", rules, code=1)
+    assert "limit of 1000000 steps" in result.stderr
 
 
 def test_a_large_source_file(tmp_path):

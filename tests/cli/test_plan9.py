@@ -81,6 +81,13 @@ def test_symbols_and_places(name):
     assert rows == [[row["function"], row["source"]] for row in symbols]
 
 
+def test_a_source_path_past_the_limit(tmp_path):
+    functions = [h.Function("f", 0x1020, 0x1021)]
+    history = h.aout_symbol(1, "f", "n" * 99) + h.aout_symbol(1, "z", [1] * 41)
+    binary = h.write(tmp_path / "a", h.aout(functions, history=history, lines=bytes([5])))
+    assert "path is too long" in iprofile(binary, {0x1020: 1}, code=1).stderr
+
+
 def test_line_directive(tmp_path):
     """gram.c has `#line 70 "gram.y"` at its line 10, and then includes 5 lines at line 20."""
     names = [(1, "f", "/"), (2, "f", "gram.c"), (3, "f", "gram.y"), (4, "f", "inc.h")]
