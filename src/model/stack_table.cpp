@@ -30,6 +30,11 @@ HashIndex<StackId>& StackTable::index() {
   return *index_;
 }
 
+void StackTable::reserve(size_t count) {
+  stacks_.reserve(count);
+  index().reserve(count);
+}
+
 StackId StackTable::intern(Stack stack, uint32_t hash) {
   const auto is_equal = [&](StackId id) {
     const Stack known = stacks_[id];

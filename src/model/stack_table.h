@@ -27,6 +27,7 @@ class StackTable {
   StackTable& operator=(const StackTable& other) { return *this = StackTable(other); }
   StackTable& operator=(StackTable&& other) noexcept = default;
 
+  void reserve(size_t count);
   StackId intern(Stack stack);
   // The same for up to batch_size stacks, but faster.
   void intern_batch(std::span<const Stack> stacks, std::span<StackId> ids);

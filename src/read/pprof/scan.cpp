@@ -78,14 +78,17 @@ class Scanner {
   static constexpr size_t longest_field_head = 20;
   static constexpr size_t block_bytes = size_t{64} << 10;
 
-  // Spares their growing. Memory that stays unused costs nothing.
+  // Spares their growing, which shows when small files are read by the thousand.
   void reserve_tables(size_t file_bytes) {
     constexpr size_t short_entry_bytes = 16;
+    constexpr size_t bytes_per_sample = 128;
     for (const auto table : {profile::location, profile::function, profile::string_table}) {
       scan_.messages[table].reserve(file_bytes / short_entry_bytes);
     }
     scan_.first_named_at.reserve(file_bytes / short_entry_bytes);
     scan_.location_ids.reserve(file_bytes / short_entry_bytes);
+    scan_.samples.reserve(file_bytes / bytes_per_sample);
+    scan_.stacks.reserve(file_bytes / bytes_per_sample);
   }
 
   // The buffer grows as bytes arrive, so that a false length costs no memory.
