@@ -26,6 +26,12 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
   const MeasureId counts = profile.sample_counts();
   IdVector<LocationId, SampleTally> tallies(profile.locations.size());
   for (const RowId row : profile.rows.ids()) {
+    // Stacks and tallies are scattered over memory.
+    if (constexpr size_t ahead = 12; index_of(row) + (2 * ahead) < profile.rows.size()) {
+      __builtin_prefetch(profile.stack_of(id_at<RowId>(index_of(row) + (2 * ahead))).data());
+      const Stack soon = profile.stack_of(id_at<RowId>(index_of(row) + ahead));
+      if (!soon.empty()) __builtin_prefetch(&tallies[soon[0]]);
+    }
     const Stack stack = profile.stack_of(row);
     if (stack.empty() || (event != no_id<EventId> && profile.context_of(row).event != event)) {
       continue;

@@ -133,16 +133,6 @@ std::string PathThread::label() const {
   return fmt::format("{} ({})", name.empty() ? "thread" : name, tid);
 }
 
-RoutineId PathProfile::find(const Routine& alike) const {
-  const auto identity = [](const Routine& routine) {
-    return std::tie(routine.name, routine.module);
-  };
-  const auto found =
-      std::ranges::lower_bound(routines.begin() + 1, routines.end(), identity(alike), {}, identity);
-  if (found == routines.end() || identity(*found) != identity(alike)) return root_routine;
-  return id_at<RoutineId>(found - routines.begin());
-}
-
 PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
   PathProfile paths{.file = profile.origin.file,

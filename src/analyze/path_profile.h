@@ -67,9 +67,6 @@ struct PathProfile {
   PathTree tree;
   std::vector<PathThread> threads;
   std::vector<PathSeries> series;  // the first is the one to show
-
-  // The routine of that name and module, or else the root.
-  RoutineId find(const Routine& alike) const;
 };
 
 // All throw if the chosen weights are negative, since those have no width.

@@ -12,6 +12,11 @@
 namespace proflens {
 namespace {
 
+bool has_inlined_frames(const Profile& profile) {
+  return std::ranges::any_of(profile.locations,
+                             [](const Location& location) { return location.frame_count > 1; });
+}
+
 class PathColumns {
  public:
   PathColumns(const CallChains& chains, const std::vector<uint32_t>& shared, PathTree& tree)
@@ -160,11 +165,6 @@ IdVector<PathId, PathId> PathTreeBuilder::finish(PathTree& tree, unsigned jobs) 
                              &PathColumns::fill_next_tips};
   parallel_for(jobs, fills.size(), [&](size_t index) { std::invoke(fills.at(index), columns); });
   return placed;
-}
-
-bool has_inlined_frames(const Profile& profile) {
-  return std::ranges::any_of(profile.locations,
-                             [](const Location& location) { return location.frame_count > 1; });
 }
 
 }  // namespace proflens

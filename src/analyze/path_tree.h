@@ -50,6 +50,4 @@ class PathTreeBuilder {
   Arena copies_;
 };
 
-bool has_inlined_frames(const Profile& profile);
-
 }  // namespace proflens

@@ -84,6 +84,11 @@ RoutineCode RoutineAnnotator::annotate_routine(RoutineId routine) const {
   return code;
 }
 
+void RoutineAnnotator::prepare() {
+  choose(0);
+  if (!functions_.empty()) annotate_routine(paths_.routine_of[functions_.front().function]);
+}
+
 RoutineCode RoutineAnnotator::code_of(size_t series, RoutineId routine) {
   choose(series);
   return annotate_routine(routine);

@@ -30,6 +30,8 @@ class RoutineAnnotator {
   RoutineAnnotator(Profile& profile, const PathProfile& paths, BinaryStore& binaries,
                    AnnotationOptions options);
 
+  // Does the slow part of a first code_of() ahead of it.
+  void prepare();
   // For a routine that was only inlined, that of the function that runs it most.
   RoutineCode code_of(size_t series, RoutineId routine);
   // Of the routines with the most self weight, without those that have nothing to show.

@@ -21,7 +21,8 @@ struct HtmlOptions {
   bool open = false;
   size_t annotated = 20;
   double megabytes = default_page_bytes / 1e6;
-  Needs needs{.threads = true, .time_step = page_time_step, .all_events = true};
+  Needs needs{
+      .threads = true, .time_step = page_time_step, .caller_addresses = false, .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
 };

@@ -15,7 +15,7 @@ namespace {
 int run_tui(CommandLine& line, Console& console) {
   std::string path;
   BrowserSetup setup;
-  Needs needs{.threads = true, .all_events = true};
+  Needs needs{.threads = true, .caller_addresses = false, .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
   add_input_flags(line, path);
@@ -35,7 +35,7 @@ int run_tui(CommandLine& line, Console& console) {
   setup.messages = console.diagnostics.messages();
   browse(input.paths(), setup);
   if (input.is_busy()) {
-    // A reader cannot be interrupted, and nobody wants its result any more.
+    // Opening debug information cannot be interrupted, and nobody wants its result any more.
     for (const std::string& message : setup.messages) {
       fmt::print(stderr, "proflens: ");
       for (const std::string_view part : split(message, '\n'))

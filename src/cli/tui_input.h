@@ -1,5 +1,5 @@
-// A recording loads twice as fast without addresses, and only annotation needs them. So the browser
-// starts without, and a thread then reads the file again for the sampled addresses alone.
+// The browser's profile and its annotation. A thread opens the debug information that the first
+// annotation is likely to need, so that no screen waits for it.
 #pragma once
 
 #include <future>
@@ -13,8 +13,8 @@ namespace proflens {
 
 class TuiInput {
  public:
-  TuiInput(std::string path, Needs needs, const LoadOptions& load, AnnotationOptions annotation,
-           Diagnostics& diagnostics);
+  TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
+           AnnotationOptions annotation, Diagnostics& diagnostics);
 
   const PathProfile& paths() const { return input_.paths; }
   // Starts the thread.
@@ -24,16 +24,8 @@ class TuiInput {
   RoutineCode code_of(size_t series, RoutineId routine);
 
  private:
-  void make_annotator();
-
-  std::string path_;
-  Needs needs_;
-  AnnotationOptions annotation_;
   Loader loader_;
   VisualInput input_;
-  Diagnostics repeated_warnings_;
-  std::optional<Loader> second_loader_;
-  std::optional<VisualInput> addressed_;
   std::optional<RoutineAnnotator> annotator_;
   std::shared_future<void> prepared_;  // last, so that it is waited for first
 };

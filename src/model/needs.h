@@ -39,7 +39,8 @@ struct Needs {
   uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
   // Else one location may stand for all those of a function, and a store leaves out line numbers.
   bool addresses = true;
-  bool lines = false;  // source files and lines
+  bool caller_addresses = true;  // else `addresses` is only for the sampled ones
+  bool lines = false;            // source files and lines
   bool inlines = false;
   // As in perf: only locations that were `unwound` get inlined frames.
   bool inlines_only_unwound = false;

@@ -194,7 +194,7 @@ class Browser {
   void annotate() {
     const auto routine = chosen();
     if (!routine) return;
-    if (setup_.code.is_busy()) draw("Reading the addresses and the code...");
+    if (setup_.code.is_busy()) draw("Reading the code...");
     const RoutineCode code = setup_.code.of(series_, *routine);
     if (code.source.empty() && code.instructions.empty()) {
       message_ = code.problem;

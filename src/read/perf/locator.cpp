@@ -9,7 +9,8 @@ Locator::Locator(SharedLocations& locations, BinaryStore& binaries, const Needs&
     : locations_(locations),
       binaries_(binaries),
       needs_(needs),
-      slot_shift_(needs.addresses || needs.lines ? 0 : granule_bits),
+      slot_shifts_{keeps_addresses(false) ? 0 : granule_bits,
+                   keeps_addresses(true) ? 0 : granule_bits},
       cache_(size_t{1} << cache_bits),
       cached_regions_(cache_.size()) {
   change_state({});
@@ -64,9 +65,13 @@ const Locator::OpenModule& Locator::open(const MappedModule& module) {
   return opened;
 }
 
+bool Locator::keeps_addresses(bool is_return) const {
+  return needs_.lines || (needs_.addresses && (needs_.caller_addresses || !is_return));
+}
+
 bool Locator::needs_address(const Region& region, FrameRole role) const {
   const bool may_be_inlined = needs_.inlines && (role.unwound || !needs_.inlines_only_unwound);
-  return needs_.addresses || needs_.lines || may_be_inlined || (role.unwound && role.is_return) ||
+  return keeps_addresses(role.is_return) || may_be_inlined || (role.unwound && role.is_return) ||
          (region.module->module.kind == ModuleKind::jit &&
           state_.user.find(jit_dump_address) != nullptr);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "binary/binary_store.h"
@@ -56,7 +57,7 @@ class Locator {
   };
 
   size_t slot_of(uint64_t address, bool is_return) const {
-    const uint64_t key = ((address >> slot_shift_) * 2) + (is_return ? 1 : 0);
+    const uint64_t key = ((address >> slot_shifts_[is_return ? 1 : 0]) * 2) + (is_return ? 1 : 0);
     return (key * 0x9e3779b97f4a7c15) >> (64 - cache_bits);
   }
   static uint32_t tag_of(FrameRole role) {
@@ -65,6 +66,7 @@ class Locator {
   }
   void change_state(const TaskState& state);
   void refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag);
+  bool keeps_addresses(bool is_return) const;
   bool needs_address(const Region& region, FrameRole role) const;
   const OpenModule& open(const MappedModule& module);
   CacheEntry look_up_function(const Region& region, LocationKey key);
@@ -73,7 +75,7 @@ class Locator {
   SharedLocations& locations_;
   BinaryStore& binaries_;
   const Needs& needs_;
-  int slot_shift_;
+  std::array<int, 2> slot_shifts_;  // of sampled and of return addresses
   std::vector<CacheEntry> cache_;
   // Of entries for functions. Those hold in any address space that has the region there.
   std::vector<MappingId> cached_regions_;
