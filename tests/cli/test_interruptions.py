@@ -176,3 +176,9 @@ def test_a_recording_shrinks_while_it_is_mapped(tmp_path):
         os.truncate(path, 2**19)
         child.send_signal(signal.SIGCONT)
         assert b"the file shrank" in child.communicate()[1] and child.returncode == 1
+
+
+def test_a_recording_that_ends_before_its_data_has_not_shrunk(tmp_path):
+    content = bytearray(demo_samples(10).file_bytes())
+    content[40:48] = (len(content) + 4096).to_bytes(8, "little")
+    assert "cut short" in proflens("report", saved(tmp_path, bytes(content))).stderr

@@ -131,6 +131,9 @@ def test_refusals(tmp_path):
     some = Schedule(CLOCK, SCHED_SWITCH)
     some.stops(10, SLEEP, period=50)
     assert "every context" in proflens("top", "--wall", some.write(tmp_path / "a"), code=1).stderr
+    blind = Schedule(CLOCK, {**SCHED_SWITCH, "flags": (5, 18)})  # exclude_kernel
+    blind.runs(10, 20)
+    assert "every context" in proflens("top", "--wall", blind.write(tmp_path / "c"), code=1).stderr
     (tmp_path / "b").write_text("main;work 3\n")
     assert "perf.data" in proflens("top", "--wall", tmp_path / "b", code=1).stderr
 

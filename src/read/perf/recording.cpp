@@ -165,9 +165,9 @@ void Recording::open_file_mode(const File& file, Diagnostics& diagnostics) {
   header.data_offset = data.offset;
   header.data_size = data.size;
   header.data_is_whole = data.size > 0 && data.within(file);
-  const uint64_t end =
-      header.data_is_whole ? data.offset + data.size : std::max(data.offset, file.size());
-  sources_.push_back({header.file, &file, nullptr, data.offset, end, !header.data_is_whole});
+  const uint64_t end = header.data_is_whole ? data.offset + data.size : file.size();
+  sources_.push_back(
+      {header.file, &file, nullptr, std::min(data.offset, end), end, !header.data_is_whole});
 
   if (!header.data_is_whole) {
     diagnostics.warn(fmt::format(

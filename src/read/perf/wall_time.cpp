@@ -21,7 +21,8 @@ struct WallEvents {
     for (const PerfEvent& event : header.events) {
       watches_switches |= event.attribute.has(AttributeFlag::context_switch) ||
                           (is_switch_event(event) && event.attribute.period == 1 &&
-                           !event.attribute.has(AttributeFlag::frequency));
+                           !event.attribute.has(AttributeFlag::frequency) &&
+                           !event.attribute.has(AttributeFlag::exclude_kernel));
       if (event.sample_records == 0) continue;
       if (is_switch_event(event)) {
         if (at_switch == nullptr) at_switch = &event;
