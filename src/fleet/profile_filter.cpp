@@ -52,6 +52,15 @@ bool ProfileFilter::matches(const ProfileFacts& facts) const {
   });
 }
 
+std::optional<std::string> ProfileFilter::label_lacking_in(
+    const std::vector<ProfileFacts>& present) const {
+  for (const auto& condition : conditions_) {
+    const auto has_it = [&](const ProfileFacts& of) { return of.labels.contains(condition.first); };
+    if (std::ranges::none_of(present, has_it)) return condition.first;
+  }
+  return std::nullopt;
+}
+
 std::string ProfileFilter::explain_no_match(const std::vector<ProfileFacts>& present) const {
   if (present.empty()) return "the store is empty";
   std::map<std::string, std::set<std::string>> values;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ class ProfileFilter {
 
   bool may_match_day(const std::string& day) const;
   bool matches(const ProfileFacts& facts) const;
+  // One of the conditions' labels that none of `present` has.
+  std::optional<std::string> label_lacking_in(const std::vector<ProfileFacts>& present) const;
   // Why nothing in `present` matches, and what would.
   std::string explain_no_match(const std::vector<ProfileFacts>& present) const;
 

@@ -62,6 +62,23 @@ void rewrite_batches(Store& store, const std::vector<std::vector<BatchPlan>>& gr
   }
 }
 
+std::set<std::string> ids_to_remove(const Store& store, const std::vector<CatalogEntry>& catalog,
+                                    const ProfileFilter& filter) {
+  std::vector<ProfileFacts> present;
+  std::set<std::string> ids;
+  for (const CatalogEntry& entry : catalog) {
+    if (entry.is_duplicate) continue;
+    present.push_back(entry.facts);
+    if (filter.matches(entry.facts)) ids.insert(entry.facts.id);
+  }
+  if (ids.empty()) throw Error::in_file(store.path(), filter.explain_no_match(present));
+  // With != a mistyped label would match every profile.
+  if (const auto label = filter.label_lacking_in(present)) {
+    throw Error::in_file(store.path(), fmt::format("no profile has the label {}", *label));
+  }
+  return ids;
+}
+
 // The one id that begins so.
 const std::string& whole_id(const Store& store, const std::set<std::string>& ids,
                             const std::string& typed) {
@@ -81,15 +98,16 @@ const std::string& whole_id(const Store& store, const std::set<std::string>& ids
 size_t remove_profiles(Store& store, const ProfileFilter& filter,
                        const std::vector<std::string>& ids) {
   const StoreLock lock = store.lock_for_rewriting();
-  std::set<std::string> matching;
-  for (const CatalogEntry& entry : require_profiles(store, filter)) matching.insert(entry.facts.id);
+  // Of all days, since the copy of a profile that counts may lie outside the filter's.
+  std::vector<CatalogEntry> catalog = read_catalog(store, store.batches());
+  const std::set<std::string> matching = ids_to_remove(store, catalog, filter);
   std::set<std::string> doomed;
   for (const std::string& typed : ids) doomed.insert(whole_id(store, matching, typed));
-  if (ids.empty()) doomed = std::move(matching);
+  if (ids.empty()) doomed = matching;
 
   const auto is_doomed = [&](const CatalogEntry& entry) { return doomed.contains(entry.facts.id); };
   std::vector<std::vector<BatchPlan>> groups;
-  for (BatchPlan& plan : plan_batches(read_catalog(store, store.batches()), is_doomed)) {
+  for (BatchPlan& plan : plan_batches(std::move(catalog), is_doomed)) {
     if (plan.drops_some) groups.push_back({std::move(plan)});
   }
   // Batches that go whole go first: that needs no room on the disk, and makes some.

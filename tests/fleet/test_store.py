@@ -107,6 +107,23 @@ def test_remove_by_id_label_and_time(tmp_path):
     assert rows("add", store, *files)[0]["added"] == 6
 
 
+def test_remove_refuses_a_label_that_no_profile_has(tmp_path):
+    store = tmp_path / "store"
+    fleet("add", store, *random_profiles(tmp_path, 2), "--label", "service=web")
+    assert "the label servce" in fleet("remove", store, "--where", "servce!=web", code=1).stderr
+    assert len(rows("list", store)) == 2
+
+
+def test_remove_goes_by_the_copy_that_counts(tmp_path):
+    store, other, file = tmp_path / "a", tmp_path / "b", write_folded(tmp_path / "f", {"f": 1})
+    fleet("add", store, file, "--recorded", "2026-06-01")
+    fleet("add", other, file, "--recorded", "2025-01-01")
+    shutil.copytree(other / "day=2025-01-01", store / "day=2025-01-01")
+    assert "none of its 1" in fleet("remove", store, "--until", "2025-12-31", code=1).stderr
+    assert rows("remove", store, "--since", "2026-01-01") == [{"removed": 1}]
+    assert batches(store) == []
+
+
 def test_compact_joins_each_day_and_changes_no_answer(tmp_path):
     store, profiles = tmp_path / "store", random_profiles(tmp_path, 6, days=2)
     for number, file in enumerate(profiles):
