@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <filesystem>
 
@@ -15,6 +16,7 @@
 #include "fleet/content_id.h"
 #include "load/store/marker.h"
 #include "model/profile_builder.h"
+#include "select/scale.h"
 
 namespace proflens {
 namespace {
@@ -32,7 +34,7 @@ Profile flat_profile(const Summary& listing, Diagnostics& diagnostics) {
     diagnostics.warn("listings have no stacks, so only their self weights are stored");
   }
   Profile profile = listing_as_profile(listing);
-  profile.events.front().name = listing.measure.name;
+  scale_weights(profile, profile.measure, listing.period);  // listings differ in their rates
   ProfileBuilder builder(profile);
   for (Location& location : profile.locations) {
     Frame& frame = profile.frames[location.first_frame];
@@ -70,11 +72,9 @@ class ArrivalReader {
   Arrival read(const std::string& name) {
     try {
       if (name != "-" && (is_regular_file(name) || std::filesystem::is_directory(name))) {
-        return {read_new(name, name)};
+        return {read_new(name, name, loader_, messages_)};
       }
-      // Hashing and reading both need the bytes, which a pipe gives only once.
-      Input pipe = Input::open(name);
-      return {read_new(name, fmt::format("/proc/self/fd/{}", pipe.seekable().descriptor()))};
+      return {read_piped(name)};
     } catch (const UsageError&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -101,21 +101,43 @@ class ArrivalReader {
     return options;
   }
 
-  std::optional<Batch> read_new(const std::string& name, const std::string& path) {
+  // Hashing and reading both need the bytes, which a pipe gives only once. So they are copied, and
+  // whatever is said of the copy is made to name the pipe.
+  std::optional<Batch> read_piped(const std::string& name) {
+    Input pipe = Input::open(name);
+    const std::string copy = fmt::format("/proc/self/fd/{}", pipe.seekable().descriptor());
+    const auto renamed = [&](const std::string& text) {
+      return boost::replace_all_copy(text, copy, pipe.name());
+    };
+    Diagnostics said;
+    Loader loader(loader_.options(), said);
+    try {
+      std::optional<Batch> batch = read_new(name, copy, loader, said);
+      for (const std::string& message : said.messages()) messages_.add(renamed(message));
+      return batch;
+    } catch (const UsageError& error) {
+      throw UsageError(renamed(error.what()));
+    } catch (const Error& error) {
+      throw Error(renamed(error.what()));
+    }
+  }
+
+  std::optional<Batch> read_new(const std::string& name, const std::string& path, Loader& loader,
+                                Diagnostics& diagnostics) {
     if (is_store(path)) {
       throw Error::in_file(name, "this is a store: copy its day= folders into the other instead");
     }
     const std::string id = content_id(path);
     if (stored_ids_.contains(id)) return std::nullopt;
-    ProfileOrSummary data = loader_.load(path, {.threads = true,
-                                                .cgroups = true,
-                                                .labels = true,
-                                                .lines = true,
-                                                .inlines = request_.inlines,
-                                                .all_events = true});
+    ProfileOrSummary data = loader.load(path, {.threads = true,
+                                               .cgroups = true,
+                                               .labels = true,
+                                               .lines = true,
+                                               .inlines = request_.inlines,
+                                               .all_events = true});
     const auto* listing = std::get_if<Summary>(&data);
     Profile profile =
-        listing ? flat_profile(*listing, messages_) : std::get<Profile>(std::move(data));
+        listing ? flat_profile(*listing, diagnostics) : std::get<Profile>(std::move(data));
     ProfileFacts facts{
         .id = id,
         .source = name,

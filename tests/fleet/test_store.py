@@ -87,6 +87,22 @@ def test_names_that_are_not_utf8_leave_the_store_readable(tmp_path):
     assert stored_stacks(tmp_path / "store") == {"main;plain": 9000, "main;caf\ufffd": 2}
 
 
+def test_listings_of_different_rates_are_stored_as_events(tmp_path):
+    for name, rate in ("f", 1000), ("g", 100_000):
+        (tmp_path / name).write_text(
+            f"Counted CYCLES events (Cycles) with a unit mask of 0x00 (None) count {rate}\n"
+            f"samples  %        symbol name\n7        100.000  {name}\n"
+        )
+    fleet("add", tmp_path / "store", tmp_path / "f", tmp_path / "g")
+    assert stored_stacks(tmp_path / "store") == {"f": 7000, "g": 700_000}
+
+
+def test_messages_name_a_pipe(tmp_path):
+    for text, code in ("main;f 1\nmain;g 2", 0), ("main;f 1\nmain;g x\n", 1):
+        said = fleet("add", tmp_path / "store", "-", input=text, code=code).stderr
+        assert "standard input" in said and "/proc" not in said
+
+
 def test_remove_by_id_label_and_time(tmp_path):
     store, profiles = tmp_path / "store", random_profiles(tmp_path, 9)
     files = list(profiles)
