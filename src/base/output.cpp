@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -55,15 +56,18 @@ Output Output::open(const std::string& path) {
     // A nameless file leaves nothing behind even if we are killed; not every file system has them.
     const fs::path target = fs::weakly_canonical(fs::absolute(path));
     output.final_path_ = target;
+    const fs::file_status old = fs::status(target);
+    const mode_t mode =
+        fs::exists(old) ? static_cast<mode_t>(old.permissions() & fs::perms::all) : new_file_mode;
     if (fs::exists("/proc/self/fd")) {
-      descriptor =
-          ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
+      descriptor = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     }
     if (descriptor < 0) {
       output.staging_path_ = claim_staging_path(target);
-      descriptor = ::open(output.staging_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
-                          new_file_mode);
+      descriptor =
+          ::open(output.staging_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
     }
+    if (descriptor >= 0 && fs::exists(old)) fchmod(descriptor, mode);  // whatever the umask is
   }
   if (descriptor < 0) throw Error::from_errno(path, "create");
   output.file_.emplace(descriptor, path);

@@ -4,8 +4,10 @@
 
 #include "analyze/call_costs.h"
 #include "cli/command.h"
+#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "load/load_merged.h"
+#include "read/pprof/scan.h"
 #include "select/thread_split.h"
 #include "write/callgrind.h"
 #include "write/cwp_tables.h"
@@ -75,7 +77,7 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
               "Keep threads apart: by labels in pprof, else by a root frame");
   line.flag(
       "--inline", [&options] { options.inlines = true; },
-      "Look up inlined calls in debug information (default for formats that have lines)");
+      "Look up inlined calls in debug information (default, but for folded and speedscope)");
   line.flag("--no-inline", [&options] { options.inlines = false; }, "Do not");
   add_load_flags(line, options.load);
   line.after_parse([&options] {
@@ -107,11 +109,21 @@ void write_converted(Output& out, const Summary& listing, const ConvertOptions& 
   target.write_summary(out, listing);
 }
 
+// A pprof file may be both an input and the output, so that profiles can be added to it.
+bool may_be_running_sum(const std::string& output) {
+  if (!is_regular_file(output)) return false;
+  Input input = Input::open(output);
+  return pprof::begins_like_profile(input.peek(4096));
+}
+
 int run_convert(CommandLine& line, Console& console) {
   ConvertOptions options;
   add_convert_flags(line, options);
   line.parse();
   const ConvertTarget& target = *options.target;
+  if (!target.is_pprof || !may_be_running_sum(options.output)) {
+    refuse_to_replace(options.inputs, options.output);
+  }
   Output out = Output::open(options.output);
   if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
 

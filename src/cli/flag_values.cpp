@@ -22,6 +22,15 @@ std::string required_folder(const std::string& path) {
   return path;
 }
 
+void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output) {
+  if (!std::filesystem::is_regular_file(output)) return;
+  for (const std::string& input : inputs) {
+    if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored)) {
+      throw UsageError(output + " is an input, which the output would replace; give another name");
+    }
+  }
+}
+
 double parse_percent(std::string_view text, double most) {
   const auto value = parse_decimal(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
   if (!value || *value < 0 || *value > most) {

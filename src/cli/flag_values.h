@@ -19,6 +19,9 @@ std::string required_text(const std::string& text);
 std::string required_path(const std::string& path);
 std::string required_folder(const std::string& path);
 
+// A recording cannot be made again from a view of it.
+void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output);
+
 // Takes 0 to `most`, with or without a percent sign.
 double parse_percent(std::string_view text, double most = 100);
 // The same, as a share of 1.

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "cli/command.h"
+#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "cli/visual_input.h"
 #include "write/flame_svg.h"
@@ -80,6 +81,7 @@ std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths
 int run_flame(CommandLine& line, Console& console) {
   FlameOptions options;
   parse_flame_flags(line, options);
+  refuse_to_replace({options.input, options.base}, options.output);
   Output out = Output::open(options.output);
   if (out.is_terminal()) throw UsageError("give -o FILE for the SVG, or redirect the output");
 

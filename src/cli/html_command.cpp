@@ -5,6 +5,7 @@
 
 #include "base/process.h"
 #include "cli/command.h"
+#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
 #include "cli/visual_input.h"
@@ -86,6 +87,7 @@ void open_in_browser(const std::string& path) {
 int run_html(CommandLine& line, Console& console) {
   HtmlOptions options;
   parse_html_flags(line, options);
+  refuse_to_replace({options.input}, options.output);
   Output out = Output::open(options.output);
   if (out.is_terminal()) throw UsageError("give -o FILE for the page, or redirect the output");
 

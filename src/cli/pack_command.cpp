@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <set>
 
 #include "analyze/annotation.h"
 #include "binary/packed_files.h"
 #include "cli/command.h"
+#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
 #include "load/bundle_contents.h"
@@ -42,11 +42,8 @@ int run_pack(CommandLine& line, Console& console) {
   add_source_flags(line, sources);
   add_reading_flags(line, load_options);
   line.parse();
-  std::error_code ignored;
   if (output.empty()) throw UsageError("name the bundle with -o FILE");
-  if (std::filesystem::equivalent(input, output, ignored)) {
-    throw UsageError("the bundle would replace the recording; give -o another name");
-  }
+  refuse_to_replace({input}, output);
   if (!with_source && (!sources.remaps.empty() || !sources.folders.empty())) {
     throw UsageError("--remap-source and --source-dir need --with-source");
   }

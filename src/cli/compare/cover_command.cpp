@@ -168,6 +168,8 @@ int run_cover(CommandLine& line, Console& console) {
   add_cover_flags(line, request);
   line.parse();
   check_cover_request(request);
+  refuse_to_replace({request.inputs.fleet, request.inputs.pairs, request.costs}, request.html);
+  refuse_to_replace(request.inputs.benchmarks, request.html);
   if (!request.groups.empty()) request.match.groups = read_group_rules(request.groups);
 
   const FleetMatcher matcher = load_cover_fleet(request.inputs, request.match, console.diagnostics);

@@ -151,6 +151,8 @@ int run_diff(CommandLine& line, Console& console) {
   add_diff_flags(line, request);
   line.parse();
   check_diff_request(request);
+  refuse_to_replace(request.inputs.before.paths, request.html);
+  refuse_to_replace(request.inputs.after.paths, request.html);
   if (request.options.by == DiffKey::group) {
     request.inputs.reduction.groups =
         read_group_rules(request.groups.empty() ? "system" : request.groups);
