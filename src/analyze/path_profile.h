@@ -91,7 +91,4 @@ double units_per_path_weight(const Measure& measure);
 // Installs the builder's tree, and renumbers the samples, which have its provisional ids.
 void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs);
 
-// The self weights of a listing, as stacks of one frame.
-Profile listing_as_profile(const Summary& summary);
-
 }  // namespace proflens

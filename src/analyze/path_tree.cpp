@@ -12,11 +12,6 @@
 namespace proflens {
 namespace {
 
-bool has_inlined_frames(const Profile& profile) {
-  return std::ranges::any_of(profile.locations,
-                             [](const Location& location) { return location.frame_count > 1; });
-}
-
 class PathColumns {
  public:
   PathColumns(const CallChains& chains, const std::vector<uint32_t>& shared, PathTree& tree)
@@ -136,7 +131,7 @@ IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
   for (const Row& row : profile.rows) is_used[row.stack] = 1;
   if (chains_.all.empty()) reserve_in_huge_pages(chains_.all, profile.stacks.size());
 
-  const bool must_copy = has_inlined_frames(profile);
+  const bool must_copy = profile.has_inlined_frames();
   IdVector<StackId, PathId> paths(profile.stacks.size());
   std::vector<RoutineId> chain;
   for (const StackId id : profile.stacks.ids()) {

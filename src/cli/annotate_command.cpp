@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
+#include "load/store/marker.h"
 #include "write/annotation_output.h"
 
 namespace proflens {
@@ -31,7 +32,7 @@ bool looks_like_input(const std::string& word) {
   std::error_code ignored;
   if (word == "-") return true;
   if (std::filesystem::is_directory(word, ignored)) {
-    return contains(word, "/") || is_regular_file(word + "/data");
+    return contains(word, "/") || is_regular_file(word + "/data") || is_store(word);
   }
   if (!std::filesystem::exists(word, ignored)) return word.ends_with(".data");
   return !ElfFile::open(word);

@@ -4,6 +4,7 @@
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "cli/visual_input.h"
+#include "load/load_alike.h"
 #include "write/flame_svg.h"
 #include "write/weight_text.h"
 
@@ -33,26 +34,42 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
               "Colour by group: system, network or a rules file (default: by kind of module)");
   line.option("--base", "FILE", options.base, "Colour by the change since this profile");
   line.flag("--normalize", options.normalize, "With --base, compare shares of each total");
-  line.option("--percent-limit", "PERCENT", options.percent_limit,
-              "Leave out boxes narrower than this (default: 0.02)");
+  line.option(
+      "--percent-limit", "PERCENT",
+      [&](const std::string& text) { options.percent_limit = parse_percent(text); },
+      "Leave out boxes narrower than this (default: 0.02)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
   add_inline_flags(line, options.needs);
   add_load_flags(line, options.load);
   line.parse();
-  if (options.percent_limit < 0 || options.percent_limit > 100) {
-    throw UsageError("--percent-limit must be from 0 to 100");
-  }
   if (options.normalize && options.base.empty()) throw UsageError("--normalize needs --base");
   if (!options.base.empty() && !options.rules.empty()) {
     throw UsageError("--base and --groups both choose the colours: give one");
   }
 }
 
+std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
+  const std::array<ComparedInput, 2> inputs{{{&loader, options.input}, {&loader, options.base}}};
+  std::array<Profile, 2> sides;
+  const auto take = [&](size_t side, ProfileOrSummary data) {
+    if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+      throw Error::in_file(listing->file, "a flame graph needs self weights, which this " +
+                                              listing->format + " input lacks");
+    }
+    sides[side] = as_profile(std::move(data));
+  };
+  if (options.needs.inlines) {
+    load_alike(inputs, options.needs, take);
+  } else {
+    for (const size_t side : {0, 1}) take(side, loader.load(inputs[side].path, options.needs));
+  }
+  return sides;
+}
+
 PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Tinting& tinting) {
   Loader loader(options.load, diagnostics);
   if (!options.base.empty()) {
-    const Profile after = load_drawable(loader, options.input, options.needs);
-    const Profile before = load_drawable(loader, options.base, options.needs);
+    const auto [after, before] = load_sides(loader, options);
     return compared_path_profile({after.events.front().name, {&after}}, {"before", {&before}},
                                  options.normalize, options.load.jobs);
   }

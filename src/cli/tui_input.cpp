@@ -6,10 +6,10 @@ namespace proflens {
 
 TuiInput::TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
                    AnnotationOptions annotation, Diagnostics& diagnostics)
-    : loader_(load, diagnostics) {
-  needs.addresses = !is_store(path);  // which is several times slower with them
+    : loader_(load, diagnostics), is_store_(is_store(path)) {
+  needs.addresses = !is_store_;  // which is several times slower with them
   input_ = load_visual_input(loader_, path, needs);
-  if (Profile* profile = std::get_if<Profile>(&input_.data)) {
+  if (Profile* profile = std::get_if<Profile>(&input_.data); profile != nullptr && !is_store_) {
     annotator_.emplace(*profile, input_.paths, loader_.binaries(), std::move(annotation));
   }
 }
@@ -31,6 +31,7 @@ bool TuiInput::is_busy() const {
 RoutineCode TuiInput::code_of(size_t series, RoutineId routine) {
   try {
     prepared_.get();
+    if (is_store_) return {.problem = "For a store, use `proflens annotate`."};
     if (!annotator_) return {.problem = "A listing has no addresses to annotate."};
     return annotator_->code_of(series, routine);
   } catch (const Error& error) {

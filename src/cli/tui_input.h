@@ -25,6 +25,7 @@ class TuiInput {
 
  private:
   Loader loader_;
+  bool is_store_;
   VisualInput input_;
   std::optional<RoutineAnnotator> annotator_;
   std::shared_future<void> prepared_;  // last, so that it is waited for first

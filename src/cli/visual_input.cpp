@@ -1,5 +1,6 @@
 #include "cli/visual_input.h"
 
+#include "model/listing_profile.h"
 #include "select/event_halves.h"
 
 namespace proflens {
@@ -32,13 +33,9 @@ VisualInput load_visual_input(Loader& loader, const std::string& path, const Nee
   return input;
 }
 
-Profile load_drawable(Loader& loader, const std::string& path, const Needs& needs) {
-  ProfileOrSummary data = loader.load(path, needs);
-  const auto* summary = std::get_if<Summary>(&data);
-  if (summary == nullptr) return std::get<Profile>(std::move(data));
-  if (summary->has_self) return listing_as_profile(*summary);
-  throw Error::in_file(
-      path, "a flame graph needs self weights, which this " + summary->format + " input lacks");
+Profile as_profile(ProfileOrSummary data) {
+  const auto* listing = std::get_if<Summary>(&data);
+  return listing != nullptr ? listing_as_profile(*listing) : std::get<Profile>(std::move(data));
 }
 
 std::string drawing_caveat(const PathProfile& paths) {

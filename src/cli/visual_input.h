@@ -22,11 +22,11 @@ struct VisualInput {
 };
 VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs);
 
-// A listing becomes stacks of one frame. Refuses one that has no self weights.
-Profile load_drawable(Loader& loader, const std::string& path, const Needs& needs);
+// A listing becomes stacks of one frame.
+Profile as_profile(ProfileOrSummary data);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
-// Both of the above, since whoever is sent a page sees no terminal.
+// That caveat and the warnings, since whoever is sent a page sees no terminal.
 void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics);
 
 }  // namespace proflens

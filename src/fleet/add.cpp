@@ -7,7 +7,6 @@
 #include <chrono>
 #include <filesystem>
 
-#include "analyze/path_profile.h"
 #include "base/hash.h"
 #include "base/in_order.h"
 #include "base/progress.h"
@@ -15,6 +14,7 @@
 #include "fleet/catalog.h"
 #include "fleet/content_id.h"
 #include "load/store/marker.h"
+#include "model/listing_profile.h"
 #include "model/profile_builder.h"
 #include "select/scale.h"
 

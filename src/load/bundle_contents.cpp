@@ -13,6 +13,7 @@
 #include "binary/packed_files.h"
 #include "load/bundle_archive.h"
 #include "load/bundle_layout.h"
+#include "read/perf/recording.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/source_frames.h"
 #include "symbolize/symbolize.h"
@@ -21,10 +22,11 @@ namespace proflens {
 namespace {
 
 // What `perf record --threads` wrote: a folder, which may be given by its file `data`.
-std::set<std::string> recording_parts(const std::string& path, const Input& input) {
+std::set<std::string> recording_parts(const std::string& path, Input& input) {
   namespace fs = std::filesystem;
   std::set<std::string> parts;
-  if (!input.is_directory() && base_name(path) != "data") return parts;
+  if (!input.is_directory() && (base_name(path) != "data" || !is_perf_recording(input)))
+    return parts;
   const fs::path folder = input.is_directory() ? fs::path(path) : fs::absolute(path).parent_path();
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();

@@ -26,8 +26,13 @@ LoadingTurn loading_turn(const std::string& path) {
 
 bool brings_inlined_frames(const UnfinishedInput& input) {
   const auto* profile = std::get_if<Profile>(&input.data);
-  const auto has_inlines = [](const Location& location) { return location.frame_count > 1; };
-  return profile != nullptr && std::ranges::any_of(profile->locations, has_inlines);
+  return profile != nullptr && profile->has_inlined_frames();
+}
+
+Needs with_all_inlines(Needs needs) {
+  needs.inlines = true;
+  needs.inlines_only_unwound = false;
+  return needs;
 }
 
 }  // namespace
@@ -45,11 +50,11 @@ void load_alike(std::span<const ComparedInput> inputs, Needs needs,
   };
   std::vector<std::pair<size_t, UnfinishedInput>> waiting;
   for (const auto& [turn, index] : order) {
-    Needs reading = needs;
-    reading.inlines |= turn == LoadingTurn::may_bring_frames;  // it may yet need them
-    UnfinishedInput input = inputs[index].loader->read(inputs[index].path, reading);
-    needs.inlines |= brings_inlined_frames(input);
-    if (turn == LoadingTurn::may_bring_frames && !needs.inlines && input.awaits_symbols()) {
+    const bool is_early = turn == LoadingTurn::may_bring_frames;  // so it may yet need them
+    UnfinishedInput input =
+        inputs[index].loader->read(inputs[index].path, is_early ? with_all_inlines(needs) : needs);
+    if (brings_inlined_frames(input)) needs = with_all_inlines(needs);
+    if (is_early && (!needs.inlines || needs.inlines_only_unwound) && input.awaits_symbols()) {
       waiting.emplace_back(index, std::move(input));
     } else {
       finish(index, input);

@@ -1,11 +1,17 @@
 #include "model/profile.h"
 
+#include <algorithm>
+
 namespace proflens {
 
 Profile::Profile() {
   modules.add({.name = "[unknown]", .kind = ModuleKind::unknown});
   mappings.add({.absolute = true});
   label_sets.add({});
+}
+
+bool Profile::has_inlined_frames() const {
+  return std::ranges::any_of(locations, [](const Location& at) { return at.frame_count > 1; });
 }
 
 MeasureId Profile::sample_counts() const {

@@ -157,6 +157,7 @@ struct Profile {
   const Context& context_of(RowId id) const { return contexts[rows[id].context]; }
   Weight weight_of(RowId id) const { return weights[measure][id]; }
 
+  bool has_inlined_frames() const;
   // The measure that counts samples, or no_id.
   MeasureId sample_counts() const;
   void set_frames(LocationId id, std::span<const Frame> chain);

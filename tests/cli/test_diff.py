@@ -179,3 +179,5 @@ def test_a_recording_equals_its_conversion_with_inlined_frames(tmp_path):
     proflens("convert", recording, "--to", "pprof", "-o", tmp_path / "app.pb.gz")
     assert "spin" in proflens("top", tmp_path / "app.pb.gz").stdout
     proflens("diff", recording, tmp_path / "app.pb.gz", "--fail-above", "2", code=0)
+    picture = proflens("flame", recording, "--base", tmp_path / "app.pb.gz").stdout
+    assert float(re.search(r"([\d.]+)% is on paths that are gone", picture)[1]) < 2

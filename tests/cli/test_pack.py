@@ -171,3 +171,9 @@ def test_bad_usage_loses_nothing(bundle, origin, tmp_path):
     assert "already" in proflens("pack", bundle, "-o", tmp_path / "again.tar", code=1).stderr
     assert "cannot write" in proflens("pack", recording, "-o", "/dev/full", code=1).stderr
     assert (recording.read_bytes(), bundle.read_bytes()) == before
+
+
+def test_another_format_may_be_named_data(tmp_path):
+    (tmp_path / "data").write_text("main;f 3\n")
+    proflens("pack", tmp_path / "data", "-o", tmp_path / "a.tar")
+    assert proflens("convert", tmp_path / "a.tar", "--to=folded").stdout == "main;f 3\n"

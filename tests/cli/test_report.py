@@ -147,3 +147,8 @@ def test_info(report, tmp_path):
     assert facts["input", "", "format"] == "perf"
     assert (facts["event", "cycles", "samples"], facts["event", "cycles", "period"]) == (2, 15)
     assert facts["binary", "/tmp/perf-5.map", "symbols"] == "not found"
+
+
+@pytest.mark.parametrize("flag", ["--event=a", "--sample-index=0", "--where=a=b", "--wall"])
+def test_stats_take_no_choice_of_samples(flag):
+    assert "no filters" in proflens("report", "--stats", flag, code=2).stderr

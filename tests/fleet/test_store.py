@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from support import PROFLENS, corpus, proflens, run
+from support import EXAMPLES, PROFLENS, corpus, proflens, run
 from support.fleet import (
     batches,
     fleet,
@@ -222,3 +222,8 @@ def test_without_its_program_fleet_says_how_to_get_it(tmp_path):
     alone = shutil.copy(PROFLENS, tmp_path)
     for command in (["fleet", "list"], ["top"]):
         assert "make fleet" in run(alone, *command, tmp_path / "store", code=1).stderr
+
+
+def test_annotate_knows_a_store_by_its_bare_name(tmp_path):
+    fleet("add", tmp_path / "store", EXAMPLES / "demo.data", "--debug-dir", EXAMPLES)
+    assert "demo.c" in proflens("annotate", "store", cwd=tmp_path).stdout

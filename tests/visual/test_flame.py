@@ -62,7 +62,7 @@ def test_narrow_boxes_are_left_out_and_it_says_so(tmp_path):
     path = folded(tmp_path / "in", stacks)
     weights = prefix_weights(stacks)
     wide = {key for key, weight in weights.items() if weight * 50 >= weights[()]}
-    assert set(boxes_of(path, "--percent-limit", 2)) == wide
+    assert set(boxes_of(path, "--percent-limit", "2%")) == wide
     assert "Boxes under 2% are left out" in proflens("flame", path, "--percent-limit", 2).stdout
     assert "left out" not in proflens("flame", path, "--percent-limit", 0).stdout
 

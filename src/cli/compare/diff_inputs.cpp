@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyze/path_profile.h"
 #include "cli/store_flags.h"
+#include "cli/visual_input.h"
 #include "load/load_alike.h"
 #include "load/store/marker.h"
 
@@ -25,9 +25,11 @@ Needs diff_needs(const DiffInputs& inputs) {
   return {.addresses = by_line, .lines = needs_files || by_line, .inlines = inputs.inlines};
 }
 
-Profile drawable_copy(const ProfileOrSummary& data) {
-  const auto* listing = std::get_if<Summary>(&data);
-  return listing != nullptr ? listing_as_profile(*listing) : std::get<Profile>(data);
+Profile drawable_copy(const ProfileOrSummary& data, Diagnostics& diagnostics) {
+  if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+    diagnostics.note(listing->file + " has no self weights, so the page's graph leaves it out");
+  }
+  return as_profile(data);
 }
 
 void divide_by_work(std::vector<ProfiledRun>& runs, const std::vector<double>& work) {
@@ -59,7 +61,7 @@ std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw
     LoadedSide& side = sides[index < runs_before ? 0 : 1];
     const size_t run = index < runs_before ? index : index - runs_before;
     std::visit([&](auto& loaded) { apply_key_rules(loaded, inputs.keys); }, data);
-    if (to_draw) side.profiles[run] = drawable_copy(data);
+    if (to_draw) side.profiles[run] = drawable_copy(data, diagnostics);
     const auto reduce = [&](auto& loaded) {
       return reduce_run(std::move(loaded), inputs.reduction, diagnostics);
     };

@@ -190,11 +190,13 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
 
 bool selects_samples(const ReportRequest& request) {
   const ReportFilters& own = request.options.filters;
-  const Filters& shared = request.load.filters;
+  const LoadOptions& load = request.load;
+  const Filters& shared = load.filters;
   return !own.comms.empty() || !own.dsos.empty() || !own.symbols.empty() || !own.pids.empty() ||
          !own.tids.empty() || own.with_parent_only || request.options.resolved_only ||
          !request.needs.only_cpus.empty() || !request.needs.time_ranges.empty() ||
-         shared.has_patterns() || !shared.tag_focus.empty() || !shared.tag_ignore.empty();
+         shared.has_patterns() || !shared.tag_focus.empty() || !shared.tag_ignore.empty() ||
+         !load.event.empty() || !load.sample_index.empty() || !load.selection.empty() || load.wall;
 }
 
 void check_report_request(const ReportRequest& request) {
