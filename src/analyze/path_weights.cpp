@@ -21,9 +21,8 @@ void for_each_sampled_tip(const PathTree& tree, const PathSeries& series, const 
 
 }  // namespace
 
-PathWeights::PathWeights(const PathProfile& paths, size_t series, std::optional<uint32_t> thread)
-    : paths_(paths) {
-  select(series, thread);
+PathWeights::PathWeights(const PathProfile& paths, size_t series) : paths_(paths) {
+  select(series, std::nullopt);
 }
 
 // No sum here can overflow: weights are not negative, and the series' total was checked.

@@ -15,7 +15,7 @@ struct RoutineWeight {
 // The weight of every path, for one series and perhaps one thread.
 class PathWeights {
  public:
-  PathWeights(const PathProfile& paths, size_t series, std::optional<uint32_t> thread = {});
+  PathWeights(const PathProfile& paths, size_t series);
   void select(size_t series, std::optional<uint32_t> thread);
 
   const PathProfile& paths() const { return paths_; }

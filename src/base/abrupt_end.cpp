@@ -1,5 +1,7 @@
 #include "base/abrupt_end.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,9 +58,24 @@ class DutiesLock {
   sigset_t blocked_before_{};
 };
 
+// Only system calls, as a signal handler must.
+void remove_folder_of_files(const char* path) {
+  const int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  alignas(dirent64) std::array<char, 4096> entries{};
+  for (ssize_t size = 0; (size = getdents64(folder, entries.data(), entries.size())) > 0;) {
+    for (ssize_t at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
+      unlinkat(folder, entry->d_name, 0);
+      at += entry->d_reclen;
+    }
+  }
+  close(folder);
+  rmdir(path);
+}
+
 void remove_registered_paths() {
   for (const std::string& path : duties().paths) {
-    if (unlink(path.c_str()) != 0) rmdir(path.c_str());
+    if (unlink(path.c_str()) != 0) remove_folder_of_files(path.c_str());
   }
 }
 

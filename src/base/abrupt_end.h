@@ -7,8 +7,8 @@
 
 namespace proflens {
 
-// Until it is cancelled, a signal that ends the program removes this file or empty folder first.
-// The latest path goes first.
+// Until it is cancelled, a signal that ends the program removes this file or folder of files
+// first. The latest path goes first.
 void remove_on_signal(const std::string& path);
 void cancel_removal(const std::string& path);
 

@@ -68,6 +68,12 @@ std::optional<File> File::open_if_regular(const std::string& path) {
   return file;
 }
 
+File File::duplicate(int descriptor, std::string name) {
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) throw Error::from_errno(name, "open");
+  return {copy, std::move(name)};
+}
+
 File File::scratch() {
   std::string path = std::filesystem::temp_directory_path() / "proflens-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);

@@ -20,6 +20,8 @@ class File {
   static File open(const std::string& path);
   // For paths that a profile names: a FIFO or a device could hang us, so it counts as missing.
   static std::optional<File> open_if_regular(const std::string& path);
+  // Another descriptor for an open file, with which it shares its position.
+  static File duplicate(int descriptor, std::string name);
   // A nameless file in the temporary directory, gone when closed.
   static File scratch();
 

@@ -1,6 +1,5 @@
 #include "base/input.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ Input::Input(File file)
 
 Input Input::open(const std::string& path) {
   if (path != "-") return Input(File::open(path));
-  return Input(File(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"));
+  return Input(File::duplicate(STDIN_FILENO, "standard input"));
 }
 
 std::optional<uint64_t> Input::size() const {
@@ -98,7 +97,7 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
 uint64_t Input::measure_content() const {
   const off_t position = lseek(file_.descriptor(), 0, SEEK_CUR);
   lseek(file_.descriptor(), 0, SEEK_SET);
-  Input again(File(fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0), name()));
+  Input again(File::duplicate(file_.descriptor(), name()));
   std::string chunk(2 * input_chunk_bytes, '\0');
   uint64_t total = 0;
   while (const size_t count = total > limits::whole_input_bytes ? 0 : again.read(chunk)) {

@@ -46,7 +46,7 @@ Output Output::open(const std::string& path) {
   namespace fs = std::filesystem;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   if (path.empty() || path == "-") {
-    return Output(File(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output"));
+    return Output(File::duplicate(STDOUT_FILENO, "standard output"));
   }
   Output output;
   int descriptor = -1;

@@ -34,13 +34,6 @@ void write_overview(Output& out) {
 }
 
 // A classic command speaks under its original's name, which scripts may look for.
-void tell_user(const Command* command, std::string_view message) {
-  std::string text(command != nullptr && command->classic ? command->name : "proflens");
-  text += ": ";
-  for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
-  std::fputs(text.c_str(), stderr);
-}
-
 // No command has a dot or a slash, so a missing file gets the error for one.
 bool names_profile(const std::string& word) {
   std::error_code ignored;
@@ -98,6 +91,13 @@ int run_command(const Command& command, std::vector<std::string> arguments, Cons
 }
 
 }  // namespace
+
+void tell_user(const Command* command, std::string_view message) {
+  std::string text(command != nullptr && command->classic ? command->name : "proflens");
+  text += ": ";
+  for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
+  std::fputs(text.c_str(), stderr);
+}
 
 int run_program(std::vector<std::string> words, const Command* only) {
   Console console{Output::open("-"), {}};

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
-
+#include <cstdio>
 #include <cstdlib>
 
-#include "base/text.h"
 #include "cli/command.h"
+#include "cli/dispatch.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
 #include "cli/tui_input.h"
@@ -36,11 +35,7 @@ int run_tui(CommandLine& line, Console& console) {
   browse(input.paths(), setup);
   if (input.is_busy()) {
     // Opening debug information cannot be interrupted, and nobody wants its result any more.
-    for (const std::string& message : setup.messages) {
-      fmt::print(stderr, "proflens: ");
-      for (const std::string_view part : split(message, '\n'))
-        fmt::print(stderr, "{}\n", printable(part));
-    }
+    for (const std::string& message : setup.messages) tell_user(nullptr, message);
     std::fflush(nullptr);
     std::_Exit(exit_success);
   }

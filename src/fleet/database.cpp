@@ -1,15 +1,27 @@
 #include "fleet/database.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <filesystem>
+
+#include "base/abrupt_end.h"
 #include "base/error.h"
 #include "fleet/offered_tables.h"
 #include "fleet/result_table.h"
-#include "fleet/spill_folder.h"
 #include "fleet/vectors.h"
 
 namespace proflens {
 namespace {
+
+// Where DuckDB puts what does not fit in memory. It makes the folder when it must, and deletes it
+// when it is closed.
+std::string spill_folder() {
+  std::string path =
+      std::filesystem::temp_directory_path() / ("proflens-" + std::to_string(getpid()));
+  remove_on_signal(path);
+  return path;
+}
 
 using OwnedResult = Owned<duckdb_result, duckdb_destroy_result>;
 

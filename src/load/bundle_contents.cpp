@@ -1,6 +1,5 @@
 #include "load/bundle_contents.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -50,7 +49,7 @@ Input pack_recording(const std::string& path, BundleWriter& bundle) {
   if (!parts.empty()) return input;
   const int descriptor = input.seekable().descriptor();
   lseek(descriptor, 0, SEEK_SET);
-  const auto duplicate = [&] { return File(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), input.name()); };
+  const auto duplicate = [&] { return File::duplicate(descriptor, input.name()); };
   bundle.add_file(std::string(bundle_layout::recording), input.name(), duplicate());
   return Input(duplicate());
 }

@@ -1,6 +1,5 @@
 #include "load/opened_input.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -111,7 +110,7 @@ void OpenedInput::open_bundle() {
   if (recording != bundle.unmapped.end()) {
     const ScratchCopy copy = copy_member(input_->seekable(), recording->second);
     lseek(copy.file().descriptor(), 0, SEEK_SET);
-    input_.emplace(File(fcntl(copy.file().descriptor(), F_DUPFD_CLOEXEC, 0), packed_->archive));
+    input_.emplace(File::duplicate(copy.file().descriptor(), packed_->archive));
   } else if (!recording_folder.empty()) {
     input_ = Input::open(recording_folder);
   } else {

@@ -35,7 +35,6 @@ struct Function {
   uint64_t start = 0;
   uint64_t end = 0;
   uint32_t line = 0;
-  char binding = ' ';  // 'g'lobal, 'l'ocal or 'w'eak
   // False for the stand-in, named "[module]", of addresses that have no symbol.
   bool resolved = true;
 };

@@ -1,15 +1,13 @@
 #include "model/summarize.h"
 
-#include <array>
-
-#include "base/hash.h"
 #include "model/frame_weights.h"
+#include "model/summary_builder.h"
 
 namespace proflens {
 namespace {
 
-SummaryEntry entry_for(const Profile& profile, LocationId location, const Frame& frame,
-                       Granularity granularity, StringPool& strings) {
+SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
+                       StringPool& strings) {
   const Function& function = profile.functions[frame.function];
   const Module& module = profile.modules[function.module];
   const auto copy = [&](StringId id) { return strings.intern(profile.strings[id]); };
@@ -21,12 +19,10 @@ SummaryEntry entry_for(const Profile& profile, LocationId location, const Frame&
   }
   const bool by_function = granularity == Granularity::function;
   const StringId file = copy(by_function || frame.file == StringId{} ? function.file : frame.file);
-  if (granularity == Granularity::file) return {.name = file, .file = file};
   return {.name = copy(function.name),
           .file = file,
           .module = module_name,
           .line = by_function ? 0 : frame.line,
-          .address = granularity == Granularity::address ? profile.locations[location].address : 0,
           .in_kernel = in_kernel};
 }
 
@@ -34,16 +30,12 @@ SummaryEntry entry_for(const Profile& profile, LocationId location, const Frame&
 std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity,
                                  Summary& summary) {
   std::vector<EntryId> entry_of_frame(profile.frames.size());
-  HashMap<std::array<uint64_t, 5>, EntryId> known;
+  SummaryBuilder builder(summary);
   for (const LocationId location : profile.locations.ids()) {
     size_t frame_index = profile.locations[location].first_frame;
     for (const Frame& frame : profile.frames_of(location)) {
-      const SummaryEntry entry = entry_for(profile, location, frame, granularity, summary.strings);
-      const auto [found, is_new] =
-          known.try_emplace({index_of(entry.name), index_of(entry.file), index_of(entry.module),
-                             entry.line, entry.address});
-      if (is_new) found->second = summary.entries.add(entry);
-      entry_of_frame[frame_index++] = found->second;
+      entry_of_frame[frame_index++] =
+          builder.entry(entry_for(profile, frame, granularity, summary.strings));
     }
   }
   return entry_of_frame;

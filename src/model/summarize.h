@@ -11,8 +11,6 @@ namespace proflens {
 enum class Granularity : uint8_t {
   function,  // name, source file and module
   line,      // those and the line
-  address,   // those and the address
-  file,
   module,
 };
 

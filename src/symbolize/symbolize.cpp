@@ -90,7 +90,6 @@ void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
           name == symbol->name ? function.name : profile.strings.intern(symbol->name);
       function.start = symbol->start;
       function.end = symbol->end;
-      function.binding = symbol->binding;
     }
     profile.functions.add(function);
   }

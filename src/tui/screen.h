@@ -49,7 +49,6 @@ enum class Key : int32_t {  // NOLINT(performance-enum-size): it also holds any 
   end,
   backspace,
   unknown,
-  tab = '\t',
   enter = '\n',
   escape = 27,
 };

@@ -46,7 +46,7 @@ Table answer_with_views(const Question& question, const Ask& ask) {
   }
 }
 
-// Text tables round to two decimals, which would hide most fractions.
+// Text tables round, and the answer to a query should be exact.
 void spell_out_fractions(Table& table) {
   for (auto& row : table.rows) {
     for (Cell& cell : row) {

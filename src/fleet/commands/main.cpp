@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <csignal>
 
 #include "cli/dispatch.h"
 #include "fleet/commands/subcommands.h"
@@ -56,7 +55,6 @@ void add_store_argument(CommandLine& line, std::string& path) {
 }  // namespace proflens
 
 int main(int argc, char** argv) {
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   const proflens::Command fleet{.name = "fleet", .run = proflens::run_subcommand};
   return proflens::run_program({argv + 1, argv + argc}, &fleet);
 }
