@@ -1,6 +1,7 @@
 """`proflens diff` on profiles whose differences are known by arithmetic."""
 
 import math
+import re
 from statistics import NormalDist
 
 import pytest
