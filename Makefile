@@ -42,6 +42,7 @@ dist: build
 	@rm -f $(BUILD)/packages/*.tar.gz
 	@packaging/make-tarballs $(BUILD) $(BUILD)/packages
 
+# TESTS is passed to pytest, as in `make test TESTS=tests/cli`.
 test:
 	@scripts/install-packages build deb test
 	@scripts/install-web-tools
@@ -50,8 +51,8 @@ test:
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	@# 75: only tests that sample real programs failed, and chance can spoil those. See tests/chance.py.
-	$(PYTEST) --cache-clear --numprocesses $(JOBS) --dist loadfile || \
-	  { [ $$? = 75 ] && $(PYTEST) --last-failed; }
+	$(PYTEST) --cache-clear --numprocesses $(JOBS) --dist loadfile $(TESTS) || \
+	  { [ $$? = 75 ] && $(PYTEST) --last-failed $(TESTS); }
 
 test-threads:
 	@scripts/install-packages build test

@@ -13,7 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROFLENS = Path(os.environ.get("PROFLENS", ROOT / "build/release/proflens"))
-CORPUS = ROOT.parent / "shared/corpus"
+CORPUS = Path(os.environ.get("PROFLENS_CORPUS", ROOT.parent / "shared/corpus"))
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
 SANITIZER_EXIT = "exitcode=99"  # their default, 1, would pass for a clean refusal
@@ -44,7 +44,7 @@ def proflens(*arguments, **options):
 def corpus(name):
     """A path in the corpus; skips the test without it."""
     if not (CORPUS / name).exists():
-        pytest.skip(f"../shared/corpus/{name} is missing")
+        pytest.skip(f"{CORPUS / name} is missing")
     return CORPUS / name
 
 
