@@ -65,4 +65,4 @@ def test_a_store_is_the_sum_of_its_profiles(terminal):
     assert list(totals(page_data(store, "--since", "2026-01-03")).values()) == [50]
     terminal.start("tui", store)
     terminal.expect(r"75.00% +75.00%  parse")
-    terminal.expect("no addresses", "Down", "a")
+    terminal.expect("proflens annotate", "Down", "a")
