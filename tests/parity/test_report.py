@@ -1,6 +1,7 @@
 """`proflens report` beside the real `perf report`."""
 
 import random
+import re
 import shlex
 
 import pytest
@@ -180,6 +181,8 @@ def recordings(folder, calls):
 def test_fresh_recordings(recordings, kind, flags):
     ours, theirs = both_reports(recordings[kind], flags.split())
     assert "leaf" in theirs
+    # A sample may land in one of libc's stubs, which perf misnames. test_symbols.py checks ours.
+    ours, theirs = (re.sub(r"\w*@plt", "@plt", text) for text in (ours, theirs))
     assert ignoring_ties(ours) == ignoring_ties(theirs)
 
 
