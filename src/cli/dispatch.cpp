@@ -33,7 +33,6 @@ void write_overview(Output& out) {
   out.write("\nExample:\n  perf record -g ./app\n  proflens report\n");
 }
 
-// A classic command speaks under its original's name, which scripts may look for.
 // No command has a dot or a slash, so a missing file gets the error for one.
 bool names_profile(const std::string& word) {
   std::error_code ignored;
@@ -92,6 +91,7 @@ int run_command(const Command& command, std::vector<std::string> arguments, Cons
 
 }  // namespace
 
+// A classic command speaks under its original's name, which scripts may look for.
 void tell_user(const Command* command, std::string_view message) {
   std::string text(command != nullptr && command->classic ? command->name : "proflens");
   text += ": ";
