@@ -5,6 +5,7 @@
 
 #include "analyze/annotation.h"
 #include "base/parallel.h"
+#include "base/suggestion.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"

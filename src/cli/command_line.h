@@ -33,21 +33,32 @@ class CommandLine {
   void flag(const std::string& names, bool& value, const std::string& help);
   void flag(const std::string& names, std::function<void()> on_each, const std::string& help);
 
-  // A UsageError from the handler gets the option's name in front.
-  void option(const std::string& names, const std::string& value_name, Handler on_each,
+  // A UsageError from the handler gets the option's name in front. A second, other value is
+  // refused.
+  void option(const std::string& names, const std::string& value_name, Handler on_value,
               const std::string& help);
-  // Stores text or a number, in a plain variable or an optional. A vector collects repeats.
+  // For a flag whose every value counts.
+  void repeatable(const std::string& names, const std::string& value_name, Handler on_each,
+                  const std::string& help);
+  // Stores text or a number, in a plain variable or an optional.
   template <class T>
     requires(!std::is_invocable_v<T, std::string>)
   void option(const std::string& names, const std::string& value_name, T& value,
               const std::string& help) {
     option(names, value_name, [&value](const std::string& text) { store(text, value); }, help);
   }
+  // A vector collects repeats.
+  template <class T>
+  void option(const std::string& names, const std::string& value_name, std::vector<T>& values,
+              const std::string& help) {
+    const auto append = [&values](const std::string& text) { store(text, values.emplace_back()); };
+    repeatable(names, value_name, append, help);
+  }
   // Takes the following words too, up to the next flag.
   void list(const std::string& names, const std::string& value_name,
             std::vector<std::string>& values, const std::string& help);
   // The handler gets "" when the value is left out.
-  void optional_value(const std::string& names, const std::string& value_name, Handler on_each,
+  void optional_value(const std::string& names, const std::string& value_name, Handler on_value,
                       const std::string& help);
   template <class T>
   void choice(const std::string& names, T& value,
@@ -89,17 +100,10 @@ class CommandLine {
   static void store(const std::string& text, std::optional<T>& value) {
     store(text, value.emplace());
   }
-  template <class T>
-  static void store(const std::string& text, std::vector<T>& values) {
-    store(text, values.emplace_back());
-  }
 
   struct Parser;
   std::unique_ptr<Parser> parser_;
   std::vector<std::string> arguments_;
 };
-
-// "; did you mean X?" for the closest of `known`, or "" if none is close.
-std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
 
 }  // namespace proflens

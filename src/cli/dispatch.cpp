@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <new>
 
+#include "base/suggestion.h"
 #include "cli/command.h"
 #include "cli/pager.h"
 

@@ -30,22 +30,22 @@ CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
 }
 
 void add_sample_flags(CommandLine& line, Filters& filters) {
-  line.option(
+  line.repeatable(
       "--comms", "NAME,...",
       [&filters](const std::string& list) {
         required_text(list);
         for (const auto name : split(list, ',')) filters.comms.emplace_back(name);
       },
       "Only threads of these names");
-  line.option("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");
-  line.option("--tid", "TID,...", add_task_ids(filters.tids), "Only these threads");
-  line.option(
+  line.repeatable("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");
+  line.repeatable("--tid", "TID,...", add_task_ids(filters.tids), "Only these threads");
+  line.repeatable(
       "--cpu", "LIST",
       [&filters](const std::string& list) {
         for (const int32_t cpu : parse_cpu_list(list)) filters.cpus.push_back(cpu);
       },
       "Only these CPUs: 0,2-5");
-  line.option(
+  line.repeatable(
       "--time", "RANGE",
       [&filters](const std::string& text) {
         for (const auto& range : parse_time_ranges(text)) filters.time_ranges.push_back(range);
@@ -61,16 +61,18 @@ void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sampl
   line.option("--event", "NAME", options.event, "The event to show (default: the first)");
   line.option("--sample-index,--sample_index", "NAME|N", options.sample_index,
               "The sample type to show, such as alloc_space or samples");
-  line.option("--focus", "REGEX", add_filter_pattern(filters.focus),
-              "Only samples with a matching function, file or module in their stack");
-  line.option("--ignore", "REGEX", add_filter_pattern(filters.ignore), "Leave out such samples");
-  line.option("--hide", "REGEX", add_filter_pattern(filters.hide),
-              "Leave out matching frames; their callers get their weight");
-  line.option("--show", "REGEX", add_filter_pattern(filters.show), "Leave out all other frames");
-  line.option("--tagfocus", "[KEY=]VALUE", add_label_condition(filters.tag_focus),
-              "Only samples with a label that matches a regex, or a range such as 4kb:1mb");
-  line.option("--tagignore", "[KEY=]VALUE", add_label_condition(filters.tag_ignore),
-              "Leave out such samples");
+  line.repeatable("--focus", "REGEX", add_filter_pattern(filters.focus),
+                  "Only samples with a matching function, file or module in their stack");
+  line.repeatable("--ignore", "REGEX", add_filter_pattern(filters.ignore),
+                  "Leave out such samples");
+  line.repeatable("--hide", "REGEX", add_filter_pattern(filters.hide),
+                  "Leave out matching frames; their callers get their weight");
+  line.repeatable("--show", "REGEX", add_filter_pattern(filters.show),
+                  "Leave out all other frames");
+  line.repeatable("--tagfocus", "[KEY=]VALUE", add_label_condition(filters.tag_focus),
+                  "Only samples with a label that matches a regex, or a range such as 4kb:1mb");
+  line.repeatable("--tagignore", "[KEY=]VALUE", add_label_condition(filters.tag_ignore),
+                  "Leave out such samples");
   if (sample_flags == SampleFlags::shared) add_sample_flags(line, filters);
   line.flag("--short-names", options.short_names, "Fold template arguments and parameters");
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyze/symbol_offsets.h"
+#include "base/suggestion.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "read/perf/header_text.h"

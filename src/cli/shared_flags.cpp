@@ -77,10 +77,10 @@ void add_reading_flags(CommandLine& line, LoadOptions& options) {
 
   SearchPaths& paths = options.paths;
   line.section("Symbols");
-  line.option("--symfs", "DIR", append_folder(paths.roots),
-              "Look for binaries and JIT maps under DIR instead of /; may repeat");
-  line.option("--debug-dir", "DIR", append_folder(paths.debug_dirs),
-              "Search DIR for binaries and debug files by build id; may repeat");
+  line.repeatable("--symfs", "DIR", append_folder(paths.roots),
+                  "Look for binaries and JIT maps under DIR instead of /; may repeat");
+  line.repeatable("--debug-dir", "DIR", append_folder(paths.debug_dirs),
+                  "Search DIR for binaries and debug files by build id; may repeat");
   line.option("--buildid-dir", "DIR", paths.build_id_cache,
               "perf's build-id cache (default: ~/.debug)");
   line.option("-k,--vmlinux", "FILE", set_path(paths.vmlinux), "The recorded kernel's image");

@@ -15,10 +15,10 @@ void add_source_flags(CommandLine& line, SourcePaths& paths) {
   const auto add_folder = [&paths](const std::string& path) {
     paths.folders.push_back(required_folder(path));
   };
-  line.option("--remap-source", "OLD=NEW", add_remap,
-              "Read source files that were compiled under OLD from NEW; may repeat");
-  line.option("--source-dir", "DIR", add_folder,
-              "Look for source files in DIR, by ever shorter ends of their paths; may repeat");
+  line.repeatable("--remap-source", "OLD=NEW", add_remap,
+                  "Read source files that were compiled under OLD from NEW; may repeat");
+  line.repeatable("--source-dir", "DIR", add_folder,
+                  "Look for source files in DIR, by ever shorter ends of their paths; may repeat");
 }
 
 }  // namespace proflens

@@ -7,7 +7,7 @@
 namespace proflens {
 
 void add_store_flags(CommandLine& line, StoreSelection& selection, const std::string& prefix) {
-  line.option(
+  line.repeatable(
       "--" + prefix + "where", "LABEL=VALUE",
       [&selection](const std::string& text) { selection.where.push_back(required_text(text)); },
       "Only a store's profiles with this label, or with != those without; may repeat");

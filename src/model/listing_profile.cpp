@@ -6,7 +6,8 @@ namespace proflens {
 
 Profile listing_as_profile(const Summary& summary) {
   Profile profile;
-  profile.origin = {.file = summary.file, .format = summary.format};
+  profile.origin = {
+      .file = summary.file, .format = summary.format, .is_cut_short = summary.is_cut_short};
   ProfileBuilder builder(profile);
   builder.add_measure(summary.measure);
   const ContextId context = builder.context({});

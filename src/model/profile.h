@@ -115,6 +115,7 @@ struct Origin {
   uint64_t duration_ns = 0;
   int64_t wall_clock_ns = 0;  // since 1970; 0 when unknown
   uint64_t lost_samples = 0;
+  bool is_cut_short = false;  // the input is known to lack its end, so its totals are too small
   // The distance between samples, where the format has one.
   Measure period_measure;
   int64_t period = 0;

@@ -56,6 +56,7 @@ Summary summarize(const Profile& profile, Granularity granularity, bool with_cal
                   .format = profile.origin.format,
                   .measure = shown_measure(profile),
                   .total = profile.total(profile.measure),
+                  .is_cut_short = profile.origin.is_cut_short,
                   .has_self = true,
                   .has_inclusive = true,
                   .has_calls = with_calls};

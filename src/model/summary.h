@@ -36,7 +36,8 @@ struct Summary {
   std::string file;
   std::string format;
   Measure measure;
-  Weight total = 0;  // stored, since listings are often cut short
+  Weight total = 0;           // stored, since listings are often cut short
+  bool is_cut_short = false;  // as in Origin; `total` is then too small as well
   bool has_self = false;
   bool has_inclusive = false;
   bool has_calls = false;

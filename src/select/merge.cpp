@@ -31,6 +31,7 @@ std::vector<StackId> stacks_in_order_of_rows(const Profile& profile) {
 }  // namespace
 
 void add_origin(Origin& sum, const Origin& other) {
+  sum.is_cut_short |= other.is_cut_short;
   if (sum.format != other.format) sum.format = "mixed";
   sum.has_stacks |= other.has_stacks;
   sum.has_times &= other.has_times;

@@ -13,6 +13,7 @@ void add_summary(Summary& sum, const Summary& other) {
   Summary both{.file = sum.file,
                .format = sum.format == other.format ? sum.format : "mixed",
                .measure = common.measure,
+               .is_cut_short = sum.is_cut_short || other.is_cut_short,
                .has_self = sum.has_self && other.has_self,
                .has_inclusive = sum.has_inclusive && other.has_inclusive,
                .has_calls = sum.has_calls && other.has_calls,

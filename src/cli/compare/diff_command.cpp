@@ -42,8 +42,8 @@ void add_side_flags(CommandLine& line, const std::string& name, DiffSide& side) 
     for (const std::string_view amount : split(text, ','))
       side.work.push_back(parse_amount(amount));
   };
-  line.option("--" + name + "-work", "N,...", add_work,
-              "Divide their weights by these iterations: one number, or one a run");
+  line.repeatable("--" + name + "-work", "N,...", add_work,
+                  "Divide their weights by these iterations: one number, or one a run");
   add_store_flags(line, side.selection, name + "-");
 }
 

@@ -17,8 +17,8 @@ void add_match_flags(CommandLine& line, KeyRules& rules) {
     }
     rules.rewrites.push_back({text.substr(0, equals), text.substr(equals + 1)});
   };
-  line.option("--rewrite", "FROM=TO|chromeos", add_rewrite,
-              "Replace text in the names and paths of all inputs; may repeat");
+  line.repeatable("--rewrite", "FROM=TO|chromeos", add_rewrite,
+                  "Replace text in the names and paths of all inputs; may repeat");
   line.flag("--ignore-files", rules.ignore_files, "Match by name alone");
   line.section("Options");
 }

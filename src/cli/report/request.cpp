@@ -12,6 +12,11 @@
 namespace proflens {
 namespace {
 
+template <class T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
 // As in perf, "file://PATH" stands for the lines of that file.
 std::vector<std::string> parse_name_list(std::string_view text) {
   constexpr std::string_view from_file = "file://";
@@ -122,26 +127,27 @@ void add_graph_flags(CommandLine& line, ReportRequest& request) {
 void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
   ReportFilters& filters = request.options.filters;
   const auto names = [](std::vector<std::string>& list) {
-    return [&list](const std::string& text) { list = parse_name_list(text); };
+    return [&list](const std::string& text) { append(list, parse_name_list(text)); };
   };
   const auto numbers = [](std::vector<int32_t>& list) {
-    return [&list](const std::string& text) { list = parse_integers<int32_t>(text); };
+    return [&list](const std::string& text) { append(list, parse_integers<int32_t>(text)); };
   };
   line.section("Samples");
-  line.option("-c,--comms", "NAMES", names(filters.comms), "Only these commands");
-  line.option("-d,--dsos", "NAMES", names(filters.dsos), "Only samples in these binaries");
-  line.option("-S,--symbols", "NAMES", names(filters.symbols), "Only samples in these functions");
-  line.option("--pid", "PIDS", numbers(filters.pids), "Only these processes");
-  line.option("--tid", "TIDS", numbers(filters.tids), "Only these threads");
-  line.option(
+  line.repeatable("-c,--comms", "NAMES", names(filters.comms), "Only these commands");
+  line.repeatable("-d,--dsos", "NAMES", names(filters.dsos), "Only samples in these binaries");
+  line.repeatable("-S,--symbols", "NAMES", names(filters.symbols),
+                  "Only samples in these functions");
+  line.repeatable("--pid", "PIDS", numbers(filters.pids), "Only these processes");
+  line.repeatable("--tid", "TIDS", numbers(filters.tids), "Only these threads");
+  line.repeatable(
       "-C,--cpu", "CPUS",
-      [&](const std::string& text) { request.needs.only_cpus = parse_cpu_list(text); },
+      [&](const std::string& text) { append(request.needs.only_cpus, parse_cpu_list(text)); },
       "Only these CPUs, such as 0,2-5");
-  line.option(
+  line.repeatable(
       "--time", "RANGES",
       [&](const std::string& text) {
-        request.needs.time_ranges = parse_time_ranges(text);
-        request.style.time_slices = text;
+        append(request.needs.time_ranges, parse_time_ranges(text));
+        request.style.time_slices += (request.style.time_slices.empty() ? "" : " ") + text;
       },
       "Only START,STOP in seconds, or shares such as 10%/2 and 0%-50%");
   line.option(

@@ -81,7 +81,8 @@ int run_fleet_sql(CommandLine& line, Console& console) {
     if (equals == std::string::npos) throw UsageError("'" + text + "' is not NAME=VALUE");
     parameters[text.substr(0, equals)] = text.substr(equals + 1);
   };
-  line.option("--param", "NAME=VALUE", add_parameter, "The text for $NAME in QUERY; may repeat");
+  line.repeatable("--param", "NAME=VALUE", add_parameter,
+                  "The text for $NAME in QUERY; may repeat");
   add_format_flag(line, format);
   line.parse();
   if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());

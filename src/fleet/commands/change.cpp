@@ -62,7 +62,7 @@ int run_fleet_add(CommandLine& line, Console& console) {
   add_store_argument(line, path);
   line.positional("FILE", request.files, "Profiles in any format; - for standard input");
   line.option("--files-from", "LIST", lists, "Also the files that LIST names, one a line");
-  line.option(
+  line.repeatable(
       "--label", "KEY=VALUE",
       [&](const std::string& text) { add_profile_label(text, request.labels); },
       "A label for --where; may repeat");

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "base/suggestion.h"
 #include "cli/dispatch.h"
 #include "fleet/commands/subcommands.h"
 

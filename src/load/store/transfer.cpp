@@ -65,7 +65,7 @@ void pass_one(Channel& channel, Event& event) {
 template <class Channel>
 void pass_one(Channel& channel, Origin& origin) {
   pass(channel, origin.has_stacks, origin.duration_ns, origin.wall_clock_ns, origin.lost_samples,
-       origin.period_measure, origin.period, origin.comments);
+       origin.is_cut_short, origin.period_measure, origin.period, origin.comments);
 }
 
 template <class Channel, class Value>

@@ -82,6 +82,7 @@ struct PerfHeader {
   uint64_t data_offset = 0;
   uint64_t data_size = 0;
   bool data_is_whole = false;  // the header was finished, and the file has all the data
+  bool is_cut_short = false;   // samples may be missing from the end; known once the data is read
 
   std::deque<PerfEvent> events;  // a deque, since samples point into it while it grows
   std::map<uint64_t, EventId> event_of_counter;

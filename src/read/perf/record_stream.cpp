@@ -141,7 +141,7 @@ bool RecordStream::decompress_more() {
 }
 
 void RecordStream::report_leftovers() {
-  if (plain_.unsplit() == 0 && inflated_.unsplit() == 0 && payload_to_skip_ == 0) return;
+  if (!is_cut_short()) return;
   const uint64_t offset = source_.offset - plain_.unsplit();
   if (!source_.may_be_cut) {
     throw Error::at_offset(source_.name, offset, "a record runs past the end of the data");

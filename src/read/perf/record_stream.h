@@ -41,6 +41,10 @@ class RecordStream {
     if (maps_ && (3 * size) + 256 < window.unsplit()) prefetch_sample(start + (3 * size));
     return true;
   }
+  // Once next() is false: the source ended inside a record.
+  bool is_cut_short() const {
+    return plain_.unsplit() > 0 || inflated_.unsplit() > 0 || payload_to_skip_ > 0;
+  }
   const std::shared_ptr<Block>& block() const { return current_->block; }
 
  private:

@@ -170,6 +170,7 @@ void Recording::open_file_mode(const File& file, Diagnostics& diagnostics) {
       {header.file, &file, nullptr, std::min(data.offset, end), end, !header.data_is_whole});
 
   if (!header.data_is_whole) {
+    header.is_cut_short = true;
     diagnostics.warn(fmt::format(
         "{}: {}; every whole sample is used, but event names, groups and build ids are lost",
         header.file,

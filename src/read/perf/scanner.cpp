@@ -68,6 +68,7 @@ void Scanner::run(const Consumer& consume) {
       }
     }
     close_batch();
+    header_.is_cut_short |= stream.is_cut_short();
   }
   if (header_.events.empty()) throw Error::in_file(header_.file, "the file names no events");
   release_until(UINT64_MAX, consume);
@@ -333,6 +334,7 @@ void Scanner::warn_of_losses() {
 
 void Scanner::describe(Origin& origin) const {
   origin.lost_samples = lost_samples_;
+  origin.is_cut_short = header_.is_cut_short;
   origin.has_times = last_sample_time_ != 0;
   if (!origin.has_times) return;
   origin.first_time = first_sample_time_;
