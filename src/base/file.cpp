@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
@@ -75,7 +74,7 @@ File File::duplicate(int descriptor, std::string name) {
 }
 
 File File::scratch() {
-  std::string path = std::filesystem::temp_directory_path() / "proflens-XXXXXX";
+  std::string path = scratch_directory() + "/proflens-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) throw Error::from_errno(path, "create a temporary file");
   unlink(path.c_str());
@@ -139,6 +138,11 @@ void File::write(std::string_view bytes) const {
 bool is_regular_file(const std::string& path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+std::string scratch_directory() {
+  const char* setting = std::getenv("TMPDIR");
+  return setting != nullptr && *setting != '\0' ? setting : "/tmp";
 }
 
 }  // namespace proflens

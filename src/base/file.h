@@ -47,5 +47,7 @@ class File {
 };
 
 bool is_regular_file(const std::string& path);
+// TMPDIR, or /tmp if that is unset or empty.
+std::string scratch_directory();
 
 }  // namespace proflens

@@ -37,7 +37,7 @@ ScratchCopy copy_member(const File& bundle, const BundleMember& member) {
 }  // namespace
 
 OpenedInput::LinkFolder::LinkFolder()
-    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / "proflens-XXXXXX")) {
+    : path_(std::filesystem::absolute(scratch_directory() + "/proflens-XXXXXX")) {
   if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(path_, "create");
   remove_on_signal(entries_.emplace_back(path_));
 }
