@@ -55,6 +55,11 @@ std::vector<std::string> read_profile_ids(Store& store) {
   return ids;
 }
 
+bool has_scaled_profile(const std::vector<CatalogEntry>& entries) {
+  return std::ranges::any_of(
+      entries, [](const CatalogEntry& entry) { return entry.facts.scale != ProfileFacts{}.scale; });
+}
+
 std::vector<BatchChoice> group_by_batch(const std::vector<CatalogEntry>& entries) {
   std::vector<BatchChoice> groups;
   std::map<BatchName, size_t> group_of;

@@ -26,6 +26,8 @@ std::vector<CatalogEntry> find_profiles(Store& store, const ProfileFilter& filte
 std::vector<CatalogEntry> require_profiles(Store& store, const ProfileFilter& filter);
 std::vector<std::string> read_profile_ids(Store& store);
 
+bool has_scaled_profile(const std::vector<CatalogEntry>& entries);
+
 struct BatchChoice {
   BatchName batch;
   std::vector<int32_t> profiles;

@@ -11,7 +11,9 @@
 #include "base/in_order.h"
 #include "base/progress.h"
 #include "fleet/batch.h"
+#include "fleet/extract.h"
 #include "model/profile_builder.h"
+#include "select/events.h"
 #include "select/merge.h"
 #include "select/scale.h"
 
@@ -37,7 +39,8 @@ std::vector<LikeProfiles> group_like_profiles(const Batch& batch,
 
 class LikeSum {
  public:
-  LikeSum(Profile tables, const LikeProfiles& profiles, const Needs& needs)
+  // `is_scaled` is of all that will be added up, since they must have the same measures.
+  LikeSum(Profile tables, const LikeProfiles& profiles, const Needs& needs, bool is_scaled)
       : sum_(std::move(tables)),
         stored_contexts_(std::exchange(sum_.contexts, {})),
         first_rows_(sum_.stacks.size(), no_id<RowId>),
@@ -49,6 +52,12 @@ class LikeSum {
       }
     }
     declare_series(*profiles[0], decimals);
+    if (is_scaled && sum_.measure == counts_) {
+      const Measure counts = sum_.measures[counts_];
+      scaled_counts_ = builder_.add_measure(
+          {std::string(scaled_samples_name), counts.unit, counts.decimals + decimals});
+      select_measure(sum_, scaled_counts_);
+    }
     sum_.origin = profiles[0]->origin;
     sum_.origin.comments.clear();
     HashSet<std::string_view> comments;
@@ -62,28 +71,38 @@ class LikeSum {
 
   void add(const StoredProfile& profile, const SampleTable& samples) {
     const int64_t factor = static_cast<int64_t>(profile.facts.scale) / scale_step_;
+    const size_t series_per_event = profile.series.size() / sum_.events.size();
     for (size_t index = 0; index < profile.series.size(); ++index) {
       const Series& series = profile.series[index];
-      const auto event = id_at<EventId>(index / sum_.measures.size());
-      auto& weights = sum_.weights[series.kind.position];
-      Weight sampled = 0;
-      for (size_t at = series.first_sample; at < series.end_sample; ++at) {
-        const RowId row = row_of(id_at<StackId>(samples.stack[at]),
-                                 context_of(event, id_at<ContextId>(samples.context[at])));
-        add_weight(weights[row], multiply_weight(samples.weight[at], factor));
-        add_weight(sampled, samples.weight[at]);
+      const auto event = id_at<EventId>(index / series_per_event);
+      const MeasureId measure = series.kind.position;
+      add_series(series, samples, event, measure, measure == counts_ ? 1 : factor);
+      if (measure == counts_ && scaled_counts_ != no_id<MeasureId>) {
+        add_series(series, samples, event, scaled_counts_, factor);
       }
-      if (sampled == series.total) continue;
-      auto& unsampled = sum_.events[event].filtered_out;
-      unsampled.resize(sum_.measures.size());
-      add_weight(unsampled[series.kind.position], multiply_weight(series.total, factor));
-      add_weight(unsampled[series.kind.position], multiply_weight(sampled, -factor));
     }
   }
 
   Profile take() { return std::move(sum_); }
 
  private:
+  void add_series(const Series& series, const SampleTable& samples, EventId event,
+                  MeasureId measure, int64_t factor) {
+    auto& weights = sum_.weights[measure];
+    Weight sampled = 0;
+    for (size_t at = series.first_sample; at < series.end_sample; ++at) {
+      const RowId row = row_of(id_at<StackId>(samples.stack[at]),
+                               context_of(event, id_at<ContextId>(samples.context[at])));
+      add_weight(weights[row], multiply_weight(samples.weight[at], factor));
+      add_weight(sampled, samples.weight[at]);
+    }
+    if (sampled == series.total) return;
+    auto& unsampled = sum_.events[event].filtered_out;
+    unsampled.resize(sum_.measures.size());
+    add_weight(unsampled[measure], multiply_weight(series.total, factor));
+    add_weight(unsampled[measure], multiply_weight(sampled, -factor));
+  }
+
   void declare_series(const StoredProfile& profile, int scale_decimals) {
     for (const Series& series : profile.series) {
       const SeriesKind& kind = series.kind;
@@ -94,8 +113,13 @@ class LikeSum {
       if (kind.measure.name == "period") sum_.events.back().period_unit = kind.measure.unit;
       if (kind.is_default_measure) sum_.measure = kind.position;
       if (sum_.events.size() > 1) continue;
-      builder_.add_measure(
-          {kind.measure.name, kind.measure.unit, kind.measure.decimals + scale_decimals});
+      Measure measure = kind.measure;
+      if (measure.name == "samples" && counts_ == no_id<MeasureId>) {
+        counts_ = kind.position;
+      } else {
+        measure.decimals += scale_decimals;
+      }
+      builder_.add_measure(std::move(measure));
     }
   }
 
@@ -132,6 +156,8 @@ class LikeSum {
   IdVector<StackId, RowId> first_rows_;
   HashMap<std::array<uint32_t, 2>, RowId> other_rows_;
   const Needs& needs_;
+  MeasureId counts_ = no_id<MeasureId>;
+  MeasureId scaled_counts_ = no_id<MeasureId>;
   int64_t scale_step_ = 1000;  // in thousandths: the largest power of ten that divides every scale
 };
 
@@ -158,26 +184,35 @@ class SumOfParts {
   ProfileMerger merger_;
 };
 
-}  // namespace
-
-Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                     const Needs& needs, Diagnostics& diagnostics) {
-  const StoreLock lock = store.lock_for_reading();
-  const std::vector<BatchChoice> batches = group_by_batch(require_profiles(store, filter));
+void note_if_fragmented(const std::vector<BatchChoice>& batches, Diagnostics& diagnostics) {
   std::set<std::string> days;
   for (const BatchChoice& chosen : batches) days.insert(chosen.batch.day);
   if (batches.size() > batches_worth_compacting + days.size()) {
     diagnostics.note("this store is in many pieces; `proflens fleet compact` makes it faster");
   }
+}
+
+Detail detail_for(const Needs& needs) {
+  return needs.addresses ? Detail::addresses : Detail::functions;
+}
+
+}  // namespace
+
+Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                     const Needs& needs, Diagnostics& diagnostics) {
+  const StoreLock lock = store.lock_for_reading();
+  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
+  const std::vector<BatchChoice> batches = group_by_batch(profiles);
+  note_if_fragmented(batches, diagnostics);
+  const bool is_scaled = has_scaled_profile(profiles);
 
   const auto sum_batch = [&](size_t index) {
-    Batch batch = read_batch(store, batches[index].batch,
-                             needs.addresses ? Detail::addresses : Detail::functions);
+    Batch batch = read_batch(store, batches[index].batch, detail_for(needs));
     const std::vector<LikeProfiles> groups = group_like_profiles(batch, batches[index].profiles);
     std::vector<Profile> parts;
     for (const LikeProfiles& group : groups) {
       LikeSum like(&group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables),
-                   group, needs);
+                   group, needs, is_scaled);
       for (const StoredProfile* profile : group) like.add(*profile, batch.samples);
       Profile& part = parts.emplace_back(like.take());
       part.origin.file = fmt::format("{} in {}", part.origin.file, store.path());
@@ -193,6 +228,36 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
              progress.advance(1);
            });
   return std::move(sum).finish();
+}
+
+void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                       const Needs& needs, Diagnostics& diagnostics,
+                       const std::function<void(Profile)>& take) {
+  const StoreLock lock = store.lock_for_reading();
+  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
+  const std::vector<BatchChoice> batches = group_by_batch(profiles);
+  note_if_fragmented(batches, diagnostics);
+  const bool is_scaled = has_scaled_profile(profiles);
+
+  Progress progress("Reading the store", Progress::Unit::items, profiles.size());
+  for (const BatchChoice& chosen : batches) {
+    const Batch batch = read_batch(store, chosen.batch, detail_for(needs));
+    const auto read_profile = [&](size_t index) {
+      Batch single = extract_profile(batch, chosen.profiles[index]);
+      const StoredProfile& stored = single.profiles[0];
+      LikeSum alone(std::move(single.tables), {&stored}, needs, is_scaled);
+      alone.add(stored, single.samples);
+      Profile profile = alone.take();
+      profile.origin.file =
+          fmt::format("{} ({:.12} in {})", stored.facts.source, stored.facts.id, store.path());
+      select_series(profile, choice, needs, diagnostics);
+      return profile;
+    };
+    in_order(store.jobs(), chosen.profiles.size(), read_profile, [&](Profile& profile) {
+      take(std::move(profile));
+      progress.advance(1);
+    });
+  }
 }
 
 }  // namespace proflens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/diagnostics.h"
 #include "fleet/catalog.h"
 #include "fleet/series_choice.h"
@@ -11,5 +13,10 @@ namespace proflens {
 // The matching profiles, each times its scale, added up by the rules of load_merged.
 Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
                      const Needs& needs, Diagnostics& diagnostics);
+
+// The same profiles, one by one.
+void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                       const Needs& needs, Diagnostics& diagnostics,
+                       const std::function<void(Profile)>& take);
 
 }  // namespace proflens

@@ -52,6 +52,7 @@ class Loader {
   Profile load_profile(const std::string& path, const Needs& needs);
 
   BinaryStore& binaries() { return binaries_; }
+  Diagnostics& diagnostics() { return diagnostics_; }
   const LoadOptions& options() const { return options_; }
 
  private:

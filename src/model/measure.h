@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace proflens {
 
@@ -12,5 +13,13 @@ struct Measure {
 
   bool operator==(const Measure&) const = default;
 };
+
+// Counts of samples tell how sure a figure is, so a store's scale leaves "samples" alone. A profile
+// that has no other weight gets this measure too, which is the same quantity times the scale.
+inline constexpr std::string_view scaled_samples_name = "scaled_samples";
+
+inline std::string_view unscaled_name(const Measure& measure) {
+  return measure.name == scaled_samples_name ? "samples" : std::string_view(measure.name);
+}
 
 }  // namespace proflens

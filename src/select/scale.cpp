@@ -11,8 +11,9 @@
 namespace proflens {
 
 std::optional<CommonMeasure> common_measure(const Measure& first, const Measure& second) {
-  if (first.name != second.name) return std::nullopt;
+  if (unscaled_name(first) != unscaled_name(second)) return std::nullopt;
   CommonMeasure common{first};
+  if (first.name != second.name) common.measure.name = scaled_samples_name;
   if (first.unit != second.unit) {
     const auto first_unit = find_scaled_unit(first.unit);
     const auto second_unit = find_scaled_unit(second.unit);

@@ -26,7 +26,7 @@ def test_views():
     assert stored_stacks(STORE, "--where=service=web") == WEB
     assert stored_stacks(STORE, "--since=2026-01-02") == FOLDED
     labelled = ["--until=2026-01-01", "--tagfocus=route=/a", "--sample-index=samples"]
-    assert stored_stacks(STORE, *labelled) == {"main;serve;parse": 10}
+    assert stored_stacks(STORE, *labelled) == {"main;serve;parse": 4}
     lines = proflens("top", STORE, "--where=service=web", "--lines").stdout
     assert "parse web.c:12" in lines
 

@@ -22,7 +22,7 @@ std::string quantity_of(const Measure& measure) {
     return unit->dimension == Dimension::time ? "nanoseconds" : "bytes";
   }
   if (measure.unit != "count") return measure.unit;
-  return std::string(without_event_modifiers(measure.name));
+  return std::string(without_event_modifiers(unscaled_name(measure)));
 }
 
 void check_units(const RunList& runs, Difference& result) {

@@ -121,19 +121,27 @@ int run_fleet_send(CommandLine& line, Console& console) {
   line.flag("--threads", needs.threads, "Keep threads apart");
   line.flag("--cgroups", needs.cgroups, "Keep cgroups apart");
   line.flag("--labels", needs.labels, "Keep the labels of samples");
+  bool each = false;
+  line.flag("--each", each, "Send each profile by itself");
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
-  Profile sum;
+  const auto send = [&](Profile profile) {
+    send_profile(console.out, std::move(profile), console.diagnostics);
+  };
   try {
     line.parse();
     const ProfileFilter filter(question.selection);
     Store store(question.path, question.jobs);
-    sum = sum_profiles(store, filter, question.series, needs, console.diagnostics);
+    if (each) {
+      read_each_profile(store, filter, question.series, needs, console.diagnostics, send);
+    } else {
+      send(sum_profiles(store, filter, question.series, needs, console.diagnostics));
+    }
   } catch (const std::runtime_error& error) {
     console.diagnostics.take_messages();
     send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
     return exit_bad_input;
   }
-  send_profile(console.out, std::move(sum), console.diagnostics);
+  send_end(console.out);
   return exit_success;
 }
 
@@ -147,6 +155,6 @@ const Command fleet_sql{
     run_fleet_sql};
 const Command fleet_trend{"trend", "Show a function's share by day or by label",
                           "proflens fleet trend STORE malloc --by version", run_fleet_trend};
-const Command fleet_send{"send", "Hand the sum of the profiles to proflens", "", run_fleet_send};
+const Command fleet_send{"send", "Hand profiles, or their sum, to proflens", "", run_fleet_send};
 
 }  // namespace proflens

@@ -5,13 +5,16 @@
 
 #include "base/process.h"
 #include "load/store/fleet_program.h"
+#include "load/store/store_runs.h"
 #include "load/store/transfer.h"
 
 namespace proflens {
 namespace {
 
+enum class StoreReading : uint8_t { sum, each_profile };
+
 std::vector<std::string> store_request(const std::string& path, const LoadOptions& options,
-                                       const Needs& needs) {
+                                       const Needs& needs, StoreReading reading) {
   std::vector<std::string> words{fleet_program(), "send", fmt::format("--jobs={}", options.jobs)};
   const auto add = [&](std::string_view flag, const std::string& value) {
     if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
@@ -27,14 +30,14 @@ std::vector<std::string> store_request(const std::string& path, const LoadOption
   if (needs.threads) words.emplace_back("--threads");
   if (needs.cgroups) words.emplace_back("--cgroups");
   if (needs.labels) words.emplace_back("--labels");
+  if (reading == StoreReading::each_profile) words.emplace_back("--each");
   words.insert(words.end(), {"--", path});
   return words;
 }
 
-}  // namespace
-
-Profile read_store(const std::string& path, const LoadOptions& options, const Needs& needs,
-                   Diagnostics& diagnostics) {
+void receive_store(const std::string& path, const LoadOptions& options, const Needs& needs,
+                   StoreReading reading, Diagnostics& diagnostics,
+                   const std::function<void(Profile)>& take) {
   if (!needs.only_cpus.empty() || !needs.time_ranges.empty()) {
     throw Error::in_file(path,
                          "a store keeps neither the time nor the CPU of each sample; "
@@ -45,14 +48,32 @@ Profile read_store(const std::string& path, const LoadOptions& options, const Ne
   }
   Pipe pipe = make_pipe(path);
   fcntl(pipe.write_end.descriptor(), F_SETPIPE_SZ, 1 << 20);  // fewer switches, where allowed
-  const Process child(store_request(path, options, needs), nullptr, &pipe.write_end);
+  const Process child(store_request(path, options, needs, reading), nullptr, &pipe.write_end);
   pipe.write_end = File(-1, "");
   // Closed before the child is waited for, which might else block on a full pipe.
   const File answer = std::move(pipe.read_end);
-  Profile profile = receive_profile(answer, diagnostics);
-  profile.origin.file = path;
-  profile.origin.format = "store";
-  return profile;
+  while (auto profile = receive_profile(answer, diagnostics)) take(*std::move(profile));
+}
+
+}  // namespace
+
+Profile read_store(const std::string& path, const LoadOptions& options, const Needs& needs,
+                   Diagnostics& diagnostics) {
+  Profile sum;
+  receive_store(path, options, needs, StoreReading::sum, diagnostics,
+                [&](Profile received) { sum = std::move(received); });
+  sum.origin.file = path;
+  sum.origin.format = "store";
+  return sum;
+}
+
+void for_each_stored_profile(Loader& loader, const std::string& store, const Needs& needs,
+                             const std::function<void(Profile)>& take) {
+  const LoadOptions& options = loader.options();
+  receive_store(store, options, widen_needs(needs, options.filters), StoreReading::each_profile,
+                loader.diagnostics(), [&](Profile profile) {
+                  take(std::get<Profile>(loader.finish({std::move(profile)}, needs)));
+                });
 }
 
 void refuse_selection(const std::string& path, const StoreSelection& selection) {

@@ -12,7 +12,7 @@
 namespace proflens {
 namespace {
 
-enum class Answer : uint8_t { profile, bad_input, bad_usage };
+enum class Answer : uint8_t { profile, end, bad_input, bad_usage };
 
 std::string transfer_greeting() {
   return fmt::format("{} {:3} {:3} {:3} {:3} {:4}", PROFLENS_VERSION, sizeof(Function),
@@ -64,8 +64,9 @@ void pass_one(Channel& channel, Event& event) {
 
 template <class Channel>
 void pass_one(Channel& channel, Origin& origin) {
-  pass(channel, origin.has_stacks, origin.duration_ns, origin.wall_clock_ns, origin.lost_samples,
-       origin.is_cut_short, origin.period_measure, origin.period, origin.comments);
+  pass(channel, origin.file, origin.format, origin.has_stacks, origin.duration_ns,
+       origin.wall_clock_ns, origin.lost_samples, origin.is_cut_short, origin.period_measure,
+       origin.period, origin.comments);
 }
 
 template <class Channel, class Value>
@@ -164,28 +165,29 @@ StackTable receive_stacks(Receiver& receiver) {
   return std::move(stacks).finish();
 }
 
+void begin_answer(Output& out, Answer answer, std::vector<std::string> messages) {
+  out.write(transfer_greeting());
+  Sender sender(out);
+  pass(sender, answer, messages);
+}
+
 }  // namespace
 
 void send_profile(Output& out, Profile profile, Diagnostics& diagnostics) {
-  out.write(transfer_greeting());
+  begin_answer(out, Answer::profile, diagnostics.take_messages());
   Sender sender(out);
-  Answer answer = Answer::profile;
-  std::vector<std::string> messages = diagnostics.take_messages();
-  pass(sender, answer, messages);
   pass_tables(sender, profile);
   send_strings(sender, profile.strings);
   send_stacks(sender, profile.stacks);
 }
 
+void send_end(Output& out) { begin_answer(out, Answer::end, {}); }
+
 void send_failure(Output& out, std::string message, bool is_usage_error) {
-  out.write(transfer_greeting());
-  Sender sender(out);
-  Answer answer = is_usage_error ? Answer::bad_usage : Answer::bad_input;
-  std::vector<std::string> messages{std::move(message)};
-  pass(sender, answer, messages);
+  begin_answer(out, is_usage_error ? Answer::bad_usage : Answer::bad_input, {std::move(message)});
 }
 
-Profile receive_profile(const File& pipe, Diagnostics& diagnostics) {
+std::optional<Profile> receive_profile(const File& pipe, Diagnostics& diagnostics) {
   Receiver receiver(pipe);
   std::string greeting = transfer_greeting();
   receiver.bytes(greeting.data(), greeting.size());
@@ -195,6 +197,7 @@ Profile receive_profile(const File& pipe, Diagnostics& diagnostics) {
   Answer answer{};
   std::vector<std::string> messages;
   pass(receiver, answer, messages);
+  if (answer == Answer::end) return std::nullopt;
   if (answer != Answer::profile && messages.empty()) throw damaged_transfer();
   if (answer == Answer::bad_usage) throw UsageError(messages.front());
   if (answer == Answer::bad_input) throw Error(messages.front());

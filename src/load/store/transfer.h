@@ -1,7 +1,8 @@
-// How proflens-fleet hands the merged profile of a store to proflens through a pipe: its tables as
+// How proflens-fleet hands the profiles of a store to proflens through a pipe: their tables as
 // they lie in memory. This is no stored format; both ends must come from one build.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,9 @@
 namespace proflens {
 
 void send_profile(Output& out, Profile profile, Diagnostics& diagnostics);
+void send_end(Output& out);
 void send_failure(Output& out, std::string message, bool is_usage_error);
-// Throws a failure that was sent.
-Profile receive_profile(const File& pipe, Diagnostics& diagnostics);
+// Nothing at the end. Throws a failure that was sent.
+std::optional<Profile> receive_profile(const File& pipe, Diagnostics& diagnostics);
 
 }  // namespace proflens
