@@ -2,12 +2,14 @@
 // cost of a function does not grow with the rules.
 #include "analyze/group_rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <re2/set.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <map>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -49,6 +51,16 @@ std::string_view without_symbol_suffix(std::string_view symbol) {
   return symbol;
 }
 
+// Folded stacks mark kernel, JIT and inlined frames as "name_[k]", "name_[j]" and "name_[i]".
+GroupSubject without_frame_mark(GroupSubject subject) {
+  std::string_view& symbol = subject.symbol;
+  subject.in_kernel |= symbol.ends_with("_[k]");
+  if (symbol.ends_with("_[k]") || symbol.ends_with("_[j]") || symbol.ends_with("_[i]")) {
+    symbol.remove_suffix(4);
+  }
+  return subject;
+}
+
 // The rules on one field, as positions in the list of all rules.
 struct FieldRules {
   HashMap<std::string_view, std::vector<size_t>> exact;
@@ -63,10 +75,13 @@ struct GroupRules::Index {
   std::vector<GroupRule> rules;
   std::vector<GroupId> groups;
   std::array<FieldRules, rule_fields.size()> fields;
+  mutable std::vector<std::atomic<bool>> was_used;
+  bool has_file_rules = false;
 
   void add(size_t position) {
     const GroupRule& rule = rules[position];
     FieldRules& field = fields[index_of(rule.field)];
+    has_file_rules |= rule.field == RuleField::file;
     if (rule.test == RuleTest::exact) {
       field.exact[rule.text].push_back(position);
     } else if (rule.test != RuleTest::regex) {
@@ -125,27 +140,25 @@ std::string_view GroupSubject::name() const {
 GroupSubject group_subject(const Profile& profile, FunctionId id) {
   const Function& function = profile.functions[id];
   const Module& module = profile.modules[function.module];
-  // Folded stacks mark kernel, JIT and inlined frames as "name_[k]", "name_[j]" and "name_[i]".
-  std::string_view symbol = profile.strings[function.name];
-  const bool marked_kernel = symbol.ends_with("_[k]");
-  if (marked_kernel || symbol.ends_with("_[j]") || symbol.ends_with("_[i]"))
-    symbol.remove_suffix(4);
-  return {.symbol = symbol,
-          .module = function.module == unknown_module ? std::string_view() : module.name,
-          .file = profile.strings[function.file],
-          .in_kernel = marked_kernel || is_kernel(module.kind)};
+  return without_frame_mark(
+      {.symbol = profile.strings[function.name],
+       .module = function.module == unknown_module ? std::string_view() : module.name,
+       .file = profile.strings[function.file],
+       .in_kernel = is_kernel(module.kind)});
 }
 
 GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry) {
-  return {.symbol = summary.strings[entry.name],
-          .module = summary.strings[entry.module],
-          .file = summary.strings[entry.file],
-          .program = summary.strings[entry.program],
-          .in_kernel = entry.in_kernel};
+  const bool is_keyed = entry.listed_name != StringId{};
+  return without_frame_mark({.symbol = summary.strings[is_keyed ? entry.listed_name : entry.name],
+                             .module = summary.strings[entry.module],
+                             .file = summary.strings[is_keyed ? entry.listed_file : entry.file],
+                             .program = summary.strings[entry.program],
+                             .in_kernel = entry.in_kernel});
 }
 
-GroupRules::GroupRules(std::vector<GroupRule> rules, const std::vector<std::string>& order,
-                       const std::string& fallback) {
+GroupRules::GroupRules(std::string file, std::vector<GroupRule> rules,
+                       const std::vector<std::string>& order, const std::string& fallback)
+    : file_(std::move(file)) {
   HashMap<std::string, GroupId> known;
   const auto group_named = [&](const std::string& name) {
     const auto [found, is_new] = known.try_emplace(name);
@@ -155,6 +168,7 @@ GroupRules::GroupRules(std::vector<GroupRule> rules, const std::vector<std::stri
   for (const std::string& name : order) group_named(name);
   const auto index = std::make_shared<Index>();
   index->rules = std::move(rules);
+  index->was_used = std::vector<std::atomic<bool>>(index->rules.size());
   for (size_t position = 0; position < index->rules.size(); ++position) {
     index->groups.push_back(group_named(index->rules[position].group));
     index->add(position);
@@ -168,9 +182,7 @@ GroupRules::GroupRules(std::vector<GroupRule> rules, const std::vector<std::stri
   index_ = index;
 }
 
-bool GroupRules::needs_files() const {
-  return std::ranges::count(index_->rules, RuleField::file, &GroupRule::field) > 0;
-}
+bool GroupRules::needs_files() const { return index_->has_file_rules; }
 
 bool GroupRules::goes_by_file_alone() const {
   return std::ranges::all_of(index_->rules, [](const GroupRule& rule) {
@@ -185,12 +197,51 @@ std::string_view GroupRules::unmatched_name(const GroupSubject& subject) const {
 }
 
 GroupId GroupRules::match(const GroupSubject& subject) const {
+  // A path matches as it is written, and also as `diff` and `cover` print it.
+  const std::string key = needs_files() ? key_file(subject.file, keys_) : std::string();
+  const bool key_differs = needs_files() && key != subject.file;
+  GroupSubject keyed = subject;
+  keyed.file = key;
+  GroupSubject own = subject;
+  std::string symbol;
+  if (!keys_.rewrites.empty()) own.symbol = symbol = rewritten(std::string(own.symbol), keys_);
+
   size_t best = no_rule;
-  for (const RuleField field : rule_fields) index_->match_exact(subject, field, best);
-  if (best == no_rule) {
-    for (const RuleField field : rule_fields) index_->match_ordered(subject, field, best);
+  for (const auto test : {&Index::match_exact, &Index::match_ordered}) {
+    for (const RuleField field : rule_fields) (*index_.*test)(own, field, best);
+    if (key_differs) (*index_.*test)(keyed, RuleField::file, best);
+    if (best == no_rule) continue;
+    index_->was_used[best].store(true, std::memory_order_relaxed);
+    return index_->groups[best];
   }
-  return best == no_rule ? no_id<GroupId> : index_->groups[best];
+  return no_id<GroupId>;
+}
+
+void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
+  constexpr size_t most_named = 5;
+  std::map<uint64_t, const GroupRule*> unused;
+  for (const GroupRule& rule : index_->rules) unused.emplace(rule.line, &rule);
+  for (size_t position = 0; position < index_->rules.size(); ++position) {
+    if (index_->was_used[position]) unused.erase(index_->rules[position].line);
+  }
+  unused.erase(0);
+  if (unused.empty()) return;
+  std::vector<std::string> named;
+  bool some_test_symbols = false;
+  for (const auto& [line, rule] : unused) {
+    some_test_symbols |= rule->field == RuleField::symbol;
+    if (named.size() == most_named) continue;
+    named.push_back(fmt::format("line {} ({})", line, printable(rule->group)));
+  }
+  if (unused.size() > most_named) {
+    named.push_back(fmt::format("and {} more", unused.size() - most_named));
+  }
+  diagnostics.warn(fmt::format(
+      "{}: {} no function, or only those that another rule takes: {}{}", printable(file_),
+      unused.size() == 1 ? "a rule matches" : fmt::format("{} rules match", unused.size()),
+      fmt::join(named, ", "),
+      some_test_symbols ? "; to test a program or a path, add on = \"module\" or on = \"file\""
+                        : ""));
 }
 
 }  // namespace proflens

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analyze/match/key_rules.h"
+#include "base/diagnostics.h"
 #include "base/ids.h"
 #include "model/profile.h"
 #include "model/summary.h"
@@ -27,6 +29,7 @@ struct GroupSubject {
   std::string_view name() const;
 };
 
+// Names and paths are the input's own, and never the keys that `diff` and `cover` compare by.
 GroupSubject group_subject(const Profile& profile, FunctionId id);
 GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry);
 
@@ -38,18 +41,22 @@ enum class RuleSpace : uint8_t { any, kernel, user };
 
 struct GroupRule {
   std::string group;
-  RuleField field = RuleField::name;
+  RuleField field = RuleField::symbol;
   RuleTest test = RuleTest::exact;
   std::string text;
   RuleSpace space = RuleSpace::any;
+  uint64_t line = 0;  // where the user's rule that it is part of begins; 0 for a shipped one
 };
 
 // Exact rules are tried first, then the others; within both, the first match wins. Thread-safe.
 class GroupRules {
  public:
   // Groups are numbered as in `order`, then as the rules name them. Throws on a bad regex.
-  explicit GroupRules(std::vector<GroupRule> rules, const std::vector<std::string>& order = {},
-                      const std::string& fallback = "other");
+  GroupRules(std::string file, std::vector<GroupRule> rules,
+             const std::vector<std::string>& order = {}, const std::string& fallback = "other");
+
+  // Rules then see names and paths as --rewrite leaves them.
+  void set_rewrites(const KeyRules& keys) { keys_ = {keys.rewrites, keys.chromeos_boards}; }
 
   const IdVector<GroupId, std::string>& names() const { return names_; }
   // Where unmatched functions are counted.
@@ -67,9 +74,13 @@ class GroupRules {
     const GroupId group = match(subject);
     return group == no_id<GroupId> ? fallback_ : group;
   }
+  // Of the user's rules that no function has fallen to so far.
+  void warn_of_unused(Diagnostics& diagnostics) const;
 
  private:
   struct Index;
+  std::string file_;
+  KeyRules keys_;
   IdVector<GroupId, std::string> names_;
   GroupId fallback_{};
   std::shared_ptr<const Index> index_;

@@ -60,6 +60,10 @@ struct RuleSet {
   std::vector<GroupRule> rules;
   std::vector<std::string> order;
   std::string fallback = "other";
+
+  void mark_shipped() {
+    for (GroupRule& rule : rules) rule.line = 0;
+  }
 };
 
 class RulesParser {
@@ -79,6 +83,7 @@ class RulesParser {
       const auto base_text = built_in_rules(text_of(*base));
       if (!base_text) throw fault(*base, "extends must be network or system");
       set = parse(*base_text);
+      set.mark_shipped();
     }
     if (const toml::node* order = root.get("order")) {
       set.order.clear();
@@ -153,7 +158,7 @@ class RulesParser {
     check_keys(*table, {"group", "on", "in", "exact", "regex", "prefix", "contains"});
     const toml::node* group = table->get("group");
     if (group == nullptr) throw fault(node, "the rule has no group");
-    GroupRule rule{.group = text_of(*group)};
+    GroupRule rule{.group = text_of(*group), .line = node.source().begin.line};
     if (const toml::node* on = table->get("on")) rule.field = meaning_of(*on, rule_field_words);
     if (const toml::node* in = table->get("in")) rule.space = meaning_of(*in, rule_space_words);
     const size_t earlier = rules.size();
@@ -197,10 +202,11 @@ GroupRules read_group_rules(const std::string& name_or_path) {
   const auto built_in = built_in_rules(name_or_path);
   const std::string text = built_in ? std::string(*built_in) : read_rules_text(name_or_path);
   if (!name_or_path.ends_with(".toml") && is_group_rules_lines(text)) {
-    return GroupRules(parse_group_rules_lines(text, name_or_path));
+    return GroupRules(name_or_path, parse_group_rules_lines(text, name_or_path));
   }
   RuleSet set = RulesParser(name_or_path).parse(text);
-  return GroupRules(std::move(set.rules), set.order, set.fallback);
+  if (built_in) set.mark_shipped();
+  return GroupRules(name_or_path, std::move(set.rules), set.order, set.fallback);
 }
 
 }  // namespace proflens

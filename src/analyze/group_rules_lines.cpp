@@ -46,8 +46,9 @@ std::vector<GroupRule> parse_group_rules_lines(std::string_view text, const std:
                            fmt::format("'{}' is not `name path`, a # comment or TOML", line));
     }
     const bool is_header = rules.empty() && lower_case(path) == "path";
-    if (!is_header)
-      rules.push_back({unquoted(name), RuleField::file, RuleTest::substring, unquoted(path)});
+    if (is_header) continue;
+    rules.push_back({unquoted(name), RuleField::file, RuleTest::substring, unquoted(path),
+                     RuleSpace::any, number});
   }
   if (rules.empty()) throw Error::in_file(file, "there is no `name path` line in the file");
   return rules;

@@ -78,6 +78,7 @@ PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Ti
   options.needs.lines = rules && rules->needs_files();
   VisualInput input = load_visual_input(loader, options.input, options.needs);
   tinting = rules ? tint_by_group(input.paths, input.groups(*rules)) : tint_by_kind(input.paths);
+  if (rules) rules->warn_of_unused(diagnostics);
   return std::move(input.paths);
 }
 

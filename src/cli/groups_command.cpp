@@ -25,7 +25,8 @@ int run_groups(CommandLine& line, Console& console) {
 
   const GroupRules rules = read_group_rules(rules_name);
   Loader loader(load, console.diagnostics);
-  write_groups(console.out, load_group_weights(paths, rules, true, loader), rules, layout);
+  write_groups(console.out, load_group_weights(paths, rules, true, loader, console.diagnostics),
+               rules, layout);
   return exit_success;
 }
 

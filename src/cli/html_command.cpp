@@ -57,6 +57,7 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   Loader loader(options.load, diagnostics);
   VisualInput input = load_visual_input(loader, options.input, options.needs);
   ProfilePage page{.groups = input.groups(rules), .color_by_group = !options.rules.empty()};
+  rules.warn_of_unused(diagnostics);
   page.paths = std::move(input.paths);
   page.title = options.title.empty() ? base_name(page.paths.file) : options.title;
   if (auto* profile = std::get_if<Profile>(&input.data)) {

@@ -10,4 +10,7 @@ namespace proflens {
 // "operator<<", "runtime.(*bmap).overflow", "<Vec as Drop>::drop", "Thread.<init>".
 std::string short_name(std::string_view name);
 
+// Whether it stands for code that has no symbol: "[libc.so.6]", "[unknown]" or "0x4005d0".
+bool is_stand_in_name(std::string_view name);
+
 }  // namespace proflens

@@ -6,6 +6,23 @@
 namespace proflens {
 namespace {
 
+// The entry of each of Profile::frames.
+std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity,
+                                 Summary& summary) {
+  std::vector<EntryId> entry_of_frame(profile.frames.size());
+  SummaryBuilder builder(summary);
+  for (const LocationId location : profile.locations.ids()) {
+    size_t frame_index = profile.locations[location].first_frame;
+    for (const Frame& frame : profile.frames_of(location)) {
+      entry_of_frame[frame_index++] =
+          builder.entry(entry_for(profile, frame, granularity, summary.strings));
+    }
+  }
+  return entry_of_frame;
+}
+
+}  // namespace
+
 SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
                        StringPool& strings) {
   const Function& function = profile.functions[frame.function];
@@ -26,23 +43,6 @@ SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity g
           .in_kernel = in_kernel};
 }
 
-// The entry of each of Profile::frames.
-std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity,
-                                 Summary& summary) {
-  std::vector<EntryId> entry_of_frame(profile.frames.size());
-  SummaryBuilder builder(summary);
-  for (const LocationId location : profile.locations.ids()) {
-    size_t frame_index = profile.locations[location].first_frame;
-    for (const Frame& frame : profile.frames_of(location)) {
-      entry_of_frame[frame_index++] =
-          builder.entry(entry_for(profile, frame, granularity, summary.strings));
-    }
-  }
-  return entry_of_frame;
-}
-
-}  // namespace
-
 Measure shown_measure(const Profile& profile) {
   Measure measure = profile.measures[profile.measure];
   if (measure.name == "period" && profile.events.size() == 1) {
@@ -52,15 +52,21 @@ Measure shown_measure(const Profile& profile) {
 }
 
 Summary summarize(const Profile& profile, Granularity granularity, bool with_calls, unsigned jobs) {
-  Summary summary{.file = profile.origin.file,
-                  .format = profile.origin.format,
-                  .measure = shown_measure(profile),
-                  .total = profile.total(profile.measure),
-                  .is_cut_short = profile.origin.is_cut_short,
-                  .has_self = true,
-                  .has_inclusive = true,
-                  .has_calls = with_calls};
+  Summary summary;
   const std::vector<EntryId> entry_of_frame = add_entries(profile, granularity, summary);
+  weigh_summary(summary, profile, entry_of_frame, with_calls, jobs);
+  return summary;
+}
+
+void weigh_summary(Summary& summary, const Profile& profile,
+                   std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs) {
+  summary.file = profile.origin.file;
+  summary.format = profile.origin.format;
+  summary.measure = shown_measure(profile);
+  summary.total = profile.total(profile.measure);
+  summary.is_cut_short = profile.origin.is_cut_short;
+  summary.has_self = summary.has_inclusive = true;
+  summary.has_calls = with_calls;
   const StackWeights stack_weights = weigh_stacks(profile);
   const auto weights =
       weigh_entries(profile, stack_weights, entry_of_frame, summary.entries.size(), jobs);
@@ -80,7 +86,6 @@ Summary summarize(const Profile& profile, Granularity granularity, bool with_cal
       summary.calls.push_back({renumbered[call.caller], renumbered[call.callee], call.weight});
     }
   }
-  return summary;
 }
 
 }  // namespace proflens

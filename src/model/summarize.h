@@ -21,4 +21,11 @@ Measure shown_measure(const Profile& profile);
 Summary summarize(const Profile& profile, Granularity granularity = Granularity::function,
                   bool with_calls = false, unsigned jobs = 1);
 
+// Its two steps, for a caller with a notion of its own of which entries are one.
+SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
+                       StringPool& strings);
+// `summary` has only entries. Those that no stack reaches are removed.
+void weigh_summary(Summary& summary, const Profile& profile,
+                   std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs);
+
 }  // namespace proflens

@@ -23,6 +23,9 @@ struct SummaryEntry {
   Weight inclusive = 0;        // recursion counts once
   StringId program{};          // that ran the module, where a listing names both
   double stated_fraction = 0;  // a fleet table's own figure for the inclusive share, else 0
+  // As the input has them, where `name` and `file` have been made keys to compare by.
+  StringId listed_name{};
+  StringId listed_file{};
 };
 
 struct SummaryCall {

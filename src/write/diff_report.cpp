@@ -1,11 +1,14 @@
 #include "write/diff_report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
 #include "model/units.h"
 #include "write/diff_records.h"
+#include "write/diff_verdict.h"
 #include "write/labelled_table.h"
 #include "write/near_misses.h"
 
@@ -17,7 +20,7 @@ constexpr size_t diff_near_misses_shown = 5;
 std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
   std::vector<DiffRow> rows;
   for (const DiffRow& row : difference.rows) {
-    if (rows.size() < limit || row.fails_gate) rows.push_back(row);
+    if (rows.size() < limit || row.fails_gate || row.has_moved) rows.push_back(row);
   }
   return rows;
 }
@@ -48,8 +51,9 @@ std::string markdown_code(std::string_view text) {
 }
 
 std::string row_remark(const Difference& difference, const DiffRow& row) {
-  std::string remark = difference.judged(row).is_significant() ? "*" : "";
+  std::string remark = difference.is_significant(row) ? "*" : "";
   if (row.fails_gate) remark += " FAIL";
+  if (row.has_moved) remark += " moved";
   if (row.presence != Presence::both)
     remark += row.presence == Presence::appeared ? " new" : " gone";
   return std::string(trim(remark));
@@ -80,20 +84,24 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
       add("before", amount_text(absolute.before, measure));
       add("after", amount_text(absolute.after, measure));
       add("delta", delta_text(absolute, measure));
-      add("+/-", amount_text(absolute.margin, measure));
+      add("+/-", absolute.has_margin() ? amount_text(absolute.margin, measure) : "?");
       add("share", percent(share.after));
       add("change", points(share));
     } else {
       add("before", percent(share.before));
       add("after", percent(share.after));
       add("delta", points(share));
-      add("+/-", percent(share.margin));
+      add("+/-", share.has_margin() ? percent(share.margin) : "?");
+    }
+    if (!row.knows(difference.weight)) {
+      for (LabelledCell& field : fields) field.cell = "?";
     }
     if (difference.has_self && difference.has_inclusive) {
       const bool by_self = difference.weight == WeightKind::self;
       const WeightChange& other = by_self ? row.inclusive : row.self;
       add(by_self ? "inclusive" : "self",
           difference.has_absolute ? delta_text(other.absolute, measure) : points(other.share));
+      if (by_self && !row.knows_inclusive) fields.back().cell = "?";
     }
     add(" ", row_remark(difference, row));
     add(diff_key_names[static_cast<size_t>(difference.options.by)], row.name);
@@ -102,25 +110,30 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
   });
 }
 
-// Holds nothing from the inputs but the measure's name, which `quote` makes safe.
-std::vector<std::string> diff_sentences(const Difference& difference,
-                                        std::string (*quote)(std::string_view)) {
+std::string total_sentence(const Difference& difference, QuoteName quote) {
   const Change& total = difference.total;
   const Measure& measure = difference.measure;
+  const char* judgement = total.is_significant() ? ", significant" : ", within noise";
+  return fmt::format("Total {}{}: {} before, {} after, {}{} ({:+.2f}%){}.", quote(measure.name),
+                     difference.per_work ? " per unit of work" : "",
+                     amount_text(total.before, measure), amount_text(total.after, measure),
+                     delta_text(total, measure),
+                     total.has_margin() ? " +/- " + amount_text(total.margin, measure) : "",
+                     100 * total.delta() / total.before, total.has_margin() ? judgement : "");
+}
+
+std::vector<std::string> diff_sentences(const Difference& difference, QuoteName quote) {
   std::vector<std::string> sentences;
-  if (difference.has_absolute) {
-    sentences.push_back(fmt::format(
-        "Total {}{}: {} before, {} after, {} +/- {} ({:+.2f}%), {}.", quote(measure.name),
-        difference.per_work ? " per unit of work" : "", amount_text(total.before, measure),
-        amount_text(total.after, measure), delta_text(total, measure),
-        amount_text(total.margin, measure), 100 * total.delta() / total.before,
-        total.is_significant() ? "significant" : "within noise"));
+  if (difference.has_absolute) sentences.push_back(total_sentence(difference, quote));
+  const std::string rows = fmt::format("Rows show {} {}.", name_of(difference.weight),
+                                       difference.has_absolute ? "weight" : "shares");
+  if (!difference.total.has_margin()) {
+    sentences.push_back(rows + " With one run a side and no counts of samples, noise is unknown.");
+    return sentences;
   }
-  sentences.push_back(
-      fmt::format("Rows show {} {}. Intervals are {:g}% for all rows together; a star marks a "
-                  "change beyond its own.",
-                  name_of(difference.weight), difference.has_absolute ? "weight" : "shares",
-                  100 * difference.options.confidence));
+  sentences.push_back(fmt::format(
+      "{} Intervals are {:g}% for all rows together; a star marks a change beyond its own.", rows,
+      100 * difference.options.confidence));
   sentences.push_back(
       difference.has_spread()
           ? fmt::format("They come from the spread between runs, {} before and {} after.",
@@ -151,12 +164,17 @@ void write_diff_text(Output& out, const Difference& difference, const std::vecto
   out.print("\n{}\n", rows_left_out(difference, rows.size()));
   if (!difference.near_misses.empty()) out.write("\nNear misses\n");
   write_near_misses(out, heaviest_near_misses(difference), diff_sides);
-  if (difference.options.fail_above) out.print("\n{}\n", gate_verdict(difference));
+  std::vector<std::string> closing = diff_remarks(difference, printable);
+  if (difference.gate) closing.push_back(gate_verdict(difference));
+  if (!closing.empty()) out.print("\n{}\n", fmt::join(closing, "\n"));
 }
 
 void write_diff_markdown(Output& out, const Difference& difference,
                          const std::vector<DiffRow>& rows) {
-  if (difference.options.fail_above) out.print("**{}**\n\n", gate_verdict(difference));
+  if (difference.gate) out.print("**{}**\n\n", gate_verdict(difference));
+  for (const std::string& remark : diff_remarks(difference, markdown_code)) {
+    out.print("{}\n\n", remark);
+  }
   for (const std::string& line : diff_sentences(difference, markdown_code)) out.print("{}\n", line);
   const Table table = reading_diff_table(difference, rows);
   const size_t numbers = table.columns.size() - diff_text_columns;
@@ -187,23 +205,10 @@ Table difference_table(const Difference& difference, size_t limit) {
 }
 
 std::string difference_summary(const Difference& difference, size_t limit) {
-  std::string text = difference.options.fail_above ? gate_verdict(difference) + ' ' : "";
+  std::string text = difference.gate ? gate_verdict(difference) + ' ' : "";
+  for (const std::string& remark : diff_remarks(difference, printable)) text += remark + ' ';
   for (const std::string& sentence : diff_sentences(difference, printable)) text += sentence + ' ';
   return text + rows_left_out(difference, shown_rows(difference, limit).size());
-}
-
-std::string gate_verdict(const Difference& difference) {
-  const auto rows = std::ranges::count_if(difference.rows, &DiffRow::fails_gate);
-  std::string culprits = difference.total_fails_gate ? "the total" : "";
-  if (rows > 0) {
-    culprits += fmt::format("{}{} {}{}", culprits.empty() ? "" : " and ", rows,
-                            diff_key_names[static_cast<size_t>(difference.options.by)],
-                            rows == 1 ? "" : "s");
-  }
-  return fmt::format("Gate {}: {} grew significantly by more than {:g}% of the total before.",
-                     culprits.empty() ? "passed" : "failed",
-                     culprits.empty() ? "nothing" : culprits,
-                     100 * difference.options.fail_above.value_or(0));
 }
 
 void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit) {

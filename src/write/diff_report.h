@@ -16,7 +16,4 @@ void write_difference(Output& out, const Difference& difference, DiffFormat form
 Table difference_table(const Difference& difference, size_t limit);
 std::string difference_summary(const Difference& difference, size_t limit);
 
-// One sentence on what failed the gate, or that nothing did.
-std::string gate_verdict(const Difference& difference);
-
 }  // namespace proflens

@@ -57,34 +57,34 @@ def test_one_run_a_side_uses_sampling_error(pair):
 def test_periods_are_not_samples(tmp_path):
     sides = [folded(tmp_path / str(n), {"f": n * 250_000, "g": 750_000}) for n in (100, 110)]
     flags = [*sides, "--fail-above", 1]
-    assert "all are multiples of" in proflens("diff", *flags, code=3).stderr
-    assert as_json("diff", *flags, "--period", 250_000)["gate"] == "passed"
+    assert as_json("diff", *flags, code=4)["total_margin"] > 10 * 250_000
+    assert as_json("diff", *flags, "--period", 1, code=3)["gate"] == "failed"
 
 
 def test_several_runs_use_their_spread(tmp_path):
     flags = runs(tmp_path, [90_000, 100_000, 110_000], [105_000, 115_000, 125_000])
     # Tables give 2.776 for 95% and four degrees of freedom; the total has a third of the risk.
-    report = as_json("diff", *flags, "--confidence", 85, "--fail-above", 1)
+    report = as_json("diff", *flags, "--confidence", 85, "--fail-above", 1, code=4)
     assert report["total_margin"] == approx(2.776 * 10_000 * math.sqrt(2 / 3), rel=1e-3)
-    assert (report["total_delta"], report["noise"], report["gate"]) == (15_000, "runs", "passed")
+    assert (report["total_delta"], report["noise"]) == (15_000, "runs")
 
 
 def test_equal_runs_still_have_sampling_error(tmp_path):
-    assert as_json("diff", *runs(tmp_path, [3, 3], [4, 4]), "--fail-above", 0)["gate"] == "passed"
+    proflens("diff", *runs(tmp_path, [3, 3], [4, 4]), "--fail-above", 0, code=4)
+    proflens("diff", *runs(tmp_path, [3, 3], [3, 3]), "--fail-above", 50, code=4)
 
 
 def test_the_gate_measures_growth_against_the_total_before(pair):
-    failed = proflens("diff", *pair, "--fail-above", 27, code=3).stdout
-    assert "Gate failed: 1 function grew" in failed
     assert "the total and 1 function" in proflens("diff", *pair, "--fail-above", 24, code=3).stdout
-    assert "Gate passed" in proflens("diff", *pair, "--fail-above", 30).stdout
-    limited = as_json("diff", *pair[::-1], "--fail-above", 5, "-n", 1, code=3)
-    assert [(row["name"], row["fails_gate"]) for row in limited["rows"]] == [("a", 0), ("old", 1)]
+    assert "as much as 27.47%" in proflens("diff", *pair, "--fail-above", 27, code=4).stdout
+    assert "Gate passed" in proflens("diff", *pair, "--fail-above", 28).stdout
+    limited = as_json("diff", *pair, "--fail-above", 4, "-n", 1, code=3)
+    assert [(row["name"], row["fails_gate"]) for row in limited["rows"]] == [("a", 1), ("new", 1)]
 
 
 def test_work_reveals_a_slower_fixed_time_benchmark(tmp_path):
     flags = runs(tmp_path, [9000, 9000], [9000, 4500]) + ["--fail-above", 5]
-    proflens("diff", *flags)
+    proflens("diff", *flags, code=4)
     report = as_json("diff", *flags, "--before-work", 100, "--after-work", "50,25", code=3)
     assert (report["total_before"], report["total_after"]) == (90, 180)
 
@@ -125,7 +125,7 @@ def test_across_formats_only_shares_compare(pair, tmp_path):
     assert (report["weight"], row["inclusive_delta"]) == ("inclusive", None)
     assert row["inclusive_percent_delta"] == approx(20)
     notes = proflens("diff", pair[0], table).stderr
-    assert "only shares compare" in notes and "by name alone" in notes and "as one sample" in notes
+    assert "only shares compare" in notes and "by name alone" in notes and "is unknown" in notes
     assert "do not compare" in proflens("diff", pair[0], table, "--fail-above", 1, code=1).stderr
     assert as_json("diff", pair[0], table, "--same-unit")["total_delta"] == -9900
 
@@ -136,10 +136,10 @@ def test_listings_that_are_cut_short_say_so():
     assert "top1.txt lists 45.2% of its total" in proflens("cover", "--fleet", *listings).stderr
 
 
-def test_another_checkout_is_a_near_miss(tmp_path):
-    tables = [inclusive_table(tmp_path / s, {("f", f"/{s}/f.c"): 900}) for s in ("base", "head")]
-    assert "try --rewrite /head/=/base/" in proflens("diff", *tables).stderr
-    for flags in (["--rewrite", "/head/=/base/"], ["--ignore-files"]):
+def test_a_renamed_file_is_a_near_miss(tmp_path):
+    tables = [inclusive_table(tmp_path / s, {("f", f"/{s}.c"): 900}) for s in ("base", "head")]
+    assert "try --ignore-files" in proflens("diff", *tables).stderr
+    for flags in (["--rewrite", "/head=/base"], ["--ignore-files"]):
         assert [row["presence"] for row in as_json("diff", *tables, *flags)["rows"]] == ["both"]
 
 
@@ -163,8 +163,8 @@ def test_refusals(pair, flags, code, cause):
 
 
 def test_filtered_weight_does_not_trip_the_gate(tmp_path):
-    before = folded(tmp_path / "before", {"main;work": 5001, "main;idle": 5000})
-    after = folded(tmp_path / "after", {"main;work": 5001, "main;idle": 9000})
+    before = folded(tmp_path / "before", {"main;work": 50_001, "main;idle": 5000})
+    after = folded(tmp_path / "after", {"main;work": 50_001, "main;idle": 9000})
     proflens("diff", before, after, "--fail-above", "2", code=3)
     proflens("diff", before, after, "--fail-above", "2", "--ignore", "idle", code=0)
 
@@ -179,6 +179,7 @@ def test_a_recording_equals_its_conversion_with_inlined_frames(tmp_path):
     recording = record(tmp_path / "perf.data", [tmp_path / "app"])
     proflens("convert", recording, "--to", "pprof", "-o", tmp_path / "app.pb.gz")
     assert "spin" in proflens("top", tmp_path / "app.pb.gz").stdout
-    proflens("diff", recording, tmp_path / "app.pb.gz", "--fail-above", "2", code=0)
+    rows = as_json("diff", recording, tmp_path / "app.pb.gz")["rows"]
+    assert {row["self_delta"] for row in rows} == {0}
     picture = proflens("flame", recording, "--base", tmp_path / "app.pb.gz").stdout
     assert float(re.search(r"([\d.]+)% is on paths that are gone", picture)[1]) < 2

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support import PROFLENS, corpus, proflens, run
+from support.tables import as_json
 
 STACKS = """\
 main;serve;malloc 20
@@ -219,7 +220,7 @@ def test_rules_can_extend_a_shipped_set(save):
 
 def test_a_library_goes_by_its_program(save):
     listing = "samples % image name app name symbol name\n3 75 libc.so.6 db f\n1 25 vmlinux db f\n"
-    rules = save("rules", '[[rule]]\ngroup = "database"\nexact = "db"\n')
+    rules = save("rules", '[[rule]]\ngroup = "database"\non = "name"\nexact = "db"\n')
     assert self_of(table("-", "--rules", rules, input=listing)) == {"database": 3, "other": 1}
 
 
@@ -228,3 +229,62 @@ def test_oprofile_top_refusals(save):
     proflens("oprofile-top", "-x", "file", code=2)
     other = corpus("oprofile/operf-kallsyms.txt")
     assert "cannot add" in proflens("oprofile-top", save("a", LISTING), other, code=1).stderr
+
+
+def shares_in_every_command(profile, rules):
+    by_groups = {
+        x["group"]: x["self_percent"]
+        for x in table(profile, "--rules", rules)
+        if x["kind"] == "group"
+    }
+    rows = as_json("diff", profile, profile, "--groups", rules)["rows"]
+    assert {x["name"]: x["self_percent_after"] for x in rows} == pytest.approx(by_groups)
+    rows = as_json("cover", "--fleet", profile, profile, "--groups", rules)["groups"]
+    assert {x["group"]: x["fleet_percent"] for x in rows} == pytest.approx(by_groups)
+    return by_groups
+
+
+@pytest.mark.parametrize("test", ["exact", "prefix"])
+@pytest.mark.parametrize("form", ["folded", "perf.txt"])
+def test_a_rule_tests_the_function_in_every_input(save, test, form):
+    rules = save("r.toml", f'[[rule]]\ngroup = "mine"\n{test} = "func_a"\n')
+    shares = shares_in_every_command(corpus(f"stacks/funcab-pid-01.{form}"), rules)
+    assert shares["mine"] == pytest.approx(49.12, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "rule, name, file",
+    [
+        ('on = "file"\nprefix = "file:///app/"', "f", "file:///app/a.js"),
+        ('on = "file"\nprefix = "/a/c/"', "f", "/a/b/../c/f.c"),
+        ('on = "file"\nprefix = "../src/"', "f", "../src/f.c"),
+        ('on = "file"\ncontains = "serde-1.0"', "f", "/x/registry/src/i/serde-1.0.3/f.rs"),
+        ('contains = ".cold"', "f.cold", "/f.c"),
+        ('prefix = "JS:*"', "JS:*f /a.js:1:1", ""),
+    ],
+)
+def test_every_command_shows_rules_the_same_names(save, rule, name, file):
+    frames = [{"functionName": name, "url": file}, {"functionName": "g", "url": "/g.c"}]
+    nodes = [{"id": n + 2, "callFrame": frame} for n, frame in enumerate(frames)]
+    root = {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]}
+    times = {"startTime": 0, "endTime": 5, "timeDeltas": [1] * 4}
+    profile = save("p", json.dumps({"nodes": [root, *nodes], "samples": [2, 3, 3, 3], **times}))
+    rules = save("r.toml", f'[[rule]]\ngroup = "mine"\n{rule}\n')
+    assert shares_in_every_command(profile, rules) == {"mine": 25, "other": 75}
+
+
+def test_a_rule_that_matches_nothing_is_reported(save, tmp_path):
+    stacks = save("stacks", STACKS)
+    text = 'extends = "system"\n[[rule]]\ngroup = "a"\nexact = ["main", "absent"]\n'
+    assert "warning" not in proflens("groups", stacks, "--rules", save("r.toml", text)).stderr
+    rules = save("r.toml", text + '[[rule]]\ngroup = "b"\nexact = "sreve"\n')
+    for command in (
+        ["groups", "--rules"],
+        ["oprofile-top", "--rules"],
+        ["diff", stacks, "--groups"],
+        ["cover", "--fleet", stacks, "--groups"],
+        ["flame", "-o", tmp_path / "out.svg", "--groups"],
+        ["html", "-o", tmp_path / "out.html", "--groups"],
+    ):
+        warnings = proflens(*command, rules, stacks).stderr
+        assert "a rule matches no function" in warnings and "line 5 (b)" in warnings

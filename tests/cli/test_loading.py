@@ -64,7 +64,7 @@ def test_listings_of_different_rates_are_added_by_their_events(tmp_path):
 
 def test_short_names_keep_programs_apart(tmp_path):
     rows = [(30, "libc.so", "httpd", "copy"), (10, "libc.so", "java", "copy")]
-    rules = saved(tmp_path, '[[rule]]\ngroup = "web"\nexact = "httpd"\n', "rules.toml")
+    rules = saved(tmp_path, '[[rule]]\ngroup = "web"\non = "name"\nexact = "httpd"\n', "rules.toml")
     path = saved(tmp_path, listing(1000, rows))
     groups = as_json("groups", path, "--rules", rules, "--short-names")
     assert {x["group"]: x["self"] for x in groups if x["kind"] == "group"} == {

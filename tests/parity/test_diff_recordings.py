@@ -29,12 +29,14 @@ def recordings(tmp_path_factory):
     }
 
 
+@pytest.mark.statistical
 def test_the_gate_catches_a_tenth_more_in_the_hot_function(recordings):
     pair = recordings["base"], recordings["hot_slower"]
     report = as_json("diff", *pair, "--fail-above", 3, code=3)
     assert [row["name"] for row in report["rows"] if row["fails_gate"]] == ["hot"]
 
 
+@pytest.mark.statistical
 def test_the_gate_catches_a_program_that_is_twice_as_slow(recordings):
     report = as_json("diff", recordings["short"], recordings["twice"], "--fail-above", 50, code=3)
     assert abs(by("name", report["rows"])["hot"]["self_percent_delta"]) < 15

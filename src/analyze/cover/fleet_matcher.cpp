@@ -45,7 +45,7 @@ class GroupFinder {
 
   uint32_t operator()(const SummaryEntry& entry) {
     if (!rules_) return 0;
-    const auto [known, is_new] = of_file_.try_emplace(by_file_ ? entry.file : StringId{});
+    const auto [known, is_new] = of_file_.try_emplace(by_file_ ? entry.listed_file : StringId{});
     if (is_new || !by_file_) known->second = rules_->group_of(group_subject(summary_, entry));
     return static_cast<uint32_t>(known->second);
   }

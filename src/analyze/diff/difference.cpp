@@ -5,15 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyze/diff/noise.h"
-#include "analyze/diff/run_table.h"
+#include "analyze/diff/gate.h"
+#include "analyze/diff/odd_runs.h"
 #include "model/event_name.h"
+#include "model/short_name.h"
 #include "model/units.h"
 
 namespace proflens {
 namespace {
 
-using RunList = std::vector<const ProfiledRun*>;
+// Lighter functions come and go by chance.
+constexpr double least_renamed_share = 0.005;
+constexpr double most_renamed_gap = 0.25;  // between the two shares, over the old one
 
 // What a measure counts, in words that are equal for measures that compare: times and sizes in any
 // unit, and counts of one event whatever its modifiers.
@@ -66,92 +69,41 @@ void choose_weight(const RunList& runs, Difference& result) {
   }
 }
 
-// Turns the weights of the runs into readings, and those into changes.
-class ChangeMeter {
- public:
-  ChangeMeter(const RunList& runs, const Difference& result)
-      : runs_before_(result.runs_before), absolute_(runs.size()), shares_(runs.size()) {
-    for (const ProfiledRun* run : runs) {
-      const Summary& weights = run->weights;
-      if (weights.total <= 0) throw Error::in_file(weights.file, "it has no weight to compare");
-      const auto unit = find_scaled_unit(weights.measure.unit);
-      const double decimal_scale = std::pow(10.0, weights.measure.decimals);
-      const auto total = static_cast<double>(weights.total);
-      // Listings that count samples may have taken them at different rates.
-      const double rate = static_cast<double>(std::max<int64_t>(weights.period, 1)) /
-                          static_cast<double>(std::max<int64_t>(runs.front()->weights.period, 1));
-      const bool is_counted = run->samples && run->samples->total > 0;
-      scales_.push_back({.factor = (unit && !result.options.same_unit ? unit->factor : 1) * rate /
-                                   decimal_scale / run->work.value_or(1),
-                         .total = total,
-                         .period = is_counted ? total / static_cast<double>(run->samples->total)
-                                              : run->period * decimal_scale});
-    }
+void require_weight(const std::vector<ProfiledRun>& side) {
+  const auto total_of = [](const ProfiledRun& run) { return run.weights.total; };
+  const auto [least, most] = std::ranges::minmax_element(side, {}, total_of);
+  if (total_of(*least) < 0 || total_of(*most) == 0) {
+    throw Error::in_file(least->weights.file, "it has no weight to compare");
   }
+}
 
-  void set(size_t run, Weight weight, Weight samples) {
-    const RunScale& scale = scales_[run];
-    const auto value = static_cast<double>(weight);
-    const double period =
-        samples > 0 ? std::abs(value) / static_cast<double>(samples) : scale.period;
-    const double share = value / scale.total;
-    absolute_[run] = {value * scale.factor, period * scale.factor};
-    // A share's samples are binomial: it cannot vary without the rest.
-    shares_[run] = {share, period / scale.total * std::clamp(1 - share, 0.0, 1.0)};
+// Takes them out of `runs`.
+void leave_out_odd_runs(RunList& runs, Difference& result) {
+  result.odd_runs = find_odd_runs(runs, result.runs_before, result.options.same_unit);
+  for (const OddRun& odd : result.odd_runs) {
+    if (!odd.is_left_out) continue;
+    runs[odd.index] = nullptr;
+    --(odd.is_after ? result.runs_after : result.runs_before);
   }
-
-  WeightChange means() const { return {means_of(absolute_), means_of(shares_)}; }
-  WeightChange change(double alpha) {
-    WeightChange change = means();
-    change.absolute.margin = margin_of(absolute_, alpha);
-    change.share.margin = margin_of(shares_, alpha);
-    return change;
-  }
-
- private:
-  struct RunScale {
-    double factor;
-    double total;
-    double period;  // on average
-  };
-
-  Change means_of(std::span<const Reading> readings) const {
-    return {mean_of(readings.first(runs_before_)), mean_of(readings.subspan(runs_before_))};
-  }
-  double margin_of(std::span<const Reading> readings, double alpha) {
-    return margins_.margin(readings.first(runs_before_), readings.subspan(runs_before_), alpha);
-  }
-
-  size_t runs_before_;
-  std::vector<RunScale> scales_;
-  std::vector<Reading> absolute_;
-  std::vector<Reading> shares_;
-  MarginCalculator margins_;
-};
+  std::erase(runs, nullptr);
+}
 
 // Bonferroni's correction, weighted: of the chance of any false alarm, a third is the total's, a
 // third is divided evenly among the rows and a third by their shares, which favours hot functions.
 void measure_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
   const bool is_self = kind == WeightKind::self;
-  const auto read_row = [&](size_t row) {
-    for (size_t run = 0; run < table.cells.size(); ++run) {
-      const RunCell& cell = table.cells[run][row];
-      meter.set(run, is_self ? cell.self : cell.inclusive,
-                is_self ? cell.self_samples : cell.inclusive_samples);
-    }
-  };
   std::vector<double> sizes;
   double rows = 0;
   double all_sizes = 0;
   for (size_t row = 0; row < table.rows.size(); ++row) {
-    read_row(row);
+    read_row(table, row, kind, meter);
     const Change share = meter.means().share;
     all_sizes += sizes.emplace_back(std::abs(share.before) + std::abs(share.after));
     if (sizes.back() > 0) ++rows;
   }
   for (size_t row = 0; row < table.rows.size(); ++row) {
     if (sizes[row] == 0) continue;
-    read_row(row);
+    read_row(table, row, kind, meter);
     const double portions = 1 + std::floor((rows * sizes[row] / all_sizes) + 1e-9);
     DiffRow& target = table.rows[row];
     (is_self ? target.self : target.inclusive) = meter.change(alpha / 3 * portions / rows);
@@ -180,28 +132,51 @@ void find_near_misses(Difference& result) {
     result.near_misses.push_back(
         {old.name, old.file, row.name, row.file, old.of(result.weight).share.before});
   }
-  std::ranges::stable_sort(result.near_misses, std::greater{}, &NearMiss::share);
 }
 
-void apply_gate(Difference& result) {
-  const double allowed = *result.options.fail_above * result.total.before;
-  const auto fails = [&](const Change& change) {
-    return change.delta() > allowed * (1 + 1e-12) && change.is_significant();
+// A function that is gone, and a new one with nearly its share that has no other explanation.
+void find_renames(Difference& result) {
+  const auto is_explained = [&](const DiffRow& row) {
+    return std::ranges::any_of(result.near_misses, [&](const NearMiss& miss) {
+      return miss.name == row.name || miss.other_name == row.name;
+    });
   };
-  result.total_fails_gate = fails(result.total);
-  for (DiffRow& row : result.rows) row.fails_gate = fails(row.of(result.weight).absolute);
+  const auto share_of = [&](const DiffRow* row) {
+    return std::abs(row->of(result.weight).share.delta());
+  };
+  std::vector<const DiffRow*> vanished;
+  std::vector<const DiffRow*> appeared;
+  for (const DiffRow& row : result.rows) {
+    if (row.presence == Presence::both || share_of(&row) < least_renamed_share ||
+        !result.is_significant(row) || is_stand_in_name(row.name) || is_explained(row)) {
+      continue;
+    }
+    (row.presence == Presence::vanished ? vanished : appeared).push_back(&row);
+  }
+  for (const DiffRow* old : vanished) {
+    const auto gap = [&](const DiffRow* row) {
+      return std::abs(share_of(row) - share_of(old)) / share_of(old);
+    };
+    const auto closest = std::ranges::min_element(appeared, {}, gap);
+    if (closest == appeared.end() || gap(*closest) > most_renamed_gap) continue;
+    result.near_misses.push_back(
+        {old->name, old->file, (*closest)->name, (*closest)->file, share_of(old)});
+    appeared.erase(closest);
+  }
 }
 
 }  // namespace
 
-bool Difference::fails_gate() const {
-  return total_fails_gate || std::ranges::any_of(rows, &DiffRow::fails_gate);
+bool Difference::leaves_out(size_t run) const {
+  return std::ranges::any_of(
+      odd_runs, [&](const OddRun& odd) { return odd.index == run && odd.is_left_out; });
 }
 
 Difference compare_runs(const std::vector<ProfiledRun>& before,
                         const std::vector<ProfiledRun>& after, const DiffOptions& options) {
   RunList runs;
   for (const auto* side : {&before, &after}) {
+    require_weight(*side);
     for (const ProfiledRun& run : *side) runs.push_back(&run);
   }
   Difference result{.options = options,
@@ -210,11 +185,12 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
                     .per_work = runs.front()->work.has_value()};
   choose_weight(runs, result);
   check_units(runs, result);
+  leave_out_odd_runs(runs, result);
 
   const double alpha = 1 - options.confidence;
-  ChangeMeter meter(runs, result);
-  for (size_t run = 0; run < runs.size(); ++run) meter.set(run, runs[run]->weights.total, 0);
-  result.total = meter.change(alpha / 3).absolute;
+  ChangeMeter meter(runs, result.runs_before, options.same_unit);
+  meter.set_totals();
+  result.total = meter.absolute_change(alpha / 3);
   RunTable table = join_runs(runs, options.by);
   if (result.has_self) measure_rows(table, WeightKind::self, alpha, meter);
   if (result.has_inclusive) measure_rows(table, WeightKind::inclusive, alpha, meter);
@@ -223,6 +199,13 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
         "{} of the functions have no source file in some input, and match by name alone",
         table.matched_by_name));
   }
+  if (const auto unknown = std::ranges::count(table.rows, false, &DiffRow::knows_inclusive)) {
+    result.notes.push_back(fmt::format(
+        "{} of the functions have no inclusive weight: a listing has several entries for each, "
+        "and does not say how they overlap",
+        unknown));
+  }
+  if (options.fail_above) result.gate = judge_gate(result, table, meter);
 
   result.rows = std::move(table.rows);
   std::erase_if(result.rows, [](const DiffRow& row) {
@@ -239,7 +222,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
                       std::string_view(row.file), row.line);
   });
   if (options.by == DiffKey::function || options.by == DiffKey::line) find_near_misses(result);
-  if (options.fail_above) apply_gate(result);
+  if (options.by == DiffKey::function) find_renames(result);
+  std::ranges::stable_sort(result.near_misses, std::greater{}, &NearMiss::share);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // What changed between two sets of runs. docs/diff.md defines each figure. Shares are 0 to 1.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct DiffOptions {
   bool same_unit = false;            // whatever the inputs call their units
 };
 
+// Of one run a side whose samples cannot be counted. No change is beyond it.
+inline constexpr double unknown_margin = std::numeric_limits<double>::infinity();
+
 // The means of the two sides' runs.
 struct Change {
   double before = 0;
@@ -28,6 +32,7 @@ struct Change {
   double margin = 0;  // half the width of the confidence interval of delta()
 
   double delta() const { return after - before; }
+  bool has_margin() const { return margin != unknown_margin; }
   bool is_significant() const { return delta() > margin || -delta() > margin; }
 };
 
@@ -46,11 +51,43 @@ struct DiffRow {
   Presence presence = Presence::both;
   WeightChange self;
   WeightChange inclusive;
+  // False where a listing's entries were added up, of which one may have called another.
+  bool knows_inclusive = true;
   bool fails_gate = false;
+  bool has_moved = false;  // it grew enough to fail, but the others shrank by as much
 
+  bool knows(WeightKind kind) const { return kind == WeightKind::self || knows_inclusive; }
   const WeightChange& of(WeightKind kind) const {
     return kind == WeightKind::self ? self : inclusive;
   }
+};
+
+enum class RunFault : uint8_t { high, low, cut_short, lost_symbols };
+
+struct OddRun {
+  size_t index = 0;  // among the runs before, and then those after
+  std::string file;
+  bool is_after = false;
+  RunFault fault = RunFault::high;
+  double figure = 0;         // its total over its side's median, or its share without a name
+  bool is_left_out = false;  // else its side has no better runs
+};
+
+enum class Verdict : uint8_t { passed, failed, cannot_tell };
+enum class Doubt : uint8_t {
+  cut_short,
+  lost_symbols,
+  unequal_work,
+  high_run,
+  unknown_noise,
+  too_noisy,
+};
+
+struct Gate {
+  Verdict verdict = Verdict::cannot_tell;
+  bool total_fails = false;
+  double ceiling = 0;          // the most that the total may have grown by
+  std::optional<Doubt> doubt;  // why it cannot tell
 };
 
 struct Difference {
@@ -58,7 +95,7 @@ struct Difference {
   WeightKind weight = WeightKind::self;
   bool has_self = false;
   bool has_inclusive = false;
-  size_t runs_before = 0;
+  size_t runs_before = 0;  // without those that are left out
   size_t runs_after = 0;
   // False when the sides count different things, so that only shares compare.
   bool has_absolute = false;
@@ -66,7 +103,8 @@ struct Difference {
   bool per_work = false;  // they were divided by amounts of work
 
   Change total;
-  bool total_fails_gate = false;
+  std::optional<Gate> gate;
+  std::vector<OddRun> odd_runs;
   std::vector<DiffRow> rows;          // largest change first
   std::vector<NearMiss> near_misses;  // heaviest first; the vanished function, then the new one
   std::vector<std::string> notes;     // what was assumed
@@ -76,7 +114,10 @@ struct Difference {
   const Change& judged(const DiffRow& row) const {
     return has_absolute ? row.of(weight).absolute : row.of(weight).share;
   }
-  bool fails_gate() const;
+  bool is_significant(const DiffRow& row) const {
+    return row.knows(weight) && judged(row).is_significant();
+  }
+  bool leaves_out(size_t run) const;
 };
 
 // Each side has at least one run.

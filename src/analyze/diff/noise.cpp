@@ -7,7 +7,6 @@
 #include <cmath>
 
 namespace proflens {
-namespace {
 
 struct SideMoments {
   double runs = 0;
@@ -15,6 +14,8 @@ struct SideMoments {
   double squares = 0;  // of the runs' deviations from the mean
   double step = 0;     // what one sample adds to the mean
 };
+
+namespace {
 
 SideMoments moments_of(std::span<const Reading> readings) {
   SideMoments side{.runs = static_cast<double>(readings.size()), .mean = mean_of(readings)};
@@ -61,13 +62,32 @@ double MarginCalculator::margin(std::span<const Reading> before, std::span<const
                                 double alpha) {
   const SideMoments a = moments_of(before);
   const SideMoments b = moments_of(after);
-  double margin = critical_value(0, alpha) * std::sqrt(sampling_variance(a, b));
-  if (a.squares + b.squares == 0) return margin;
+  return std::max(sampling_margin(a, b, alpha), spread_margin(a, b, alpha));
+}
+
+double MarginCalculator::upper_margin(std::span<const Reading> before,
+                                      std::span<const Reading> after, double alpha) {
+  const SideMoments a = moments_of(before);
+  const SideMoments b = moments_of(after);
+  // A spread on both sides has the sampling error in it, which for a timer's total is far below
+  // Poisson's. It only cannot show less than a sample.
+  const bool both_vary = a.squares > 0 && b.squares > 0;
+  const double least =
+      both_vary ? std::max(a.step * a.runs, b.step * b.runs) : sampling_margin(a, b, 2 * alpha);
+  return std::max(least, spread_margin(a, b, 2 * alpha));
+}
+
+double MarginCalculator::sampling_margin(const SideMoments& a, const SideMoments& b, double alpha) {
+  return critical_value(0, alpha) * std::sqrt(sampling_variance(a, b));
+}
+
+double MarginCalculator::spread_margin(const SideMoments& a, const SideMoments& b, double alpha) {
+  if (a.squares + b.squares == 0) return 0;
 
   // Student's interval is exact for unchanged runs, and Welch's allows for unequal spreads.
   const double freedom = a.runs + b.runs - 2;
   const double pooled = (a.squares + b.squares) / freedom * ((1 / a.runs) + (1 / b.runs));
-  margin = std::max(margin, critical_value(freedom, alpha) * std::sqrt(pooled));
+  const double margin = critical_value(freedom, alpha) * std::sqrt(pooled);
   if (a.runs < 2 || b.runs < 2) return margin;
   const double from_a = a.squares / (a.runs - 1) / a.runs;
   const double from_b = b.squares / (b.runs - 1) / b.runs;

@@ -11,17 +11,25 @@ namespace proflens {
 struct Reading {
   double value;
   // What one sample adds to it. Counts of samples are Poisson, so its variance is value x step.
+  // 0 if that is unknown.
   double step;
 };
 
 double mean_of(std::span<const Reading> readings);
 
+struct SideMoments;
+
 class MarginCalculator {
  public:
   // Half the width of an interval that misses the true difference with a chance of `alpha`.
   double margin(std::span<const Reading> before, std::span<const Reading> after, double alpha);
+  // What the true difference exceeds the measured one by with a chance of only `alpha`.
+  double upper_margin(std::span<const Reading> before, std::span<const Reading> after,
+                      double alpha);
 
  private:
+  double sampling_margin(const SideMoments& a, const SideMoments& b, double alpha);
+  double spread_margin(const SideMoments& a, const SideMoments& b, double alpha);
   // Two-sided; 0 degrees of freedom stand for the normal distribution.
   double critical_value(double freedom, double alpha);
 

@@ -1,20 +1,17 @@
 #include "analyze/diff/reduce.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "analyze/diff/sample_period.h"
 #include "analyze/groups.h"
 #include "analyze/match/compared_summary.h"
 #include "analyze/match/short_listing.h"
+#include "model/frame_weights.h"
+#include "model/short_name.h"
 
 namespace proflens {
 namespace {
-
-// Counts of samples hardly ever share so large a factor.
-constexpr Weight suspicious_common_factor = 1000;
 
 Summary summary_of_groups(const GroupWeights& weights, const GroupRules& rules) {
   Summary summary{.file = weights.file,
@@ -42,14 +39,9 @@ Summary summary_of_modules(const Summary& listing) {
   return summary;
 }
 
-Summary summary_by_key(const Profile& profile, const RunReduction& how) {
-  if (how.groups)
-    return summary_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
-  if (how.by == DiffKey::module)
-    return summarize_to_compare(profile, Granularity::module, false, how.jobs);
-  return summarize_to_compare(profile,
-                              how.by == DiffKey::line ? Granularity::line : Granularity::function,
-                              false, how.jobs);
+Granularity granularity_of(DiffKey by) {
+  if (by == DiffKey::module) return Granularity::module;
+  return by == DiffKey::line ? Granularity::line : Granularity::function;
 }
 
 Summary summary_by_key(Summary listing, const RunReduction& how) {
@@ -60,6 +52,7 @@ Summary summary_by_key(Summary listing, const RunReduction& how) {
   Summary reduced = how.groups ? summary_of_groups(weigh_groups(listing, *how.groups), *how.groups)
                                : summary_of_modules(listing);
   reduced.period = listing.period;
+  reduced.is_cut_short = listing.is_cut_short;
   return reduced;
 }
 
@@ -76,37 +69,38 @@ void check_run_has_key(const Summary& summary, DiffKey by) {
   }
 }
 
-// For an input that states neither counts of samples nor a period. Says what it assumed.
-double assume_period(const Summary& summary, Diagnostics& diagnostics) {
-  if (summary.period > 1) return 1;
-  uint64_t factor = 0;
-  for (const SummaryEntry& entry : summary.entries) {
-    for (const Weight weight : {entry.self, entry.inclusive}) {
-      const auto bits = static_cast<uint64_t>(weight);
-      factor = std::gcd(factor, weight < 0 ? 0 - bits : bits);
-    }
+double period_without_counts(const Profile& profile, const RunReduction& how,
+                             Diagnostics& diagnostics) {
+  if (how.period) return *how.period;
+  const Origin& origin = profile.origin;
+  const Measure measure = shown_measure(profile);
+  if (!whole_sample_measure(profile) && origin.period > 0 &&
+      origin.period_measure.unit == measure.unit) {
+    return static_cast<double>(origin.period);
   }
-  const Measure& measure = summary.measure;
-  const double step = static_cast<double>(factor) / std::pow(10.0, measure.decimals);
-  if (measure.unit != "count" && factor > 0) {
-    diagnostics.note(fmt::format(
-        "{} has no counts of samples; taking {} {}, which divides all its weights, as one sample "
-        "(set with --period)",
-        summary.file, step, measure.unit));
-    return step;
+  return infer_period(origin.file, measure, weigh_stacks(profile), diagnostics);
+}
+
+double period_without_counts(const Summary& listing, const RunReduction& how,
+                             Diagnostics& diagnostics) {
+  if (how.period) return *how.period;
+  if (listing.period > 1) return 1;
+  std::vector<Weight> weights;
+  for (const SummaryEntry& entry : listing.entries) {
+    weights.push_back(listing.has_self ? entry.self : entry.inclusive);
   }
-  if (step >= suspicious_common_factor && factor < static_cast<uint64_t>(summary.total)) {
-    diagnostics.warn(fmt::format(
-        "{}: taking each count as one sample, but all are multiples of {}; if that is the period, "
-        "give --period {}, or the sampling error is far too small",
-        summary.file, step, step));
-  } else if (measure.name != "samples") {
-    diagnostics.warn(fmt::format(
-        "{} has no counts of samples; taking each count as one sample, which makes the sampling "
-        "error far too small if a sample stands for many events (set with --period)",
-        summary.file));
+  return infer_period(listing.file, listing.measure, weights, diagnostics);
+}
+
+RunNames names_of(const Summary& functions) {
+  RunNames names;
+  for (const SummaryEntry& entry : functions.entries) {
+    if (entry.self <= 0 || functions.total <= 0) continue;
+    const std::string_view name = functions.strings[entry.name];
+    (is_stand_in_name(name) ? names.unnamed : names.named[Hash{}(name)]) +=
+        static_cast<double>(entry.self) / static_cast<double>(functions.total);
   }
-  return 1;
+  return names;
 }
 
 }  // namespace
@@ -114,31 +108,47 @@ double assume_period(const Summary& summary, Diagnostics& diagnostics) {
 ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& diagnostics) {
   // What a filter removed must not trip the gate through the total.
   for (Event& event : profile.events) event.filtered_out.clear();
-  ProfiledRun run{.weights = summary_by_key(profile, how)};
-  check_run_has_key(run.weights, how.by);
+  const KeyedFrames frames(profile, how.keys, granularity_of(how.by));
+  const auto summarize_rows = [&] {
+    if (!how.groups) return frames.summarize(false, how.jobs);
+    return summary_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
+  };
   const Origin& origin = profile.origin;
-  const auto samples = whole_sample_measure(profile);
-  if (samples && *samples != profile.measure) {
-    profile.measure = *samples;
-    run.samples = summary_by_key(profile, how);
-  } else if (samples && profile.measures.size() > 1) {
-    run.period = 1;
-  } else if (how.period) {
-    run.period = *how.period;
-  } else if (!samples && origin.period > 0 &&
-             origin.period_measure.unit == run.weights.measure.unit) {
-    run.period = static_cast<double>(origin.period);
-  } else {
-    run.period = assume_period(run.weights, diagnostics);
+  ProfiledRun run{.weights = summarize_rows()};
+  run.weights.is_cut_short = origin.is_cut_short;
+  check_run_has_key(run.weights, how.by);
+  if (how.by == DiffKey::function && origin.has_stacks) {
+    run.namesakes = frames.weigh_namesakes(how.jobs);
   }
+  if (how.by != DiffKey::module) {
+    run.names = how.groups ? names_of(frames.summarize(false, how.jobs)) : names_of(run.weights);
+  }
+
+  const auto samples = whole_sample_measure(profile);
+  if (samples && run.weights.measure.name == scaled_samples_name) {
+    // Before the store scaled them, its weights were all that it had.
+    profile.measure = *samples;
+    const auto unscaled = static_cast<double>(std::max<Weight>(profile.total(*samples), 1));
+    const double scale = static_cast<double>(run.weights.total) / unscaled /
+                         std::pow(10.0, run.weights.measure.decimals);
+    run.period = scale * period_without_counts(profile, how, diagnostics);
+  } else if (samples && *samples != profile.measure) {
+    profile.measure = *samples;
+    run.samples = summarize_rows();
+  } else if (!samples || profile.measures.size() == 1) {
+    run.period = period_without_counts(profile, how, diagnostics);
+  }
+  run.weights.measure.name = std::string(unscaled_name(run.weights.measure));
   return run;
 }
 
 ProfiledRun reduce_run(Summary listing, const RunReduction& how, Diagnostics& diagnostics) {
   note_short_listing(listing, "a function that it leaves out counts as 0", diagnostics);
-  ProfiledRun run{.weights = summary_by_key(std::move(listing), how)};
+  apply_key_rules(listing, how.keys);
+  ProfiledRun run{.period = period_without_counts(listing, how, diagnostics)};
+  if (how.by != DiffKey::module) run.names = names_of(listing);
+  run.weights = summary_by_key(std::move(listing), how);
   check_run_has_key(run.weights, how.by);
-  run.period = how.period ? *how.period : assume_period(run.weights, diagnostics);
   return run;
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "analyze/match/compared_summary.h"
+
 namespace proflens {
 namespace {
 
 class RunJoiner {
  public:
-  RunJoiner(const std::vector<const ProfiledRun*>& runs, DiffKey by) : by_(by) {
+  RunJoiner(const RunList& runs, DiffKey by) : by_(by) {
     for (const ProfiledRun* run : runs) {
       for (const SummaryEntry& entry : run->weights.entries) {
         if (entry.file != StringId{} || by == DiffKey::line) continue;
@@ -18,8 +20,8 @@ class RunJoiner {
 
   void add(const ProfiledRun& run) {
     table_.cells.emplace_back();
-    add_column(run.weights, &RunCell::self, &RunCell::inclusive);
-    if (run.samples) add_column(*run.samples, &RunCell::self_samples, &RunCell::inclusive_samples);
+    if (run.samples) add_samples(*run.samples);
+    add_weights(run);
   }
 
   RunTable finish() && {
@@ -46,20 +48,45 @@ class RunJoiner {
     return known->second;
   }
 
-  void add_column(const Summary& summary, Weight RunCell::* self, Weight RunCell::* inclusive) {
+  RunCell& cell_at(size_t row) {
     std::vector<RunCell>& cells = table_.cells.back();
-    for (const SummaryEntry& entry : summary.entries) {
+    if (row >= cells.size()) cells.resize(row + 1);
+    return cells[row];
+  }
+
+  void add_samples(const Summary& samples) {
+    for (const SummaryEntry& entry : samples.entries) {
+      RunCell& cell = cell_at(row_of(samples, entry));
+      add_weight(cell.self_samples, entry.self);
+      // Of namesakes, the least that they can have, which errs towards a wide margin.
+      cell.inclusive_samples =
+          std::max({cell.inclusive_samples, entry.inclusive, cell.self_samples});
+    }
+  }
+
+  void add_weights(const ProfiledRun& run) {
+    std::vector<const SummaryEntry*> first_of_row;
+    for (const SummaryEntry& entry : run.weights.entries) {
       if (entry.self == 0 && entry.inclusive == 0) continue;
-      const size_t row = row_of(summary, entry);
-      if (row >= cells.size()) cells.resize(row + 1);
-      const bool is_merged = cells[row].*inclusive != 0;
-      add_weight(cells[row].*self, entry.self);
-      add_weight(cells[row].*inclusive, entry.inclusive);
-      // Namesakes that call each other count twice.
-      if (is_merged) {
-        cells[row].*inclusive =
-            std::min(cells[row].*inclusive, std::max(summary.total, entry.inclusive));
+      const size_t row = row_of(run.weights, entry);
+      if (row >= first_of_row.size()) first_of_row.resize(row + 1);
+      RunCell& cell = cell_at(row);
+      SummaryEntry sum = entry;
+      if (first_of_row[row] == nullptr) {
+        first_of_row[row] = &entry;
+      } else {
+        sum = *first_of_row[row];
+        sum.self = cell.self;
+        sum.inclusive = cell.inclusive;
+        const bool is_exact = add_listed_entry(sum, entry, run.weights.total);
+        if (const auto weighed = run.namesakes.find(entry.name); weighed != run.namesakes.end()) {
+          sum.inclusive = weighed->second;
+        } else if (!is_exact) {
+          table_.rows[row].knows_inclusive = false;
+        }
       }
+      cell.self = sum.self;
+      cell.inclusive = sum.inclusive;
     }
   }
 
@@ -73,10 +100,18 @@ class RunJoiner {
 
 }  // namespace
 
-RunTable join_runs(const std::vector<const ProfiledRun*>& runs, DiffKey by) {
+RunTable join_runs(const RunList& runs, DiffKey by) {
   RunJoiner joiner(runs, by);
   for (const ProfiledRun* run : runs) joiner.add(*run);
   return std::move(joiner).finish();
+}
+
+void read_row(const RunTable& table, size_t row, WeightKind kind, ChangeMeter& meter) {
+  for (size_t run = 0; run < table.cells.size(); ++run) {
+    const RunCell& cell = table.cells[run][row];
+    meter.set(run, cell.of(kind),
+              kind == WeightKind::self ? cell.self_samples : cell.inclusive_samples);
+  }
 }
 
 }  // namespace proflens

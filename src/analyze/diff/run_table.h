@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analyze/diff/difference.h"
+#include "analyze/diff/change_meter.h"
 
 namespace proflens {
 
@@ -12,6 +12,8 @@ struct RunCell {
   Weight inclusive = 0;
   Weight self_samples = 0;
   Weight inclusive_samples = 0;
+
+  Weight of(WeightKind kind) const { return kind == WeightKind::self ? self : inclusive; }
 };
 
 // The runs' entries, joined by their keys.
@@ -21,6 +23,9 @@ struct RunTable {
   size_t matched_by_name = 0;               // rows that have a file in some runs only
 };
 
-RunTable join_runs(const std::vector<const ProfiledRun*>& runs, DiffKey by);
+RunTable join_runs(const RunList& runs, DiffKey by);
+
+// Gives the meter one row's weights in all runs.
+void read_row(const RunTable& table, size_t row, WeightKind kind, ChangeMeter& meter);
 
 }  // namespace proflens

@@ -1,6 +1,9 @@
 #include "analyze/match/key_rules.h"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
+
+#include <optional>
 
 #include "base/text.h"
 #include "model/source_path.h"
@@ -87,29 +90,40 @@ void drop_chromeos_board(std::string& path) {
   if (contains(path, "/out_")) RE2::Replace(&path, chrome_output, "/src/out_BOARD/");
 }
 
-// Turns the ids of a pool's names and files into those of their keys.
-class KeyInterner {
- public:
-  KeyInterner(StringPool& strings, const KeyRules& rules)
-      : strings_(strings), rules_(rules), files_(strings.size(), no_id<StringId>) {}
-
-  StringId name(StringId name, StringId file) {
-    const std::string key = key_name(strings_[name], strings_[file], rules_);
-    return key == strings_[name] ? name : strings_.intern(key);
+// A JIT compiler's tiers of one function, and the numbers that a JVM gives a lambda's class.
+void drop_jit_marks(std::string& name) {
+  static const RE2 tier(
+      R"((?:_\[[ji01]\]|\[(?:QuickJitted|MinOptJitted|PreJIT|ReadyToRun|(?:Optimized|Instrumented|Tier)\w*)\])$)");
+  static const RE2 lambda(R"(\$\$Lambda(?:\$\d+)?[/.](?:0x[0-9a-f]+|\d+))");
+  if (name.ends_with(']') && (contains(name, ")[") || contains(name, "_["))) {
+    RE2::Replace(&name, tier, "");
   }
-  StringId file(StringId file) {
-    StringId& key = files_[file];
-    if (key == no_id<StringId>) key = strings_.intern(key_file(strings_[file], rules_));
-    return key;
-  }
+  if (contains(name, "$$Lambda")) RE2::GlobalReplace(&name, lambda, "$$Lambda");
+}
 
- private:
-  StringPool& strings_;
-  const KeyRules& rules_;
-  IdVector<StringId, StringId> files_;
+// V8's perf maps have a function's tier and place in its name: "JS:*parse /lib/a.js:3:14".
+struct V8Name {
+  std::string name;
+  std::string file;
 };
 
-}  // namespace
+std::optional<V8Name> parse_v8_name(std::string_view text) {
+  static const RE2 form(
+      R"((?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):(?:[~^+*]'?)?)"
+      R"((.*?)(?: ((?:[a-z]+:|/).*?|\S+):(\d+)(?::\d+)?)?(?:_\[j\])?)");
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos || text.substr(colon).starts_with("::")) return std::nullopt;
+  V8Name parts;
+  std::string line;
+  if (!RE2::FullMatch({text.data(), text.size()}, form, &parts.name, &parts.file, &line)) {
+    return std::nullopt;
+  }
+  if (parts.name.empty() && !parts.file.empty()) {
+    parts.name = fmt::format("(anonymous {}:{})", base_name(parts.file), line);
+  }
+  parts.name.insert(0, "JS:");
+  return parts;
+}
 
 std::string key_name(std::string_view name, std::string_view file, const KeyRules& rules) {
   static const RE2 crate_hash(R"(\[[0-9a-f]{8,16}\]::)");
@@ -117,10 +131,17 @@ std::string key_name(std::string_view name, std::string_view file, const KeyRule
   // Go has no clones, and a function there may well be called main.cold.
   if (!without_inline_mark(file).ends_with(".go")) name = without_clone_suffixes(name);
   std::string key(without_rust_hash(name));
+  drop_jit_marks(key);
   if (contains(key, "]::")) RE2::GlobalReplace(&key, crate_hash, "::");
   for (size_t at = key.find("; "); at != std::string::npos; at = key.find("; ", at)) key[at] = ',';
-  for (const Rewrite& rewrite : rules.rewrites) apply_rewrite(key, rewrite);
-  return key;
+  return rewritten(std::move(key), rules);
+}
+
+}  // namespace
+
+std::string rewritten(std::string text, const KeyRules& rules) {
+  for (const Rewrite& rewrite : rules.rewrites) apply_rewrite(text, rewrite);
+  return text;
 }
 
 std::string key_file(std::string_view file, const KeyRules& rules) {
@@ -129,25 +150,43 @@ std::string key_file(std::string_view file, const KeyRules& rules) {
   if (key.ends_with(".rs")) drop_rust_versions(key);
   if (rules.chromeos_boards) drop_chromeos_board(key);
   if (rules.rewrites.empty()) return key;
-  for (const Rewrite& rewrite : rules.rewrites) apply_rewrite(key, rewrite);
-  return resolve_source_path(key);
+  return resolve_source_path(rewritten(std::move(key), rules));
+}
+
+void KeyInterner::apply(StringId& name, StringId& file) {
+  std::string key;
+  if (const auto v8 = parse_v8_name(strings_[name])) {
+    key = rewritten(v8->name, rules_);
+    if (!v8->file.empty()) file = strings_.intern(v8->file);
+  } else {
+    key = key_name(strings_[name], strings_[file], rules_);
+  }
+  if (key != strings_[name]) name = strings_.intern(key);
+  file = file_key(file);
+}
+
+void KeyInterner::apply(SummaryEntry& entry) {
+  entry.listed_name = entry.name;
+  entry.listed_file = entry.file;
+  apply(entry.name, entry.file);
+}
+
+StringId KeyInterner::file_key(StringId file) {
+  if (index_of(file) >= files_.size()) files_.resize(strings_.size(), no_id<StringId>);
+  StringId& key = files_[file];
+  if (key == no_id<StringId>) key = strings_.intern(key_file(strings_[file], rules_));
+  return key;
 }
 
 void apply_key_rules(Profile& profile, const KeyRules& rules) {
   KeyInterner keys(profile.strings, rules);
-  for (Function& function : profile.functions) {
-    function.name = keys.name(function.name, function.file);
-    function.file = keys.file(function.file);
-  }
-  for (Frame& frame : profile.frames) frame.file = keys.file(frame.file);
+  for (Function& function : profile.functions) keys.apply(function.name, function.file);
+  for (Frame& frame : profile.frames) frame.file = keys.file_key(frame.file);
 }
 
 void apply_key_rules(Summary& summary, const KeyRules& rules) {
   KeyInterner keys(summary.strings, rules);
-  for (SummaryEntry& entry : summary.entries) {
-    entry.name = keys.name(entry.name, entry.file);
-    entry.file = keys.file(entry.file);
-  }
+  for (SummaryEntry& entry : summary.entries) keys.apply(entry);
 }
 
 }  // namespace proflens

@@ -21,11 +21,26 @@ struct KeyRules {
   bool ignore_files = false;
 };
 
-std::string key_name(std::string_view name, std::string_view file, const KeyRules& rules);
+// With the rewrites alone applied.
+std::string rewritten(std::string text, const KeyRules& rules);
 std::string key_file(std::string_view file, const KeyRules& rules);
 
+// Turns the ids of a pool's names and files into those of their keys.
+class KeyInterner {
+ public:
+  KeyInterner(StringPool& strings, const KeyRules& rules) : strings_(strings), rules_(rules) {}
+
+  void apply(StringId& name, StringId& file);
+  void apply(SummaryEntry& entry);
+  StringId file_key(StringId file);
+
+ private:
+  StringPool& strings_;
+  const KeyRules& rules_;
+  IdVector<StringId, StringId> files_;
+};
+
 // Replaces names and files by their keys, without merging the functions that become equal.
-// Doing so before summarizing counts a function once in a stack that also holds its clone.
 void apply_key_rules(Profile& profile, const KeyRules& rules);
 void apply_key_rules(Summary& summary, const KeyRules& rules);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyze/match/compared_summary.h"
+
 namespace proflens {
 
 KeyedSummary::KeyedSummary(Summary summary) : summary_(std::move(summary)) {
@@ -21,9 +23,7 @@ KeyedSummary::KeyedSummary(Summary summary) : summary_(std::move(summary)) {
       ++count;
       continue;
     }
-    add_weight(entries[id].self, entry.self);
-    add_weight(entries[id].inclusive, entry.inclusive);
-    entries[id].stated_fraction += entry.stated_fraction;
+    if (!add_listed_entry(entries[id], entry, summary_.total)) has_least_weights_ = true;
   }
   entries.resize(count);
   for (SummaryCall& call : summary_.calls) {

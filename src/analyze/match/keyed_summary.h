@@ -24,6 +24,8 @@ class KeyedSummary {
   const Summary& summary() const { return summary_; }
   const FunctionIndex& index() const { return index_; }
   bool has_files() const { return has_files_; }
+  // Whether some inclusive weight is only the least that it can be: see add_listed_entry().
+  bool has_least_weights() const { return has_least_weights_; }
   std::string_view name(EntryId id) const { return summary_.strings[summary_.entries[id].name]; }
   std::string_view file(EntryId id) const { return summary_.strings[summary_.entries[id].file]; }
   // False for a function that a listing names only as a caller or callee.
@@ -49,6 +51,7 @@ class KeyedSummary {
   Summary summary_;
   FunctionIndex index_;
   bool has_files_ = false;
+  bool has_least_weights_ = false;
 };
 
 }  // namespace proflens

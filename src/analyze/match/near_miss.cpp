@@ -13,7 +13,8 @@ namespace {
 constexpr size_t most_near_namesakes = 64;
 constexpr double near_miss_share_to_warn_of = 0.01;
 
-// The length of the whole path components that end both paths.
+}  // namespace
+
 size_t common_path_tail(std::string_view a, std::string_view b) {
   size_t size = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
   const auto starts_component = [&](std::string_view path) {
@@ -23,9 +24,10 @@ size_t common_path_tail(std::string_view a, std::string_view b) {
   return size;
 }
 
-}  // namespace
+bool NearMiss::is_rename() const { return short_name(name) != short_name(other_name); }
 
 std::string NearMiss::remedy() const {
+  if (is_rename()) return fmt::format("--rewrite {}={}", other_name, name);
   std::string flags = name == other_name ? "" : "--short-names";
   if (file == other_file || file.empty() || other_file.empty()) return flags;
   if (!flags.empty()) flags += ' ';
@@ -55,11 +57,12 @@ std::optional<size_t> NearMissIndex::closest(std::string_view name, std::string_
 
 void warn_of_near_misses(const std::vector<NearMiss>& misses, double share, std::string_view whose,
                          Diagnostics& diagnostics) {
-  if (misses.empty() || share < near_miss_share_to_warn_of) return;
+  const auto first = std::ranges::find(misses, false, &NearMiss::is_rename);
+  if (first == misses.end() || share < near_miss_share_to_warn_of) return;
   diagnostics.warn(fmt::format(
       "{:.1f}% of {} is in functions that match but for their paths or template arguments, such "
       "as {}; try {}",
-      100 * share, whose, printable(misses.front().name), printable(misses.front().remedy())));
+      100 * share, whose, printable(first->name), printable(first->remedy())));
 }
 
 }  // namespace proflens

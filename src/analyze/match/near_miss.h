@@ -18,9 +18,14 @@ struct NearMiss {
   std::string other_file;
   double share = 0;  // 0 to 1, of the first one's side
 
+  // Whether the names differ in more than template arguments and parameters.
+  bool is_rename() const;
   // The flags that would make them match.
   std::string remedy() const;
 };
+
+// The length of the whole path components that end both paths.
+size_t common_path_tail(std::string_view a, std::string_view b);
 
 // Finds functions by their names without template arguments and parameters, whatever their files.
 class NearMissIndex {

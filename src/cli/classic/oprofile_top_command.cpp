@@ -22,7 +22,8 @@ int run_oprofile_top(CommandLine& line, Console& console) {
 
   const GroupRules rules = read_group_rules(rules_name);
   Loader loader(load, console.diagnostics);
-  const std::vector<GroupWeights> inputs = load_group_weights(paths, rules, false, loader);
+  const std::vector<GroupWeights> inputs =
+      load_group_weights(paths, rules, false, loader, console.diagnostics);
   const CategoryTotals totals = add_categories(inputs, rules, without_idle ? "idle" : "");
   // Bare lines, as scripts around the original expect them.
   std::string unmatched;

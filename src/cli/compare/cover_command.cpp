@@ -141,6 +141,12 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
   if (!coverage.fleet_has_files && request.match.groups && request.match.groups->needs_files()) {
     diagnostics.warn("the groups go by source file, and the fleet's functions have none");
   }
+  if (request.match.groups) request.match.groups->warn_of_unused(diagnostics);
+  if (matcher.fleet().has_least_weights()) {
+    diagnostics.note(coverage.fleet_file +
+                     ": a function with several entries, which may overlap, has the inclusive "
+                     "weight of the largest");
+  }
   warn_of_near_misses(coverage.near_misses, coverage.near_miss_share, "the fleet's weight",
                       diagnostics);
   if (coverage.all.whole.common == 0) {
@@ -170,7 +176,10 @@ int run_cover(CommandLine& line, Console& console) {
   check_cover_request(request);
   refuse_to_replace({request.inputs.fleet, request.inputs.pairs, request.costs}, request.html);
   refuse_to_replace(request.inputs.benchmarks, request.html);
-  if (!request.groups.empty()) request.match.groups = read_group_rules(request.groups);
+  if (!request.groups.empty()) {
+    request.match.groups = read_group_rules(request.groups);
+    request.match.groups->set_rewrites(request.inputs.keys);
+  }
 
   const FleetMatcher matcher = load_cover_fleet(request.inputs, request.match, console.diagnostics);
   auto benchmarks = load_cover_benchmarks(request.inputs, matcher, console.diagnostics);

@@ -38,9 +38,11 @@ struct CoverLoad {
 Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad& how,
                        Diagnostics& diagnostics) {
   ProfileOrSummary data = loader.load(path, how.needs);
-  std::visit([&](auto& loaded) { apply_key_rules(loaded, how.keys); }, data);
   const auto* profile = std::get_if<Profile>(&data);
-  if (profile == nullptr) return std::get<Summary>(std::move(data));
+  if (profile == nullptr) {
+    apply_key_rules(std::get<Summary>(data), how.keys);
+    return std::get<Summary>(std::move(data));
+  }
   if (profile->total(profile->measure) == 0) {
     throw Error::in_file(profile->origin.file, "it has no weight to compare");
   }
@@ -53,8 +55,8 @@ Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad&
           profile->origin.file, samples));
     }
   }
-  return summarize_to_compare(*profile, Granularity::function, how.with_calls,
-                              loader.options().jobs);
+  return KeyedFrames(*profile, how.keys, Granularity::function)
+      .summarize(how.with_calls, loader.options().jobs);
 }
 
 struct BenchmarkFiles {

@@ -9,11 +9,13 @@
 #include "cli/store_flags.h"
 #include "load/store/marker.h"
 #include "write/diff_report.h"
+#include "write/diff_verdict.h"
 
 namespace proflens {
 namespace {
 
 constexpr int exit_failed_gate = 3;
+constexpr int exit_cannot_tell = 4;
 constexpr size_t diff_rows_for_reading = 30;
 constexpr double largest_gate_percent = 1e6;
 
@@ -70,7 +72,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
       [&](const std::string& text) {
         options.fail_above = parse_share(text, largest_gate_percent);
       },
-      "Exit 3 if the total or a row grows significantly by more than this much of the total");
+      "Exit 3 on growth by more than this much of the total, 4 if that cannot be ruled out");
   line.option(
       "--confidence", "PERCENT",
       [&](const std::string& text) { options.confidence = parse_share(text); },
@@ -90,7 +92,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
   line.option("-n,--limit", "N", request.limit,
               "Rows to show; 0 for all (default: 30, and all in CSV and JSON)");
   add_html_flag(line, request.html, "Also write a page with a differential flame graph");
-  add_match_flags(line, request.inputs.keys);
+  add_match_flags(line, request.inputs.reduction.keys);
   add_load_flags(line, request.inputs.load);
 }
 
@@ -136,14 +138,32 @@ void check_diff_request(DiffRequest& request) {
 void tell_diff_assumptions(const Difference& difference, const DiffRequest& request,
                            Diagnostics& diagnostics) {
   for (const std::string& note : difference.notes) diagnostics.note(note);
+  if (const auto& groups = request.inputs.reduction.groups) groups->warn_of_unused(diagnostics);
   double missed = 0;
-  for (const NearMiss& miss : difference.near_misses) missed += miss.share;
+  for (const NearMiss& miss : difference.near_misses) missed += miss.is_rename() ? 0 : miss.share;
   warn_of_near_misses(difference.near_misses, missed, "the weight before", diagnostics);
   if (request.format <= DiffFormat::markdown) return;
-  if (!difference.has_spread()) {
+  if (!difference.has_spread() && difference.total.has_margin()) {
     diagnostics.note("with one run a side, margins are sampling error: a lower bound on noise");
   }
-  if (difference.fails_gate()) diagnostics.note(gate_verdict(difference));
+  for (const std::string& remark : diff_remarks(difference, printable)) diagnostics.note(remark);
+  if (difference.gate && difference.gate->verdict != Verdict::passed) {
+    diagnostics.note(gate_verdict(difference));
+  }
+}
+
+// `first` is the side's first run among all.
+void drop_runs_left_out(LoadedSide& side, size_t first, const Difference& difference) {
+  for (auto run = std::ssize(side.runs); run-- > 0;) {
+    if (!difference.leaves_out(first + static_cast<size_t>(run))) continue;
+    side.runs.erase(side.runs.begin() + run);
+    side.profiles.erase(side.profiles.begin() + run);
+  }
+}
+
+int diff_exit_code(const Difference& difference) {
+  if (!difference.gate || difference.gate->verdict == Verdict::passed) return exit_success;
+  return difference.gate->verdict == Verdict::failed ? exit_failed_gate : exit_cannot_tell;
 }
 
 int run_diff(CommandLine& line, Console& console) {
@@ -156,20 +176,23 @@ int run_diff(CommandLine& line, Console& console) {
   if (request.options.by == DiffKey::group) {
     request.inputs.reduction.groups =
         read_group_rules(request.groups.empty() ? "system" : request.groups);
+    request.inputs.reduction.groups->set_rewrites(request.inputs.reduction.keys);
   }
 
   request.inputs.reduction.jobs = request.inputs.load.jobs;
-  const auto [before, after] =
+  auto [before, after] =
       load_diff_sides(request.inputs, !request.html.empty(), console.diagnostics);
   const Difference difference = compare_runs(before.runs, after.runs, request.options);
   tell_diff_assumptions(difference, request, console.diagnostics);
   if (!request.html.empty()) {
+    drop_runs_left_out(after, before.runs.size(), difference);
+    drop_runs_left_out(before, 0, difference);
     save_page(request.html, diff_page_text(difference, {before.runs, before.profiles},
                                            {after.runs, after.profiles}, request.inputs.load.jobs,
                                            console.diagnostics));
   }
   write_difference(console.out, difference, request.format, *request.limit);
-  return difference.fails_gate() ? exit_failed_gate : exit_success;
+  return diff_exit_code(difference);
 }
 
 }  // namespace

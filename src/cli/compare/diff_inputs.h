@@ -5,14 +5,13 @@
 #include <vector>
 
 #include "analyze/diff/reduce.h"
-#include "analyze/match/key_rules.h"
 #include "load/loader.h"
 
 namespace proflens {
 
 struct DiffSide {
   std::vector<std::string> paths;
-  std::vector<double> work;  // empty, one amount for all runs, or one for each
+  std::vector<double> work;  // empty, one amount for all runs, or one for each path
   StoreSelection selection;
 };
 
@@ -20,7 +19,6 @@ struct DiffInputs {
   DiffSide before;
   DiffSide after;
   RunReduction reduction;
-  KeyRules keys;
   bool inlines = false;
   LoadOptions load;
 };

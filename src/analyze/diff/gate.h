@@ -1,0 +1,12 @@
+// The verdict of --fail-above. docs/diff.md has the rules and their reasons.
+#pragma once
+
+#include "analyze/diff/change_meter.h"
+#include "analyze/diff/run_table.h"
+
+namespace proflens {
+
+// `result` has its total and odd runs. Marks the measured rows that fail, or whose weight moved.
+Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter);
+
+}  // namespace proflens
