@@ -15,14 +15,13 @@ std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matche
                             const std::vector<std::string>& notes) {
   const std::string_view method = coverage.selection_is_exact ? "exact" : "greedy with swaps";
   const std::vector<std::pair<CoverTable, std::string>> titles{
-      {CoverTable::curve, "Coverage against the number of benchmarks"},
+      {CoverTable::curve, "Overlap against the number of benchmarks"},
       {CoverTable::selection, fmt::format("Selected ({})", method)},
-      {CoverTable::benchmark_groups, "Weight covered, by benchmark and group"},
+      {CoverTable::benchmark_groups, "Overlap, by benchmark and group"},
       {CoverTable::groups, "By group"},
       {CoverTable::benchmarks, "Benchmarks"},
-      {CoverTable::mix, fmt::format("The closest blend, at a distance of {:.6f}",
-                                    coverage.blend ? coverage.blend->distance : 0)},
-      {CoverTable::uncovered, "Heaviest functions that nothing covers"},
+      {CoverTable::mix, blend_title(coverage.blend.value_or(Blend{}))},
+      {CoverTable::gaps, "Largest gaps in the overlap"},
       {CoverTable::covered, "Heaviest covered functions"},
       {CoverTable::near_misses, "Near misses"}};
   std::vector<std::string> tables;
@@ -33,10 +32,12 @@ std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matche
   }
   const std::string title = fmt::format("Coverage of {}", base_name(coverage.fleet_file));
   const std::string summary = fmt::format(
-      "Together the benchmarks cover {:.2f}% of the fleet's {} weight and {:.2f}% of its {} "
-      "functions. A function is covered above {:g}% of a benchmark.",
-      100 * coverage.all.whole.weight_share, name_of(coverage.weight),
-      100 * coverage.all.whole.function_share, coverage.fleet.functions, 100 * coverage.min_share);
+      "Overlap: {:.2f}% of the fleet's {} weight has as large a share in some benchmark. They "
+      "cover {:.2f}% of that weight and {:.2f}% of its {} functions. A function is covered above "
+      "{:g}% of a benchmark.",
+      100 * coverage.all.whole.overlap, name_of(coverage.weight),
+      100 * coverage.all.whole.weight_share, 100 * coverage.all.whole.function_share,
+      coverage.fleet.functions, 100 * coverage.min_share);
   return page_text(
       title, cover_page_style, cover_page_script,
       fmt::format(R"({{"title":{},"summary":{},"notes":{},"tables":{{{}}}}})", json_string(title),

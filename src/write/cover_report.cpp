@@ -10,7 +10,7 @@ namespace {
 constexpr size_t near_misses_in_text = 5;
 
 std::string_view optimized_name(const Coverage& coverage) {
-  constexpr std::array names{"weight", "functions", "distance", "score"};
+  constexpr std::array names{"overlap", "weight", "functions", "distance", "score"};
   if (coverage.options.mix && coverage.options.select) return "mix";
   return names[static_cast<size_t>(coverage.options.optimize)];
 }
@@ -19,6 +19,13 @@ std::string selection_title(const Coverage& coverage) {
   const CoverOptions& options = coverage.options;
   const std::string_view method = coverage.selection_is_exact ? "exact" : "greedy with swaps";
   const size_t count = coverage.selected_curve.size();
+  if (options.target && options.optimize == CoverMeasure::overlap) {
+    return fmt::format("The {} with {} ({})", options.costs.empty() ? "fewest" : "cheapest",
+                       coverage.target_reached
+                           ? fmt::format("an overlap of {:g}%", 100 * *options.target)
+                           : "the overlap of all together",
+                       method);
+  }
   if (!options.target) {
     return fmt::format("The best {} by {} ({})", count, optimized_name(coverage), method);
   }
@@ -44,26 +51,25 @@ void write_cover_text(Output& out, const Coverage& coverage, const FleetMatcher&
   out.print("Fleet: {}, {} functions, by {} weight{}\n", printable(coverage.fleet_file),
             coverage.fleet.functions, name_of(coverage.weight),
             coverage.weight == WeightKind::self ? "" : " (callers count again)");
-  out.print("A function is covered above {:g}% of a benchmark.\n", 100 * coverage.min_share);
-  out.print("Together the benchmarks cover {:.2f}% of the weight and {:.2f}% of the functions.\n",
-            100 * coverage.all.whole.weight_share, 100 * coverage.all.whole.function_share);
+  out.print("Overlap: {:.2f}% of the fleet's weight has as large a share in some benchmark.\n",
+            100 * coverage.all.whole.overlap);
+  out.print(
+      "Covered, which takes {:g}% of a benchmark: {:.2f}% of the weight and {:.2f}% of the "
+      "functions.\n",
+      100 * coverage.min_share, 100 * coverage.all.whole.weight_share,
+      100 * coverage.all.whole.function_share);
 
+  if (coverage.selected) section(selection_title(coverage), CoverTable::selection);
+  if (coverage.blend) section(blend_title(*coverage.blend), CoverTable::mix);
   section("Benchmarks", CoverTable::benchmarks);
   section("Together", CoverTable::sets);
   section("By group", CoverTable::groups, coverage.options.listed);
   section("By group and benchmark", CoverTable::benchmark_groups, coverage.options.listed);
+  section("Largest gaps in the overlap", CoverTable::gaps);
   section("Heaviest covered functions", CoverTable::covered);
-  section("Heaviest functions that nothing covers", CoverTable::uncovered);
   if (const std::span misses = coverage.near_misses; !misses.empty()) {
     out.print("\nNear misses: {:.2f}% of the fleet's weight\n", 100 * coverage.near_miss_share);
     write_near_misses(out, misses.first(std::min(misses.size(), near_misses_in_text)), cover_sides);
-  }
-  if (coverage.selected) section(selection_title(coverage), CoverTable::selection);
-  if (const auto& blend = coverage.blend) {
-    section(fmt::format("The closest blend leaves a distance of {:.6f}, with {:.2f}% of the weight "
-                        "misplaced",
-                        blend->distance, 100 * blend->misplaced),
-            CoverTable::mix);
   }
 }
 
@@ -74,6 +80,7 @@ void write_cover_json(Output& out, const Coverage& coverage, const FleetMatcher&
   out.print("{{\"fleet\":{}", json_string(coverage.fleet_file));
   fact("fleet_functions", count_cell(coverage.fleet.functions));
   fact("weight", std::string(name_of(coverage.weight)));
+  fact("overlap_percent", percent_cell(coverage.all.whole.overlap));
   fact("min_share_percent", percent_cell(coverage.min_share));
   fact("near_miss_percent", percent_cell(coverage.near_miss_share));
   if (coverage.selected) {
@@ -82,6 +89,7 @@ void write_cover_json(Output& out, const Coverage& coverage, const FleetMatcher&
   }
   if (coverage.options.target) out.print(",\n\"target_reached\":{}", coverage.target_reached);
   if (coverage.blend) {
+    fact("mix_overlap_percent", percent_cell(coverage.blend->overlap));
     fact("mix_distance", coverage.blend->distance);
     fact("mix_misplaced_percent", percent_cell(coverage.blend->misplaced));
   }

@@ -1,5 +1,7 @@
 #include "write/cover_tables.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -15,8 +17,13 @@ LabelledRow joined(std::initializer_list<LabelledRow> parts) {
   return row;
 }
 
+LabelledCell overlap_field(double overlap) {
+  return {"overlap_percent", "overlap", percent_cell(overlap)};
+}
+
 LabelledRow coverage_fields(const PartCoverage& part) {
-  return {{"covered_percent", "weight covered", percent_cell(part.weight_share)},
+  return {overlap_field(part.overlap),
+          {"covered_percent", "weight covered", percent_cell(part.weight_share)},
           {"covered_functions", "covered", count_cell(part.covered)},
           {"covered_functions_percent", "", percent_cell(part.function_share)},
           {"common", "common", count_cell(part.common)},
@@ -115,14 +122,27 @@ class CoverTableMaker {
     });
   }
 
+  Table gaps() const {
+    return labelled_table(coverage_.gaps, [&](const ListedFunction& function) {
+      const bool is_common = function.benchmark.has_value();
+      const MatchedBenchmark& match = coverage_.benchmarks[function.benchmark.value_or(0)].match;
+      return joined({{{"gap_percent", "gap", percent_cell(function.share - function.overlap)},
+                      {"fleet_percent", "fleet", percent_cell(function.share)},
+                      {"benchmark", "largest in", cell_if(is_common, match.name)}},
+                     function_fields(function.name, function.file, function.group)});
+    });
+  }
+
   Table curve(const std::vector<CurvePoint>& points) const {
     return labelled_table(crossings(points.size(), {0}), [&](CoverCrossing at) -> LabelledRow {
       const CurvePoint point = points.empty() ? CurvePoint{} : points[at.subject];
-      const double before = at.subject == 0 ? 0 : points[at.subject - 1].weight_share;
+      const CurvePoint before = at.subject == 0 ? CurvePoint{} : points[at.subject - 1];
       const auto& [match, alone] = coverage_.benchmarks[point.benchmark];
       return {{"rank", "#", count_cell(at.subject + 1)},
               {"benchmark", "benchmark", match.name},
-              {"added_percent", "adds", percent_cell(point.weight_share - before)},
+              {"added_overlap_percent", "adds", percent_cell(point.overlap - before.overlap)},
+              overlap_field(point.overlap),
+              {"added_percent", "", percent_cell(point.weight_share - before.weight_share)},
               {"covered_percent", "weight covered", percent_cell(point.weight_share)},
               cost_field(alone)};
     });
@@ -232,6 +252,10 @@ class CoverTableMaker {
 
 }  // namespace
 
+std::string blend_title(const Blend& blend) {
+  return fmt::format("The best blend, with an overlap of {:.2f}%", 100 * blend.overlap);
+}
+
 Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTable which) {
   const CoverTableMaker maker(coverage, matcher);
   switch (which) {
@@ -239,6 +263,7 @@ Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTa
     case CoverTable::sets: return maker.sets();
     case CoverTable::groups: return maker.groups();
     case CoverTable::benchmark_groups: return maker.benchmark_groups();
+    case CoverTable::gaps: return maker.gaps();
     case CoverTable::covered: return maker.listed(coverage.covered, true);
     case CoverTable::uncovered: return maker.listed(coverage.uncovered, false);
     case CoverTable::near_misses: return near_miss_table(coverage.near_misses, cover_sides);

@@ -12,6 +12,7 @@ enum class CoverTable : uint8_t {
   sets,
   groups,
   benchmark_groups,
+  gaps,
   covered,
   uncovered,
   near_misses,
@@ -22,11 +23,13 @@ enum class CoverTable : uint8_t {
 };
 
 // In the order of CoverTable.
-inline constexpr std::array<std::string_view, 11> cover_table_names{
-    "benchmarks", "sets",      "groups", "benchmark_groups", "covered", "uncovered", "near_misses",
-    "curve",      "selection", "mix",    "functions"};
+inline constexpr std::array<std::string_view, 12> cover_table_names{
+    "benchmarks", "sets",        "groups", "benchmark_groups", "gaps", "covered",
+    "uncovered",  "near_misses", "curve",  "selection",        "mix",  "functions"};
 
 inline constexpr std::array<std::string_view, 2> cover_sides{"fleet", "benchmark"};
+
+std::string blend_title(const Blend& blend);
 
 // Has no rows where the table does not apply.
 Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTable which);

@@ -16,6 +16,8 @@ namespace proflens {
 namespace {
 
 constexpr size_t diff_near_misses_shown = 5;
+// Lighter ones are mostly instances of a template that were sampled once.
+constexpr double least_near_miss_shown = 0.002;
 
 std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
   std::vector<DiffRow> rows;
@@ -151,8 +153,10 @@ std::string rows_left_out(const Difference& difference, size_t shown) {
 }
 
 std::span<const NearMiss> heaviest_near_misses(const Difference& difference) {
-  return std::span(difference.near_misses)
-      .first(std::min(difference.near_misses.size(), diff_near_misses_shown));
+  const std::span misses = difference.near_misses;
+  const auto heavy = std::ranges::count_if(
+      misses, [](const NearMiss& miss) { return miss.share >= least_near_miss_shown; });
+  return misses.first(std::min(static_cast<size_t>(heavy), diff_near_misses_shown));
 }
 
 void write_diff_text(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
@@ -162,7 +166,7 @@ void write_diff_text(Output& out, const Difference& difference, const std::vecto
   for (size_t at = 0; at + diff_text_columns < table.columns.size(); ++at) align_right(table, at);
   write_reading_table(out, std::move(table));
   out.print("\n{}\n", rows_left_out(difference, rows.size()));
-  if (!difference.near_misses.empty()) out.write("\nNear misses\n");
+  if (!heaviest_near_misses(difference).empty()) out.write("\nNear misses\n");
   write_near_misses(out, heaviest_near_misses(difference), diff_sides);
   std::vector<std::string> closing = diff_remarks(difference, printable);
   if (difference.gate) closing.push_back(gate_verdict(difference));
@@ -191,7 +195,7 @@ void write_diff_markdown(Output& out, const Difference& difference,
     }
   }
   out.print("\n\n{}\n", rows_left_out(difference, rows.size()));
-  if (!difference.near_misses.empty()) out.write("\nNear misses:\n\n");
+  if (!heaviest_near_misses(difference).empty()) out.write("\nNear misses:\n\n");
   for (const NearMiss& miss : heaviest_near_misses(difference)) {
     out.print("- {} may now be {}: try {}\n", markdown_code(miss.name + ' ' + miss.file),
               markdown_code(miss.other_name + ' ' + miss.other_file), markdown_code(miss.remedy()));

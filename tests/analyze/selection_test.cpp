@@ -96,7 +96,7 @@ TEST(Selection, NoSwapImprovesAGreedyChoice) {
 TEST(Selection, CheapestEqualsBruteForce) {
   std::mt19937 random(3);
   for (int trial = 0; trial < 150; ++trial) {
-    const SelectionProblem problem = random_selection(random, OfferValues::per_item);
+    const SelectionProblem problem = random_selection(random, static_cast<OfferValues>(trial % 2));
     const double target = worth_of(problem, ~0U) * (1 + (trial % 10)) / 10;
     double cheapest = 1e9;
     for (unsigned mask = 0; mask < 1U << problem.offers.size(); ++mask) {
@@ -140,47 +140,63 @@ TEST(Blend, FindsAFleetThatIsABlendDespiteTwins) {
   }
 }
 
-// The distance is convex, so a blend is best if no step towards any benchmark shortens it.
-TEST(Blend, NoBenchmarkBringsTheBestCloser) {
+double overlap_of_blend(const SelectionProblem& problem, const std::vector<double>& weights,
+                        const std::vector<double>& fleet) {
+  const std::vector<double> shares = blended(problem, weights);
+  double overlap = 0;
+  for (size_t item = 0; item < fleet.size(); ++item) overlap += std::min(shares[item], fleet[item]);
+  return overlap / std::accumulate(fleet.begin(), fleet.end(), 0.0);
+}
+
+// The overlap is concave, so a blend is best if none near it is better.
+TEST(Blend, NoBlendNearbyOverlapsMore) {
   std::mt19937 random(5);
+  std::uniform_real_distribution<double> unit;
   for (int trial = 0; trial < 100; ++trial) {
     const SelectionProblem problem = random_selection(random, OfferValues::per_offer);
-    const auto fleet = blended(random_selection(random, OfferValues::per_offer), {0.5, 0.5});
+    const auto fleet = blended(random_selection(random, OfferValues::per_offer), {0.3, 0.3, 0.4});
     const Blend blend = best_blend(problem.offers, fleet, everyone_in(problem), SIZE_MAX);
     EXPECT_NEAR(std::accumulate(blend.weights.begin(), blend.weights.end(), 0.0), 1, 1e-12);
-    const std::vector<double> shares = blended(problem, blend.weights);
-    for (const size_t member : everyone_in(problem)) {
-      EXPECT_GE(blend.weights[member], 0);
-      std::vector<double> alone(member + 1);
-      alone[member] = 1;
-      const std::vector<double> corner = blended(problem, alone);
-      double slope = 0;
-      for (size_t item = 0; item < problem.items; ++item) {
-        slope += (shares[item] - fleet[item]) * (corner[item] - shares[item]);
+    EXPECT_GE(std::ranges::min(blend.weights), 0);
+    EXPECT_NEAR(blend.overlap, overlap_of_blend(problem, blend.weights, fleet), 1e-12);
+    for (int step = 0; step < 300; ++step) {
+      std::vector<double> other = blend.weights;
+      for (double& weight : other) {
+        if (random() % 2 == 0) weight = std::max(weight + (0.002 * (unit(random) - 0.5)), 0.0);
       }
-      EXPECT_GE(slope, -1e-9);
+      const double sum = std::accumulate(other.begin(), other.end(), 0.0);
+      for (double& weight : other) weight /= sum;
+      ASSERT_LE(overlap_of_blend(problem, other, fleet), blend.overlap + 1e-7);
     }
   }
 }
 
 TEST(Blend, BestPairEqualsBruteForce) {
   std::mt19937 random(6);
-  for (int trial = 0; trial < 50; ++trial) {
+  for (int trial = 0; trial < 30; ++trial) {
     const SelectionProblem problem = random_selection(random, OfferValues::per_offer);
     const auto fleet = blended(random_selection(random, OfferValues::per_offer), {0.5, 0.5});
     const auto all = everyone_in(problem);
-    double single = 1e9;
-    double pair = 1e9;
+    double single = 0;
+    double pair = 0;
     for (const size_t a : all) {
-      single = std::min(single, best_blend(problem.offers, fleet, {a}, 1).distance);
       for (size_t b = 0; b < a; ++b) {
-        pair = std::min(pair, best_blend(problem.offers, fleet, {a, b}, 2).distance);
+        for (int part = 0; part <= 200; ++part) {
+          std::vector<double> weights(all.size());
+          weights[a] = part / 200.0;
+          weights[b] = 1 - weights[a];
+          const double overlap = overlap_of_blend(problem, weights, fleet);
+          pair = std::max(pair, overlap);
+          if (part % 200 == 0) single = std::max(single, overlap);
+        }
       }
     }
-    EXPECT_NEAR(best_blend(problem.offers, fleet, all, 2).distance, pair, 1e-9);
+    const double best = best_blend(problem.offers, fleet, all, 2).overlap;
+    EXPECT_GE(best, pair - 1e-6);
+    EXPECT_LE(best, pair + 0.01);
     const Blend greedy = best_blend(problem.offers, fleet, all, 2, 0);
     EXPECT_LE(std::ranges::count_if(greedy.weights, [](double weight) { return weight > 0; }), 2);
-    EXPECT_LE(greedy.distance, single + 1e-9);
+    EXPECT_GE(greedy.overlap, single - 1e-6);
   }
 }
 

@@ -180,6 +180,11 @@ def test_selection_equals_brute_force(tmp_path, seed):
     def weight(names):
         return 100 * sum(fleet[name] for name in functions(names)) / sum(fleet.values())
 
+    def overlap(names):
+        shares = [{f: n / sum(suite[b].values()) for f, n in suite[b].items()} for b in names]
+        best = {f: max((share.get(f, 0) for share in shares), default=0) for f in fleet}
+        return 100 * sum(min(best[f], fleet[f] / sum(fleet.values())) for f in fleet)
+
     def score(names):
         shares = [{f: n / sum(suite[b].values()) for f, n in suite[b].items()} for b in names]
         best = {f: max(share.get(f, 0) for share in shares) for f in fleet}
@@ -191,21 +196,22 @@ def test_selection_equals_brute_force(tmp_path, seed):
         return [row["benchmark"] for row in report["selection"]]
 
     measures = {"weight": weight, "functions": lambda names: len(functions(names)), "score": score}
-    for name, measure in measures.items():
+    for name, measure in {**measures, "overlap": overlap}.items():
         best = max(map(measure, itertools.combinations(suite, 3)))
         assert measure(chosen("--select", 3, "--optimize", name)) == approx(best)
     subsets = [names for size in range(9) for names in itertools.combinations(suite, size)]
-    enough = [names for names in subsets if weight(names) >= 70]
-    fewest = chosen("--target", 70)
-    assert weight(fewest) >= 70 and len(fewest) == min(map(len, enough))
-    cheapest = chosen("--target", 70, "--costs", tmp_path / "costs")
-    assert sum(map(costs.get, cheapest)) == min(sum(map(costs.get, names)) for names in enough)
+    for measure, flags in (overlap, []), (weight, ["--optimize", "weight"]):
+        enough = [names for names in subsets if measure(names) >= 70]
+        fewest = chosen("--target", 70, *flags)
+        assert measure(fewest) >= 70 and len(fewest) == min(map(len, enough))
+        cheapest = chosen("--target", 70, "--costs", tmp_path / "costs", *flags)
+        assert sum(map(costs.get, cheapest)) == min(sum(map(costs.get, x)) for x in enough)
 
 
 def test_a_large_selection_is_greedy_whatever_the_threads(tmp_path):
     path, _, suite = random_suite(tmp_path, 1, 60)
     one, four = (proflens("cover", "--fleet", path, *suite, "--select", 9, "-j", j) for j in (1, 4))
-    assert "The best 9 by weight (greedy with swaps)" in one.stdout
+    assert "The best 9 by overlap (greedy with swaps)" in one.stdout
     assert one.stdout == four.stdout
 
 
@@ -257,19 +263,66 @@ def test_mix_recovers_a_known_blend(tmp_path):
     for flags in ([], ["--select", 3]):
         report = cover(fleet, *suite, "--mix", *flags)
         found = {row["benchmark"]: row["weight"] for row in report["mix"] if row["weight"] > 1e-9}
-        assert found == approx(weights) and report["mix_distance"] < 1e-9
+        assert found == approx(weights) and report["mix_overlap_percent"] == approx(100)
     pair = cover(fleet, *suite, "--mix", "--select", 2)
     assert len(pair["mix"]) == 2 and pair["mix_distance"] > 0.01
 
 
 def test_mix_counts_what_only_the_benchmarks_do(tmp_path):
-    fleet = folded(tmp_path / "fleet", {"a": 1, "b": 1})
-    suite = [folded(tmp_path / name, {name: 8000, "harness": 2000}) for name in "ab"]
+    fleet = folded(tmp_path / "fleet", {"a": 4, "b": 6})
+    suite = [folded(tmp_path / "a", {"a": 8000, "harness": 2000})]
+    suite += [folded(tmp_path / "b", {"b": 6000, "harness": 4000})]
     report = cover(fleet, *suite, "--mix")
-    assert report["mix_distance"] == approx(math.sqrt(0.1**2 + 0.1**2 + 0.2**2))
-    assert report["mix_misplaced_percent"] == approx(20)
+    assert report["mix_distance"] == approx(math.sqrt(0.3**2 + 0.3**2))
+    assert (report["mix_overlap_percent"], report["mix_misplaced_percent"]) == approx((70, 30))
     rows = csv_rows(proflens("cover", "--fleet", fleet, *suite, "--mix", "--format", "csv").stdout)
     assert [float(row["weight"]) for row in rows] == approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize("flags", [[], ["--select", 1]])
+def test_an_unrelated_benchmark_gets_no_weight(tmp_path, flags):
+    fleet = folded(tmp_path / "fleet", {f"main;f{n}": 1000 for n in range(10)})
+    unrelated = folded(tmp_path / "unrelated", {f"main;x{n}": 1000 for n in range(10)})
+    same = folded(tmp_path / "same", {f"main;f{n}": 333 if n else 7000 for n in range(10)})
+    report = cover(fleet, unrelated, same, "--mix", *flags)
+    assert report["mix"] == [{"benchmark": str(same), "weight": 1}]
+    assert report["mix_overlap_percent"] == approx(10 + 100 * 9 * 333 / 9997)
+    assert cover(fleet, unrelated, "--mix", *flags)["mix"] == []
+
+
+def test_a_benchmark_that_is_all_harness_overlaps_little(tmp_path):
+    fleet = folded(tmp_path / "fleet", {"main;f": 5000, "main;g": 5000})
+    token = folded(tmp_path / "token", {"main;f": 11, "main;g": 11, "main;harness": 9978})
+    halves = [folded(tmp_path / name, {f"main;{name}": 9000}) for name in "fg"]
+    report = cover(fleet, token, *halves, "--target", 100)
+    assert [row["overlap_percent"] for row in report["benchmarks"]] == approx([0.22, 50, 50])
+    assert [row["benchmark"] for row in report["selection"]] == [str(half) for half in halves]
+    gaps = cover(fleet, token, halves[0])["gaps"]
+    assert [(row["function"], row["gap_percent"]) for row in gaps] == [("g", approx(49.89))]
+
+
+@pytest.mark.parametrize(
+    "name, flags",
+    [
+        (None, []),
+        ("pprof/go-large.pb.gz", []),
+        ("pprof/go-large.pb.gz", ["--weight=inclusive"]),
+        ("stacks/chrome65.cpuprofile", []),
+        ("cwp/top1.txt", []),
+        ("cwp/inclusive_count_reference.csv", []),
+    ],
+)
+def test_a_fleet_overlaps_itself_fully(tmp_path, name, flags):
+    fleet = corpus(name) if name else folded(tmp_path / "flat", {f"f{n}": 50 for n in range(2000)})
+    report = cover(fleet, fleet, "--mix", *flags)
+    assert (report["overlap_percent"], report["mix_overlap_percent"]) == approx((100, 100))
+    assert report["gaps"] == []
+
+
+def test_the_closest_benchmark_has_the_nearest_share(tmp_path):
+    shares = {"fleet": 5000, "heavy": 9000, "good": 5100, "light": 1000}
+    paths = [folded(tmp_path / name, {"f": n, "g": 10_000 - n}) for name, n in shares.items()]
+    assert {row["benchmark"] for row in cover(*paths)["covered"]} == {str(tmp_path / "good")}
 
 
 @pytest.mark.parametrize(

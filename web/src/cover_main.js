@@ -24,7 +24,7 @@ const PLOT = { left: 48, right: 585, top: 14, bottom: 250 };
 function curveChart({ rows }, selection) {
   /** @param {unknown} count */
   const x = (count) => PLOT.left + ((PLOT.right - PLOT.left) * Number(count)) / rows.length;
-  const step = Math.min(25, roundStep(Math.max(1, Number(rows.at(-1)?.covered_percent) / 4)));
+  const step = Math.min(25, roundStep(Math.max(1, Number(rows.at(-1)?.overlap_percent) / 4)));
   /** @param {unknown} percent */
   const y = (percent) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * Number(percent)) / (4 * step);
   const chart = svg("svg", { id: "curve", viewBox: "0 0 600 292", role: "img" });
@@ -38,7 +38,7 @@ function curveChart({ rows }, selection) {
   for (let count = 0; count <= rows.length; count += roundStep(Math.max(1, rows.length / 10))) {
     chart.append(svg("text", { x: x(count), y: PLOT.bottom + 17 }, `${count}`));
   }
-  const points = rows.map((row) => `${x(row.rank)},${y(row.covered_percent)}`);
+  const points = rows.map((row) => `${x(row.rank)},${y(row.overlap_percent)}`);
   const chosen = selection.rows.at(-1);
   const axis = `benchmarks, in greedy order${chosen ? "; the square is the selection" : ""}`;
   chart.append(
@@ -46,10 +46,10 @@ function curveChart({ rows }, selection) {
     svg("polyline", { points: `${x(0)},${y(0)} ${points.join(" ")}` }),
   );
   if (chosen) {
-    const corner = { x: x(chosen.rank) - 7, y: y(chosen.covered_percent) - 7 };
+    const corner = { x: x(chosen.rank) - 7, y: y(chosen.overlap_percent) - 7 };
     chart.append(svg("rect", { ...corner, width: 14, height: 14 }));
   }
-  for (const { rank, benchmark, covered_percent: percent } of rows) {
+  for (const { rank, benchmark, overlap_percent: percent } of rows) {
     const title = svg("title", {}, `${rank}: ${formatPercent(Number(percent))}, with ${benchmark}`);
     chart.append(
       svg("circle", { cx: x(rank), cy: y(percent), r: rows.length > 50 ? 2 : 4 }, title),
@@ -68,7 +68,7 @@ function crossed({ title, rows }) {
   const groups = [...new Set(inFleet.map((row) => `${row.group}`))];
   /** @type {Map<unknown, TableData["rows"][number]>} */
   const byBenchmark = new Map(inFleet.map(({ benchmark }) => [benchmark, { benchmark }]));
-  for (const { benchmark, group, covered_percent: percent } of inFleet) {
+  for (const { benchmark, group, overlap_percent: percent } of inFleet) {
     Object.assign(byBenchmark.get(benchmark) ?? {}, { [`in ${group}`]: percent });
   }
   const columns = [

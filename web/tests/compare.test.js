@@ -32,6 +32,15 @@ pageTest("runs are averaged, and divided by their work", "runs.html", async (pag
   assert.deepEqual(await pointAt(page, 2, 0.5), lines);
 });
 
+const lost = input("lost.folded", ["[app];[app] 1000"]);
+assert.throws(() => proflens("diff", before, lost, "--fail-above", "2", "--html", "lost.html"), {
+  status: 4,
+});
+
+pageTest("the page says when the gate cannot tell", "lost.html", async (page) => {
+  assert.match(await page.innerText("body"), /Gate cannot tell: .* lost.folded has lost symbols/);
+});
+
 const fleet = input("fleet.folded", [
   "net_rx 50",
   "net_tx 10",
@@ -49,7 +58,7 @@ const benchmarks = [
 proflens("cover", "--fleet", fleet, "--groups", rules, ...benchmarks, "--html", "cover.html");
 
 pageTest("coverage by benchmark and group, and its curve", "cover.html", async (page) => {
-  assert.match(`${await page.textContent("#summary")}`, /cover 90.00% of the fleet's self weight/);
+  assert.match(`${await page.textContent("#summary")}`, /Overlap: 90.00% of the fleet's self weight/);
   const points = await page.locator("#curve circle").allTextContents();
   assert.deepEqual(points, ["1: 50.00%, with rx.folded", "2: 90.00%, with mixed.folded"]);
   assert.deepEqual(await cellsOf(page, "#benchmark_groups-table tr"), [
@@ -57,7 +66,7 @@ pageTest("coverage by benchmark and group, and its curve", "cover.html", async (
     ["rx.folded", "83.33%", "0.00%", "0.00%"],
     ["mixed.folded", "16.67%", "100.00%", "0.00%"],
   ]);
-  assert.ok((await cellsOf(page, "#uncovered-table tbody tr"))[0].includes(HOSTILE_NAMES[0]));
+  assert.ok((await cellsOf(page, "#gaps-table tbody tr"))[0].includes(HOSTILE_NAMES[0]));
 
   await page.locator("#benchmark_groups-table").getByRole("button", { name: "gc" }).click();
   await page.reload();

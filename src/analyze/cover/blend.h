@@ -1,4 +1,4 @@
-// The blend of benchmarks whose shares of functions are closest to the fleet's.
+// The blend of benchmarks whose shares of functions overlap the fleet's the most.
 #pragma once
 
 #include <vector>
@@ -8,10 +8,12 @@
 namespace proflens {
 
 struct Blend {
-  std::vector<double> weights;  // of each benchmark: not negative, and adding up to 1
-  double distance = 0;          // Euclidean, which is what the weights minimize
-  double misplaced = 0;         // the absolute differences over both sides' sum: 0 to 1
-  bool exact = true;            // false if only some sets of benchmarks were tried
+  // Of each benchmark: not negative, and adding up to 1. All are 0 if none has any overlap.
+  std::vector<double> weights;
+  double overlap = 0;    // of the fleet's sum: 0 to 1. The weights maximize it
+  double distance = 0;   // Euclidean
+  double misplaced = 0;  // the absolute differences over both sides' sum: 0 to 1
+  bool exact = true;     // false if only some sets of benchmarks were tried
 };
 
 // `fleet` has a share for every item. Uses at most `most` of the candidates.

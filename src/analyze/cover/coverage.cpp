@@ -1,6 +1,7 @@
 #include "analyze/cover/coverage.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace proflens {
@@ -42,6 +43,7 @@ class CoverageMeter {
       for (const FleetLink& link : result_.benchmarks[member].match.links) {
         Item& item = items_[item_of_[link.function]];
         if (!std::exchange(item.common, true)) common.push_back(item_of_[link.function]);
+        item.overlap = std::max(item.overlap, matcher_.overlap_of(link));
         if (!link.covered) continue;
         item.covered = true;
         item.score = std::max(item.score, link.score);
@@ -66,7 +68,9 @@ class CoverageMeter {
       problem.costs.push_back(cost_of(problem.offers.size()));
       auto& offers = problem.offers.emplace_back();
       for (const FleetLink& link : benchmark.match.links) {
-        if (link.covered) offers.push_back({item_of_[link.function], value_of(link, measure)});
+        if (measure == CoverMeasure::overlap ? matcher_.overlap_of(link) > 0 : link.covered) {
+          offers.push_back({item_of_[link.function], value_of(link, measure)});
+        }
       }
     }
     return problem;
@@ -96,25 +100,27 @@ class CoverageMeter {
     return best_blend(shares, fleet, candidates, most);
   }
 
-  void list_functions() {
-    struct Closest {
-      const FleetLink* link = nullptr;
-      size_t benchmark = 0;
-    };
-    const auto closeness = [&](const Closest& offer) {
-      const bool by_distance =
-          offer.link->covered && result_.benchmarks[offer.benchmark].match.has_distances;
-      return std::tuple(offer.link->covered, by_distance, by_distance ? -offer.link->distance : 0,
-                        offer.link->share);
-    };
-    std::vector<Closest> closest(items_.size());
-    for (size_t benchmark = 0; benchmark < result_.benchmarks.size(); ++benchmark) {
-      for (const FleetLink& link : result_.benchmarks[benchmark].match.links) {
-        const Closest offer{&link, benchmark};
-        Closest& best = closest[item_of_[link.function]];
-        if (best.link == nullptr || closeness(offer) > closeness(best)) best = offer;
-      }
+  void list_gaps() {
+    const auto largest = best_links([](const FleetLink& link) { return link.share; });
+    std::vector<std::pair<double, EntryId>> gaps;
+    for (const EntryId id : item_of_.ids()) {
+      const bool is_common = item_of_[id] != no_item;
+      const double overlap = is_common ? matcher_.overlap_of(*largest[item_of_[id]].link) : 0;
+      const double gap = matcher_.share_of(id) - overlap;
+      if (gap > 1e-9 * overlap) gaps.emplace_back(-gap, id);
     }
+    const size_t count = std::min(gaps.size(), result_.options.listed);
+    std::ranges::partial_sort(gaps, gaps.begin() + static_cast<ptrdiff_t>(count));
+    gaps.resize(count);
+    for (const auto& [gap, id] : gaps) result_.gaps.push_back(listed(id, largest));
+  }
+
+  void list_functions() {
+    const auto closest = best_links([&](const FleetLink& link) {
+      const double gap =
+          std::abs(link.share - matcher_.fleet().share(link.function, result_.weight));
+      return std::tuple(link.covered, link.covered ? -gap : link.share, -link.distance);
+    });
     std::vector<EntryId> covered;
     std::vector<EntryId> uncovered;
     for (const EntryId id : item_of_.ids()) {
@@ -126,12 +132,7 @@ class CoverageMeter {
     }
     const auto list = [&](std::vector<EntryId> ids, std::vector<ListedFunction>& into) {
       for (const EntryId id : matcher_.heaviest(std::move(ids), result_.options.listed)) {
-        into.push_back({std::string(matcher_.fleet().name(id)),
-                        std::string(matcher_.fleet().file(id)), matcher_.group_of(id),
-                        matcher_.share_of(id)});
-        if (item_of_[id] == no_item) continue;
-        into.back().benchmark = closest[item_of_[id]].benchmark;
-        into.back().link = *closest[item_of_[id]].link;
+        into.push_back(listed(id, closest));
       }
     };
     list(std::move(covered), result_.covered);
@@ -165,11 +166,42 @@ class CoverageMeter {
     // What the set that is being measured has of it.
     bool common = false;
     bool covered = false;
+    double overlap = 0;
     double distance = 0;  // 0 while unknown
     double score = 0;
   };
 
+  struct BestLink {
+    const FleetLink* link = nullptr;
+    size_t benchmark = 0;
+  };
+
+  // Of each item.
+  template <class Merit>
+  std::vector<BestLink> best_links(const Merit& merit) const {
+    std::vector<BestLink> links(items_.size());
+    for (size_t benchmark = 0; benchmark < result_.benchmarks.size(); ++benchmark) {
+      for (const FleetLink& link : result_.benchmarks[benchmark].match.links) {
+        BestLink& best = links[item_of_[link.function]];
+        if (best.link == nullptr || merit(link) > merit(*best.link)) best = {&link, benchmark};
+      }
+    }
+    return links;
+  }
+
+  ListedFunction listed(EntryId id, const std::vector<BestLink>& links) const {
+    ListedFunction function{std::string(matcher_.fleet().name(id)),
+                            std::string(matcher_.fleet().file(id)), matcher_.group_of(id),
+                            matcher_.share_of(id)};
+    if (item_of_[id] == no_item) return function;
+    function.benchmark = links[item_of_[id]].benchmark;
+    function.link = *links[item_of_[id]].link;
+    function.overlap = matcher_.overlap_of(function.link);
+    return function;
+  }
+
   static void add_item(PartCoverage& part, const Item& item) {
+    part.overlap += item.overlap;
     ++part.common;
     if (!item.covered) return;
     ++part.covered;
@@ -182,6 +214,7 @@ class CoverageMeter {
     coverage.extra = part.functions - coverage.common;
     coverage.function_share =
         share_or_zero(static_cast<double>(coverage.covered), static_cast<double>(part.functions));
+    coverage.overlap = share_or_zero(coverage.overlap, part.share);
     coverage.weight_share = share_or_zero(coverage.weight_share, part.share);
   }
 
@@ -191,6 +224,7 @@ class CoverageMeter {
 
   double value_of(const FleetLink& link, CoverMeasure measure) const {
     switch (measure) {
+      case CoverMeasure::overlap: return matcher_.overlap_of(link);
       case CoverMeasure::functions: return 1 / static_cast<double>(result_.fleet.functions);
       case CoverMeasure::distance: return 1 - link.distance;
       case CoverMeasure::score: return link.score;
@@ -205,20 +239,32 @@ class CoverageMeter {
   std::vector<Item> items_;
 };
 
-std::vector<CurvePoint> coverage_curve(const SelectionProblem& by_weight,
-                                       const std::vector<size_t>& members) {
-  std::vector<CurvePoint> curve;
-  std::vector<bool> covered(by_weight.items);
-  double share = 0;
-  for (const size_t member : greedy_order(by_weight, members, members.size())) {
-    for (const auto& [item, value] : by_weight.offers[member]) {
-      if (!covered[item]) share += value;
-      covered[item] = true;
+// In greedy order by overlap, or by weight covered where one of Chrome OS's figures is optimized.
+class CurveMaker {
+ public:
+  CurveMaker(const CoverageMeter& meter, CoverMeasure optimize)
+      : by_overlap_(meter.problem(CoverMeasure::overlap)),
+        by_weight_(meter.problem(CoverMeasure::weight)),
+        orders_by_overlap_(optimize == CoverMeasure::overlap) {}
+
+  std::vector<CurvePoint> curve(const std::vector<size_t>& members) const {
+    const std::vector<size_t> order =
+        greedy_order(orders_by_overlap_ ? by_overlap_ : by_weight_, members, members.size());
+    const std::vector<double> overlaps = values_so_far(by_overlap_, order);
+    const std::vector<double> weights = values_so_far(by_weight_, order);
+    std::vector<CurvePoint> points;
+    points.reserve(order.size());
+    for (size_t at = 0; at < order.size(); ++at) {
+      points.push_back({order[at], overlaps[at], weights[at]});
     }
-    curve.push_back({member, share});
+    return points;
   }
-  return curve;
-}
+
+ private:
+  SelectionProblem by_overlap_;
+  SelectionProblem by_weight_;
+  bool orders_by_overlap_;
+};
 
 // Also blends, since a blend either makes the selection or is made of it.
 std::optional<Selection> choose_benchmarks(const CoverageMeter& meter, Coverage& result) {
@@ -264,14 +310,15 @@ Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchm
   std::iota(all.begin(), all.end(), 0);
   for (const size_t one : all) result.benchmarks[one].alone = meter.measure({one});
   result.all = meter.measure(all);
+  meter.list_gaps();
   meter.list_functions();
   meter.list_near_misses();
 
-  const SelectionProblem by_weight = meter.problem(CoverMeasure::weight);
-  result.curve = coverage_curve(by_weight, all);
+  const CurveMaker curves(meter, options.optimize);
+  result.curve = curves.curve(all);
   if (const auto selection = choose_benchmarks(meter, result)) {
     result.selected = meter.measure(selection->members);
-    result.selected_curve = coverage_curve(by_weight, selection->members);
+    result.selected_curve = curves.curve(selection->members);
     result.selection_is_exact = selection->exact;
   }
   return result;

@@ -10,12 +10,12 @@
 
 namespace proflens {
 
-enum class CoverMeasure : uint8_t { weight, functions, distance, score };
+enum class CoverMeasure : uint8_t { overlap, weight, functions, distance, score };
 
 struct CoverOptions {
   std::optional<size_t> select;
   std::optional<double> target;
-  CoverMeasure optimize = CoverMeasure::weight;
+  CoverMeasure optimize = CoverMeasure::overlap;
   bool mix = false;           // needs MatchOptions::keep_outsiders
   std::vector<double> costs;  // of each benchmark, or empty
   size_t listed = 20;         // in each list of the heaviest functions
@@ -30,6 +30,7 @@ struct FleetPart {
 
 // What a benchmark or a set has of a FleetPart.
 struct PartCoverage {
+  double overlap = 0;  // of the part's weight; each function counts with its best benchmark
   size_t common = 0;
   size_t extra = 0;
   size_t covered = 0;
@@ -51,9 +52,10 @@ struct BenchmarkCoverage {
   SetCoverage alone;
 };
 
-// Benchmarks in greedy order, each with the fleet's weight that it and those before it cover.
+// Benchmarks in greedy order, each with what it and those before it have of the fleet.
 struct CurvePoint {
   size_t benchmark;
+  double overlap;
   double weight_share;
 };
 
@@ -62,10 +64,11 @@ struct ListedFunction {
   std::string file;
   uint32_t group = 0;
   double share = 0;  // of the fleet's weight
-  // The benchmark that comes closest, if any has the function: by distance and then share for a
-  // covered function, by share for another.
+  // If any has the function: the benchmark whose share is nearest to the fleet's, of those that
+  // cover it if some do; for a gap, the one with the largest share.
   std::optional<size_t> benchmark;
   FleetLink link{};
+  double overlap = 0;  // with that benchmark
 };
 
 struct Coverage {
@@ -89,6 +92,7 @@ struct Coverage {
   std::optional<Blend> blend;
 
   // Heaviest first, and for all benchmarks together.
+  std::vector<ListedFunction> gaps;  // by the share that the overlap lacks
   std::vector<ListedFunction> covered;
   std::vector<ListedFunction> uncovered;
   std::vector<NearMiss> near_misses;  // the fleet's function first

@@ -97,6 +97,11 @@ std::span<const std::string> FleetMatcher::group_names() const {
   return {options_.groups->names().data(), options_.groups->names().size()};
 }
 
+double FleetMatcher::overlap_of(const FleetLink& link) const {
+  const double own = fleet_.share(link.function, weight_kind_);
+  return share_of(link.function) * (link.share >= own ? 1 : link.share / own);
+}
+
 std::vector<EntryId> FleetMatcher::heaviest(std::vector<EntryId> functions, size_t count) const {
   const auto is_heavier = [&](EntryId a, EntryId b) {
     if (weight_of(a) != weight_of(b)) return weight_of(a) > weight_of(b);

@@ -74,6 +74,8 @@ class FleetMatcher {
   Weight weight_of(EntryId id) const { return fleet_.weight(id, weight_kind_); }
   // Of the sum of weight_of, which may be less than the fleet's total.
   double share_of(EntryId id) const { return static_cast<double>(weight_of(id)) / listed_weight_; }
+  // How much of share_of() a benchmark has: all, if its own share is at least the fleet's.
+  double overlap_of(const FleetLink& link) const;
   // The heaviest of the given functions, heaviest first.
   std::vector<EntryId> heaviest(std::vector<EntryId> functions, size_t count) const;
 

@@ -35,6 +35,8 @@ class MemberStack {
   double value() const { return levels_.back().value; }
   double cost() const { return levels_.back().cost; }
   bool has(uint32_t item) const { return best_[item] != nothing_offered; }
+  // 0 if it has none.
+  double value_of(uint32_t item) const { return std::max(best_[item], 0.0); }
 
   double gain(size_t member) const {
     double gain = 0;
@@ -178,7 +180,8 @@ class CheapestSearch {
         best_(std::move(start)) {
     for (size_t at = order_.size(); at-- > 0;) {
       for (const Offer& offer : problem.offers[order_[at]]) {
-        if (!set_.has(offer.item)) last_held_[at].push_back(offer);
+        const double later = set_.value_of(offer.item);
+        if (offer.value > later) last_held_[at].push_back({offer.item, offer.value, later});
       }
       set_.push(order_[at]);
     }
@@ -190,6 +193,13 @@ class CheapestSearch {
   Selection result() const { return {best_.members, steps_left_ >= 0}; }
 
  private:
+  // An offer that no later benchmark matches, and the best of theirs.
+  struct LastOffer {
+    uint32_t item;
+    double value;
+    double later;
+  };
+
   void search(size_t next, double reachable) {
     if (set_.value() >= target_) {
       if (clearly_above(best_.cost, set_.cost()) || clearly_above(set_.value(), best_.value)) {
@@ -208,14 +218,16 @@ class CheapestSearch {
         if (set_.value() > before) search(at + 1, reachable);
         set_.pop();
       }
-      for (const auto& [item, value] : last_held_[at]) reachable -= set_.has(item) ? 0 : value;
+      for (const auto& [item, value, later] : last_held_[at]) {
+        reachable -= std::max(value - std::max(set_.value_of(item), later), 0.0);
+      }
     }
   }
 
   const SelectionProblem& problem_;
   MemberStack set_;
   Members order_;
-  std::vector<std::vector<Offer>> last_held_;
+  std::vector<std::vector<LastOffer>> last_held_;
   double target_;
   double steps_left_;
   BestSet best_;
@@ -235,6 +247,17 @@ double value_of_set(const SelectionProblem& problem, const std::vector<size_t>& 
   MemberStack set(problem);
   set.assign(members);
   return set.value();
+}
+
+std::vector<double> values_so_far(const SelectionProblem& problem,
+                                  const std::vector<size_t>& order) {
+  MemberStack set(problem);
+  std::vector<double> values;
+  for (const size_t member : order) {
+    set.push(member);
+    values.push_back(set.value());
+  }
+  return values;
 }
 
 std::vector<size_t> greedy_order(const SelectionProblem& problem, std::vector<size_t> candidates,

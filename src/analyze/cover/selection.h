@@ -29,6 +29,9 @@ inline constexpr double exact_search_steps = 2e8;
 
 double count_subsets(size_t of, size_t size);
 double value_of_set(const SelectionProblem& problem, const std::vector<size_t>& members);
+// Of the first member, the first two, and so on.
+std::vector<double> values_so_far(const SelectionProblem& problem,
+                                  const std::vector<size_t>& order);
 
 // The first `count` of the candidates, each being the one that adds most to those before it.
 std::vector<size_t> greedy_order(const SelectionProblem& problem, std::vector<size_t> candidates,
@@ -37,7 +40,7 @@ std::vector<size_t> greedy_order(const SelectionProblem& problem, std::vector<si
 // The most valuable set of `count`; of equals the cheapest, if the search is exact.
 Selection select_best(const SelectionProblem& problem, size_t count,
                       double most_steps = exact_search_steps);
-// The cheapest set that is worth `target`, which all together must be. An item has one value.
+// The cheapest set that is worth `target`, which all together must be. No value is negative.
 Selection select_cheapest(const SelectionProblem& problem, double target,
                           double most_steps = exact_search_steps);
 

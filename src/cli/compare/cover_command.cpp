@@ -36,7 +36,7 @@ void check_cover_request(CoverRequest& request) {
   };
   const bool selects = cover.select || cover.target;
   const auto shows = [&](CoverTable table) { return request.table == table; };
-  cover.optimize = request.optimize.value_or(CoverMeasure::weight);
+  cover.optimize = request.optimize.value_or(CoverMeasure::overlap);
   refuse_if(request.inputs.fleet.empty(), "--fleet is required");
   refuse_if(request.inputs.benchmarks.empty(), "give at least one BENCHMARK");
   refuse_if(cover.select && cover.target, "give --select or --target, not both");
@@ -45,8 +45,9 @@ void check_cover_request(CoverRequest& request) {
   refuse_if(request.optimize && !selects, "--optimize needs --select or --target");
   refuse_if(request.optimize && cover.select && cover.mix,
             "--select with --mix optimizes the blend, so it takes no --optimize");
-  refuse_if(cover.target && cover.optimize > CoverMeasure::functions,
-            "--target is a share of weight or of functions; use --select for distance and score");
+  refuse_if(
+      cover.target && cover.optimize > CoverMeasure::functions,
+      "--target is a share of overlap, weight or functions; use --select for distance and score");
   refuse_if(
       (shows(CoverTable::groups) || shows(CoverTable::benchmark_groups)) && request.groups.empty(),
       "that --table needs --groups");
@@ -81,15 +82,16 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   line.option("--select", "K", cover.select, "Pick the best K");
   line.option(
       "--target", "PERCENT", [&](const std::string& text) { cover.target = parse_share(text); },
-      "Pick the fewest, or with --costs the cheapest, that cover this much");
+      "Pick the fewest, or with --costs the cheapest, that reach this overlap");
   line.choice("--optimize", request.optimize,
-              {{"weight", CoverMeasure::weight},
+              {{"overlap", CoverMeasure::overlap},
+               {"weight", CoverMeasure::weight},
                {"functions", CoverMeasure::functions},
                {"distance", CoverMeasure::distance},
                {"score", CoverMeasure::score}},
-              "What to pick by (default: weight)");
+              "What to pick by (default: overlap)");
   line.option("--costs", "FILE", request.costs, "Lines of `benchmark cost`, such as run times");
-  line.flag("--mix", cover.mix, "Find the blend of benchmarks that is closest to the fleet");
+  line.flag("--mix", cover.mix, "Find the blend of benchmarks that overlaps the fleet most");
 
   line.section("Output");
   add_format_flag(line, request.format);
@@ -153,7 +155,7 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
     diagnostics.warn("no function of any benchmark matches one of the fleet's");
   }
   if (coverage.options.target && !coverage.target_reached) {
-    diagnostics.warn("all benchmarks together miss --target; selected those that cover as much");
+    diagnostics.warn("all benchmarks together miss --target; selected those that reach as much");
   }
   if (request.table && coverage.selected) {
     diagnostics.note(coverage.selection_is_exact ? "the selection is exact"
@@ -161,7 +163,7 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
   }
   if (request.table && coverage.blend) {
     diagnostics.note(
-        fmt::format("the blend leaves a distance of {:.6f}", coverage.blend->distance));
+        fmt::format("the blend has an overlap of {:.2f}%", 100 * coverage.blend->overlap));
   }
   if (request.table || request.format == TableFormat::csv) {
     diagnostics.note(fmt::format("coverage is of {} weight, above {:g}% of a benchmark",
