@@ -135,7 +135,7 @@ TEST(Blend, FindsAFleetThatIsABlendDespiteTwins) {
     problem.offers.push_back(problem.offers[0]);
     const std::vector<double> fleet = blended(problem, {0.5, 0.3, 0.2});
     for (const size_t most : {size_t{3}, problem.offers.size()}) {
-      EXPECT_NEAR(best_blend(problem.offers, fleet, everyone_in(problem), most).distance, 0, 1e-6);
+      EXPECT_NEAR(best_blend(problem.offers, fleet, everyone_in(problem), most).overlap, 1, 1e-6);
     }
   }
 }
