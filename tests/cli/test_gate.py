@@ -71,6 +71,22 @@ def test_a_slow_run_may_be_the_regression_but_only_after(tmp_path):
     gate("passed", "--before", *spiky, "--after", *steady)
 
 
+def test_runs_of_two_sizes_all_count(tmp_path):
+    flags = []
+    for side, busy in ("before", 50_000), ("after", 60_000):
+        counts = enumerate([1000] * 9 + [busy] * 3)
+        flags += [f"--{side}", *(folded(tmp_path / f"{side}{n}", {"f": f + n}) for n, f in counts)]
+    report = gate("cannot_tell", *flags)
+    assert (report["odd_runs"], report["total_delta"]) == ([], 2500)
+
+
+def test_one_slow_run_among_many_is_within_the_threshold(tmp_path):
+    runs = [folded(tmp_path / str(n), {"f": 10_000 + n % 7}) for n in range(60)]
+    folded(runs[-1], {"f": 11_500})
+    report = gate("passed", "--before", *runs[:30], "--after", *runs[30:])
+    assert [run["fault"] for run in report["odd_runs"]] == ["high"]
+
+
 def test_a_side_that_only_crashed(tmp_path):
     runs, crash = five_runs(tmp_path, "old", 1000), folded(tmp_path / "crash", {"main": 3})
     assert "crashed" in gate("cannot_tell", "--before", *runs, "--after", crash)["gate_reason"]

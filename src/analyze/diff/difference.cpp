@@ -185,6 +185,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
                     .per_work = runs.front()->work.has_value()};
   choose_weight(runs, result);
   check_units(runs, result);
+  const ChangeMeter all_runs(runs, before.size(), options.same_unit);
   leave_out_odd_runs(runs, result);
 
   const double alpha = 1 - options.confidence;
@@ -205,7 +206,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
         "and does not say how they overlap",
         unknown));
   }
-  if (options.fail_above) result.gate = judge_gate(result, table, meter);
+  if (options.fail_above) result.gate = judge_gate(result, table, meter, all_runs);
 
   result.rows = std::move(table.rows);
   std::erase_if(result.rows, [](const DiffRow& row) {

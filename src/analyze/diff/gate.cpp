@@ -42,9 +42,14 @@ std::optional<Doubt> doubt_from_runs(const Difference& result, const Predicate& 
     if (!counts(run)) continue;
     if (run.fault == RunFault::cut_short) return Doubt::cut_short;
     if (run.fault == RunFault::lost_symbols) return Doubt::lost_symbols;
-    if (run.fault == RunFault::high && run.is_after) return Doubt::high_run;
   }
   return std::nullopt;
+}
+
+bool has_high_run_after(const Difference& result) {
+  return std::ranges::any_of(result.odd_runs, [](const OddRun& run) {
+    return run.fault == RunFault::high && run.is_after;
+  });
 }
 
 // What leaves the sides with nothing to compare, whatever the figures are.
@@ -63,7 +68,8 @@ std::optional<Doubt> doubt_of_the_sides(const Difference& result, const Reading&
 
 }  // namespace
 
-Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter) {
+Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
+                ChangeMeter all_runs) {
   meter.set_totals();
   Gate gate{.ceiling = meter.ceiling(1 - result.options.confidence),
             .doubt = doubt_of_the_sides(result, meter.readings().front())};
@@ -82,6 +88,11 @@ Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter) {
   if (!gate.total_fails && !rows_fail) {
     gate.doubt = doubt_from_runs(result, [](const OddRun&) { return true; });
     if (!gate.doubt && gate.ceiling > allowed) gate.doubt = Doubt::too_noisy;
+    if (!gate.doubt && has_high_run_after(result)) {
+      all_runs.set_totals();
+      gate.ceiling = std::max(gate.ceiling, all_runs.ceiling(1 - result.options.confidence));
+      if (gate.ceiling > allowed) gate.doubt = Doubt::high_run;
+    }
     if (gate.doubt) return gate;
   }
   gate.verdict = gate.total_fails || rows_fail ? Verdict::failed : Verdict::passed;

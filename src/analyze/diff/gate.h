@@ -7,6 +7,8 @@
 namespace proflens {
 
 // `result` has its total and odd runs. Marks the measured rows that fail, or whose weight moved.
-Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter);
+// `meter` is of the runs that count, and `all_runs` has the odd ones too.
+Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
+                ChangeMeter all_runs);
 
 }  // namespace proflens

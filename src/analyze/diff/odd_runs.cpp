@@ -16,6 +16,7 @@ constexpr double odd_deviations = 6;
 constexpr double deviations_per_median_distance = 1.4826;  // in a normal distribution
 // What sampling error alone does not reach.
 constexpr double beyond_sampling_deviations = 5;
+constexpr size_t most_odd_on_both_sides = 2;
 constexpr double least_lost_share = 0.01;
 
 double lower_median(std::vector<double> values) {
@@ -83,20 +84,19 @@ class OddRunFinder {
     }
     if (usual.empty()) return;
     const double deviation = deviations_per_median_distance * lower_median(usual);
+    std::array<std::vector<OddRun>, 2> far;
     for (size_t side = 0; side < 2; ++side) {
       const auto [median, step] = medians[side];
       if (median <= 0) continue;
       const double limit = std::max(least_odd_distance + (odd_deviations * deviation),
                                     beyond_sampling_deviations * std::sqrt(step / median));
-      std::vector<OddRun> found;
       for (const size_t run : kept_[side]) {
         if (distance[run] <= limit) continue;
         const double ratio = totals[run].value / median;
-        found.push_back(odd(run, ratio > 1 ? RunFault::high : RunFault::low, ratio));
+        far[side].push_back(odd(run, ratio > 1 ? RunFault::high : RunFault::low, ratio));
       }
-      // More than a third are not exceptions: they are how this side's runs vary.
-      if (3 * found.size() <= kept_[side].size()) leave_out(found);
     }
+    leave_out_exceptions(far);
   }
 
   void find_lost_symbols() {
@@ -133,6 +133,14 @@ class OddRunFinder {
       steps.push_back(totals[run].step);
     }
     return {true_median(values), true_median(steps)};
+  }
+
+  // Far runs that are many are how the runs vary, as where a store has a busier service.
+  void leave_out_exceptions(const std::array<std::vector<OddRun>, 2>& far) {
+    if (std::min(far[0].size(), far[1].size()) > most_odd_on_both_sides) return;
+    for (size_t side = 0; side < 2; ++side) {
+      if (3 * far[side].size() <= kept_[side].size()) leave_out(far[side]);
+    }
   }
 
   // Unless nothing would be left of their side.
