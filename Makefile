@@ -6,7 +6,7 @@ PYTHON := /usr/bin/python3
 JOBS := $(shell nproc)
 # These test the manual, the packages and the page's script, where a sanitizer has nothing to add.
 NOT_SANITIZED := tests/docs tests/install tests/visual/test_browser.py
-PYTEST := $(PYTHON) -m pytest --quiet $(if $(filter sanitize,$(PRESET)),$(NOT_SANITIZED:%=--ignore=%))
+PYTEST := scripts/run-tests $(if $(filter sanitize,$(PRESET)),$(NOT_SANITIZED:%=--ignore=%))
 export PROFLENS := $(abspath $(BUILD))/proflens
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/proflens/tools
 export PATH := $(TOOLS)/bin:$(PATH)
@@ -50,16 +50,14 @@ test:
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	@# 75: only tests that sample real programs failed, and chance can spoil those. See tests/chance.py.
-	$(PYTEST) --cache-clear --numprocesses $(JOBS) --dist loadfile $(TESTS) || \
-	  { [ $$? = 75 ] && $(PYTEST) --last-failed $(TESTS); }
+	$(PYTEST) $(TESTS)
 
 test-threads:
 	@scripts/install-packages build test
 	@$(MAKE) --no-print-directory configure PRESET=thread BUILD=build/thread
 	cmake --build build/thread --parallel $(JOBS) --target proflens
 	PROFLENS=$(CURDIR)/build/thread/proflens TSAN_OPTIONS="halt_on_error=1 exitcode=99" \
-	  $(PYTHON) -m pytest --quiet tests/cli/test_jobs.py tests/visual/test_terminal.py
+	  scripts/run-tests tests/cli/test_jobs.py tests/visual/test_terminal.py
 
 # PARTS picks some of tarball, deb and source. Needs root, and takes long.
 test-install: deb dist

@@ -1,13 +1,14 @@
-# With the fuzz preset libFuzzer drives the targets. In any other they replay the kept cases.
+# With the fuzz preset libFuzzer drives the targets. In any other they replay files.
 add_executable(fuzz_targets EXCLUDE_FROM_ALL binary_targets.cpp profile_targets.cpp sandbox.cpp)
 target_link_libraries(fuzz_targets PRIVATE load analyze)
 target_link_options(fuzz_targets PRIVATE LINKER:--wrap=stat,--wrap=open)
+add_library(fuzzer_main OBJECT EXCLUDE_FROM_ALL fuzzer_main.cpp)
 if(PROFLENS_SANITIZERS MATCHES fuzzer)
-  target_sources(fuzz_targets PRIVATE fuzzer_main.cpp)
+  target_link_libraries(fuzz_targets PRIVATE fuzzer_main)
   target_link_options(fuzz_targets PRIVATE -fsanitize=fuzzer)
 else()
   target_sources(fuzz_targets PRIVATE replay_main.cpp)
   target_compile_options(fuzz_targets PRIVATE -O0)
-  add_dependencies(unit_tests fuzz_targets)
+  add_dependencies(unit_tests fuzz_targets fuzzer_main)
   add_test(NAME fuzz_cases COMMAND fuzz_targets ${CMAKE_CURRENT_SOURCE_DIR}/cases)
 endif()

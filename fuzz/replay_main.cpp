@@ -1,4 +1,5 @@
 // Runs each file FOLDER/TARGET/NAME through its target. A fault ends the program.
+// With no folder, lists the targets.
 #include <cstdio>
 #include <filesystem>
 
@@ -8,8 +9,11 @@
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception is a fault, and fails the test.
 int main(int argc, char** argv) {
   using namespace proflens;
-  if (argc != 2) return 2;
   const fuzz::Targets targets = fuzz::all_targets();
+  if (argc == 1) {
+    for (const auto& [name, target] : targets) std::puts(name.c_str());
+    return 0;
+  }
   const fuzz::Sandbox sandbox;
   size_t count = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(argv[1])) {

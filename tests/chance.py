@@ -1,61 +1,74 @@
 """A pytest plugin that tells failures which chance may have caused from all others.
 
-A test samples a real program if it, or one of its fixtures, starts `perf record`. When only such
-tests failed, and none by a crash, pytest exits with MAY_BE_CHANCE and `make test` runs them again.
+When only tests marked `statistical` failed, none by a crash and none beside perf, pytest exits with
+MAY_BE_CHANCE and `make test` runs them again. Two readers of one file leave nothing to chance, so
+what perf read in a test that failed is kept.
 """
 
 import os
 import re
-import sys
+import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
+from support import read_by_perf
 
 MAY_BE_CHANCE = os.EX_TEMPFAIL
 CRASH = re.compile(r"returncode=(-\d|99)|Sanitizer|runtime error:|TimeoutExpired")
 
 
+def keep(item, files):
+    """Copies the folders of temporary files, with the programs that a recording needs."""
+    kept = item.config.rootpath / "build/kept"
+    copies = {}
+    for file in dict.fromkeys(files):
+        if not file.is_relative_to(item.config._tmp_path_factory.getbasetemp()):
+            yield str(file)
+            continue
+        if file.parent not in copies:
+            kept.mkdir(parents=True, exist_ok=True)
+            folder = tempfile.mkdtemp(prefix=f"{item.originalname}-", dir=kept)
+            copies[file.parent] = shutil.copytree(
+                file.parent, Path(folder), symlinks=True, dirs_exist_ok=True
+            )
+        yield str(copies[file.parent] / file.name)
+
+
 class Chance:
     def __init__(self):
-        self.recordings = 0
-        self.recordings_before_test = 0
-        self.recording_fixtures = set()
-        self.failures_may_be_chance = []
-        sys.addaudithook(self.count_recordings)
-
-    def count_recordings(self, event, details):
-        if event == "subprocess.Popen" and re.search(r"\bperf\W+record\b", str(details[1])):
-            self.recordings += 1
-
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef):
-        before = self.recordings
-        yield
-        if self.recordings > before:
-            self.recording_fixtures.add((fixturedef.baseid, fixturedef.argname))
+        self.failures = []
 
     def pytest_runtest_logstart(self):
-        self.recordings_before_test = self.recordings
+        read_by_perf.clear()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item):
         report = (yield).get_result()
-        report.samples = self.recordings > self.recordings_before_test or any(
-            item.nodeid.startswith(place) and name in item.fixturenames
-            for place, name in self.recording_fixtures
-        )
+        if report.failed:
+            report.kept = list(keep(item, read_by_perf))
+            report.may_be_chance = bool(
+                item.get_closest_marker("statistical")
+                and not report.kept
+                and not CRASH.search(report.longreprtext)
+            )
 
     def pytest_runtest_logreport(self, report):
         if report.failed:
-            samples = getattr(report, "samples", False)
-            self.failures_may_be_chance.append(samples and not CRASH.search(report.longreprtext))
+            self.failures.append(report)
 
     pytest_collectreport = pytest_runtest_logreport
 
+    def pytest_terminal_summary(self, terminalreporter):
+        for report in self.failures:
+            for file in getattr(report, "kept", []):
+                terminalreporter.line(f"Kept for {report.nodeid}: {file}")
+
     def pytest_sessionfinish(self, session, exitstatus):
-        failures = self.failures_may_be_chance
-        is_worker = hasattr(session.config, "workerinput")
-        if exitstatus == pytest.ExitCode.TESTS_FAILED and failures and all(failures):
-            session.exitstatus = exitstatus if is_worker else MAY_BE_CHANCE
+        if exitstatus != pytest.ExitCode.TESTS_FAILED or hasattr(session.config, "workerinput"):
+            return
+        if self.failures and all(getattr(r, "may_be_chance", False) for r in self.failures):
+            session.exitstatus = MAY_BE_CHANCE
 
 
 def pytest_configure(config):

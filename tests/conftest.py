@@ -1,4 +1,4 @@
 import pytest
 
 pytest.register_assert_rewrite("support")
-pytest_plugins = ["chance"]
+pytest_plugins = ["chance", "skips"]

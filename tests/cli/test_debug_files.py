@@ -10,7 +10,7 @@ import sys
 import time
 
 import pytest
-from support import PROFLENS, proflens, run, tool
+from support import PROFLENS, kernel_forbids, proflens, run, tool
 from support.binaries import (
     INLINES,
     LOAD_ADDRESS,
@@ -152,7 +152,7 @@ def beside_server(tmp_path):
     """Runs commands where Debian's debuginfod serves the folder `served`."""
     isolated = [tool("unshare"), "--map-root-user", "--net"]
     if run(*isolated, "true", code=None).returncode != 0:
-        pytest.skip("network namespaces are not permitted here")
+        kernel_forbids("network namespaces")
     sources = shutil.copytree(INLINES, tmp_path / "sources")
     identity = build_id(build_inlines(tmp_path / "served", sources=sources))
     server = [tool("debuginfod"), "-d", tmp_path / "index", "-F", tmp_path / "served"]

@@ -169,6 +169,7 @@ def test_filtered_weight_does_not_trip_the_gate(tmp_path):
     proflens("diff", before, after, "--fail-above", "2", "--ignore", "idle", code=0)
 
 
+@pytest.mark.statistical
 def test_a_recording_equals_its_conversion_with_inlined_frames(tmp_path):
     source = (
         "static volatile long sink;"

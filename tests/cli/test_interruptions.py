@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from support import EXAMPLES, PROFLENS, PROGRAMS, proflens, run, tool
@@ -127,14 +126,25 @@ def test_a_signal_while_a_bundle_is_unpacked(tmp_path):
     assert not list((tmp_path / "scratch").iterdir())
 
 
-def test_a_program_shrinks_while_it_is_mapped(tmp_path_factory, older, file_system):
+@pytest.fixture(scope="module")
+def shrinking(tmp_path_factory):
+    """The environment in which the program itself cuts a file, so that nothing races with it."""
+    library = tmp_path_factory.mktemp("preload") / "shrink.so"
+    run(tool("gcc"), "-shared", "-fPIC", PROGRAMS / "shrink.c", "-o", library)
+
+    def environment(path, size, **more):
+        preloaded = f"{library} {more.pop('LD_PRELOAD', '')}"
+        return {"LD_PRELOAD": preloaded, "SHRINK": str(path), "SHRINK_TO": str(size), **more}
+
+    return environment
+
+
+def test_a_program_shrinks_while_it_is_mapped(tmp_path_factory, older, file_system, shrinking):
     program = shutil.copy(EXAMPLES / "demo", tmp_path_factory.mktemp("program"))
     flags = "--input-format=iprofile-trace", "--binary", program, "--to=folded", "-o", older
-    with started("convert", "-", *flags, env=file_system) as child:
-        send_all_but_the_end(child, b"401100\n" * 20_000)
-        os.truncate(program, 0)
-        assert f"{program}: the file shrank" in child.communicate()[1].decode()
-        assert child.returncode == 1
+    environment = shrinking(program, 0, **file_system)
+    result = proflens("convert", "-", *flags, input="401100\n", env=environment, code=1)
+    assert f"{program}: the file shrank" in result.stderr
 
 
 def test_a_text_shrinks_while_it_is_read(tmp_path):
@@ -149,33 +159,20 @@ def test_a_text_shrinks_while_it_is_read(tmp_path):
         assert child.returncode == 1
 
 
-def test_a_recording_shrinks_while_it_is_read(tmp_path):
+def test_a_recording_shrinks_while_it_is_read(tmp_path, shrinking):
     data = demo_samples(500, depth=100)
     data.records *= 100
     path = data.write(tmp_path / "perf.data")
-
-    def bytes_read():
-        return int(Path(f"/proc/{child.pid}/io").read_text().split()[1])
-
-    with started("top", path, "-j1") as child:
-        wait_until(lambda: bytes_read() > 2**20)
-        child.send_signal(signal.SIGSTOP)
-        os.truncate(path, 2**19)
-        child.send_signal(signal.SIGCONT)
-        assert b"the file shrank" in child.communicate()[1] and child.returncode == 1
+    environment = shrinking(path, 2**19, SHRINK_WHEN_READ="1")
+    assert "the file shrank" in proflens("top", path, env=environment, code=1).stderr
 
 
-def test_a_recording_shrinks_while_it_is_mapped(tmp_path):
+def test_a_recording_shrinks_while_it_is_mapped(tmp_path, shrinking):
     data, _ = framed_copies(0)
     x86_sample(data, 2, 0x1000, [0])
     data.records[1:] *= 300_000
     path = data.write(tmp_path / "perf.data")
-    with started("top", path, "-j1") as child:
-        wait_until(lambda: str(path) in Path(f"/proc/{child.pid}/maps").read_text())
-        child.send_signal(signal.SIGSTOP)
-        os.truncate(path, 2**19)
-        child.send_signal(signal.SIGCONT)
-        assert b"the file shrank" in child.communicate()[1] and child.returncode == 1
+    assert "the file shrank" in proflens("top", path, env=shrinking(path, 2**19), code=1).stderr
 
 
 def test_a_recording_that_ends_before_its_data_has_not_shrunk(tmp_path):

@@ -103,6 +103,7 @@ def test_jit_code_is_annotated_also_from_a_bundle(tmp_path):
     assert "was not found" in folded(recording)[1]
 
 
+@pytest.mark.statistical
 def test_node(tmp_path):
     (tmp_path / "spin.js").write_text(
         "function spin(n) {\n  let sum = 0;\n"

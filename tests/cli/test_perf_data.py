@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from support import corpus, perf, proflens, record, tool
+from support import corpus, kernel_forbids, perf, proflens, record, tool
 from support.perf_data import (
     BRANCH_COUNTERS,
     DEFER_CHAIN,
@@ -259,7 +259,7 @@ def test_more_waiting_samples_than_fit_in_memory(tmp_path):
 def test_tracepoints(tmp_path):
     event = "sched:sched_process_exec"
     if event not in perf("list", "tracepoint", code=None).stdout:
-        pytest.skip("tracepoints are not available here")
+        kernel_forbids("tracepoints")
     path = record(tmp_path / "perf.data", [tool("env"), "true"], event=event)
     rows = json.loads(proflens("report", path, "--format", "json", "--sort", "comm").stdout)
     theirs = perf("script", "-i", path, "-F", "comm", "-G").stdout.split()

@@ -149,6 +149,7 @@ def test_a_32_bit_programs_vdso_is_not_ours():
     assert "[vdso32] (not found)" in names(data)[1]
 
 
+@pytest.mark.statistical
 def test_the_vdso(tmp_path):
     source = "#include <time.h>\nint main() { for (int i = 0; i < 20000000; ++i) time(0); }"
     run(tool("gcc"), "-xc", "-", "-o", tmp_path / "clock", input=source)

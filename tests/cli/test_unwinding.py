@@ -6,7 +6,7 @@ import re
 import struct
 
 import pytest
-from support import PROGRAMS, proflens, record, run, tool
+from support import PROGRAMS, kernel_forbids, proflens, record, run, tool
 from support.programs import code_segment, symbol_addresses
 from support.stacks import (
     AARCH64_REGISTERS,
@@ -63,6 +63,7 @@ def chains_in_program(stacks):
     ],
     ids=lambda value: value if isinstance(value, str) else " ".join(value),
 )
+@pytest.mark.statistical
 def test_known_chains(tmp_path, compiler, flags):
     stacks, _ = stacks_of(record_quickly(build_chains(tmp_path, compiler, *flags), *DWARF))
     assert_only_chains(list(chains_in_program(stacks)), CHAINS)
@@ -74,6 +75,7 @@ def test_known_chains(tmp_path, compiler, flags):
 
 @on_x86_64
 @pytest.mark.parametrize("linker", ["bfd", "lld", "mold"])
+@pytest.mark.statistical
 def test_lazy_binding_through_the_plt_header(tmp_path, linker):
     program = build_chains(tmp_path, "gcc", f"-fuse-ld={linker}", "-Wl,-z,lazy")
     stacks, _ = stacks_of(record_quickly(program, *DWARF, env={"LD_BIND_NOT": "1"}))
@@ -109,6 +111,7 @@ def test_every_instruction_of_the_plt(tmp_path, linker):
     assert {tuple(user_names(stack)[1:]) for stack in stacks} == {("_start",)}
 
 
+@pytest.mark.statistical
 def test_rust(tmp_path):
     run(tool("rustc"), "-O", PROGRAMS / "chains.rs", "-o", tmp_path / "chains")
     stacks, _ = stacks_of(record_quickly(tmp_path / "chains", *DWARF))
@@ -128,6 +131,7 @@ def test_rust(tmp_path):
     ],
     ids=["no frame pointers", "signed with key A", "signed with key B"],
 )
+@pytest.mark.statistical
 def test_aarch64(tmp_path, flags):
     program = tmp_path / "self_sampler"
     target = [
@@ -163,6 +167,7 @@ def awkward(tmp_path_factory):
 
 
 @on_x86_64
+@pytest.mark.statistical
 def test_a_small_copy_is_counted_and_the_advice_works(awkward):
     stacks, warnings = stacks_of(record_quickly(awkward, *DWARF))
     cut = sum(user_names(stack)[-1:] == ["large_frame"] for stack in stacks)
@@ -185,12 +190,13 @@ def recorded(tmp_path_factory):
     return program, record_quickly(program, *DWARF)
 
 
+@pytest.mark.statistical
 def test_the_kernel_chain_is_joined(tmp_path):
     copy = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=2000"]
     recording = record(tmp_path / "perf.data", copy, DWARF)
     in_kernel = [s for s in stacks_of(recording)[0] if s[0].address >= 2**63]
     if not in_kernel:
-        pytest.skip("the kernel may not be sampled here")
+        kernel_forbids("sampling itself")
     assert any(len(user_names(stack)) > 1 for stack in in_kernel)
     for stack in in_kernel:
         sides = [frame.address >= 2**63 for frame in stack]
@@ -201,6 +207,7 @@ def test_threads_do_not_change_the_result(recorded):
     assert stacks_of(recorded[1], "-j1") == stacks_of(recorded[1], "-j5")
 
 
+@pytest.mark.statistical
 def test_a_missing_binary_is_named_as_the_cause(recorded, tmp_path):
     _, warnings = stacks_of(recorded[1], "--symfs", tmp_path, "--buildid-dir", tmp_path)
     assert float(re.search(r"([\d.]+)%  binary missing: give --symfs", warnings)[1]) > 80

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from support import PROGRAMS, corpus, proflens, record, run, tool
+from support import PROGRAMS, corpus, kernel_forbids, proflens, record, run, tool
 from support.stacks import TypedEvent, TypedPerfData
 
 MS = 1_000_000
@@ -149,12 +149,13 @@ def test_refusals(tmp_path):
         (["--call-graph", "dwarf", "--switch-events"], "[blocked]"),
     ],
 )
+@pytest.mark.statistical
 def test_a_program_that_mostly_sleeps(tmp_path, flags, waiting):
     program = tmp_path / "sleeper"
     run(tool("gcc"), "-O2", PROGRAMS / "sleeper.c", "-o", program)
-    recording = record(tmp_path / "perf.data", [program], ["--no-bpf-event", *flags])
+    recording = record(tmp_path / "perf.data", [program], flags)
     if waiting == "sleeps" and "context-switches" not in proflens("script", recording).stdout:
-        pytest.skip("context switches may not be sampled here")
+        kernel_forbids("sampling context switches")
     report = proflens("report", "--wall", "-g", "none", "--sort", "sym", recording).stdout
     rows = [line.split() for line in report.splitlines() if line.startswith(" ")]
     children = {row[-1]: float(row[0].rstrip("%")) for row in rows}

@@ -9,7 +9,7 @@ import pytest
 from docs.example_files import make_example_files
 from docs.manual import PAGES, examples_in
 from help_text import read_program
-from support import PROFLENS, ROOT, _can_record, _only_recorder, run, tool
+from support import PROFLENS, ROOT, _can_record, _only_recorder, kernel_forbids, run, tool
 from support.fleet import needs_fleet
 
 NOT_RUN = {
@@ -49,14 +49,7 @@ def all_examples():
 
 def parameters():
     for place, commands in all_examples():
-        runnable = []
-        for command in commands:
-            reasons = [why for pattern, why in NOT_RUN.items() if re.search(pattern, command)]
-            if reasons:
-                skip = pytest.mark.skip(reason=f"`{command.split('  ')[0]}` {reasons[0]}")
-                yield pytest.param([command], id=f"{place}: {command}", marks=skip)
-            else:
-                runnable.append(command)
+        runnable = [c for c in commands if not any(re.search(pattern, c) for pattern in NOT_RUN)]
         if runnable:
             marks = [needs_fleet] if "STORE" in "".join(runnable) else []
             yield pytest.param(runnable, id=f"{place}: {runnable[0][:70]}", marks=marks)
@@ -75,9 +68,10 @@ def test_example(files, tmp_path, commands):
     script = "\n".join(commands)
     for shown, stand_in in STAND_INS.items():
         script = script.replace(shown, stand_in)
+    script = re.sub(r"perf record (?!.* -e )", "perf record -e cpu-clock ", script)
     records = bool(re.search(r"^perf record", script, re.M))
     if records and not _can_record():
-        pytest.skip("perf record is not permitted here")
+        kernel_forbids("perf record")
     for name in re.findall(r"\b(valgrind|node) --", script):
         tool(name)
     environment = {

@@ -1,5 +1,6 @@
 """`proflens report` beside the real `perf report`."""
 
+import itertools
 import random
 import re
 import shlex
@@ -225,6 +226,7 @@ def test_segment_layouts(folder, linker):
 
 CORPUS_FILES = sorted(path.stem for path in CORPUS.glob("perf/*.data")) or ["missing"]
 TOO_NEW_FOR_PERF = {"pipe-zstd2-6.16", "zstd2-attr136"}
+# What perf 6.1 does wrong.
 PERF_FAULTS = {
     ("pipe-zstd-arm64-6.5", "--stats"): "fails",
     ("pipe-group-6.8", "--stats"): "ignores the recorded event names",
@@ -251,11 +253,11 @@ def test_corpus_against_perf(name, flags, tmp_path):
     assert ignoring_ties(ours) == ignoring_ties(theirs)
 
 
-@pytest.mark.parametrize("name", sorted(set(CORPUS_FILES) - TOO_NEW_FOR_PERF))
-@pytest.mark.parametrize("flag", ["--header-only", "--stats"])
+DESCRIPTIONS = itertools.product(set(CORPUS_FILES) - TOO_NEW_FOR_PERF, ["--header-only", "--stats"])
+
+
+@pytest.mark.parametrize("name, flag", sorted(set(DESCRIPTIONS) - set(PERF_FAULTS)))
 def test_descriptions_of_the_corpus(name, flag):
-    if fault := PERF_FAULTS.get((name, flag)):
-        pytest.skip(f"perf 6.1 {fault}")
     ours, theirs = both_reports(corpus(f"perf/{name}.data"), [flag])
     assert ours == theirs != ""
 

@@ -127,7 +127,7 @@ def test_last_branch_records(tmp_path, branch_type):
     ids=["python", "pipeline"],
 )
 def test_real_recordings_have_perfs_frames(tmp_path, command):
-    flags = ["--no-bpf-event", "--call-graph", "dwarf", "-m", "4M"]
+    flags = ["--call-graph", "dwarf", "-m", "4M"]
     recording = record(tmp_path / "perf.data", [tool(command[0]), *command[1:]], flags, text=False)
     theirs = parse_stacks(perf("script", *STACK_FIELDS, "-i", recording).stdout)
     ours, _ = stacks_of(recording)

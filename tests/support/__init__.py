@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,11 @@ CORPUS = Path(os.environ.get("PROFLENS_CORPUS", ROOT.parent / "shared/corpus"))
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
 SANITIZER_EXIT = "exitcode=99"  # their default, 1, would pass for a clean refusal
+EXCUSED = "excused: "
+# What perf says when the kernel refuses it.
+REFUSED = re.compile(r"perf_event_paranoid|[Pp]ermission|not permitted|sys_perf_event_open")
+
+read_by_perf = []  # the files of the current test, for tests/chance.py
 
 
 def run(*command, code=0, timeout=120, env=None, **options):
@@ -41,20 +47,37 @@ def proflens(*arguments, **options):
     return run(PROFLENS, *arguments, **options)
 
 
+def excuse(reason):
+    """Skips a test for a cause that CI cannot mend by installing. Any other skip fails it."""
+    pytest.skip(EXCUSED + reason)
+
+
+def kernel_forbids(what):
+    excuse(f"the kernel forbids {what}")
+
+
 def corpus(name):
-    """A path in the corpus; skips the test without it."""
-    if not (CORPUS / name).exists():
-        pytest.skip(f"{CORPUS / name} is missing")
+    """A path in the corpus, which is no part of the repository and may be absent."""
+    part = Path(name).parts[0]
+    if not (CORPUS / part).exists():
+        excuse(f"there is no corpus at {CORPUS / part if CORPUS.exists() else CORPUS}")
+    assert (CORPUS / name).exists()
     return CORPUS / name
 
 
 def tool(name):
-    """The path of a program; skips the test without it."""
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+    """The path of a program; skips the test without it, which fails CI."""
+    if path := shutil.which(name):
+        return path
+    if name == "go" and not any(map(shutil.which, ["micromamba", "mamba", "conda"])):
+        excuse("Go comes from conda-forge, and there is no micromamba, mamba or conda")
+    pytest.skip(f"{name} is not installed")
 
 
 def perf(*arguments, **options):
     """Runs a perf command that reads a recording, with its memory capped."""
+    paths = (word for word in arguments if isinstance(word, Path))
+    read_by_perf.extend(path for path in paths if path.exists())
     return run("prlimit", "--as=8192000000", tool("perf"), *arguments, **options)
 
 
@@ -66,19 +89,22 @@ def _only_recorder():
 
 
 def _perf_record(output, command, flags, **options):
+    flags = ["--no-buildid-cache", "--no-bpf-event", *flags]
     with _only_recorder():
-        return run(tool("perf"), "record", "-N", *flags, "-o", output, "--", *command, **options)
+        return run(tool("perf"), "record", *flags, "-o", output, "--", *command, **options)
 
 
 @functools.cache
 def _can_record():
     with tempfile.TemporaryDirectory() as folder:
-        return _perf_record(f"{folder}/probe", ["true"], ["-B"], code=None).returncode == 0
+        probe = _perf_record(f"{folder}/probe", ["true"], ["-B", "-e", "cpu-clock"], code=None)
+    assert probe.returncode == 0 or REFUSED.search(probe.stderr), probe.stderr
+    return probe.returncode == 0
 
 
 def record(output, command, flags=("-g",), event="cpu-clock", **options):
     """Records a child process, one at a time; skips the test where that is not permitted."""
     if not _can_record():
-        pytest.skip("perf record is not permitted here")
+        kernel_forbids("perf record")
     _perf_record(output, command, ["-e", event, *flags], **options)
     return output

@@ -4,9 +4,7 @@ import functools
 import mmap
 import random
 
-import pytest
-
-from support import EXAMPLES, PROFLENS, run
+from support import EXAMPLES, PROFLENS, excuse, run
 from support.perf_data import USER_MARKER, PerfData
 from support.programs import build_id, code_segment
 
@@ -19,7 +17,7 @@ def is_sanitized():
 
 def skip_if_sanitized():
     if is_sanitized():
-        pytest.skip("sanitizers need terabytes of address space")
+        excuse("only the build without sanitizers fits a memory limit")
 
 
 def within(megabytes, *arguments, **options):

@@ -61,8 +61,7 @@ def build_chains(folder, compiler="gcc", *flags):
 
 
 def record_quickly(program, *flags, name="perf.data", **options):
-    """Without BPF events, for which perf record waits a second."""
-    return record(program.parent / name, [program], ["--no-bpf-event", *flags], **options)
+    return record(program.parent / name, [program], flags, **options)
 
 
 def parse_stacks(text):

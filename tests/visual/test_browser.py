@@ -17,5 +17,6 @@ def test_in_chromium(name):
     run_in_chromium(name)
 
 
+@pytest.mark.statistical
 def test_recording_in_chromium(two_loops):
     run_in_chromium("recording", RECORDING=str(two_loops))

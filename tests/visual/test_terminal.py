@@ -106,6 +106,7 @@ def test_no_color(terminal, setting, colored):
     assert bool(re.search(r"\x1b\[(\d+;)*[34][0-8]", screen)) == colored
 
 
+@pytest.mark.statistical
 def test_a_recording_is_annotated(terminal, two_loops):
     terminal.start("tui", two_loops)
     shown, reported = rows_of(terminal.expect("q quit")), report_of(two_loops)
