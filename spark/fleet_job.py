@@ -60,7 +60,8 @@ def add_on_executors(spark: SparkSession, options: argparse.Namespace) -> int:
     lines = options.add.read_text(encoding="utf-8-sig").splitlines()
     files = [os.path.abspath(line.strip()) for line in lines if line.strip()]
     command = [options.proflens, "fleet", "add", str(options.store), *options.add_flag]
-    command += [f"--label={label}" for label in options.label] + [f"--scale={options.scale}"]
+    command += [f"--label={label}" for label in options.label]
+    command += [f"--scale={options.scale}"] if options.scale else []
     tasks = max(1, -(-len(files) // options.files_per_task))
     partitions = spark.sparkContext.parallelize(files, tasks)
     results: list[AddResult] = partitions.mapPartitions(lambda f: add_files(command, f)).collect()
@@ -85,12 +86,15 @@ def reading(store: Path) -> Iterator[None]:
 
 def define_views(spark: SparkSession, store: Path, since: str, until: str) -> None:
     # Listed once, so that all tables have the same batches whatever is added meanwhile.
-    batches = [b for b in store.glob("day=*/batch=*") if since <= b.parent.name[4:] <= until]
+    all_batches = list(store.glob("day=*/batch=*"))
+    batches = [batch for batch in all_batches if since <= batch.parent.name[4:] <= until]
     if not batches:
         sys.exit(f"{store}: no profile from {since} to {until}")
     spark.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
     for table in STORED_TABLES:
-        files = [f"file:{batch}/{table}.parquet" for batch in batches]
+        # The copy of a profile that counts may lie in another day.
+        folders = all_batches if table == "profiles" else batches
+        files = [f"file:{folder}/{table}.parquet" for folder in folders]
         frame = spark.read.option("basePath", f"file:{store}").parquet(*files)
         frame.createTempView(f"stored_{table}")
     spark.sql(CHOOSE_SERIES).createTempView("chosen_series")
@@ -111,7 +115,7 @@ def parse_options() -> argparse.Namespace:
     add("store", type=lambda text: Path(text).resolve())
     add("--add", type=Path, metavar="LIST", help="add the profiles named in LIST, one a line")
     add("--label", action="append", default=[], metavar="KEY=VALUE", help="as in `fleet add`")
-    add("--scale", default="1", metavar="N", help="as in `fleet add`")
+    add("--scale", metavar="N", help="as in `fleet add`")
     add("--add-flag", action="append", default=[], metavar="FLAG", help="any other flag for it")
     add("--files-per-task", type=int, default=1000, metavar="N", help="default: 1000")
     add("--proflens", default="proflens", metavar="PATH", help="the program on the executors")

@@ -1,8 +1,11 @@
 -- The tables of `proflens fleet sql` in Spark SQL, from a view stored_NAME of each table of the
 -- store and chosen_series. src/fleet/views.sql is its twin.
 
+-- Counts of samples are here only where they are a profile's weight, and so are scaled.
 CREATE TEMPORARY VIEW series AS
-SELECT event_family AS event, measure, unit, total, batch, series,
+SELECT event_family AS event, unit, total, batch, series,
+       if(measure = 'samples' AND (SELECT bool_or(scale <> 1) FROM chosen_series),
+          'scaled_samples', measure) AS measure,
        CAST(scale * CAST(power(10, -decimals) AS DECIMAL(10, 9)) AS DECIMAL(18, 9)) AS factor
 FROM chosen_series;
 

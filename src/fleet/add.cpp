@@ -1,11 +1,13 @@
 #include "fleet/add.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <filesystem>
+#include <mutex>
+#include <set>
 
 #include "base/hash.h"
 #include "base/in_order.h"
@@ -13,6 +15,7 @@
 #include "fleet/batch_writer.h"
 #include "fleet/catalog.h"
 #include "fleet/content_id.h"
+#include "fleet/rewrite.h"
 #include "load/store/marker.h"
 #include "model/listing_profile.h"
 #include "model/profile_builder.h"
@@ -55,6 +58,23 @@ Timestamp recording_time(const Origin& origin, const std::string& path) {
   return Timestamp{std::clamp<int64_t>(modified, 0, end_of_year_9999) * 1'000'000};
 }
 
+// What of the request a stored profile does not have.
+std::vector<std::string> differences(const ProfileFacts& stored, const AddRequest& request) {
+  std::vector<std::string> found;
+  if (!request.labels.empty() && request.labels != stored.labels) {
+    found.push_back(stored.labels.empty() ? "no labels"
+                                          : "the labels " + labels_text(stored.labels));
+  }
+  if (request.scale && request.scale != stored.scale) {
+    found.push_back(fmt::format("the scale {}",
+                                static_cast<double>(static_cast<int64_t>(stored.scale)) / 1000));
+  }
+  if (request.recorded && request.recorded != stored.recorded) {
+    found.push_back("the time " + time_text(stored.recorded));
+  }
+  return found;
+}
+
 // A file that was read. With neither of these, the store has it already.
 struct Arrival {
   std::optional<Batch> batch;
@@ -63,11 +83,13 @@ struct Arrival {
 
 class ArrivalReader {
  public:
-  ArrivalReader(Store& store, const AddRequest& request)
-      : request_(request), loader_(share_threads(request), messages_) {
-    const StoreLock lock = store.lock_for_reading();
-    for (std::string& id : read_profile_ids(store)) stored_ids_.insert(std::move(id));
+  ArrivalReader(const Store& store, const std::vector<CatalogEntry>& catalog,
+                const AddRequest& request)
+      : store_(store), request_(request), loader_(share_threads(request), messages_) {
+    for (const CatalogEntry& entry : catalog) stored_.try_emplace(entry.facts.id, &entry);
   }
+
+  bool is_stored(const std::string& id) const { return stored_.contains(id); }
 
   Arrival read(const std::string& name) {
     try {
@@ -84,14 +106,18 @@ class ArrivalReader {
     }
   }
 
-  // Thousands of files may each have a warning of their own.
+  // Those since the last call. Thousands of files may each have a warning of their own.
   void pass_on_messages(Diagnostics& diagnostics) {
-    std::vector<std::string> messages = messages_.take_messages();
-    const size_t shown = std::min(messages.size(), most_reader_messages);
-    for (size_t at = 0; at < shown; ++at) diagnostics.add(messages[at]);
-    if (shown < messages.size()) {
-      diagnostics.warn(fmt::format("{} more messages are not shown", messages.size() - shown));
+    for (const std::string& message : messages_.take_messages()) {
+      const bool is_new = distinct_messages_.insert(message).second;
+      if (is_new && distinct_messages_.size() <= most_reader_messages) diagnostics.add(message);
     }
+  }
+
+  void tell_of_hidden_messages(Diagnostics& diagnostics) const {
+    if (distinct_messages_.size() <= most_reader_messages) return;
+    diagnostics.warn(fmt::format("{} more messages are not shown",
+                                 distinct_messages_.size() - most_reader_messages));
   }
 
  private:
@@ -127,8 +153,12 @@ class ArrivalReader {
     if (is_store(path)) {
       throw Error::in_file(name, "this is a store: copy its day= folders into the other instead");
     }
-    const std::string id = content_id(path);
-    if (stored_ids_.contains(id)) return std::nullopt;
+    const ContentIds ids = content_ids(path);
+    const auto known = stored_.find(stored_.contains(ids.file) ? ids.file : ids.profile);
+    if (known != stored_.end() && !request_.replaces) {
+      check_stored_copy(name, *known->second, diagnostics);
+      return std::nullopt;
+    }
     ProfileOrSummary data = loader.load(path, {.threads = true,
                                                .cgroups = true,
                                                .labels = true,
@@ -138,43 +168,87 @@ class ArrivalReader {
     const auto* listing = std::get_if<Summary>(&data);
     Profile profile =
         listing ? flat_profile(*listing, diagnostics) : std::get<Profile>(std::move(data));
-    ProfileFacts facts{
-        .id = id,
-        .source = name,
-        .format = profile.origin.format,
-        .recorded = request_.recorded ? *request_.recorded : recording_time(profile.origin, path),
-        .scale = request_.scale,
-        .labels = request_.labels};
+    if (profile.origin.is_cut_short) {
+      throw Error::in_file(
+          name,
+          "it is cut short, and the whole file would later count beside it. If "
+          "this is all there is, add what `proflens convert --to pprof` makes of it");
+    }
+    ProfileFacts facts =
+        known != stored_.end()
+            ? known->second->facts
+            : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.origin, path)};
+    facts.source = name;
+    facts.format = profile.origin.format;
+    facts.recorded = request_.recorded.value_or(facts.recorded);
+    facts.scale = request_.scale.value_or(facts.scale);
+    if (!request_.labels.empty()) facts.labels = request_.labels;
     return batch_of(std::move(profile), std::move(facts));
   }
 
+  void check_stored_copy(const std::string& name, const CatalogEntry& stored,
+                         Diagnostics& diagnostics) {
+    require_whole_batch(stored.batch);
+    const std::vector<std::string> kept = differences(stored.facts, request_);
+    if (kept.empty()) return;
+    diagnostics.warn(fmt::format("not changed: {} is in the store with {}; --replace changes that",
+                                 name, fmt::join(kept, " and ")));
+  }
+
+  void require_whole_batch(const BatchName& batch) {
+    const std::scoped_lock lock(checking_);
+    if (whole_batches_.contains(batch)) return;
+    const StoreLock no_rewrite = store_.lock_for_reading();
+    // A rewrite may have moved its profiles to another since the catalog was read.
+    if (std::filesystem::exists(store_.shown_path(batch))) store_.require_files(batch);
+    whole_batches_.insert(batch);
+  }
+
+  const Store& store_;
   const AddRequest& request_;
   Diagnostics messages_;
+  HashSet<std::string> distinct_messages_;
   Loader loader_;
-  HashSet<std::string> stored_ids_;
+  HashMap<std::string_view, const CatalogEntry*> stored_;  // by id, the copy that counts
+  std::mutex checking_;
+  std::set<BatchName> whole_batches_;
 };
+
+std::vector<CatalogEntry> read_whole_catalog(Store& store) {
+  const StoreLock lock = store.lock_for_reading();
+  return read_catalog(store, store.batches());
+}
 
 }  // namespace
 
+// A new copy of a profile does not count until the old ones are dropped, so a replacement that is
+// stopped loses nothing.
 AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& diagnostics) {
   using Clock = std::chrono::steady_clock;
+  std::optional<StoreLock> only_rewriter;  // or `compact` could drop the new copies first
+  if (request.replaces) only_rewriter = store.lock_for_rewriting();
   BatchWriter writer(store);
-  ArrivalReader reader(store, request);
+  const std::vector<CatalogEntry> catalog = read_whole_catalog(store);
+  ArrivalReader reader(store, catalog, request);
   Progress progress("Adding", Progress::Unit::items, request.files.size());
   HashSet<std::string> new_ids;
   AddOutcome outcome;
+  bool has_unread_files = false;
   Clock::time_point next_flush = Clock::now() + longest_unpublished;
   const auto take = [&](Arrival& arrival) {
     progress.advance(1);
+    reader.pass_on_messages(diagnostics);
     if (!arrival.failure.empty()) {
       diagnostics.warn("not added: " + arrival.failure);
       ++outcome.rejected;
     } else if (!arrival.batch || !new_ids.insert(arrival.batch->profiles[0].facts.id).second) {
+      has_unread_files |= !arrival.batch;
       ++outcome.already_present;
     } else {
-      arrival.batch->profiles[0].facts.added = current_time();
+      ProfileFacts& facts = arrival.batch->profiles[0].facts;
+      facts.added = current_time();
       writer.add(*arrival.batch, std::array{0});
-      ++outcome.added;
+      ++(reader.is_stored(facts.id) ? outcome.replaced : outcome.added);
     }
     if (Clock::now() < next_flush) return;
     writer.flush();
@@ -184,6 +258,10 @@ AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& di
     const auto read = [&](size_t index) { return reader.read(request.files[index]); };
     in_order(request.load.jobs, request.files.size(), read, take);
     writer.flush();
+    if (outcome.replaced > 0) {
+      drop_copies(store, catalog,
+                  [&](const CatalogEntry& entry) { return new_ids.contains(entry.facts.id); });
+    }
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
@@ -191,9 +269,11 @@ AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& di
         fmt::format("{}\n{} profiles were added before that; the same command adds the rest",
                     error.what(), writer.published_profiles()));
   }
-  reader.pass_on_messages(diagnostics);
-  if (outcome.already_present > 0) {
-    diagnostics.note("profiles that the store had already keep their labels, time and scale");
+  reader.tell_of_hidden_messages(diagnostics);
+  if (has_unread_files) {
+    diagnostics.note(
+        "files that the store had already were not read, so no other filter, and no symbols "
+        "installed since, apply to them; --replace reads them again");
   }
   return outcome;
 }

@@ -12,8 +12,9 @@ namespace proflens {
 
 struct AddRequest {
   std::vector<std::string> files;
+  bool replaces = false;  // what the store has; of the next three, those not given are then kept
   ProfileLabels labels;
-  Thousandths scale{1000};
+  std::optional<Thousandths> scale;
   std::optional<Timestamp> recorded;  // else what each profile says, else its file's time
   bool inlines = true;
   LoadOptions load;
@@ -22,6 +23,7 @@ struct AddRequest {
 struct AddOutcome {
   int64_t added = 0;
   int64_t already_present = 0;
+  int64_t replaced = 0;
   int64_t rejected = 0;  // each has a warning
 };
 

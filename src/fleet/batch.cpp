@@ -172,7 +172,7 @@ Batch read_batch(Store& store, const BatchName& name, Detail detail) {
   try {
     return decode_batch(tables, detail);
   } catch (const Error& error) {
-    throw Error::in_file(store.shown_path(name), std::string("damaged: ") + error.what());
+    throw store.damage(name, store.shown_path(name), std::string("damaged: ") + error.what());
   }
 }
 

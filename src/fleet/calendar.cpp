@@ -46,9 +46,15 @@ Timestamp current_time() {
   return Timestamp{std::chrono::duration_cast<std::chrono::microseconds>(elapsed).count()};
 }
 
-std::string day_text(Timestamp time) {
+std::string time_text(Timestamp time) {
   const std::chrono::microseconds exact(static_cast<int64_t>(time));
-  return formatted_time(std::chrono::floor<std::chrono::seconds>(exact).count(), "%Y-%m-%d");
+  return formatted_time(std::chrono::floor<std::chrono::seconds>(exact).count(),
+                        "%Y-%m-%dT%H:%M:%SZ");
+}
+
+std::string day_text(Timestamp time) {
+  const std::string text = time_text(time);
+  return text.substr(0, text.find('T'));
 }
 
 }  // namespace proflens

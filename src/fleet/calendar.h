@@ -19,6 +19,7 @@ struct Period {
 Period parse_period(std::string_view flag, const std::string& text);
 
 Timestamp current_time();
-std::string day_text(Timestamp time);  // "2026-01-31"
+std::string day_text(Timestamp time);   // "2026-01-31"
+std::string time_text(Timestamp time);  // "2026-01-31T14:30:05Z"
 
 }  // namespace proflens

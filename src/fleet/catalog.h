@@ -20,12 +20,16 @@ struct CatalogEntry {
 
 // Every copy of every profile in the batches, in the order that they were added.
 std::vector<CatalogEntry> read_catalog(Store& store, const std::vector<BatchName>& batches);
-// The profiles that match, once each.
+// The copies that count.
+std::vector<CatalogEntry> read_all_profiles(Store& store);
+// Those of them that match. Refuses a label that the whole store does not have.
 std::vector<CatalogEntry> find_profiles(Store& store, const ProfileFilter& filter);
 // The same, but none is an error.
 std::vector<CatalogEntry> require_profiles(Store& store, const ProfileFilter& filter);
-std::vector<std::string> read_profile_ids(Store& store);
 
+void require_known_labels(const Store& store, const ProfileFilter& filter,
+                          const std::vector<CatalogEntry>& all);
+std::vector<CatalogEntry> without_duplicates(std::vector<CatalogEntry> catalog);
 bool has_scaled_profile(const std::vector<CatalogEntry>& entries);
 
 struct BatchChoice {

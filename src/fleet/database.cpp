@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
+#include <optional>
 
 #include "base/abrupt_end.h"
 #include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "fleet/offered_tables.h"
 #include "fleet/result_table.h"
 #include "fleet/vectors.h"
@@ -14,14 +18,41 @@
 namespace proflens {
 namespace {
 
-// Where DuckDB puts what does not fit in memory. It makes the folder when it must, and deletes it
-// when it is closed.
-std::string spill_folder() {
-  std::string path =
-      std::filesystem::temp_directory_path() / ("proflens-" + std::to_string(getpid()));
-  remove_on_signal(path);
-  return path;
+// Older ones read the SQL of the views otherwise, or not at all.
+constexpr std::pair oldest_duckdb{1, 5};
+
+void require_duckdb_version() {
+  const std::string_view version = duckdb_library_version();  // as in "v1.5.6"
+  const std::vector<std::string_view> parts = split(version.substr(1), '.');
+  const auto number = [&](size_t at) {
+    return at < parts.size() ? parse_integer<int>(parts[at]).value_or(0) : 0;
+  };
+  if (std::pair(number(0), number(1)) >= oldest_duckdb) return;
+  throw Error(
+      fmt::format("fleet stores need DuckDB {}.{} or later, and this is {}: run `make fleet`",
+                  oldest_duckdb.first, oldest_duckdb.second, version));
 }
+
+// Where DuckDB puts what does not fit in memory.
+class SpillFolder {
+ public:
+  SpillFolder() : path_(std::filesystem::absolute(scratch_directory() + "/proflens-XXXXXX")) {
+    if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(scratch_directory(), "write to");
+    remove_on_signal(path_);
+  }
+  SpillFolder(const SpillFolder&) = delete;
+  SpillFolder& operator=(const SpillFolder&) = delete;
+  ~SpillFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+    cancel_removal(path_);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
 
 using OwnedResult = Owned<duckdb_result, duckdb_destroy_result>;
 
@@ -55,18 +86,43 @@ struct Statement : Owned<duckdb_prepared_statement, duckdb_destroy_prepare> {
   }
 };
 
+// Nothing if the text does not parse.
+std::optional<size_t> count_statements(const Connection& connection, const std::string& text) {
+  Owned<duckdb_extracted_statements, duckdb_destroy_extracted> statements;
+  const size_t count =
+      duckdb_extract_statements(connection.handle, text.c_str(), &statements.handle);
+  if (duckdb_extract_statements_error(statements.handle) != nullptr) return std::nullopt;
+  return count;
+}
+
+// Cuts at the semicolon that ends the statement. Only the parser can tell it from one in a string
+// or a comment.
+std::string without_terminator(const Connection& connection, const std::string& statement) {
+  for (size_t at = 0; (at = statement.find(';', at)) != std::string::npos; ++at) {
+    if (count_statements(connection, statement.substr(0, at)) == 1U &&
+        count_statements(connection, statement.substr(at)) == 0U) {
+      return statement.substr(0, at);
+    }
+  }
+  return statement;
+}
+
 }  // namespace
 
 struct Database::Engine {
   OfferedTables offered;
+  std::optional<SpillFolder> spill;
   Owned<duckdb_database, duckdb_close> database;
 };
 
 Database::Database() : engine_(std::make_unique<Engine>()) {
+  require_duckdb_version();
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(&config.handle);
   duckdb_set_config(config.handle, "threads", "1");
-  duckdb_set_config(config.handle, "temp_directory", spill_folder().c_str());
+  duckdb_set_config(config.handle, "temp_directory", "");
+  // Most files are read once, and keeping them only costs memory.
+  duckdb_set_config(config.handle, "enable_external_file_cache", "false");
   duckdb_set_config(config.handle, "autoinstall_known_extensions", "false");
   duckdb_set_config(config.handle, "autoload_known_extensions", "false");
   char* failure = nullptr;
@@ -78,6 +134,12 @@ Database::Database() : engine_(std::make_unique<Engine>()) {
 }
 
 Database::~Database() = default;
+
+void Database::prepare_for_large_queries(unsigned threads) {
+  const std::string& folder = engine_->spill.emplace().path();
+  run(fmt::format("SET threads = {}; SET temp_directory = '{}'", threads,
+                  boost::replace_all_copy(folder, "'", "''")));
+}
 
 void Database::run(const std::string& script) {
   const Connection connection(engine_->database.handle);
@@ -98,7 +160,7 @@ Table Database::query(const std::string& statement, const SqlParameters& paramet
     return table_of(result.handle, result.handle);
   }
   // The C API cannot print lists, maps and the like, but SQL can.
-  const std::string bare = statement.substr(0, statement.find_last_not_of("; \t\r\n") + 1);
+  const std::string bare = without_terminator(connection, statement);
   OwnedResult types;
   OwnedResult values;
   Statement(connection, "FROM (" + bare + "\n) LIMIT 0").execute(parameters, types);

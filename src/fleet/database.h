@@ -15,11 +15,15 @@ using SqlParameters = std::map<std::string, std::string>;
 // An embedded DuckDB that keeps nothing and loads no extension. Threads may use it at once.
 class Database {
  public:
-  // With no threads of its own, since a caller that waits for one spins. SET threads adds them.
+  // With no threads of its own, since a caller that waits for one spins. Refuses a DuckDB that is
+  // too old.
   Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
+
+  // Gives it threads, and a private folder in TMPDIR for what does not fit in memory.
+  void prepare_for_large_queries(unsigned threads);
 
   // Any number of statements.
   void run(const std::string& script);

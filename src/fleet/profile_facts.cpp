@@ -1,8 +1,18 @@
 #include "fleet/profile_facts.h"
 
+#include <fmt/core.h>
+
 #include "base/error.h"
 
 namespace proflens {
+
+std::string labels_text(const ProfileLabels& labels) {
+  std::string text;
+  for (const auto& [key, value] : labels) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", key, value);
+  }
+  return text;
+}
 
 ProfileFacts facts_at(const ProfileTable& table, size_t row) {
   ProfileFacts facts{table.id[row],       table.source[row], table.format[row],

@@ -20,6 +20,9 @@ struct ProfileFacts {
   ProfileLabels labels;
 };
 
+// As in "service=web,version=1.2".
+std::string labels_text(const ProfileLabels& labels);
+
 ProfileFacts facts_at(const ProfileTable& table, size_t row);
 void append_facts(const ProfileFacts& facts, ProfileTable& table);
 // The columns that those two touch, and `profile`.

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/suggestion.h"
 #include "base/text.h"
+#include "fleet/catalog.h"
 
 namespace proflens {
 namespace {
@@ -16,7 +18,31 @@ std::string first_few(const std::set<std::string>& words) {
   return fmt::format("{}{}", fmt::join(words.begin(), end, ", "), end == words.end() ? "" : "...");
 }
 
+std::string with_alternatives(const std::string& typed, const std::set<std::string>& known) {
+  if (known.empty()) return typed + " (there are none)";
+  return fmt::format("{} (there are: {}){}", typed, first_few(known),
+                     suggestion(typed, {known.begin(), known.end()}));
+}
+
+std::set<std::string> label_values(const std::vector<CatalogEntry>& profiles,
+                                   const std::string& key) {
+  std::set<std::string> values;
+  for (const CatalogEntry& entry : profiles) {
+    const auto label = entry.facts.labels.find(key);
+    if (label != entry.facts.labels.end()) values.insert(label->second);
+  }
+  return values;
+}
+
 }  // namespace
+
+std::string unknown_key_message(const std::vector<CatalogEntry>& present, const std::string& key) {
+  std::set<std::string> keys;
+  for (const CatalogEntry& entry : present) {
+    for (const auto& label : entry.facts.labels) keys.insert(label.first);
+  }
+  return "no profile has the label " + with_alternatives(key, keys);
+}
 
 ProfileFilter::ProfileFilter(const StoreSelection& selection) {
   for (const std::string& text : selection.where) {
@@ -27,7 +53,7 @@ ProfileFilter::ProfileFilter(const StoreSelection& selection) {
     if (equals == std::string::npos || key.empty()) {
       throw UsageError(fmt::format("--where: '{}' is not LABEL=VALUE or LABEL!=VALUE", text));
     }
-    Condition& condition = conditions_[std::string(key)];
+    Condition& condition = conditions_[as_utf8(key)];
     (negated ? condition.none_of : condition.one_of)
         .push_back(as_utf8(trim(std::string_view(text).substr(equals + 1))));
   }
@@ -52,33 +78,30 @@ bool ProfileFilter::matches(const ProfileFacts& facts) const {
   });
 }
 
-std::optional<std::string> ProfileFilter::label_lacking_in(
-    const std::vector<ProfileFacts>& present) const {
-  for (const auto& condition : conditions_) {
-    const auto has_it = [&](const ProfileFacts& of) { return of.labels.contains(condition.first); };
-    if (std::ranges::none_of(present, has_it)) return condition.first;
+std::optional<std::string> ProfileFilter::unknown_label(
+    const std::vector<CatalogEntry>& present) const {
+  for (const auto& [key, condition] : conditions_) {
+    const std::set<std::string> values = label_values(present, key);
+    if (values.empty()) return unknown_key_message(present, key);
+    for (const auto* named : {&condition.one_of, &condition.none_of}) {
+      for (const std::string& value : *named) {
+        if (value.empty() || values.contains(value)) continue;
+        return fmt::format("no profile has {}={}", key, with_alternatives(value, values));
+      }
+    }
   }
   return std::nullopt;
 }
 
-std::string ProfileFilter::explain_no_match(const std::vector<ProfileFacts>& present) const {
+std::string ProfileFilter::explain_no_match(const std::vector<CatalogEntry>& present) const {
   if (present.empty()) return "the store is empty";
-  std::map<std::string, std::set<std::string>> values;
-  std::set<std::string> keys;
-  std::set<std::string> days;
-  for (const ProfileFacts& facts : present) {
-    days.insert(day_text(facts.recorded));
-    for (const auto& [key, value] : facts.labels) {
-      keys.insert(key);
-      values[key].insert(value);
-    }
-  }
-  std::string text = fmt::format("none of its {} profiles matches; they are from {} to {}",
-                                 present.size(), *days.begin(), *days.rbegin());
+  const auto [first, last] = std::ranges::minmax_element(
+      present, {}, [](const CatalogEntry& entry) { return entry.facts.recorded; });
+  std::string text =
+      fmt::format("none of its {} profiles matches; they are from {} to {}", present.size(),
+                  day_text(first->facts.recorded), day_text(last->facts.recorded));
   for (const auto& [key, condition] : conditions_) {
-    text += keys.contains(key)
-                ? fmt::format("; {} is one of {}", key, first_few(values[key]))
-                : fmt::format("; none has the label {} (there are: {})", key, first_few(keys));
+    text += fmt::format("; {} is one of {}", key, first_few(label_values(present, key)));
   }
   return text;
 }

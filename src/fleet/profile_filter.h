@@ -11,6 +11,8 @@
 
 namespace proflens {
 
+struct CatalogEntry;
+
 // Values of one label are alternatives; all other conditions must hold together.
 // A profile without a label has it empty.
 class ProfileFilter {
@@ -20,10 +22,11 @@ class ProfileFilter {
 
   bool may_match_day(const std::string& day) const;
   bool matches(const ProfileFacts& facts) const;
-  // One of the conditions' labels that none of `present` has.
-  std::optional<std::string> label_lacking_in(const std::vector<ProfileFacts>& present) const;
+  // What to tell of a key or value of the conditions that none of `present` has. It is likely a
+  // typo, which after != would match every profile.
+  std::optional<std::string> unknown_label(const std::vector<CatalogEntry>& present) const;
   // Why nothing in `present` matches, and what would.
-  std::string explain_no_match(const std::vector<ProfileFacts>& present) const;
+  std::string explain_no_match(const std::vector<CatalogEntry>& present) const;
 
  private:
   struct Condition {
@@ -33,5 +36,8 @@ class ProfileFilter {
   std::map<std::string, Condition> conditions_;
   Period period_;
 };
+
+// Names the keys that there are, and the nearest.
+std::string unknown_key_message(const std::vector<CatalogEntry>& present, const std::string& key);
 
 }  // namespace proflens

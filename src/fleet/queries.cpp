@@ -34,19 +34,18 @@ void require_function(Store& store, const std::string& function) {
                                 similar.empty() ? "" : "; there are ", fmt::join(similar, ", ")));
 }
 
-void require_label(Store& store, const std::string& label) {
-  const std::vector<std::string> keys = first_column(
-      store.database().query("SELECT DISTINCT unnest(map_keys(labels)) FROM profiles ORDER BY 1"));
-  if (std::ranges::count(keys, label) > 0) return;
-  throw Error::in_file(store.path(), fmt::format("no profile has the label {} (there are: {})",
-                                                 label, fmt::join(keys, ", ")));
+void require_label(const Store& store, const std::vector<CatalogEntry>& profiles,
+                   const std::string& key) {
+  const auto has_it = [&](const CatalogEntry& entry) { return entry.facts.labels.contains(key); };
+  if (std::ranges::any_of(profiles, has_it)) return;
+  throw Error::in_file(store.path(), unknown_key_message(profiles, key));
 }
 
 }  // namespace
 
 void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
                   const SeriesChoice& choice) {
-  store.database().run(fmt::format("SET threads = {}", store.jobs()));
+  store.database().prepare_for_large_queries(store.jobs());
   TextColumn batch_ids;
   IdColumn numbers;
   for (const CatalogEntry& entry : profiles) {
@@ -56,11 +55,13 @@ void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
   store.database().write("CREATE TABLE chosen_profiles AS FROM {}",
                          {{"batch", &batch_ids}, {"profile", &numbers}});
   const std::vector<BatchChoice> groups = group_by_batch(profiles);
-  ChosenSeries series = choose_series(store, groups, choice);
-  store.database().write("CREATE TABLE chosen_series AS FROM {}",
-                         {{"batch", &series.batch}, {"series", &series.series}});
+  ChosenSeries series = choose_series(store, profiles, choice);
+  store.database().write(
+      "CREATE TABLE chosen_series AS FROM {}",
+      {{"batch", &series.batch}, {"series", &series.series}, {"measure", &series.measure}});
   std::vector<BatchName> batches(groups.size());
   std::ranges::transform(groups, batches.begin(), &BatchChoice::batch);
+  for (const BatchName& batch : batches) store.require_files(batch);
   BatchTables schema;
   for (const auto& [table, columns] : schema.all()) {
     store.database().run(
@@ -80,16 +81,17 @@ Table list_profiles(Store& store, const ProfileFilter& filter, const SeriesChoic
   create_views(store, profiles, choice);
   return store.database().query(R"(
       SELECT id, strftime(recorded, '%Y-%m-%dT%H:%M:%SZ') AS recorded, scale, weight, unit, event,
-             coalesce(list_aggregate(list_transform(map_entries(labels), l -> l.key || '=' || l.value),
+             coalesce(list_aggregate(list_transform(map_entries(labels), lambda l: l.key || '=' || l.value),
                                      'string_agg', ','), '') AS labels, source
       FROM profiles
       JOIN (SELECT id, unit, event, sum(total) AS weight FROM series GROUP BY ALL) USING (id)
       ORDER BY profiles.recorded, added, id)");
 }
 
-Table function_trend(Store& store, const std::string& function, const std::string& label) {
+Table function_trend(Store& store, const std::vector<CatalogEntry>& profiles,
+                     const std::string& function, const std::string& label) {
   require_function(store, function);
-  if (!label.empty()) require_label(store, label);
+  if (!label.empty()) require_label(store, profiles, label);
   Table table =
       store.database().query(std::string(fleet_trend_sql), {{"function", function}, {"by", label}});
   table.columns[0] = label.empty() ? Column{"day", "day"} : Column{"label", label};

@@ -62,20 +62,9 @@ void rewrite_batches(Store& store, const std::vector<std::vector<BatchPlan>>& gr
   }
 }
 
-std::set<std::string> ids_to_remove(const Store& store, const std::vector<CatalogEntry>& catalog,
-                                    const ProfileFilter& filter) {
-  std::vector<ProfileFacts> present;
+std::set<std::string> ids_of(const std::vector<CatalogEntry>& entries) {
   std::set<std::string> ids;
-  for (const CatalogEntry& entry : catalog) {
-    if (entry.is_duplicate) continue;
-    present.push_back(entry.facts);
-    if (filter.matches(entry.facts)) ids.insert(entry.facts.id);
-  }
-  if (ids.empty()) throw Error::in_file(store.path(), filter.explain_no_match(present));
-  // With != a mistyped label would match every profile.
-  if (const auto label = filter.label_lacking_in(present)) {
-    throw Error::in_file(store.path(), fmt::format("no profile has the label {}", *label));
-  }
+  for (const CatalogEntry& entry : entries) ids.insert(entry.facts.id);
   return ids;
 }
 
@@ -93,26 +82,52 @@ const std::string& whole_id(const Store& store, const std::set<std::string>& ids
   return *found;
 }
 
+std::vector<CatalogEntry> choose_removal(const Store& store, std::vector<CatalogEntry> catalog,
+                                         const Removal& removal) {
+  std::vector<CatalogEntry> chosen = without_duplicates(std::move(catalog));
+  require_known_labels(store, removal.filter, chosen);
+  const size_t present = chosen.size();
+  std::erase_if(chosen,
+                [&](const CatalogEntry& entry) { return !removal.filter.matches(entry.facts); });
+  if (!removal.ids.empty()) {
+    const std::set<std::string> matching = ids_of(chosen);
+    std::set<std::string> named;
+    for (const std::string& typed : removal.ids) named.insert(whole_id(store, matching, typed));
+    std::erase_if(chosen,
+                  [&](const CatalogEntry& entry) { return !named.contains(entry.facts.id); });
+  }
+  if (present > 0 && chosen.size() == present && !removal.may_empty_store) {
+    throw Error::in_file(store.path(), fmt::format("that would remove every profile, {} in all; "
+                                                   "give --all if you mean it",
+                                                   present));
+  }
+  return chosen;
+}
+
 }  // namespace
 
-size_t remove_profiles(Store& store, const ProfileFilter& filter,
-                       const std::vector<std::string>& ids) {
-  const StoreLock lock = store.lock_for_rewriting();
-  // Of all days, since the copy of a profile that counts may lie outside the filter's.
-  std::vector<CatalogEntry> catalog = read_catalog(store, store.batches());
-  const std::set<std::string> matching = ids_to_remove(store, catalog, filter);
-  std::set<std::string> doomed;
-  for (const std::string& typed : ids) doomed.insert(whole_id(store, matching, typed));
-  if (ids.empty()) doomed = matching;
-
-  const auto is_doomed = [&](const CatalogEntry& entry) { return doomed.contains(entry.facts.id); };
+void drop_copies(Store& store, std::vector<CatalogEntry> catalog,
+                 const std::function<bool(const CatalogEntry&)>& drops) {
   std::vector<std::vector<BatchPlan>> groups;
-  for (BatchPlan& plan : plan_batches(std::move(catalog), is_doomed)) {
+  for (BatchPlan& plan : plan_batches(std::move(catalog), drops)) {
     if (plan.drops_some) groups.push_back({std::move(plan)});
   }
   // Batches that go whole go first: that needs no room on the disk, and makes some.
   std::ranges::stable_partition(groups, [](const auto& group) { return group[0].kept.empty(); });
   rewrite_batches(store, groups);
+}
+
+std::vector<CatalogEntry> preview_removal(Store& store, const Removal& removal) {
+  const StoreLock lock = store.lock_for_reading();
+  return choose_removal(store, read_catalog(store, store.batches()), removal);
+}
+
+size_t remove_profiles(Store& store, const Removal& removal) {
+  const StoreLock lock = store.lock_for_rewriting();
+  std::vector<CatalogEntry> catalog = read_catalog(store, store.batches());
+  const std::set<std::string> doomed = ids_of(choose_removal(store, catalog, removal));
+  drop_copies(store, std::move(catalog),
+              [&](const CatalogEntry& entry) { return doomed.contains(entry.facts.id); });
   return doomed.size();
 }
 

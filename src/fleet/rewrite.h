@@ -2,6 +2,7 @@
 // stopping at any point loses nothing, and running them again finishes the work.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,22 @@
 
 namespace proflens {
 
-// Removes the profiles that match and, if any are given, have one of the ids or their beginnings.
-// Returns how many; none is an error.
-size_t remove_profiles(Store& store, const ProfileFilter& filter,
-                       const std::vector<std::string>& ids);
+// The profiles that match and, if any ids are given, have one of those or their beginnings.
+struct Removal {
+  ProfileFilter filter;
+  std::vector<std::string> ids;
+  bool may_empty_store = false;
+};
+
+// Returns how many. An unknown id or label is an error; that nothing matches is not.
+size_t remove_profiles(Store& store, const Removal& removal);
+// What that would remove, or its error.
+std::vector<CatalogEntry> preview_removal(Store& store, const Removal& removal);
+
+// Rewrites batches without some of their profiles. The caller has held
+// Store::lock_for_rewriting() since before it read `catalog`.
+void drop_copies(Store& store, std::vector<CatalogEntry> catalog,
+                 const std::function<bool(const CatalogEntry&)>& drops);
 
 struct StoreSize {
   int64_t batches = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "select/events.h"
@@ -32,11 +33,21 @@ Profile profile_outline(const SeriesTable& table, size_t first, size_t end) {
   return outline;
 }
 
-// Of one profile's rows.
-std::vector<size_t> chosen_rows(const Store& store, const SeriesTable& table, size_t first,
-                                size_t end, const SeriesChoice& choice) {
+// Of one profile's rows, and what their measure is called. No rows if it lacks what is named.
+struct ChosenRows {
+  std::vector<size_t> rows;
+  std::string measure;
+};
+
+ChosenRows chosen_rows(const Store& store, const SeriesTable& table, size_t first, size_t end,
+                       const SeriesChoice& choice, bool is_scaled) {
   Profile outline = profile_outline(table, first, end);
   outline.origin.file = store.path();
+  const size_t stored_measures = outline.measures.size();
+  const MeasureId stored_default = outline.measure;
+  if (is_scaled && outline.measure == outline.sample_counts()) {
+    select_measure(outline, outline.measures.add({.name = std::string(scaled_samples_name)}));
+  }
   std::vector<EventId> events;
   if (!choice.event.empty()) events = find_events(outline, choice.event);  // may be ambiguous
   MeasureId measure = outline.measure;
@@ -49,16 +60,26 @@ std::vector<size_t> chosen_rows(const Store& store, const SeriesTable& table, si
   } catch (const Error&) {
     return {};
   }
-  std::vector<size_t> rows;
-  for (size_t row = first + index_of(measure); row < end; row += outline.measures.size()) {
-    const auto event = id_at<EventId>((row - first) / outline.measures.size());
+  ChosenRows chosen{.measure = outline.measures[measure].name};
+  if (index_of(measure) == stored_measures) measure = stored_default;
+  for (size_t row = first + index_of(measure); row < end; row += stored_measures) {
+    const auto event = id_at<EventId>((row - first) / stored_measures);
     if (choice.event.empty() ? table.is_default_event[row] == Boolean::yes
                              : std::ranges::count(events, event) > 0) {
-      rows.push_back(row);
+      chosen.rows.push_back(row);
     }
   }
-  return rows;
+  return chosen;
 }
+
+// Heap profiles, and the other kinds that Go's runtime offers beside the CPU's.
+bool counts_other_than_running(const std::string& measure, const std::string& unit) {
+  constexpr std::array others{"alloc_objects", "inuse_objects", "objects", "goroutine",
+                              "goroutines",    "contentions",   "delay",   "threadcreate"};
+  return unit == "bytes" || std::ranges::count(others, measure) > 0;
+}
+
+using ProfilePlace = std::pair<std::string_view, int32_t>;  // its batch, and its number there
 
 }  // namespace
 
@@ -71,22 +92,19 @@ void select_series(Profile& profile, const SeriesChoice& choice, const Needs& ne
   if (!needs.all_events) name_period_after_event(profile);
 }
 
-ChosenSeries choose_series(Store& store, const std::vector<BatchChoice>& batches,
+ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entries,
                            const SeriesChoice& choice) {
   std::vector<BatchName> names;
-  std::set<std::pair<std::string_view, int32_t>> profiles;
-  for (const auto& [batch, numbers] : batches) {
-    names.push_back(batch);
-    for (const int32_t number : numbers) profiles.emplace(batch.id, number);
-  }
+  for (const BatchChoice& chosen : group_by_batch(entries)) names.push_back(chosen.batch);
+  std::set<ProfilePlace> profiles;
+  for (const CatalogEntry& entry : entries) profiles.emplace(entry.batch.id, entry.number);
+  const bool is_scaled = has_scaled_profile(entries);
   SeriesTable table;
   TextColumn batch_ids;
   Columns columns = table.columns();
   columns.push_back({"batch", &batch_ids});
   store.read_table(names, "series", columns);
-  const auto owner = [&](size_t row) {
-    return std::pair<std::string_view, int32_t>(batch_ids[row], table.profile[row]);
-  };
+  const auto owner = [&](size_t row) { return ProfilePlace(batch_ids[row], table.profile[row]); };
 
   ChosenSeries chosen;
   std::set<std::string_view> events;
@@ -98,7 +116,11 @@ ChosenSeries choose_series(Store& store, const std::vector<BatchChoice>& batches
       events.insert(table.event_family[row]);
       measures.insert(table.measure[row]);
     }
-    for (const size_t row : chosen_rows(store, table, first, end, choice)) {
+    const auto [rows, measure] = chosen_rows(store, table, first, end, choice, is_scaled);
+    for (const size_t row : rows) {
+      chosen.profile.push_back(table.profile[row]);
+      chosen.measure.push_back(measure);
+      chosen.unit.push_back(table.unit[row]);
       chosen.batch.push_back(batch_ids[row]);
       chosen.series.push_back(table.series[row]);
     }
@@ -108,6 +130,33 @@ ChosenSeries choose_series(Store& store, const std::vector<BatchChoice>& batches
                        fmt::format("no profile has that event and sample type; the events are {}, "
                                    "and the sample types {}",
                                    fmt::join(events, ", "), fmt::join(measures, ", ")));
+}
+
+std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEntry> entries,
+                                            const SeriesChoice& choice, Diagnostics& diagnostics) {
+  if (entries.size() == 1) return entries;
+  const ChosenSeries series = choose_series(store, entries, choice);
+  std::set<ProfilePlace> kept;
+  std::set<std::string_view> others;
+  const bool is_default = choice.event.empty() && choice.sample_index.empty();
+  for (size_t row = 0; row < series.batch.size(); ++row) {
+    if (is_default && counts_other_than_running(series.measure[row], series.unit[row])) {
+      others.insert(series.measure[row]);
+    } else {
+      kept.emplace(series.batch[row], series.profile[row]);
+    }
+  }
+  const size_t count = entries.size();
+  if (kept.empty() || kept.size() == count) return entries;
+  std::erase_if(entries, [&](const CatalogEntry& entry) {
+    return !kept.contains({entry.batch.id, entry.number});
+  });
+  const std::string reason =
+      is_default ? fmt::format("count {} (choose with --sample-index)", fmt::join(others, ", "))
+                 : "lack that event or sample type";
+  diagnostics.note(fmt::format("{}: left out {} of {} profiles, which {}", store.path(),
+                               count - kept.size(), count, reason));
+  return entries;
 }
 
 }  // namespace proflens

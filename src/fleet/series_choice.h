@@ -22,10 +22,16 @@ void select_series(Profile& profile, const SeriesChoice& choice, const Needs& ne
 
 struct ChosenSeries {
   TextColumn batch;
-  IdColumn series;
+  IdColumn profile, series;
+  TextColumn measure, unit;
 };
-// For SQL. Passes over a profile that lacks what is named, and throws if all do.
-ChosenSeries choose_series(Store& store, const std::vector<BatchChoice>& batches,
+// Passes over a profile that lacks what is named, and throws if all do.
+ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entries,
                            const SeriesChoice& choice);
+
+// A view has one unit. So it leaves out, with a note, profiles that lack what is named; and if
+// nothing is, those of memory, locks and the like, unless there are no others.
+std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEntry> entries,
+                                            const SeriesChoice& choice, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -179,15 +179,16 @@ void Store::read_file(const BatchName& batch, std::string_view table, const Colu
                                file_of(path_for_sql(), batch, table)),
                    columns);
   } catch (const Error& error) {
-    throw Error::in_file(file_of(path_, batch, table), with_real_path(error.what()));
+    require_files(batch);
+    throw damage(batch, file_of(path_, batch, table), with_real_path(error.what()));
   }
 }
 
 void Store::read_table(const std::vector<BatchName>& batches, std::string_view table,
-                       const Columns& columns) {
+                       const Columns& columns, const std::string& sql_condition) {
   if (batches.empty()) return;
   try {
-    database_.read(table_source(batches, table), columns);
+    database_.read(table_source(batches, table) + " WHERE " + sql_condition, columns);
   } catch (const Error& error) {
     // DuckDB does not always say which of several files it failed on.
     Columns stored = columns;
@@ -196,6 +197,22 @@ void Store::read_table(const std::vector<BatchName>& batches, std::string_view t
     for (const BatchName& batch : batches) read_file(batch, table, stored);
     throw Error::in_file(path_, with_real_path(error.what()));
   }
+}
+
+void Store::require_files(const BatchName& batch) const {
+  BatchTables schema;
+  for (const auto& table : schema.all()) {
+    const std::string file = file_of(path_, batch, table.first);
+    if (!fs::exists(file)) throw damage(batch, file, "the file is missing");
+  }
+}
+
+Error Store::damage(const BatchName& batch, std::string_view file, std::string_view cause) const {
+  return Error::in_file(
+      file,
+      fmt::format("{}\nTo mend a damaged store, restore {} from a backup; or move that folder "
+                  "out of the store, and add the files of that day again",
+                  cause, shown_path(batch)));
 }
 
 std::string Store::shown_path(const BatchName& batch) const {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "fleet/database.h"
 #include "fleet/schema.h"
@@ -52,7 +53,11 @@ class Store {
   // Errors of both name the file.
   void read_file(const BatchName& batch, std::string_view table, const Columns& columns);
   void read_table(const std::vector<BatchName>& batches, std::string_view table,
-                  const Columns& columns);
+                  const Columns& columns, const std::string& sql_condition = "true");
+  // Throws if a file of the batch is missing.
+  void require_files(const BatchName& batch) const;
+  // For a batch that cannot be read. Says how to mend the store.
+  Error damage(const BatchName& batch, std::string_view file, std::string_view cause) const;
   std::string shown_path(const BatchName& batch) const;
   // For a message of DuckDB's, which knows the store by another path.
   std::string with_real_path(std::string message) const;

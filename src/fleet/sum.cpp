@@ -184,12 +184,24 @@ class SumOfParts {
   ProfileMerger merger_;
 };
 
-void note_if_fragmented(const std::vector<BatchChoice>& batches, Diagnostics& diagnostics) {
+struct ReadingPlan {
+  std::vector<BatchChoice> batches;
+  size_t profile_count = 0;
+  bool is_scaled = false;
+};
+
+ReadingPlan plan_reading(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
+                         Diagnostics& diagnostics) {
+  std::vector<CatalogEntry> profiles = require_profiles(store, filter);
+  const bool is_scaled = has_scaled_profile(profiles);
+  profiles = profiles_for_view(store, std::move(profiles), choice, diagnostics);
+  ReadingPlan plan{group_by_batch(profiles), profiles.size(), is_scaled};
   std::set<std::string> days;
-  for (const BatchChoice& chosen : batches) days.insert(chosen.batch.day);
-  if (batches.size() > batches_worth_compacting + days.size()) {
+  for (const BatchChoice& chosen : plan.batches) days.insert(chosen.batch.day);
+  if (plan.batches.size() > batches_worth_compacting + days.size()) {
     diagnostics.note("this store is in many pieces; `proflens fleet compact` makes it faster");
   }
+  return plan;
 }
 
 Detail detail_for(const Needs& needs) {
@@ -201,10 +213,8 @@ Detail detail_for(const Needs& needs) {
 Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
                      const Needs& needs, Diagnostics& diagnostics) {
   const StoreLock lock = store.lock_for_reading();
-  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
-  const std::vector<BatchChoice> batches = group_by_batch(profiles);
-  note_if_fragmented(batches, diagnostics);
-  const bool is_scaled = has_scaled_profile(profiles);
+  const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
+  const std::vector<BatchChoice>& batches = plan.batches;
 
   const auto sum_batch = [&](size_t index) {
     Batch batch = read_batch(store, batches[index].batch, detail_for(needs));
@@ -212,7 +222,7 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
     std::vector<Profile> parts;
     for (const LikeProfiles& group : groups) {
       LikeSum like(&group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables),
-                   group, needs, is_scaled);
+                   group, needs, plan.is_scaled);
       for (const StoredProfile* profile : group) like.add(*profile, batch.samples);
       Profile& part = parts.emplace_back(like.take());
       part.origin.file = fmt::format("{} in {}", part.origin.file, store.path());
@@ -234,18 +244,16 @@ void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesCh
                        const Needs& needs, Diagnostics& diagnostics,
                        const std::function<void(Profile)>& take) {
   const StoreLock lock = store.lock_for_reading();
-  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
-  const std::vector<BatchChoice> batches = group_by_batch(profiles);
-  note_if_fragmented(batches, diagnostics);
-  const bool is_scaled = has_scaled_profile(profiles);
+  const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
+  const std::vector<BatchChoice>& batches = plan.batches;
 
-  Progress progress("Reading the store", Progress::Unit::items, profiles.size());
+  Progress progress("Reading the store", Progress::Unit::items, plan.profile_count);
   for (const BatchChoice& chosen : batches) {
     const Batch batch = read_batch(store, chosen.batch, detail_for(needs));
     const auto read_profile = [&](size_t index) {
       Batch single = extract_profile(batch, chosen.profiles[index]);
       const StoredProfile& stored = single.profiles[0];
-      LikeSum alone(std::move(single.tables), {&stored}, needs, is_scaled);
+      LikeSum alone(std::move(single.tables), {&stored}, needs, plan.is_scaled);
       alone.add(stored, single.samples);
       Profile profile = alone.take();
       profile.origin.file =

@@ -28,5 +28,5 @@ FROM sums
 -- Numbers in a label count as numbers, so that 1.10 follows 1.9.
 ORDER BY event, measure, unit,
          list_transform(regexp_extract_all(key, '\d+|\D+'),
-                        part -> CASE WHEN part ~ '\d+' THEN lpad(part, 20, '0') ELSE part END),
+                        lambda part: CASE WHEN part ~ '\d+' THEN lpad(part, 20, '0') ELSE part END),
          key

@@ -1,19 +1,21 @@
 -- The views of `fleet sql`. Before this runs there is a view stored_NAME of each table of the
 -- chosen batches, and the tables chosen_profiles and chosen_series. spark/views.sql is its twin.
 
-CREATE MACRO label(labels, key) AS labels[key][1];
+CREATE MACRO label(labels, key) AS labels[key];
 
 CREATE VIEW profiles AS
 SELECT id, day, recorded, added, source, format, scale, map(label_keys, label_values) AS labels,
        duration_ns, lost_samples, batch, profile
 FROM stored_profiles SEMI JOIN chosen_profiles USING (batch, profile);
 
+-- Counts of samples are never scaled. Where they are the only weight, it is named scaled_samples.
 CREATE VIEW series AS
 SELECT id, event_family AS event, measure, unit, total::DECIMAL(19, 0) * factor AS total,
        factor, batch, series
-FROM (SELECT *, (scale * power(10, -decimals)::DECIMAL(10, 9))::DECIMAL(18, 9) AS factor
-      FROM stored_series JOIN profiles USING (batch, profile))
-SEMI JOIN chosen_series USING (batch, series);
+FROM (SELECT *, (if(measure = 'samples', 1, scale) * power(10, -decimals)::DECIMAL(10, 9))
+                ::DECIMAL(18, 9) AS factor
+      FROM (SELECT * EXCLUDE (measure) FROM stored_series)
+      JOIN chosen_series USING (batch, series) JOIN profiles USING (batch, profile));
 
 CREATE VIEW samples AS
 SELECT id, event, measure, unit, weight::DECIMAL(19, 0) * factor AS weight, batch, stack, context

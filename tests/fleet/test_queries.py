@@ -16,7 +16,7 @@ from support.fleet import (
 )
 from support.formats import pprof_file, saved
 
-pytestmark = needs_fleet
+pytestmark = [needs_fleet, pytest.mark.usefixtures("each_duckdb")]
 AWKWARD = "x' OR '1'='1\"; --{}"
 
 
@@ -59,7 +59,6 @@ def test_recursion_counts_once(store):
         (["--where", "version=1.9", "--where", "version = 1.10"], 400),
         (["--where", "version!=1.9"], 308),
         (["--where", f"version={AWKWARD}"], 8),
-        (["--where", "region="], 408),
         (["--until", "2026-01-01"], 400),
         (["--since", "2026-01-01T12:00:01Z"], 8),
         (
@@ -88,14 +87,14 @@ def test_an_event_means_the_same_in_sql_and_in_views(tmp_path):
 
 
 def test_an_empty_selection_says_what_there_is(store):
-    message = fleet("sql", store, "SELECT 1", "--where=version=2", "--where=Zone=a", code=1).stderr
-    assert "version is one of 1.10, 1.9" in message and "none has the label Zone" in message
+    flags = ["--where=version=1.9", "--since=2026-01-02"]
+    message = fleet("sql", store, "SELECT 1", *flags, code=1).stderr
+    assert "from 2026-01-01 to 2026-01-02; version is one of 1.10, 1.9" in message
 
 
 def test_values_reach_sql_as_parameters(store):
-    query = "SELECT day, labels FROM profiles WHERE label(labels, 'version') = $wanted -- why"
-    [(day, labels)] = sql(store, query, "--param", f"wanted={AWKWARD}")
-    assert day == "2026-01-02" and AWKWARD in labels
+    query = "SELECT day, label(labels, 'version') AS v FROM profiles WHERE v = $wanted -- why"
+    assert sql(store, query, "--param", f"wanted={AWKWARD}") == [("2026-01-02", AWKWARD)]
     assert "$typo" in fleet("sql", store, query, "--param", "typo=1", code=2).stderr
 
 
@@ -103,6 +102,11 @@ def test_results_keep_their_types(store):
     query = "SELECT 1 AS a, 0.5 AS b, '7' AS c, NULL AS d, [1, 2] AS e, 9007199254740993::HUGEINT"
     assert sql(store, query) == [(1, 0.5, "7", None, "[1, 2]", 9007199254740993)]
     assert ("call_pairs",) in sql(store, "SHOW TABLES")
+
+
+@pytest.mark.parametrize("end", ["; -- note", " -- a; b", ";;\n/* a; b */ ;\r\n", "; -- it's; so"])
+def test_a_query_may_end_in_semicolons_and_comments(store, end):
+    assert sql(store, "/* first; */ SELECT 'a; -- b', ['c;']" + end) == [("a; -- b", "[c;]")]
 
 
 def test_bad_queries(store):

@@ -54,10 +54,9 @@ def test_ctrl_c_during_a_query_deletes_what_was_spilled(tmp_path, store):
     os.mkfifo(tmp_path / "slow")
     query = f"FROM read_csv('{tmp_path}/slow')"
     with start("fleet", "sql", store, query, env=os.environ | {"TMPDIR": str(tmp_path)}) as child:
-        spill = tmp_path / f"proflens-{child.pid}"
-        spill.mkdir()
-        (spill / "block").touch()
         with (tmp_path / "slow").open("w"):
+            [spill] = tmp_path.glob("proflens-*")
+            (spill / "block").touch()
             child.send_signal(signal.SIGINT)
             assert child.wait() == -signal.SIGINT
     assert not spill.exists()

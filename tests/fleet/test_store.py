@@ -1,4 +1,4 @@
-"""fleet add, list, remove and compact."""
+"""fleet add, list and compact."""
 
 import gzip
 import shutil
@@ -33,7 +33,7 @@ def test_profiles_are_listed_and_partitioned_by_day(tmp_path):
         ("2026-01-02T12:00:00Z", "service=web,v=1.2", 14, str(first)),
         ("2026-01-09T12:00:00Z", "service=web,v=1.2", 10, str(second)),
     ]
-    assert rows("list", store, "--where", "service=db") == []
+    assert rows("list", store, "--since", "2026-01-10") == []
 
 
 def test_adding_is_idempotent_by_content(tmp_path):
@@ -103,43 +103,6 @@ def test_messages_name_a_pipe(tmp_path):
         assert "standard input" in said and "/proc" not in said
 
 
-def test_remove_by_id_label_and_time(tmp_path):
-    store, profiles = tmp_path / "store", random_profiles(tmp_path, 9)
-    files = list(profiles)
-    fleet("add", store, *files[:6], "--label", "service=web")
-    fleet("add", store, *files[6:], "--label", "service=db")
-    ids = {row["source"]: row["id"] for row in rows("list", store)}
-
-    assert rows("remove", store, ids[str(files[1])][:8].upper()) == [{"removed": 1}]
-    assert rows("remove", store, "--where", "service=db") == [{"removed": 3}]
-    assert rows("remove", store, "--until", "2026-01-01") == [{"removed": 2}]
-    assert stored_stacks(store) == total(profiles[files[n]] for n in (2, 4, 5))
-    names = sql(store, "SELECT name FROM stored_functions WHERE name LIKE 'only%' ORDER BY 1")
-    assert names == [("only_1_2",), ("only_1_4",), ("only_1_5",)]
-
-    assert "ffffffff" in fleet("remove", store, ids[str(files[2])], "ffffffff", code=1).stderr
-    fleet("remove", store, code=2)
-    fleet("remove", store, "--where", "", code=2)
-    assert rows("add", store, *files)[0]["added"] == 6
-
-
-def test_remove_refuses_a_label_that_no_profile_has(tmp_path):
-    store = tmp_path / "store"
-    fleet("add", store, *random_profiles(tmp_path, 2), "--label", "service=web")
-    assert "the label servce" in fleet("remove", store, "--where", "servce!=web", code=1).stderr
-    assert len(rows("list", store)) == 2
-
-
-def test_remove_goes_by_the_copy_that_counts(tmp_path):
-    store, other, file = tmp_path / "a", tmp_path / "b", write_folded(tmp_path / "f", {"f": 1})
-    fleet("add", store, file, "--recorded", "2026-06-01")
-    fleet("add", other, file, "--recorded", "2025-01-01")
-    shutil.copytree(other / "day=2025-01-01", store / "day=2025-01-01")
-    assert "none of its 1" in fleet("remove", store, "--until", "2025-12-31", code=1).stderr
-    assert rows("remove", store, "--since", "2026-01-01") == [{"removed": 1}]
-    assert batches(store) == []
-
-
 def test_compact_joins_each_day_and_changes_no_answer(tmp_path):
     store, profiles = tmp_path / "store", random_profiles(tmp_path, 6, days=2)
     for number, file in enumerate(profiles):
@@ -180,6 +143,24 @@ def test_a_damaged_file_is_named(tmp_path, table):
     file = batches(tmp_path / "store")[1] / f"{table}.parquet"
     file.write_bytes(file.read_bytes()[:-20])
     assert str(file) in proflens("top", tmp_path / "store", code=1).stderr
+
+
+def test_a_lost_file_is_named_with_the_way_to_mend_the_store(tmp_path):
+    store, profiles = tmp_path / "store", random_profiles(tmp_path, 4, days=2)
+    fleet("add", store, *profiles)
+    batch = batches(store)[0]
+    (batch / "samples.parquet").unlink()
+    for command in (
+        ["top", store],
+        ["fleet", "list", store],
+        ["fleet", "add", store, *profiles],
+    ):
+        said = proflens(*command, code=1).stderr
+        assert f"{batch}/samples.parquet: the file is missing" in said
+        assert "move that folder out of the store, and add the files" in said
+    batch.rename(tmp_path / "damaged")
+    assert rows("add", store, *profiles) == [{"added": 2, "already_present": 2, "rejected": 0}]
+    assert stored_stacks(store) == total(profiles.values())
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,16 @@ import shutil
 from pathlib import Path
 
 from support import proflens
-from support.fleet import fleet, needs_fleet, rows, sql, sql_tables, stored_stacks, write_folded
+from support.fleet import (
+    expected_tables,
+    fleet,
+    needs_fleet,
+    rows,
+    sql,
+    sql_tables,
+    stored_stacks,
+    write_folded,
+)
 
 pytestmark = needs_fleet
 STORE = Path(__file__).with_name("store-v1")
@@ -32,10 +41,11 @@ def test_views():
 
 
 def test_sql():
+    assert sql_tables(STORE, "--where=service=web") == expected_tables(WEB)
     own, inclusive, pairs = sql_tables(STORE, "--where=service=web", "--sample-index=samples")
-    assert own == {"parse": 10, "serve": 5}
-    assert inclusive == {"main": 15, "serve": 15, "parse": 10}
-    assert pairs == {"main;;serve": 15, "serve;;parse": 10}
+    assert own == {"parse": 4, "serve": 2}
+    assert inclusive == {"main": 6, "serve": 6, "parse": 4}
+    assert pairs == {"main;;serve": 6, "serve;;parse": 4}
 
 
 def test_new_batches_have_the_same_hashes(tmp_path):

@@ -5,7 +5,17 @@ import re
 
 import pytest
 from support import PROGRAMS, corpus, proflens, record, run, tool
-from support.fleet import batches, fleet, needs_fleet, random_profiles, sql, write_folded
+from support.fleet import (
+    batches,
+    fleet,
+    needs_fleet,
+    random_profiles,
+    rows,
+    sql,
+    stored_stacks,
+    write_folded,
+)
+from support.formats import pprof_file, saved
 
 pytestmark = needs_fleet
 
@@ -96,6 +106,26 @@ def test_unlike_units_are_refused_until_narrowed(tmp_path):
     assert "cannot be added" in proflens("top", store, code=1).stderr
     assert "main.main" in proflens("top", store, "--where=kind=cpu").stdout
     assert len(sql(store, "SELECT DISTINCT unit FROM self_weights")) == 2
+
+
+def test_heap_profiles_leave_the_cpu_views_alone(tmp_path):
+    store = tmp_path / "store"
+    cpu = pprof_file({"main;f": [2, 50]}, (("samples", "count"), ("cpu", "nanoseconds")))
+    heap = pprof_file({"main;g": [3, 96]}, (("alloc_objects", "count"), ("alloc_space", "bytes")))
+    threads = pprof_file({"main;wait": [7]}, (("goroutine", "count"),))
+    fleet("add", store, saved(tmp_path, heap, "heap"))
+    assert stored_stacks(store) == {"main;g": 96}
+    fleet("add", store, saved(tmp_path, cpu, "cpu"), saved(tmp_path, threads, "threads"))
+    for _ in range(2):
+        assert stored_stacks(store) == {"main;f": 50}
+        assert stored_stacks(store, "--sample-index=cpu") == {"main;f": 50}
+        assert stored_stacks(store, "--sample-index=alloc_objects") == {"main;g": 3}
+        assert stored_stacks(store, "--sample-index=goroutine") == {"main;wait": 7}
+        fleet("compact", store)
+    for view in ["top"], ["report"], ["flame"], ["diff", tmp_path / "cpu"]:
+        assert "left out 2 of 3 profiles" in proflens(*view, store).stderr
+    assert "alloc_space" in proflens("top", store, "--sample-index=aloc", code=1).stderr
+    assert len(rows("list", store)) == 3
 
 
 def test_threads_change_nothing(tmp_path):

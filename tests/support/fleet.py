@@ -1,20 +1,30 @@
 """Stores for tests, and what they should hold by plain arithmetic."""
 
 import calendar
+import functools
 import json
 import os
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from support import PROFLENS, proflens
+from support import PROFLENS, ROOT, proflens, run
 from support.formats import folded
 
 needs_fleet = pytest.mark.skipif(
     not PROFLENS.with_name("proflens-fleet").exists(),
     reason="proflens-fleet is not built: `make fleet`",
 )
+
+
+@functools.cache
+def oldest_duckdb():
+    """The folder with the oldest library that proflens-fleet accepts."""
+    run(ROOT / "scripts/install-tools", "duckdb-oldest", timeout=600)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "proflens/tools/duckdb-oldest/lib"
 
 
 def fleet(*arguments, **options):

@@ -36,9 +36,10 @@ Table answer_with_views(const Question& question, const Ask& ask) {
   const ProfileFilter filter(question.selection);
   Store store(question.path, question.jobs);
   const StoreLock lock = store.lock_for_reading();
-  create_views(store, require_profiles(store, filter), question.series);
+  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
+  create_views(store, profiles, question.series);
   try {
-    return ask(store);
+    return ask(store, profiles);
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
@@ -50,7 +51,7 @@ Table answer_with_views(const Question& question, const Ask& ask) {
 void spell_out_fractions(Table& table) {
   for (auto& row : table.rows) {
     for (Cell& cell : row) {
-      if (const auto* real = std::get_if<double>(&cell)) cell = fmt::format("{:.12g}", *real);
+      if (const auto* real = std::get_if<double>(&cell)) cell = fmt::format("{}", *real);
     }
   }
 }
@@ -87,7 +88,9 @@ int run_fleet_sql(CommandLine& line, Console& console) {
   line.parse();
   if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());
   if (trim(query).empty()) throw UsageError("give a query, such as 'FROM self_weights LIMIT 10'");
-  const auto ask = [&](Store& store) { return store.database().query(query, parameters); };
+  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& /*profiles*/) {
+    return store.database().query(query, parameters);
+  };
   Table answer = answer_with_views(question, ask);
   if (format == TableFormat::text) spell_out_fractions(answer);
   write_table(console.out, answer, format);
@@ -105,8 +108,8 @@ int run_fleet_trend(CommandLine& line, Console& console) {
   add_format_flag(line, format);
   line.parse();
   if (function.empty()) throw UsageError("name the store and then the function");
-  const auto ask = [&](Store& store) {
-    return function_trend(store, function, by == "day" ? "" : by);
+  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& profiles) {
+    return function_trend(store, profiles, function, by == "day" ? "" : by);
   };
   write_table(console.out, answer_with_views(question, ask), format);
   return exit_success;
@@ -124,20 +127,20 @@ int run_fleet_send(CommandLine& line, Console& console) {
   bool each = false;
   line.flag("--each", each, "Send each profile by itself");
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
+  Diagnostics messages;              // for proflens to show
   const auto send = [&](Profile profile) {
-    send_profile(console.out, std::move(profile), console.diagnostics);
+    send_profile(console.out, std::move(profile), messages);
   };
   try {
     line.parse();
     const ProfileFilter filter(question.selection);
     Store store(question.path, question.jobs);
     if (each) {
-      read_each_profile(store, filter, question.series, needs, console.diagnostics, send);
+      read_each_profile(store, filter, question.series, needs, messages, send);
     } else {
-      send(sum_profiles(store, filter, question.series, needs, console.diagnostics));
+      send(sum_profiles(store, filter, question.series, needs, messages));
     }
   } catch (const std::runtime_error& error) {
-    console.diagnostics.take_messages();
     send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
     return exit_bad_input;
   }

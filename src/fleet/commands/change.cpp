@@ -72,6 +72,8 @@ int run_fleet_add(CommandLine& line, Console& console) {
   std::optional<std::string> recorded;
   line.option("--recorded", "TIME", recorded,
               "When they were recorded, in UTC (default: what each says, else its file's time)");
+  line.flag("--replace", request.replaces,
+            "Read files that the store has again; labels, scale and time stay unless given");
   line.flag("!--no-inline", request.inlines, "Do not look up inlined calls in debug information");
   add_format_flag(line, format);
   add_load_flags(line, request.load);
@@ -89,32 +91,56 @@ int run_fleet_add(CommandLine& line, Console& console) {
   Store::create(path);
   Store store(path, request.load.jobs);
   const AddOutcome outcome = add_profiles(store, request, console.diagnostics);
-  write_counts(console, format,
-               {{"added", outcome.added},
-                {"already_present", outcome.already_present},
-                {"rejected", outcome.rejected}});
+  std::vector<std::pair<std::string, int64_t>> counts{{"added", outcome.added},
+                                                      {"already_present", outcome.already_present},
+                                                      {"rejected", outcome.rejected}};
+  if (request.replaces) counts.emplace_back("replaced", outcome.replaced);
+  write_counts(console, format, counts);
   return outcome.rejected == 0 ? exit_success : exit_bad_input;
+}
+
+Table removal_table(const std::vector<CatalogEntry>& entries) {
+  Table table;
+  for (const char* name : {"id", "recorded", "labels", "source"}) {
+    table.columns.push_back({name, name});
+  }
+  for (const CatalogEntry& entry : entries) {
+    const ProfileFacts& facts = entry.facts;
+    table.rows.push_back(
+        {facts.id, time_text(facts.recorded), labels_text(facts.labels), facts.source});
+  }
+  return table;
 }
 
 int run_fleet_remove(CommandLine& line, Console& console) {
   std::string path;
   std::vector<std::string> ids;
   StoreSelection selection;
+  bool all = false;
+  bool dry_run = false;
   TableFormat format = TableFormat::text;
   unsigned jobs = 1;
   add_store_argument(line, path);
   line.positional("ID", ids, "As `fleet list` shows them, or their first 6 or more digits");
   add_store_flags(line, selection);
+  line.flag("--all", all, "Allow a removal that empties the store; by itself, remove everything");
+  line.flag("--dry-run", dry_run, "List what would be removed, and change nothing");
   add_format_flag(line, format);
   add_jobs_flag(line, jobs);
   line.parse();
-  if (ids.empty() && selection.empty()) throw UsageError("give ids, --where, --since or --until");
+  if (ids.empty() && selection.empty() && !all) {
+    throw UsageError("give ids, --where, --since, --until or --all");
+  }
   for (const std::string& id : ids) {
     if (id.size() < 6) throw UsageError("'" + id + "' is too short for an id");
   }
-  const ProfileFilter filter(selection);
+  const Removal removal{.filter = ProfileFilter(selection), .ids = ids, .may_empty_store = all};
   Store store(path, jobs);
-  write_counts(console, format, {{"removed", remove_profiles(store, filter, ids)}});
+  if (dry_run) {
+    write_table(console.out, removal_table(preview_removal(store, removal)), format);
+  } else {
+    write_counts(console, format, {{"removed", remove_profiles(store, removal)}});
+  }
   return exit_success;
 }
 

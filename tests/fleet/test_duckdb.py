@@ -1,0 +1,70 @@
+"""Which versions of DuckDB are accepted, and what it may take of the machine."""
+
+from pathlib import Path
+
+from support import SANITIZER_EXIT, proflens, run, tool
+from support.fleet import (
+    fleet,
+    needs_fleet,
+    oldest_duckdb,
+    random_profiles,
+    rows,
+    sql,
+    stored_stacks,
+    total,
+    write_folded,
+)
+
+pytestmark = needs_fleet
+
+
+def test_the_oldest_version_and_the_linked_one_share_a_store(tmp_path, monkeypatch):
+    store, profiles = tmp_path / "store", random_profiles(tmp_path, 4, days=1)
+    files = list(profiles)
+    fleet("add", store, *files[:2])
+    with monkeypatch.context() as oldest:
+        oldest.setenv("LD_LIBRARY_PATH", str(oldest_duckdb()))
+        assert sql(store, "SELECT version()")[0][0].startswith("v1.5.")
+        fleet("add", store, *files[2:])
+        fleet("compact", store)
+    assert stored_stacks(store) == total(profiles.values())
+
+
+def test_an_older_version_is_refused(tmp_path):
+    source = 'const char* duckdb_library_version(void) { return "v0.10.3"; }'
+    run(tool("gcc"), "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "old.so", input=source)
+    old = {
+        "LD_PRELOAD": tmp_path / "old.so",
+        "ASAN_OPTIONS": f"{SANITIZER_EXIT}:verify_asan_link_order=0",
+    }
+    store, file = tmp_path / "store", write_folded(tmp_path / "a", {"f": 1})
+    fleet("add", store, file)
+    for command in ["fleet", "add", store, file], ["fleet", "list", store], ["top", store]:
+        said = proflens(*command, env=old, code=1).stderr
+        assert "DuckDB 1.5 or later, and this is v0.10.3" in said
+
+
+def test_labels_that_begin_alike_stay_apart(tmp_path, each_duckdb):
+    for weight, service in enumerate(["web", "worker"], 1):
+        file = write_folded(tmp_path / service, {"f": weight})
+        fleet("add", tmp_path / "store", file, f"--label=service={service}")
+    trend = rows("trend", tmp_path / "store", "f", "--by=service")
+    assert [(row["label"], row["self"]) for row in trend] == [("web", 1), ("worker", 2)]
+    query = "SELECT label(labels, 'service'), label(labels, 'absent') FROM profiles ORDER BY 1"
+    assert sql(tmp_path / "store", query) == [("web", None), ("worker", None)]
+
+
+def test_queries_spill_to_a_private_folder_that_goes_with_them(tmp_path):
+    store, scratch = tmp_path / "store", tmp_path / "it's scratch"
+    scratch.mkdir()
+    fleet("add", store, write_folded(tmp_path / "a", {"f": 1}))
+    query = "SELECT current_setting('temp_directory') AS folder"
+    folders = {rows("sql", store, query, env={"TMPDIR": scratch})[0]["folder"] for _ in range(2)}
+    assert {Path(folder).parent for folder in folders} == {scratch} and len(folders) == 2
+    assert list(scratch.iterdir()) == []
+    assert rows("sql", store, query, env={"TMPDIR": ""})[0]["folder"].startswith("/tmp/proflens-")
+
+    absent = {"TMPDIR": tmp_path / "absent"}
+    assert f"{tmp_path}/absent: " in fleet("sql", store, query, env=absent, code=1).stderr
+    fleet("add", store, write_folded(tmp_path / "b", {"f": 2}), env=absent)
+    assert proflens("convert", store, "--to=folded", env=absent).stdout == "f 3\n"
