@@ -15,6 +15,7 @@
 #include "fleet/batch_writer.h"
 #include "fleet/catalog.h"
 #include "fleet/content_id.h"
+#include "fleet/naming.h"
 #include "fleet/rewrite.h"
 #include "load/store/marker.h"
 #include "model/listing_profile.h"
@@ -83,8 +84,7 @@ struct Arrival {
 
 class ArrivalReader {
  public:
-  ArrivalReader(const Store& store, const std::vector<CatalogEntry>& catalog,
-                const AddRequest& request)
+  ArrivalReader(Store& store, const std::vector<CatalogEntry>& catalog, const AddRequest& request)
       : store_(store), request_(request), loader_(share_threads(request), messages_) {
     for (const CatalogEntry& entry : catalog) stored_.try_emplace(entry.facts.id, &entry);
   }
@@ -183,7 +183,31 @@ class ArrivalReader {
     facts.recorded = request_.recorded.value_or(facts.recorded);
     facts.scale = request_.scale.value_or(facts.scale);
     if (!request_.labels.empty()) facts.labels = request_.labels;
-    return batch_of(std::move(profile), std::move(facts));
+    Batch batch = batch_of(std::move(profile), std::move(facts));
+    if (known != stored_.end()) require_stored_names(name, batch, *known->second);
+    return batch;
+  }
+
+  // The binaries may be gone, and the store then has the only names.
+  void require_stored_names(const std::string& name, const Batch& fresh,
+                            const CatalogEntry& stored) {
+    const std::vector<std::string> modules =
+        modules_that_lost_names(stored_namings(stored), namings_of(fresh, fresh.profiles[0]));
+    if (modules.empty()) return;
+    throw Error::in_file(
+        name, fmt::format("the store has names in {} that are not found now. Give --debug-dir or "
+                          "--symfs; or, to do without them, remove {:.12} first",
+                          fmt::join(modules, ", "), stored.facts.id));
+  }
+
+  ModuleNamings stored_namings(const CatalogEntry& stored) {
+    const std::scoped_lock lock(checking_);
+    std::vector<ModuleNamings>& of_batch = namings_[stored.batch];
+    if (of_batch.empty()) {
+      const Batch batch = read_batch(store_, stored.batch, Detail::functions);
+      for (const StoredProfile& each : batch.profiles) of_batch.push_back(namings_of(batch, each));
+    }
+    return of_batch.at(stored.number);
   }
 
   void check_stored_copy(const std::string& name, const CatalogEntry& stored,
@@ -204,7 +228,7 @@ class ArrivalReader {
     whole_batches_.insert(batch);
   }
 
-  const Store& store_;
+  Store& store_;
   const AddRequest& request_;
   Diagnostics messages_;
   HashSet<std::string> distinct_messages_;
@@ -212,6 +236,7 @@ class ArrivalReader {
   HashMap<std::string_view, const CatalogEntry*> stored_;  // by id, the copy that counts
   std::mutex checking_;
   std::set<BatchName> whole_batches_;
+  std::map<BatchName, std::vector<ModuleNamings>> namings_;  // of each stored profile
 };
 
 std::vector<CatalogEntry> read_whole_catalog(Store& store) {

@@ -76,6 +76,18 @@ def test_after_symbols_were_installed(store, tmp_path):
     assert "escape_time" in proflens("top", store).stdout
 
 
+def test_replacing_never_loses_names(store, tmp_path):
+    recording, symbols = shutil.copy(DEMO, tmp_path), ["--debug-dir", EXAMPLES]
+    whole = stored_stacks(recording, *symbols)
+    fleet("add", store, recording, *symbols, "--label=v=1")
+    said = fleet("add", store, recording, "--label=v=2", "--replace", code=1).stderr
+    assert "the store has names in demo that are not found now" in said
+    assert stored_stacks(store, "--where=v=1") == whole
+    for flags in ["--focus=blur"], ["--no-inline"], []:
+        assert rows("add", store, recording, *symbols, "--replace", *flags)[0]["replaced"] == 1
+    assert stored_stacks(store) == whole
+
+
 def test_replacing_some_keeps_the_others_and_what_cannot_be_read(store, tmp_path):
     profiles = random_profiles(tmp_path, 8, days=2)
     files = list(profiles)
