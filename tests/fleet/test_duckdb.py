@@ -1,8 +1,11 @@
 """Which versions of DuckDB are accepted, and what it may take of the machine."""
 
+import os
+import random
+import subprocess
 from pathlib import Path
 
-from support import SANITIZER_EXIT, proflens, run, tool
+from support import PROFLENS, SANITIZER_EXIT, proflens, run, tool
 from support.fleet import (
     fleet,
     needs_fleet,
@@ -52,6 +55,22 @@ def test_labels_that_begin_alike_stay_apart(tmp_path, each_duckdb):
     assert [(row["label"], row["self"]) for row in trend] == [("web", 1), ("worker", 2)]
     query = "SELECT label(labels, 'service'), label(labels, 'absent') FROM profiles ORDER BY 1"
     assert sql(tmp_path / "store", query) == [("web", None), ("worker", None)]
+
+
+def peak_kilobytes(*arguments):
+    with subprocess.Popen([PROFLENS, *arguments], stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss
+
+
+def test_call_pairs_takes_memory_in_proportion_to_the_store(tmp_path, each_duckdb):
+    chance, names = random.Random(1), [f"f{number}" for number in range(900)]
+    for day in range(1, 6):
+        stacks = {";".join(chance.choices(names, k=100)): 1 for _ in range(1500)}
+        fleet("add", tmp_path / "store", write_folded(tmp_path / f"day{day}", stacks, day))
+    query = "fleet", "sql", tmp_path / "store", "SELECT count(*) FROM call_pairs", "-j2"
+    assert peak_kilobytes(*query) < 5 * peak_kilobytes(*query, "--until=2026-01-01")
 
 
 def test_queries_spill_to_a_private_folder_that_goes_with_them(tmp_path):

@@ -109,6 +109,10 @@ def test_a_query_may_end_in_semicolons_and_comments(store, end):
     assert sql(store, "/* first; */ SELECT 'a; -- b', ['c;']" + end) == [("a; -- b", "[c;]")]
 
 
+def test_a_second_key_for_trend_is_refused(store):
+    assert "--by" in fleet("trend", store, "main", "--by=day", "--by=version", code=2).stderr
+
+
 def test_bad_queries(store):
     assert "nowhere" in fleet("sql", store, "FROM nowhere", code=1).stderr
     assert "extensions" in fleet("sql", store, "LOAD no_such_extension", code=2).stderr
