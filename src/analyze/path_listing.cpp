@@ -1,4 +1,5 @@
 // A listing as a path profile: it has no stacks, so each function is a child of the root.
+#include "analyze/match/compared_summary.h"
 #include "analyze/path_profile.h"
 #include "model/listing_profile.h"
 
@@ -17,10 +18,11 @@ PathProfile path_profile(const Summary& summary) {
   paths.has_callers = summary.has_inclusive;
   PathSeries& series = paths.series[0];
   if (summary.has_inclusive) {
-    series.listed_inclusive.resize(paths.routines.size());
+    IdVector<RoutineId, SummaryEntry> sums(paths.routines.size());
     for (const EntryId id : summary.entries.ids()) {
-      add_weight(series.listed_inclusive[routine_of(id)], summary.entries[id].inclusive);
+      add_listed_entry(sums[routine_of(id)], summary.entries[id], summary.total);
     }
+    for (const SummaryEntry& sum : sums) series.listed_inclusive.add(sum.inclusive);
   }
   for (const SummaryCall& call : summary.calls) {
     series.listed_calls.push_back({routine_of(call.caller), routine_of(call.callee), call.weight});

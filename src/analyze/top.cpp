@@ -185,6 +185,11 @@ TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics&
     add_weight(weight.inclusive, view.has_cum ? entry.inclusive : entry.self);
   }
   const ChosenRows chosen = choose_rows(nodes, weights, options, view);
+  for (const EntryId id : summary.entries.ids()) {
+    const EntryId row = chosen.row_of_entry[nodes.entry_of[index_of(id)]];
+    if (row == no_id<EntryId>) continue;
+    view.rows[index_of(row)].has_cum &= view.has_cum && summary.entries[id].knows_inclusive;
+  }
   if (options.with_calls)
     attach_calls(listed_calls(summary, nodes, chosen), chosen.call_limit, view);
   return view;

@@ -37,6 +37,7 @@ struct TopRow {
   Weight flat = 0;
   Weight flat_so_far = 0;
   Weight cum = 0;
+  bool has_cum = true;
   Inlining inlining = Inlining::never;
   std::vector<TopCall> callers;  // heaviest first
   std::vector<TopCall> callees;

@@ -19,6 +19,7 @@ struct SummaryEntry {
   uint32_t line = 0;
   uint64_t address = 0;
   bool in_kernel = false;
+  bool knows_inclusive = true;  // else `inclusive` is only the least that it can be
   Weight self = 0;
   Weight inclusive = 0;        // recursion counts once
   StringId program{};          // that ran the module, where a listing names both
@@ -34,6 +35,9 @@ struct SummaryCall {
   Weight weight = 0;
 };
 
+// How our callgrind files say `has_nested_calls`.
+constexpr std::string_view nested_calls_description = "Recursion: counted in each nested call";
+
 // What is left of a profile without its stacks, and all that a listing or a fleet table has.
 struct Summary {
   std::string file;
@@ -44,6 +48,7 @@ struct Summary {
   bool has_self = false;
   bool has_inclusive = false;
   bool has_calls = false;
+  bool has_nested_calls = false;  // a call's weight counts again for each call that it is inside
   StringPool strings;
   IdVector<EntryId, SummaryEntry> entries;
   std::vector<SummaryCall> calls;

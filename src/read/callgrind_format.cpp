@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "model/measure_text.h"
 #include "model/summary_builder.h"
+#include "read/call_costs.h"
 #include "read/format.h"
 #include "read/input_limits.h"
 #include "read/text_head.h"
@@ -123,9 +124,11 @@ class CallgrindReader {
       is_our_own_ = value == "proflens";
     } else if (key == "event") {
       if (is_our_own_) long_event_name_ = trim(value.substr(value.find(':') + 1));
+    } else if (key == "desc") {
+      summary_.has_nested_calls |= value == nested_calls_description;
     } else if (key == "version") {
       if (parse_decimal(value).value_or(0) >= 2) throw lines_.error("only version 1 is known");
-    } else if (key != "cmd" && key != "pid" && key != "thread" && key != "part" && key != "desc") {
+    } else if (key != "cmd" && key != "pid" && key != "thread" && key != "part") {
       throw lines_.error(fmt::format("unknown key '{}:'", key.substr(0, 40)));
     }
   }
@@ -223,22 +226,16 @@ class CallgrindReader {
     part_cost_ = 0;
   }
 
-  // What its callers spent in a function; with none, its own cost and that of its calls. Mutual
-  // recursion counts more than once in the file, so the total caps it.
   void add_inclusive_costs() {
-    IdVector<EntryId, Weight> of_calls(summary_.entries.size());
-    IdVector<EntryId, uint8_t> is_called(summary_.entries.size());
-    for (const auto& [caller, callee, weight] : summary_.calls) {
-      add_weight(summary_.entries[callee].inclusive, weight);
-      add_weight(of_calls[caller], weight);
-      is_called[callee] = 1;
+    set_inclusive_from_calls(summary_);
+    summary_.has_nested_calls |= !is_our_own_;
+    if (!summary_.has_nested_calls) return;
+    if (const size_t unknown = bound_mutual_recursion(summary_)) {
+      context_.diagnostics.note(fmt::format(
+          "{}: the file does not tell the inclusive cost of {} of the functions that call one "
+          "another; they are ranked by the least that it can be",
+          printable(file_name_), unknown));
     }
-    for (const EntryId id : summary_.entries.ids()) {
-      SummaryEntry& entry = summary_.entries[id];
-      if (is_called[id] == 0) add_weight(entry.inclusive = of_calls[id], entry.self);
-      entry.inclusive = std::max(entry.self, std::min(entry.inclusive, summary_.total));
-    }
-    summary_.has_calls = summary_.has_inclusive = !summary_.calls.empty();
   }
 
   LineReader lines_;

@@ -17,6 +17,7 @@ void add_summary(Summary& sum, const Summary& other) {
                .has_self = sum.has_self && other.has_self,
                .has_inclusive = sum.has_inclusive && other.has_inclusive,
                .has_calls = sum.has_calls && other.has_calls,
+               .has_nested_calls = sum.has_nested_calls || other.has_nested_calls,
                .period = std::gcd(sum.period, other.period)};
   SummaryBuilder builder(both);
   const auto add = [&](const Summary& part, int64_t unit_factor) {
@@ -30,6 +31,7 @@ void add_summary(Summary& sum, const Summary& other) {
                          entry.line, entry.address, entry.in_kernel});
       add_weight(both.entries[id].self, multiply_weight(entry.self, factor));
       add_weight(both.entries[id].inclusive, multiply_weight(entry.inclusive, factor));
+      both.entries[id].knows_inclusive &= entry.knows_inclusive;
       return id;
     });
     for (const auto& [caller, callee, weight] : part.calls) {

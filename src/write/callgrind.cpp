@@ -32,6 +32,7 @@ void write_callgrind_header(Output& out, const Summary& summary) {
   std::string event = measure.name.empty() ? "cost" : measure.name;
   std::ranges::replace_if(event, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   out.write("# callgrind format\nversion: 1\ncreator: proflens\npositions: line\n");
+  if (summary.has_nested_calls) out.print("desc: {}\n", nested_calls_description);
   out.print("event: {} : {} ({})\n", event, printable(measure.name),
             printable(scaled_unit_text(measure)));
   out.print("events: {}\nsummary: {}\n", event, summary.total);

@@ -40,6 +40,7 @@ void write_cwp_inclusive(Output& out, const Summary& summary) {
   std::vector<CwpOutputRow> rows;
   rows.reserve(summary.entries.size());
   for (const SummaryEntry& entry : summary.entries) {
+    if (!entry.knows_inclusive) continue;
     // With no stacks, a function's own weight is all that is known to be inside it.
     const Weight count = summary.has_inclusive ? entry.inclusive : entry.self;
     const double share =

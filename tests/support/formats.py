@@ -29,7 +29,7 @@ def callgrind_rows(*arguments):
     for label, (flat, cum) in _all_rows(*arguments):
         name = re.sub(r" \S+\.\w+$", "", label)
         before = rows.get(name, (0, 0))
-        rows[name] = (before[0] + flat, before[1] + cum)
+        rows[name] = (before[0] + flat, before[1] + (cum or 0))
     return rows
 
 

@@ -202,8 +202,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   }
   if (const auto unknown = std::ranges::count(table.rows, false, &DiffRow::knows_inclusive)) {
     result.notes.push_back(fmt::format(
-        "{} of the functions have no inclusive weight: a listing has several entries for each, "
-        "and does not say how they overlap",
+        "{} of the functions have no inclusive weight: a listing does not say how their "
+        "entries or calls overlap",
         unknown));
   }
   if (options.fail_above) result.gate = judge_gate(result, table, meter, all_runs);

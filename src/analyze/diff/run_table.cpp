@@ -71,6 +71,7 @@ class RunJoiner {
       const size_t row = row_of(run.weights, entry);
       if (row >= first_of_row.size()) first_of_row.resize(row + 1);
       RunCell& cell = cell_at(row);
+      table_.rows[row].knows_inclusive &= entry.knows_inclusive;
       SummaryEntry sum = entry;
       if (first_of_row[row] == nullptr) {
         first_of_row[row] = &entry;

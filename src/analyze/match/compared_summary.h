@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analyze/match/key_rules.h"
+#include "base/hash.h"
 #include "model/summarize.h"
 
 namespace proflens {

@@ -17,8 +17,8 @@ Table top_table(const TopView& view) {
             {"flat", "", cell_if(view.has_flat, weight_cell(row.flat, view.measure))},
             {"flat_percent", "", cell_if(view.has_flat, share(row.flat))},
             {"sum_percent", "", cell_if(view.has_flat, share(row.flat_so_far))},
-            {"cum", "", cell_if(view.has_cum, weight_cell(row.cum, view.measure))},
-            {"cum_percent", "", cell_if(view.has_cum, share(row.cum))},
+            {"cum", "", cell_if(row.has_cum, weight_cell(row.cum, view.measure))},
+            {"cum_percent", "", cell_if(row.has_cum, share(row.cum))},
             {"unit", "", view.measure.unit},
             {"inline", "", inlining_word(row.inlining)}};
   });
@@ -35,12 +35,12 @@ Table tree_table(const TopView& view) {
     };
     const auto add_calls = [&](const char* relation, const std::vector<TopCall>& calls) {
       for (const TopCall& call : calls) {
-        add(relation, view.rows[call.row].label, call.weight, view.has_cum ? row.cum : 0,
+        add(relation, view.rows[call.row].label, call.weight, row.has_cum ? row.cum : 0,
             call.inlined ? Inlining::always : Inlining::never);
       }
     };
     if (view.has_flat) add("flat", "", row.flat, view.total, row.inlining);
-    if (view.has_cum) add("cum", "", row.cum, view.total, row.inlining);
+    if (row.has_cum) add("cum", "", row.cum, view.total, row.inlining);
     add_calls("caller", row.callers);
     add_calls("callee", row.callees);
   }

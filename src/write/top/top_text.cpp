@@ -78,7 +78,7 @@ void write_top_figures(Output& out, const TopView& view, const TopRow& row,
   } else {
     out.write("         -      -      - ");
   }
-  if (view.has_cum) {
+  if (row.has_cum) {
     out.print("{:>10} {}", text_of(row.cum), format_share(row.cum, view.total));
   } else {
     out.write("         -      -");
@@ -89,7 +89,7 @@ void write_tree_calls(Output& out, const TopView& view, const TopRow& row,
                       const std::vector<TopCall>& calls, const WeightFormat& text_of) {
   for (const TopCall& call : calls) {
     out.print("{:>50} {} |   {}{}\n", text_of(call.weight),
-              view.has_cum ? format_share(call.weight, row.cum) : "     -",
+              row.has_cum ? format_share(call.weight, row.cum) : "     -",
               printable(view.rows[call.row].label), call.inlined ? " (inline)" : "");
   }
 }
