@@ -126,3 +126,9 @@ def test_a_bad_line_is_an_error_with_its_number(line):
 @pytest.mark.parametrize("command", ["tree", "top --cum", "top --lines", "convert --to=folded"])
 def test_views_that_need_more_say_so(command):
     assert "opreport" in proflens(*command.split(), "-", input=LISTING, code=1).stderr
+
+
+def test_an_address_of_decimal_digits_is_no_percentage(tmp_path):
+    path = tmp_path / "script.txt"
+    path.write_text("    250000            401135 f\n" * 3)
+    assert proflens("convert", path, "--to=folded").stdout == "f 750000\n"

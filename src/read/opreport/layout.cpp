@@ -112,10 +112,15 @@ std::optional<OpreportLayout> parse_opreport_heading(std::string_view line) {
 }
 
 std::optional<OpreportLayout> infer_opreport_layout(std::string_view row) {
+  // After a count, perf script may print an address that has only decimal digits.
+  const auto is_percentage = [](std::string_view word) {
+    const auto number = parse_decimal(word);
+    return number && *number <= 100;
+  };
   OpreportLayout layout;
   std::string_view names = row;
   for (std::string_view rest = row;
-       parse_integer<uint64_t>(take_word(rest)) && parse_decimal(take_word(rest)); names = rest) {
+       parse_integer<uint64_t>(take_word(rest)) && is_percentage(take_word(rest)); names = rest) {
     layout.columns.insert(layout.columns.end(), {OpreportColumn::samples, OpreportColumn::percent});
     ++layout.count_columns;
   }
