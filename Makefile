@@ -1,4 +1,4 @@
-# Each target installs the Debian packages and conda-forge tools that it lacks.
+# Each target installs the Debian packages and other tools that it lacks.
 # PRESET is one of CMakePresets.json. CXX names the compiler, as in `CXX=clang++-19 make build`.
 PRESET ?= release
 BUILD := build/$(PRESET)
