@@ -23,8 +23,8 @@ def callgrind(path, stacks):
     return path
 
 
-def cums(*paths):
-    text = proflens("top", *paths, "--nodefraction=0", "--format=csv").stdout
+def cums(path):
+    text = proflens("top", path, "--nodefraction=0", "--format=csv").stdout
     return {row["name"]: int(row["cum"]) if row["cum"] else None for row in csv_rows(text)}
 
 
@@ -32,11 +32,10 @@ def test_the_way_in_has_the_whole_cost_and_the_rest_none(tmp_path):
     path = callgrind(tmp_path / "out", STACKS)
     expected = {"main": 965, "h": 900, "f": 65, "g": None, "leaf": 5}
     assert cums(path) == expected
-    assert cums(path, path) == {name: cum and 2 * cum for name, cum in expected.items()}
     rows = by("name", as_json("diff", path, path)["rows"])
     assert {name: row["inclusive_after"] for name, row in rows.items()} == expected
-    proflens("convert", path, "--to=callgrind", "-o", tmp_path / "copy")
-    assert cums(tmp_path / "copy") == expected
+    proflens("convert", path, path, "--to=callgrind", "-o", tmp_path / "sum")
+    assert cums(tmp_path / "sum") == {name: cum and 2 * cum for name, cum in expected.items()}
     table = csv_rows(proflens("convert", path, "--to=cwp-inclusive").stdout)
     assert {row["function"] for row in table} == expected.keys() - {"g"}
 
