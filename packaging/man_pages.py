@@ -25,7 +25,9 @@ Print the version.
 The pager for long text on a terminal; empty for none.
 .TP
 .B DEBUGINFOD_URLS
-Servers to ask for missing binaries, debug files and sources.
+The servers that
+.B \\-\\-debuginfod
+asks for missing binaries, debug files and sources.
 .TP
 .B BROWSER
 What
@@ -35,9 +37,9 @@ starts.
 .B NO_COLOR
 Turns the terminal browser's colours off.
 .SH "EXIT STATUS"
-0 for success, 1 for bad input, 2 for bad usage and 3 for a failed
+0 for success, 1 for bad input, 2 for bad usage, 3 for a failed
 .B diff
-gate.
+gate and 4 for one that cannot tell.
 The classic tools keep their originals' codes."""
 
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <climits>
@@ -62,6 +63,11 @@ class ZstdDecompressor final : public Decompressor {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const size_t status = ZSTD_decompressStream(stream_.get(), &to, &from);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      throw Error::in_file(file_,
+                           "its zstd window is larger than the limit of 128 MiB; decompress it "
+                           "with `zstd -d --long=31`");
+    }
     if (ZSTD_isError(status) != 0) {
       throw Error::in_file(file_, fmt::format("damaged zstd data after {} compressed bytes: {}",
                                               consumed_, ZSTD_getErrorName(status)));

@@ -1,25 +1,30 @@
 #include "base/diagnostics.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace proflens {
 
 std::vector<std::string> Diagnostics::messages() const {
   const std::scoped_lock lock(mutex_);
-  return messages_;
+  std::vector<std::string> all;
+  all.reserve(was_shown_.size());
+  for (const auto& entry : was_shown_) all.push_back(entry.first);
+  return all;
 }
 
 std::vector<std::string> Diagnostics::take_messages() {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(messages_, {});
+  std::vector<std::string> unshown;
+  for (const auto& [message, was_shown] : std::exchange(was_shown_, {})) {
+    if (!was_shown) unshown.push_back(message);
+  }
+  return unshown;
 }
 
 void Diagnostics::add(std::string message) {
   const std::scoped_lock lock(mutex_);
-  // Kept sorted, since they come in the order of threads, and pages show them too.
-  const auto place = std::ranges::lower_bound(messages_, message);
-  if (place == messages_.end() || *place != message) messages_.insert(place, std::move(message));
+  const auto [entry, is_new] = was_shown_.try_emplace(std::move(message), show_ != nullptr);
+  if (is_new && show_) show_(entry->first);
 }
 
 }  // namespace proflens

@@ -18,6 +18,12 @@ class Error : public std::runtime_error {
   static Error from_errno(std::string_view file, std::string_view action);
 };
 
+// The reader of a pipe has left, and SIGPIPE is ignored.
+class BrokenPipe : public Error {
+ public:
+  using Error::Error;
+};
+
 // A wrong command line. Ends the program with exit code 2.
 class UsageError : public Error {
  public:

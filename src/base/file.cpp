@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/input_files.h"
 #include "base/limits.h"
 
 namespace proflens {
@@ -30,6 +31,8 @@ size_t transfer_fully(const File& file, size_t size, std::string_view action, Tr
     if (count == 0) break;
     if (count > 0) {
       done += static_cast<size_t>(count);
+    } else if (errno == EPIPE) {
+      throw BrokenPipe(Error::from_errno(file.name(), action).what());
     } else if (errno != EINTR) {
       throw Error::from_errno(file.name(), action);
     }
@@ -55,6 +58,7 @@ File::~File() {
 File File::open(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw Error::from_errno(path, "open");
+  note_input_file(descriptor);
   return {descriptor, path};
 }
 
@@ -64,6 +68,7 @@ std::optional<File> File::open_if_regular(const std::string& path) {
   if (descriptor < 0) return std::nullopt;
   File file(descriptor, path);
   if (!file.is_regular()) return std::nullopt;  // it was replaced meanwhile
+  note_input_file(descriptor);
   return file;
 }
 
@@ -87,9 +92,11 @@ bool File::is_directory() const { return S_ISDIR(status_of(*this).st_mode); }
 
 uint64_t File::size() const { return static_cast<uint64_t>(status_of(*this).st_size); }
 
-int64_t File::modified_seconds() const {
+int64_t File::modified_ns() const {
   // A file can be given any date, and ours must fit 64 bits as nanoseconds.
-  return std::clamp<int64_t>(status_of(*this).st_mtime, 0, INT64_MAX / 1'000'000'000);
+  constexpr int64_t second = 1'000'000'000;
+  const timespec date = status_of(*this).st_mtim;
+  return (std::clamp<int64_t>(date.tv_sec, 0, (INT64_MAX / second) - 1) * second) + date.tv_nsec;
 }
 
 size_t File::read(std::span<char> buffer) const {

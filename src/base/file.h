@@ -32,7 +32,8 @@ class File {
   uint64_t size() const;
   // Throws if it is now smaller than it was.
   void require_size(uint64_t earlier_size) const;
-  int64_t modified_seconds() const;
+  int64_t modified_ns() const;
+  int64_t modified_seconds() const { return modified_ns() / 1'000'000'000; }
 
   // Both fill the buffer, unless the file ends first, and return the bytes read.
   size_t read(std::span<char> buffer) const;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/gunzip.h"
+#include "base/input_files.h"
 #include "base/limits.h"
 
 namespace proflens {
@@ -39,6 +40,7 @@ Input::Input(File file)
 
 Input Input::open(const std::string& path) {
   if (path != "-") return Input(File::open(path));
+  note_input_file(STDIN_FILENO);
   return Input(File::duplicate(STDIN_FILENO, "standard input"));
 }
 

@@ -24,6 +24,10 @@ class Input {
   // The size of the content, when that is known before reading it.
   std::optional<uint64_t> size() const;
   int64_t modified_seconds() const { return file_.modified_seconds(); }
+  // Nothing for a pipe, whose writer may still be at work.
+  std::optional<int64_t> modified_ns() const {
+    return file_.is_regular() ? std::optional(file_.modified_ns()) : std::nullopt;
+  }
 
   // Up to `size` of the next bytes, without consuming them.
   std::string_view peek(size_t size);

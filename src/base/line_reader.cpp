@@ -28,7 +28,6 @@ LineReader::LineReader(Input& input)
   if (unread_.substr(0, 64).find('\0') != std::string_view::npos) {
     throw Error::at_line(input.name(), 1, "not UTF-8 text; save the file as UTF-8");
   }
-  unread_ = without_byte_order_mark(unread_);
 }
 
 std::optional<std::string_view> LineReader::next() {
@@ -43,7 +42,8 @@ std::optional<std::string_view> LineReader::next() {
   unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
   while (line.ends_with('\r')) line.remove_suffix(1);
   ++line_number_;
-  if (end == std::string_view::npos && !trim(line).empty()) input_.unended_line = line_number_;
+  line = without_byte_order_mark(line);  // files that were joined have one each
+  if (end == std::string_view::npos && !line.empty()) input_.unended_line = line_number_;
   return line;
 }
 

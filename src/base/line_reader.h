@@ -12,7 +12,7 @@ namespace proflens {
 // The character that ends the lines of a text which begins so.
 char line_end_of(std::string_view head);
 
-// The lines of UTF-8 text, without their ends (LF, CRLF or CR) or a leading byte-order mark.
+// The lines of UTF-8 text, without their ends (LF, CRLF or CR) or byte-order marks.
 class LineReader {
  public:
   explicit LineReader(Input& input);

@@ -12,6 +12,7 @@
 
 #include "base/abrupt_end.h"
 #include "base/error.h"
+#include "base/input_files.h"
 
 namespace proflens {
 namespace {
@@ -33,6 +34,7 @@ Output& Output::operator=(Output&& other) noexcept {
   std::swap(buffer_, other.buffer_);
   std::swap(final_path_, other.final_path_);
   std::swap(staging_path_, other.staging_path_);
+  std::swap(is_update_, other.is_update_);
   return *this;
 }
 
@@ -43,12 +45,20 @@ Output::~Output() {
 }
 
 Output Output::open(const std::string& path) {
+  if (path != "-") refuse_to_replace_input(path);
+  Output output = open_update(path);
+  output.is_update_ = false;
+  return output;
+}
+
+Output Output::open_update(const std::string& path) {
   namespace fs = std::filesystem;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   if (path.empty() || path == "-") {
     return Output(File::duplicate(STDOUT_FILENO, "standard output"));
   }
   Output output;
+  output.is_update_ = true;
   int descriptor = -1;
   if (fs::exists(path) && !fs::is_regular_file(path)) {
     descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
@@ -89,6 +99,7 @@ void Output::flush() {
 void Output::commit() {
   flush();
   if (!file_ || final_path_.empty()) return;
+  if (!is_update_) refuse_to_replace_input(file_->name());  // one that was read meanwhile
   if (staging_path_.empty()) {
     const std::string nameless = fmt::format("/proc/self/fd/{}", file_->descriptor());
     staging_path_ = claim_staging_path(final_path_);

@@ -21,8 +21,10 @@ class Output {
   Output& operator=(Output&& other) noexcept;
   ~Output();
 
-  // An empty path or "-" is standard output.
+  // An empty path or "-" is standard output. Refuses to replace a file that the program reads.
   static Output open(const std::string& path);
+  // For the next version of a file, which is made from the present one.
+  static Output open_update(const std::string& path);
 
   void write(std::string_view text) {
     buffer_ += text;
@@ -46,6 +48,7 @@ class Output {
   std::string buffer_;
   std::string final_path_;    // empty for a stream
   std::string staging_path_;  // empty while the staged file has no name
+  bool is_update_ = false;
 };
 
 }  // namespace proflens

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 
 #include "base/error.h"
 
@@ -20,6 +21,7 @@ Process::Process(const std::vector<std::string>& arguments, const File* input, c
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
 
+  std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, the exit code would be thrown away
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (input) posix_spawn_file_actions_adddup2(&actions, input->descriptor(), STDIN_FILENO);
@@ -37,7 +39,7 @@ Process::~Process() {
 }
 
 int Process::wait() {
-  int status = 0;
+  int status = W_EXITCODE(255, 0);  // stays if the wait fails
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
   pid_ = -1;
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 
@@ -14,6 +15,7 @@ namespace {
 constexpr int64_t first_update_ms = 1000;
 constexpr int64_t update_interval_ms = 100;
 constexpr const char* erase_line = "\r\x1b[K";
+std::atomic<bool> is_progress_shown = false;
 
 int64_t now_ms() {
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
@@ -29,8 +31,10 @@ Progress::Progress(std::string label, Unit unit, std::optional<uint64_t> total)
       unit_(unit),
       on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
-Progress::~Progress() {
-  if (shown_) std::fputs(erase_line, stderr);
+Progress::~Progress() { erase(); }
+
+void Progress::erase() {
+  if (is_progress_shown.exchange(false)) std::fputs(erase_line, stderr);
 }
 
 void Progress::advance(uint64_t amount) {
@@ -43,7 +47,7 @@ void Progress::advance(uint64_t amount) {
   std::string line = fmt::format("{}{}: {}", erase_line, printable(label_), text(done_));
   if (total_) line += " of " + text(*total_);
   std::fputs(line.c_str(), stderr);
-  shown_ = true;
+  is_progress_shown = true;
 }
 
 }  // namespace proflens

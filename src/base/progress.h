@@ -18,6 +18,8 @@ class Progress {
   ~Progress();
 
   void advance(uint64_t amount);
+  // Makes way for a message. The line comes back with the next advance.
+  static void erase();
 
  private:
   std::string label_;
@@ -26,7 +28,6 @@ class Progress {
   int64_t next_update_ms_;
   Unit unit_;
   bool on_terminal_;
-  bool shown_ = false;
 };
 
 }  // namespace proflens

@@ -1,6 +1,9 @@
 #include "base/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
 #include <cctype>
 #include <cmath>
 
@@ -59,20 +62,27 @@ std::string printable(std::string_view text) {
 }
 
 void append_printable(std::string& safe, std::string_view text) {
-  const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
-  size_t copied = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (byte(at) >= 0x20 && byte(at) < 0x7f) [[likely]]
+  namespace utf = boost::nowide::utf;
+  const char* copied = text.begin();
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* const start = next;
+    if (*next >= ' ' && *next <= '~') [[likely]] {
+      ++next;
       continue;
+    }
+    const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+    const bool is_invalid = code == utf::illegal || code == utf::incomplete;
     // U+0080 to U+009F are controls too: U+009B starts an escape sequence by itself.
-    const bool is_c1 = byte(at) == 0xc2 && at + 1 < text.size() && (byte(at + 1) & 0xe0) == 0x80;
-    if (byte(at) > 0x7f && !is_c1) continue;
-    safe += text.substr(copied, at - copied);
-    if (is_c1) ++at;
-    safe += "\\x" + to_hex(text.substr(at, 1));
-    copied = at + 1;
+    const bool is_control = code < 0xa0;
+    const bool turns_text =
+        (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (!is_invalid && !is_control && !turns_text) continue;
+    if (is_invalid) next = start + 1;
+    safe.append(copied, start);
+    safe += turns_text ? fmt::format("\\u{:04x}", code) : "\\x" + to_hex({next - 1, next});
+    copied = next;
   }
-  safe += text.substr(copied);
+  safe.append(copied, text.end());
 }
 
 std::optional<double> parse_decimal(std::string_view text) {

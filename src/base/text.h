@@ -25,7 +25,8 @@ std::string lower_case(std::string_view text);
 std::string_view base_name(std::string_view path);
 std::string_view without_byte_order_mark(std::string_view text);
 std::string to_hex(std::string_view bytes);
-// With control characters written as \xNN, so that a name cannot drive a terminal.
+// With control characters and bytes that are not UTF-8 written as \xNN, and the marks that turn
+// the direction of text as \uNNNN, so that a name can neither drive a terminal nor pose as another.
 std::string printable(std::string_view text);
 void append_printable(std::string& safe, std::string_view text);
 

@@ -174,7 +174,7 @@ const DebugInfo* Binary::debug_info() const {
     if (!has_dwarf(*file)) {
       const std::string id = file->build_id();
       file = files_.companions->find(
-          {.key = "dwarf " + id, .build_id = id},
+          {.key = "dwarf " + id, .build_id = id, .may_download = files_.may_download},
           [&](const auto& other) { return other->build_id() == id && has_dwarf(*other); });
     }
     if (!file) return;

@@ -29,6 +29,7 @@ struct BinaryFiles {
   std::optional<std::string_view> packed_symbol_list;  // its content, when that is in a bundle
   const CompanionFinder* companions = nullptr;
   std::shared_ptr<const ProgramText> text;  // a histogram's functions, in place of all others
+  bool may_download = true;                 // if downloads are allowed at all
 };
 
 // What is known of one module. Thread-safe; symbols are read at their first use.

@@ -60,7 +60,9 @@ std::shared_ptr<const ElfFile> CompanionFinder::search(const CompanionRequest& r
   for (const std::string& path : debug_dirs_.paths_of(request.build_id)) {
     if (fits(ElfFile::open(path))) return file;
   }
-  return fits(ElfFile::open(debuginfod_.debug_file(request.build_id))) ? file : nullptr;
+  return request.may_download && fits(ElfFile::open(debuginfod_.debug_file(request.build_id)))
+             ? file
+             : nullptr;
 }
 
 std::vector<std::string> CompanionFinder::local_candidates(const CompanionRequest& request) const {

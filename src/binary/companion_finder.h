@@ -23,6 +23,7 @@ struct CompanionRequest {
   std::string module_path;              // on the recorded machine
   std::string debug_path;               // on this one
   std::string build_id;
+  bool may_download = true;
 };
 
 // How the paths in debug data lead to source files here.

@@ -117,6 +117,9 @@ void ElfFile::read_segments(Elf* elf) {
     if (header.p_type == PT_LOAD) {
       segments_.push_back({header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
                            (header.p_flags & PF_X) != 0});
+    } else if (header.p_type == PT_GNU_EH_FRAME && has_code()) {
+      unwind_index_ = {.address = header.p_vaddr,
+                       .bytes = slice(bytes_, header.p_offset, header.p_filesz)};
     } else if (header.p_type == PT_NOTE && build_id_.empty()) {
       build_id_ = build_id_in_notes(slice(bytes_, header.p_offset, header.p_filesz), byte_order_);
     }

@@ -66,6 +66,8 @@ class ElfFile {
   // False for a separate debug file.
   bool has_code() const;
   std::span<const ElfSegment> segments() const { return segments_; }
+  // .eh_frame_hdr, found by its segment so that it needs no section headers. May be empty.
+  const ElfSection& unwind_index() const { return unwind_index_; }
   // The link-time address of a byte of the file.
   std::optional<uint64_t> address_of_offset(uint64_t file_offset) const;
   // Up to `size` of the bytes loaded at a link-time address.
@@ -88,6 +90,7 @@ class ElfFile {
   std::string build_id_;
   std::vector<ElfSection> sections_;
   std::vector<ElfSegment> segments_;
+  ElfSection unwind_index_;
 };
 
 // The build id in a run of ELF notes, as lower-case hex; empty if there is none.

@@ -77,7 +77,7 @@ FileFinder::FileFinder(const SearchPaths& paths, Diagnostics& diagnostics)
       diagnostics_(diagnostics),
       roots_(paths.roots),
       debug_dirs_(paths.debug_dirs),
-      debuginfod_(diagnostics) {
+      debuginfod_(paths.debuginfod, diagnostics) {
   if (!paths.build_id_cache.empty()) caches_.push_back(paths.build_id_cache);
   for (const std::string& root : roots_) caches_.push_back(root + "/.debug");
   const char* home = std::getenv("HOME");
@@ -85,10 +85,16 @@ FileFinder::FileFinder(const SearchPaths& paths, Diagnostics& diagnostics)
   if (roots_.empty()) roots_.emplace_back();
 }
 
-BinaryFiles FileFinder::find(const Module& module) {
+BinaryFiles FileFinder::find(const Module& module, bool may_download) {
   const bool user_vouches = paths_.trust_local_files || !paths_.roots.empty();
-  Search search(module, !module.build_id.empty() || !module.from_other_host || user_vouches);
-  if (!search.may_trust_paths) search.files.why_missing = SymbolStatus::other_host;
+  const bool is_doubtful =
+      module.build_id.empty() && (module.from_other_host || module.was_replaced);
+  Search search(module, !is_doubtful || user_vouches);
+  search.files.may_download = may_download;
+  if (!search.may_trust_paths) {
+    search.files.why_missing =
+        module.was_replaced ? SymbolStatus::replaced : SymbolStatus::other_host;
+  }
   const bool user_overrides = module.kind == ModuleKind::kernel && !paths_.vmlinux.empty();
   if (paths_.packed && !user_overrides) find_packed(search);
   if (search.files.symbol_list.empty() && !search.has_symbols()) find_locally(search);
@@ -117,10 +123,10 @@ void FileFinder::find_packed(Search& search) const {
 // Only what symbols and unwinding need is downloaded here. DWARF waits until it is asked for.
 void FileFinder::find_last_resorts(Search& search) {
   BinaryFiles& files = search.files;
-  if (!files.program && !is_kernel(search.module.kind)) {
+  if (files.may_download && !files.program && !is_kernel(search.module.kind)) {
     search.offer(ElfFile::open(debuginfod_.program(search.build_id)));
   }
-  if (!search.has_symbols() && search.module.kind != ModuleKind::vdso) {
+  if (files.may_download && !search.has_symbols() && search.module.kind != ModuleKind::vdso) {
     search.offer(ElfFile::open(debuginfod_.debug_file(search.build_id)));
   }
   if (!search.has_symbols() && files.program) {
@@ -142,14 +148,24 @@ void FileFinder::find_locally(Search& search) {
 
 void FileFinder::find_program(Search& search) {
   const Module& module = search.module;
-  const bool same_name = base_name(paths_.binary) == base_name(module.path);
+  // The kernel marks a file that was removed or replaced while it was mapped.
+  constexpr std::string_view deleted_mark = " (deleted)";
+  const bool was_deleted = module.path.ends_with(deleted_mark);
+  const std::string path =
+      module.path.substr(0, module.path.size() - (was_deleted ? deleted_mark.size() : 0));
+  const bool same_name = base_name(paths_.binary) == base_name(path) ||
+                         base_name(paths_.binary) == base_name(module.path);
   if (const std::shared_ptr<const ElfFile> named = ElfFile::open(paths_.binary)) {
     const bool same_id = !module.build_id.empty() && same_build(module.build_id, named->build_id());
     if (same_name || same_id || module.path.empty()) search.offer(named);
   }
   for (const std::string& root : roots_) {
-    if (!search.files.program)
-      search.offer_path(root.empty() ? module.path : root + '/' + module.path);
+    const std::string prefix = root.empty() ? "" : root + '/';
+    if (!search.files.program) search.offer_path(prefix + module.path);
+    // What lies there on this machine is the replacement, unless its build id says otherwise.
+    if (!search.files.program && was_deleted && (!root.empty() || !module.build_id.empty())) {
+      search.offer_path(prefix + path);
+    }
   }
   find_by_build_id(search);
   find_debug_file(search);

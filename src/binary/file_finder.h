@@ -17,7 +17,7 @@ class FileFinder {
  public:
   FileFinder(const SearchPaths& paths, Diagnostics& diagnostics);
 
-  BinaryFiles find(const Module& module);
+  BinaryFiles find(const Module& module, bool may_download);
   const CompanionFinder& companions() const { return companions_; }
 
  private:

@@ -109,7 +109,8 @@ std::string why_no_image(const Binary& binary) {
     return "a map has no code; name the program with --binary FILE too";
   }
   if (module.kind == ModuleKind::jit) {
-    return "a JIT map has no code; have the runtime write a jitdump file (node --perf-prof)";
+    return "a JIT map has no code; have the runtime write a jitdump file (node --perf-prof; java "
+           "-agentpath: with perf's libperf-jvmti.so)";
   }
   if (module.kind == ModuleKind::kernel) {
     return "kallsyms has no code; name the kernel's image with --vmlinux FILE instead";

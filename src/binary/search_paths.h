@@ -20,8 +20,10 @@ struct SearchPaths {
   std::string binary;                 // the profiled program, for formats that do not name it
   std::string map;                    // or its symbols, as System.map or nm text
   std::optional<uint64_t> text_base;  // where a histogram's addresses begin, if not as usual
-  // Use this machine's files for a recording from elsewhere that has no build ids.
+  // Use this machine's files for a recording from elsewhere that has no build ids, and
+  // those that look newer than the recording.
   bool trust_local_files = false;
+  bool debuginfod = false;                    // ask the servers of DEBUGINFOD_URLS
   std::shared_ptr<const PackedFiles> packed;  // a bundle's files, which come before all others
 };
 

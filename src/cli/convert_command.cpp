@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "analyze/call_costs.h"
@@ -7,7 +8,7 @@
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "load/load_merged.h"
-#include "read/pprof/scan.h"
+#include "select/merge.h"
 #include "select/thread_split.h"
 #include "write/callgrind.h"
 #include "write/cwp_tables.h"
@@ -59,6 +60,7 @@ constexpr std::array convert_targets{
 struct ConvertOptions {
   std::vector<std::string> inputs;
   std::string output;
+  bool append = false;
   const ConvertTarget* target = nullptr;
   ThreadSplit split = ThreadSplit::none;
   std::optional<bool> inlines;
@@ -72,6 +74,7 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   add_many_input_flags(line, options.inputs);
   line.choice("--to", options.target, targets, "The format to write");
   line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
+  line.flag("--append", options.append, "Add to the pprof file that -o names, if it exists");
   line.choice("--split", options.split,
               {{"comm", ThreadSplit::comm}, {"pid", ThreadSplit::pid}, {"tid", ThreadSplit::tid}},
               "Keep threads apart: by labels in pprof, else by a root frame");
@@ -83,14 +86,15 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.after_parse([&options] {
     if (options.target == nullptr)
       throw UsageError("--to is required: it names the format to write");
+    if (options.append &&
+        (!options.target->is_pprof || options.output.empty() || options.output == "-")) {
+      throw UsageError("--append needs --to pprof and -o FILE");
+    }
   });
 }
 
-void write_converted(Output& out, Profile& profile, const ConvertOptions& options) {
+void write_converted(Output& out, const Profile& profile, const ConvertOptions& options) {
   const ConvertTarget& target = *options.target;
-  if (options.split != ThreadSplit::none) {
-    (target.is_pprof ? split_by_labels : split_by_root_frames)(profile, options.split);
-  }
   if (target.write_profile != nullptr) {
     target.write_profile(out, profile, options.load.jobs);
   } else {
@@ -109,11 +113,22 @@ void write_converted(Output& out, const Summary& listing, const ConvertOptions& 
   target.write_summary(out, listing);
 }
 
-// A pprof file may be both an input and the output, so that profiles can be added to it.
-bool may_be_running_sum(const std::string& output) {
-  if (!is_regular_file(output)) return false;
-  Input input = Input::open(output);
-  return pprof::begins_like_profile(input.peek(4096));
+// The file keeps all that it has: the flags that select and filter are for the new inputs.
+Profile appended_to(const std::string& path, const Profile& added, const Needs& needs,
+                    Diagnostics& diagnostics) {
+  Loader loader({.input_format = "pprof"}, diagnostics);
+  const Profile earlier = loader.load_profile(path, needs);
+  ProfileMerger merger;
+  merger.add(earlier);
+  merger.add(added);
+  Profile sum = std::move(merger).finish();
+  for (const Measure& measure : earlier.measures) {
+    if (std::ranges::count(sum.measures, measure.name, &Measure::name) > 0) continue;
+    throw Error::in_file(path, fmt::format("it would lose its {}, which the new input does not "
+                                           "have in like units",
+                                           measure.name));
+  }
+  return sum;
 }
 
 int run_convert(CommandLine& line, Console& console) {
@@ -121,10 +136,14 @@ int run_convert(CommandLine& line, Console& console) {
   add_convert_flags(line, options);
   line.parse();
   const ConvertTarget& target = *options.target;
-  if (!target.is_pprof || !may_be_running_sum(options.output)) {
+  try {
     refuse_to_replace(options.inputs, options.output);
+  } catch (const UsageError& error) {
+    if (!target.is_pprof) throw;
+    throw UsageError(
+        fmt::format("{}, or add to it with --append and name only the new inputs", error.what()));
   }
-  Output out = Output::open(options.output);
+  Output out = options.append ? Output::open_update(options.output) : Output::open(options.output);
   if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
 
   const Needs needs{.threads = options.split != ThreadSplit::none,
@@ -134,7 +153,15 @@ int run_convert(CommandLine& line, Console& console) {
                     .inlines = options.inlines.value_or(target.has_files)};
   Loader loader(options.load, console.diagnostics);
   ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
-  std::visit([&](auto& data) { write_converted(out, data, options); }, sum);
+  if (auto* profile = std::get_if<Profile>(&sum)) {
+    if (options.split != ThreadSplit::none) {
+      (target.is_pprof ? split_by_labels : split_by_root_frames)(*profile, options.split);
+    }
+    if (options.append && is_regular_file(options.output)) {
+      *profile = appended_to(options.output, *profile, needs, console.diagnostics);
+    }
+  }
+  std::visit([&](const auto& data) { write_converted(out, data, options); }, sum);
   out.commit();
   return exit_success;
 }

@@ -1,10 +1,14 @@
 #include "cli/dispatch.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <new>
 
+#include "base/progress.h"
 #include "base/suggestion.h"
 #include "cli/command.h"
 #include "cli/pager.h"
@@ -31,7 +35,7 @@ void write_overview(Output& out) {
     }
   }
   out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
-  out.write("\nExample:\n  perf record -g ./app\n  proflens report\n");
+  out.write("\nExample:\n  perf record --call-graph dwarf ./app\n  proflens report\n");
 }
 
 // No command has a dot or a slash, so a missing file gets the error for one.
@@ -90,6 +94,14 @@ int run_command(const Command& command, std::vector<std::string> arguments, Cons
   }
 }
 
+// A file that we open must not take the number of a closed standard stream. Its stand-in is open
+// in the other direction, so that using it fails as before.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 
 // A classic command speaks under its original's name, which scripts may look for.
@@ -97,27 +109,40 @@ void tell_user(const Command* command, std::string_view message) {
   std::string text(command != nullptr && command->classic ? command->name : "proflens");
   text += ": ";
   for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
+  Progress::erase();
   std::fputs(text.c_str(), stderr);
 }
 
 int run_program(std::vector<std::string> words, const Command* only) {
-  Console console{Output::open("-"), {}};
+  reserve_standard_streams();
+  Console console;
   const Command* command = nullptr;
   int code = exit_success;
   std::string failure;
   std::unique_ptr<Pager> pager;
   try {
+    console.out = Output::open("-");
     take_no_pager(words);
     command = only != nullptr ? only : take_command(words, console.out);
     // The classic tools' originals have no pager.
     if (command != nullptr && !command->classic && command->name != "tui") {
       pager = Pager::attach(console.out);
     }
+    if (!pager) {
+      console.diagnostics.show_at_once(
+          [command](const std::string& text) { tell_user(command, text); });
+    }
     if (command != nullptr) code = run_command(*command, std::move(words), console);
     console.out.commit();
   } catch (const UsageError& error) {
     failure = error.what();
     code = command != nullptr ? command->usage_exit_code : exit_bad_usage;
+  } catch (const BrokenPipe& error) {
+    // The user may leave a pager before the end of the text.
+    if (!pager) {
+      failure = error.what();
+      code = exit_bad_input;
+    }
   } catch (const std::bad_alloc&) {
     failure = "out of memory";
     code = exit_bad_input;
@@ -125,12 +150,10 @@ int run_program(std::vector<std::string> words, const Command* only) {
     failure = error.what();
     code = exit_bad_input;
   }
-  if (pager) {
-    pager->finish(console.out);
-    if (pager->was_left() && code == exit_bad_input) {
-      failure.clear();
-      code = exit_success;
-    }
+  if (const std::string fault = pager ? pager->finish(console.out) : "";
+      !fault.empty() && failure.empty()) {
+    failure = fault;
+    code = exit_bad_input;
   }
   for (const std::string& message : console.diagnostics.take_messages())
     tell_user(command, message);

@@ -4,6 +4,9 @@
 
 #include <filesystem>
 
+#include "base/file.h"
+#include "base/input_files.h"
+
 namespace proflens {
 
 std::string required_text(const std::string& text) {
@@ -13,6 +16,7 @@ std::string required_text(const std::string& text) {
 
 std::string required_path(const std::string& path) {
   if (!std::filesystem::exists(path)) throw UsageError(path + " does not exist");
+  if (is_regular_file(path)) note_input_file(path);
   return path;
 }
 
@@ -23,12 +27,8 @@ std::string required_folder(const std::string& path) {
 }
 
 void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output) {
-  if (!std::filesystem::is_regular_file(output)) return;
-  for (const std::string& input : inputs) {
-    if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored)) {
-      throw UsageError(output + " is an input, which the output would replace; give another name");
-    }
-  }
+  for (const std::string& input : inputs) note_input_file(input == "-" ? "/dev/stdin" : input);
+  if (output != "-") refuse_to_replace_input(output);
 }
 
 double parse_percent(std::string_view text, double most) {

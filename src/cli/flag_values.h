@@ -19,7 +19,7 @@ std::string required_text(const std::string& text);
 std::string required_path(const std::string& path);
 std::string required_folder(const std::string& path);
 
-// A recording cannot be made again from a view of it.
+// Output would refuse too, but only once the inputs have been read.
 void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output);
 
 // Takes 0 to `most`, with or without a percent sign.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -20,7 +21,8 @@ struct HtmlOptions {
   std::string rules;
   std::string title;
   bool open = false;
-  size_t annotated = 20;
+  // No code unless it is asked for, since a page is made to be sent to others.
+  std::optional<size_t> annotated;
   double megabytes = default_page_bytes / 1e6;
   Needs needs{
       .threads = true, .time_step = page_time_step, .caller_addresses = false, .all_events = true};
@@ -35,7 +37,7 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   line.option("--groups", "RULES", options.rules,
               "Chart and colour by these rules: network or a file (default: chart by system)");
   line.option("--annotate", "N", options.annotated,
-              "Include source and instructions of the N hottest functions (default: 20)");
+              "Include source and instructions of the N hottest functions (default: none)");
   line.option("--max-size", "MB", options.megabytes,
               "Prune the lightest call paths to stay within this (default: 14)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
@@ -45,6 +47,10 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   line.parse();
   if (options.megabytes <= 0 || options.megabytes > 500) {
     throw UsageError("--max-size must be above 0 and at most 500");
+  }
+  const SourcePaths& sources = options.annotation.sources;
+  if (options.annotated.value_or(0) == 0 && (!sources.remaps.empty() || !sources.folders.empty())) {
+    throw UsageError("--remap-source and --source-dir need --annotate N");
   }
   if (options.open && (options.output.empty() || options.output == "-")) {
     throw UsageError("--open needs -o FILE");
@@ -60,10 +66,19 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   rules.warn_of_unused(diagnostics);
   page.paths = std::move(input.paths);
   page.title = options.title.empty() ? base_name(page.paths.file) : options.title;
-  if (auto* profile = std::get_if<Profile>(&input.data)) {
+  auto* profile = std::get_if<Profile>(&input.data);
+  if (profile != nullptr && options.annotated.value_or(0) == 0) {
+    const auto has_binary = [](const Module& module) { return !module.symbol_file.empty(); };
+    if (!options.annotated && std::ranges::any_of(profile->modules, has_binary)) {
+      diagnostics.note(
+          "the page has no source or instructions; `proflens html --annotate 20` includes "
+          "those of the 20 hottest functions");
+    }
+  } else if (profile != nullptr) {
     RoutineAnnotator annotator(*profile, page.paths, loader.binaries(), options.annotation);
     for (size_t series = 0; series < page.paths.series.size(); ++series) {
-      for (RoutineCode& code : annotator.hottest(series, options.annotated, options.load.jobs)) {
+      for (RoutineCode& code :
+           annotator.hottest(series, options.annotated.value_or(0), options.load.jobs)) {
         page.code.push_back(std::move(code));
       }
     }
@@ -96,9 +111,10 @@ int run_html(CommandLine& line, Console& console) {
   const std::string text =
       profile_page_text(load_profile_page(options, console.diagnostics), most_bytes);
   if (text.size() > most_bytes) {
-    console.diagnostics.warn(fmt::format(
-        "with no call path left to prune the page has {:.2f} MB; try --short-names or --annotate 0",
-        static_cast<double>(text.size()) / 1e6));
+    console.diagnostics.warn(
+        fmt::format("with no call path left to prune the page has {:.2f} MB; try --short-names{}",
+                    static_cast<double>(text.size()) / 1e6,
+                    options.annotated.value_or(0) > 0 ? " or a lower --annotate" : ""));
   }
   out.write(text);
   out.commit();

@@ -53,9 +53,10 @@ std::unique_ptr<Pager> Pager::attach(Output& out) {
 Pager::Pager(std::vector<std::string> command, File text)
     : command_(std::move(command)), thread_(&Pager::relay, this, std::move(text)) {}
 
-void Pager::finish(Output& out) {
+std::string Pager::finish(Output& out) {
   out = Output();
   thread_.join();
+  return failure_;
 }
 
 void Pager::relay(File text) {
@@ -66,7 +67,7 @@ void Pager::relay(File text) {
   while (is_open && std::ranges::count(held, '\n') < window.ws_row)
     is_open = append_arrived(text, held);
 
-  std::optional<Process> pager;  // outlives the sink, so that it sees the end before we wait for it
+  std::optional<Process> pager;
   File sink(dup(STDOUT_FILENO), "standard output");
   try {
     if (is_open && window.ws_row > 0) {
@@ -82,8 +83,17 @@ void Pager::relay(File text) {
     do {
       sink.write(std::exchange(held, ""));
     } while (append_arrived(text, held));
-  } catch (const Error&) {
-    was_left_ = true;
+  } catch (const BrokenPipe&) {
+    text = File(-1, "");  // the pager has ended, so the command may stop too
+  } catch (const Error& error) {
+    failure_ = error.what();
+  }
+  sink = File(-1, "");
+  const int code = pager ? pager->wait() : 0;
+  if (code != 0 && code != 128 + SIGINT) {
+    failure_ = fmt::format(
+        "the pager '{}' failed with exit code {}; set PAGER to another, or give --no-pager",
+        command_[0], code);
   }
 }
 

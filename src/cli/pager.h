@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 #include <thread>
@@ -18,16 +17,15 @@ class Pager {
   static std::unique_ptr<Pager> attach(Output& out);
   Pager(std::vector<std::string> command, File text);
 
-  // Closes `out`, and waits until the user has left the pager.
-  void finish(Output& out);
-  // The user left before the end, so a failed write is no error.
-  bool was_left() const { return was_left_; }
+  // Closes `out`, and waits until the user has left the pager. Returns why the text could not be
+  // shown, or nothing.
+  std::string finish(Output& out);
 
  private:
   void relay(File text);
 
   std::vector<std::string> command_;
-  std::atomic<bool> was_left_ = false;
+  std::string failure_;
   std::jthread thread_;
 };
 

@@ -53,10 +53,14 @@ ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled
                                     const ScriptFieldChoice& choice, bool hide_chains) {
   // An event that we made, or of another format, has what the recording as a whole has.
   const Attribute* recorded = nullptr;
+  bool has_chains = profile.origin.has_stacks;
   if (profile.origin.perf) {
     const auto& events = profile.origin.perf->events;
     const auto found = std::ranges::find(events, sampled.name, &PerfEvent::name);
-    if (found != events.end()) recorded = &found->attribute;
+    if (found != events.end()) {
+      recorded = &found->attribute;
+      has_chains = found->has_callers();
+    }
   }
   const bool has_cpu =
       recorded != nullptr
@@ -73,7 +77,6 @@ ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled
   }
 
   using enum ScriptField;
-  const bool has_chains = recorded != nullptr ? recorded->has_callers() : profile.origin.has_stacks;
   ScriptEventStyle style{.chains = has_chains && !hide_chains};
   const auto show = [&](ScriptField field, bool by_default) {
     style.fields.set(field, choice.shows(field, by_default));

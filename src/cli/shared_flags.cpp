@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
 
 #include "base/parallel.h"
@@ -90,7 +91,16 @@ void add_reading_flags(CommandLine& line, LoadOptions& options) {
   line.option("--map", "FILE", set_path(paths.map), "Or that program's System.map or nm listing");
   add_text_base_flag(line, "--text-base", paths.text_base);
   line.flag("--trust-local-files", paths.trust_local_files,
-            "Use this machine's binaries for a recording from elsewhere that has no build ids");
+            "Without build ids, use this machine's binaries even if they may be other ones");
+  const auto allow_downloads = [&paths] {
+    const char* servers = std::getenv("DEBUGINFOD_URLS");
+    if (servers == nullptr || trim(servers).empty()) {
+      throw UsageError("--debuginfod needs the addresses of servers in DEBUGINFOD_URLS");
+    }
+    paths.debuginfod = true;
+  };
+  line.flag("--debuginfod", allow_downloads,
+            "Download missing files from the servers of DEBUGINFOD_URLS");
   line.section("Options");
 }
 

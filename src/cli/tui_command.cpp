@@ -27,6 +27,7 @@ int run_tui(CommandLine& line, Console& console) {
   if (!console.out.is_terminal())
     throw UsageError("tui needs a terminal; for text, use report or top");
 
+  console.diagnostics.hold();
   TuiInput input(path, needs, load, annotation, console.diagnostics);
   setup.jobs = load.jobs;
   setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },

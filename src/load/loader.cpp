@@ -7,8 +7,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "binary/binary.h"
+#include "load/broken_chains.h"
+#include "load/downloads.h"
 #include "load/store/marker.h"
 #include "load/store/store_input.h"
+#include "model/measure_text.h"
 #include "select/drop_frames.h"
 #include "select/events.h"
 #include "select/short_names.h"
@@ -55,8 +58,11 @@ UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
   if (is_store(path)) return {read_store(path, options_, widened, diagnostics_)};
   // Inlined frames are looked up by address. A store has them already.
   widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
-  auto opened = std::make_unique<OpenedInput>(path, options_.input_format, binaries_);
   refuse_selection(path, options_.selection);
+  auto opened =
+      options_.paths.debuginfod
+          ? open_with_downloads(path, options_, widened, binaries_, diagnostics_)
+          : std::make_unique<OpenedInput>(Input::open(path), options_.input_format, binaries_);
   const ReadContext context{.needs = widened,
                             .binaries = opened->binaries(),
                             .diagnostics = diagnostics_,
@@ -81,7 +87,7 @@ ProfileOrSummary Loader::finish(UnfinishedInput input, const Needs& needs) {
   if (input.opened && input.awaits_symbols()) {
     symbolize(*profile, input.opened->binaries(), widen_needs(needs, options_.filters),
               options_.jobs);
-
+    if (needs.stacks) find_broken_chains(*profile, input.opened->binaries(), diagnostics_);
     input.opened->restore_names(*profile);  // again, for the symbol files that were found
   }
   warn_of_missing_symbols(*profile, diagnostics_);
@@ -108,7 +114,7 @@ void Loader::choose_weights(Profile& profile, const Needs& needs) {
 void Loader::finish_listing(Summary& summary) {
   const std::string& measure = summary.measure.name;
   const auto require_measure = [&](std::string_view flag, const std::string& wanted) {
-    if (wanted.empty() || lower_case(wanted) == lower_case(measure)) return;
+    if (wanted.empty() || same_measure_name(wanted, measure)) return;
     throw Error::in_file(summary.file, fmt::format("{} {}: this {} input is read as {}", flag,
                                                    wanted, summary.format, measure));
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -61,15 +62,23 @@ std::string OpenedInput::LinkFolder::add(const std::string& subfolder, std::stri
   return link;
 }
 
-OpenedInput::OpenedInput(const std::string& path, std::string format, BinaryStore& binaries)
-    : input_(Input::open(path)), format_(std::move(format)), binaries_(&binaries) {
+OpenedInput::OpenedInput(Input input, std::string format, BinaryStore& binaries)
+    : input_(std::move(input)), format_(std::move(format)), binaries_(&binaries) {
+  if (is_bundle(*input_)) open_bundle();
+}
+
+OpenedInput::OpenedInput(Input input, std::string format, const BinaryStore& binaries,
+                         std::set<std::string> downloadable)
+    : input_(std::move(input)),
+      format_(std::move(format)),
+      binaries_(&limited_binaries_.emplace(binaries, std::move(downloadable))) {
   if (is_bundle(*input_)) open_bundle();
 }
 
 std::string OpenedInput::link(const std::string& subfolder, std::string_view name,
                               const BundleMember& member) {
   if (name.empty() || name == "." || name == ".." || contains(name, "/") ||
-      name != printable(name)) {
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     throw Error::in_file(packed_->archive,
                          fmt::format("'{}' in its index is not a file's name", printable(name)));
   }

@@ -16,7 +16,10 @@ namespace proflens {
 // A profile to read, and the binaries to read it with. For a bundle, both are the ones inside it.
 class OpenedInput {
  public:
-  OpenedInput(const std::string& path, std::string format, BinaryStore& binaries);
+  OpenedInput(Input input, std::string format, BinaryStore& binaries);
+  // Downloads only for the modules that have these values of download_key().
+  OpenedInput(Input input, std::string format, const BinaryStore& binaries,
+              std::set<std::string> downloadable);
 
   Input& input() { return *input_; }
   BinaryStore& binaries() { return *binaries_; }
@@ -48,6 +51,7 @@ class OpenedInput {
 
   std::optional<Input> input_;
   std::string format_;
+  std::optional<BinaryStore> limited_binaries_;
   BinaryStore* binaries_;
   std::shared_ptr<const PackedFiles> packed_;
   std::optional<LinkFolder> links_;

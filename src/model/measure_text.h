@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "model/measure.h"
 
 namespace proflens {
@@ -21,6 +22,18 @@ inline Measure measure_with_scaled_unit(std::string_view name, std::string_view 
     return {std::string(name), std::string(unit)};
   }
   return {std::string(name), std::string(stem.substr(0, stem.size() - 2)), static_cast<int>(zeros)};
+}
+
+// "Time" for "Time_(10ns)" or "Time (ms)".
+inline std::string_view without_unit(std::string_view name) {
+  const size_t open = name.rfind('(');
+  if (open == std::string_view::npos || open == 0 || !name.ends_with(')')) return name;
+  return name.substr(0, name.find_last_not_of(" _", open - 1) + 1);
+}
+
+// A user may name a measure as the file does or as a view does, in either case.
+inline bool same_measure_name(std::string_view left, std::string_view right) {
+  return lower_case(without_unit(left)) == lower_case(without_unit(right));
 }
 
 }  // namespace proflens

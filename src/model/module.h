@@ -35,7 +35,9 @@ enum class SymbolStatus : uint8_t {
   wrong_build,  // the file at its path is another build
   other_host,   // recorded elsewhere with no build id, so files here prove nothing
   stripped,
-  hidden,  // kallsyms shows no addresses to this user
+  hidden,    // kallsyms shows no addresses to this user
+  replaced,  // it has no build id, and the file at its path is newer than the recording
+  partial,   // JIT code, of which its map has only a part
 };
 
 // A program image. Known by its build id, or by its path when it has none.
@@ -45,6 +47,7 @@ struct Module {
   std::string build_id;  // lower-case hex
   ModuleKind kind = ModuleKind::user;
   bool from_other_host = false;
+  bool was_replaced = false;  // the file at its path is known not to be the recorded one
   // The kernel only: a symbol and its run-time address, which give the relocation.
   std::string anchor_symbol;
   uint64_t anchor_address = 0;

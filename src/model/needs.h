@@ -17,7 +17,8 @@ struct TimeRange {
   // Turns the shares of a relative range into times.
   void place_within(uint64_t start, uint64_t duration) {
     const auto at = [&](double share) {
-      return start + static_cast<uint64_t>(std::round(static_cast<double>(duration) * share));
+      // A long double holds any duration exactly, so the product cannot pass it.
+      return start + static_cast<uint64_t>(std::round(static_cast<long double>(duration) * share));
     };
     first = at(first_share);
     last = at(last_share) - (last_share < 1 ? 1 : 0);

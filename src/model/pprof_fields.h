@@ -48,10 +48,10 @@ enum Field : uint8_t {
 };
 }
 namespace location {
-enum Field : uint8_t { id = 1, mapping_id, address, line };
+enum Field : uint8_t { id = 1, mapping_id, address, line, is_folded };
 }
 namespace line {
-enum Field : uint8_t { function_id = 1, line };
+enum Field : uint8_t { function_id = 1, line, column };
 }
 namespace function {
 enum Field : uint8_t { id = 1, name, system_name, filename, start_line };

@@ -10,6 +10,7 @@
 #include "base/ids.h"
 #include "base/string_pool.h"
 #include "base/weight.h"
+#include "model/early_ends.h"
 #include "model/measure.h"
 #include "model/module.h"
 #include "model/stack_table.h"
@@ -43,6 +44,10 @@ struct Frame {
   FunctionId function{};
   StringId file{};
   uint32_t line = 0;
+  uint32_t column : 31 = 0;
+  uint32_t is_folded : 1 = 0;  // the linker gave other functions the same code
+
+  bool operator==(const Frame&) const = default;
 };
 
 struct Location {
@@ -115,11 +120,13 @@ struct Origin {
   uint64_t duration_ns = 0;
   int64_t wall_clock_ns = 0;  // since 1970; 0 when unknown
   uint64_t lost_samples = 0;
+  EarlyEnds early_ends;
   bool is_cut_short = false;  // the input is known to lack its end, so its totals are too small
   // The distance between samples, where the format has one.
   Measure period_measure;
   int64_t period = 0;
   std::vector<std::string> comments;
+  std::string doc_url;  // of a page that explains the profile
   // Regular expressions for frames that a pprof file asks to have cut, once they have names.
   std::string drop_frames;
   std::string keep_frames;

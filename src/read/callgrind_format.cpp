@@ -1,9 +1,11 @@
 // Callgrind's format, which Cachegrind, Xdebug and pprof write too. "KEY=NAME" lines set the
 // current module, file and function; lines of numbers give a position and then a cost for each
 // event. After "calls=", the next such line is the inclusive cost of that call.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/line_reader.h"
 #include "base/text.h"
@@ -18,6 +20,18 @@ namespace proflens {
 namespace {
 
 bool starts_cost_line(char c) { return (c >= '0' && c <= '9') || c == '+' || c == '-' || c == '*'; }
+
+// pprof writes an event as "cpu(ms)", Xdebug as "Time_(10ns)", and we as "cpu (nanoseconds)".
+// Also returns how many units a cost of 1 stands for.
+std::pair<Measure, Weight> measure_of_event(std::string_view event) {
+  const std::string_view name = without_unit(event);
+  if (name.size() == event.size()) return {{std::string(name), "count"}, 1};
+  const size_t open = event.rfind('(');
+  const std::string_view unit = event.substr(open + 1, event.size() - open - 2);
+  const size_t digits = std::min(unit.find_first_not_of("0123456789"), unit.size());
+  return {measure_with_scaled_unit(name, unit.substr(digits)),
+          parse_integer<Weight>(unit.substr(0, digits)).value_or(1)};
+}
 
 class CallgrindReader {
  public:
@@ -35,6 +49,7 @@ class CallgrindReader {
     if (awaited_ == Awaited::call_cost)
       throw lines_.error("the file ends before the cost of a call");
     if (events_.empty()) throw lines_.error("there is no \"events:\" line");
+    if (factors_.empty()) choose_event();
     if (ends_with_totals_ && !totals_) {
       throw lines_.error("the file is cut short: Callgrind ends its files with \"totals:\"");
     }
@@ -80,9 +95,10 @@ class CallgrindReader {
       module_ = name_in(modules_, value);
     } else if (key == "cob") {
       callee_module_ = name_in(modules_, value);
-    } else if (key == "jfi" || key == "jfn") {
-      name_in(key == "jfi" ? files_ : functions_, value);
-    } else if (key != "jump" && key != "jcnd") {
+    } else if (key == "jfi" || key == "jfn" || key == "frfn") {
+      // These matter only where they give a name its number.
+      if (contains(value, " ")) name_in(key == "jfi" ? files_ : functions_, value);
+    } else if (key != "jump" && key != "jcnd" && key != "bb" && key != "ln" && key != "rec") {
       throw lines_.error(fmt::format("unknown key '{}='", key.substr(0, 40)));
     }
   }
@@ -96,6 +112,8 @@ class CallgrindReader {
     if (number) value = trim(value.substr(close + 1));
     if (number && value.empty()) {
       if (const auto known = names.find(*number); known != names.end()) return known->second;
+      // With --mangle-names=no, Valgrind 3.19 leaves out some names. A file's is dispensable.
+      if (&names == &files_) return summary_.strings.intern("");
       throw lines_.error(fmt::format("the name ({}) has not been given", *number));
     }
     if (value.size() > limits::name_bytes) throw lines_.error(name_too_long());
@@ -112,7 +130,7 @@ class CallgrindReader {
 
   void read_header(const std::string& key, std::string_view value) {
     if (key == "events") {
-      choose_event(value);
+      begin_part(value);
     } else if (key == "positions") {
       for (position_count_ = 0; !take_word(value).empty();) ++position_count_;
     } else if (key == "summary") {
@@ -123,7 +141,7 @@ class CallgrindReader {
       ends_with_totals_ = value.starts_with("callgrind-");
       is_our_own_ = value == "proflens";
     } else if (key == "event") {
-      if (is_our_own_) long_event_name_ = trim(value.substr(value.find(':') + 1));
+      describe_event(value);
     } else if (key == "desc") {
       summary_.has_nested_calls |= value == nested_calls_description;
     } else if (key == "version") {
@@ -133,43 +151,75 @@ class CallgrindReader {
     }
   }
 
-  // pprof writes an event as "cpu(ms)", and we describe ours as "cpu (nanoseconds)".
-  static Measure measure_named(std::string_view text) {
-    const size_t open = text.rfind('(');
-    if (open == std::string_view::npos || open == 0 || !text.ends_with(')')) {
-      return {std::string(text), "count"};
+  // "NAME : DESCRIPTION", or for an inherited event "NAME = Ir + 10 * Dr : DESCRIPTION".
+  void describe_event(std::string_view text) {
+    const size_t colon = text.find(':');
+    if (is_our_own_) long_event_name_ = trim(text.substr(colon + 1));
+    text = text.substr(0, colon);
+    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
+      formulas_[std::string(trim(text.substr(0, equals)))] = text.substr(equals + 1);
     }
-    return measure_with_scaled_unit(trim(text.substr(0, open)),
-                                    text.substr(open + 1, text.size() - open - 2));
   }
 
   // Each part of a file names its events again.
-  void choose_event(std::string_view names) {
-    const bool is_first_part = events_.empty();
-    if (!is_first_part) end_part();
-    const std::string wanted = is_first_part ? context_.event : summary_.measure.name;
-    const std::string listed(names);
+  void begin_part(std::string_view names) {
+    if (!events_.empty()) end_part();
     events_.clear();
+    factors_.clear();
+    terms_ = 0;
     for (auto name = take_word(names); !name.empty(); name = take_word(names)) {
-      events_.push_back(measure_named(long_event_name_.empty() ? name : long_event_name_));
+      events_.emplace_back(long_event_name_.empty() ? name : long_event_name_);
     }
-    const auto chosen = std::ranges::find_if(events_, [&](const Measure& event) {
-      return wanted.empty() || lower_case(event.name) == lower_case(wanted);
+  }
+
+  // Waits for the first cost, since inherited events may be defined below the "events:" line.
+  void choose_event() {
+    std::vector<std::string> names = events_;
+    for (const auto& formula : formulas_) names.push_back(formula.first);
+    const std::string wanted = chosen_event_.empty() ? context_.event : chosen_event_;
+    const auto chosen = std::ranges::find_if(names, [&](const std::string& name) {
+      return wanted.empty() || same_measure_name(wanted, name);
     });
-    if (chosen == events_.end())
-      throw lines_.error(fmt::format("no event '{}' among '{}'", wanted, listed));
-    column_ = chosen - events_.begin();
-    summary_.measure = *chosen;
-    if (wanted.empty() && events_.size() > 1) {
+    if (chosen == names.end()) {
+      throw Error::in_file(file_name_,
+                           fmt::format("no event '{}' among '{}'", wanted, fmt::join(names, " ")));
+    }
+    chosen_event_ = *chosen;
+    const auto [measure, units_per_cost] = measure_of_event(chosen_event_);
+    summary_.measure = measure;
+    factors_.resize(events_.size());
+    add_factors(chosen_event_, units_per_cost);
+    if (wanted.empty() && names.size() > 1) {
       context_.diagnostics.note(
           printable(fmt::format("{}: showing {}; left out: {} (choose with --event)", file_name_,
-                                chosen->name, trim(listed.substr(listed.find_first_of(" \t"))))));
+                                measure.name, fmt::join(names.begin() + 1, names.end(), " "))));
+    }
+  }
+
+  void add_factors(const std::string& event, Weight factor) {
+    if (const auto column = std::ranges::find(events_, event); column != events_.end()) {
+      add_weight(factors_[column - events_.begin()], factor);
+      return;
+    }
+    constexpr size_t most_terms = 1000;
+    const auto formula = formulas_.find(event);
+    if (formula == formulas_.end() || ++terms_ > most_terms) {
+      throw Error::in_file(file_name_,
+                           fmt::format("the event '{}' is not a sum of the file's events", event));
+    }
+    static const RE2 product(R"((\d{0,18})\s*\*?\s*(\S+))");
+    for (const std::string_view term : split(formula->second, '+')) {
+      std::string count;
+      std::string name;
+      RE2::FullMatch(trim(term), product, &count, &name);
+      add_factors(name, multiply_weight(factor, parse_integer<Weight>(count).value_or(1)));
     }
   }
 
   // Costs at the end of a line may be left out. This is the hot loop: most lines are costs.
-  Weight chosen_cost(std::string_view line, size_t positions) const {
+  Weight chosen_cost(std::string_view line, size_t positions) {
     if (events_.empty()) throw lines_.error("costs come before the \"events:\" line");
+    if (factors_.empty()) choose_event();
     Weight cost = 0;
     size_t index = 0;
     for (const char* next = line.begin(); next != line.end();) {
@@ -187,9 +237,12 @@ class CallgrindReader {
         next = std::find_if(next, line.end(), is_blank);
         value = unusual_number({start, next}, index < positions);
       }
-      if (index++ == positions + column_) cost = static_cast<Weight>(value);
+      if (index++ < positions) continue;
+      if (index > positions + factors_.size())
+        throw lines_.error("there are more costs than events");
+      add_weight(cost,
+                 multiply_weight(static_cast<Weight>(value), factors_[index - positions - 1]));
     }
-    if (index > positions + events_.size()) throw lines_.error("there are more costs than events");
     return cost;
   }
 
@@ -250,8 +303,11 @@ class CallgrindReader {
   bool ends_with_totals_ = false;
   bool is_our_own_ = false;
   std::string long_event_name_;
-  std::vector<Measure> events_;
-  size_t column_ = 0;
+  std::vector<std::string> events_;              // of the columns, as the file spells them
+  std::map<std::string, std::string> formulas_;  // of inherited events, by name
+  std::string chosen_event_;
+  std::vector<Weight> factors_;  // a cost is the sum of each column times its factor
+  size_t terms_ = 0;             // bounds formulas that refer to themselves
   size_t position_count_ = 1;
   std::optional<Weight> stated_;
   std::optional<Weight> totals_;

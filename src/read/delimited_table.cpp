@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -13,6 +14,7 @@ namespace proflens {
 namespace {
 
 constexpr size_t table_head_bytes = 8192;
+constexpr size_t decimal_evidence_bytes = size_t{128} << 10;
 constexpr uint64_t most_title_lines = 100;
 
 std::string column_name_of(std::string_view heading) {
@@ -43,22 +45,26 @@ bool is_table_decoration(std::string_view line) {
   return (line.front() == '(' || line.back() == ')') && RE2::FullMatch(line, row_count);
 }
 
-bool has_decimal_comma(std::string_view field) {
-  static const RE2 decimal(R"(\d+,\d+ ?%?)");
-  return contains(field, ",") && RE2::FullMatch(field, decimal);
+// Such as 1.234, which is a thousand times more in one country than in another.
+bool is_one_group(std::string_view number) {
+  static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
+  return RE2::FullMatch(number, one_group);
 }
 
-// The number without thousands separators and with a decimal point; empty if it is ambiguous.
-std::string without_local_marks(std::string_view field, bool comma_is_decimal) {
-  static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
-  static const RE2 comma_groups(R"([1-9]\d{0,2}(,\d{3})+(\.\d*)?)");
-  static const RE2 point_groups(R"([1-9]\d{0,2}(\.\d{3})+(,\d*)?)");
+// The decimal mark that a field proves, or 0.
+char decimal_mark_shown_by(std::string_view field) {
+  static const RE2 point(R"(\d+\.\d+|[1-9]\d{0,2}(,\d{3}){2,}|[1-9]\d{0,2}(,\d{3})+\.\d+)");
+  static const RE2 comma(R"(\d+,\d+|[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+)");
+  if (field.ends_with('%')) field = trim(field.substr(0, field.size() - 1));
+  if (field.find_first_of(".,") == std::string_view::npos || is_one_group(field)) return 0;
+  if (RE2::FullMatch(field, point)) return '.';
+  return RE2::FullMatch(field, comma) ? ',' : 0;
+}
+
+// The number without thousands separators and with a decimal point.
+std::string without_local_marks(std::string_view field, char decimal_mark) {
   std::string number(field);
-  if (!comma_is_decimal && !contains(field, ",") && std::ranges::count(field, '.') < 2)
-    return number;
-  if (RE2::FullMatch(number, one_group)) return {};
-  if (RE2::FullMatch(number, comma_groups)) std::erase(number, ',');
-  if (RE2::FullMatch(number, point_groups)) std::erase(number, '.');
+  if (decimal_mark != 0) std::erase(number, decimal_mark == '.' ? ',' : '.');
   std::ranges::replace(number, ',', '.');
   return number;
 }
@@ -112,11 +118,16 @@ std::optional<TableHeader> peek_table_header(Input& input, std::string_view colu
   return std::nullopt;
 }
 
-DelimitedTable::DelimitedTable(Input& input, std::string_view key_column) : lines_(input) {
+DelimitedTable::DelimitedTable(Input& input, std::string_view key_column)
+    : head_(input.peek(decimal_evidence_bytes)), lines_(input) {
   while (header_.names.empty()) {
     const auto line = lines_.next();
     if (!line || lines_.line_number() > most_title_lines) {
-      throw Error::in_file(input.name(), fmt::format("no header with a column '{}'", key_column));
+      throw Error::in_file(
+          input.name(),
+          fmt::format(
+              "no header with a column '{}'{}", key_column,
+              line ? fmt::format("; the limit is {} lines above it", most_title_lines - 1) : ""));
     }
     header_ = table_header_in(*line, key_column).value_or(TableHeader{});
     header_line_ = *line;
@@ -154,24 +165,44 @@ std::string_view DelimitedTable::text(size_t column) const {
   return field.starts_with('\'') && field.find_first_of("=+-@") == 1 ? field.substr(1) : field;
 }
 
+// Decided once, by what the opening rows prove. 0 if they prove nothing, or both.
+char DelimitedTable::decimal_mark() const {
+  if (decimal_mark_) return *decimal_mark_;
+  std::set<char> shown;
+  FieldSplitter splitter;
+  std::vector<std::string_view> lines = split(head_, line_end_of(head_));
+  if (head_.size() == decimal_evidence_bytes) lines.pop_back();  // only a part of it is there
+  for (const std::string_view line : lines) {
+    if (!splitter.split(line, header_.separator) || splitter.fields().size() < 2) continue;
+    for (const std::string_view field : splitter.fields())
+      shown.insert(decimal_mark_shown_by(field));
+  }
+  shown.erase(0);
+  return decimal_mark_.emplace(shown.size() == 1 ? *shown.begin() : '\0');
+}
+
 long double DelimitedTable::number(size_t column) const {
   std::string_view field = text(column);
   if (const auto whole = parse_integer<uint64_t>(field)) return static_cast<long double>(*whole);
   const bool is_percent = field.ends_with('%');
   if (is_percent) field = trim(field.substr(0, field.size() - 1));
-  // Semicolons separate fields where the comma is the decimal mark; with tabs, the row may show it.
-  const bool comma_is_decimal =
-      header_.separator == ';' ||
-      (header_.separator == '\t' && std::ranges::any_of(splitter_.fields(), has_decimal_comma));
-  const std::string plain = without_local_marks(field, comma_is_decimal);
-  const auto value = parse_decimal(plain);
+  // Where the comma is the decimal mark, programs put semicolons or tabs between fields.
+  const bool may_be_local = header_.separator == ';' || header_.separator == '\t';
+  std::optional<double> value = parse_decimal(field);
+  if (!value || may_be_local) {
+    const bool is_doubtful = is_one_group(field);
+    const char mark = is_doubtful ? decimal_mark() : decimal_mark_shown_by(field);
+    if (is_doubtful && mark == 0) {
+      throw error(fmt::format(
+          "{} is '{}', which may be a decimal or in thousands; save with commas between "
+          "fields, a decimal point and no thousands separators",
+          header_.names[column], text(column)));
+    }
+    value = parse_decimal(without_local_marks(field, mark));
+  }
   if (value && *value >= 0) return is_percent ? *value / 100 : *value;
-  throw error(fmt::format(
-      "{} is '{}', {}", header_.names[column], text(column),
-      plain.empty() && !field.empty()
-          ? "which may be a decimal or in thousands; save with commas between fields, a decimal "
-            "point and no thousands separators"
-          : "not a number of 0 or more"));
+  throw error(
+      fmt::format("{} is '{}', not a number of 0 or more", header_.names[column], text(column)));
 }
 
 }  // namespace proflens

@@ -56,6 +56,10 @@ class DelimitedTable {
   Error error(std::string_view cause) const { return lines_.error(cause); }
 
  private:
+  char decimal_mark() const;
+
+  std::string head_;  // of the input
+  mutable std::optional<char> decimal_mark_;
   LineReader lines_;
   FieldSplitter splitter_;
   TableHeader header_;

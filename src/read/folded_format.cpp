@@ -1,6 +1,4 @@
 // Folded stacks: on each line the frames from the root, joined by ';', then a blank and a weight.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -53,6 +51,21 @@ std::string_view without_trailing_blanks(std::string_view line) {
   return line;
 }
 
+// py-spy names a process by its command line, line ends included: `process 7:"python3 -c ..."`.
+bool begins_with_process(std::string_view line) {
+  return line.starts_with("process ") && contains(line, ":\"");
+}
+
+bool ends_inside_command(std::string_view line) {
+  if (!begins_with_process(line)) return false;
+  const size_t last_process = line.rfind(";process ") + 1;  // 0 if there is no other
+  const size_t open = line.find(":\"", last_process);
+  if (open == std::string_view::npos) return false;
+  const std::string_view command = line.substr(open + 2);
+  const auto parts = split_folded(without_trailing_blanks(command));
+  return !contains(command, "\";") && !(parts && parts->frames.ends_with('"'));
+}
+
 class FoldedReader {
  public:
   explicit FoldedReader(Input& input) : lines_(input) {
@@ -63,7 +76,7 @@ class FoldedReader {
   Profile read() && {
     const ContextId context = builder_.context({});
     while (const auto next = lines_.next()) {
-      const std::string_view line = without_trailing_blanks(*next);
+      const std::string_view line = without_trailing_blanks(with_rest_of_command(*next));
       if (line.empty() || is_folded_comment(trim(line))) continue;
       const auto parts = split_folded(line);
       if (!parts) throw lines_.error("expected frames joined by ';', then a space and a count");
@@ -74,13 +87,32 @@ class FoldedReader {
   }
 
  private:
+  std::string_view with_rest_of_command(std::string_view line) {
+    if (!ends_inside_command(line)) return line;
+    joined_ = line;
+    while (true) {
+      const auto next = lines_.next();
+      if (!next) throw lines_.error("the quoted command of a process is never closed");
+      if (joined_.size() > limits::name_bytes) throw lines_.error(name_too_long());
+      (joined_ += '\n') += *next;
+      if (contains(*next, "\"") && !ends_inside_command(joined_)) return joined_;
+    }
+  }
+
+  Weight times_ten(Weight weight) const {
+    if (__builtin_mul_overflow(weight, 10, &weight)) {
+      throw lines_.error(
+          "with the decimals of some weights, others need more than 64 bits; round the weights");
+    }
+    return weight;
+  }
+
   Weight in_common_scale(FoldedLine line) {
     int& decimals = profile_.measures.front().decimals;
     for (; decimals < line.decimals; ++decimals) {
-      for (Weight& weight : profile_.weights.front()) weight = multiply_weight(weight, 10);
+      for (Weight& weight : profile_.weights.front()) weight = times_ten(weight);
     }
-    for (; line.decimals < decimals; ++line.decimals)
-      line.weight = multiply_weight(line.weight, 10);
+    for (; line.decimals < decimals; ++line.decimals) line.weight = times_ten(line.weight);
     return line.weight;
   }
 
@@ -125,13 +157,14 @@ class FoldedReader {
   Profile profile_;
   ProfileBuilder builder_{profile_};
   HashMap<std::string_view, LocationId> locations_;
+  std::string joined_;
   std::string previous_;
   std::vector<LocationId> path_;  // of the previous line, from the root
   std::vector<size_t> ends_;      // where each of those names ends in it
   std::vector<LocationId> stack_;
 };
 
-// As difffolded.pl writes them. A name may end in a number too, so this is no error.
+// As difffolded.pl writes them. But a name may end in a number too.
 bool has_two_counts(const Profile& profile) {
   return profile.rows.size() > 1 && std::ranges::all_of(profile.rows, [&](const Row& row) {
            const Stack stack = profile.stacks[row.stack];
@@ -145,6 +178,7 @@ Match detect_folded(Input& input) {
   size_t others = 0;
   for (const std::string_view line : head_lines(input)) {
     if (is_folded_comment(trim(line))) continue;
+    if (stacks + others == 0 && begins_with_process(line)) return Match::possible;
     const bool has_weight = split_folded(without_trailing_blanks(line)).has_value();
     ++(has_weight || contains(line, ";") ? stacks : others);
   }
@@ -153,16 +187,18 @@ Match detect_folded(Input& input) {
 
 ProfileOrSummary read_folded(Input& input, const ReadContext& context) {
   Profile profile = FoldedReader(input).read();
-  if (has_two_counts(profile)) {
-    context.diagnostics.warn(fmt::format(
-        "{}: every line ends in two numbers; the first was read as part of a function's name",
-        printable(input.name())));
+  if (!context.is_format_named && has_two_counts(profile)) {
+    throw Error::in_file(
+        input.name(),
+        "every line ends in two numbers, as in a comparison of two profiles; give one profile, or "
+        "--input-format folded if the first number belongs to a function's name");
   }
   return profile;
 }
 
 }  // namespace
 
-extern const Format folded_format{"folded", detect_folded, read_folded};
+extern const Format folded_format{
+    .name = "folded", .detect = detect_folded, .read = read_folded, .is_typed = true};
 
 }  // namespace proflens

@@ -21,8 +21,9 @@ struct ReadContext {
   BinaryStore& binaries;
   Diagnostics& diagnostics;
   unsigned jobs = 1;
-  std::string event;  // --event, for a listing, whose reader must choose one itself
-  bool wall = false;  // --wall: weigh by elapsed time, so that waiting counts
+  std::string event;             // --event, for a listing, whose reader must choose one itself
+  bool wall = false;             // --wall: weigh by elapsed time, so that waiting counts
+  bool is_format_named = false;  // so the user vouches for what looks doubtful
 };
 
 using ProfileOrSummary = std::variant<Profile, Summary>;
@@ -37,6 +38,8 @@ struct Format {
   ProfileOrSummary (*read)(Input& input, const ReadContext& context);
   // Unreadable without --binary or --map, so it wins a tie with them and loses one without.
   bool needs_program = false;
+  // People and their scripts write it too, so a last line without an end does not prove a cut.
+  bool is_typed = false;
 };
 
 std::span<const Format* const> all_formats();

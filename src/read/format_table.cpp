@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/error.h"
 #include "read/format.h"
 
@@ -26,6 +28,25 @@ const Format& format_named(std::string_view name) {
   throw UsageError(fmt::format("no input format '{}'; there are {}", name, format_names()));
 }
 
+// What a file is that no reader takes, where its first bytes tell.
+std::string why_unreadable(std::string_view head) {
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
+    return "this is UTF-16 text; save it as UTF-8";
+  }
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> compressors{
+      {{"\xfd"
+        "7zXZ",
+        "xz"},
+       {"BZh", "bzip2"},
+       {"\x04\x22\x4d\x18", "lz4"},
+       {"PK\x03\x04", "zip"}}};
+  for (const auto& [magic, name] : compressors) {
+    if (!head.starts_with(magic)) continue;
+    return fmt::format("it is compressed with {}; unpack it first, or use gzip or zstd", name);
+  }
+  return "";
+}
+
 const Format& detect_format(Input& input, const SearchPaths& paths) {
   const bool has_program = !paths.binary.empty() || !paths.map.empty();
   const Format* best = nullptr;
@@ -39,6 +60,12 @@ const Format& detect_format(Input& input, const SearchPaths& paths) {
       best_match = match;
       if (match == Match::certain) break;
     }
+  }
+  // A weak match must not hide a better explanation.
+  if (const std::string cause = why_unreadable(input.peek(8));
+      !cause.empty() && best_match <= Match::possible &&
+      (best == nullptr || !best->needs_program)) {
+    throw Error::in_file(input.name(), cause);
   }
   if (best != nullptr) return *best;
   if (input.is_directory()) throw Error::in_file(input.name(), "the directory holds no profile");
@@ -69,7 +96,10 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
         fmt::format("--wall needs the context switches of a perf.data file, and this is {} input",
                     format.name));
   }
-  ProfileOrSummary data = format.read(input, context);
+  ReadContext told = context;
+  told.is_format_named = !format_name.empty();
+  ProfileOrSummary data = format.read(input, told);
+  const bool is_cut_short = input.unended_line != 0 && !format.is_typed;
   if (input.unended_line != 0) {
     context.diagnostics.warn(
         fmt::format("{}: line {} has no line end, so the file may be cut short", input.name(),
@@ -78,12 +108,14 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
   if (auto* profile = std::get_if<Profile>(&data)) {
     profile->origin.file = input.name();
     profile->origin.format = format.name;
+    profile->origin.is_cut_short |= is_cut_short;
     if (profile->events.empty()) {
       profile->events.add({.name = profile->measures[profile->measure].name});
     }
   } else {
     std::get<Summary>(data).file = input.name();
     std::get<Summary>(data).format = format.name;
+    std::get<Summary>(data).is_cut_short |= is_cut_short;
   }
   return data;
 }

@@ -149,7 +149,8 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
   if (header->period_us > UINT32_MAX) throw cursor.error("the sampling period is out of range");
   std::vector<GperfRecord> records = read_gperf_records(cursor, *header);
   const std::string_view trailer = cursor.take(cursor.remaining());
-  if (!trailer.empty() && !trailer.ends_with('\n')) {
+  const bool is_cut_short = !trailer.empty() && !trailer.ends_with('\n');
+  if (is_cut_short) {
     reading.diagnostics.warn(input.name() + ": the text after the samples is cut short");
   }
 
@@ -158,6 +159,7 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
   builder.add_measure({"samples", "count"});
   profile.measure = builder.add_measure({"cpu", "nanoseconds"});
   profile.origin = {.has_stacks = true,
+                    .is_cut_short = is_cut_short,
                     .period_measure = profile.measures.back(),
                     .period = static_cast<int64_t>(header->period_us * 1000),
                     .drop_frames =

@@ -33,7 +33,8 @@ Module module_at(std::string_view path, std::string_view build_id) {
   }
   // perf appends the symbol that anchors the kernel: "[kernel.kallsyms]_text".
   if (module.kind == ModuleKind::kernel && path.starts_with('[') && contains(path, "]")) {
-    module.name = path.substr(0, path.find(']') + 1);
+    module.path = module.name = path.substr(0, path.find(']') + 1);
+    module.anchor_symbol = path.substr(module.path.size());
   }
   return module;
 }

@@ -10,8 +10,7 @@ namespace proflens {
 std::vector<std::string_view> head_lines(Input& input) {
   constexpr size_t most_lines = 2000;
   constexpr size_t wanted = size_t{64} << 10;
-  const auto is_binary = [](unsigned char c) { return c < '\a'; };
-  if (std::ranges::any_of(input.peek(1024), is_binary)) return {};
+  if (input.peek(1024).find('\0') != std::string_view::npos) return {};
   std::string_view head = input.peek(wanted);
   const char line_end = line_end_of(head);
   if (head.size() == wanted) head = head.substr(0, head.rfind(line_end));

@@ -38,9 +38,8 @@ void require_context_field(const Profile& profile, Value Context::* field, std::
 }
 
 void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector<int32_t>& wanted,
-                   std::string_view flag, std::string_view what, Diagnostics& diagnostics) {
+                   std::string_view flag, Diagnostics& diagnostics) {
   if (wanted.empty()) return;
-  require_context_field(profile, field, flag, what);
   const RemovedWeight removed =
       field == &Context::cpu ? RemovedWeight::leaves_totals : RemovedWeight::stays_in_totals;
   keep_contexts(profile, flag, removed, diagnostics, [&](const Context& context) {
@@ -50,7 +49,6 @@ void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector
 
 void keep_comms(Profile& profile, const std::vector<std::string>& comms, Diagnostics& diagnostics) {
   if (comms.empty()) return;
-  require_context_field(profile, &Context::comm, "--comms", "thread names");
   keep_contexts(profile, "--comms", RemovedWeight::stays_in_totals, diagnostics,
                 [&](const Context& context) {
                   return std::ranges::find(comms, profile.strings[context.comm]) != comms.end();
@@ -106,13 +104,22 @@ void require_narrowing_fields(const Profile& profile, const Needs& needs) {
     require_context_field(profile, &Context::cpu, "--cpu", "CPU numbers");
 }
 
+void require_thread_fields(const Profile& profile, const Filters& filters) {
+  if (!filters.pids.empty()) require_context_field(profile, &Context::pid, "--pid", "process ids");
+  if (!filters.tids.empty()) require_context_field(profile, &Context::tid, "--tid", "thread ids");
+  if (!filters.comms.empty())
+    require_context_field(profile, &Context::comm, "--comms", "thread names");
+}
+
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
   if (!filters.time_ranges.empty() && profile.rows.empty()) {
     diagnostics.warn("--time left no samples");
   }
-  keep_numbered(profile, &Context::cpu, filters.cpus, "--cpu", "CPU numbers", diagnostics);
-  keep_numbered(profile, &Context::pid, filters.pids, "--pid", "process ids", diagnostics);
-  keep_numbered(profile, &Context::tid, filters.tids, "--tid", "thread ids", diagnostics);
+  if (!filters.cpus.empty()) require_context_field(profile, &Context::cpu, "--cpu", "CPU numbers");
+  require_thread_fields(profile, filters);
+  keep_numbered(profile, &Context::cpu, filters.cpus, "--cpu", diagnostics);
+  keep_numbered(profile, &Context::pid, filters.pids, "--pid", diagnostics);
+  keep_numbered(profile, &Context::tid, filters.tids, "--tid", diagnostics);
   keep_comms(profile, filters.comms, diagnostics);
   for (const auto& tag : filters.tag_focus) keep_labelled(profile, tag, true, diagnostics);
   for (const auto& tag : filters.tag_ignore) keep_labelled(profile, tag, false, diagnostics);

@@ -41,6 +41,9 @@ Needs widen_needs(Needs needs, const Filters& filters);
 // throws.
 void require_narrowing_fields(const Profile& profile, const Needs& needs);
 
+// Throws, naming the flag, if the filters ask for threads and the input has none.
+void require_thread_fields(const Profile& profile, const Filters& filters);
+
 // Both throw, naming the flag, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
 void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics);

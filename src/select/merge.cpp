@@ -33,10 +33,12 @@ std::vector<StackId> stacks_in_order_of_rows(const Profile& profile) {
 void add_origin(Origin& sum, const Origin& other) {
   sum.is_cut_short |= other.is_cut_short;
   if (sum.format != other.format) sum.format = "mixed";
+  if (sum.doc_url.empty()) sum.doc_url = other.doc_url;
   sum.has_stacks |= other.has_stacks;
   sum.has_times &= other.has_times;
   sum.first_time = std::min(sum.first_time, other.first_time);
   sum.duration_ns += other.duration_ns;
+  sum.early_ends.add(other.early_ends);
   sum.lost_samples += other.lost_samples;
   if (sum.wall_clock_ns == 0 ||
       (other.wall_clock_ns != 0 && other.wall_clock_ns < sum.wall_clock_ns)) {

@@ -80,8 +80,10 @@ void TableMerger::copy_frames(const Profile& other, const Renumbering<StringId>&
     return function_for(function);
   });
   frames_.resize(other.frames.size());
-  std::ranges::transform(other.frames, frames_.begin(), [&](const Frame& frame) {
-    return Frame{functions[frame.function], strings[frame.file], frame.line};
+  std::ranges::transform(other.frames, frames_.begin(), [&](Frame frame) {
+    frame.function = functions[frame.function];
+    frame.file = strings[frame.file];
+    return frame;
   });
 }
 
@@ -134,11 +136,8 @@ inline bool TableMerger::is_location(LocationId known, const Location& location)
     return std::tie(of.address, of.mapping, of.generation, of.width, of.mode, of.is_return,
                     of.unwound, of.outside_chain, of.frame_count);
   };
-  const auto same_frame = [](const Frame& left, const Frame& right) {
-    return left.function == right.function && left.file == right.file && left.line == right.line;
-  };
   return identity(sum_.locations[known]) == identity(location) &&
-         std::ranges::equal(sum_.frames_of(known), frames_of(location), same_frame);
+         std::ranges::equal(sum_.frames_of(known), frames_of(location));
 }
 
 Renumbering<ContextId> TableMerger::copy_contexts(const Profile& other,

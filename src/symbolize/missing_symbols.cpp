@@ -11,21 +11,31 @@ namespace {
 
 constexpr size_t most_modules_listed = 8;
 constexpr double least_percent_shown = 0.005;
+constexpr double least_unmapped_percent = 1;  // runtimes leave small stubs out of their maps
 
 std::string_view remedy(const Module& module) {
   if (module.symbol_status == SymbolStatus::other_host) {
     return "Give the recording machine's files with --symfs DIR and --kallsyms FILE, or pass "
            "--trust-local-files if this machine has the same ones.";
   }
+  if (module.symbol_status == SymbolStatus::replaced) {
+    return "Record again, or name the recorded file with --binary FILE or --symfs DIR. If only its "
+           "date or place on the disk has changed, pass --trust-local-files.";
+  }
+  if (module.symbol_status == SymbolStatus::partial) {
+    return "Have the runtime write its map after the recording has ended, not before or during it.";
+  }
   if (module.kind == ModuleKind::jit) {
-    return "Have the runtime write perf-PID.map (node --perf-basic-prof, java "
-           "-XX:+DumpPerfMapAtExit); in a container, name its root with --symfs DIR.";
+    return "Have the runtime write perf-PID.map (node --perf-basic-prof; java "
+           "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit); in a container, name its root "
+           "with --symfs DIR.";
   }
   if (is_kernel(module.kind)) {
     return "Name the recorded kernel's symbols with --kallsyms FILE or --vmlinux FILE.";
   }
   if (module.symbol_status == SymbolStatus::stripped) {
-    return "Install their debug packages, or name a folder of debug files with --debug-dir DIR.";
+    return "Install their debug packages, name a folder of debug files with --debug-dir DIR, or "
+           "download them with --debuginfod.";
   }
   return "Name a copy of the recorded files with --symfs DIR, or a folder to search by build id "
          "with --debug-dir DIR.";
@@ -61,6 +71,8 @@ std::string_view describe(SymbolStatus status) {
     case SymbolStatus::other_host: return "recorded on another system, with no build id";
     case SymbolStatus::stripped: return "stripped";
     case SymbolStatus::hidden: return "kallsyms hides its addresses from this user";
+    case SymbolStatus::replaced: return "the file here is not the recorded one";
+    case SymbolStatus::partial: return "the map lacks some of the sampled code";
   }
   return {};
 }
@@ -75,8 +87,10 @@ void warn_of_missing_symbols(const Profile& profile, Diagnostics& diagnostics) {
   const Weight total = profile.total(profile.measure);
   // A stripped binary still names its exported functions, and that may be all that was sampled.
   std::erase_if(lacking, [&](ModuleId id) {
-    return percent_of(weights[id], total) < least_percent_shown &&
-           profile.modules[id].symbol_status == SymbolStatus::stripped;
+    const SymbolStatus status = profile.modules[id].symbol_status;
+    const double percent = percent_of(weights[id], total);
+    return (status == SymbolStatus::stripped && percent < least_percent_shown) ||
+           (status == SymbolStatus::partial && percent < least_unmapped_percent);
   });
   if (lacking.empty()) return;
   std::ranges::stable_sort(lacking, std::greater{}, [&](ModuleId id) { return weights[id]; });

@@ -2,6 +2,8 @@
 // profile in module order, so ids do not depend on which thread finished first.
 #include "symbolize/symbolize.h"
 
+#include <algorithm>
+
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "binary/binary.h"
@@ -117,6 +119,10 @@ void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsi
     find_symbols(profile, id, binary, work[id]);
     work[id].sources = find_sources(profile, work[id].locations, binary, needs, jobs);
     module.symbol_status = binary.status();
+    if (module.kind == ModuleKind::jit && module.symbol_status == SymbolStatus::found &&
+        std::ranges::count(work[id].symbols, nullptr, &NamedSymbol::symbol) > 0) {
+      module.symbol_status = SymbolStatus::partial;
+    }
     module.symbol_file = binary.symbol_file();
   });
   name_symbols(profile, work, needs, jobs);

@@ -62,6 +62,8 @@ class ExpressionMachine {
     return failed_ ? std::nullopt : peek(0);
   }
 
+  std::optional<uint64_t> unsaved_address;
+
  private:
   std::optional<uint64_t> peek(size_t below_top) const {
     return below_top < depth_ ? std::optional(values_[depth_ - 1 - below_top]) : std::nullopt;
@@ -75,7 +77,9 @@ class ExpressionMachine {
     push(registers_.has(number) ? std::optional(registers_[number] + offset) : std::nullopt);
   }
   void dereference(unsigned size) {
-    const auto word = memory_.word_at(pop());
+    const uint64_t address = pop();
+    const auto word = memory_.word_at(address);
+    if (!word && !failed_) unsaved_address = address;
     push(word && size < 8 ? *word & ((uint64_t{1} << (8 * size)) - 1) : word);
   }
   void sink_top(size_t below) {
@@ -139,11 +143,14 @@ class ExpressionMachine {
 }  // namespace
 
 std::optional<uint64_t> evaluate_expression(std::string_view expression, const Registers& registers,
-                                            const StackCopy& memory, std::optional<uint64_t> cfa) {
+                                            const StackCopy& memory, std::optional<uint64_t> cfa,
+                                            std::optional<uint64_t>* unsaved_address) {
   ExpressionMachine machine(expression, registers, memory);
   if (cfa) machine.push(cfa);
   try {
-    return machine.run();
+    const auto value = machine.run();
+    if (unsaved_address != nullptr) *unsaved_address = machine.unsaved_address;
+    return value;
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -25,6 +25,13 @@ uint64_t read_encoded_number(Cursor& cursor, uint8_t encoding) {
   }
 }
 
+constexpr size_t search_table_at = 12;
+
+// Version 1 of .eh_frame_hdr, with the encodings that every linker uses.
+bool has_usual_encodings(const ElfSection& header) {
+  return header.bytes.starts_with("\x01\x1b\x03\x3b") && header.bytes.size() >= search_table_at;
+}
+
 }  // namespace
 
 struct FrameSection::Record {
@@ -43,9 +50,14 @@ FrameSection::FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind
     } else if (const ElfSection* section = file->section(name)) {
       bytes_ = section->bytes;
       address_ = section->address;
+    } else if (const ElfSection& index = file->unwind_index(); has_usual_encodings(index)) {
+      // The index's second word is the distance from itself to the section, whose size is unknown.
+      address_ =
+          index.address + 4 + sign_extended(load<uint32_t>(&index.bytes[4], std::endian::little));
+      bytes_ = file->bytes_at(address_, UINT64_MAX);
     }
     if (bytes_.empty()) return;
-    if (!is_eh_frame_ || !use_search_table(file->section(".eh_frame_hdr"))) build_index();
+    if (!is_eh_frame_ || !use_search_table(file->unwind_index())) build_index();
   } catch (const Error& error) {
     damage_ = error.what();
   }
@@ -66,16 +78,12 @@ uint64_t FrameSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
   }
 }
 
-bool FrameSection::use_search_table(const ElfSection* header) {
-  // Version 1, and the encodings that every linker uses.
-  constexpr std::string_view usual_start = "\x01\x1b\x03\x3b";
-  constexpr size_t table_at = 12;
-  if (header == nullptr || !header->bytes.starts_with(usual_start)) return false;
-  if (header->bytes.size() < table_at) return false;
-  const uint64_t size = uint64_t{8} * load<uint32_t>(&header->bytes[8], std::endian::little);
-  if (size == 0 || size > header->bytes.size() - table_at) return false;
-  search_table_ = header->bytes.substr(table_at, size);
-  search_base_ = header->address;
+bool FrameSection::use_search_table(const ElfSection& header) {
+  if (!has_usual_encodings(header)) return false;
+  const uint64_t size = uint64_t{8} * load<uint32_t>(&header.bytes[8], std::endian::little);
+  if (size == 0 || size > header.bytes.size() - search_table_at) return false;
+  search_table_ = header.bytes.substr(search_table_at, size);
+  search_base_ = header.address;
   return true;
 }
 

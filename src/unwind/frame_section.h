@@ -50,7 +50,7 @@ class FrameSection {
   };
   struct Record;
 
-  bool use_search_table(const ElfSection* header);
+  bool use_search_table(const ElfSection& header);
   void build_index();
   std::optional<uint64_t> offset_of_entry(uint64_t link_address) const;
   Record record_at(uint64_t offset) const;

@@ -18,10 +18,12 @@ struct Processor {
   uint8_t return_address;
   uint8_t program_counter;
   bool signs_return_addresses;
+  // The pair that the frame pointer points at is the top of its frame. Else it can be anywhere.
+  bool frame_record_is_on_top;
 };
 
-inline constexpr Processor x86_64_processor{62, 6, 7, 16, 16, false};
-inline constexpr Processor aarch64_processor{183, 29, 31, 30, 32, true};
+inline constexpr Processor x86_64_processor{62, 6, 7, 16, 16, false, true};
+inline constexpr Processor aarch64_processor{183, 29, 31, 30, 32, true, false};
 
 // Indexed by DWARF number.
 class Registers {

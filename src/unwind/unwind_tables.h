@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "base/diagnostics.h"
 #include "binary/binary.h"
@@ -35,6 +36,14 @@ struct UnwindStep {
   int32_t cfa_offset = 0;
   std::array<Saved, 12> saved{};
   const FrameRules* rules = nullptr;
+
+  // Where a simple step finds a register, in bytes from the CFA.
+  std::optional<int64_t> slot_of(uint8_t number) const {
+    for (unsigned index = 0; index < saved_count; ++index) {
+      if (saved[index].number == number) return 8 * saved[index].words;
+    }
+    return std::nullopt;
+  }
 };
 
 // Reads each binary's CFI once, and each address's step once, whatever the number of threads and

@@ -27,11 +27,13 @@ class FrameWalk {
   uint64_t leave(const UnwindStep& step, uint64_t pc, bool was_interrupted) {
     const uint64_t sp = registers_[processor_.stack_pointer];
     uint64_t caller = no_caller;
-    if (step.kind == StepKind::simple) [[likely]] {
+    if (!knows_stack_pointer_) [[unlikely]]
+      recover_stack_pointer(step);
+    if (step.kind == StepKind::simple && knows_stack_pointer_) [[likely]] {
       // A function that has made a call has overwritten its link register.
       if (!was_interrupted) registers_.forget(processor_.return_address);
       caller = follow(step);
-    } else if (step.kind == StepKind::general) {
+    } else if (step.kind == StepKind::general && knows_stack_pointer_) {
       registers_.set(processor_.program_counter, pc);
       caller = follow(*step.rules).value_or(no_caller);
     } else {
@@ -48,12 +50,28 @@ class FrameWalk {
   bool ran_out_of_copy() const { return stack_.is_cut && read_past_end_; }
 
  private:
-  std::optional<uint64_t> read(uint64_t address) {
+  void note_failed_read(uint64_t address) {
     // Further up, it is more likely another stack, or no address at all.
     constexpr uint64_t largest_frame = uint64_t{1} << 20;
+    read_past_end_ |= address - stack_.address < stack_.bytes.size() + largest_frame;
+  }
+
+  std::optional<uint64_t> read(uint64_t address) {
     const auto word = stack_.word_at(address);
-    if (!word) read_past_end_ |= address - stack_.address < stack_.bytes.size() + largest_frame;
+    if (!word) note_failed_read(address);
     return word;
+  }
+
+  // The frame pointer points at the slot in which this function saved it, and so tells its CFA.
+  void recover_stack_pointer(const UnwindStep& step) {
+    const auto slot =
+        step.kind == StepKind::simple ? step.slot_of(processor_.frame_pointer) : std::nullopt;
+    if (!slot || !registers_.has(processor_.frame_pointer)) return;
+    if (step.cfa_register == processor_.stack_pointer) {
+      const uint64_t cfa = registers_[processor_.frame_pointer] - *slot;
+      registers_.set(processor_.stack_pointer, cfa - step.cfa_offset);
+    }
+    knows_stack_pointer_ = true;
   }
 
   void assign(unsigned number, std::optional<uint64_t> value) {
@@ -87,8 +105,9 @@ class FrameWalk {
     const Registers callee = registers_;
     std::optional<uint64_t> cfa;
     if (!rules.cfa_expression.empty()) {
-      cfa = evaluate_expression(rules.cfa_expression, callee, stack_);
-      read_past_end_ |= !cfa;
+      std::optional<uint64_t> unsaved;
+      cfa = evaluate_expression(rules.cfa_expression, callee, stack_, std::nullopt, &unsaved);
+      if (unsaved) note_failed_read(*unsaved);
     } else if (callee.has(rules.cfa_register)) {
       cfa = callee[rules.cfa_register] + rules.cfa_offset;
     }
@@ -122,12 +141,14 @@ class FrameWalk {
     if (!caller) return std::nullopt;
     assign(processor_.frame_pointer, read(*frame));
     registers_.set(processor_.stack_pointer, *frame + 16);
+    knows_stack_pointer_ = processor_.frame_record_is_on_top;
     return caller;
   }
 
   const Processor& processor_;
   Registers registers_;
   const StackCopy& stack_;
+  bool knows_stack_pointer_ = true;  // else the register has a lower bound
   bool read_past_end_ = false;
 };
 
@@ -174,6 +195,17 @@ uint64_t Unwinder::without_signature(uint64_t return_address, const CodeMap& cod
     if (step_at(low_bits(bits) - 1, code).kind != StepKind::not_code) return low_bits(bits);
   }
   return low_bits(48);
+}
+
+std::optional<uint64_t> Unwinder::caller_in_link_register(uint64_t pc, uint64_t link,
+                                                          const CodeMap& code) {
+  const UnwindStep& step = step_at(pc, code);
+  if (step.kind != StepKind::simple || step.slot_of(tables_.processor().return_address)) {
+    return std::nullopt;
+  }
+  const uint64_t caller = without_signature(link, code);
+  if (step_at(caller - 1, code).kind == StepKind::not_code) return std::nullopt;
+  return caller;
 }
 
 UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack,

@@ -46,6 +46,9 @@ class Unwinder {
 
   // The registers must have the program counter and stack pointer. Valid until the next call.
   UnwoundStack unwind(const Registers& registers, const StackCopy& stack, const CodeMap& code);
+  // The return address in `link`, if the function at `pc` has not saved that register, and so has
+  // no frame of its own yet.
+  std::optional<uint64_t> caller_in_link_register(uint64_t pc, uint64_t link, const CodeMap& code);
 
  private:
   struct CacheEntry {

@@ -3,6 +3,7 @@
 
 #include <libdeflate.h>
 
+#include <boost/nowide/utf/convert.hpp>
 #include <protozero/pbf_writer.hpp>
 
 #include "base/hash.h"
@@ -42,7 +43,9 @@ class Encoder {
     add_header();
     for (size_t index = 0; index < strings_.size(); ++index) {
       const std::string_view text = strings_[id_at<StringId>(index)];
-      root_.add_string(profile::string_table, text.empty() ? "" : text.data(), text.size());
+      // proto3 allows only UTF-8, so other bytes become U+FFFD.
+      root_.add_string(profile::string_table,
+                       boost::nowide::utf::convert_string<char>(text.begin(), text.end()));
     }
     return std::move(bytes_);
   }
@@ -116,7 +119,10 @@ class Encoder {
       pbf_writer part(message, location::line);
       add_number(part, line::function_id, entry->second);
       add_number(part, line::line, frame.line);
+      add_number(part, line::column, frame.column);
     }
+    add_number(message, location::is_folded,
+               added.frame_count > 0 && profile_.frames_of(id).back().is_folded);
   }
 
   // pprof takes the first mapping for the program's.
@@ -143,10 +149,13 @@ class Encoder {
     add_number(message, mapping::memory_limit, added.end);
     add_number(message, mapping::file_offset, added.file_offset);
     const Module& module = profile_.modules[added.module];
-    add_number(message, mapping::filename, strings_.intern(module.path));
+    // As in perf's records, the kernel's name ends with the symbol at which its mapping starts.
+    const std::string anchor = module.path.ends_with(']') ? module.anchor_symbol : "";
+    add_number(message, mapping::filename, strings_.intern(module.path + anchor));
     add_number(message, mapping::build_id, strings_.intern(module.build_id));
     // Otherwise a reader would take names from whatever lies at that path on its own machine.
-    const bool is_foreign = module.symbol_status == SymbolStatus::other_host;
+    const bool is_foreign = module.symbol_status == SymbolStatus::other_host ||
+                            module.symbol_status == SymbolStatus::replaced;
     add_number(message, mapping::has_functions, use.has_functions || is_foreign);
     add_number(message, mapping::has_filenames, use.has_lines);
     add_number(message, mapping::has_line_numbers, use.has_lines);
@@ -175,6 +184,10 @@ class Encoder {
     for (const std::string& comment : origin.comments) {
       add_number(root_, profile::comment, strings_.intern(comment));
     }
+    if (origin.early_ends.count > 0) {
+      add_number(root_, profile::comment, strings_.intern(origin.early_ends.text()));
+    }
+    add_number(root_, profile::doc_url, strings_.intern(origin.doc_url));
     add_number(root_, profile::default_sample_type,
                strings_.intern(profile_.measures[profile_.measure].name));
   }

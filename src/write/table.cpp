@@ -15,7 +15,7 @@ std::string number_for_machines(const Cell& cell) {
   if (const auto* whole = std::get_if<int64_t>(&cell)) return std::to_string(*whole);
   if (const auto* percent = std::get_if<Percent>(&cell)) return number_for_machines(percent->value);
   const auto* real = std::get_if<double>(&cell);
-  return real != nullptr && std::isfinite(*real) ? fmt::format("{:.12g}", *real) : "";
+  return real != nullptr && std::isfinite(*real) ? fmt::format("{}", *real) : "";
 }
 
 void write_text_table(Output& out, const Table& table) {

@@ -143,7 +143,9 @@ def test_a_stray_sample_covers_nothing_and_callers_do_not_count(tmp_path):
         ("b", approx(0.05)),
         ("main", 0),
     ]
-    assert cover(fleet, benchmark, "--min-share", "0.01%")["sets"][0]["covered_percent"] == 90
+    assert cover(fleet, benchmark, "--min-share", "0.01%")["sets"][0][
+        "covered_percent"
+    ] == pytest.approx(90)
     inclusive = cover(fleet, benchmark, "--weight", "inclusive")
     assert inclusive["sets"][0]["covered_percent"] == approx(100 * 160 / 190)
     split = by("function", inclusive["covered"])["main"]["distance"]

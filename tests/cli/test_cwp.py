@@ -137,6 +137,23 @@ def test_groups_takes_a_group_file(tmp_path):
     assert "2: 'my group /b' is not `name path`" in refusal
 
 
-def test_a_decimal_comma_makes_a_point_ambiguous_between_tabs():
-    table = "function\tfile\tinclusive_count\tinclusive_count_fraction\nf\ta.c\t1.500\t0,6\n"
+@pytest.mark.parametrize("separator", "\t;")
+@pytest.mark.parametrize("other, count", [("0,5", 1234), ("0.5", 1.234), ("1.000.000", 1234)])
+def test_one_row_shows_the_decimal_mark_of_the_whole_file(separator, other, count):
+    table = f"function|inclusive_count\nf|1.234\ng|{other}\n".replace("|", separator)
+    assert float(by("function", csv_rows(rewritten(table).stdout))["f"]["inclusive_count"]) == count
+
+
+@pytest.mark.parametrize("others", ["", "g\t0,5\nh\t0.5\n"])
+def test_a_mark_that_stays_doubtful_is_refused(others):
+    table = "function\tinclusive_count\nf\t1.500\n" + others
     assert "'1.500', which may be" in proflens("top", "-", input=table, code=1).stderr
+
+
+def test_too_many_lines_above_the_header_name_the_limit():
+    words = "top", "-", "--input-format=cwp-inclusive"
+    assert "limit is 99 lines" in proflens(*words, input="title\n" * 100 + CLEAN, code=1).stderr
+
+
+def test_the_heading_claims_no_self_weight():
+    assert "accounting for 0" not in proflens("top", "-", input=CLEAN).stdout

@@ -163,7 +163,8 @@ def beside_server(tmp_path):
         stderr=subprocess.DEVNULL,
     )
 
-    def run_beside(*command, urls="http://127.0.0.1:8002", cache="cache", **options):
+    def run_beside(*command, cache="cache", **options):
+        urls = "http://127.0.0.1:8002"
         enter = [tool("nsenter"), f"-t{process.pid}", "--user", "--net", "--preserve-credentials"]
         env = {"DEBUGINFOD_URLS": urls, "DEBUGINFOD_CACHE_PATH": tmp_path / cache, "no_proxy": "*"}
         return run(*enter, *command, env=env, **options)
@@ -181,16 +182,17 @@ def beside_server(tmp_path):
         process.communicate()
 
 
-def test_debuginfod_is_asked_only_when_it_is_named(beside_server, tmp_path):
+def test_debuginfod_gives_programs_debug_files_and_sources(beside_server, tmp_path):
     program = tmp_path / "served/inlines"
     addresses = [functions(program)["_Z8hot_loopl"][0]]
     expected = annotated(sampled_at(tmp_path / "here.data", program, addresses))[0]
     elsewhere = sampled_at(tmp_path / "perf.data", program, addresses, path="/nowhere/inlines")
-    beside_server(PROFLENS, "annotate", elsewhere, urls="", code=1)
+    beside_server(PROFLENS, "annotate", elsewhere, code=1)
     assert not (tmp_path / "cache").exists()
 
     def fetched(recording, **options):
-        result = beside_server(PROFLENS, "annotate", "--format=json", recording, **options)
+        words = "annotate", "--debuginfod", "--format=json", recording
+        result = beside_server(PROFLENS, *words, **options)
         return {**json.loads(result.stdout)["functions"][0], "module": str(program)}
 
     assert fetched(elsewhere) == expected

@@ -186,12 +186,3 @@ def test_an_output_never_replaces_the_input(tmp_path, words):
     path = saved(tmp_path, DEMO.read_bytes(), "perf.data")
     assert "is an input" in proflens(*words, path, path, code=2).stderr
     assert path.read_bytes() == DEMO.read_bytes()
-
-
-def test_profiles_can_be_added_to_a_private_pprof_file(tmp_path):
-    part, total = saved(tmp_path, "f 2\n"), tmp_path / "sum.pb.gz"
-    proflens("convert", part, "--to=pprof", "-o", total)
-    total.chmod(0o600)
-    proflens("convert", total, part, "--to=pprof", "-o", total)
-    assert proflens("convert", total, "--to=folded").stdout == "f 4\n"
-    assert total.stat().st_mode & 0o777 == 0o600

@@ -55,7 +55,7 @@ def v8_chain(length):
 PAST_A_LIMIT = {
     "content": (lambda: zstd_bomb(b'{"startTime": 0,', b" ", 4 * GIB), "limit of 4 GiB"),
     "pprof field": (lambda: message((9, 1)) + b"\x12\xff\xff\xff\xff\x7f\0", "limit of 4 GiB"),
-    "zstd window": (lambda: b"\x28\xb5\x2f\xfd\x00\xa8" + bytes(9), "too much memory"),
+    "zstd window": (lambda: b"\x28\xb5\x2f\xfd\x00\xa8" + bytes(9), "limit of 128 MiB"),
     "line": (lambda: zstd_bomb(b"a;b 1\n", b"a", GIB), "limit of 64 MiB"),
     "folded name": (lambda: f"a 1\n{LONG} 1\n", "limit of 1 MiB"),
     "pprof name": (lambda: pprof_file({LONG: [1]}), "limit of 1 MiB"),

@@ -266,3 +266,12 @@ def test_tracepoints(tmp_path):
     assert (
         {(row["event"], row["comm"]) for row in rows} == {(event, comm) for comm in theirs} != set()
     )
+
+
+def test_percentages_of_a_time_span_that_runs_backwards_are_refused(tmp_path):
+    data = PerfData()
+    data.sample(5, 1, 0x1000)
+    features = data.features() | {21: data.words(6, 5)}  # the first and last sample's time
+    data.features = lambda: features
+    path = data.write(tmp_path / "perf.data")
+    assert "percentages" in proflens("top", path, "--time=0%-100%", code=1).stderr

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 from support import corpus, proflens, run, tool
+from support.binaries import protobuf_fields
 from support.formats import folded, message, pprof_file, refusal, saved, top_rows
 
 HEAP = [("objects", "count"), ("space", "bytes")]
@@ -156,3 +157,41 @@ def test_a_tree_listing_gives_the_calls_of_its_profile():
         return {tuple(line.split(",")[:4]) for line in lines}
 
     assert calls("pprof/expected/go-sample.tree.txt") == calls("pprof/go-sample.pb.gz")
+
+
+def converted(path):
+    """The fields of what `convert` writes, and its strings."""
+    written = proflens("convert", path, "--to=pprof", text=False).stdout
+    fields = protobuf_fields(gzip.decompress(written))
+    return fields, [text.decode() for text in fields[6]]
+
+
+def test_conversion_keeps_columns_folding_the_url_and_the_kernels_anchor(tmp_path):
+    kernel, url = "[kernel.kallsyms]_text", "https://example.com/cpu"
+    mapping = (3, message((1, 1), (2, 0x1000), (3, 0x2000), (5, 6), (7, 1)))
+    location = (
+        4,
+        message((1, 1), (2, 1), (3, 0x1100), (4, message((1, 1), (2, 7), (3, 9))), (5, 1)),
+    )
+    parts = TYPE, SAMPLE, mapping, location, FUNCTION, *STRINGS, (6, url), (6, kernel), (15, 5)
+    fields, strings = converted(saved(tmp_path, message(*parts)))
+    (location,), (mapping,) = (map(protobuf_fields, fields[number]) for number in (4, 3))
+    assert location[5] == [1] and protobuf_fields(location[4][0])[3] == [9]
+    assert strings[fields[15][0]] == url and strings[mapping[5][0]] == kernel
+
+
+def test_only_utf8_is_written(tmp_path):
+    assert "caf\ufffd" in converted(saved(tmp_path, b"caf\xc3 1\n"))[1]
+
+
+def test_what_pprof_allows_is_read(tmp_path):
+    future = message((99, "new"), TYPE, SAMPLE, LOCATION, FUNCTION, *STRINGS)
+    assert folded(saved(tmp_path, future)) == {"main": 5}
+    assert folded(saved(tmp_path, message((6, "")))) == {}
+
+
+def test_inlined_lines_count_towards_the_limit_of_frames(tmp_path):
+    location = (4, message((1, 1), *[(4, message((1, 1)))] * 10_000))
+    sample = (2, message((1, [1] * 10_000), (2, [1])))
+    path = saved(tmp_path, message(TYPE, sample, location, FUNCTION, *STRINGS))
+    assert "deeper than the limit of 1048576 frames" in refusal(path)

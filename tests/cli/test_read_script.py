@@ -1,7 +1,7 @@
 import collections
 
 import pytest
-from support import corpus
+from support import corpus, proflens
 from support.formats import folded, refusal, saved
 
 CHAINS = """\
@@ -77,3 +77,38 @@ def test_stacks_equal_flamegraphs():
 def test_events_are_kept_apart(event):
     path = corpus("stacks/cycles-instructions-01.perf.txt")
     assert sum(folded(path, "--event", event).values()) == path.read_text().count(f" {event}: \n")
+
+
+def sample_text(heading, *functions):
+    frames = (f"\t{0x1000:16x} {name} (/opt/app)\n" for name in functions)
+    return f"{heading}\n{''.join(frames)}\n"
+
+
+def test_a_thread_named_like_a_comment(tmp_path):
+    threads = [("first", "work"), ("# io", "poll"), ("last", "work")]
+    samples = (
+        sample_text(f"{name} 41 100.001000: 1 cpu-clock:", leaf, "start") for name, leaf in threads
+    )
+    path = saved(tmp_path, "# cmdline : perf record -p 41 1.5: 1 x:\n#\n" + "".join(samples))
+    assert folded(path) == {"start;poll": 1, "start;work": 2}
+
+
+def test_the_recorders_messages_are_skipped(tmp_path):
+    text = "[ perf record: Woken up 1 times to write data ]\n" + CHAINS
+    assert folded(saved(tmp_path, text)) == EXPECTED
+
+
+def test_a_cut_in_the_blanks_before_a_frame_is_noticed(tmp_path):
+    assert "no line end" in proflens("top", saved(tmp_path, CHAINS + "\t   ")).stderr
+
+
+def test_deferred_chains_join_their_samples(tmp_path):
+    def in_kernel(name, cookie):
+        frames = (
+            f"\tffffffff81001000 {name} ([kernel.kallsyms])\n\t{cookie:16x} (cookie) ([unknown])\n"
+        )
+        return f"app 7 1.000001: 1 cycles:\n{frames}\n"
+
+    text = in_kernel("read", 0xB1) + in_kernel("copy", 0xB1) + in_kernel("exit", 0xB2)
+    text += sample_text("app 7 1.000002: DEFERRED CALLCHAIN [cookie: b1]", "load", "main")
+    assert folded(saved(tmp_path, text)) == {"main;load;read": 1, "main;load;copy": 1, "exit": 1}

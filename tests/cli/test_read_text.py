@@ -1,11 +1,14 @@
 """Folded stacks, V8 profiles and callgrind files."""
 
+import bz2
 import json
+import lzma
 import random
+import re
 
 import pytest
-from support import corpus, proflens
-from support.formats import callgrind_rows, folded, refusal, saved
+from support import corpus, proflens, run, tool
+from support.formats import callgrind_rows, folded, refusal, saved, top_rows
 
 
 @pytest.mark.parametrize(
@@ -31,8 +34,50 @@ def test_folded_lines_that_share_a_long_beginning(tmp_path):
     assert folded(saved(tmp_path, "".join(f"{k} {v}\n" for k, v in stacks.items()))) == stacks
 
 
-def test_folded_with_two_counts_warns(tmp_path):
-    assert "two numbers" in proflens("top", saved(tmp_path, "a;b 1 2\na 3 4\n")).stderr
+def test_folded_with_two_counts_is_read_only_on_request(tmp_path):
+    path = saved(tmp_path, "a;b 1 2\na 3 4\n")
+    assert "two numbers" in refusal(path)
+    assert folded(path, "--input-format=folded") == {"a;b 1": 2, "a 3": 4}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("\ufeffmain;a 5\n\ufeffmain;a 7\n", {"main;a": 12}),
+        ("main 1234567890123456\n", {"main": 1234567890123456}),
+        ("main;hot 30\nmain;v16\x01?0l 1\n", {"main;hot": 30, "main;v16\\x01?0l": 1}),
+        (
+            'process 7:"py a";hot 30\nprocess 7:"py a";process 8:"py -c x = 1\nf()";work 10\n',
+            {
+                'process 7:"py a";hot': 30,
+                'process 7:"py a";process 8:"py -c x = 1\\x0af()";work': 10,
+            },
+        ),
+    ],
+    ids=["joined files", "a count like an address", "a control byte", "py-spy's commands"],
+)
+def test_folded_oddities(tmp_path, text, expected):
+    assert folded(saved(tmp_path, text)) == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["--format=csv"]])
+def test_a_name_cannot_drive_the_terminal_or_turn_the_text(tmp_path, flags):
+    path = saved(tmp_path, b"\xff\x9b31m\xe2\x80\xae" + "日本 1\n".encode())
+    assert "\\xff\\x9b31m\\u202e日本" in proflens("top", path, *flags).stdout
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (lzma.compress(b"a 1\n"), "compressed with xz"),
+        (bz2.compress(b"a 1\n"), "compressed with bzip2"),
+        ("a 1\n".encode("utf-16"), "this is UTF-16"),
+        (b"a 10000000000000\nb 0.000001\n", "line 2: with the decimals"),
+    ],
+    ids=["xz", "bzip2", "UTF-16", "decimals"],
+)
+def test_a_refusal_names_its_cause(tmp_path, content, cause):
+    assert cause in refusal(saved(tmp_path, content))
 
 
 def test_folded_refusals(tmp_path):
@@ -123,7 +168,34 @@ def test_callgrind_costs_and_events(tmp_path):
     assert callgrind_rows(path) == {"main": (20, 820), "(below main)": (100, 400), "g": (700, 700)}
     assert callgrind_rows(path, "--event", "Dr")["(below main)"] == (10, 40)
     assert "left out: Dr" in proflens("top", path).stderr
+    with_callers = saved(
+        tmp_path, CALLGRIND.replace("fn=(2)\n", "frfn=(1)\nfn=(2)\nfi=(7)\n"), "callers"
+    )
+    assert callgrind_rows(with_callers) == callgrind_rows(path)
     assert callgrind_rows(saved(tmp_path, CALLGRIND * 2))["main"] == (40, 1640)
+
+
+def test_callgrind_inherited_events(tmp_path):
+    path = saved(tmp_path, "event: S = Ir + 2 Dr\nevent: T = 10 * S + Dr : more\n" + CALLGRIND)
+    assert callgrind_rows(path, "--event", "S")["(below main)"] == (120, 480)
+    assert callgrind_rows(path, "--event", "T")["(below main)"] == (1210, 4840)
+    circular = saved(tmp_path, "event: S = S + Ir\n" + CALLGRIND)
+    assert "not a sum of the file's events" in refusal(circular, "--event", "S")
+
+
+def test_xdebugs_events_have_units(tmp_path):
+    path = saved(tmp_path, "events: Time_(10ns) Memory_(bytes)\nfl=a.php\nfn=f\n3 100000000 4096\n")
+    result = proflens("top", path)
+    assert re.search(r"\b(1s|1000ms) total", result.stdout)
+    offered = re.search(r"left out: (\S+)", result.stderr)[1]
+    for name in offered, "memory":
+        assert [flat for flat, _ in top_rows(path, "--event", name).values()] == [4096]
+
+
+def test_callgrind_with_basic_blocks(tmp_path):
+    flags = "--tool=callgrind", "--dump-bbs=yes", f"--callgrind-out-file={tmp_path}/out"
+    total = re.search(r"Collected : (\d+)", run(tool("valgrind"), *flags, "true").stderr)[1]
+    assert sum(flat for flat, _ in callgrind_rows(tmp_path / "out").values()) == int(total)
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,38 @@ def test_info(report, tmp_path):
 @pytest.mark.parametrize("flag", ["--event=a", "--sample-index=0", "--where=a=b", "--wall"])
 def test_stats_take_no_choice_of_samples(flag):
     assert "no filters" in proflens("report", "--stats", flag, code=2).stderr
+
+
+DEEP = ";".join(["main", *(f"f{number}" for number in range(299))])
+
+
+def test_sums_take_whole_stacks_unless_told(report):
+    def children(*flags):
+        return shares(
+            report([("app", DEEP, 1), ("app", "main", 1)], "--format=json", *flags), "children"
+        )
+
+    assert children()["main"] == (100,) and children()["f0"] == (50,)
+    assert len(children()) == 300 and len(children("--max-stack=127")) <= 128
+
+
+@pytest.mark.parametrize("mode", ["graph", "fractal", "flat", "folded"])
+def test_only_the_printed_depth_is_bounded(report, tmp_path, mode):
+    flags = "--no-children", "-g", f"{mode},0,caller"
+    (tmp_path / "deep").write_text(f"{DEEP} 1\n")
+    for result in report([("app", DEEP, 1)], *flags), proflens("report", tmp_path / "deep", *flags):
+        assert re.search(r"\bf125[;\s]+\[deeper frames: see --max-stack\]", result.stdout)
+        assert "f126" not in result.stdout
+    assert re.search(
+        r"f297[;\s]+f298", report([("app", DEEP, 1)], *flags, "--max-stack=300").stdout
+    )
+
+
+@pytest.mark.parametrize("flag", ["--pid", "--tid", "--comms"])
+def test_a_filter_needs_its_field(flag):
+    assert flag in proflens("report", "-", flag, "7", input="main 1\n", code=1).stderr
+
+
+def test_fractions_keep_all_their_digits():
+    words = "top", "-", "--format=csv"
+    assert "1234567890123.5," in proflens(*words, input="f 1234567890123.5\n").stdout

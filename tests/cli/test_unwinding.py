@@ -7,6 +7,7 @@ import struct
 
 import pytest
 from support import PROGRAMS, kernel_forbids, proflens, record, run, tool
+from support.perf_data import USER_MARKER
 from support.programs import code_segment, symbol_addresses
 from support.stacks import (
     AARCH64_REGISTERS,
@@ -159,6 +160,46 @@ def test_aarch64(tmp_path, flags):
     assert warnings == ""
 
 
+# As GCC lays out frames: the saved x29 and x30 are at the bottom. `bare` has no unwind rules.
+AARCH64_FRAMES = """
+.macro function name; .globl \\name; .type \\name, %function; .size \\name, 16; .p2align 4; \\name: ; .endm
+function _start; .cfi_startproc; .cfi_undefined x30; bl outer; nop; .cfi_endproc
+function outer; .cfi_startproc; stp x29, x30, [sp, #-48]!
+  .cfi_def_cfa_offset 48; .cfi_offset x29, -48; .cfi_offset x30, -40
+  mov x29, sp; bl bare; nop; .cfi_endproc
+function bare; stp x29, x30, [sp, #-64]!; mov x29, sp; nop; nop
+function leaf; .cfi_startproc; nop; nop; ret; .cfi_endproc
+"""
+
+
+@pytest.fixture
+def aarch64_frames(tmp_path):
+    flags = "--target=aarch64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld", "-x", "assembler"
+    run(tool("clang-19"), *flags, "-", "-o", tmp_path / "frames", input=AARCH64_FRAMES)
+    return tmp_path / "frames", symbol_addresses(tmp_path / "frames")
+
+
+def test_aarch64_frames_beyond_a_frame_pointer_step(aarch64_frames, tmp_path):
+    program, at = aarch64_frames
+    data, stale = mapped(program, AARCH64_REGISTERS), at["leaf"] + 4
+    stack = [0x7040, at["outer"] + 12, *[stale] * 6, 0, at["_start"] + 4, *[stale] * 4]
+    registers = [0] * 29 + [0x7000, stale, 0x7000, at["bare"] + 8]
+    data.copied_stack(2, registers[32], registers, data.words(*stack))
+    (found,), _ = stacks_of(data.write(tmp_path / "perf.data"))
+    assert user_names(found) == ["bare", "outer", "_start"]
+
+
+def test_aarch64_takes_a_leafs_caller_from_the_link_register(aarch64_frames, tmp_path):
+    program, at = aarch64_frames
+    data = mapped(program, 1 << 30)
+    data.events[0].fields = COPIED_STACKS.replace("STACK_USER", "")
+    for pc, link in (at["leaf"], at["outer"] + 12), (at["outer"] + 12, at["leaf"] + 4):
+        chain = [USER_MARKER, pc, at["_start"] + 4]
+        data.sample(2, 1, pc, chain, REGS_USER=data.words(2, link))
+    stacks, _ = stacks_of(data.write(tmp_path / "perf.data"))
+    assert sorted(map(user_names, stacks)) == [["leaf", "outer", "_start"], ["outer", "_start"]]
+
+
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     program = tmp_path_factory.mktemp("awkward") / "awkward"
@@ -229,12 +270,13 @@ def test_damaged_rules_lose_no_sample(recorded, tmp_path, seed):
     assert seed != 0 or re.search(r"chains: \.eh_frame.*damaged unwind rules", warnings)
 
 
-def unwound_with_rules(folder, rules):
+def unwound_with_rules(folder, rules, *flags):
     """The callers of a function that has these rules besides the usual ones, and the warnings."""
     code = ".globl _start\n_start: .cfi_startproc\n.cfi_undefined rip\ncall f\nnop\n.cfi_endproc\n"
     code += f"f: .cfi_startproc\n{rules}\nnop\nret\n.cfi_endproc\n"
     program = folder / "rules"
-    run(tool("gcc"), "-nostdlib", "-static", "-x", "assembler", "-", "-o", program, input=code)
+    flags = "-nostdlib", "-static", *flags, "-x", "assembler"
+    run(tool("gcc"), *flags, "-", "-o", program, input=code)
     symbols, data = symbol_addresses(program), mapped(program, X86_64_REGISTERS)
     x86_sample(data, 2, symbols["f"] + 1, [symbols["_start"] + 5, 0])
     (stack,), warnings = stacks_of(data.write(folder / "rules.data"))
@@ -256,6 +298,22 @@ def test_the_limits_of_an_expression(tmp_path, operation, most):
         rule = [0x0F, len(expression) & 127 | 128, len(expression) >> 7, *expression]
         escape = ".cfi_escape " + ",".join(map(str, rule))
         assert unwound_with_rules(tmp_path, escape)[0] == callers
+
+
+@on_x86_64
+def test_an_unknown_operation_is_not_blamed_on_the_copy(tmp_path):
+    callers, warnings = unwound_with_rules(tmp_path, ".cfi_escape 0x0f, 1, 0xfe")
+    assert callers == [] and "ended early" in warnings and "too small" not in warnings
+
+
+@on_x86_64
+def test_rules_are_found_without_section_headers(tmp_path):
+    assert unwound_with_rules(tmp_path, "", "-Wl,--eh-frame-hdr")[0] == ["_start"]
+    content = bytearray((tmp_path / "rules").read_bytes())
+    content[0x28:0x30], content[0x3C:0x40] = bytes(8), bytes(4)  # e_shoff; e_shnum, e_shstrndx
+    (tmp_path / "rules").write_bytes(content)
+    (stack,), warnings = stacks_of(tmp_path / "rules.data")
+    assert len(stack) == 2 and "ended early" not in warnings
 
 
 @pytest.mark.parametrize("rounds", [True, False])

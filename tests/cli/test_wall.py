@@ -85,6 +85,21 @@ def test_sched_switch_names_the_thread_that_wakes(tmp_path):
     assert waits == {(1, SLEEP): 30 + 5, (2, LOCK): 70}
 
 
+def test_the_fields_of_sched_switch_are_where_its_format_says(tmp_path):
+    """A real-time kernel has four more bytes of common fields."""
+    data = Schedule(CLOCK, SCHED_SWITCH)
+    fields = (
+        "field:pid_t prev_pid;\toffset:28;\tsize:4;\nfield:pid_t next_pid;\toffset:60;\tsize:4;\n"
+    )
+    features = {1: f"name: sched_switch\nformat:\n{fields}".encode()} | data.features()
+    data.features = lambda: features
+    for time, where, tid, next_tid in (100, SLEEP, 1, 2), (130, LOCK, 2, 1), (200, SLEEP, 1, 2):
+        raw = data.pack("I28xi28xii", 68, tid, next_tid, 120)
+        data.sample(time * MS, tid, where, event=1, RAW=raw)
+    data.exits(205, tid=2)
+    assert data.milliseconds(tmp_path)[1, SLEEP] == 30 + 5
+
+
 def test_only_living_threads_wait_until_the_end(tmp_path):
     data = Schedule(CLOCK)
     for tid in (1, 2):

@@ -39,8 +39,9 @@ def instructions(binary, *flags, objdump="objdump"):
 class Recording:
     """A pipe-mode perf.data of one process."""
 
-    def __init__(self, monotonic_clock=True):
-        fields = 1 | 2 | 4 | 32 | 256  # address, thread, time, chain, period
+    def __init__(self, monotonic_clock=True, has_chains=True):
+        self.has_chains = has_chains
+        fields = 1 | 2 | 4 | 32 * has_chains | 256  # address, thread, time, chain, period
         flags = 1 << 25 if monotonic_clock else 0
         attribute = struct.pack("<IIQQQQQ", 1, 128, 0, 1000, fields, 0, flags).ljust(128, b"\0")
         self.parts = [b"PERFILE2", struct.pack("<Q", 16)]
@@ -66,8 +67,9 @@ class Recording:
 
     def sample(self, *chain, time=1, period=1, mode=2):
         marker = 2**64 - (512 if mode == 2 else 128)
-        head = struct.pack("<QIIQQQQ", chain[0], PID, PID, time, period, len(chain) + 1, marker)
-        self.record(9, mode, head + struct.pack(f"<{len(chain)}Q", *chain))
+        head = struct.pack("<QIIQQ", chain[0], PID, PID, time, period)
+        tail = struct.pack(f"<{len(chain) + 2}Q", len(chain) + 1, marker, *chain)
+        self.record(9, mode, head + tail * self.has_chains)
 
     def save(self, path):
         path.write_bytes(b"".join(self.parts))
@@ -75,7 +77,7 @@ class Recording:
 
 
 def sampled_at(output, binary, addresses, path=None):
-    recording = Recording().map_program(binary, path)
+    recording = Recording(has_chains=False).map_program(binary, path)
     for address in addresses:
         recording.sample(LOAD_ADDRESS + address)
     return recording.save(output)
@@ -94,7 +96,7 @@ def annotated(*arguments, **options):
     ]
 
 
-def _fields(data):
+def protobuf_fields(data):
     def number():
         nonlocal at
         value = shift = 0
@@ -119,12 +121,14 @@ def our_frames(recording, *flags, **options):
     The last frame is named after a symbol and not from DWARF, so its name is left out.
     """
     result = proflens("convert", recording, "--to=pprof", *flags, text=False, **options)
-    profile = _fields(gzip.decompress(result.stdout))
+    profile = protobuf_fields(gzip.decompress(result.stdout))
     texts = [text.decode(errors="replace") for text in profile[6]]
-    known = {f[1][0]: (texts[sum(f[2])], texts[sum(f[4])]) for f in map(_fields, profile[5])}
+    known = {
+        f[1][0]: (texts[sum(f[2])], texts[sum(f[4])]) for f in map(protobuf_fields, profile[5])
+    }
     frames = {}
-    for location in map(_fields, profile[4]):
-        chain = [(*known[line[1][0]], sum(line[2])) for line in map(_fields, location[4])]
+    for location in map(protobuf_fields, profile[4]):
+        chain = [(*known[line[1][0]], sum(line[2])) for line in map(protobuf_fields, location[4])]
         frames[location[3][0] - LOAD_ADDRESS] = _comparable(chain)
     return frames, result.stderr.decode(errors="replace")
 

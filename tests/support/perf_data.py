@@ -175,6 +175,7 @@ class PerfData:
         )
         data = b"".join(self.records)
         features = {2: b"".join(map(self.build_id_record, self.build_ids))} | self.features()
+        features = dict(sorted(features.items()))
         start = 104 + len(ids) + len(table)
         at, index = start + len(data) + 16 * len(features), b""
         for content in features.values():

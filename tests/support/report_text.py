@@ -10,7 +10,8 @@ BRANCH = re.compile(r"^([ |]*)--(\d[\d.]*%?)--")
 
 
 def without_tip(text):
-    return re.sub(r"(?m)^# \((Tip: |Cannot load tips).*\n", "", text)
+    """Nor the share of stacks that ended early, which perf does not tell."""
+    return re.sub(r"(?m)^# (\(Tip: |\(Cannot load tips|.* ended early, ).*\n", "", text)
 
 
 def both_reports(recording, flags):

@@ -126,7 +126,7 @@ def test_folded_stacks_may_mark_kernel_frames(tmp_path):
 def test_any_bytes_in_a_name_give_well_formed_xml(tmp_path):
     path = tmp_path / "in"
     path.write_bytes(b"a 1\n" * 2000 + b"\x1b[31m;\xff\xfe;\xef\xbf\xbf;" + "日本 900\n".encode())
-    assert ("\\x1b[31m", "\ufffd\ufffd", "\ufffd", "日本") in boxes_of(path)
+    assert ("\\x1b[31m", "\\xff\\xfe", "\ufffd", "日本") in boxes_of(path)
 
 
 def test_a_very_deep_stack(tmp_path):

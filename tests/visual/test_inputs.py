@@ -37,6 +37,15 @@ def test_the_halves_of_a_hybrid_cpu_are_added(terminal):
     terminal.expect("It has no symbol", "a")
 
 
+def test_a_page_has_code_only_on_request():
+    demo = EXAMPLES / "demo.data", "--debug-dir", EXAMPLES
+    page, how = page_data(*demo), "proflens html --annotate 20"
+    assert page["code"] == [] and any(how in note for note in page["notes"])
+    assert how in proflens("html", *demo).stderr
+    assert len(page_data(*demo, "--annotate=2")["code"]) == 2
+    assert "need --annotate" in proflens("html", *demo, "--source-dir", EXAMPLES, code=2).stderr
+
+
 def test_a_bundle_brings_its_own_code(terminal, tmp_path):
     bundle = terminal.folder / "demo.bundle"
     folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
@@ -46,7 +55,7 @@ def test_a_bundle_brings_its_own_code(terminal, tmp_path):
     shutil.rmtree(folder)
 
     assert "escape_time" in graph and proflens("flame", bundle, "--title", "t").stdout == graph
-    packed = page_data(bundle)
+    packed = page_data(bundle, "--annotate=20")
     assert packed["routines"] == page["routines"] and totals(packed) == totals(page)
     assert any("mul" in line["text"] for line in packed["code"][0]["instructions"])
     terminal.start("tui", bundle)

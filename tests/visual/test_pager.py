@@ -34,3 +34,8 @@ def test_leaving_less_early_is_no_error(terminal):
     assert "exit=" not in terminal.expect("name00010.*\n:")
     terminal.tmux("send-keys", "C-c")
     assert "proflens:" not in terminal.expect("exit=0", "q", "q")
+
+
+def test_a_pager_that_fails_is_an_error(terminal):
+    terminal.start(*long_listing(terminal, 100), before="PAGER=false")
+    terminal.expect("the pager 'false' failed.*exit=1")

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { cellsOf, pageTest, proflens, reportOf, tableOf } from "./support.js";
 
 const recording = `${process.env.RECORDING}`;
-proflens("html", recording, "-o", "real.html");
+proflens("html", recording, "--annotate", "20", "-o", "real.html");
 
 pageTest("a recording's page has report's numbers, and its code", "real.html", async (page) => {
   /** @param {string[]} flags */

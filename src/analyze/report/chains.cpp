@@ -54,9 +54,8 @@ void Chains::add_steps() {
   }
 }
 
-Stack Chains::cut(Stack stack, bool keep_callers) {
+Stack Chains::cut(Stack stack, bool keep_callers) const {
   if (stack.size() <= options_.max_stack) return stack;
-  ++stacks_cut_;
   return keep_callers ? stack.last(options_.max_stack) : stack.first(options_.max_stack);
 }
 

@@ -69,11 +69,10 @@ class Chains {
   // Whether some chain does not begin at its sampled address.
   bool any_begins_elsewhere() const { return any_begins_elsewhere_; }
   size_t mean_length() const { return total_length_ / std::max<size_t>(chains_.size(), 1); }
-  size_t stacks_cut() const { return stacks_cut_; }
 
  private:
   void add_steps();
-  Stack cut(Stack stack, bool keep_callers);
+  Stack cut(Stack stack, bool keep_callers) const;
   Stack rebuild(Stack stack, std::vector<StepId>& buffer);
 
   const Profile& profile_;
@@ -85,7 +84,6 @@ class Chains {
   Arena memory_;
   bool any_begins_elsewhere_ = false;
   size_t total_length_ = 0;
-  size_t stacks_cut_ = 0;
 };
 
 }  // namespace proflens

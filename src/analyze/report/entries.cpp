@@ -55,13 +55,14 @@ class PlaceSums {
   [[gnu::always_inline]] void prefetch_after(const ScopedRow* row) const {
     constexpr size_t steps_per_line = 64 / sizeof(StepId);
     constexpr size_t first_steps = 4;
+    constexpr size_t usual_depth = 128;
     const Places& places = input_.places;
     const bool children = input_.options.children;
     const auto stack_ahead = [&](ptrdiff_t stage, size_t most) {
       const Stack stack = input_.profile.stack_of(row[stage * look_ahead].row);
       return stack.first(std::min(stack.size(), children ? most : 1));
     };
-    const Stack far = stack_ahead(3, input_.options.max_stack);
+    const Stack far = stack_ahead(3, usual_depth);
     for (size_t at = 0; at < far.size(); at += steps_per_line) __builtin_prefetch(&far[at]);
     const Stack middle = stack_ahead(2, first_steps);
     const Stack near = stack_ahead(1, first_steps);

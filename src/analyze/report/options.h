@@ -48,6 +48,8 @@ struct GraphOptions {
   GraphMode mode = GraphMode::graph;
   double threshold = 0.5;    // percent
   uint32_t print_limit = 0;  // 0 for none
+  // Frames that are printed, not counting inlined ones. The text would grow with its square.
+  size_t print_depth = 127;
   bool callers_first = false;
   GraphKey key = GraphKey::function;
   GraphValue value = GraphValue::percent;
@@ -76,7 +78,7 @@ struct ReportOptions {
   bool resolved_only = false;
   bool full_paths = false;
   std::string parent_pattern = "^sys_|^do_page_fault";
-  size_t max_stack = 127;
+  size_t max_stack = SIZE_MAX;  // frames that count
   double percent_limit = 0;
   size_t max_rows = SIZE_MAX;
   IdVector<EventId, bool> has_callers;

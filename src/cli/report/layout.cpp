@@ -180,13 +180,19 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
                      (!is_pipe || request.asks_for_children);
   if (!origin.has_stacks || request.format != TableFormat::text)
     options.graph.mode = GraphMode::none;
-  options.max_stack = request.max_stack.value_or(origin.perf ? options.max_stack : SIZE_MAX);
+  if (request.max_stack) {
+    options.max_stack = *request.max_stack;
+    options.graph.print_depth = SIZE_MAX;
+  }
+  require_thread_fields(
+      profile,
+      {.comms = options.filters.comms, .pids = options.filters.pids, .tids = options.filters.tids});
   options.full_paths = request.style.verbose;
   options.jobs = request.load.jobs;
   options.has_callers.assign(profile.events.size(), origin.has_stacks);
   if (origin.perf && origin.perf->events.size() == profile.events.size()) {
     for (const PerfEvent& event : origin.perf->events)
-      options.has_callers[event.id] = event.attribute.has_callers();
+      options.has_callers[event.id] = event.has_callers();
   }
 
   const bool has_comms =
@@ -195,9 +201,10 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
       });
   choose_fields(request, has_comms);
   if (!origin.has_stacks && (request.asks_for_graph || options.has(ReportField::parent))) {
-    throw Error::in_file(origin.file,
-                         fmt::format("{} needs call chains, and there are none; use perf record -g",
-                                     request.asks_for_graph ? "-g" : "the parent key"));
+    throw Error::in_file(
+        origin.file,
+        fmt::format("{} needs call chains, and there are none; use perf record --call-graph dwarf",
+                    request.asks_for_graph ? "-g" : "the parent key"));
   }
   if (request.hierarchy) {
     choose_levels(request, has_comms);

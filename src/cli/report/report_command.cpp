@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <cstdlib>
 
 #include "cli/command.h"
@@ -21,7 +19,7 @@ bool wants_colour(ColourMode mode, const Output& out) {
 
 void describe_recording(const ReportRequest& request, Console& console) {
   BinaryStore binaries(request.load.paths, console.diagnostics);
-  OpenedInput opened(request.input, request.load.input_format, binaries);
+  OpenedInput opened(Input::open(request.input), request.load.input_format, binaries);
   const auto header = inspect_recording(opened.input(), !request.header_only, console.diagnostics);
   if (request.header || request.header_only) console.out.write(header_text(*header));
   if (!request.header_only) console.out.write(record_counts_text(*header));
@@ -40,10 +38,6 @@ void report_profile(ReportRequest& request, Console& console) {
   const std::vector<ReportTable> tables = report_tables(input);
   if (tables.empty())
     console.diagnostics.warn(profile.origin.file + ": there are no samples to show");
-  if (input.chains.stacks_cut() > 0 && !request.max_stack) {
-    console.diagnostics.note(fmt::format("{} stacks were cut to {} frames; --max-stack raises that",
-                                         input.chains.stacks_cut(), request.options.max_stack));
-  }
   if (request.format != TableFormat::text) {
     write_table(console.out, report_records(input, request.style, tables), request.format);
     return;
@@ -59,6 +53,7 @@ void report_profile(ReportRequest& request, Console& console) {
 
 int run_report(CommandLine& line, Console& console) {
   ReportRequest request = read_report_request(line);
+  if (request.style.quiet) console.diagnostics.hold();
   if (request.header_only || request.stats) {
     describe_recording(request, console);
   } else {

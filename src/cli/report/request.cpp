@@ -120,7 +120,8 @@ void add_graph_flags(CommandLine& line, ReportRequest& request) {
       "caller|callee, function|address|srcline, percent|period|count");
   line.flag("--no-call-graph", [&] { parse_graph_flag("none", request); }, "The same as -g none");
   line.flag("-G,--inverted", request.inverted, "Start graphs at the outermost caller");
-  line.option("--max-stack", "N", request.max_stack, "The most frames to use (default: 127)");
+  line.option("--max-stack", "N", request.max_stack,
+              "Use and print at most N frames of a stack (default: use all, print 127)");
   line.flag("--inline,!--no-inline", request.inlines, "Show inlined frames in unwound stacks");
 }
 

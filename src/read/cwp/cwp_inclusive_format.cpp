@@ -66,6 +66,9 @@ ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
 
 }  // namespace
 
-extern const Format cwp_inclusive_format{"cwp-inclusive", detect_cwp_inclusive, read_cwp_inclusive};
+extern const Format cwp_inclusive_format{.name = "cwp-inclusive",
+                                         .detect = detect_cwp_inclusive,
+                                         .read = read_cwp_inclusive,
+                                         .is_typed = true};
 
 }  // namespace proflens

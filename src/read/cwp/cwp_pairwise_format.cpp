@@ -62,6 +62,9 @@ ProfileOrSummary read_cwp_pairwise(Input& input, const ReadContext& context) {
 
 }  // namespace
 
-extern const Format cwp_pairwise_format{"cwp-pairwise", detect_cwp_pairwise, read_cwp_pairwise};
+extern const Format cwp_pairwise_format{.name = "cwp-pairwise",
+                                        .detect = detect_cwp_pairwise,
+                                        .read = read_cwp_pairwise,
+                                        .is_typed = true};
 
 }  // namespace proflens

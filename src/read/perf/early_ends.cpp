@@ -17,8 +17,7 @@ std::string advice_on_copy_size(uint32_t size) {
 
 }  // namespace
 
-void report_early_ends(const UnwindCounts& counts, std::string_view file,
-                       Diagnostics& diagnostics) {
+void report_early_ends(const UnwindCounts& counts, Origin& origin, Diagnostics& diagnostics) {
   // Every recording has a few, from processes that are starting or ending.
   constexpr double least_percent = 1;
   const auto with_end = [&](StackEnd end) { return counts.by_end[index_of(end)]; };
@@ -28,11 +27,10 @@ void report_early_ends(const UnwindCounts& counts, std::string_view file,
   const auto percent = [&](uint64_t count) {
     return percent_of(static_cast<Weight>(count), static_cast<Weight>(all));
   };
-  if (percent(early) < least_percent) return;
+  origin.early_ends = {percent(early) < least_percent ? 0 : early, all};
+  if (origin.early_ends.count == 0) return;
 
-  std::string message =
-      fmt::format("{}: {:.1f}% of the stacks ({} of {}) ended early, so outer callers are missing",
-                  file, percent(early), early, all);
+  std::string message = origin.file + ": " + origin.early_ends.text();
   const auto explain = [&](uint64_t count, std::string_view cause, std::string_view advice) {
     if (count > 0) message += fmt::format("\n  {:5.1f}%  {}: {}", percent(count), cause, advice);
   };

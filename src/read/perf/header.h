@@ -61,6 +61,10 @@ struct PerfEvent {
   std::string group_name;
   uint64_t sample_records = 0;
   uint64_t lost_samples = 0;
+  bool is_off_cpu = false;  // set at its first sample
+
+  bool has_off_cpu_payload() const { return is_off_cpu && attribute.has(SampleField::raw); }
+  bool has_callers() const { return attribute.has_callers() || has_off_cpu_payload(); }
 };
 
 struct RecordedBuildId {
@@ -79,6 +83,7 @@ struct PerfHeader {
   std::endian order = std::endian::native;
   bool is_pipe = false;
   int64_t modified_seconds = 0;
+  std::optional<int64_t> finished_ns;  // a file's date: the recording had ended by then
   uint64_t data_offset = 0;
   uint64_t data_size = 0;
   bool data_is_whole = false;  // the header was finished, and the file has all the data
@@ -87,6 +92,7 @@ struct PerfHeader {
   std::deque<PerfEvent> events;  // a deque, since samples point into it while it grows
   std::map<uint64_t, EventId> event_of_counter;
   std::map<Feature, FeatureBytes> features;
+  std::string tracing_data;                                       // the formats of tracepoints
   std::map<std::string, RecordedBuildId, std::less<>> build_ids;  // by path
   std::map<RecordType, uint64_t> record_counts;                   // once the data is read
 

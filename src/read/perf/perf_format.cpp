@@ -13,12 +13,13 @@ namespace {
 
 void describe_perf_events(const PerfHeader& header, Profile& profile) {
   for (const PerfEvent& event : header.events) {
-    profile.events.add({.name = event.name,
-                        .period_unit = event.attribute.is_clock() ? "nanoseconds" : "",
-                        .group_leader = event.group_leader,
-                        .group_name = event.group_name,
-                        .is_tracepoint = event.attribute.is_tracepoint()});
-    profile.origin.has_stacks |= event.attribute.has_callers();
+    profile.events.add(
+        {.name = event.name,
+         .period_unit = event.attribute.is_clock() || event.is_off_cpu ? "nanoseconds" : "",
+         .group_leader = event.group_leader,
+         .group_name = event.group_name,
+         .is_tracepoint = event.attribute.is_tracepoint()});
+    profile.origin.has_stacks |= event.has_callers();
   }
 }
 
@@ -76,7 +77,7 @@ ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
   profile.origin.file = header.file;
   profile.origin.perf = recording.header();
   profile.origin.wall_clock_ns = header.modified_seconds * 1'000'000'000;
-  report_early_ends(collector.unwind_counts(), header.file, context.diagnostics);
+  report_early_ends(collector.unwind_counts(), profile.origin, context.diagnostics);
   if (asked.wall) weigh_by_wall_time(profile, switches.take(), scanner.timeline(), asked);
   return profile;
 }

@@ -117,7 +117,14 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
     const SampleLayout& layout = sample.source->layout;
     Cursor cursor = batch.cursor(sample, order_);
     cursor.skip(layout.fixed_bytes);
-    const SampleTail tail = read_sample_tail(sample.source->attribute, cursor);
+    SampleTail tail = read_sample_tail(sample.source->attribute, cursor);
+    if (sample.source->has_off_cpu_payload()) [[unlikely]] {
+      const OffCpuPayload payload({tail.raw, order_, batch.file, batch.file_offset});
+      tail.chain = payload.chain;
+      tail.cgroup = payload.cgroup;
+    } else if (tail.register_abi != 0 && tail.user_stack.empty()) [[unlikely]] {
+      tail.chain = user_frames_.with_leaf_caller(worker.number, sample, tail);
+    }
     const Stack stack =
         worker.builder.build(sample, tail, user_frames_.find(worker.number, sample, tail));
     count(worker, sample, stack, needs.cgroups ? tail.cgroup : 0,

@@ -62,6 +62,7 @@ bool RecordStream::split_record(Window& window, Record& record) {
 // Some records announce bytes that their size leaves out, or hold other records.
 void RecordStream::prepare_for_contents(const Record& record) {
   Cursor body(record.body, order_, source_.name, record.file_offset);
+  keeps_payload_ = record.type == RecordType::tracing_data && tracing_data_ != nullptr;
   switch (record.type) {
     case RecordType::tracing_data: payload_to_skip_ = body.u32(); return;
     case RecordType::auxtrace: payload_to_skip_ = body.u64(); return;
@@ -77,6 +78,9 @@ void RecordStream::prepare_for_contents(const Record& record) {
 void RecordStream::skip_payload() {
   do {
     const uint64_t skipped = std::min<uint64_t>(payload_to_skip_, plain_.unsplit());
+    if (keeps_payload_ && tracing_data_->size() < most_tracing_bytes) {
+      tracing_data_->append(&plain_.block->bytes[plain_.position], skipped);
+    }
     plain_.position += skipped;
     payload_to_skip_ -= skipped;
   } while (payload_to_skip_ > 0 && read_more());

@@ -22,6 +22,8 @@ class RecordStream {
   void overwrite_blocks() { overwrites_ = true; }
   // For a file of which the reader skips most. Mapping it then costs less than copying it.
   void map_blocks() { maps_ = source_.file != nullptr; }
+  // A pipe has it after a record, where a file has a feature.
+  void keep_tracing_data_in(std::string& text) { tracing_data_ = &text; }
   // False at the end. The record lies in block().
   bool next(Record& record);
   // A shortcut after a sample. False, and no record is taken, unless another lies right behind.
@@ -86,6 +88,8 @@ class RecordStream {
   bool overwrites_ = false;
   bool maps_ = false;
   uint64_t payload_to_skip_ = 0;
+  std::string* tracing_data_ = nullptr;
+  bool keeps_payload_ = false;
 };
 
 }  // namespace proflens

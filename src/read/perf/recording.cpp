@@ -90,7 +90,11 @@ bool read_features(PerfHeader& header, const File& file, const std::vector<Featu
   for (const Feature feature : features) {
     Extent extent(entries);
     if (!extent.within(file)) return false;
-    if (feature == Feature::tracing_data) extent.size = 0;  // large, and of no use to us
+    if (feature == Feature::tracing_data) {
+      extent.size = std::min(extent.size, most_tracing_bytes);
+      header.tracing_data = read_extent(header, file, extent, "a feature");
+      extent.size = 0;
+    }
     const std::string bytes = read_extent(header, file, extent, "a feature");
     header.add_feature(feature, Cursor(bytes, header.order, header.file, extent.offset));
   }
@@ -121,6 +125,7 @@ void Recording::open_stream(Input& input, Diagnostics& diagnostics) {
   PerfHeader& header = *header_;
   header.file = input.name();
   header.modified_seconds = input.modified_seconds();
+  header.finished_ns = input.modified_ns();
   std::string head(input.peek(pipe_header_bytes));
   if (!has_perf_magic(head)) throw Error::at_offset(header.file, 0, "not a perf.data file");
   if (head.size() < pipe_header_bytes) {

@@ -54,9 +54,11 @@ MapRecord::MapRecord(const Record& record, Cursor body)
   constexpr uint32_t protection_execute = 4;
   constexpr uint32_t flag_huge_pages = 0x40000;
   if (record.type == RecordType::mmap2) {
-    const std::string_view identity = body.take(24);
     if (record.misc_bit(has_build_id)) {
-      build_id = to_hex(identity.substr(4, static_cast<uint8_t>(identity[0])));
+      const std::string_view field = body.take(24);
+      build_id = to_hex(field.substr(4, static_cast<uint8_t>(field[0])));
+    } else {
+      identity = {body.u32(), body.u32(), body.u64(), body.u64()};
     }
     executable = (body.u32() & protection_execute) != 0;
     huge_pages = (body.u32() & flag_huge_pages) != 0;
@@ -77,11 +79,23 @@ const Region* RegionTable::user_region(const MapRecord& map) {
     return jit_region(fmt::format("/tmp/perf-{}.map", map.pid), map.pid);
   }
   if (map.path == "[vdso]") return vdso_region(map);
-  return region({.path = std::string(map.path),
-                 .name = std::string(base_name(map.path)),
-                 .build_id = recorded_build_id(map),
-                 .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user},
+  Module module{.path = std::string(map.path),
+                .name = std::string(base_name(map.path)),
+                .build_id = recorded_build_id(map),
+                .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user};
+  module.was_replaced = module.build_id.empty() && is_replaced(map);
+  return region(std::move(module),
                 {.start = map.start, .end = map.end, .file_offset = map.file_offset});
+}
+
+bool RegionTable::is_replaced(const MapRecord& map) {
+  const FileIdentity& file = map.identity;
+  const auto [known, is_new] = is_replaced_.try_emplace(
+      {std::hash<std::string_view>{}(map.path), file.inode, file.generation});
+  if (is_new && !recorded_elsewhere(header_)) {
+    known->second = was_replaced(std::string(map.path), file, header_.finished_ns);
+  }
+  return known->second;
 }
 
 const Region* RegionTable::vdso_region(MapRecord map) {
@@ -149,7 +163,8 @@ std::string RegionTable::recorded_build_id(const MapRecord& map) const {
 
 const Region* RegionTable::region(Module module, Mapping mapping) {
   const MappedModule*& known_module =
-      module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind)];
+      module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
+                    static_cast<char>(module.was_replaced)];
   if (known_module == nullptr) {
     module.from_other_host = recorded_elsewhere(header_);
     known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "read/perf/address_space.h"
+#include "read/perf/file_identity.h"
 #include "read/perf/header.h"
 
 namespace proflens {
@@ -20,6 +21,7 @@ struct MapRecord {
   uint64_t end;
   uint64_t file_offset;
   std::string build_id;
+  FileIdentity identity;
   bool executable = true;
   bool huge_pages = false;
   std::string_view path;
@@ -45,11 +47,13 @@ class RegionTable {
   const Region* vdso_region(MapRecord map);
   const Region* kernel_image_region(const MapRecord& map);
   std::string recorded_build_id(const MapRecord& map) const;
+  bool is_replaced(const MapRecord& map);
 
   const PerfHeader& header_;
   std::deque<MappedModule> modules_;
   std::deque<Region> regions_;
   HashMap<std::string, const MappedModule*> module_index_;
+  HashMap<std::array<uint64_t, 3>, bool> is_replaced_;
   HashMap<std::array<uint64_t, 4>, const Region*> region_index_;
   HashMap<std::array<uint64_t, 4>, const Region*> first_alike_;
 };

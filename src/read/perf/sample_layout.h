@@ -46,6 +46,26 @@ struct SampleTail {
   uint64_t cgroup = 0;
 };
 
+// What `perf record --off-cpu` puts in a sample's raw bytes since Linux 6.16, leaving its ordinary
+// fields empty or about another thread.
+struct OffCpuPayload {
+  explicit OffCpuPayload(Cursor raw)
+      : pid(static_cast<int32_t>(raw.u32())),
+        tid(static_cast<int32_t>(raw.u32())),
+        nanoseconds(raw.u64()),
+        chain(raw.take_array(raw.u64(), 8)),
+        cgroup(raw.u64()) {}
+
+  int32_t pid;
+  int32_t tid;
+  uint64_t nanoseconds;
+  std::string_view chain;
+  uint64_t cgroup;
+};
+
+// perf writes its sums of short waits after all other samples, at made-up times from this one up.
+inline constexpr uint64_t first_made_up_time = UINT64_MAX << 32;
+
 struct CounterValue {
   uint64_t id = 0;
   uint64_t value = 0;

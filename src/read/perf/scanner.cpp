@@ -15,7 +15,7 @@ std::vector<TimeRange> absolute_ranges(std::vector<TimeRange> ranges, const Perf
     auto times = header.feature(Feature::sample_time);
     const uint64_t first = times ? times->u64() : 0;
     const uint64_t last = times ? times->u64() : 0;
-    if (last == 0) {
+    if (last == 0 || last < first || last >= first_made_up_time) {
       throw Error::in_file(header.file,
                            "--time with percentages needs the first and last sample's time in the "
                            "header, which this file lacks; give seconds instead");
@@ -54,6 +54,7 @@ void Scanner::run(const Consumer& consume) {
   for (const RecordSource& source : recording_.sources()) {
     source_name_ = source.name;
     RecordStream stream(source, header_.order, pool_, diagnostics_, &progress);
+    stream.keep_tracing_data_in(header_.tracing_data);
     if (!keeps_bodies_) stream.overwrite_blocks();
     if (std::ranges::any_of(header_.events, copies_stacks)) stream.map_blocks();
     for (Record record; stream.next(record);) {
@@ -121,7 +122,8 @@ void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Bl
                                                        const std::shared_ptr<Block>& block,
                                                        const PerfEvent& source, PerfEvent& event,
                                                        uint64_t period) {
-  ++event.sample_records;
+  // By now a pipe has told the event's name.
+  if (event.sample_records++ == 0 && event.name.starts_with("offcpu-time")) event.is_off_cpu = true;
   std::vector<Sample>& samples = open_batch_.samples;
   if (keeps_bodies_ ? block != open_batch_.block : samples.size() == samples.capacity())
       [[unlikely]] {
@@ -136,12 +138,16 @@ void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Bl
     __builtin_prefetch(&(samples.data() + samples.size() + 4)->ip, 1);
     __builtin_prefetch(&(samples.data() + samples.size() + 4)->state, 1);
   }
-  const Sample& sample = samples.emplace_back(
+  Sample& sample = samples.emplace_back(
       next_moment(time), time, fixed_field(body, layout.ip, order, uint64_t{0}), period, &source,
       event.id, fixed_field(body, layout.tid, order, -1),
       fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1),
       static_cast<uint32_t>(body.data() - block->bytes), static_cast<uint32_t>(body.size()),
       record.mode(), TaskState{});
+  if (source.is_off_cpu && !complete_off_cpu_sample(record, sample)) [[unlikely]] {
+    samples.pop_back();
+    return;
+  }
   if (sample.time != 0) {
     first_sample_time_ = std::min(first_sample_time_, sample.time);
     last_sample_time_ = std::max(last_sample_time_, sample.time);
@@ -155,7 +161,28 @@ void Scanner::add_counter_samples(const Record& record, const std::shared_ptr<Bl
   const size_t rest = body.size() - layout.fixed_bytes;
   const bool is_plainly_whole = layout.ends_with_chain && rest >= 8 &&
                                 load<uint64_t>(&body[layout.fixed_bytes], order) < rest / 8;
-  if (period > INT64_MAX || (!keeps_bodies_ && !is_plainly_whole)) check_sample(record, sample);
+  if (sample.period > INT64_MAX || (!keeps_bodies_ && !is_plainly_whole))
+    check_sample(record, sample);
+}
+
+// False if it is to be dropped.
+bool Scanner::complete_off_cpu_sample(const Record& record, Sample& sample) {
+  if (sample.source->has_off_cpu_payload()) {
+    Cursor body = header_.cursor(record);
+    body.skip(sample.source->layout.fixed_bytes);
+    const std::string_view raw = read_sample_tail(sample.source->attribute, body).raw;
+    const OffCpuPayload payload({raw, header_.order, source_name_, record.file_offset});
+    sample.pid = payload.pid;
+    sample.tid = payload.tid;
+    sample.period = payload.nanoseconds;
+    sample.ip = payload.chain.size() < 16 ? 0 : load<uint64_t>(&payload.chain[8], header_.order);
+    sample.mode = CpuMode::user;
+  }
+  if (sample.time < first_made_up_time) return true;
+  sample.time = last_sample_time_;
+  if (time_ranges_.empty()) return true;
+  ++timeless_waits_;
+  return false;
 }
 
 void Scanner::open_batch(const Record& record, const std::shared_ptr<Block>& block) {
@@ -326,6 +353,7 @@ void Scanner::warn_of_losses() {
   }
   warn(unknown_records,
        fmt::format("records of unknown types, such as {}, were skipped", index_of(unknown_type)));
+  warn(timeless_waits_, "off-CPU samples are sums over the whole run, which --time leaves out");
   warn(strays_, "samples belong to no event of the file and were skipped");
   warn(late_changes_, "records came out of order, so some samples may lack names");
   warn(lost_records_, "records were lost while recording; try a larger perf record -m");

@@ -48,6 +48,7 @@ class Scanner {
                            const PerfEvent& source);
   void add_sample(const Record& record, const std::shared_ptr<Block>& block,
                   const PerfEvent& source, PerfEvent& event, uint64_t period);
+  bool complete_off_cpu_sample(const Record& record, Sample& sample);
   void open_batch(const Record& record, const std::shared_ptr<Block>& block);
   bool stays_in_batch(const Record& record, const Sample& sample);
   void check_sample(const Record& record, const Sample& sample) const;
@@ -92,6 +93,7 @@ class Scanner {
   uint64_t last_sample_time_ = 0;
   uint64_t sample_records_ = 0;
   uint64_t strays_ = 0;  // samples of no known event
+  uint64_t timeless_waits_ = 0;
   uint64_t late_changes_ = 0;
   uint64_t lost_records_ = 0;
   uint64_t lost_samples_ = 0;

@@ -26,7 +26,7 @@ StackBuilder::StackBuilder(SharedLocations& locations, BinaryStore& binaries, co
       ids_((Block::buffer_bytes / chain_entry_bytes) + 1) {}
 
 Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const UserFrames& user) {
-  const bool has_chain = needs_.stacks && sample.source->attribute.has_callers();
+  const bool has_chain = needs_.stacks && sample.source->has_callers();
   const uint64_t ip = sample.ip;
   depth_ = 0;
   locator_.enter(sample.state);

@@ -1,5 +1,9 @@
 #include "read/perf/switch_log.h"
 
+#include <algorithm>
+
+#include "base/text.h"
+
 namespace proflens {
 
 bool is_switch_event(const PerfEvent& event) {
@@ -33,18 +37,32 @@ void SwitchLog::add_record(const Record& record, const SampleLayout& layout, Mom
   }
 }
 
-// The tracepoint's fields are taken to be where 64-bit kernels have them, if the first one fits.
+// A line of the format reads "field:pid_t next_pid; offset:56; size:4; signed:1;". A recording that
+// was cut short has no formats, and then the usual offset is tried.
+size_t SwitchLog::offset_of(std::string_view field, size_t usual) const {
+  const std::string_view formats = header_.tracing_data;
+  size_t at = formats.find("name: sched_switch\n");
+  for (const std::string_view next : {field, std::string_view("offset:")}) {
+    at = formats.find(next, at);
+    if (at == std::string_view::npos) return usual;
+    at += next.size();
+  }
+  return parse_integer<uint16_t>(formats.substr(at, formats.find(';', at) - at)).value_or(usual);
+}
+
 void SwitchLog::add_sample(const Record& record, const Sample& sample) {
-  constexpr size_t previous_tid_at = 24;
-  constexpr size_t next_tid_at = 56;
   if (!sample.source->attribute.is_tracepoint() || !is_switch_event(*sample.source)) return;
+  if (!tid_offsets_) tid_offsets_.emplace(offset_of(" prev_pid;", 24), offset_of(" next_pid;", 56));
+  const auto [previous_tid_at, next_tid_at] = *tid_offsets_;
   Cursor body = header_.cursor(record);
   body.skip(sample.source->layout.fixed_bytes);
   const std::string_view raw = read_sample_tail(sample.source->attribute, body).raw;
   const auto tid_at = [&](size_t at) {
     return static_cast<int32_t>(load<uint32_t>(&raw[at], header_.order));
   };
-  if (raw.size() < next_tid_at + 8 || tid_at(previous_tid_at) != sample.tid) return;
+  if (raw.size() < std::max(previous_tid_at, next_tid_at) + 4 ||
+      tid_at(previous_tid_at) != sample.tid)
+    return;
   changes_.push_back(
       {sample.moment, -1, tid_at(next_tid_at), -1, ThreadChange::Kind::named_as_next});
 }

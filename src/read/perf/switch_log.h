@@ -39,7 +39,10 @@ class SwitchLog {
   std::vector<ThreadChange> take() { return std::move(changes_); }
 
  private:
+  size_t offset_of(std::string_view field, size_t usual) const;
+
   const PerfHeader& header_;
+  std::optional<std::pair<size_t, size_t>> tid_offsets_;  // sched_switch's previous and next thread
   std::vector<ThreadChange> changes_;
 };
 

@@ -58,6 +58,9 @@ struct UserFrameFinder::Worker {
   std::optional<Unwinder> aarch64;
   HashMap<ModuleId, const Binary*> binaries;
   std::vector<uint64_t> branches;
+  // In turn, since StackBuilder compares each chain with the one before.
+  std::array<std::string, 2> mended_chains;
+  size_t mended_count = 0;
   UnwindCounts counts;
 };
 
@@ -92,6 +95,41 @@ UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const Sa
   // A kernel thread finds the branches of whatever ran before it.
   if (user_chain.empty() && sample.mode != CpuMode::user) return {};
   return {read_branches(worker_state(worker), tail, user_chain), kernel_chain};
+}
+
+std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample& sample,
+                                                   const SampleTail& tail) {
+  const uint64_t mask = sample.source->attribute.user_register_mask;
+  const uint8_t link_register = aarch64_processor.return_address;
+  const bool is_aarch64 =
+      mask == uint64_t{1} << link_register || processor_with(mask) == &aarch64_processor;
+  if (!is_aarch64 || tail.register_abi != register_abi_64 || order_ != std::endian::little ||
+      !context_.needs.stacks) {
+    return tail.chain;
+  }
+  const size_t caller_at =
+      kernel_part_size(tail.chain, order_) + 16;  // past the marker and the leaf
+  const auto link =
+      sampled_registers(aarch64_processor, mask, tail.user_registers).get(link_register);
+  if (caller_at > tail.chain.size() || !link) return tail.chain;
+
+  Worker& state = worker_state(worker);
+  if (!state.aarch64) state.aarch64.emplace(aarch64_tables_);
+  const AddressSpace space = sample.state.user;
+  const auto find_code = [&](uint64_t address) { return place_of(state, space, address); };
+  const auto entry_at = [&](size_t at) { return load<uint64_t>(&tail.chain[at], order_); };
+  const auto caller = state.aarch64->caller_in_link_register(
+      entry_at(caller_at - 8), *link, {std::bit_cast<uintptr_t>(space), std::cref(find_code)});
+  // Some compilers describe a frame only after all of it is set up.
+  if (!caller || (caller_at < tail.chain.size() && entry_at(caller_at) == *caller))
+    return tail.chain;
+
+  std::string& chain = state.mended_chains[state.mended_count++ % 2];
+  chain = tail.chain;
+  chain.insert(caller_at, 8, '\0');
+  for (size_t byte = 0; byte < 8; ++byte)
+    chain[caller_at + byte] = static_cast<char>(*caller >> (8 * byte));
+  return chain;
 }
 
 std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& sample,

@@ -33,6 +33,9 @@ class UserFrameFinder {
 
   // Valid until the worker's next call.
   UserFrames find(unsigned worker, const Sample& sample, const SampleTail& tail);
+  // On AArch64 a function may keep its return address in a register, where the kernel's walk does
+  // not look. Returns the chain with that caller put in, valid until the worker's next but one.
+  std::string_view with_leaf_caller(unsigned worker, const Sample& sample, const SampleTail& tail);
   UnwindCounts counts() const;
 
  private:

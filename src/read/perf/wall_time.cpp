@@ -13,7 +13,7 @@ namespace {
 using ChangeKind = ThreadChange::Kind;
 
 constexpr std::string_view wall_recipe =
-    "perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events";
+    "perf record --call-graph dwarf -e cpu-clock -e context-switches/period=1/ --switch-events";
 
 // The events whose samples show threads running, and those whose samples show them stopping.
 struct WallEvents {

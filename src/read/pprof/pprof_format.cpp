@@ -9,6 +9,7 @@
 #include "model/pprof_fields.h"
 #include "model/profile_builder.h"
 #include "read/format.h"
+#include "read/input_limits.h"
 #include "read/named_module.h"
 #include "read/pprof/scan.h"
 
@@ -85,7 +86,11 @@ class Decoder {
     for_each(profile::sample_type, &Decoder::add_measure);
     for_each(profile::period_type, &Decoder::set_period);
     offset_ = 0;
-    if (profile_.measures.empty()) throw Malformed("the profile has no sample types");
+    if (profile_.measures.empty()) {
+      // pprof allows an empty profile to have none.
+      if (!scan_.samples.empty()) throw Malformed("the profile has no sample types");
+      builder_.add_measure({"samples", "count"});
+    }
     const std::string_view preferred = text(scan_.numbers[profile::default_sample_type]);
     const auto named = std::ranges::find(profile_.measures, preferred, &Measure::name);
     const bool is_named = !preferred.empty() && named != profile_.measures.end();
@@ -98,7 +103,11 @@ class Decoder {
     origin.period = static_cast<int64_t>(scan_.numbers[profile::period]);
     origin.drop_frames = text(scan_.numbers[profile::drop_frames]);
     origin.keep_frames = text(scan_.numbers[profile::keep_frames]);
-    for (const uint64_t comment : scan_.comments) origin.comments.emplace_back(text(comment));
+    origin.doc_url = text(scan_.numbers[profile::doc_url]);
+    for (const uint64_t comment : scan_.comments) {
+      if (!origin.early_ends.add_from_text(text(comment)))
+        origin.comments.emplace_back(text(comment));
+    }
   }
 
   template <class Id>
@@ -141,7 +150,7 @@ class Decoder {
     new_entry(function_ids_, fields[function::id], "function") = functions_.add({added});
   }
 
-  Frame frame_of(std::string_view bytes, ModuleId module) {
+  Frame frame_of(std::string_view bytes, ModuleId module, bool is_folded) {
     const Numbers fields = read_numbers(bytes);
     const EntryIndex index = function_ids_[fields[line::function_id]];
     if (index == no_id<EntryIndex>) {
@@ -160,7 +169,8 @@ class Decoder {
       id = builder_.function(elsewhere);
     }
     const auto number = static_cast<int64_t>(fields[line::line]);
-    return {id, known.file, static_cast<uint32_t>(std::clamp<int64_t>(number, 0, UINT32_MAX))};
+    return {id, known.file, static_cast<uint32_t>(std::clamp<int64_t>(number, 0, UINT32_MAX)),
+            static_cast<uint32_t>(fields[line::column]) & INT32_MAX, is_folded};
   }
 
   void add_location(std::string_view bytes) {
@@ -178,7 +188,10 @@ class Decoder {
     if (mapped == no_id<MappingId>) mapped = unknown_mapping;
     const ModuleId module = profile_.mappings[mapped].module;
     const size_t first_frame = profile_.frames.size();
-    for (const std::string_view part : lines_) profile_.frames.push_back(frame_of(part, module));
+    for (const std::string_view part : lines_) {
+      profile_.frames.push_back(frame_of(part, module, fields[location::is_folded] != 0));
+    }
+    most_lines_ = std::max(most_lines_, lines_.size());
     if (lines_.empty() && symbolized_.contains(mapped)) {
       profile_.frames.push_back({unnamed_function(profile_, builder_, module)});
     }
@@ -215,10 +228,23 @@ class Decoder {
     IdVector<StringId, ContextId> contexts(scan_.labels.size());
     for (const StringId id : contexts.ids()) contexts[id] = context_of(scan_.labels[id]);
     profile_.stacks = std::move(scan_.stacks);
+    refuse_deep_stacks();
     add_up_samples(contexts);
     for (size_t type = 0; type < scan_.values.size(); ++type) {
       scan_.values[type].resize(profile_.rows.size());
       profile_.weights[id_at<MeasureId>(type)].swap(scan_.values[type]);
+    }
+  }
+
+  // The scan counted locations, and each may stand for many inlined calls.
+  void refuse_deep_stacks() const {
+    if (most_lines_ <= 1) return;
+    for (const StackId id : profile_.stacks.ids()) {
+      const Stack stack = profile_.stacks[id];
+      if (stack.size() * most_lines_ <= limits::stack_depth) continue;
+      size_t depth = 0;
+      for (const LocationId location : stack) depth += profile_.locations[location].frame_count;
+      if (depth > limits::stack_depth) throw Malformed(stack_too_deep());
     }
   }
 
@@ -255,6 +281,7 @@ class Decoder {
   IdIndex<EntryIndex> function_ids_;
   IdVector<EntryIndex, FunctionEntry> functions_;
   std::vector<std::string_view> lines_;
+  size_t most_lines_ = 0;  // of one location
 };
 
 Match detect_pprof(Input& input) {

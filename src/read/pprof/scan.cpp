@@ -242,19 +242,26 @@ bool begins_like_profile(std::string_view head) {
   }
   constexpr size_t enough_fields = 3;
   size_t fields = 0;
+  // A later version of the format may add fields. They prove nothing, so more must follow them.
+  size_t unknown_fields = 0;
   try {
-    for (; fields < enough_fields && !head.empty(); ++fields) {
+    while (fields < enough_fields && unknown_fields <= enough_fields && !head.empty()) {
       const FieldHead field = take_field_head(head);
-      if (field.number > profile::doc_url || !has_expected_type(field)) return false;
-      if (field.size > head.size()) break;
+      const bool is_known = field.number <= profile::doc_url;
+      if (is_known && !has_expected_type(field)) return false;
+      if (field.size > head.size()) {
+        if (!is_known) return false;
+        break;
+      }
       head.remove_prefix(field.size);
+      ++(is_known ? fields : unknown_fields);
     }
   } catch (const Malformed&) {
     return false;
   } catch (const protozero::exception&) {
-    return fields > 1;
+    return fields > 1 && unknown_fields == 0;
   }
-  return fields > 0;
+  return fields >= (unknown_fields == 0 ? 1 : enough_fields);
 }
 
 }  // namespace proflens::pprof

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "read/format.h"
@@ -15,7 +16,18 @@ namespace proflens {
 namespace script_text {
 namespace {
 
-bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
+// perf's header, and what `perf record` says on standard error. A thread may be named "# io".
+bool is_comment(std::string_view line) {
+  if (line == "#" || line.starts_with("[ perf record: ")) return true;
+  if (!line.starts_with("# ")) return false;
+  const SampleLine sample = parse_sample_line(line);
+  return contains(line, " : ") || !(sample.time || (sample.tid && !sample.event.empty()));
+}
+
+// With --no-merge-callchains, a sample's chain ends in a cookie. The user's part of the chain
+// follows later, below a line that names the cookie.
+constexpr std::string_view deferred_mark = "DEFERRED CALLCHAIN [cookie: ";
+constexpr std::string_view cookie_symbol = "(cookie)";
 
 // The fields that all samples of a file have or lack.
 struct Layout {
@@ -40,6 +52,7 @@ class ScriptReader {
   Profile read() && {
     while (const auto line = lines_.next()) read_line(*line);
     end_sample();
+    for (auto& entry : awaiting_chain_) add_row(entry.second);
     rows_.finish();
     profile_.origin.has_times = layout_ && layout_->time;
     if (!has_periods_) {
@@ -51,14 +64,21 @@ class ScriptReader {
   }
 
  private:
+  struct Sample {
+    Context context;
+    uint64_t time = 0;
+    Weight period = 1;
+    std::vector<LocationId> stack;
+  };
+
   void read_line(std::string_view line) {
     if (line.starts_with('\t') && layout_ && state_ == State::in_chain && !is_blank(line.back())) {
       add_frame(line);
     } else if (trim(line).empty()) {
       // Only where samples have no line of their own does a blank line say anything.
       if (!layout_) end_sample();
-    } else if (!stack_.empty() && FrameTable::is_source_line(line)) {
-      stack_.back() = frames_.with_source_line(stack_.back(), line);
+    } else if (!sample_.stack.empty() && FrameTable::is_source_line(line)) {
+      sample_.stack.back() = frames_.with_source_line(sample_.stack.back(), line);
     } else if (line.starts_with('\t') && address_end(line) != 0) {
       begin_chain();
       add_frame(line);
@@ -83,23 +103,34 @@ class ScriptReader {
       add_frame(line);
     } else if (sample.event.starts_with("PERF_RECORD_") || line.starts_with("PERF_RECORD_")) {
       end_sample();
+    } else if (const size_t mark =
+                   sample.event.empty() ? line.find(deferred_mark) : std::string_view::npos;
+               mark != std::string_view::npos) {
+      begin_deferred_chain(line.substr(mark + deferred_mark.size()));
     } else {
       begin_sample(sample);
     }
+  }
+
+  void begin_deferred_chain(std::string_view rest) {
+    end_sample();
+    deferred_cookie_ = parse_integer<uint64_t>(rest.substr(0, rest.find(']')), 16);
+    if (!deferred_cookie_) throw lines_.error("expected a cookie in hexadecimal");
+    state_ = State::without_frame;
   }
 
   void begin_chain() {
     if (state_ == State::between && layout_)
       throw lines_.error("a frame that belongs to no sample");
     // What passed for the sample's address was a field of its event.
-    if (state_ == State::with_frame) stack_.clear();
+    if (state_ == State::with_frame) sample_.stack.clear();
     state_ = State::in_chain;
     profile_.origin.has_stacks = true;
   }
 
   void add_frame(std::string_view line) {
-    if (stack_.size() == limits::stack_depth) throw lines_.error(stack_too_deep());
-    stack_.push_back(frames_.location_of(line));
+    if (sample_.stack.size() == limits::stack_depth) throw lines_.error(stack_too_deep());
+    sample_.stack.push_back(frames_.location_of(line));
   }
 
   void check_layout(const SampleLine& sample) {
@@ -120,31 +151,55 @@ class ScriptReader {
   void begin_sample(const SampleLine& sample) {
     check_layout(sample);
     end_sample();
-    context_ = {.event = event_named(sample.event)};
+    sample_.context = {.event = event_named(sample.event)};
     if (needs_.threads) {
-      context_.comm = context_.last_comm = profile_.strings.intern(sample.comm);
-      context_.pid = sample.pid.value_or(-1);
-      context_.tid = sample.tid.value_or(-1);
+      sample_.context.comm = sample_.context.last_comm = profile_.strings.intern(sample.comm);
+      sample_.context.pid = sample.pid.value_or(-1);
+      sample_.context.tid = sample.tid.value_or(-1);
     }
-    if (needs_.cpus) context_.cpu = sample.cpu.value_or(-1);
+    if (needs_.cpus) sample_.context.cpu = sample.cpu.value_or(-1);
     is_wanted_ = needs_.only_cpus.empty() || !sample.cpu ||
                  std::ranges::count(needs_.only_cpus, *sample.cpu) > 0;
-    time_ = sample.time.value_or(0);
-    period_ = sample.period.value_or(1);
+    sample_.time = sample.time.value_or(0);
+    sample_.period = sample.period.value_or(1);
     has_periods_ |= sample.period.has_value();
     state_ = sample.frame.empty() ? State::without_frame : State::with_frame;
     if (!sample.frame.empty()) add_frame(sample.frame);
   }
 
   void end_sample() {
-    if (std::exchange(state_, State::between) != State::between && is_wanted_) {
-      if (stack_.empty()) add_frame("0");
-      frames_.join_inlined(stack_);
-      context_.mode = profile_.locations[stack_.front()].mode;
-      if (!needs_.stacks) stack_.resize(1);
-      rows_.add(profile_.stacks.intern(stack_), context_, period_, time_);
+    if (std::exchange(state_, State::between) == State::between) return;
+    if (deferred_cookie_) {
+      complete_chains(*std::exchange(deferred_cookie_, std::nullopt));
+    } else if (is_wanted_) {
+      if (!sample_.stack.empty() && is_cookie(sample_.stack.back())) {
+        const uint64_t cookie = profile_.locations[sample_.stack.back()].address;
+        sample_.stack.pop_back();
+        awaiting_chain_.emplace(cookie, sample_);
+      } else {
+        add_row(sample_);
+      }
     }
-    stack_.clear();
+    sample_.stack.clear();
+  }
+
+  bool is_cookie(LocationId id) const {
+    return profile_.name_of(profile_.frames_of(id).front().function) == cookie_symbol;
+  }
+
+  void complete_chains(uint64_t cookie) {
+    while (auto awaiting = awaiting_chain_.extract(cookie)) {
+      std::ranges::copy(sample_.stack, std::back_inserter(awaiting.mapped().stack));
+      add_row(awaiting.mapped());
+    }
+  }
+
+  void add_row(Sample& sample) {
+    if (sample.stack.empty()) sample.stack.push_back(frames_.location_of("0"));
+    frames_.join_inlined(sample.stack);
+    sample.context.mode = profile_.locations[sample.stack.front()].mode;
+    if (!needs_.stacks) sample.stack.resize(1);
+    rows_.add(profile_.stacks.intern(sample.stack), sample.context, sample.period, sample.time);
   }
 
   EventId event_named(std::string_view name) {
@@ -172,18 +227,19 @@ class ScriptReader {
   bool has_periods_ = false;
 
   State state_ = State::between;
-  Context context_;
+  Sample sample_;
   bool is_wanted_ = true;
-  uint64_t time_ = 0;
-  Weight period_ = 1;
-  std::vector<LocationId> stack_;
+  std::optional<uint64_t> deferred_cookie_;  // while the frames are those of a deferred chain
+  std::multimap<uint64_t, Sample> awaiting_chain_;  // by cookie
 };
 
 bool is_script_line(std::string_view line) {
   if (address_end(line) != 0 && (line.starts_with('\t') || trim(line).ends_with(')'))) return true;
   const SampleLine sample = parse_sample_line(line);
+  // A folded stack's count of 16 digits looks like a padded address, but its name is not padded.
+  const bool is_count = !line.starts_with(' ') && parse_integer<uint64_t>(sample.frame);
   return sample.time || (!sample.event.empty() && (sample.tid || sample.period || sample.cpu)) ||
-         (!sample.frame.empty() && !contains(line, ";") && !contains(line, "%"));
+         (!sample.frame.empty() && !is_count && !contains(line, ";") && !contains(line, "%"));
 }
 
 Match detect_script(Input& input) {

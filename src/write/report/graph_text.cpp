@@ -23,7 +23,7 @@ class GraphPrinter {
       top = &graph_[top->first_child];
       print_single_root(*top, indent);
     }
-    print_branches(*top, is_fractal() ? entry_weight : total, indent);
+    if (!is_too_deep()) print_branches(*top, is_fractal() ? entry_weight : total, indent);
     if (!text_.empty()) text_ += '\n';
     return std::move(text_);
   }
@@ -37,9 +37,9 @@ class GraphPrinter {
       std::vector<uint32_t> path;
       for (uint32_t node = end; node != 0; node = graph_[node].parent) path.push_back(node);
       std::string_view before = folded ? std::string_view(" ") : between;
-      for (; !path.empty(); path.pop_back()) {
+      for (depth_ = 0; !path.empty(); path.pop_back()) {
         const Chain frames = graph_[path.back()].frames;
-        for (size_t at = 0; at < frames.size(); ++at) {
+        for (size_t at = 0; at < frames.size() && !is_too_deep(); ++at) {
           text_ += std::exchange(before, between);
           print_name(frames[at]);
         }
@@ -54,18 +54,22 @@ class GraphPrinter {
   struct Level {
     const GraphNode* node;
     Weight base;
+    size_t depth;  // at the node's end
     uint32_t printed = 0;
     GraphAmount shown;
   };
 
   bool is_fractal() const { return options_.mode == GraphMode::fractal; }
+  // Once the mark that stands for the rest of a path has been printed.
+  bool is_too_deep() const { return depth_ > options_.print_depth; }
   size_t limited(size_t count) const {
     return options_.print_limit == 0 ? count : std::min<size_t>(count, options_.print_limit);
   }
 
   void print_single_root(const GraphNode& root, std::string& indent) {
     const size_t first = style_.graphs_skip_own_symbol ? 1 : 0;
-    for (size_t at = first; at < first + limited(root.frames.size() - first); ++at) {
+    for (size_t at = first; at < first + limited(root.frames.size() - first) && !is_too_deep();
+         ++at) {
       if (at == first) {
         text_.append(indent).append("|\n").append(indent).append("---");
         indent += "   ";
@@ -79,7 +83,7 @@ class GraphPrinter {
 
   // Iterates, since a graph can be deeper than the machine's stack allows recursion to be.
   void print_branches(const GraphNode& top, Weight base, std::string& indent) {
-    for (std::vector<Level> levels{{&top, base}}; !levels.empty();) {
+    for (std::vector<Level> levels{{&top, base, depth_}}; !levels.empty();) {
       Level& level = levels.back();
       if (level.printed == limited(level.node->child_count)) {
         if (is_fractal()) print_remainder(level, indent);
@@ -94,12 +98,18 @@ class GraphPrinter {
       text_.append(indent).append(open_bar).append("\n");
       print_branch_start(indent, is_last, child.total, level.base);
       indent += is_last ? closed_bar : open_bar;
-      for (size_t at = 0; at < child.frames.size(); ++at) {
+      depth_ = level.depth;
+      for (size_t at = 0; at < child.frames.size() && !is_too_deep(); ++at) {
         if (at > 0) text_ += indent;
         print_name(child.frames[at]);
         text_ += '\n';
       }
-      levels.push_back({&child, is_fractal() ? child.total.period - child.own.period : base});
+      if (is_too_deep()) {
+        indent.resize(indent.size() - open_bar.size());
+      } else {
+        levels.push_back(
+            {&child, is_fractal() ? child.total.period - child.own.period : base, depth_});
+      }
     }
   }
 
@@ -133,6 +143,11 @@ class GraphPrinter {
   void print_name(StepId id) {
     constexpr size_t longest_name = 1023;
     const Step& step = input_.chains.steps()[id];
+    if (!step.inlined || depth_ == options_.print_depth) ++depth_;
+    if (is_too_deep()) {
+      text_ += "[deeper frames: see --max-stack]";
+      return;
+    }
     if (!step.resolved()) {
       text_ += step.address == 0 ? "0" : fmt::format("{:#x}", step.address);
       return;
@@ -151,6 +166,7 @@ class GraphPrinter {
   const ReportStyle& style_;
   const CallGraph& graph_;
   std::string text_;
+  size_t depth_ = 0;  // frames printed on the present path
 };
 
 }  // namespace

@@ -68,7 +68,10 @@ class TableText {
                  table_.events.size() > 1 ? "s" : "",
                  printable(table_title(input_.profile, table_)));
       if (!style_.time_slices.empty()) out_.print(" (time slices: {})", style_.time_slices);
-      out_.print("\n# Event count (approx.): {}\n#\n", table_.period);
+      out_.print("\n# Event count (approx.): {}\n", table_.period);
+      const EarlyEnds& early_ends = input_.profile.origin.early_ends;
+      if (early_ends.count > 0) out_.print("# {}\n", early_ends.text());
+      out_.write("#\n");
       levels_.empty() ? write_flat_heading() : write_hierarchy_heading();
     }
     write_lines();

@@ -58,8 +58,12 @@ void write_top_heading(Output& out, const TopView& view, const TopHeading& headi
   }
   if (!heading.filters.empty()) out.write("Active filters:\n");
   for (const std::string& filter : heading.filters) out.print("   {}\n", printable(filter));
-  out.print("Showing nodes accounting for {}, {} of {} total\n", text_of(view.shown()),
-            trim(format_share(view.shown(), view.total)), text_of(view.total));
+  if (view.has_flat) {
+    out.print("Showing nodes accounting for {}, {} of {} total\n", text_of(view.shown()),
+              trim(format_share(view.shown(), view.total)), text_of(view.total));
+  } else {
+    out.print("Showing nodes of {} total; the input has no flat weights\n", text_of(view.total));
+  }
   if (view.light_rows > 0) {
     out.print("Dropped {} node{} (cum <= {})\n", view.light_rows, view.light_rows > 1 ? "s" : "",
               text_of(view.light_limit));
@@ -100,6 +104,8 @@ TopHeading top_heading(const Profile& profile) {
   TopHeading heading{.comments = profile.origin.comments,
                      .wall_clock_ns = profile.origin.wall_clock_ns,
                      .duration_ns = profile.origin.duration_ns};
+  if (profile.origin.early_ends.count > 0)
+    heading.comments.push_back(profile.origin.early_ends.text());
   // Only these formats promise that the first mapping is the program's.
   const bool lists_program =
       profile.origin.format == "pprof" || profile.origin.format == "gperftools";

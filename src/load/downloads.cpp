@@ -1,0 +1,118 @@
+// Readers open binaries as they meet them, before any weight is known. So the input is first read
+// with the files that are here, which costs little beside a download.
+#include "load/downloads.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "binary/binary.h"
+#include "binary/debug_sections.h"
+
+namespace proflens {
+namespace {
+
+constexpr double least_percent_downloaded = 0.5;
+constexpr unsigned most_downloads_at_once = 8;
+
+// Those that are in enough of some event's stacks, and whose names are not in the profile.
+std::vector<Module> modules_that_matter(const Profile& profile) {
+  using Weights = IdVector<ModuleId, Weight>;
+  IdVector<EventId, Weights> weights(profile.events.size());
+  IdVector<EventId, Weight> totals(profile.events.size());
+  IdVector<ModuleId, RowId> counted_in(profile.modules.size(), no_id<RowId>);
+  for (const RowId row : profile.rows.ids()) {
+    const EventId event = profile.context_of(row).event;
+    add_weight(totals[event], profile.weight_of(row));
+    weights[event].resize(profile.modules.size());
+    for (const LocationId id : profile.stack_of(row)) {
+      const ModuleId module = profile.mapping_of(id).module;
+      if (profile.locations[id].frame_count == 0 && std::exchange(counted_in[module], row) != row) {
+        add_weight(weights[event][module], profile.weight_of(row));
+      }
+    }
+  }
+  std::vector<Module> modules;
+  for (const ModuleId id : profile.modules.ids()) {
+    bool matters = false;
+    for (const EventId event : profile.events.ids()) {
+      matters |= !weights[event].empty() &&
+                 percent_of(weights[event][id], totals[event]) >= least_percent_downloaded;
+    }
+    if (matters) modules.push_back(profile.modules[id]);
+  }
+  return modules;
+}
+
+bool lacks_files(const Binary& binary, bool needs_dwarf) {
+  const BinaryFiles& files = binary.files();
+  if (binary.status() != SymbolStatus::found) return true;
+  if (!files.symbol_list.empty()) return false;
+  return !files.program ||
+         (needs_dwarf && !has_dwarf(*files.program) && !(files.debug && has_dwarf(*files.debug)));
+}
+
+}  // namespace
+
+std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
+                                                 const LoadOptions& options, const Needs& needs,
+                                                 const BinaryStore& binaries,
+                                                 Diagnostics& diagnostics) {
+  std::optional<Input> stream;  // which can be read only once, and so is copied
+  if (Input input = Input::open(path);
+      !input.is_directory() && (path == "-" || !is_regular_file(path))) {
+    stream.emplace(std::move(input));
+  }
+  std::set<std::string> wanted;
+  const auto open = [&] {
+    const int copy = stream ? stream->seekable().descriptor() : -1;
+    if (stream) lseek(copy, 0, SEEK_SET);
+    return std::make_unique<OpenedInput>(
+        stream ? Input(File::duplicate(copy, stream->name())) : Input::open(path),
+        options.input_format, binaries, wanted);
+  };
+
+  const bool needs_dwarf = needs.lines || (needs.inlines && !needs.inlines_only_unwound);
+  // A binary that has arrived lets copied stacks unwind further, perhaps into another missing one.
+  for (bool may_see_more = true; may_see_more;) {
+    const std::unique_ptr<OpenedInput> trial = open();
+    Diagnostics repeated_later;
+    const ProfileOrSummary data = read_input(trial->input(),
+                                             {.needs = needs,
+                                              .binaries = trial->binaries(),
+                                              .diagnostics = repeated_later,
+                                              .jobs = options.jobs,
+                                              .event = options.event,
+                                              .wall = options.wall},
+                                             trial->format());
+    const auto* profile = std::get_if<Profile>(&data);
+    if (profile == nullptr) break;
+    const bool is_unwound = std::ranges::any_of(profile->locations, &Location::unwound);
+    const bool wants_dwarf = needs_dwarf || (needs.inlines && is_unwound);
+
+    std::vector<Module> missing;
+    std::vector<std::string> names;
+    for (const Module& module : modules_that_matter(*profile)) {
+      const Binary& binary = trial->binaries().open(module);
+      const bool has_id = !module.build_id.empty() || binary.files().program;
+      if (!has_id || wanted.contains(download_key(module)) || !lacks_files(binary, wants_dwarf))
+        continue;
+      missing.push_back(module);
+      names.push_back(printable(module.name));
+    }
+    if (missing.empty()) break;
+    for (const Module& module : missing) wanted.insert(download_key(module));
+    diagnostics.note(fmt::format("asking debuginfod for the files of {}", fmt::join(names, ", ")));
+    const std::unique_ptr<OpenedInput> fetcher = open();
+    parallel_for(most_downloads_at_once, missing.size(), [&](size_t index) {
+      const Binary& binary = fetcher->binaries().open(missing[index]);
+      if (wants_dwarf) binary.debug_info();
+    });
+    may_see_more = is_unwound;
+  }
+  return open();
+}
+
+}  // namespace proflens

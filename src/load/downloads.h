@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "load/loader.h"
+
+namespace proflens {
+
+// For --debuginfod. Downloads what is missing of the binaries that matter to an input, several at
+// once, and opens the input so that it asks for no others.
+std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
+                                                 const LoadOptions& options, const Needs& needs,
+                                                 const BinaryStore& binaries,
+                                                 Diagnostics& diagnostics);
+
+}  // namespace proflens
