@@ -122,7 +122,7 @@ def inputs(folder):
 
 def assert_tables_equal(folder, reference):
     """Weights exactly; fractions as floats, since the engines round a decimal's last bit apart."""
-    columns = "COLUMNS(name -> name NOT LIKE '%fraction')"
+    columns = "COLUMNS(lambda name: name NOT LIKE '%fraction')"
     for table, fraction in FRACTIONS.items():
         [(ours, theirs, missing)] = sql(
             reference,
