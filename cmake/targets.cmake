@@ -1,23 +1,33 @@
-# The library of every source file under src/NAME. The other arguments are what it links.
-function(proflens_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    add_library(${name} INTERFACE)
-    return()
-  endif()
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} ${ARGN})
+# Gives a target every source file under src/FOLDER. The other arguments are what it links.
+function(proflens_build_from target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  list(TRANSFORM ARGN REPLACE "^views/" views_)
+  target_link_libraries(${target} ${ARGN})
 endfunction()
 
-# Writes KIND_table.inc, with one entry for each file NAME_KIND.cpp of a library.
-function(proflens_table library kind)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${library}/*_${kind}.cpp)
+# A library is named after its folder: `views_top` for views/top.
+function(proflens_library folder)
+  string(REPLACE / _ target ${folder})
+  add_library(${target} STATIC)
+  proflens_build_from(${target} ${folder} ${ARGN})
+endfunction()
+
+function(proflens_program name folder)
+  add_executable(${name})
+  proflens_build_from(${name} ${folder} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+# Writes KIND_table.inc for a target, with one entry for each file NAME_KIND.cpp of its folder.
+function(proflens_table target folder kind)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*_${kind}.cpp)
   list(TRANSFORM files REPLACE "^.*/([^/]+)\\.cpp$" "PROFLENS_ENTRY(\\1)\n")
   list(SORT files)
   list(JOIN files "" entries)
   file(CONFIGURE OUTPUT generated/${kind}_table.inc CONTENT "${entries}")
-  target_include_directories(${library} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 endfunction()
 
 # Compiles a file into a library, as `extern const std::string_view NAME` in namespace proflens.

@@ -3,17 +3,17 @@
 
 #include <algorithm>
 
-#include "binary/binary.h"
-#include "binary/binary_store.h"
-#include "binary/debug_info.h"
-#include "binary/demangle.h"
-#include "binary/function_code.h"
-#include "binary/mini_debug_info.h"
-#include "binary/program_text.h"
-#include "binary/symbol_list.h"
+#include "dwarf/debug_info.h"
+#include "elf/demangle.h"
+#include "elf/elf_file.h"
+#include "elf/symbol_list.h"
+#include "symbolize/binary.h"
+#include "symbolize/binary_store.h"
+#include "symbolize/program_text.h"
 #include "target.h"
 #include "unwind/expression.h"
 #include "unwind/unwinder.h"
+#include "views/annotate/function_code.h"
 
 namespace proflens::fuzz {
 namespace {

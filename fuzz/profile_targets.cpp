@@ -4,15 +4,15 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "analyze/group_rules.h"
-#include "analyze/path_profile.h"
-#include "analyze/report/tables.h"
-#include "analyze/top.h"
 #include "load/loader.h"
 #include "load/store/transfer.h"
-#include "read/cost_file.h"
-#include "read/perf/header_text.h"
+#include "perf_data/header_text.h"
+#include "query/call_tree/path_profile.h"
+#include "read/text/cost_file.h"
 #include "target.h"
+#include "views/groups/group_rules.h"
+#include "views/report/tables.h"
+#include "views/top/top.h"
 
 namespace proflens::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "base/file.h"
+#include "io/file.h"
 #include "sandbox.h"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception is a fault, and fails the test.

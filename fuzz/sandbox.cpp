@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "io/file.h"
 
 namespace proflens::fuzz {
 namespace {

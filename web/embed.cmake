@@ -2,7 +2,7 @@
 
 # Joins a module of web/src and all that it imports into one script, without the import and export
 # keywords. Top-level names must therefore be unique among a script's modules.
-function(proflens_embed_script name entry)
+function(proflens_embed_script library name entry)
   set(pending ${entry})
   set(seen "")
   set(script "")
@@ -26,12 +26,12 @@ function(proflens_embed_script name entry)
   file(WRITE ${bundle}.new "${script}")
   file(COPY_FILE ${bundle}.new ${bundle} ONLY_IF_DIFFERENT)
   file(RELATIVE_PATH bundle ${PROJECT_SOURCE_DIR} ${bundle})
-  proflens_embed(write ${name} ${bundle})
+  proflens_embed(${library} ${name} ${bundle})
 endfunction()
 
-proflens_embed(write page_style web/src/page.css)
-proflens_embed(write profile_page_style web/src/profile.css)
-proflens_embed(write cover_page_style web/src/cover.css)
-proflens_embed_script(profile_page_script profile_main.js)
-proflens_embed_script(flame_svg_script svg_main.js)
-proflens_embed_script(cover_page_script cover_main.js)
+proflens_embed(page page_style web/src/page.css)
+proflens_embed(page profile_page_style web/src/profile.css)
+proflens_embed(page cover_page_style web/src/cover.css)
+proflens_embed_script(page profile_page_script profile_main.js)
+proflens_embed_script(views_flame flame_svg_script svg_main.js)
+proflens_embed_script(page cover_page_script cover_main.js)

@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <iterator>
 
-#include "base/huge_pages.h"
-
 namespace proflens {
 
 void Arena::Free::operator()(void* chunk) const { std::free(chunk); }

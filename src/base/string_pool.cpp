@@ -1,6 +1,6 @@
 #include "base/string_pool.h"
 
-#include "base/hash_bytes.h"
+#include "base/hash.h"
 
 namespace proflens {
 namespace {

@@ -42,4 +42,7 @@ std::optional<T> parse_integer(std::string_view text, int base = 10) {
 // Finite numbers only.
 std::optional<double> parse_decimal(std::string_view text);
 
+// "; did you mean X?" for the closest of `known`, or "" if none is close.
+std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
+
 }  // namespace proflens

@@ -1,13 +1,12 @@
-// A command is a file `NAME_command.cpp` in this folder or below that defines
+// A command is a file `NAME_command.cpp` under apps/proflens/ that defines
 // `extern const Command NAME_command`. The build puts it in the table of commands.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "base/diagnostics.h"
-#include "base/output.h"
 #include "cli/command_line.h"
+#include "io/output.h"
 
 namespace proflens {
 
@@ -30,7 +29,5 @@ struct Command {
   bool classic = false;
   int usage_exit_code = exit_bad_usage;
 };
-
-std::span<const Command* const> all_commands();
 
 }  // namespace proflens

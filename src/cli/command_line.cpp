@@ -4,7 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "base/suggestion.h"
+#include "base/text.h"
 
 namespace proflens {
 namespace {

@@ -5,82 +5,21 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <new>
 
-#include "base/progress.h"
-#include "base/suggestion.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/pager.h"
+#include "exec/progress.h"
 
 namespace proflens {
 namespace {
-
-const Command* find_command(std::string_view name) {
-  for (const Command* command : all_commands()) {
-    if (command->name == name) return command;
-  }
-  return nullptr;
-}
-
-void write_overview(Output& out) {
-  out.write("Where did the time go? Reads sampled CPU profiles.\n");
-  out.write("Usage: proflens [--no-pager] COMMAND [OPTIONS] [FILE]\n");
-  out.write("       proflens FILE  (tui on a terminal, otherwise report)\n");
-  out.write("       proflens --version\n");
-  for (const bool classic : {false, true}) {
-    out.write(classic ? "\nClassic tools:\n" : "\nCommands:\n");
-    for (const Command* command : all_commands()) {
-      if (command->classic == classic) out.print("  {:<14}{}\n", command->name, command->summary);
-    }
-  }
-  out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
-  out.write("\nExample:\n  perf record --call-graph dwarf ./app\n  proflens report\n");
-}
-
-// No command has a dot or a slash, so a missing file gets the error for one.
-bool names_profile(const std::string& word) {
-  std::error_code ignored;
-  return word == "-" || word.find_first_of("./") != std::string::npos ||
-         std::filesystem::exists(word, ignored);
-}
 
 // Through the environment, so that it also reaches the fleet's program.
 void take_no_pager(std::vector<std::string>& words) {
   if (words.size() < 2 || words[1] != "--no-pager") return;
   words.erase(words.begin() + 1);
   setenv("PROFLENS_PAGER", "", 1);
-}
-
-// Leaves only the command's own arguments in `words`. Null if the program itself has answered.
-const Command* take_command(std::vector<std::string>& words, Output& out) {
-  const Command* linked = find_command(base_name(words[0]));
-  words.erase(words.begin());
-  if (linked != nullptr && linked->classic) return linked;
-
-  if (!words.empty() && words[0] == "help") {
-    words.erase(words.begin());
-    words.emplace_back("--help");
-  }
-  if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    write_overview(out);
-    return nullptr;
-  }
-  if (words[0] == "--version") {
-    out.write("proflens " PROFLENS_VERSION "\n");
-    return nullptr;
-  }
-  const Command* command = find_command(words[0]);
-  if (command == nullptr && names_profile(words[0])) {
-    return find_command(out.is_terminal() ? "tui" : "report");
-  }
-  if (command == nullptr) {
-    std::vector<std::string> names{"--help", "--version", "--no-pager"};
-    for (const Command* known : all_commands()) names.emplace_back(known->name);
-    throw UsageError("there is no command '" + words[0] + "'" + suggestion(words[0], names));
-  }
-  words.erase(words.begin());
-  return command;
 }
 
 int run_command(const Command& command, std::vector<std::string> arguments, Console& console) {
@@ -113,7 +52,7 @@ void tell_user(const Command* command, std::string_view message) {
   std::fputs(text.c_str(), stderr);
 }
 
-int run_program(std::vector<std::string> words, const Command* only) {
+int run_program(std::vector<std::string> words, const CommandChooser& choose_command) {
   reserve_standard_streams();
   Console console;
   const Command* command = nullptr;
@@ -123,7 +62,7 @@ int run_program(std::vector<std::string> words, const Command* only) {
   try {
     console.out = Output::open("-");
     take_no_pager(words);
-    command = only != nullptr ? only : take_command(words, console.out);
+    command = choose_command(words, console.out);
     // The classic tools' originals have no pager.
     if (command != nullptr && !command->classic && command->name != "tui") {
       pager = Pager::attach(console.out);

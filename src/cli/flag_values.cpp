@@ -4,8 +4,7 @@
 
 #include <filesystem>
 
-#include "base/file.h"
-#include "base/input_files.h"
+#include "io/file.h"
 
 namespace proflens {
 

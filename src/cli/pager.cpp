@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "io/process.h"
 
 namespace proflens {
 namespace {

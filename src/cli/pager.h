@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/output.h"
+#include "io/output.h"
 
 namespace proflens {
 

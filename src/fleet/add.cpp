@@ -10,17 +10,17 @@
 #include <set>
 
 #include "base/hash.h"
-#include "base/in_order.h"
-#include "base/progress.h"
+#include "exec/parallel.h"
+#include "exec/progress.h"
+#include "fleet/batch.h"
 #include "fleet/batch_writer.h"
 #include "fleet/catalog.h"
-#include "fleet/content_id.h"
-#include "fleet/naming.h"
+#include "fleet/parquet/content_id.h"
 #include "fleet/rewrite.h"
 #include "load/store/marker.h"
-#include "model/listing_profile.h"
 #include "model/profile_builder.h"
-#include "select/scale.h"
+#include "query/merge/scale.h"
+#include "query/summarize.h"
 
 namespace proflens {
 namespace {

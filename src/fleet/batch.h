@@ -1,14 +1,19 @@
-// A batch in memory: many profiles whose samples refer to one set of tables.
+// How much of a profile has names, so that reading a file again never trades them for addresses.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "fleet/batch.h"
 #include "fleet/profile_facts.h"
 #include "fleet/store.h"
 #include "model/profile.h"
 
 namespace proflens {
+
+// A batch in memory: many profiles whose samples refer to one set of tables.
 
 // What one measure of one event counts.
 struct SeriesKind {
@@ -50,5 +55,18 @@ Batch batch_of(Profile profile, ProfileFacts facts);
 void write_batch(Store& store, const std::string& day, Batch batch);
 // Checks every id, so that a damaged file is an Error.
 Batch read_batch(Store& store, const BatchName& name, Detail detail);
+
+// Weight, counted once for each place in a stack.
+struct Naming {
+  double named = 0;
+  double unnamed = 0;
+};
+using ModuleNamings = std::map<std::string, Naming>;
+
+ModuleNamings namings_of(const Batch& batch, const StoredProfile& profile);
+
+// Those in which weight went from named to unnamed. A wider or narrower filter moves both one way.
+std::vector<std::string> modules_that_lost_names(const ModuleNamings& before,
+                                                 const ModuleNamings& after);
 
 }  // namespace proflens

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "fleet/batch.h"
-#include "select/merge.h"
+#include "query/merge/merge.h"
 
 namespace proflens {
 

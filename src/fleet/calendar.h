@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "fleet/columns.h"
+#include "fleet/parquet/columns.h"
 
 namespace proflens {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "fleet/schema.h"
+#include "fleet/parquet/schema.h"
 
 namespace proflens {
 

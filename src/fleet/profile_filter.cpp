@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/suggestion.h"
 #include "base/text.h"
 #include "fleet/catalog.h"
 

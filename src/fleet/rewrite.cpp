@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/in_order.h"
-#include "base/progress.h"
 #include "base/text.h"
+#include "exec/parallel.h"
+#include "exec/progress.h"
 #include "fleet/batch_writer.h"
 
 namespace proflens {

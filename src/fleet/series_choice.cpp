@@ -6,8 +6,8 @@
 #include <array>
 #include <set>
 
-#include "select/events.h"
-#include "select/scale.h"
+#include "query/events.h"
+#include "query/merge/scale.h"
 
 namespace proflens {
 namespace {

@@ -10,8 +10,8 @@
 #include <random>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/text.h"
+#include "exec/parallel.h"
 #include "load/store/marker.h"
 
 namespace proflens {

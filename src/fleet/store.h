@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "fleet/database.h"
-#include "fleet/schema.h"
+#include "fleet/parquet/database.h"
+#include "fleet/parquet/schema.h"
+#include "io/file.h"
 
 namespace proflens {
 

@@ -8,14 +8,14 @@
 #include <set>
 
 #include "base/hash.h"
-#include "base/in_order.h"
-#include "base/progress.h"
+#include "exec/parallel.h"
+#include "exec/progress.h"
 #include "fleet/batch.h"
 #include "fleet/extract.h"
 #include "model/profile_builder.h"
-#include "select/events.h"
-#include "select/merge.h"
-#include "select/scale.h"
+#include "query/events.h"
+#include "query/merge/merge.h"
+#include "query/merge/scale.h"
 
 namespace proflens {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/diagnostics.h"
 #include "fleet/catalog.h"
 #include "fleet/series_choice.h"
-#include "model/needs.h"
 #include "model/profile.h"
+#include "model/read_options.h"
 
 namespace proflens {
 

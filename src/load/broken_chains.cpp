@@ -18,8 +18,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "binary/binary.h"
-#include "read/perf/header.h"
+#include "perf_data/header.h"
+#include "symbolize/binary.h"
 #include "unwind/unwind_tables.h"
 
 namespace proflens {

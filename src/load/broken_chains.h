@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "binary/binary_store.h"
 #include "model/profile.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 

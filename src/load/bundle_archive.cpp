@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/mapped_file.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "load/bundle_layout.h"
 
 namespace proflens {

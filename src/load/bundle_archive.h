@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "base/input.h"
-#include "binary/packed_files.h"
+#include "debug_files/search_paths.h"
+#include "io/input.h"
 
 namespace proflens {
 

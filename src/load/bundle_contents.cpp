@@ -5,14 +5,14 @@
 #include <filesystem>
 #include <set>
 
-#include "base/parallel.h"
 #include "base/text.h"
-#include "binary/binary.h"
-#include "binary/companion_finder.h"
-#include "binary/packed_files.h"
+#include "debug_files/debug_file_finder.h"
+#include "debug_files/search_paths.h"
+#include "exec/parallel.h"
 #include "load/bundle_archive.h"
 #include "load/bundle_layout.h"
-#include "read/perf/recording.h"
+#include "perf_data/recording.h"
+#include "symbolize/binary.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/source_frames.h"
 #include "symbolize/symbolize.h"

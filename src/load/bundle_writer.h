@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.h"
-#include "base/output.h"
+#include "io/file.h"
+#include "io/output.h"
 
 namespace proflens {
 

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
-#include "binary/binary.h"
-#include "binary/debug_sections.h"
+#include "elf/debug_sections.h"
+#include "exec/parallel.h"
+#include "symbolize/binary.h"
 
 namespace proflens {
 namespace {

@@ -5,14 +5,14 @@
 #include <string>
 
 #include "base/diagnostics.h"
-#include "binary/binary_store.h"
 #include "load/opened_input.h"
 #include "load/store/selection.h"
-#include "model/needs.h"
 #include "model/profile.h"
-#include "model/summarize.h"
+#include "model/read_options.h"
+#include "query/filters.h"
+#include "query/summarize.h"
 #include "read/format.h"
-#include "select/filters.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 

@@ -8,12 +8,12 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/abrupt_end.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "binary/binary.h"
-#include "binary/program_text.h"
+#include "io/signal_cleanup.h"
 #include "load/bundle_layout.h"
+#include "symbolize/binary.h"
+#include "symbolize/program_text.h"
 
 namespace proflens {
 namespace {

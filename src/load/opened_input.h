@@ -4,12 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "base/input.h"
-#include "binary/binary_store.h"
-#include "binary/packed_files.h"
-#include "binary/scratch_copy.h"
+#include "debug_files/search_paths.h"
+#include "io/input.h"
+#include "io/scratch_copy.h"
 #include "load/bundle_archive.h"
 #include "model/profile.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 

@@ -11,8 +11,8 @@
 #include "base/string_pool.h"
 #include "base/weight.h"
 #include "model/early_ends.h"
-#include "model/measure.h"
 #include "model/module.h"
+#include "model/sample_type.h"
 #include "model/stack_table.h"
 
 namespace proflens {

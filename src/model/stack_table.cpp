@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/hash_bytes.h"
+#include "base/hash.h"
 
 namespace proflens {
 namespace {

@@ -8,11 +8,11 @@
 #include <variant>
 
 #include "base/diagnostics.h"
-#include "base/input.h"
-#include "binary/binary_store.h"
-#include "model/needs.h"
+#include "io/input.h"
+#include "model/flat_profile.h"
 #include "model/profile.h"
-#include "model/summary.h"
+#include "model/read_options.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/needs.h"
 #include "model/profile_builder.h"
+#include "model/read_options.h"
 
 namespace proflens {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
-#include "binary/debug_info.h"
-#include "binary/demangle.h"
-#include "binary/plan9_aout.h"
+#include "dwarf/debug_info.h"
+#include "elf/demangle.h"
+#include "exec/parallel.h"
+#include "symbolize/plan9_aout.h"
 
 namespace proflens {
 namespace {

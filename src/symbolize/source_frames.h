@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/hash.h"
-#include "binary/binary.h"
-#include "binary/source_point.h"
-#include "model/needs.h"
+#include "dwarf/source_point.h"
 #include "model/profile.h"
+#include "model/read_options.h"
+#include "symbolize/binary.h"
 
 namespace proflens {
 

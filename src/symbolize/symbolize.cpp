@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/parallel.h"
-#include "binary/binary.h"
-#include "binary/demangle.h"
+#include "elf/demangle.h"
+#include "exec/parallel.h"
+#include "symbolize/binary.h"
 #include "symbolize/source_frames.h"
 
 namespace proflens {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "binary/binary_store.h"
-#include "model/needs.h"
 #include "model/profile.h"
+#include "model/read_options.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 

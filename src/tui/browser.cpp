@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "render/weight_text.h"
 #include "tui/flame_pane.h"
 #include "tui/function_pane.h"
 #include "tui/overlays.h"
-#include "write/weight_text.h"
 
 namespace proflens {
 namespace {

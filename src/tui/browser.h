@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analyze/routine_code.h"
+#include "views/annotate/routine_code.h"
 
 namespace proflens {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "model/short_name.h"
-#include "write/flame_colors.h"
-#include "write/flame_label.h"
-#include "write/weight_text.h"
+#include "render/weight_text.h"
+#include "views/flame/flame_colors.h"
+#include "views/flame/flame_label.h"
 
 namespace proflens {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyze/path_explorer.h"
+#include "query/call_tree/path_explorer.h"
 #include "tui/function_pane.h"
 #include "tui/screen.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/path_explorer.h"
+#include "query/call_tree/path_explorer.h"
 #include "tui/screen.h"
 
 namespace proflens {

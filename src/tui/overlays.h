@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analyze/routine_code.h"
 #include "tui/terminal.h"
+#include "views/annotate/routine_code.h"
 
 namespace proflens {
 

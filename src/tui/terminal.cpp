@@ -13,7 +13,7 @@
 #include <cwchar>
 
 #include "base/error.h"
-#include "write/markup.h"
+#include "render/markup.h"
 
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1
@@ -35,7 +35,7 @@ struct InkStyle {
   short text_of_256 = 16;
 };
 
-// In the order of Ink. The papers are the nearest to those of write/flame_colors.cpp.
+// In the order of Ink. The papers are the nearest to those of views/flame/flame_colors.cpp.
 constexpr std::array<InkStyle, ink_count> ink_styles{{
     {A_NORMAL},
     {A_DIM},

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "binary/leb128.h"
+#include "base/leb128.h"
 
 namespace proflens {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "binary/elf_file.h"
-#include "unwind/frame_rules.h"
+#include "elf/elf_file.h"
+#include "unwind/cfi_program.h"
 
 namespace proflens {
 

@@ -9,7 +9,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "unwind/frame_program.h"
+#include "unwind/cfi_program.h"
 #include "unwind/stub_rules.h"
 
 namespace proflens {

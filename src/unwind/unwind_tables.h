@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/diagnostics.h"
-#include "binary/binary.h"
-#include "unwind/frame_rules.h"
+#include "symbolize/binary.h"
+#include "unwind/cfi_program.h"
 #include "unwind/machine_state.h"
 
 namespace proflens {

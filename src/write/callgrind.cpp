@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "base/text.h"
-#include "model/measure_text.h"
+#include "model/sample_type.h"
 
 namespace proflens {
 namespace {

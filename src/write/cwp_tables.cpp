@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "model/cwp.h"
-#include "write/table.h"
-#include "write/weight_text.h"
+#include "render/table.h"
+#include "render/weight_text.h"
 
 namespace proflens {
 namespace {

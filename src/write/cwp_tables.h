@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/output.h"
-#include "model/summary.h"
+#include "io/output.h"
+#include "model/flat_profile.h"
 
 namespace proflens {
 

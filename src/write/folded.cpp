@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analyze/named_stacks.h"
 #include "base/text.h"
-#include "write/weight_text.h"
+#include "query/named_stacks.h"
+#include "render/weight_text.h"
 
 namespace proflens {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/output.h"
+#include "io/output.h"
 #include "model/profile.h"
 
 namespace proflens {

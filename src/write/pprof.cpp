@@ -8,8 +8,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "model/measure_text.h"
 #include "model/pprof_fields.h"
+#include "model/sample_type.h"
 
 namespace proflens {
 namespace pprof {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 #include "model/profile.h"
 
 namespace proflens {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "analyze/named_stacks.h"
 #include "base/text.h"
-#include "write/table.h"
-#include "write/weight_text.h"
+#include "query/named_stacks.h"
+#include "render/table.h"
+#include "render/weight_text.h"
 
 namespace proflens {
 namespace {

@@ -25,7 +25,7 @@ def complaint(*words):
 
 
 def test_every_command_is_listed():
-    files = (ROOT / "src/cli").rglob("*_command.cpp")
+    files = (ROOT / "src/apps/proflens").rglob("*_command.cpp")
     names = {file.stem.removesuffix("_command").replace("_", "-") for file in files}
     assert {command.words[1] for command in COMMANDS} == names
 

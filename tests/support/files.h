@@ -4,8 +4,8 @@
 
 #include <string_view>
 
-#include "base/file.h"
-#include "base/input.h"
+#include "io/file.h"
+#include "io/input.h"
 
 namespace proflens {
 

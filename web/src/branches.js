@@ -1,4 +1,4 @@
-// Trees of callers and callees, made a level at a time as in src/analyze/path_explorer.h.
+// Trees of callers and callees, made a level at a time as in src/query/call_tree/path_explorer.h.
 
 /** @import { Weights } from "./weights.js" */
 

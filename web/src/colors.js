@@ -1,4 +1,4 @@
-// The palettes come from the program: see src/write/flame_colors.h.
+// The palettes come from the program: see src/views/flame/flame_colors.h.
 
 import { el, swatch } from "./dom.js";
 

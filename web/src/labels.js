@@ -1,6 +1,6 @@
 /**
  * The same name with one scope fewer, or null: `a::b::f` gives `b::f`, and `net/http.Get` gives
- * `http.Get`. As without_outer_scope() in src/write/flame_label.cpp.
+ * `http.Get`. As without_outer_scope() in src/views/flame/flame_label.cpp.
  * @param {string} label
  */
 function withoutOuterScope(label) {

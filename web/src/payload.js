@@ -1,6 +1,6 @@
 /** @typedef {Uint8Array | Uint16Array | Uint32Array | Float64Array} Column */
 
-/** The columns that follow a page's JSON, used where they lie. See src/write/page_columns.h. */
+/** The columns that follow a page's JSON, used where they lie. See src/page/profile_page.h. */
 export class Numbers {
   /**
    * @param {ArrayBuffer} buffer

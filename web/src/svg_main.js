@@ -1,4 +1,4 @@
-// Zoom and search inside the SVG of `proflens flame`. See src/write/flame_svg.cpp.
+// Zoom and search inside the SVG of `proflens flame`. See src/views/flame/flame_svg.cpp.
 
 import { fittedLabel } from "./labels.js";
 import { matcher } from "./search.js";

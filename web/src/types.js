@@ -1,4 +1,4 @@
-// The data that the program puts in a page. See src/write/profile_page.cpp and cover_page.cpp.
+// The data that the program puts in a page. See src/page/profile_page.cpp and cover_page.cpp.
 
 /**
  * @typedef {object} Routine

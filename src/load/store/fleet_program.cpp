@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "io/file.h"
 
 namespace proflens {
 

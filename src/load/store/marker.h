@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/file.h"
+#include "io/file.h"
 
 namespace proflens {
 

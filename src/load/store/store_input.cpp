@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/process.h"
+#include "io/process.h"
 #include "load/store/fleet_program.h"
-#include "load/store/store_runs.h"
 #include "load/store/transfer.h"
 
 namespace proflens {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "base/file.h"
-#include "base/output.h"
+#include "io/file.h"
+#include "io/output.h"
 #include "model/profile.h"
 
 namespace proflens {

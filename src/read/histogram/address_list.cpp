@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/line_reader.h"
 #include "base/text.h"
+#include "io/line_reader.h"
 #include "read/histogram/histogram_profile.h"
-#include "read/text_head.h"
 
 namespace proflens {
 namespace {

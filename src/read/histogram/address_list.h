@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "base/input.h"
-#include "binary/histogram.h"
+#include "io/input.h"
 #include "read/format.h"
+#include "symbolize/histogram.h"
 
 namespace proflens {
 

@@ -3,9 +3,9 @@
 #include <span>
 #include <string>
 
-#include "binary/histogram.h"
 #include "model/profile.h"
 #include "read/format.h"
+#include "symbolize/histogram.h"
 
 namespace proflens {
 

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/diagnostics.h"
-#include "base/input.h"
-#include "binary/histogram.h"
+#include "io/input.h"
+#include "symbolize/histogram.h"
 
 namespace proflens {
 

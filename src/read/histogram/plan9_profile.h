@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/diagnostics.h"
-#include "base/input.h"
-#include "binary/histogram.h"
+#include "io/input.h"
+#include "symbolize/histogram.h"
 
 namespace proflens {
 

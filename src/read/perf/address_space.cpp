@@ -1,6 +1,6 @@
 #include "read/perf/address_space.h"
 
-#include "base/hash_bytes.h"
+#include "base/hash.h"
 
 namespace proflens {
 

@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include "base/heap.h"
+#include "exec/heap.h"
 
 namespace proflens {
 

@@ -1,6 +1,6 @@
 #include "read/perf/inspect.h"
 
-#include "read/perf/record_stream.h"
+#include "perf_data/record_stream.h"
 #include "read/perf/scanner.h"
 
 namespace proflens {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "base/diagnostics.h"
-#include "base/input.h"
-#include "read/perf/header.h"
+#include "io/input.h"
+#include "perf_data/header.h"
 
 namespace proflens {
 

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "binary/binary.h"
+#include "symbolize/binary.h"
 
 namespace proflens {
 namespace {

@@ -3,11 +3,11 @@
 // tells which code all of its addresses meant.
 #pragma once
 
-#include "binary/binary_store.h"
-#include "binary/jit_dump.h"
 #include "model/profile.h"
+#include "perf_data/header.h"
 #include "read/perf/address_space.h"
-#include "read/perf/header.h"
+#include "symbolize/binary_store.h"
+#include "symbolize/jit_dump.h"
 
 namespace proflens {
 

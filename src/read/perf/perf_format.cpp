@@ -2,10 +2,10 @@
 
 #include "read/format.h"
 #include "read/perf/batch_workers.h"
-#include "read/perf/early_ends.h"
 #include "read/perf/jit_generations.h"
 #include "read/perf/profile_collector.h"
 #include "read/perf/scanner.h"
+#include "read/perf/user_frames.h"
 #include "read/perf/wall_time.h"
 
 namespace proflens {

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "binary/binary.h"
 #include "model/profile_builder.h"
 #include "read/perf/jit_generations.h"
+#include "symbolize/binary.h"
 
 namespace proflens {
 namespace {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "read/perf/block.h"
-#include "read/perf/header.h"
-#include "read/perf/timeline.h"
+#include "perf_data/header.h"
+#include "perf_data/record_stream.h"
+#include "read/perf/process_tracker.h"
 
 namespace proflens {
 

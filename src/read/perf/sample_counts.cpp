@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/index_order.h"
-#include "base/parallel.h"
+#include "exec/parallel.h"
 
 namespace proflens {
 

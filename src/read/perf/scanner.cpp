@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "read/perf/record_stream.h"
+#include "perf_data/record_stream.h"
 
 namespace proflens {
 namespace {

@@ -8,12 +8,12 @@
 #include <map>
 
 #include "base/hash.h"
+#include "perf_data/recording.h"
 #include "read/format.h"
 #include "read/perf/deferred_chains.h"
 #include "read/perf/held_batches.h"
-#include "read/perf/recording.h"
+#include "read/perf/process_tracker.h"
 #include "read/perf/switch_log.h"
-#include "read/perf/timeline.h"
 
 namespace proflens {
 

@@ -1,12 +1,63 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <map>
+#include <mutex>
+#include <vector>
 
+#include "base/hash.h"
 #include "model/profile.h"
-#include "read/perf/shared_ids.h"
 
 namespace proflens {
+
+inline constexpr size_t lock_shards = 64;
+
+// Takes other bits of the hash than a table inside the shard does.
+inline size_t shard_of(uint64_t hash) { return (hash >> 16) % lock_shards; }
+
+// Numbers distinct keys for several threads at once. The numbers depend on timing, so they must be
+// replaced before they can reach any output.
+template <class Key>
+class SharedIds {
+ public:
+  uint32_t id_of(const Key& key) {
+    Shard& shard = shards_[shard_of(Hash{}(key))];
+    const std::scoped_lock lock(shard.mutex);
+    const auto [entry, is_new] = shard.ids.try_emplace(key);
+    if (is_new) entry->second = count_++;
+    return entry->second;
+  }
+
+  // For a key that hardly ever repeats, so that looking for it would be a waste.
+  uint32_t new_id(const Key& key) {
+    constexpr uint32_t ids_in_a_row = 1024;
+    const uint32_t id = count_++;
+    Shard& shard = shards_[id / ids_in_a_row % lock_shards];
+    const std::scoped_lock lock(shard.mutex);
+    shard.unindexed.emplace_back(key, id);
+    return id;
+  }
+
+  // Indexed by id. Call it when the threads are done.
+  std::vector<Key> keys() const {
+    std::vector<Key> keys(count_);
+    for (const Shard& shard : shards_) {
+      for (const auto& [key, id] : shard.ids) keys[id] = key;
+      for (const auto& [key, id] : shard.unindexed) keys[id] = key;
+    }
+    return keys;
+  }
+
+ private:
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    HashMap<Key, uint32_t> ids;
+    std::vector<std::pair<Key, uint32_t>> unindexed;
+  };
+  std::array<Shard, lock_shards> shards_;
+  std::atomic<uint32_t> count_ = 0;
+};
 
 // How an address came to be in a stack: see Location.
 struct FrameRole {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "read/perf/locator.h"
+#include "read/perf/address_resolver.h"
 #include "read/perf/sample_batch.h"
 #include "read/perf/user_frames.h"
 

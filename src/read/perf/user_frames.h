@@ -5,8 +5,10 @@
 #include <array>
 #include <optional>
 
+#include "base/diagnostics.h"
 #include "read/format.h"
 #include "read/perf/sample_batch.h"
+#include "read/perf/user_frames.h"
 #include "unwind/unwinder.h"
 
 namespace proflens {
@@ -53,5 +55,9 @@ class UserFrameFinder {
   UnwindTables aarch64_tables_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
+
+// Notes in the origin how many stacks could not be unwound to their end, and warns of why and of
+// what would help.
+void report_early_ends(const UnwindCounts& counts, Origin& origin, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "model/profile_builder.h"
-#include "read/perf/thread_waits.h"
+#include "read/perf/switch_log.h"
 
 namespace proflens {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "binary/demangle.h"
-#include "model/measure_text.h"
+#include "elf/demangle.h"
 #include "model/pprof_fields.h"
 #include "model/profile_builder.h"
+#include "model/sample_type.h"
 #include "read/format.h"
 #include "read/input_limits.h"
 #include "read/named_module.h"

@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/input.h"
 #include "base/string_pool.h"
 #include "base/weight.h"
+#include "io/input.h"
+#include "io/protobuf.h"
 #include "model/stack_table.h"
-#include "read/pprof/message.h"
 
 namespace proflens::pprof {
 

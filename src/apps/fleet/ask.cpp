@@ -1,0 +1,163 @@
+// The subcommands that only read a store.
+#include <fmt/core.h>
+#include <sys/prctl.h>
+
+#include <csignal>
+
+#include "apps/fleet/subcommands.h"
+#include "cli/shared_flags.h"
+#include "cli/store_flags.h"
+#include "fleet/queries.h"
+#include "fleet/sum.h"
+#include "load/store/transfer.h"
+
+namespace proflens {
+namespace {
+
+struct Question {
+  std::string path;
+  StoreSelection selection;
+  SeriesChoice series;
+  unsigned jobs = 1;
+};
+
+void add_question_flags(CommandLine& line, Question& question) {
+  add_store_argument(line, question.path);
+  add_store_flags(line, question.selection);
+  line.option("--event", "NAME", question.series.event,
+              "The event to count (default: each profile's first)");
+  line.option("--sample-index", "NAME|N", question.series.sample_index,
+              "The sample type to count, such as alloc_space or samples");
+  add_jobs_flag(line, question.jobs);
+}
+
+template <class Ask>
+Table answer_with_views(const Question& question, const Ask& ask) {
+  const ProfileFilter filter(question.selection);
+  Store store(question.path, question.jobs);
+  const StoreLock lock = store.lock_for_reading();
+  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
+  create_views(store, profiles, question.series);
+  try {
+    return ask(store, profiles);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(store.with_real_path(error.what()));
+  }
+}
+
+// Text tables round, and the answer to a query should be exact.
+void spell_out_fractions(Table& table) {
+  for (auto& row : table.rows) {
+    for (Cell& cell : row) {
+      if (const auto* real = std::get_if<double>(&cell)) cell = fmt::format("{}", *real);
+    }
+  }
+}
+
+int run_fleet_list(CommandLine& line, Console& console) {
+  Question question;
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  add_format_flag(line, format);
+  line.parse();
+  const ProfileFilter filter(question.selection);
+  Store store(question.path, question.jobs);
+  write_table(console.out, list_profiles(store, filter, question.series), format);
+  return exit_success;
+}
+
+int run_fleet_sql(CommandLine& line, Console& console) {
+  Question question;
+  std::string query;
+  SqlParameters parameters;
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  line.positional("QUERY", query,
+                  "One statement of DuckDB's SQL, or - to read it. The views are self_weights, "
+                  "inclusive_weights, call_pairs, profiles, samples and more: SHOW TABLES");
+  const auto add_parameter = [&](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos) throw UsageError("'" + text + "' is not NAME=VALUE");
+    parameters[text.substr(0, equals)] = text.substr(equals + 1);
+  };
+  line.repeatable("--param", "NAME=VALUE", add_parameter,
+                  "The text for $NAME in QUERY; may repeat");
+  add_format_flag(line, format);
+  line.parse();
+  if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());
+  if (trim(query).empty()) throw UsageError("give a query, such as 'FROM self_weights LIMIT 10'");
+  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& /*profiles*/) {
+    return store.database().query(query, parameters);
+  };
+  Table answer = answer_with_views(question, ask);
+  if (format == TableFormat::text) spell_out_fractions(answer);
+  write_table(console.out, answer, format);
+  return exit_success;
+}
+
+int run_fleet_trend(CommandLine& line, Console& console) {
+  Question question;
+  std::string function;
+  std::string by = "day";
+  TableFormat format = TableFormat::text;
+  add_question_flags(line, question);
+  line.positional("FUNCTION", function, "Its whole name, as `top` shows it");
+  line.option("--by", "day|LABEL", by, "What to group profiles by (default: day)");
+  add_format_flag(line, format);
+  line.parse();
+  if (function.empty()) throw UsageError("name the store and then the function");
+  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& profiles) {
+    return function_trend(store, profiles, function, by == "day" ? "" : by);
+  };
+  write_table(console.out, answer_with_views(question, ask), format);
+  return exit_success;
+}
+
+int run_fleet_send(CommandLine& line, Console& console) {
+  Question question;
+  Needs needs{.addresses = false};
+  add_question_flags(line, question);
+  line.flag("--addresses", needs.addresses, "Keep addresses and line numbers");
+  line.flag("--all-events", needs.all_events, "Keep every event");
+  line.flag("--threads", needs.threads, "Keep threads apart");
+  line.flag("--cgroups", needs.cgroups, "Keep cgroups apart");
+  line.flag("--labels", needs.labels, "Keep the labels of samples");
+  bool each = false;
+  line.flag("--each", each, "Send each profile by itself");
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
+  Diagnostics messages;              // for proflens to show
+  const auto send = [&](Profile profile) {
+    send_profile(console.out, std::move(profile), messages);
+  };
+  try {
+    line.parse();
+    const ProfileFilter filter(question.selection);
+    Store store(question.path, question.jobs);
+    if (each) {
+      read_each_profile(store, filter, question.series, needs, messages, send);
+    } else {
+      send(sum_profiles(store, filter, question.series, needs, messages));
+    }
+  } catch (const std::runtime_error& error) {
+    send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
+    return exit_bad_input;
+  }
+  send_end(console.out);
+  return exit_success;
+}
+
+}  // namespace
+
+const Command fleet_list{"list", "Show the profiles, with their ids, labels and weights",
+                         "proflens fleet list STORE --where service=web", run_fleet_list};
+const Command fleet_sql{
+    "sql", "Run a query",
+    "proflens fleet sql STORE 'FROM inclusive_weights ORDER BY inclusive_count DESC LIMIT 20'",
+    run_fleet_sql};
+const Command fleet_trend{"trend", "Show a function's share by day or by label",
+                          "proflens fleet trend STORE malloc --by version", run_fleet_trend};
+const Command fleet_send{"send", "Hand profiles, or their sum, to proflens", "", run_fleet_send};
+
+}  // namespace proflens

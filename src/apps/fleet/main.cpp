@@ -1,0 +1,64 @@
+// proflens-fleet: what `proflens fleet` runs. It is apart because DuckDB is large and optional.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "apps/fleet/subcommands.h"
+#include "base/text.h"
+#include "cli/dispatch.h"
+
+namespace proflens {
+namespace {
+
+constexpr std::array subcommands{&fleet_add, &fleet_list,  &fleet_remove, &fleet_compact,
+                                 &fleet_sql, &fleet_trend, &fleet_send};
+
+std::string fleet_overview() {
+  std::string text =
+      "Keep many profiles in a Parquet store, and query them with SQL\n"
+      "Usage: proflens fleet COMMAND STORE [OPTIONS]\n\n";
+  for (const Command* command : subcommands) {
+    if (command != &fleet_send)
+      text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+  }
+  return text + fmt::format(
+                    "\nA store is also an input to top, flame, diff, cover and the other views.\n"
+                    "Run `proflens fleet COMMAND --help` for a command's options.\n\n"
+                    "Example:\n  {}\n  proflens top STORE --where service=web\n",
+                    fleet_add.example);
+}
+
+int run_subcommand(CommandLine& line, Console& console) {
+  const std::vector<std::string>& words = line.arguments();
+  if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    throw HelpRequest{fleet_overview()};
+  }
+  std::vector<std::string> names{"--help"};
+  for (const Command* command : subcommands) {
+    if (command != &fleet_send) names.emplace_back(command->name);
+    if (command->name != words[0]) continue;
+    CommandLine own("proflens fleet " + words[0], std::string(command->summary),
+                    std::string(command->example), {words.begin() + 1, words.end()});
+    return command->run(own, console);
+  }
+  throw UsageError("there is no command 'fleet " + words[0] + "'" + suggestion(words[0], names));
+}
+
+}  // namespace
+
+void add_store_argument(CommandLine& line, std::string& path) {
+  line.positional("STORE", path, "The store's directory");
+  line.after_parse([&path] {
+    if (path.empty()) throw UsageError("name the store's directory");
+  });
+}
+
+}  // namespace proflens
+
+int main(int argc, char** argv) {
+  const proflens::Command fleet{.name = "fleet", .run = proflens::run_subcommand};
+  return proflens::run_program({argv, argv + argc}, [&](auto& words, auto& /*out*/) {
+    words.erase(words.begin());
+    return &fleet;
+  });
+}

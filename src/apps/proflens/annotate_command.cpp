@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "apps/proflens/source_flags.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+#include "exec/parallel.h"
+#include "load/store/marker.h"
+#include "views/annotate/annotation.h"
+#include "views/annotate/annotation_output.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t default_annotated_functions = 5;
+
+struct AnnotateOptions {
+  std::vector<std::string> words;
+  std::string symbol;
+  std::string input;
+  std::optional<size_t> most_functions;
+  LoadOptions load;
+  AnnotationOptions annotation;
+  AnnotationStyle style;
+  TableFormat format = TableFormat::text;
+};
+
+// A program or a folder is often named like one of its functions, so existing is not enough.
+bool looks_like_input(const std::string& word) {
+  std::error_code ignored;
+  if (word == "-") return true;
+  if (std::filesystem::is_directory(word, ignored)) {
+    return contains(word, "/") || is_regular_file(word + "/data") || is_store(word);
+  }
+  if (!std::filesystem::exists(word, ignored)) return word.ends_with(".data");
+  return !ElfFile::open(word);
+}
+
+void assign_annotate_words(AnnotateOptions& options) {
+  auto& words = options.words;
+  if (words.size() == 2 && looks_like_input(words[0]) && !looks_like_input(words[1])) {
+    std::swap(words[0], words[1]);
+  }
+  if (options.input.empty() && !words.empty() &&
+      (words.size() > 1 || !options.symbol.empty() || looks_like_input(words[0]))) {
+    options.input = words.back();
+    words.pop_back();
+  }
+  if (words.size() > (options.symbol.empty() ? 1 : 0)) {
+    throw UsageError("give at most one SYMBOL and one FILE");
+  }
+  if (!words.empty()) options.symbol = words[0];
+  if (options.input.empty()) options.input = default_input();
+}
+
+void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
+  line.positional(
+      "[SYMBOL] [FILE]", options.words,
+      "The function (default: the hottest ones), and the profile (default: a pipe, or perf.data)");
+  line.option("-s,--symbol", "SYMBOL", options.symbol, "The same as SYMBOL");
+  line.option("-i,--input", "FILE", options.input, "The same as FILE");
+  line.option("--functions", "N", options.most_functions,
+              "Show at most N functions; 0 for all (default: 5, or all that match SYMBOL)");
+  line.option("--hot-lines", "N", options.style.hottest_lines,
+              "List the N hottest lines first (default: 10)");
+  line.flag(
+      "--source-only", [&] { options.style.instructions = false; }, "Leave out the instructions");
+  line.flag("--no-source", [&] { options.style.source = false; }, "Leave out the source lines");
+  add_source_flags(line, options.annotation.sources);
+  line.choice("-M,--syntax", options.annotation.code.syntax,
+              {{"att", AssemblySyntax::att}, {"intel", AssemblySyntax::intel}},
+              "How to write x86 instructions (default: att)");
+  line.option("--objdump", "PROGRAM", options.annotation.code.objdump,
+              "Disassemble with this GNU or LLVM objdump");
+  add_format_flag(line, options.format);
+  add_load_flags(line, options.load);
+  line.parse();
+  assign_annotate_words(options);
+  if (!options.style.instructions && !options.style.source) {
+    throw UsageError("give --source-only or --no-source, not both");
+  }
+}
+
+std::vector<const FunctionSamples*> chosen_functions(const Profile& profile,
+                                                     std::span<const FunctionSamples> all,
+                                                     const AnnotateOptions& options) {
+  if (all.empty()) throw Error::in_file(profile.origin.file, "there are no samples to annotate");
+  std::vector<const FunctionSamples*> chosen;
+  std::vector<std::string> names;
+  for (const FunctionSamples& samples : all) {
+    if (!profile.functions[samples.function].resolved) continue;
+    chosen.push_back(&samples);
+    names.emplace_back(profile.name_of(samples.function));
+  }
+  if (!options.symbol.empty()) chosen = functions_named(profile, all, options.symbol);
+  if (chosen.empty()) {
+    throw Error::in_file(
+        profile.origin.file,
+        options.symbol.empty()
+            ? "no sampled address has a symbol"
+            : fmt::format("no function named '{}' has samples of its own (if it was inlined, name "
+                          "its caller){}",
+                          printable(options.symbol), printable(suggestion(options.symbol, names))));
+  }
+  const size_t most =
+      options.most_functions.value_or(options.symbol.empty() ? default_annotated_functions : 0);
+  if (most != 0 && chosen.size() > most) chosen.resize(most);
+  return chosen;
+}
+
+void explain_annotation_gaps(const Annotation& annotation, const AnnotateOptions& options,
+                             Diagnostics& diagnostics) {
+  const auto undecoded = [](const Instruction& each) { return !each.decoded && each.size > 0; };
+  if (options.style.instructions && std::ranges::any_of(annotation.instructions, undecoded)) {
+    diagnostics.note("some instructions are shown as bytes; --objdump PROGRAM may know them");
+  }
+  if (!options.style.source) return;
+  if (!annotation.lines.empty() && !annotation.lines.front().text) {
+    diagnostics.note(fmt::format("no source text for {}; see --remap-source and --source-dir",
+                                 printable(annotation.lines.front().file)));
+  }
+  for (const std::string& file : annotation.changed_files) {
+    diagnostics.warn(fmt::format("{} is newer than {}, so its text may not fit the line numbers",
+                                 printable(file), printable(annotation.module)));
+  }
+}
+
+int run_annotate(CommandLine& line, Console& console) {
+  AnnotateOptions options;
+  parse_annotate_flags(line, options);
+  Loader loader(options.load, console.diagnostics);
+  const Profile profile = loader.load_profile(options.input, {.stacks = false});
+  const std::vector<FunctionSamples> all = samples_by_function(profile);
+  const auto chosen = chosen_functions(profile, all, options);
+
+  options.annotation.lines = options.style.source;
+  options.annotation.jobs = std::max(1U, options.load.jobs / static_cast<unsigned>(chosen.size()));
+  std::vector<Annotation> annotations(chosen.size());
+  parallel_for(options.load.jobs, chosen.size(), [&](size_t index) {
+    annotations[index] = annotate(profile, *chosen[index], loader.binaries(), options.annotation);
+  });
+  const auto is_bare = [](const Annotation& each) {
+    return each.instructions.empty() && each.lines.empty();
+  };
+  if (std::ranges::all_of(annotations, is_bare)) {
+    throw Error::in_file(
+        profile.origin.file,
+        fmt::format("this {} input has no addresses or lines to annotate", profile.origin.format));
+  }
+  for (const Annotation& annotation : annotations) {
+    explain_annotation_gaps(annotation, options, console.diagnostics);
+  }
+
+  const AnnotationTotals totals{profile.events[profile.context_of(RowId{}).event].name,
+                                profile.measures[profile.measure], profile.total(profile.measure),
+                                profile.sample_counts() != no_id<MeasureId>};
+  const auto write = options.format == TableFormat::json  ? write_annotation_json
+                     : options.format == TableFormat::csv ? write_annotation_csv
+                                                          : write_annotation_text;
+  write(console.out, annotations, totals, options.style);
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command annotate_command{"annotate", "Samples for each instruction and source line",
+                                      "proflens annotate parse_line perf.data --source-only",
+                                      run_annotate};
+
+}  // namespace proflens

@@ -1,0 +1,197 @@
+#include "apps/proflens/compare/diff_inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "apps/proflens/visual_input.h"
+#include "cli/store_flags.h"
+#include "load/load_many.h"
+#include "load/store/marker.h"
+#include "load/store/store_input.h"
+#include "views/diff/idle_time.h"
+#include "views/match/moved_code.h"
+
+namespace proflens {
+namespace {
+
+LoadOptions options_for_side(LoadOptions options, const DiffSide& side, const DiffSide& other) {
+  // The shared flags may be meant for the other side alone.
+  if (!is_store(side.paths[0]) && is_store(other.paths[0])) options.selection = {};
+  override_selection(options.selection, side.selection);
+  return options;
+}
+
+Needs diff_needs(const DiffInputs& inputs) {
+  const RunReduction& how = inputs.reduction;
+  const bool needs_files = how.groups ? how.groups->needs_files()
+                                      : how.by == DiffKey::function && !how.keys.ignore_files;
+  const bool by_line = how.by == DiffKey::line;
+  return {.addresses = by_line, .lines = needs_files || by_line, .inlines = inputs.inlines};
+}
+
+Profile drawable_copy(const ProfileOrSummary& data, const KeyRules& keys,
+                      Diagnostics& diagnostics) {
+  if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+    diagnostics.note(listing->file + " has no self weights, so the page's graph leaves it out");
+  }
+  Profile profile = as_profile(data);
+  apply_key_rules(profile, keys);
+  return profile;
+}
+
+// A file's repeats would pass for runs that agree perfectly.
+DiffSide without_repeats(const DiffSide& side, Diagnostics& diagnostics) {
+  DiffSide distinct{.selection = side.selection};
+  HashSet<std::string> seen;
+  for (size_t at = 0; at < side.paths.size(); ++at) {
+    const std::string& path = side.paths[at];
+    if (!seen.insert(is_regular_file(path) ? std::filesystem::canonical(path).string() : path)
+             .second) {
+      diagnostics.warn(path + " is given more than once on one side, and counts as one run");
+      continue;
+    }
+    distinct.paths.push_back(path);
+    if (at < side.work.size()) distinct.work.push_back(side.work[at]);
+  }
+  return distinct;
+}
+
+class SideLoader {
+ public:
+  SideLoader(const DiffInputs& inputs, const DiffSide& side, const DiffSide& other, bool to_draw,
+             Diagnostics& diagnostics)
+      : inputs_(inputs),
+        side_(without_repeats(side, diagnostics)),
+        to_draw_(to_draw),
+        diagnostics_(diagnostics),
+        loader_(options_for_side(inputs.load, side, other), diagnostics),
+        by_path_(side_.paths.size()) {}
+
+  // Each of their profiles is a run. Returns whether any has inlined frames.
+  bool load_stores(const Needs& needs) {
+    bool has_inlines = false;
+    for (size_t path = 0; path < side_.paths.size(); ++path) {
+      if (!is_store(side_.paths[path])) continue;
+      for_each_stored_profile(loader_, side_.paths[path], needs, [&](Profile profile) {
+        has_inlines |= profile.has_inlined_frames();
+        stored_.push_back(profile.origin.file);
+        add(path, std::move(profile));
+      });
+    }
+    return has_inlines;
+  }
+
+  void refuse_profiles_shared_with(const SideLoader& other) const {
+    const HashSet<std::string_view> others(other.stored_.begin(), other.stored_.end());
+    const auto is_shared = [&](const std::string& name) { return others.contains(name); };
+    const auto first = std::ranges::find_if(stored_, is_shared);
+    if (first == stored_.end()) return;
+    throw UsageError(fmt::format(
+        "both sides have {} of the store's profiles, such as {}; part them with --before-where and "
+        "--after-where, or with --before-until DAY and --after-since the next",
+        std::ranges::count_if(stored_, is_shared), *first));
+  }
+
+  // Appends the inputs that are not stores, and for each what takes it once it is loaded.
+  void list_files(std::vector<ComparedInput>& files,
+                  std::vector<std::function<void(ProfileOrSummary)>>& takers) {
+    for (size_t path = 0; path < side_.paths.size(); ++path) {
+      if (is_store(side_.paths[path])) continue;
+      files.push_back({&loader_, side_.paths[path]});
+      takers.emplace_back([this, path](ProfileOrSummary data) { add(path, std::move(data)); });
+    }
+  }
+
+  LoadedSide finish() && {
+    LoadedSide all;
+    for (LoadedSide& part : by_path_) {
+      std::ranges::move(part.runs, std::back_inserter(all.runs));
+      std::ranges::move(part.profiles, std::back_inserter(all.profiles));
+    }
+    return all;
+  }
+
+ private:
+  void add(size_t path, ProfileOrSummary data) {
+    const auto remove_idle = [](auto& loaded) { return remove_idle_time(loaded); };
+    if (!inputs_.load.wall && std::visit(remove_idle, data)) {
+      diagnostics_.note("idle time costs nothing, and is left out");
+    }
+    LoadedSide& loaded = by_path_[path];
+    if (to_draw_) {
+      loaded.profiles.push_back(drawable_copy(data, inputs_.reduction.keys, diagnostics_));
+    }
+    const auto reduce = [&](auto& input) {
+      return reduce_run(std::move(input), inputs_.reduction, diagnostics_);
+    };
+    ProfiledRun& run = loaded.runs.emplace_back(std::visit(reduce, data));
+    if (!side_.work.empty()) run.work = side_.work[std::min(path, side_.work.size() - 1)];
+  }
+
+  const DiffInputs& inputs_;
+  DiffSide side_;
+  bool to_draw_;
+  Diagnostics& diagnostics_;
+  Loader loader_;
+  std::vector<LoadedSide> by_path_;
+  std::vector<std::string> stored_;
+};
+
+void match_moved_code(std::array<LoadedSide, 2>& sides, Diagnostics& diagnostics) {
+  std::vector<const Summary*> weights;
+  for (const LoadedSide& side : sides) {
+    for (const ProfiledRun& run : side.runs) weights.push_back(&run.weights);
+  }
+  const std::vector<CodeMoves> all_moves = find_moved_code(weights, sides[0].runs.size());
+  auto moves = all_moves.begin();
+  for (LoadedSide& side : sides) {
+    for (size_t run = 0; run < side.runs.size(); ++run, ++moves) {
+      moves->apply(side.runs[run].weights);
+      if (side.runs[run].samples) moves->apply(*side.runs[run].samples);
+      if (!side.profiles.empty()) moves->apply(side.profiles[run]);
+    }
+  }
+  std::map<std::string_view, std::string_view> files;
+  for (const CodeMoves& run : all_moves) files.insert(run.files.begin(), run.files.end());
+  if (!files.empty()) {
+    diagnostics.note(fmt::format("matched {} source file(s) in other folders, such as {} with {}",
+                                 files.size(), printable(files.begin()->first),
+                                 printable(files.begin()->second)));
+  }
+  if (!all_moves.front().names.empty()) {
+    diagnostics.note("anonymous functions that moved to other lines go by their lines after");
+  }
+}
+
+}  // namespace
+
+std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw,
+                                          Diagnostics& diagnostics) {
+  std::vector<std::string> paths = inputs.before.paths;
+  paths.insert(paths.end(), inputs.after.paths.begin(), inputs.after.paths.end());
+  refuse_repeated_standard_input(paths);
+  SideLoader before(inputs, inputs.before, inputs.after, to_draw, diagnostics);
+  SideLoader after(inputs, inputs.after, inputs.before, to_draw, diagnostics);
+
+  Needs needs = diff_needs(inputs);
+  const bool before_has_inlines = before.load_stores(needs);
+  const bool after_has_inlines = after.load_stores(needs);
+  before.refuse_profiles_shared_with(after);
+  needs.inlines |= before_has_inlines || after_has_inlines;
+
+  std::vector<ComparedInput> files;
+  std::vector<std::function<void(ProfileOrSummary)>> takers;
+  before.list_files(files, takers);
+  after.list_files(files, takers);
+  load_alike(files, needs,
+             [&](size_t index, ProfileOrSummary data) { takers[index](std::move(data)); });
+
+  std::array sides{std::move(before).finish(), std::move(after).finish()};
+  match_moved_code(sides, diagnostics);
+  return sides;
+}
+
+}  // namespace proflens

@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/command.h"
+#include "cli/flag_values.h"
+#include "cli/shared_flags.h"
+#include "load/load_many.h"
+#include "query/call_costs.h"
+#include "query/merge/merge.h"
+#include "query/thread_split.h"
+#include "write/callgrind.h"
+#include "write/cwp_tables.h"
+#include "write/folded.h"
+#include "write/pprof.h"
+#include "write/speedscope.h"
+
+namespace proflens {
+namespace {
+
+struct ConvertTarget {
+  std::string_view name;
+  bool has_files = false;  // so source files and inlined calls are looked up
+  bool has_line_numbers = false;
+  bool is_pprof = false;  // which is binary, and has labels
+  // Either this,
+  void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
+  // or these, for a format of totals, which can be made from a listing too.
+  Summary (*reduce)(const Profile& profile) = nullptr;
+  void (*write_summary)(Output& out, const Summary& summary) = nullptr;
+};
+
+constexpr std::array convert_targets{
+    ConvertTarget{.name = "pprof",
+                  .has_files = true,
+                  .has_line_numbers = true,
+                  .is_pprof = true,
+                  .write_profile = [](Output& out, const Profile& profile,
+                                      unsigned) { write_pprof(out, profile); }},
+    ConvertTarget{.name = "folded", .write_profile = write_folded},
+    ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
+    ConvertTarget{.name = "callgrind",
+                  .has_files = true,
+                  .has_line_numbers = true,
+                  .reduce = summarize_call_costs,
+                  .write_summary = write_callgrind},
+    ConvertTarget{.name = "cwp-inclusive",
+                  .has_files = true,
+                  .reduce = [](const Profile& profile) { return summarize(profile); },
+                  .write_summary = write_cwp_inclusive},
+    ConvertTarget{
+        .name = "cwp-pairwise",
+        .has_files = true,
+        .reduce =
+            [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
+        .write_summary = write_cwp_pairwise},
+};
+
+struct ConvertOptions {
+  std::vector<std::string> inputs;
+  std::string output;
+  bool append = false;
+  const ConvertTarget* target = nullptr;
+  ThreadSplit split = ThreadSplit::none;
+  std::optional<bool> inlines;
+  LoadOptions load;
+};
+
+void add_convert_flags(CommandLine& line, ConvertOptions& options) {
+  std::vector<std::pair<std::string, const ConvertTarget*>> targets;
+  targets.reserve(convert_targets.size());
+  for (const ConvertTarget& target : convert_targets) targets.emplace_back(target.name, &target);
+  add_many_input_flags(line, options.inputs);
+  line.choice("--to", options.target, targets, "The format to write");
+  line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
+  line.flag("--append", options.append, "Add to the pprof file that -o names, if it exists");
+  line.choice("--split", options.split,
+              {{"comm", ThreadSplit::comm}, {"pid", ThreadSplit::pid}, {"tid", ThreadSplit::tid}},
+              "Keep threads apart: by labels in pprof, else by a root frame");
+  line.flag(
+      "--inline", [&options] { options.inlines = true; },
+      "Look up inlined calls in debug information (default, but for folded and speedscope)");
+  line.flag("--no-inline", [&options] { options.inlines = false; }, "Do not");
+  add_load_flags(line, options.load);
+  line.after_parse([&options] {
+    if (options.target == nullptr)
+      throw UsageError("--to is required: it names the format to write");
+    if (options.append &&
+        (!options.target->is_pprof || options.output.empty() || options.output == "-")) {
+      throw UsageError("--append needs --to pprof and -o FILE");
+    }
+  });
+}
+
+void write_converted(Output& out, const Profile& profile, const ConvertOptions& options) {
+  const ConvertTarget& target = *options.target;
+  if (target.write_profile != nullptr) {
+    target.write_profile(out, profile, options.load.jobs);
+  } else {
+    target.write_summary(out, target.reduce(profile));
+  }
+}
+
+void write_converted(Output& out, const Summary& listing, const ConvertOptions& options) {
+  const ConvertTarget& target = *options.target;
+  if (target.write_summary == nullptr || options.split != ThreadSplit::none) {
+    throw Error::in_file(
+        listing.file,
+        fmt::format("{} needs samples, and {} input has only totals for each function",
+                    target.write_summary == nullptr ? target.name : "--split", listing.format));
+  }
+  target.write_summary(out, listing);
+}
+
+// The file keeps all that it has: the flags that select and filter are for the new inputs.
+Profile appended_to(const std::string& path, const Profile& added, const Needs& needs,
+                    Diagnostics& diagnostics) {
+  Loader loader({.input_format = "pprof"}, diagnostics);
+  const Profile earlier = loader.load_profile(path, needs);
+  ProfileMerger merger;
+  merger.add(earlier);
+  merger.add(added);
+  Profile sum = std::move(merger).finish();
+  for (const Measure& measure : earlier.measures) {
+    if (std::ranges::count(sum.measures, measure.name, &Measure::name) > 0) continue;
+    throw Error::in_file(path, fmt::format("it would lose its {}, which the new input does not "
+                                           "have in like units",
+                                           measure.name));
+  }
+  return sum;
+}
+
+int run_convert(CommandLine& line, Console& console) {
+  ConvertOptions options;
+  add_convert_flags(line, options);
+  line.parse();
+  const ConvertTarget& target = *options.target;
+  try {
+    refuse_to_replace(options.inputs, options.output);
+  } catch (const UsageError& error) {
+    if (!target.is_pprof) throw;
+    throw UsageError(
+        fmt::format("{}, or add to it with --append and name only the new inputs", error.what()));
+  }
+  Output out = options.append ? Output::open_update(options.output) : Output::open(options.output);
+  if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
+
+  const Needs needs{.threads = options.split != ThreadSplit::none,
+                    .labels = target.is_pprof,
+                    .addresses = target.has_line_numbers,
+                    .lines = target.has_files,
+                    .inlines = options.inlines.value_or(target.has_files)};
+  Loader loader(options.load, console.diagnostics);
+  ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
+  if (auto* profile = std::get_if<Profile>(&sum)) {
+    if (options.split != ThreadSplit::none) {
+      (target.is_pprof ? split_by_labels : split_by_root_frames)(*profile, options.split);
+    }
+    if (options.append && is_regular_file(options.output)) {
+      *profile = appended_to(options.output, *profile, needs, console.diagnostics);
+    }
+  }
+  std::visit([&](const auto& data) { write_converted(out, data, options); }, sum);
+  out.commit();
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command convert_command{"convert", "Merge profiles and write them in another format",
+                                     "proflens convert a.data b.data --to pprof -o both.pb.gz",
+                                     run_convert};
+
+}  // namespace proflens

@@ -1,0 +1,142 @@
+#include <cmath>
+
+#include "apps/proflens/visual_input.h"
+#include "cli/command.h"
+#include "cli/flag_values.h"
+#include "cli/shared_flags.h"
+#include "load/load_many.h"
+#include "render/weight_text.h"
+#include "views/flame/flame_svg.h"
+
+namespace proflens {
+namespace {
+
+struct FlameOptions {
+  std::string input;
+  std::string output;
+  std::string base;
+  std::string rules;
+  std::string title;
+  bool normalize = false;
+  bool icicle = false;
+  bool reverse = false;
+  double percent_limit = 0.02;
+  Needs needs{.addresses = false};
+  LoadOptions load;
+};
+
+void parse_flame_flags(CommandLine& line, FlameOptions& options) {
+  add_input_flags(line, options.input);
+  line.option("-o,--output", "FILE", options.output, "The SVG (default: standard output)");
+  line.flag("--icicle", options.icicle, "Put the root at the top");
+  line.flag("--reverse", options.reverse, "Start from the functions that were running");
+  line.option("--groups", "RULES", options.rules,
+              "Colour by group: system, network or a rules file (default: by kind of module)");
+  line.option("--base", "FILE", options.base, "Colour by the change since this profile");
+  line.flag("--normalize", options.normalize, "With --base, compare shares of each total");
+  line.option(
+      "--percent-limit", "PERCENT",
+      [&](const std::string& text) { options.percent_limit = parse_percent(text); },
+      "Leave out boxes narrower than this (default: 0.02)");
+  line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
+  add_inline_flags(line, options.needs);
+  add_load_flags(line, options.load);
+  line.parse();
+  if (options.normalize && options.base.empty()) throw UsageError("--normalize needs --base");
+  if (!options.base.empty() && !options.rules.empty()) {
+    throw UsageError("--base and --groups both choose the colours: give one");
+  }
+}
+
+std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
+  const std::array<ComparedInput, 2> inputs{{{&loader, options.input}, {&loader, options.base}}};
+  std::array<Profile, 2> sides;
+  const auto take = [&](size_t side, ProfileOrSummary data) {
+    if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+      throw Error::in_file(listing->file, "a flame graph needs self weights, which this " +
+                                              listing->format + " input lacks");
+    }
+    sides[side] = as_profile(std::move(data));
+  };
+  if (options.needs.inlines) {
+    load_alike(inputs, options.needs, take);
+  } else {
+    for (const size_t side : {0, 1}) take(side, loader.load(inputs[side].path, options.needs));
+  }
+  return sides;
+}
+
+PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Tinting& tinting) {
+  Loader loader(options.load, diagnostics);
+  if (!options.base.empty()) {
+    const auto [after, before] = load_sides(loader, options);
+    return compared_path_profile({after.events.front().name, {&after}}, {"before", {&before}},
+                                 options.normalize, options.load.jobs);
+  }
+  std::optional<GroupRules> rules;
+  if (!options.rules.empty()) rules = read_group_rules(options.rules);
+  options.needs.lines = rules && rules->needs_files();
+  VisualInput input = load_visual_input(loader, options.input, options.needs);
+  tinting = rules ? tint_by_group(input.paths, input.groups(*rules)) : tint_by_kind(input.paths);
+  if (rules) rules->warn_of_unused(diagnostics);
+  return std::move(input.paths);
+}
+
+std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths, bool pruned,
+                           Weight vanished) {
+  const PathSeries& series = paths.series[0];
+  std::string text =
+      fmt::format("{}: {}.", series.name, format_weight(series.total, series.measure));
+  if (options.reverse) text += " Reversed.";
+  if (!options.base.empty()) {
+    text += fmt::format(" Against {}, of which {:.2f}% is on paths that are gone.",
+                        base_name(options.base), percent_of(vanished, paths.series[1].total));
+  }
+  if (pruned) text += fmt::format(" Boxes under {}% are left out.", options.percent_limit);
+  return text;
+}
+
+int run_flame(CommandLine& line, Console& console) {
+  FlameOptions options;
+  parse_flame_flags(line, options);
+  refuse_to_replace({options.input, options.base}, options.output);
+  Output out = Output::open(options.output);
+  if (out.is_terminal()) throw UsageError("give -o FILE for the SVG, or redirect the output");
+
+  FlamePicture picture{.icicle = options.icicle};
+  const PathProfile paths = load_flame_paths(options, console.diagnostics, picture.tinting);
+  const PathWeights weights(paths, 0);
+  std::optional<PathWeights> base;
+  if (!options.base.empty()) base.emplace(paths, 1);
+  PathExplorer explorer(weights, base ? &*base : nullptr);
+  const PathBranch whole = explorer.whole();
+  if (whole.weight == 0) {
+    throw Error::in_file(paths.file, paths.is_listing ? "this listing has no self weights to draw"
+                                                      : "there are no samples to draw");
+  }
+  if (const std::string caveat = drawing_caveat(paths); !caveat.empty()) {
+    console.diagnostics.note(caveat);
+  }
+
+  const double least = static_cast<double>(whole.weight) / 100 * options.percent_limit;
+  const FlameShape shape{.toward = options.reverse ? Toward::callers : Toward::callees,
+                         .least = least < static_cast<double>(whole.weight)
+                                      ? std::max<Weight>(1, std::llround(std::ceil(least)))
+                                      : whole.weight,
+                         .by_name = true};
+  picture.boxes = lay_out_flame(explorer, whole, shape);
+  picture.pruned = explorer.has_left_out();
+  picture.title = options.title.empty() ? base_name(paths.file) : options.title;
+  picture.subtitle =
+      flame_subtitle(options, paths, picture.pruned, base ? vanished_weight(weights, *base) : 0);
+  write_flame_svg(out, paths, picture);
+  out.commit();
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command flame_command{"flame", "A flame graph, as an interactive SVG",
+                                   "proflens flame perf.data -o flame.svg", run_flame};
+
+}  // namespace proflens

@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "apps/proflens/source_flags.h"
+#include "apps/proflens/visual_input.h"
+#include "cli/command.h"
+#include "cli/flag_values.h"
+#include "cli/shared_flags.h"
+#include "io/process.h"
+#include "page/profile_page.h"
+
+namespace proflens {
+namespace {
+
+struct HtmlOptions {
+  std::string input;
+  std::string output;
+  std::string rules;
+  std::string title;
+  bool open = false;
+  // No code unless it is asked for, since a page is made to be sent to others.
+  std::optional<size_t> annotated;
+  double megabytes = default_page_bytes / 1e6;
+  Needs needs{
+      .threads = true, .time_step = page_time_step, .caller_addresses = false, .all_events = true};
+  AnnotationOptions annotation;
+  LoadOptions load;
+};
+
+void parse_html_flags(CommandLine& line, HtmlOptions& options) {
+  add_input_flags(line, options.input);
+  line.option("-o,--output", "FILE", options.output, "The page (default: standard output)");
+  line.flag("--open", options.open, "Show it with $BROWSER, or else xdg-open");
+  line.option("--groups", "RULES", options.rules,
+              "Chart and colour by these rules: network or a file (default: chart by system)");
+  line.option("--annotate", "N", options.annotated,
+              "Include source and instructions of the N hottest functions (default: none)");
+  line.option("--max-size", "MB", options.megabytes,
+              "Prune the lightest call paths to stay within this (default: 14)");
+  line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
+  add_inline_flags(line, options.needs);
+  add_source_flags(line, options.annotation.sources);
+  add_load_flags(line, options.load);
+  line.parse();
+  if (options.megabytes <= 0 || options.megabytes > 500) {
+    throw UsageError("--max-size must be above 0 and at most 500");
+  }
+  const SourcePaths& sources = options.annotation.sources;
+  if (options.annotated.value_or(0) == 0 && (!sources.remaps.empty() || !sources.folders.empty())) {
+    throw UsageError("--remap-source and --source-dir need --annotate N");
+  }
+  if (options.open && (options.output.empty() || options.output == "-")) {
+    throw UsageError("--open needs -o FILE");
+  }
+}
+
+ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
+  const GroupRules rules = read_group_rules(options.rules.empty() ? "system" : options.rules);
+  options.needs.lines = rules.needs_files();
+  Loader loader(options.load, diagnostics);
+  VisualInput input = load_visual_input(loader, options.input, options.needs);
+  ProfilePage page{.groups = input.groups(rules), .color_by_group = !options.rules.empty()};
+  rules.warn_of_unused(diagnostics);
+  page.paths = std::move(input.paths);
+  page.title = options.title.empty() ? base_name(page.paths.file) : options.title;
+  auto* profile = std::get_if<Profile>(&input.data);
+  if (profile != nullptr && options.annotated.value_or(0) == 0) {
+    const auto has_binary = [](const Module& module) { return !module.symbol_file.empty(); };
+    if (!options.annotated && std::ranges::any_of(profile->modules, has_binary)) {
+      diagnostics.note(
+          "the page has no source or instructions; `proflens html --annotate 20` includes "
+          "those of the 20 hottest functions");
+    }
+  } else if (profile != nullptr) {
+    RoutineAnnotator annotator(*profile, page.paths, loader.binaries(), options.annotation);
+    for (size_t series = 0; series < page.paths.series.size(); ++series) {
+      for (RoutineCode& code :
+           annotator.hottest(series, options.annotated.value_or(0), options.load.jobs)) {
+        page.code.push_back(std::move(code));
+      }
+    }
+  }
+  const std::vector<std::string> filters = active_filter_flags(options.load.filters);
+  if (!filters.empty())
+    page.notes.push_back(fmt::format("Made with {}.", fmt::join(filters, ", ")));
+  add_page_remarks(page, diagnostics);
+  return page;
+}
+
+void open_in_browser(const std::string& path) {
+  const char* setting = std::getenv("BROWSER");
+  const std::string browser(setting == nullptr || *setting == '\0' ? "xdg-open"
+                                                                   : split(setting, ':')[0]);
+  // An absolute path cannot pass for an option.
+  if (Process({browser, std::filesystem::absolute(path)}).wait() != 0) {
+    throw Error::in_file(browser, "could not show " + path);
+  }
+}
+
+int run_html(CommandLine& line, Console& console) {
+  HtmlOptions options;
+  parse_html_flags(line, options);
+  refuse_to_replace({options.input}, options.output);
+  Output out = Output::open(options.output);
+  if (out.is_terminal()) throw UsageError("give -o FILE for the page, or redirect the output");
+
+  const auto most_bytes = static_cast<size_t>(options.megabytes * 1e6);
+  const std::string text =
+      profile_page_text(load_profile_page(options, console.diagnostics), most_bytes);
+  if (text.size() > most_bytes) {
+    console.diagnostics.warn(
+        fmt::format("with no call path left to prune the page has {:.2f} MB; try --short-names{}",
+                    static_cast<double>(text.size()) / 1e6,
+                    options.annotated.value_or(0) > 0 ? " or a lower --annotate" : ""));
+  }
+  out.write(text);
+  out.commit();
+  if (options.open) open_in_browser(options.output);
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command html_command{"html", "One self-contained page to explore a profile",
+                                  "proflens html perf.data -o profile.html --open", run_html};
+
+}  // namespace proflens

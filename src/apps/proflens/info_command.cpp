@@ -1,0 +1,87 @@
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+#include "perf_data/header.h"
+#include "render/facts.h"
+#include "symbolize/missing_symbols.h"
+#include "views/info/module_shares.h"
+
+namespace proflens {
+namespace {
+
+void add_perf_facts(const PerfHeader& header, Facts& facts) {
+  for (const auto& [fact, feature] : {std::pair{"host", Feature::host_name},
+                                      {"kernel", Feature::os_release},
+                                      {"architecture", Feature::architecture},
+                                      {"perf_version", Feature::perf_version}}) {
+    const std::string text(header.feature_text(feature));
+    if (!text.empty()) facts.add_input(fact, text);
+  }
+  const auto throttled = header.record_counts.find(RecordType::throttle);
+  facts.add_input(
+      "times_throttled",
+      static_cast<int64_t>(throttled == header.record_counts.end() ? 0 : throttled->second));
+}
+
+void add_profile_facts(const Profile& profile, Facts& facts) {
+  const Origin& origin = profile.origin;
+  facts.add_input("file", origin.file);
+  facts.add_input("format", origin.format);
+  facts.add_input("call_stacks", origin.has_stacks ? "yes" : "no");
+  if (origin.duration_ns > 0)
+    facts.add_input("seconds", static_cast<double>(origin.duration_ns) / 1e9);
+  facts.add_input("lost_samples", static_cast<int64_t>(origin.lost_samples));
+  if (origin.perf) add_perf_facts(*origin.perf, facts);
+
+  for (const EventId event : profile.events.ids()) {
+    for (const MeasureId id : profile.measures.ids()) {
+      facts.add_total(profile.events[event].name, profile.measures[id], profile.total(id, event));
+    }
+  }
+  for (const auto& [id, percent] : module_shares(profile)) {
+    const Module& module = profile.modules[id];
+    const std::string& name = module.path.empty() ? module.name : module.path;
+    facts.add("binary", name, "self", Percent{percent});
+    facts.add("binary", name, "symbols", std::string(describe(module.symbol_status)));
+    if (!module.build_id.empty()) facts.add("binary", name, "build_id", module.build_id);
+    if (!module.symbol_file.empty() && module.symbol_file != name) {
+      facts.add("binary", name, "symbol_file", module.symbol_file);
+    }
+  }
+}
+
+void add_summary_facts(const Summary& summary, Facts& facts) {
+  facts.add_input("file", summary.file);
+  facts.add_input("format", summary.format);
+  facts.add_input("call_stacks", "no");
+  facts.add_input("functions", static_cast<int64_t>(summary.entries.size()));
+  facts.add_input("calls", static_cast<int64_t>(summary.calls.size()));
+  facts.add_total(summary.measure.name, summary.measure, summary.total);
+}
+
+int run_info(CommandLine& line, Console& console) {
+  std::string path;
+  LoadOptions options;
+  TableFormat format = TableFormat::text;
+  add_input_flags(line, path);
+  add_format_flag(line, format);
+  add_load_flags(line, options);
+  line.parse();
+
+  Loader loader(options, console.diagnostics);
+  const ProfileOrSummary data = loader.load(path, {.all_events = true});
+  Facts facts;
+  if (const auto* profile = std::get_if<Profile>(&data)) {
+    add_profile_facts(*profile, facts);
+  } else {
+    add_summary_facts(std::get<Summary>(data), facts);
+  }
+  facts.write(console.out, format);
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command info_command{"info", "Show a profile's events, totals, losses and binaries",
+                                  "proflens info perf.data", run_info};
+
+}  // namespace proflens

@@ -1,0 +1,222 @@
+#include "apps/proflens/report/layout.h"
+
+#include <fmt/core.h>
+
+#include "perf_data/header.h"
+
+namespace proflens {
+namespace {
+
+using FieldList = std::vector<ReportField>;
+
+// Any prefix names a field, and the first match wins.
+ReportField field_named(std::string_view word) {
+  using enum ReportField;
+  constexpr std::pair<std::string_view, ReportField> names[]{{"pid", pid},
+                                                             {"comm", comm},
+                                                             {"dso", dso},
+                                                             {"symbol", symbol},
+                                                             {"parent", parent},
+                                                             {"cpu", cpu},
+                                                             {"srcline", srcline},
+                                                             {"srcfile", srcfile},
+                                                             {"cgroup", cgroup},
+                                                             {"time", time},
+                                                             {"tid", tid},
+                                                             {"overhead", overhead},
+                                                             {"overhead_sys", system},
+                                                             {"overhead_us", user},
+                                                             {"overhead_children", children},
+                                                             {"samples", samples},
+                                                             {"period", period}};
+  for (const auto& [name, field] : names) {
+    if (name.starts_with(lower_case(word))) return field;
+  }
+  throw UsageError(fmt::format("the key '{}' is not supported; see --help", word));
+}
+
+// Keys in braces share a level of a hierarchy.
+std::vector<FieldList> parse_field_levels(std::string_view text) {
+  std::vector<FieldList> levels;
+  for (bool in_braces = false; !text.empty();) {
+    const size_t end = std::min(text.find_first_of("{}, +"), text.size());
+    if (end > 0 && !in_braces) levels.emplace_back();
+    if (end > 0) levels.back().push_back(field_named(text.substr(0, end)));
+    if (end == text.size()) break;
+    if (text[end] == '{') levels.emplace_back();
+    if (text[end] == '{' || text[end] == '}') in_braces = text[end] == '{';
+    text.remove_prefix(end + 1);
+  }
+  return levels;
+}
+
+void append_new(FieldList& list, const FieldList& more) {
+  for (const ReportField field : more) {
+    if (std::ranges::find(list, field) == list.end()) list.push_back(field);
+  }
+}
+
+FieldList flattened(const std::vector<FieldList>& levels) {
+  FieldList fields;
+  for (const FieldList& level : levels) append_new(fields, level);
+  return fields;
+}
+
+// A list that starts with '+' adds to the default.
+bool replaces_default(const std::optional<std::string>& list) {
+  return list && !list->starts_with('+');
+}
+
+std::vector<FieldList> sort_levels(const ReportRequest& request, bool has_comms) {
+  std::string keys = request.sort.value_or("");
+  if (request.sort ? !replaces_default(request.sort) : !replaces_default(request.fields)) {
+    keys.insert(0, has_comms ? "comm,dso,symbol" : "dso,symbol");
+  }
+  return parse_field_levels(keys + (request.asks_for_parent ? ",parent" : ""));
+}
+
+FieldList default_amounts(const ReportRequest& request) {
+  using enum ReportField;
+  const bool for_programs = request.format != TableFormat::text;
+  FieldList amounts{overhead};
+  if (request.options.children) amounts = {children, overhead};
+  if (request.show_modes) append_new(amounts, {system, user});
+  if (request.show_samples || for_programs) amounts.push_back(samples);
+  if (request.show_period || for_programs) amounts.push_back(period);
+  return amounts;
+}
+
+void choose_fields(ReportRequest& request, bool has_comms) {
+  ReportOptions& options = request.options;
+  const FieldList keys = flattened(sort_levels(request, has_comms));
+  FieldList shown;
+  options.order.clear();
+  if (!replaces_default(request.fields)) {
+    shown = default_amounts(request);
+    request.style.overhead_is_self = options.children;
+    for (const ReportField amount : std::span(shown).first(options.children ? 2 : 1)) {
+      if (std::ranges::find(keys, amount) == keys.end()) options.order.push_back(amount);
+    }
+  }
+  append_new(shown, flattened(parse_field_levels(request.fields.value_or(""))));
+  append_new(shown, keys);
+  append_new(options.order, keys);
+  append_new(options.order, shown);
+  if (shown.empty()) throw UsageError("--fields names no field");
+  request.style.columns.clear();
+  for (const ReportField field : shown) request.style.columns.push_back({field});
+}
+
+// A filter with one value makes its column needless, unless no other key would be left.
+void elide_columns(ReportRequest& request) {
+  const ReportFilters& filters = request.options.filters;
+  const auto is_fixed = [&](const ReportColumn& column) {
+    return (column.field == ReportField::comm && filters.comms.size() == 1) ||
+           (column.field == ReportField::dso && filters.dsos.size() == 1) ||
+           (column.field == ReportField::symbol && filters.symbols.size() == 1);
+  };
+  std::vector<ReportColumn>& columns = request.style.columns;
+  const auto stays = [&](const ReportColumn& column) {
+    return !is_amount(column.field) && !is_fixed(column);
+  };
+  if (std::ranges::none_of(columns, stays)) return;
+  for (ReportColumn& column : columns) column.elided = is_fixed(column);
+}
+
+void choose_levels(ReportRequest& request, bool has_comms) {
+  FieldList placed;
+  for (const ReportColumn& column : request.style.columns) {
+    if (is_amount(column.field)) placed.push_back(column.field);
+  }
+  for (const FieldList& level : sort_levels(request, has_comms)) {
+    const size_t before = placed.size();
+    append_new(placed, level);
+    if (placed.size() > before)
+      request.options.levels.emplace_back(placed.begin() + before, placed.end());
+  }
+  if (request.options.levels.empty()) throw UsageError("--hierarchy needs a sort key");
+}
+
+}  // namespace
+
+Needs report_needs(const ReportRequest& request) {
+  using enum ReportField;
+  ReportRequest trial = request;
+  choose_fields(trial, true);
+  const ReportOptions& options = trial.options;
+  if (options.filters.with_parent_only && !options.has(parent)) {
+    throw UsageError("-x needs -p REGEX or --sort parent");
+  }
+  const bool has_graph =
+      options.graph.mode != GraphMode::none && request.format == TableFormat::text;
+  Needs needs = request.needs;
+  needs.stacks = has_graph || options.has(parent) || (options.children && !request.hierarchy);
+  needs.recorded_chains = true;
+  needs.threads = true;
+  needs.merge_namesakes = !options.has(pid) && !options.has(tid) && options.filters.pids.empty() &&
+                          options.filters.tids.empty() && request.load.filters.pids.empty() &&
+                          request.load.filters.tids.empty();
+  needs.cpus = options.has(cpu);
+  needs.cgroups = options.has(cgroup);
+  needs.time_step = options.has(time) ? request.time_quantum : 0;
+  needs.lines = options.has(srcline) || options.has(srcfile) ||
+                (has_graph && options.graph.key != GraphKey::function);
+  needs.inlines = request.inlines && needs.stacks;
+  needs.inlines_only_unwound = true;
+  needs.addresses = request.style.verbose;
+  needs.parameters = request.style.verbose;
+  needs.all_events = true;
+  return needs;
+}
+
+void settle_report_layout(ReportRequest& request, const Profile& profile) {
+  ReportOptions& options = request.options;
+  const Origin& origin = profile.origin;
+  options.graph.callers_first =
+      request.inverted || request.callers_first.value_or(options.children);
+  // perf chooses its columns before it knows that a pipe has call chains.
+  const bool is_pipe = origin.perf && origin.perf->is_pipe;
+  options.children = options.children && origin.has_stacks && !request.hierarchy &&
+                     (!is_pipe || request.asks_for_children);
+  if (!origin.has_stacks || request.format != TableFormat::text)
+    options.graph.mode = GraphMode::none;
+  if (request.max_stack) {
+    options.max_stack = *request.max_stack;
+    options.graph.print_depth = SIZE_MAX;
+  }
+  require_thread_fields(
+      profile,
+      {.comms = options.filters.comms, .pids = options.filters.pids, .tids = options.filters.tids});
+  options.full_paths = request.style.verbose;
+  options.jobs = request.load.jobs;
+  options.has_callers.assign(profile.events.size(), origin.has_stacks);
+  if (origin.perf && origin.perf->events.size() == profile.events.size()) {
+    for (const PerfEvent& event : origin.perf->events)
+      options.has_callers[event.id] = event.has_callers();
+  }
+
+  const bool has_comms =
+      origin.perf || std::ranges::any_of(profile.contexts, [](const Context& context) {
+        return context.comm != StringId{};
+      });
+  choose_fields(request, has_comms);
+  if (!origin.has_stacks && (request.asks_for_graph || options.has(ReportField::parent))) {
+    throw Error::in_file(
+        origin.file,
+        fmt::format("{} needs call chains, and there are none; use perf record --call-graph dwarf",
+                    request.asks_for_graph ? "-g" : "the parent key"));
+  }
+  if (request.hierarchy) {
+    choose_levels(request, has_comms);
+  } else {
+    elide_columns(request);
+  }
+  std::vector<ReportColumn>& columns = request.style.columns;
+  for (size_t index = 0; index < std::min(columns.size(), request.widths.size()); ++index) {
+    columns[index].forced_width = request.widths[index];
+  }
+  request.style.graphs_skip_own_symbol =
+      !request.fields && request.sort && request.sort->starts_with("sym");
+}
+
+}  // namespace proflens

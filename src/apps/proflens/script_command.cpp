@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+#include "perf_data/header_text.h"
+#include "views/script/script.h"
+
+namespace proflens {
+namespace {
+
+// What -F says: a list of fields, or changes to the default one.
+struct ScriptFieldChoice {
+  bool replaces_default = false;
+  ScriptFields added;
+  ScriptFields removed;
+
+  bool shows(ScriptField field, bool by_default) const {
+    return added.has(field) || (by_default && !replaces_default && !removed.has(field));
+  }
+};
+
+ScriptFieldChoice parse_script_fields(const std::string& list) {
+  const std::vector<std::string> names{"comm",  "pid", "tid", "cpu",    "time", "period",
+                                       "event", "ip",  "sym", "symoff", "dso",  "trace"};
+  ScriptFieldChoice choice;
+  bool has_sign = false;
+  for (std::string_view word : split(list, ',')) {
+    word = trim(word);
+    const bool removes = word.starts_with('-');
+    const bool is_signed = removes || word.starts_with('+');
+    const std::string name = lower_case(word.substr(is_signed ? 1 : 0));
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw UsageError(fmt::format(
+          "'{}' is not one of comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso{}",
+          name, suggestion(name, names)));
+    }
+    (removes ? choice.removed : choice.added).set(id_at<ScriptField>(found - names.begin()), true);
+    (is_signed ? has_sign : choice.replaces_default) = true;
+  }
+  if (has_sign && choice.replaces_default) {
+    throw UsageError("give either a list of fields, or only +FIELD and -FIELD");
+  }
+  if (choice.added.has(ScriptField::symoff) && !choice.shows(ScriptField::sym, true)) {
+    throw UsageError("symoff needs sym");
+  }
+  return choice;
+}
+
+ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled,
+                                    const ScriptFieldChoice& choice, bool hide_chains) {
+  // An event that we made, or of another format, has what the recording as a whole has.
+  const Attribute* recorded = nullptr;
+  bool has_chains = profile.origin.has_stacks;
+  if (profile.origin.perf) {
+    const auto& events = profile.origin.perf->events;
+    const auto found = std::ranges::find(events, sampled.name, &PerfEvent::name);
+    if (found != events.end()) {
+      recorded = &found->attribute;
+      has_chains = found->has_callers();
+    }
+  }
+  const bool has_cpu =
+      recorded != nullptr
+          ? recorded->has(SampleField::cpu)
+          : std::ranges::any_of(profile.contexts, [](auto& c) { return c.cpu >= 0; });
+  const bool has_time = recorded == nullptr || recorded->has(SampleField::time);
+  if (choice.added.has(ScriptField::cpu) && !has_cpu) {
+    throw Error::in_file(profile.origin.file,
+                         "the field cpu needs CPUs in the samples (perf record --sample-cpu)");
+  }
+  if (choice.added.has(ScriptField::time) && !has_time) {
+    throw Error::in_file(profile.origin.file,
+                         "the field time needs times in the samples (perf record -T)");
+  }
+
+  using enum ScriptField;
+  ScriptEventStyle style{.chains = has_chains && !hide_chains};
+  const auto show = [&](ScriptField field, bool by_default) {
+    style.fields.set(field, choice.shows(field, by_default));
+  };
+  for (const ScriptField field : {comm, tid, event, sym, symoff, dso}) show(field, true);
+  show(pid, false);
+  show(cpu, has_cpu);
+  show(ScriptField::time, has_time);
+  show(period, !sampled.is_tracepoint);
+  show(ip, !sampled.is_tracepoint || style.chains);
+  return style;
+}
+
+int run_script(CommandLine& line, Console& console) {
+  std::string path;
+  LoadOptions load_options;
+  ScriptFieldChoice choice;
+  ScriptStyle style;
+  bool hide_chains = false;
+  bool inlines = true;
+  bool header = false;
+  add_input_flags(line, path);
+  line.option(
+      "-F,--fields", "FIELD,...",
+      [&](const std::string& list) { choice = parse_script_fields(list); },
+      "Of comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso; or +FIELD and -FIELD");
+  line.flag("-G,--hide-call-graph", hide_chains, "Print the sampled address only");
+  line.option("--max-stack", "N", style.max_stack, "Print at most N frames (default: 127)");
+  line.flag("--inline,!--no-inline", inlines, "Show inlined calls in unwound stacks (default)");
+  line.flag("--ns", style.nanoseconds, "Print times with nine decimals");
+  line.flag("--header", header, "Start with what the recording says about itself");
+  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+  add_load_flags(line, load_options);
+  line.parse();
+
+  const bool prints_chains = !hide_chains && choice.shows(ScriptField::ip, true);
+  Loader loader(load_options, console.diagnostics);
+  const Profile profile = loader.load_profile(path, {.stacks = prints_chains,
+                                                     .recorded_chains = true,
+                                                     .threads = true,
+                                                     .cpus = true,
+                                                     .time_step = 1,
+                                                     .inlines = inlines && prints_chains,
+                                                     .inlines_only_unwound = true,
+                                                     .all_events = true});
+  if (!profile.origin.perf && !profile.origin.has_times) {
+    throw Error::in_file(profile.origin.file,
+                         fmt::format("this {} input has sums and no single samples to list; "
+                                     "`proflens convert --to folded` prints its stacks",
+                                     profile.origin.format));
+  }
+  for (const Event& event : profile.events) {
+    style.events.add(script_event_style(profile, event, choice, hide_chains));
+    if (event.is_tracepoint && choice.shows(ScriptField::trace, true)) {
+      console.diagnostics.note("the fields of tracepoints are not printed");
+    }
+  }
+  if (header && !profile.origin.perf) {
+    throw Error::in_file(profile.origin.file, "--header needs a perf.data file");
+  }
+  if (header) console.out.write(header_text(*profile.origin.perf));
+  write_script(console.out, profile, samples_in_time_order(profile),
+               symbol_offsets(profile, loader.binaries()), style, load_options.jobs);
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command script_command{"script", "Print each sample, as perf script does",
+                                    "proflens script -F comm,tid,time,ip,sym perf.data",
+                                    run_script};
+
+}  // namespace proflens

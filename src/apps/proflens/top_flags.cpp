@@ -1,0 +1,90 @@
+#include "apps/proflens/top_flags.h"
+
+#include <fmt/format.h>
+
+namespace proflens {
+namespace {
+
+void add_granularity_flags(CommandLine& line, std::optional<TopGranularity>& chosen) {
+  const auto add = [&](const std::string& name, TopGranularity granularity, const char* help) {
+    const auto choose = [&chosen, granularity] {
+      if (chosen && *chosen != granularity) {
+        throw UsageError(
+            "give only one of --functions, --filefunctions, --files, --lines and --addresses");
+      }
+      chosen = granularity;
+    };
+    line.flag(name, choose, help);
+  };
+  add("--functions", TopGranularity::functions, "A row for each function name (default)");
+  add("--filefunctions", TopGranularity::file_functions, "... for each function and source file");
+  add("--files", TopGranularity::files, "... for each source file");
+  add("--lines", TopGranularity::lines, "... for each source line");
+  add("--addresses", TopGranularity::addresses, "... for each address");
+}
+
+std::vector<std::string> describe_filters(const Filters& filters) {
+  std::vector<std::string> lines;
+  const auto add = [&](std::string_view name, const std::string& value) {
+    if (!value.empty()) lines.push_back(fmt::format("{}={}", name, value));
+  };
+  add("focus", filters.focus);
+  add("ignore", filters.ignore);
+  add("hide", filters.hide);
+  add("show", filters.show);
+  for (const std::string& condition : filters.tag_focus) add("tagfocus", condition);
+  for (const std::string& condition : filters.tag_ignore) add("tagignore", condition);
+  const auto add_list = [&](std::string_view name, const auto& values) {
+    add(name, fmt::to_string(fmt::join(values, ",")));
+  };
+  add_list("comms", filters.comms);
+  add_list("pid", filters.pids);
+  add_list("tid", filters.tids);
+  return lines;
+}
+
+}  // namespace
+
+void add_top_flags(CommandLine& line, TopRequest& request) {
+  TopOptions& view = request.view;
+  add_input_flags(line, request.path);
+  line.flag("--cum,!--flat", view.by_cum, "Sort by inclusive weight");
+  line.option("-n,--nodecount", "N", view.node_count,
+              fmt::format("Show at most N rows; 0 for all (default: {})", view.node_count));
+  line.option("--nodefraction", "F", view.node_fraction,
+              "Drop rows whose inclusive weight is under this share (default: 0.005)");
+  line.option("--edgefraction", "F", view.edge_fraction,
+              "Drop calls under this share (default: 0.001)");
+  add_granularity_flags(line, view.granularity);
+  line.flag("!--noinlines", view.with_inlines, "Count inlined code in the function that holds it");
+  add_format_flag(line, request.format);
+  add_load_flags(line, request.load);
+  line.after_parse([&request] {
+    request.view.jobs = request.load.jobs;
+    for (const double fraction : {request.view.node_fraction, request.view.edge_fraction}) {
+      if (fraction < 0 || fraction > 1) {
+        throw UsageError("--nodefraction and --edgefraction must be from 0 to 1");
+      }
+    }
+  });
+}
+
+Needs top_needs(const TopRequest& request) {
+  const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
+  return {.addresses = granularity >= TopGranularity::lines,
+          .lines = granularity != TopGranularity::functions,
+          .inlines = request.view.with_inlines || request.load.filters.has_patterns()};
+}
+
+std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics) {
+  Loader loader(request.load, diagnostics);
+  const ProfileOrSummary data = loader.load(request.path, top_needs(request));
+  const auto* profile = std::get_if<Profile>(&data);
+  TopHeading heading = profile != nullptr ? top_heading(*profile) : TopHeading{};
+  heading.filters = describe_filters(request.load.filters);
+  return {profile != nullptr ? top_view(*profile, request.view)
+                             : top_view(std::get<Summary>(data), request.view, diagnostics),
+          std::move(heading)};
+}
+
+}  // namespace proflens

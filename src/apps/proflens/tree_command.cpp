@@ -1,0 +1,21 @@
+#include "apps/proflens/top_flags.h"
+#include "cli/command.h"
+
+namespace proflens {
+namespace {
+
+int run_tree(CommandLine& line, Console& console) {
+  TopRequest request{.view = {.with_calls = true, .node_count = 80}};
+  add_top_flags(line, request);
+  line.parse();
+  const auto [view, heading] = load_top_view(request, console.diagnostics);
+  write_tree(console.out, view, heading, request.format);
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command tree_command{"tree", "Each function with its callers and callees, as in pprof",
+                                  "proflens tree --focus malloc cpu.pb.gz", run_tree};
+
+}  // namespace proflens

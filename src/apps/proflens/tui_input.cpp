@@ -1,0 +1,42 @@
+#include "apps/proflens/tui_input.h"
+
+#include "load/store/marker.h"
+
+namespace proflens {
+
+TuiInput::TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
+                   AnnotationOptions annotation, Diagnostics& diagnostics)
+    : loader_(load, diagnostics), is_store_(is_store(path)) {
+  needs.addresses = !is_store_;  // which is several times slower with them
+  input_ = load_visual_input(loader_, path, needs);
+  if (Profile* profile = std::get_if<Profile>(&input_.data); profile != nullptr && !is_store_) {
+    annotator_.emplace(*profile, input_.paths, loader_.binaries(), std::move(annotation));
+  }
+}
+
+void TuiInput::prepare_code() {
+  prepared_ = std::async(std::launch::async, [this] {
+    try {
+      if (annotator_) annotator_->prepare();
+    } catch (const Error&) {
+      return;  // it is told if the user asks for that function
+    }
+  });
+}
+
+bool TuiInput::is_busy() const {
+  return prepared_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+RoutineCode TuiInput::code_of(size_t series, RoutineId routine) {
+  try {
+    prepared_.get();
+    if (is_store_) return {.problem = "For a store, use `proflens annotate`."};
+    if (!annotator_) return {.problem = "A listing has no addresses to annotate."};
+    return annotator_->code_of(series, routine);
+  } catch (const Error& error) {
+    return {.problem = error.what()};
+  }
+}
+
+}  // namespace proflens

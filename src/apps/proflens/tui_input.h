@@ -1,0 +1,34 @@
+// The browser's profile and its annotation. A thread opens the debug information that the first
+// annotation is likely to need, so that no screen waits for it.
+#pragma once
+
+#include <future>
+#include <optional>
+#include <string>
+
+#include "apps/proflens/visual_input.h"
+#include "views/annotate/routine_code.h"
+
+namespace proflens {
+
+class TuiInput {
+ public:
+  TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
+           AnnotationOptions annotation, Diagnostics& diagnostics);
+
+  const PathProfile& paths() const { return input_.paths; }
+  // Starts the thread.
+  void prepare_code();
+  bool is_busy() const;
+  // Waits for the thread. A failure becomes the code's problem.
+  RoutineCode code_of(size_t series, RoutineId routine);
+
+ private:
+  Loader loader_;
+  bool is_store_;
+  VisualInput input_;
+  std::optional<RoutineAnnotator> annotator_;
+  std::shared_future<void> prepared_;  // last, so that it is waited for first
+};
+
+}  // namespace proflens

@@ -1,0 +1,55 @@
+#include "apps/proflens/visual_input.h"
+
+#include "query/events.h"
+#include "query/summarize.h"
+
+namespace proflens {
+
+void add_inline_flags(CommandLine& line, Needs& needs) {
+  needs.inlines = needs.inlines_only_unwound = true;
+  const auto choose = [&needs](bool inlines) {
+    return [&needs, inlines] {
+      needs.inlines = inlines;
+      needs.inlines_only_unwound = false;
+    };
+  };
+  line.flag("--inline", choose(true),
+            "Show inlined functions as frames (default: in stacks unwound with DWARF)");
+  line.flag("--no-inline", choose(false), "Look up no inlined functions");
+}
+
+RoutineGroups VisualInput::groups(const GroupRules& rules) const {
+  return std::visit([&](const auto& source) { return group_routines(paths, source, rules); }, data);
+}
+
+VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs) {
+  VisualInput input{loader.load(path, needs)};
+  if (auto* profile = std::get_if<Profile>(&input.data)) {
+    join_event_halves(*profile);
+    input.paths = path_profile(*profile, loader.options().jobs);
+  } else {
+    input.paths = path_profile(std::get<Summary>(input.data));
+  }
+  return input;
+}
+
+Profile as_profile(ProfileOrSummary data) {
+  const auto* listing = std::get_if<Summary>(&data);
+  return listing != nullptr ? listing_as_profile(*listing) : std::get<Profile>(std::move(data));
+}
+
+std::string drawing_caveat(const PathProfile& paths) {
+  if (!paths.has_self) return "This listing has only inclusive weights, so there is no graph.";
+  if (paths.is_listing) return "This listing has no stacks, so the graph shows only self weights.";
+  if (!paths.has_callers) return "The input has no stacks, so the graph has one level.";
+  return paths.comparison == PathComparison::by_share ? "Colours compare shares of each total."
+                                                      : "";
+}
+
+void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics) {
+  const std::string caveat = drawing_caveat(page.paths);
+  if (!caveat.empty()) page.notes.push_back(caveat);
+  for (std::string& message : diagnostics.messages()) page.notes.push_back(std::move(message));
+}
+
+}  // namespace proflens

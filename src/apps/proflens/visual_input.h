@@ -1,0 +1,32 @@
+// What flame, html, tui and diff --html share.
+#pragma once
+
+#include <string>
+
+#include "cli/command_line.h"
+#include "load/loader.h"
+#include "page/profile_page.h"
+#include "query/call_tree/path_profile.h"
+#include "views/groups/routine_groups.h"
+
+namespace proflens {
+
+// --inline and --no-inline. By default, as in `report`, only unwound stacks get inlined frames.
+void add_inline_flags(CommandLine& line, Needs& needs);
+
+struct VisualInput {
+  ProfileOrSummary data;
+  PathProfile paths;
+
+  RoutineGroups groups(const GroupRules& rules) const;
+};
+VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs);
+
+// A listing becomes stacks of one frame.
+Profile as_profile(ProfileOrSummary data);
+// What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
+std::string drawing_caveat(const PathProfile& paths);
+// That caveat and the warnings, since whoever is sent a page sees no terminal.
+void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics);
+
+}  // namespace proflens

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "debug_files/debuginfod.h"
+#include "debug_files/search_paths.h"
+#include "elf/elf_file.h"
+
+namespace proflens {
+
+// Whether a file's build id is the recorded one. perf keeps at most 20 bytes and may pad with 0.
+bool same_build(std::string_view recorded, std::string_view actual);
+
+// "ab/cdef..." for the build id "abcdef...".
+std::string build_id_subpath(const std::string& build_id);
+
+// The ELF files under some folders, whatever their names. The first lookup walks the folders.
+class BuildIdIndex {
+ public:
+  explicit BuildIdIndex(std::vector<std::string> folders) : folders_(std::move(folders)) {}
+
+  std::vector<std::string> paths_of(const std::string& build_id);
+
+ private:
+  std::vector<std::string> folders_;
+  std::once_flag walked_;
+  std::multimap<std::string, std::string> paths_;
+};
+
+// What debug data says about a file that completes it.
+struct CompanionRequest {
+  std::string key;                      // identifies it, also in a bundle
+  std::vector<std::string> paths;       // on the recorded machine
+  std::vector<std::string> neighbours;  // relative to the two paths below, and to --debug-dir
+  std::string module_path;              // on the recorded machine
+  std::string debug_path;               // on this one
+  std::string build_id;
+  bool may_download = true;
+};
+
+// How the paths in debug data lead to source files here.
+struct SourcePaths {
+  std::vector<std::pair<std::string, std::string>> remaps;  // a prefix and its replacement
+  std::vector<std::string> folders;                         // searched for ever shorter path tails
+};
+
+struct SourceText {
+  std::string text;
+  int64_t modified_seconds = 0;  // 0 when it is known to be the text that was compiled
+};
+
+// Finds the files that only lines, inlines and annotation need. Thread-safe.
+class CompanionFinder {
+ public:
+  using Accept = std::function<bool(const std::shared_ptr<const ElfFile>&)>;
+
+  CompanionFinder(const SearchPaths& paths, BuildIdIndex& debug_dirs, Debuginfod& debuginfod)
+      : paths_(paths), debug_dirs_(debug_dirs), debuginfod_(debuginfod) {}
+
+  // The first candidate that is accepted, or null.
+  std::shared_ptr<const ElfFile> find(const CompanionRequest& request, const Accept& accept) const;
+  std::optional<SourceText> source(const std::string& path, const std::string& build_id,
+                                   const SourcePaths& where) const;
+  // What find() has returned so far, by key.
+  std::map<std::string, std::shared_ptr<const ElfFile>> found() const;
+
+ private:
+  std::shared_ptr<const ElfFile> search(const CompanionRequest& request,
+                                        const Accept& accept) const;
+  std::vector<std::string> local_candidates(const CompanionRequest& request) const;
+
+  const SearchPaths& paths_;
+  BuildIdIndex& debug_dirs_;
+  Debuginfod& debuginfod_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::shared_ptr<const ElfFile>> found_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,222 @@
+#include "elf/elf_file.h"
+
+#include <gelf.h>
+#include <lzma.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/cursor.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
+  return offset <= bytes.size() ? bytes.substr(offset, size) : std::string_view{};
+}
+
+constexpr uint64_t most_xz_memory = uint64_t{256} << 20;  // xz -9 needs a quarter of it
+
+// What the index at the end of an xz stream says, so that too much is refused unread.
+std::optional<uint64_t> xz_content_size(std::string_view stream) {
+  if (stream.size() < LZMA_STREAM_HEADER_SIZE) return std::nullopt;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(stream.data());
+  const size_t footer_at = stream.size() - LZMA_STREAM_HEADER_SIZE;
+  lzma_stream_flags footer{};
+  if (lzma_stream_footer_decode(&footer, bytes + footer_at) != LZMA_OK ||
+      footer.backward_size > footer_at) {
+    return std::nullopt;
+  }
+  lzma_index* index = nullptr;
+  uint64_t memory = most_xz_memory;
+  size_t position = footer_at - footer.backward_size;
+  if (lzma_index_buffer_decode(&index, &memory, nullptr, bytes, &position, footer_at) != LZMA_OK) {
+    return std::nullopt;
+  }
+  const uint64_t size = lzma_index_uncompressed_size(index);
+  lzma_index_end(index, nullptr);
+  return size;
+}
+
+// Empty if the stream is damaged.
+std::string xz_content(std::string_view stream, uint64_t size) {
+  std::string content(size, '\0');
+  uint64_t memory = most_xz_memory;
+  size_t consumed = 0;
+  size_t produced = 0;
+  const lzma_ret status = lzma_stream_buffer_decode(
+      &memory, 0, nullptr, reinterpret_cast<const uint8_t*>(stream.data()), &consumed,
+      stream.size(), reinterpret_cast<uint8_t*>(content.data()), &produced, content.size());
+  if (status != LZMA_OK) return {};
+  return content;
+}
+
+}  // namespace
+
+std::string build_id_in_notes(std::string_view notes, std::endian order) {
+  const auto padded = [](uint64_t size) { return (size + 3) & ~uint64_t{3}; };
+  while (notes.size() >= sizeof(Elf32_Nhdr)) {
+    Cursor header(notes, order, "");
+    const uint32_t name_size = header.u32();
+    const uint32_t value_size = header.u32();
+    const uint32_t type = header.u32();
+    const uint64_t value_at = header.position() + padded(name_size);
+    if (type == NT_GNU_BUILD_ID && slice(notes, header.position(), name_size).starts_with("GNU")) {
+      return to_hex(slice(notes, value_at, value_size));
+    }
+    notes = slice(notes, value_at + padded(value_size), notes.size());
+  }
+  return {};
+}
+
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+  const auto file = File::open_if_regular(path);
+  // The size comes first, since reading a file such as /proc/kmsg takes its content away.
+  const uint64_t size = file ? file->size() : 0;
+  std::array<char, SELFMAG> magic{};
+  if (!file || size < sizeof(Elf32_Ehdr) ||
+      pread(file->descriptor(), magic.data(), SELFMAG, 0) < 0 ||
+      std::string_view(magic.data(), SELFMAG) != ELFMAG) {
+    return nullptr;
+  }
+  std::unique_ptr<ElfFile> elf(new ElfFile);
+  elf->path_ = path;
+  elf->bytes_ = elf->mapping_.emplace(*file, 0, size).bytes();  // writable, as libelf needs it
+  return elf->parse() ? std::move(elf) : nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::from_bytes(std::string bytes, std::string name) {
+  std::unique_ptr<ElfFile> elf(new ElfFile);
+  elf->path_ = std::move(name);
+  elf->owned_bytes_ = std::move(bytes);
+  elf->bytes_ = elf->owned_bytes_;
+  return elf->parse() ? std::move(elf) : nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::from_view(std::string_view bytes, std::string name) {
+  std::unique_ptr<ElfFile> elf(new ElfFile);
+  elf->path_ = std::move(name);
+  elf->bytes_ = bytes;
+  return elf->parse() ? std::move(elf) : nullptr;
+}
+
+bool ElfFile::parse() {
+  [[maybe_unused]] static const unsigned libelf_ready = elf_version(EV_CURRENT);
+  if (!bytes_.starts_with(ELFMAG)) return false;
+  const std::unique_ptr<Elf, decltype(&elf_end)> elf(
+      elf_memory(const_cast<char*>(bytes_.data()), bytes_.size()), elf_end);
+  GElf_Ehdr header;
+  if (!elf || gelf_getehdr(elf.get(), &header) == nullptr) return false;
+  machine_ = header.e_machine;
+  type_ = header.e_type;
+  is_64_bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
+  byte_order_ = header.e_ident[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little;
+  read_sections(elf.get());
+  read_segments(elf.get());
+  return true;
+}
+
+void ElfFile::read_sections(Elf* elf) {
+  size_t count = 0;
+  size_t names_index = 0;
+  if (elf_getshdrnum(elf, &count) != 0 || elf_getshdrstrndx(elf, &names_index) != 0) return;
+  std::vector<uint32_t> name_offsets;
+  for (size_t index = 0; index < count; ++index) {
+    GElf_Shdr header;
+    if (gelf_getshdr(elf_getscn(elf, index), &header) == nullptr) break;
+    name_offsets.push_back(header.sh_name);
+    const uint64_t stored = header.sh_type == SHT_NOBITS ? 0 : header.sh_size;
+    sections_.push_back({.type = header.sh_type,
+                         .link = header.sh_link,
+                         .flags = header.sh_flags,
+                         .address = header.sh_addr,
+                         .file_offset = header.sh_offset,
+                         .size = header.sh_size,
+                         .entry_size = header.sh_entsize,
+                         .bytes = slice(bytes_, header.sh_offset, stored)});
+    if (header.sh_type == SHT_NOTE && build_id_.empty()) {
+      build_id_ = build_id_in_notes(sections_.back().bytes, byte_order_);
+    }
+  }
+  for (size_t index = 0; index < sections_.size(); ++index) {
+    sections_[index].name = string_at(names_index, name_offsets[index]);
+  }
+}
+
+void ElfFile::read_segments(Elf* elf) {
+  size_t count = 0;
+  if (elf_getphdrnum(elf, &count) != 0) return;
+  for (size_t index = 0; index < count; ++index) {
+    GElf_Phdr header;
+    if (gelf_getphdr(elf, static_cast<int>(index), &header) == nullptr) break;
+    if (header.p_type == PT_LOAD) {
+      segments_.push_back({header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
+                           (header.p_flags & PF_X) != 0});
+    } else if (header.p_type == PT_GNU_EH_FRAME && has_code()) {
+      unwind_index_ = {.address = header.p_vaddr,
+                       .bytes = slice(bytes_, header.p_offset, header.p_filesz)};
+    } else if (header.p_type == PT_NOTE && build_id_.empty()) {
+      build_id_ = build_id_in_notes(slice(bytes_, header.p_offset, header.p_filesz), byte_order_);
+    }
+  }
+}
+
+const ElfSection* ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &ElfSection::name);
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+std::string_view ElfFile::string_at(size_t section_index, uint64_t offset) const {
+  if (section_index >= sections_.size()) return {};
+  const std::string_view rest = slice(sections_[section_index].bytes, offset, SIZE_MAX);
+  return rest.substr(0, rest.find('\0'));
+}
+
+std::optional<uint64_t> ElfFile::address_of_offset(uint64_t file_offset) const {
+  for (const ElfSegment& segment : segments_) {
+    const uint64_t into = file_offset - segment.file_offset;
+    if (into < segment.file_size) return segment.address + into;
+  }
+  return std::nullopt;
+}
+
+std::string_view ElfFile::bytes_at(uint64_t address, uint64_t size) const {
+  if (const ElfSection* text = type_ == ET_REL ? section(".text") : nullptr) {
+    return slice(text->bytes, address, size);
+  }
+  for (const ElfSegment& segment : segments_) {
+    const uint64_t into = address - segment.address;
+    if (into < segment.file_size) {
+      return slice(bytes_, segment.file_offset + into, std::min(size, segment.file_size - into));
+    }
+  }
+  return {};
+}
+
+bool ElfFile::has_code() const {
+  return sections_.empty() || std::ranges::any_of(sections_, [](const ElfSection& section) {
+           return (section.flags & SHF_EXECINSTR) != 0 && !section.bytes.empty();
+         });
+}
+
+std::unique_ptr<ElfFile> mini_debug_info(const ElfFile& program, Diagnostics& diagnostics) {
+  constexpr uint64_t most_bytes = uint64_t{1} << 30;
+  const ElfSection* section = program.section(".gnu_debugdata");
+  if (section == nullptr || section->bytes.empty()) return nullptr;
+
+  const std::string_view unpadded =
+      section->bytes.substr(0, section->bytes.find_last_not_of('\0') + 1);
+  const uint64_t size = xz_content_size(unpadded).value_or(0);
+  auto file =
+      size > most_bytes ? nullptr : ElfFile::from_bytes(xz_content(unpadded, size), program.path());
+  if (!file) {
+    diagnostics.warn(printable(program.path()) + ": .gnu_debugdata is " +
+                     (size > most_bytes ? "larger than the limit of 1 GiB" : "damaged") +
+                     ", so the symbols in it are left out");
+  }
+  return file;
+}
+
+}  // namespace proflens

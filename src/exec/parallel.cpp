@@ -1,0 +1,99 @@
+#include "exec/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace proflens {
+
+unsigned available_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return std::max(1U, std::thread::hardware_concurrency());
+  }
+  return static_cast<unsigned>(CPU_COUNT(&allowed));
+}
+
+void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>& body) {
+  std::atomic<size_t> next = 0;
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  size_t failed_index = count;
+  const auto work = [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      try {
+        body(index);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(failure_mutex);
+        if (index < failed_index) {
+          failed_index = index;
+          failure = std::current_exception();
+        }
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    try {
+      while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(work);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+    }
+    work();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_ranges(unsigned parts, size_t count,
+                     const std::function<void(size_t, size_t, size_t)>& body) {
+  parallel_for(parts, parts,
+               [&](size_t part) { body(part, count * part / parts, count * (part + 1) / parts); });
+}
+
+void make_and_take_in_order(unsigned jobs, size_t count, size_t slots,
+                            const std::function<void(size_t)>& make,
+                            const std::function<void(size_t)>& take) {
+  std::mutex mutex;
+  std::condition_variable advanced;
+  std::vector<bool> is_made(slots);
+  size_t taken = 0;
+  size_t first_failed = count;
+
+  // Indexes are handed out in order, so the one that is due never has to wait for a slot.
+  const auto make_and_take = [&](size_t index) {
+    std::unique_lock lock(mutex);
+    advanced.wait(lock, [&] { return first_failed < index || index < taken + slots; });
+    if (first_failed < index) return;
+    lock.unlock();
+    make(index);
+    lock.lock();
+    is_made[index % slots] = true;
+    if (index != taken) return;
+    for (size_t due = index; is_made[due % slots]; due = ++taken) {
+      lock.unlock();
+      take(due);
+      lock.lock();
+      is_made[due % slots] = false;
+      advanced.notify_all();
+    }
+  };
+  parallel_for(jobs, count, [&](size_t index) {
+    try {
+      make_and_take(index);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      first_failed = std::min(first_failed, index);
+      advanced.notify_all();
+      throw;
+    }
+  });
+}
+
+}  // namespace proflens

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace proflens {
+
+// The processors that this process may run on.
+unsigned available_cores();
+
+// Calls `body(index)` for each index below `count` on up to `jobs` threads, the caller's included.
+// Of several failures, that of the lowest index is rethrown, so errors do not depend on timing.
+void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>& body);
+
+// Splits the indexes below `count` into `parts` even ranges, each with a thread of its own.
+void parallel_ranges(unsigned parts, size_t count,
+                     const std::function<void(size_t part, size_t begin, size_t end)>& body);
+
+// Calls make(index) on up to `jobs` threads, and take(index) for one index after the other. At most
+// `slots` are between the two, so `index % slots` can say where one is kept.
+void make_and_take_in_order(unsigned jobs, size_t count, size_t slots,
+                            const std::function<void(size_t index)>& make,
+                            const std::function<void(size_t index)>& take);
+
+// The same for values, of which at most `jobs` exist at once.
+template <class Produce, class Consume>
+void in_order(unsigned jobs, size_t count, const Produce& produce, const Consume& consume) {
+  std::vector<std::optional<decltype(produce(count))>> results(jobs);
+  make_and_take_in_order(
+      jobs, count, jobs, [&](size_t index) { results[index % jobs].emplace(produce(index)); },
+      [&](size_t index) {
+        consume(*results[index % jobs]);
+        results[index % jobs].reset();
+      });
+}
+
+}  // namespace proflens

@@ -1,0 +1,34 @@
+#include "fleet/parquet/columns.h"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "render/table.h"
+
+namespace proflens {
+
+std::string as_utf8(std::string_view text) {
+  if (simdjson::validate_utf8(text)) return std::string(text);
+  simdjson::dom::parser parser;
+  return std::string(parser.parse(json_string(text)).get_string().value());
+}
+
+void require_ids(std::string_view column, std::span<const int32_t> ids, size_t count) {
+  uint32_t largest = 0;
+  for (const int32_t id : ids) largest = std::max(largest, static_cast<uint32_t>(id));
+  if (!ids.empty() && largest >= count) {
+    throw Error(fmt::format("{} refers to row {} of {}", column, largest, count));
+  }
+}
+
+void require_numbered(std::string_view table, std::span<const int32_t> ids) {
+  for (size_t row = 0; row < ids.size(); ++row) {
+    if (std::cmp_not_equal(ids[row], row)) {
+      throw Error(fmt::format("row {} of {} has the id {}", row, table, ids[row]));
+    }
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,124 @@
+#define ZLIB_CONST
+#include "io/decompress.h"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+namespace proflens {
+namespace {
+
+class GzipDecompressor final : public Decompressor {
+ public:
+  explicit GzipDecompressor(std::string file) : file_(std::move(file)) {
+    constexpr int expect_gzip_header = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
+  }
+  GzipDecompressor(const GzipDecompressor&) = delete;
+  GzipDecompressor& operator=(const GzipDecompressor&) = delete;
+  ~GzipDecompressor() override { inflateEnd(&stream_); }
+
+  size_t run(std::string_view& input, std::span<char> output) override {
+    if (complete_ && input.empty()) return 0;
+    const auto offered = static_cast<uInt>(std::min<size_t>(input.size(), UINT_MAX));
+    const auto room = static_cast<uInt>(std::min<size_t>(output.size(), UINT_MAX));
+    stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
+    stream_.avail_in = offered;
+    stream_.next_out = reinterpret_cast<Bytef*>(output.data());
+    stream_.avail_out = room;
+    const int status = inflate(&stream_, Z_NO_FLUSH);
+    input.remove_prefix(offered - stream_.avail_in);
+    consumed_ += offered - stream_.avail_in;
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
+      const char* cause = stream_.msg != nullptr ? stream_.msg : zError(status);
+      throw Error::at_offset(file_, consumed_, fmt::format("damaged gzip data: {}", cause));
+    }
+    complete_ = status == Z_STREAM_END;
+    if (complete_) inflateReset(&stream_);
+    return room - stream_.avail_out;
+  }
+  bool complete() const override { return complete_; }
+
+ private:
+  std::string file_;
+  z_stream stream_{};
+  uint64_t consumed_ = 0;
+  bool complete_ = false;
+};
+
+class ZstdDecompressor final : public Decompressor {
+ public:
+  explicit ZstdDecompressor(std::string file) : file_(std::move(file)) {
+    if (!stream_) throw std::bad_alloc();
+  }
+
+  size_t run(std::string_view& input, std::span<char> output) override {
+    if (complete_ && input.empty()) return 0;
+    ZSTD_inBuffer from{input.data(), input.size(), 0};
+    ZSTD_outBuffer to{output.data(), output.size(), 0};
+    const size_t status = ZSTD_decompressStream(stream_.get(), &to, &from);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      throw Error::in_file(file_,
+                           "its zstd window is larger than the limit of 128 MiB; decompress it "
+                           "with `zstd -d --long=31`");
+    }
+    if (ZSTD_isError(status) != 0) {
+      throw Error::in_file(file_, fmt::format("damaged zstd data after {} compressed bytes: {}",
+                                              consumed_, ZSTD_getErrorName(status)));
+    }
+    input.remove_prefix(from.pos);
+    consumed_ += from.pos;
+    complete_ = status == 0;
+    return to.pos;
+  }
+  bool complete() const override { return complete_; }
+
+ private:
+  std::string file_;
+  std::unique_ptr<ZSTD_DStream, decltype(&ZSTD_freeDStream)> stream_{ZSTD_createDStream(),
+                                                                     ZSTD_freeDStream};
+  uint64_t consumed_ = 0;
+  bool complete_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> gzip_decompressor(std::string file) {
+  return std::make_unique<GzipDecompressor>(std::move(file));
+}
+
+std::unique_ptr<Decompressor> zstd_decompressor(std::string file) {
+  return std::make_unique<ZstdDecompressor>(std::move(file));
+}
+
+std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::string file) {
+  if (head.starts_with("\x1f\x8b")) return gzip_decompressor(std::move(file));
+  if (head.starts_with("\x28\xb5\x2f\xfd")) return zstd_decompressor(std::move(file));
+  return nullptr;
+}
+
+std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t most_bytes) {
+  if (bytes.size() < sizeof(uint32_t) || !bytes.starts_with("\x1f\x8b")) return std::nullopt;
+  const auto size = load<uint32_t>(bytes.end() - sizeof(uint32_t), std::endian::little);
+  if (size > most_bytes) return std::nullopt;
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  std::string content(size, '\0');
+  size_t used = 0;
+  const auto result = libdeflate_gzip_decompress_ex(inflater.get(), bytes.data(), bytes.size(),
+                                                    content.data(), size, &used, nullptr);
+  if (result != LIBDEFLATE_SUCCESS || used != bytes.size()) return std::nullopt;
+  return content;
+}
+
+}  // namespace proflens

@@ -1,0 +1,208 @@
+#include "io/delimited_table.h"
+
+#include <csv.h>
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t table_head_bytes = 8192;
+constexpr size_t decimal_evidence_bytes = size_t{128} << 10;
+constexpr uint64_t most_title_lines = 100;
+
+std::string column_name_of(std::string_view heading) {
+  std::string name = lower_case(heading);
+  std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return name;
+}
+
+std::optional<TableHeader> table_header_in(std::string_view line, std::string_view column) {
+  if (!contains(column_name_of(line), column)) return std::nullopt;
+  FieldSplitter splitter;
+  for (const char separator : {',', '\t', ';', '|'}) {
+    if (!splitter.split(line, separator) || splitter.fields().size() < 2) continue;
+    TableHeader header{separator};
+    for (const std::string_view field : splitter.fields()) {
+      header.names.push_back(column_name_of(field));
+    }
+    while (!header.names.empty() && header.names.back().empty()) header.names.pop_back();
+    if (header.find(column)) return header;
+  }
+  return std::nullopt;
+}
+
+// A blank row, a line that a console draws, or its count of rows.
+bool is_table_decoration(std::string_view line) {
+  if (line.find_first_not_of(" \t,;|\"+-=:") == std::string_view::npos) return true;
+  static const RE2 row_count(R"(\(\d+ rows?\)|\d+ rows? in set.*)");
+  return (line.front() == '(' || line.back() == ')') && RE2::FullMatch(line, row_count);
+}
+
+// Such as 1.234, which is a thousand times more in one country than in another.
+bool is_one_group(std::string_view number) {
+  static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
+  return RE2::FullMatch(number, one_group);
+}
+
+// The decimal mark that a field proves, or 0.
+char decimal_mark_shown_by(std::string_view field) {
+  static const RE2 point(R"(\d+\.\d+|[1-9]\d{0,2}(,\d{3}){2,}|[1-9]\d{0,2}(,\d{3})+\.\d+)");
+  static const RE2 comma(R"(\d+,\d+|[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+)");
+  if (field.ends_with('%')) field = trim(field.substr(0, field.size() - 1));
+  if (field.find_first_of(".,") == std::string_view::npos || is_one_group(field)) return 0;
+  if (RE2::FullMatch(field, point)) return '.';
+  return RE2::FullMatch(field, comma) ? ',' : 0;
+}
+
+// The number without thousands separators and with a decimal point.
+std::string without_local_marks(std::string_view field, char decimal_mark) {
+  std::string number(field);
+  if (decimal_mark != 0) std::erase(number, decimal_mark == '.' ? ',' : '.');
+  std::ranges::replace(number, ',', '.');
+  return number;
+}
+
+}  // namespace
+
+bool FieldSplitter::split(std::string_view line, char separator) {
+  fields_.clear();
+  for (std::string_view rest = line;;) {
+    const size_t end = rest.find(separator);
+    fields_.push_back(trim(rest.substr(0, end)));
+    if (fields_.back().starts_with('"')) return split_quoted(line, separator);
+    if (end == std::string_view::npos) return true;
+    rest.remove_prefix(end + 1);
+  }
+}
+
+bool FieldSplitter::split_quoted(std::string_view line, char separator) {
+  const auto on_field = [](void* bytes, size_t size, void* fields) {
+    static_cast<std::vector<std::string>*>(fields)->emplace_back(
+        std::string_view(static_cast<const char*>(bytes), size));
+  };
+  unquoted_.clear();
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_delim(&parser, static_cast<unsigned char>(separator));
+  csv_set_blk_size(&parser, line.size() + 1);
+  const bool valid =
+      csv_parse(&parser, line.data(), line.size(), on_field, nullptr, &unquoted_) == line.size() &&
+      csv_fini(&parser, on_field, nullptr, &unquoted_) == 0;
+  csv_free(&parser);
+  fields_.clear();
+  for (const std::string& field : unquoted_) fields_.push_back(trim(field));
+  return valid;
+}
+
+std::optional<size_t> TableHeader::find(std::string_view name) const {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
+}
+
+std::optional<TableHeader> peek_table_header(Input& input, std::string_view column) {
+  std::string_view head = without_byte_order_mark(input.peek(table_head_bytes));
+  if (head.find('\0') != std::string_view::npos) return std::nullopt;
+  for (uint64_t line = 0; line < most_title_lines && !head.empty(); ++line) {
+    const size_t end = std::min(head.find_first_of("\r\n"), head.size() - 1) + 1;
+    if (auto header = table_header_in(trim(head.substr(0, end)), column)) return header;
+    head.remove_prefix(end);
+  }
+  return std::nullopt;
+}
+
+DelimitedTable::DelimitedTable(Input& input, std::string_view key_column)
+    : head_(input.peek(decimal_evidence_bytes)), lines_(input) {
+  while (header_.names.empty()) {
+    const auto line = lines_.next();
+    if (!line || lines_.line_number() > most_title_lines) {
+      throw Error::in_file(
+          input.name(),
+          fmt::format(
+              "no header with a column '{}'{}", key_column,
+              line ? fmt::format("; the limit is {} lines above it", most_title_lines - 1) : ""));
+    }
+    header_ = table_header_in(*line, key_column).value_or(TableHeader{});
+    header_line_ = *line;
+  }
+  HashSet<std::string_view> seen;
+  for (const std::string& name : header_.names) {
+    if (!name.empty() && !seen.insert(name).second) {
+      throw error(fmt::format("the header has the column '{}' twice", name));
+    }
+  }
+}
+
+size_t DelimitedTable::column(std::string_view name) const {
+  if (const auto found = header_.find(name)) return *found;
+  throw error(fmt::format("the header has no column '{}'", name));
+}
+
+bool DelimitedTable::next_row() {
+  std::optional<std::string_view> line = lines_.next();
+  while (line && (is_table_decoration(*line) || *line == header_line_)) line = lines_.next();
+  if (!line) return false;
+  if (!splitter_.split(*line, header_.separator)) throw error("a quote is misplaced or not closed");
+  const auto fields = splitter_.fields();
+  for (size_t extra = header_.names.size(); extra < fields.size(); ++extra) {
+    if (fields[extra].empty()) continue;
+    throw error(fmt::format("{} fields, but the header has {}; quote a field that holds '{}'",
+                            fields.size(), header_.names.size(), header_.separator));
+  }
+  return true;
+}
+
+std::string_view DelimitedTable::text(size_t column) const {
+  const std::string_view field = splitter_.fields()[column];
+  if (field == "NULL" || field == "\\N") return {};
+  return field.starts_with('\'') && field.find_first_of("=+-@") == 1 ? field.substr(1) : field;
+}
+
+// Decided once, by what the opening rows prove. 0 if they prove nothing, or both.
+char DelimitedTable::decimal_mark() const {
+  if (decimal_mark_) return *decimal_mark_;
+  std::set<char> shown;
+  FieldSplitter splitter;
+  std::vector<std::string_view> lines = split(head_, line_end_of(head_));
+  if (head_.size() == decimal_evidence_bytes) lines.pop_back();  // only a part of it is there
+  for (const std::string_view line : lines) {
+    if (!splitter.split(line, header_.separator) || splitter.fields().size() < 2) continue;
+    for (const std::string_view field : splitter.fields())
+      shown.insert(decimal_mark_shown_by(field));
+  }
+  shown.erase(0);
+  return decimal_mark_.emplace(shown.size() == 1 ? *shown.begin() : '\0');
+}
+
+long double DelimitedTable::number(size_t column) const {
+  std::string_view field = text(column);
+  if (const auto whole = parse_integer<uint64_t>(field)) return static_cast<long double>(*whole);
+  const bool is_percent = field.ends_with('%');
+  if (is_percent) field = trim(field.substr(0, field.size() - 1));
+  // Where the comma is the decimal mark, programs put semicolons or tabs between fields.
+  const bool may_be_local = header_.separator == ';' || header_.separator == '\t';
+  std::optional<double> value = parse_decimal(field);
+  if (!value || may_be_local) {
+    const bool is_doubtful = is_one_group(field);
+    const char mark = is_doubtful ? decimal_mark() : decimal_mark_shown_by(field);
+    if (is_doubtful && mark == 0) {
+      throw error(fmt::format(
+          "{} is '{}', which may be a decimal or in thousands; save with commas between "
+          "fields, a decimal point and no thousands separators",
+          header_.names[column], text(column)));
+    }
+    value = parse_decimal(without_local_marks(field, mark));
+  }
+  if (value && *value >= 0) return is_percent ? *value / 100 : *value;
+  throw error(
+      fmt::format("{} is '{}', not a number of 0 or more", header_.names[column], text(column)));
+}
+
+}  // namespace proflens

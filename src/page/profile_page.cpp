@@ -1,0 +1,199 @@
+#include "page/profile_page.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "model/sample_type.h"
+#include "model/short_name.h"
+#include "page/path_pruning.h"
+#include "views/flame/flame_colors.h"
+
+namespace proflens {
+namespace {
+
+void append_page_number(std::string& bytes, uint64_t number, size_t width) {
+  for (size_t byte = 0; byte < width; ++byte) bytes += static_cast<char>(number >> 8 * byte);
+}
+
+void append_page_column(std::string& bytes, const std::vector<uint64_t>& numbers) {
+  const uint64_t largest = numbers.empty() ? 0 : std::ranges::max(numbers);
+  size_t width = 1;
+  while (width < 8 && largest >> 8 * width != 0) width *= 2;
+  append_page_number(bytes, width, 4);
+  append_page_number(bytes, numbers.size(), 4);
+  for (const uint64_t number : numbers) {
+    append_page_number(
+        bytes, width < 8 ? number : std::bit_cast<uint64_t>(static_cast<double>(number)), width);
+  }
+  bytes.resize((bytes.size() + 7) / 8 * 8);
+}
+
+}  // namespace
+
+PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
+  const PathTree& tree = paths.tree;
+  PageColumns columns;
+  const auto add = [&](const auto& items, auto&& value) {
+    std::vector<uint64_t> numbers;
+    numbers.reserve(items.size());
+    for (const auto& item : items) numbers.push_back(value(item));
+    append_page_column(columns.bytes, numbers);
+  };
+  add(tree.routine, index_of<RoutineId>);
+
+  std::vector<uint64_t> lengths{1};
+  std::vector<uint64_t> shared{0};
+  for (size_t tip = 1; tip < tree.tips.size(); ++tip) {
+    const size_t top = index_of(tree.tips[id_at<TipId>(tip - 1)]) + 1;
+    const PathId fork = tree.parent[id_at<PathId>(top)];
+    const TipId host = tree.next_tip[fork];
+    const size_t below_fork = index_of(tree.tips[host]) - index_of(fork);
+    shared.push_back(shared[index_of(host)] + lengths[index_of(host)] - below_fork);
+    lengths.push_back(index_of(tree.tips[id_at<TipId>(tip)]) + 1 - top);
+    columns.depth = std::max(columns.depth, shared.back() + lengths.back());
+  }
+  shared.push_back(0);
+  append_page_column(columns.bytes, lengths);
+  append_page_column(columns.bytes, shared);
+
+  for (const PathSeries& series : paths.series) {
+    size_t last = 0;
+    add(series.samples, [&](const PathSample& sample) {
+      const size_t tip = index_of(tree.next_tip[sample.path]);
+      return tip - std::exchange(last, tip);
+    });
+    add(series.samples, [](const PathSample& sample) { return sample.thread; });
+    add(series.samples,
+        [&](const PathSample& sample) { return (sample.time - clock.start) / clock.step; });
+    add(series.samples, [](const PathSample& sample) { return sample.weight; });
+  }
+  return columns;
+}
+
+extern const std::string_view profile_page_style;
+extern const std::string_view profile_page_script;
+
+namespace {
+
+constexpr uint64_t most_page_ticks = 1000;
+constexpr size_t most_page_paths = 5'000'000;  // more would be slow to draw, however they compress
+
+// Steps are 1, 2 or 5 times a power of ten, and times multiples of them, so that a range on the
+// page holds exactly the samples that --time does.
+PageClock page_clock(TimeSpan span, uint64_t most_ticks) {
+  for (uint64_t power = page_time_step;; power *= 10) {
+    for (const uint64_t step : {power, 2 * power, 5 * power}) {
+      const uint64_t ticks = span.last / step - span.first / step + 1;
+      if (ticks <= most_ticks) return {span.first - span.first % step, step, ticks};
+    }
+  }
+}
+
+std::string page_series_json(const PathSeries& series) {
+  const auto unit = find_scaled_unit(series.measure.unit);
+  std::string_view dimension = "count";
+  if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
+  const auto call_json = [](const ListedCall& call) {
+    return fmt::format(R"({{"caller":{},"callee":{},"weight":{}}})", index_of(call.caller),
+                       index_of(call.callee), call.weight);
+  };
+  return fmt::format(
+      R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},)"
+      R"("inclusive":{},"calls":{}}})",
+      json_string(series.name), dimension, units_per_path_weight(series.measure), series.scale,
+      series.total,
+      json_list(series.listed_inclusive, [](Weight weight) { return std::to_string(weight); }),
+      json_list(series.listed_calls, call_json));
+}
+
+std::string page_code_json(const RoutineCode& code) {
+  const auto line_json = [](const RoutineCodeLine& line) {
+    return fmt::format(R"({{"source":{},"place":{},"text":{},"weight":{}}})", line.is_source,
+                       json_string(line.place), json_string(line.text), line.weight);
+  };
+  return fmt::format(R"({{"series":{},"routine":{},"problem":{},"source":{},"instructions":{}}})",
+                     code.series, index_of(code.routine), json_string(code.problem),
+                     json_list(code.source, line_json), json_list(code.instructions, line_json));
+}
+
+std::string page_tint_json(const Tint& tint) {
+  return fmt::format(R"({{"name":{},"shades":{},"listed":{}}})", json_string(tint.name),
+                     json_list(tint.shades, json_string), tint.listed);
+}
+
+// A ProfileData of web/src/types.js.
+std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
+                              const PageClock& clock, uint64_t depth,
+                              const std::vector<std::string>& notes) {
+  const Tinting kinds = tint_by_kind(paths);
+  const Tinting groups = page.groups ? tint_by_group(paths, *page.groups) : Tinting{};
+  const auto routine_json = [&](RoutineId id) {
+    const Routine& routine = paths.routines[id];
+    const std::string label = short_name(routine.name);
+    return fmt::format(R"({{"name":{},"short":{},"module":{},"file":{},"kind":{},"group":{}}})",
+                       json_string(routine.name), json_string(label == routine.name ? "" : label),
+                       json_string(routine.module), json_string(routine.file), kinds.of[id],
+                       page.groups ? groups.of[id] : 0);
+  };
+  const std::string time =
+      clock.ticks < 2 ? "null"
+                      : fmt::format(R"({{"startMs":{},"stepMs":{},"ticks":{}}})",
+                                    clock.start / 1'000'000, clock.step / 1'000'000, clock.ticks);
+  constexpr std::array comparisons{"none", "weight", "share"};
+  return fmt::format(
+      R"({{"title":{},"notes":{},"comparison":"{}","listing":{},"self":{},"callers":{},"routines":{},)"
+      R"("kinds":{},"groups":{},"changeColors":{},"colorByGroup":{},"threads":{},"time":{},)"
+      R"("depth":{},"series":{},"code":{},"tables":{}}})",
+      json_string(page.title), json_list(notes, json_string),
+      comparisons.at(static_cast<size_t>(paths.comparison)), paths.is_listing, paths.has_self,
+      paths.has_callers, json_list(paths.routines.ids(), routine_json),
+      json_list(kinds.tints, page_tint_json), json_list(groups.tints, page_tint_json),
+      json_list(change_colors(), json_string), page.color_by_group,
+      json_list(paths.threads,
+                [](const PathThread& thread) { return json_string(thread.label()); }),
+      time, depth, json_list(paths.series, page_series_json), json_list(page.code, page_code_json),
+      json_list(page.tables, page_table_json));
+}
+
+std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t most_ticks,
+                                  const std::vector<std::string>& notes) {
+  const PageClock clock = page_clock(time_span_of(paths), most_ticks);
+  bucket_path_samples(paths, clock.step);
+  const PageColumns columns = page_columns(paths, clock);
+  return page_text(page.title, profile_page_style, profile_page_script,
+                   profile_page_json(page, paths, clock, columns.depth, notes), columns.bytes);
+}
+
+}  // namespace
+
+std::string profile_page_text(const ProfilePage& page, size_t most_bytes) {
+  size_t kept = page.paths.tree.size();
+  std::string text;
+  if (kept <= most_page_paths) {
+    PathProfile paths = page.paths;
+    text = assemble_profile_page(page, paths, most_page_ticks, page.notes);
+    if (text.size() <= most_bytes || paths.is_listing) return text;
+  }
+  // Samples take room too, so once few paths are left the timeline gets coarser as well.
+  for (uint64_t ticks = most_page_ticks;; ticks = std::max<uint64_t>(ticks / 2, 20)) {
+    const double fit =
+        text.empty() ? 1 : std::min(0.5, 0.5 * double(most_bytes) / double(text.size()));
+    kept = std::min(most_page_paths / 2, static_cast<size_t>(static_cast<double>(kept) * fit));
+    const double share = share_of_heaviest_paths(page.paths, kept);
+    PathProfile paths = prune_paths(page.paths, share);
+    std::vector<std::string> notes = page.notes;
+    notes.insert(
+        notes.begin(),
+        fmt::format(
+            "To keep this page small, call paths of up to {:.2g}% are cut to their last function, "
+            "below [pruned]. Totals and self weights are exact, and so is the table's Total for "
+            "the whole profile. Other inclusive weights and matches leave out what was cut.",
+            100 * share));
+    text = assemble_profile_page(page, paths, ticks, notes);
+    if (text.size() <= most_bytes || kept == 0) return text;
+  }
+}
+
+}  // namespace proflens

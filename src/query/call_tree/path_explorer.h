@@ -1,0 +1,79 @@
+// Trees of callers and callees, made a level at a time. A branch stands for a set of paths; to
+// expand it, each moves one step up or down, and they are partitioned by the routine they reach.
+#pragma once
+
+#include <vector>
+
+#include "query/call_tree/path_weights.h"
+
+namespace proflens {
+
+enum class Toward : uint8_t { callees, callers };
+
+struct PathBranch {
+  struct Member {
+    PathId path;
+    Weight weight;
+    Weight base;
+  };
+  RoutineId routine = root_routine;
+  Weight weight = 0;
+  Weight base = 0;  // in the profile that it is compared with
+  std::vector<Member> members;
+};
+
+class PathExplorer {
+ public:
+  explicit PathExplorer(const PathWeights& weights, const PathWeights* base = nullptr);
+
+  // All samples. Towards callers, its children are the functions that were running.
+  PathBranch whole() const;
+  // The stacks that a routine is on, from its outermost call; or those that end in it.
+  PathBranch stacks_with(RoutineId routine) const;
+  PathBranch stacks_ending_in(RoutineId routine) const;
+  // Heaviest first, without those lighter than `least`.
+  std::vector<PathBranch> expand(const PathBranch& branch, Toward toward, Weight least = 1);
+  // Whether any expansion so far has left out a branch that has weight.
+  bool has_left_out() const { return has_left_out_; }
+  // The calls that a listing has in place of stacks.
+  std::vector<PathBranch> listed_neighbours(RoutineId routine, Toward toward) const;
+
+ private:
+  PathBranch::Member subtree(PathId path) const;
+  PathBranch::Member tip(TipId id) const;
+  template <class Visit>
+  void for_each_step(const PathBranch& branch, Toward toward, const Visit& visit) const;
+
+  struct Tally {
+    Weight weight = 0;
+    uint32_t members = 0;
+    uint32_t child = UINT32_MAX;
+  };
+  const PathTree& tree_;
+  const PathWeights& weights_;
+  const PathWeights* base_;
+  IdVector<RoutineId, Tally> tallies_;  // blank between calls
+
+  bool has_left_out_ = false;
+};
+
+struct FlameBox {
+  RoutineId routine{};
+  uint32_t depth = 0;
+  Weight offset = 0;  // of its left edge
+  Weight weight = 0;
+  Weight base = 0;
+};
+
+struct FlameShape {
+  Toward toward = Toward::callees;
+  Weight least = 1;
+  uint32_t most_depth = UINT32_MAX;
+  bool by_name = false;  // else heaviest first
+};
+
+// In preorder, from `top` itself.
+std::vector<FlameBox> lay_out_flame(PathExplorer& explorer, const PathBranch& top,
+                                    const FlameShape& shape);
+
+}  // namespace proflens

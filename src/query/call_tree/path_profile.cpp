@@ -1,0 +1,237 @@
+#include "query/call_tree/path_profile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "model/sample_type.h"
+#include "query/summarize.h"
+
+namespace proflens {
+namespace {
+
+using RoutinesOfFunctions = IdVector<FunctionId, RoutineId>;
+
+std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>& profiles,
+                                              bool by_module, PathProfile& paths) {
+  struct Candidate {
+    std::string_view name, module, file;
+    ModuleKind kind;
+    RoutineId* id;
+  };
+  std::vector<RoutinesOfFunctions> ids(profiles.size());
+  std::vector<Candidate> candidates;
+  for (size_t index = 0; index < profiles.size(); ++index) {
+    const Profile& profile = *profiles[index];
+    ids[index].resize(profile.functions.size());
+    for (const FunctionId id : profile.functions.ids()) {
+      const Function& function = profile.functions[id];
+      const Module& module = profile.modules[function.module];
+      candidates.push_back({profile.name_of(id),
+                            function.module == unknown_module ? std::string_view() : module.name,
+                            profile.strings[function.file], module.kind, &ids[index][id]});
+    }
+  }
+  std::ranges::sort(candidates, {},
+                    [](const Candidate& c) { return std::tie(c.name, c.module, c.file); });
+  paths.routines.add({.name = "all"});
+  for (const Candidate& candidate : candidates) {
+    const Routine& last = paths.routines.back();
+    if (paths.routines.size() == 1 || last.name != candidate.name ||
+        (by_module && last.module != candidate.module)) {
+      paths.routines.add({std::string(candidate.name), std::string(candidate.module),
+                          std::string(candidate.file), candidate.kind});
+    }
+    *candidate.id = id_at<RoutineId>(paths.routines.size() - 1);
+  }
+  return ids;
+}
+
+IdVector<ContextId, uint32_t> add_path_threads(const Profile& profile, PathProfile& paths) {
+  IdVector<ContextId, uint32_t> thread_of(profile.contexts.size(), UINT32_MAX);
+  HashMap<std::array<uint32_t, 2>, uint32_t> known;
+  for (const Row& row : profile.rows) {
+    if (thread_of[row.context] != UINT32_MAX) continue;
+    const Context& context = profile.contexts[row.context];
+    // A thread that renames itself stays one thread.
+    const StringId name = context.last_comm == StringId{} ? context.comm : context.last_comm;
+    const auto [found, is_new] =
+        known.try_emplace({static_cast<uint32_t>(context.tid), static_cast<uint32_t>(name)},
+                          static_cast<uint32_t>(paths.threads.size()));
+    if (is_new) paths.threads.push_back({std::string(profile.strings[name]), context.tid});
+    thread_of[row.context] = found->second;
+  }
+  return thread_of;
+}
+
+bool has_negative_weight(const Profile& profile, MeasureId column) {
+  return std::ranges::any_of(profile.weights[column], [](Weight weight) { return weight < 0; });
+}
+
+void refuse_negative_weights(const Profile& profile) {
+  if (!has_negative_weight(profile, profile.measure)) return;
+  throw Error::in_file(profile.origin.file,
+                       "negative weights cannot be drawn; compare the two profiles that they came "
+                       "from with `flame --base` or `diff --html`");
+}
+
+PathSeries empty_series(const Profile& profile, EventId event, MeasureId column) {
+  const Event& source = profile.events[event];
+  PathSeries series{source.name, profile.measures[column], event, column};
+  if (series.measure.name != "period") {
+    if (profile.events.size() == 1) series.name = series.measure.name;
+  } else if (!source.period_unit.empty()) {
+    series.measure.unit = source.period_unit;
+  }
+  if (series.name.empty()) series.name = series.measure.name;
+  series.total = profile.total(column, event);
+  return series;
+}
+
+// A recording has one series an event; a pprof file has one event, and a series a sample type.
+std::vector<PathSeries> series_to_offer(const Profile& profile) {
+  std::vector<PathSeries> all;
+  for (const EventId event : profile.events.ids()) {
+    all.push_back(empty_series(profile, event, profile.measure));
+  }
+  if (all.size() == 1 && all[0].measure.name != "period") {
+    for (const MeasureId column : profile.measures.ids()) {
+      if (column == profile.measure || has_negative_weight(profile, column)) continue;
+      all.push_back(empty_series(profile, EventId{}, column));
+    }
+  }
+  const PathSeries first = all[0];
+  std::erase_if(all, [](const PathSeries& series) { return series.total == 0; });
+  if (all.empty()) all.push_back(first);
+  return all;
+}
+
+// A count of samples is not a count of cycles, although both have the unit "count".
+bool are_alike_measures(const Measure& one, const Measure& other) {
+  const auto first = find_scaled_unit(one.unit);
+  const auto second = find_scaled_unit(other.unit);
+  if (first && second) return first->dimension == second->dimension;
+  return one.unit == other.unit && one.name == other.name;
+}
+
+}  // namespace
+
+void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs) {
+  const IdVector<PathId, PathId> placed = std::move(builder).finish(paths.tree, jobs);
+  for (PathSeries& series : paths.series) {
+    for (PathSample& sample : series.samples) sample.path = placed[sample.path];
+  }
+}
+
+std::string PathThread::label() const {
+  if (tid < 0) return name.empty() ? "unknown thread" : name;
+  return fmt::format("{} ({})", name.empty() ? "thread" : name, tid);
+}
+
+PathProfile path_profile(const Profile& profile, unsigned jobs) {
+  refuse_negative_weights(profile);
+  PathProfile paths{.file = profile.origin.file,
+                    .has_callers = profile.origin.has_stacks,
+                    .series = series_to_offer(profile)};
+  paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
+  PathTreeBuilder builder(paths.routines.size());
+  const IdVector<StackId, PathId> path_of = builder.add_stacks(profile, paths.routine_of);
+  const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
+  for (PathSeries& series : paths.series) {
+    if (profile.events.size() == 1) reserve_in_huge_pages(series.samples, profile.rows.size());
+    for (const RowId id : profile.rows.ids()) {
+      const Row& row = profile.rows[id];
+      const Context& context = profile.contexts[row.context];
+      const Weight weight = profile.weights[series.column][id];
+      if (context.event != series.event || weight == 0) continue;
+      series.samples.push_back({path_of[row.stack], thread_of[row.context], context.time, weight});
+    }
+  }
+  finish_paths(std::move(builder), paths, jobs);
+  return paths;
+}
+
+PathProfile compared_path_profile(const PathSide& after, const PathSide& before, bool by_share,
+                                  unsigned jobs) {
+  const std::array sides{after, before};
+  std::vector<const Profile*> profiles;
+  for (const PathSide& side : sides) {
+    profiles.insert(profiles.end(), side.profiles.begin(), side.profiles.end());
+  }
+  PathProfile paths{.file = profiles[0]->origin.file, .threads = {PathThread{}}};
+  const std::vector<RoutinesOfFunctions> routines = add_routines(profiles, false, paths);
+  PathTreeBuilder builder(paths.routines.size());
+  size_t next = 0;
+  for (const PathSide& side : sides) {
+    const Profile& first = *side.profiles[0];
+    PathSeries series{side.name, empty_series(first, EventId{}, first.measure).measure};
+    series.scale = side.scale;
+    for (const Profile* profile : side.profiles) {
+      refuse_negative_weights(*profile);
+      paths.has_callers |= profile->origin.has_stacks;
+      const auto path_of = builder.add_stacks(*profile, routines[next++]);
+      const Measure measure = empty_series(*profile, EventId{}, profile->measure).measure;
+      if (units_per_path_weight(measure) != units_per_path_weight(series.measure)) {
+        throw Error::in_file(profile->origin.file, "its unit is not that of " + first.origin.file);
+      }
+      add_weight(series.total, profile->total(profile->measure));
+      for (const RowId row : profile->rows.ids()) {
+        series.samples.push_back(
+            {.path = path_of[profile->rows[row].stack], .weight = profile->weight_of(row)});
+      }
+    }
+    paths.series.push_back(std::move(series));
+  }
+  finish_paths(std::move(builder), paths, jobs);
+  const bool alike = are_alike_measures(paths.series[0].measure, paths.series[1].measure);
+  paths.comparison = by_share || !alike ? PathComparison::by_share : PathComparison::by_weight;
+  return paths;
+}
+
+double base_factor(const PathProfile& paths) {
+  const PathSeries& after = paths.series[0];
+  const PathSeries& before = paths.series[1];
+  if (paths.comparison == PathComparison::by_share)
+    return percent_of(after.total, before.total) / 100;
+  return before.scale * units_per_path_weight(before.measure) /
+         (after.scale * units_per_path_weight(after.measure));
+}
+
+double units_per_path_weight(const Measure& measure) {
+  const auto unit = find_scaled_unit(measure.unit);
+  return (unit ? unit->factor : 1) * std::pow(10.0, -measure.decimals);
+}
+
+// A listing has no stacks, so each function is a child of the root.
+PathProfile path_profile(const Summary& summary) {
+  if (!summary.has_self && !summary.has_inclusive) {
+    throw Error::in_file(summary.file, "it has calls, but no weights of functions to show");
+  }
+  PathProfile paths = path_profile(listing_as_profile(summary), 1);
+  const auto routine_of = [&](EntryId id) {
+    return paths.routine_of[id_at<FunctionId>(index_of(id))];
+  };
+  paths.is_listing = true;
+  paths.has_self = summary.has_self;
+  paths.has_callers = summary.has_inclusive;
+  PathSeries& series = paths.series[0];
+  if (summary.has_inclusive) {
+    IdVector<RoutineId, SummaryEntry> sums(paths.routines.size());
+    for (const EntryId id : summary.entries.ids()) {
+      add_listed_entry(sums[routine_of(id)], summary.entries[id], summary.total);
+    }
+    for (const SummaryEntry& sum : sums) series.listed_inclusive.add(sum.inclusive);
+  }
+  for (const SummaryCall& call : summary.calls) {
+    series.listed_calls.push_back({routine_of(call.caller), routine_of(call.callee), call.weight});
+  }
+  return paths;
+}
+
+}  // namespace proflens

@@ -1,0 +1,94 @@
+// What flame graphs, the page and the terminal browser look at: one tree of call paths, and for
+// each event the samples that end on them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/flat_profile.h"
+#include "model/profile.h"
+#include "query/call_tree/call_tree.h"
+
+namespace proflens {
+
+// Functions of one name in one module. Ids follow the order of names, after the root's.
+struct Routine {
+  std::string name;
+  std::string module;
+  std::string file;
+  ModuleKind kind = ModuleKind::unknown;
+};
+
+struct PathSample {
+  PathId path{};
+  uint32_t thread = 0;  // in PathProfile::threads
+  uint64_t time = 0;
+  Weight weight = 0;
+};
+
+struct ListedCall {
+  RoutineId caller{};
+  RoutineId callee{};
+  Weight weight = 0;
+};
+
+// The weights of one event, of one of a pprof file's sample types, or of one side of a comparison.
+struct PathSeries {
+  std::string name;
+  Measure measure;
+  EventId event{};
+  MeasureId column{};
+  Weight total = 0;  // with the weight that filters removed
+  double scale = 1;  // in a comparison: to the mean of a run, or to a unit of work
+  std::vector<PathSample> samples;
+  // What the tree cannot tell, because it is pruned or comes from a listing. Otherwise empty.
+  IdVector<RoutineId, Weight> listed_inclusive;
+  std::vector<ListedCall> listed_calls;
+};
+
+struct PathThread {
+  std::string name;
+  int32_t tid = -1;
+
+  std::string label() const;
+};
+
+// How the first of two series, after, is set against the second, before.
+enum class PathComparison : uint8_t { none, by_weight, by_share };
+
+struct PathProfile {
+  std::string file;
+  bool is_listing = false;  // then each function is a child of the root
+  bool has_callers = false;
+  bool has_self = true;
+  PathComparison comparison = PathComparison::none;
+  IdVector<RoutineId, Routine> routines;
+  IdVector<FunctionId, RoutineId> routine_of;  // or of a listing's entry; empty in a comparison
+  PathTree tree;
+  std::vector<PathThread> threads;
+  std::vector<PathSeries> series;  // the first is the one to show
+};
+
+// All throw if the chosen weights are negative, since those have no width.
+PathProfile path_profile(const Profile& profile, unsigned jobs);
+PathProfile path_profile(const Summary& summary);
+
+// The runs of one side of a comparison, whose weights are added up.
+struct PathSide {
+  std::string name;
+  std::vector<const Profile*> profiles;
+  double scale = 1;
+};
+// Functions match by name alone, since modules are renamed between builds and runs. Unlike units
+// are compared by share.
+PathProfile compared_path_profile(const PathSide& after, const PathSide& before, bool by_share,
+                                  unsigned jobs);
+// What a weight before must be multiplied by, to compare it with one after.
+double base_factor(const PathProfile& paths);
+// In nanoseconds, bytes or plain counts.
+double units_per_path_weight(const Measure& measure);
+
+// Installs the builder's tree, and renumbers the samples, which have its provisional ids.
+void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs);
+
+}  // namespace proflens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "query/call_tree/path_profile.h"
+
+namespace proflens {
+
+struct RoutineWeight {
+  Weight self = 0;
+  Weight inclusive = 0;  // recursion counts once
+};
+
+// The weight of every path, for one series and perhaps one thread.
+class PathWeights {
+ public:
+  PathWeights(const PathProfile& paths, size_t series);
+  void select(size_t series, std::optional<uint32_t> thread);
+
+  const PathProfile& paths() const { return paths_; }
+  const PathSeries& series() const { return *series_; }
+  Weight self(TipId tip) const { return before_[index_of(tip) + 1] - before_[index_of(tip)]; }
+  Weight self(PathId path) const {
+    return before(id_at<PathId>(index_of(path) + 1)) - before(path);
+  }
+  Weight inclusive(PathId path) const { return before(paths_.tree.end[path]) - before(path); }
+  // What percentages are of: the thread's weight, or the series' with what filters removed.
+  Weight total() const { return one_thread_ ? before_.back() : series_->total; }
+
+  IdVector<RoutineId, RoutineWeight> by_routine(unsigned jobs = 1) const;
+
+ private:
+  Weight before(PathId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
+  struct Sum;
+  IdVector<RoutineId, Sum> inclusive_sums(size_t begin, size_t end) const;
+
+  const PathProfile& paths_;
+  const PathSeries* series_ = nullptr;
+  bool one_thread_ = false;
+  std::vector<Weight> before_;  // the weight of all tips with a lower id
+};
+
+// The weight before, on paths that have none after.
+Weight vanished_weight(const PathWeights& after, const PathWeights& before);
+
+// The weight of each thread; with a routine, only that of the stacks that it is on.
+std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& series,
+                                   RoutineId routine = root_routine);
+
+}  // namespace proflens

@@ -1,0 +1,57 @@
+// --focus, --ignore, --hide and --show. The weight that they remove stays in the total.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "model/flat_profile.h"
+#include "model/profile.h"
+#include "model/read_options.h"
+
+namespace proflens {
+
+// The filters that every view shares. Patterns and label conditions have pprof's meaning, the
+// others perf's.
+
+struct Filters {
+  // Regular expressions, sought in a frame's function name, source file and module path.
+  std::string focus;   // keeps the samples that have such a frame
+  std::string ignore;  // drops those samples
+  std::string hide;    // drops such frames
+  std::string show;    // drops all other frames
+  std::vector<std::string> tag_focus;
+  std::vector<std::string> tag_ignore;
+  std::vector<std::string> comms;
+  std::vector<int32_t> pids;
+  std::vector<int32_t> tids;
+  // Unlike the others, these two take weight out of the total.
+  std::vector<int32_t> cpus;
+  std::vector<TimeRange> time_ranges;
+
+  bool has_patterns() const {
+    return !focus.empty() || !ignore.empty() || !hide.empty() || !show.empty();
+  }
+};
+
+// The flags of those that are set: "--focus", "--pid".
+std::vector<std::string> active_filter_flags(const Filters& filters);
+// Adds what the filters must look at. Readers apply the time ranges.
+Needs widen_needs(Needs needs, const Filters& filters);
+
+// A reader applies Needs::time_ranges and only_cpus if its format has times and CPUs. Else this
+// throws.
+void require_narrowing_fields(const Profile& profile, const Needs& needs);
+
+// Throws, naming the flag, if the filters ask for threads and the input has none.
+void require_thread_fields(const Profile& profile, const Filters& filters);
+
+// Both throw, naming the flag, if the input lacks what a filter looks at.
+void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
+void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics);
+
+void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
+// For a summary that has self weights only.
+void filter_flat_entries(Summary& summary, const Filters& filters, Diagnostics& diagnostics);
+
+}  // namespace proflens

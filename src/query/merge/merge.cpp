@@ -1,0 +1,244 @@
+// Adds up measures, events and rows. What the rows refer to is merged by TableMerger.
+#include "query/merge/merge.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/hash.h"
+#include "model/flat_profile.h"
+#include "model/profile_builder.h"
+#include "query/merge/scale.h"
+#include "query/merge/table_merger.h"
+
+namespace proflens {
+namespace {
+
+// Where a measure of the sum is in an input.
+struct MeasureSource {
+  MeasureId id;
+  int64_t factor;
+};
+
+std::vector<StackId> stacks_in_order_of_rows(const Profile& profile) {
+  std::vector<StackId> stacks;
+  std::vector<bool> is_listed(profile.stacks.size());
+  for (const Row& row : profile.rows) {
+    if (!is_listed[index_of(row.stack)]) stacks.push_back(row.stack);
+    is_listed[index_of(row.stack)] = true;
+  }
+  return stacks;
+}
+
+}  // namespace
+
+void add_origin(Origin& sum, const Origin& other) {
+  sum.is_cut_short |= other.is_cut_short;
+  if (sum.format != other.format) sum.format = "mixed";
+  if (sum.doc_url.empty()) sum.doc_url = other.doc_url;
+  sum.has_stacks |= other.has_stacks;
+  sum.has_times &= other.has_times;
+  sum.first_time = std::min(sum.first_time, other.first_time);
+  sum.duration_ns += other.duration_ns;
+  sum.early_ends.add(other.early_ends);
+  sum.lost_samples += other.lost_samples;
+  if (sum.wall_clock_ns == 0 ||
+      (other.wall_clock_ns != 0 && other.wall_clock_ns < sum.wall_clock_ns)) {
+    sum.wall_clock_ns = other.wall_clock_ns;
+  }
+  if (other.period > sum.period) {
+    sum.period = other.period;
+    sum.period_measure = other.period_measure;
+  }
+}
+
+class ProfileMerger::Sum {
+ public:
+  Sum() = default;
+  explicit Sum(const Profile& first) {
+    sum_.origin = first.origin;
+    sum_.origin.comments.clear();
+    for (const Measure& measure : first.measures) builder_.add_measure(measure);
+    sum_.measure = first.measure;
+    copy_tables(first);
+  }
+
+  void add(const Profile& other) {
+    add_origin(sum_.origin, other.origin);
+    copy_tables(other);
+  }
+
+  MergedIds add_tables(const Profile& other) {
+    const Renumbering<EventId> events(std::max<size_t>(other.events.size(), 1));
+    auto [locations, contexts] = tables_.add(other, events);
+    std::vector<StackId> all;
+    for (const StackId id : other.stacks.ids()) all.push_back(id);
+    return {tables_.add_stacks(other.stacks, all, locations), std::move(contexts)};
+  }
+
+  Profile take() { return std::move(sum_); }
+
+ private:
+  void copy_tables(const Profile& other) {
+    const std::vector<MeasureSource> sources = match_measures(other);
+    for (const std::string& comment : other.origin.comments) {
+      if (comments_.insert(comment).second) sum_.origin.comments.push_back(comment);
+    }
+    const auto [locations, contexts] = tables_.add(other, copy_events(other, sources));
+    const auto stacks = tables_.add_stacks(other.stacks, stacks_in_order_of_rows(other), locations);
+    first_rows_.resize(sum_.stacks.size(), no_id<RowId>);
+    std::vector<Weight> weights(sources.size());
+    for (const RowId id : other.rows.ids()) {
+      const Row& row = other.rows[id];
+      prefetch_rows_after(id, other, stacks);
+      std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
+        return multiply_weight(other.weights[source.id][id], source.factor);
+      });
+      add_row({stacks[row.stack], contexts[row.context], row.first_time}, weights);
+    }
+  }
+
+  [[gnu::always_inline]] void prefetch_rows_after(RowId id, const Profile& other,
+                                                  const Renumbering<StackId>& stacks) const {
+    constexpr size_t look_ahead = 8;
+    if (index_of(id) + (2 * look_ahead) >= other.rows.size()) return;
+    const Row* ahead = &other.rows[id];
+    __builtin_prefetch(&first_rows_[stacks[ahead[2 * look_ahead].stack]]);
+    const RowId soon = first_rows_[stacks[ahead[look_ahead].stack]];
+    if (soon == no_id<RowId>) return;
+    __builtin_prefetch(&sum_.rows[soon]);
+    for (const auto& column : sum_.weights) __builtin_prefetch(&column[soon]);
+  }
+
+  // Most stacks have one context, and need no search for an equal row.
+  void add_row(const Row& row, std::span<const Weight> weights) {
+    RowId& first = first_rows_[row.stack];
+    if (first == no_id<RowId> || sum_.rows[first].context != row.context) {
+      if (first == no_id<RowId>) first = id_at<RowId>(sum_.rows.size());
+      builder_.add_row(row.stack, row.context, weights, row.first_time);
+      return;
+    }
+    sum_.rows[first].first_time = std::min(sum_.rows[first].first_time, row.first_time);
+    for (const MeasureId id : sum_.measures.ids())
+      add_weight(sum_.weights[id][first], weights[index_of(id)]);
+  }
+
+  std::vector<MeasureSource> match_measures(const Profile& other) {
+    require_common_measure(sum_.measures[sum_.measure], sum_.origin.file,
+                           other.measures[other.measure], other.origin.file);
+    std::vector<MeasureSource> sources;
+    while (sources.size() < sum_.measures.size()) {
+      const auto id = id_at<MeasureId>(sources.size());
+      MeasureId source = other.measure;
+      if (id != sum_.measure) {
+        source = id_at<MeasureId>(
+            std::ranges::find(other.measures, sum_.measures[id].name, &Measure::name) -
+            other.measures.begin());
+      }
+      const auto common = index_of(source) < other.measures.size()
+                              ? common_measure(sum_.measures[id], other.measures[source])
+                              : std::nullopt;
+      if (!common) {
+        drop_measure(index_of(id));
+        continue;
+      }
+      scale_weights(sum_, id, common->first_factor);
+      sum_.measures[id] = common->measure;
+      sources.push_back({source, common->second_factor});
+    }
+    return sources;
+  }
+
+  void drop_measure(size_t index) {
+    const auto erase = [index](auto& column) {
+      if (!column.empty()) column.erase(column.begin() + static_cast<ptrdiff_t>(index));
+    };
+    erase(sum_.measures);
+    erase(sum_.weights);
+    for (Event& event : sum_.events) erase(event.filtered_out);
+    if (index < index_of(sum_.measure)) sum_.measure = id_at<MeasureId>(index_of(sum_.measure) - 1);
+  }
+
+  Renumbering<EventId> copy_events(const Profile& other, std::span<const MeasureSource> sources) {
+    return copy_table(other.events, [&](const Event& event) {
+      const auto id = id_at<EventId>(std::ranges::find(sum_.events, event.name, &Event::name) -
+                                     sum_.events.begin());
+      if (index_of(id) == sum_.events.size()) {
+        sum_.events.add({.name = event.name,
+                         .period_unit = event.period_unit,
+                         .is_tracepoint = event.is_tracepoint});
+      }
+      if (event.filtered_out.empty()) return id;
+      auto& filtered_out = sum_.events[id].filtered_out;
+      filtered_out.resize(sources.size());
+      for (const MeasureId measure : filtered_out.ids()) {
+        const auto [source, factor] = sources[index_of(measure)];
+        add_weight(filtered_out[measure], multiply_weight(event.filtered_out[source], factor));
+      }
+      return id;
+    });
+  }
+
+  Profile sum_;
+  ProfileBuilder builder_{sum_};
+  TableMerger tables_{sum_, builder_};
+  IdVector<StackId, RowId> first_rows_;
+  HashSet<std::string> comments_;
+};
+
+ProfileMerger::ProfileMerger() = default;
+ProfileMerger::ProfileMerger(ProfileMerger&& other) noexcept = default;
+ProfileMerger& ProfileMerger::operator=(ProfileMerger&& other) noexcept = default;
+ProfileMerger::~ProfileMerger() = default;
+
+void ProfileMerger::add(const Profile& profile) {
+  if (sum_) {
+    sum_->add(profile);
+  } else {
+    sum_ = std::make_unique<Sum>(profile);
+  }
+}
+
+MergedIds ProfileMerger::add_tables(const Profile& profile) {
+  if (!sum_) sum_ = std::make_unique<Sum>();
+  return sum_->add_tables(profile);
+}
+
+Profile ProfileMerger::finish() && { return std::exchange(sum_, nullptr)->take(); }
+
+void add_summary(Summary& sum, const Summary& other) {
+  const CommonMeasure common =
+      require_common_measure(sum.measure, sum.file, other.measure, other.file);
+  Summary both{.file = sum.file,
+               .format = sum.format == other.format ? sum.format : "mixed",
+               .measure = common.measure,
+               .is_cut_short = sum.is_cut_short || other.is_cut_short,
+               .has_self = sum.has_self && other.has_self,
+               .has_inclusive = sum.has_inclusive && other.has_inclusive,
+               .has_calls = sum.has_calls && other.has_calls,
+               .has_nested_calls = sum.has_nested_calls || other.has_nested_calls,
+               .period = std::gcd(sum.period, other.period)};
+  SummaryBuilder builder(both);
+  const auto add = [&](const Summary& part, int64_t unit_factor) {
+    // Listings that count samples may have taken them at different rates.
+    const int64_t factor = multiply_weight(unit_factor, part.period / both.period);
+    add_weight(both.total, multiply_weight(part.total, factor));
+    const auto strings = both.strings.intern_all(part.strings);
+    const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
+      const EntryId id =
+          builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],
+                         entry.line, entry.address, entry.in_kernel});
+      add_weight(both.entries[id].self, multiply_weight(entry.self, factor));
+      add_weight(both.entries[id].inclusive, multiply_weight(entry.inclusive, factor));
+      both.entries[id].knows_inclusive &= entry.knows_inclusive;
+      return id;
+    });
+    for (const auto& [caller, callee, weight] : part.calls) {
+      builder.add_call(entries[caller], entries[callee], multiply_weight(weight, factor));
+    }
+  };
+  add(sum, common.first_factor);
+  add(other, common.second_factor);
+  sum = std::move(both);
+}
+
+}  // namespace proflens

@@ -1,0 +1,31 @@
+#include "query/rows.h"
+
+namespace proflens {
+
+void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool(RowId)>& keep) {
+  size_t kept = 0;
+  for (const RowId row : profile.rows.ids()) {
+    if (keep(row)) {
+      const auto target = id_at<RowId>(kept++);
+      profile.rows[target] = profile.rows[row];
+      for (auto& column : profile.weights) column[target] = column[row];
+    } else if (removed == RemovedWeight::stays_in_totals) {
+      auto& filtered_out = profile.events[profile.context_of(row).event].filtered_out;
+      filtered_out.resize(profile.measures.size());
+      for (const MeasureId measure : profile.measures.ids()) {
+        add_weight(filtered_out[measure], profile.weights[measure][row]);
+      }
+    }
+  }
+  profile.rows.resize(kept);
+  for (auto& column : profile.weights) column.resize(kept);
+}
+
+void add_filtered_out(Event& sum, const Event& other) {
+  if (!other.filtered_out.empty()) sum.filtered_out.resize(other.filtered_out.size());
+  for (const MeasureId id : other.filtered_out.ids()) {
+    add_weight(sum.filtered_out[id], other.filtered_out[id]);
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/flat_profile.h"
+#include "model/profile.h"
+
+namespace proflens {
+
+// What makes two frames one entry.
+enum class Granularity : uint8_t {
+  function,  // name, source file and module
+  line,      // those and the line
+  module,
+};
+
+// The chosen measure. A recording's period is named after its event, if there is only one.
+Measure shown_measure(const Profile& profile);
+
+// Sums the profile's chosen measure. Inlined frames count as calls. Entries come in a fixed order.
+Summary summarize(const Profile& profile, Granularity granularity = Granularity::function,
+                  bool with_calls = false, unsigned jobs = 1);
+
+// Its two steps, for a caller with a notion of its own of which entries are one.
+SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
+                       StringPool& strings);
+// `summary` has only entries. Those that no stack reaches are removed.
+void weigh_summary(Summary& summary, const Profile& profile,
+                   std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs);
+
+// The self weights of a listing, as stacks of one frame. Functions have the ids of their entries.
+Profile listing_as_profile(const Summary& summary);
+
+}  // namespace proflens

@@ -1,0 +1,64 @@
+#include "query/thread_split.h"
+
+#include <algorithm>
+
+#include "model/profile_builder.h"
+
+namespace proflens {
+namespace {
+
+void require_threads(const Profile& profile) {
+  const auto has_thread = [](const Context& context) {
+    return context.comm != StringId{} || context.tid >= 0;
+  };
+  if (!profile.rows.empty() && std::ranges::none_of(profile.contexts, has_thread)) {
+    throw Error::in_file(profile.origin.file, "--split: its samples do not name their threads");
+  }
+}
+
+std::string root_frame_name(const Profile& profile, const Context& context, ThreadSplit split) {
+  const auto number = [](int32_t id) { return id < 0 ? "?" : std::to_string(id); };
+  std::string name(profile.strings[context.comm]);
+  std::ranges::replace(name, ' ', '_');
+  if (split >= ThreadSplit::pid) name += '-' + number(context.pid);
+  if (split >= ThreadSplit::tid) name += '/' + number(context.tid);
+  return name;
+}
+
+}  // namespace
+
+void split_by_labels(Profile& profile, ThreadSplit split) {
+  require_threads(profile);
+  for (Context& context : profile.contexts) {
+    std::vector<Label> labels = profile.label_sets[context.labels];
+    if (context.comm != StringId{})
+      labels.push_back({profile.strings.intern("comm"), context.comm});
+    if (split >= ThreadSplit::pid && context.pid >= 0) {
+      labels.push_back({.key = profile.strings.intern("pid"), .number = context.pid});
+    }
+    if (split >= ThreadSplit::tid && context.tid >= 0) {
+      labels.push_back({.key = profile.strings.intern("tid"), .number = context.tid});
+    }
+    context.labels = profile.label_sets.add(std::move(labels));
+  }
+}
+
+void split_by_root_frames(Profile& profile, ThreadSplit split) {
+  require_threads(profile);
+  ProfileBuilder builder(profile);
+  IdVector<ContextId, LocationId> roots;
+  for (const Context& context : profile.contexts) {
+    roots.add(builder.named_location(root_frame_name(profile, context, split)));
+  }
+  StackTable rooted;
+  std::vector<LocationId> chain;
+  for (Row& row : profile.rows) {
+    const Stack stack = profile.stacks[row.stack];
+    chain.assign(stack.begin(), stack.end());
+    chain.push_back(roots[row.context]);
+    row.stack = rooted.intern(chain);
+  }
+  profile.stacks = std::move(rooted);
+}
+
+}  // namespace proflens

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "model/read_options.h"
+#include "read/perf/process_tracker.h"
+#include "read/perf/shared_locations.h"
+#include "symbolize/binary_store.h"
+
+namespace proflens {
+
+class SymbolTable;
+
+// Gives addresses their location ids, through caches that belong to one worker. When a view needs
+// only functions, all addresses of a function get one id; far fewer stacks are then distinct.
+class Locator {
+ public:
+  Locator(SharedLocations& locations, BinaryStore& binaries, const Needs& needs);
+
+  // Must come before the addresses of a sample.
+  void enter(const TaskState& state) {
+    if (state.user != state_.user || state.kernel != state_.kernel) change_state(state);
+  }
+  LocationId locate(uint64_t address, FrameRole role) {
+    const uint32_t tag = (role.mode == CpuMode::user ? user_tag_ : kernel_tag_) | tag_of(role);
+    const size_t slot = slot_of(address, role.is_return);
+    const CacheEntry& entry = cache_[slot];
+    if (address - entry.start >= entry.length || entry.tag != tag) [[unlikely]] {
+      refill(slot, address, role, tag);
+    }
+    return entry.id;
+  }
+  [[gnu::always_inline]] void prefetch(uint64_t address) const {
+    __builtin_prefetch(&cache_[slot_of(address, false)]);
+    __builtin_prefetch(&cached_regions_[slot_of(address, false)]);
+  }
+
+ private:
+  static constexpr int cache_bits = 15;
+  static constexpr int role_bits = 6;
+  static constexpr int tag_bits = 24;
+  static constexpr int granule_bits = 7;
+
+  // Addresses that share an id: one, or the part of a function that lies in one granule.
+  struct CacheEntry {
+    uint64_t start = 0;
+    LocationId id{};
+    uint8_t length = 0;
+    uint32_t tag : tag_bits = 0;  // the address space's number, and the role
+  };
+
+  struct OpenModule {
+    const Binary* binary = nullptr;
+    const SymbolTable* symbols = nullptr;
+    SharedLocations::FunctionNotes notes;  // a mapping and role, above the id that they gave
+  };
+
+  size_t slot_of(uint64_t address, bool is_return) const {
+    const uint64_t key = ((address >> slot_shifts_[is_return ? 1 : 0]) * 2) + (is_return ? 1 : 0);
+    return (key * 0x9e3779b97f4a7c15) >> (64 - cache_bits);
+  }
+  static uint32_t tag_of(FrameRole role) {
+    return static_cast<uint32_t>(role.mode) << 3 | (role.is_return ? 4 : 0) |
+           (role.unwound ? 2 : 0) | (role.outside_chain ? 1 : 0);
+  }
+  void change_state(const TaskState& state);
+  void refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag);
+  bool keeps_addresses(bool is_return) const;
+  bool needs_address(const Region& region, FrameRole role) const;
+  const OpenModule& open(const MappedModule& module);
+  CacheEntry look_up_function(const Region& region, LocationKey key);
+  LocationId id_of_address(const LocationKey& key);
+
+  SharedLocations& locations_;
+  BinaryStore& binaries_;
+  const Needs& needs_;
+  std::array<int, 2> slot_shifts_;  // of sampled and of return addresses
+  std::vector<CacheEntry> cache_;
+  // Of entries for functions. Those hold in any address space that has the region there.
+  std::vector<MappingId> cached_regions_;
+  HashMap<LocationKey, LocationId> known_;
+  IdVector<ModuleId, OpenModule> opened_;
+  HashMap<AddressSpace, uint32_t> space_tags_;
+  TaskState state_;
+  uint32_t user_tag_ = 0;
+  uint32_t kernel_tag_ = 0;
+};
+
+}  // namespace proflens

@@ -1,0 +1,195 @@
+#include "read/perf/memory_mappings.h"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr std::string_view kernel_map_name = "[kernel.kallsyms]";
+
+uint64_t end_of_range(uint64_t start, uint64_t length) {
+  return length > UINT64_MAX - start ? UINT64_MAX : start + length;
+}
+
+bool has_no_file(std::string_view path) {
+  return path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("[stack") ||
+         path.starts_with("/SYSV");
+}
+
+// "a/b/snd-hda.ko.xz" is "[snd_hda]".
+std::string kernel_module_name(std::string_view path) {
+  std::string name(base_name(path));
+  if (name.starts_with('[')) return name;
+  for (const std::string_view suffix : {".ko", ".ko.gz", ".ko.xz", ".ko.zst"}) {
+    if (name.ends_with(suffix)) name = '[' + name.substr(0, name.size() - suffix.size()) + ']';
+  }
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+bool recorded_elsewhere(const PerfHeader& header) {
+  utsname here{};
+  uname(&here);
+  const std::string_view host = header.feature_text(Feature::host_name);
+  const std::string_view release = header.feature_text(Feature::os_release);
+  return (!host.empty() && host != here.nodename) || (!release.empty() && release != here.release);
+}
+
+}  // namespace
+
+MapRecord::MapRecord(const Record& record, Cursor body)
+    : pid(static_cast<int32_t>(body.u32())),
+      tid(static_cast<int32_t>(body.u32())),
+      start(body.u64()),
+      end(end_of_range(start, body.u64())),
+      file_offset(body.u64()) {
+  constexpr int is_data = 13;
+  constexpr int has_build_id = 14;
+  constexpr uint32_t protection_execute = 4;
+  constexpr uint32_t flag_huge_pages = 0x40000;
+  if (record.type == RecordType::mmap2) {
+    if (record.misc_bit(has_build_id)) {
+      const std::string_view field = body.take(24);
+      build_id = to_hex(field.substr(4, static_cast<uint8_t>(field[0])));
+    } else {
+      identity = {body.u32(), body.u32(), body.u64(), body.u64()};
+    }
+    executable = (body.u32() & protection_execute) != 0;
+    huge_pages = (body.u32() & flag_huge_pages) != 0;
+  } else {
+    executable = !record.misc_bit(is_data);
+  }
+  path = body.padded_string(body.remaining());
+}
+
+const Region* RegionTable::user_region(const MapRecord& map) {
+  if (map.huge_pages || has_no_file(map.path)) {
+    if (!map.executable) {
+      return region({.path = std::string(map.path),
+                     .name = std::string(base_name(map.path)),
+                     .kind = ModuleKind::anonymous},
+                    {.end = UINT64_MAX, .absolute = true});
+    }
+    return jit_region(fmt::format("/tmp/perf-{}.map", map.pid), map.pid);
+  }
+  if (map.path == "[vdso]") return vdso_region(map);
+  Module module{.path = std::string(map.path),
+                .name = std::string(base_name(map.path)),
+                .build_id = recorded_build_id(map),
+                .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user};
+  module.was_replaced = module.build_id.empty() && is_replaced(map);
+  return region(std::move(module),
+                {.start = map.start, .end = map.end, .file_offset = map.file_offset});
+}
+
+bool RegionTable::is_replaced(const MapRecord& map) {
+  const FileIdentity& file = map.identity;
+  const auto [known, is_new] = is_replaced_.try_emplace(
+      {std::hash<std::string_view>{}(map.path), file.inode, file.generation});
+  if (is_new && !recorded_elsewhere(header_)) {
+    known->second = was_replaced(std::string(map.path), file, header_.finished_ns);
+  }
+  return known->second;
+}
+
+const Region* RegionTable::vdso_region(MapRecord map) {
+  // A 64-bit kernel gives 32-bit programs another vdso under the same name.
+  if (map.end <= UINT32_MAX && contains(header_.feature_text(Feature::architecture), "64")) {
+    map.path = "[vdso32]";
+  }
+  return region({.path = std::string(map.path),
+                 .name = std::string(map.path),
+                 .build_id = recorded_build_id(map),
+                 .kind = ModuleKind::vdso},
+                {.start = map.start, .end = map.end});
+}
+
+const Region* RegionTable::jit_region(std::string_view path, int32_t pid) {
+  return region({.path = std::string(path),
+                 .name = fmt::format("[JIT] tid {}", pid),
+                 .kind = ModuleKind::jit,
+                 .jit_pid = pid},
+                {.end = UINT64_MAX, .absolute = true});
+}
+
+const Region* RegionTable::kernel_region(const MapRecord& map) {
+  if (map.path.starts_with(kernel_map_name.substr(0, kernel_map_name.size() - 1))) {
+    return kernel_image_region(map);
+  }
+  if (!map.path.starts_with('/') && !map.path.starts_with('[')) return nullptr;
+  Module module{.path = std::string(map.path),
+                .name = kernel_module_name(map.path),
+                .build_id = recorded_build_id(map),
+                .kind = ModuleKind::kernel_module};
+  return region(std::move(module), {.start = map.start, .end = map.end});
+}
+
+const Region* RegionTable::kernel_image_region(const MapRecord& map) {
+  Module kernel{.path = std::string(kernel_map_name),
+                .name = std::string(kernel_map_name),
+                .build_id = map.build_id,
+                .kind = ModuleKind::kernel,
+                .anchor_symbol = std::string(map.path.substr(map.path.find(']') + 1)),
+                .anchor_address = map.file_offset};
+  for (const auto& [path, recorded] : header_.build_ids) {
+    const bool is_module = path != kernel_map_name && kernel_module_name(path).starts_with('[');
+    if (!recorded.in_kernel || is_module) continue;
+    if (kernel.build_id.empty()) kernel.build_id = recorded.build_id;
+    kernel.path = path;
+    if (contains(path, "vmlinux")) kernel.name = "[kernel.vmlinux]";
+  }
+  const uint64_t end = map.start == 0 && map.end == 0 ? UINT64_MAX : map.end;
+  return region(std::move(kernel),
+                {.start = map.start, .end = end, .file_offset = map.file_offset, .absolute = true});
+}
+
+const Region* RegionTable::stub_region(std::string_view name, uint64_t start, uint64_t end) {
+  return region(
+      {.path = std::string(name), .name = std::string(name), .kind = ModuleKind::kernel_stub},
+      {.start = start, .end = end, .absolute = true});
+}
+
+std::string RegionTable::recorded_build_id(const MapRecord& map) const {
+  if (!map.build_id.empty()) return map.build_id;
+  const auto found = header_.build_ids.find(map.path);
+  return found == header_.build_ids.end() ? "" : found->second.build_id;
+}
+
+const Region* RegionTable::region(Module module, Mapping mapping) {
+  const MappedModule*& known_module =
+      module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
+                    static_cast<char>(module.was_replaced)];
+  if (known_module == nullptr) {
+    module.from_other_host = recorded_elsewhere(header_);
+    known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
+  }
+  mapping.module = known_module->id;
+  const Region*& known =
+      region_index_[{index_of(mapping.module), mapping.start, mapping.end, mapping.file_offset}];
+  if (known == nullptr) {
+    Region& added =
+        regions_.emplace_back(Region{id_at<MappingId>(regions_.size() + 1), mapping, known_module});
+    // Kernel symbols may come from a list of run-time addresses, which would not move with it.
+    const uint64_t fixed_start = is_kernel(known_module->module.kind) ? mapping.start : 0;
+    added.first_alike = first_alike_
+                            .try_emplace({index_of(mapping.module), fixed_start,
+                                          mapping.end - mapping.start, mapping.file_offset},
+                                         &added)
+                            .first->second;
+    known = &added;
+  }
+  return known;
+}
+
+void RegionTable::copy_to(Profile& profile) const {
+  for (const MappedModule& mapped : modules_) profile.modules.add(mapped.module);
+  for (const Region& mapped : regions_) profile.mappings.add(mapped.mapping);
+}
+
+}  // namespace proflens

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "base/hash.h"
+#include "perf_data/file_identity.h"
+#include "perf_data/header.h"
+#include "read/perf/address_space.h"
+
+namespace proflens {
+
+// An MMAP or MMAP2 record.
+struct MapRecord {
+  MapRecord(const Record& record, Cursor body);
+
+  int32_t pid;
+  int32_t tid;
+  uint64_t start;
+  uint64_t end;
+  uint64_t file_offset;
+  std::string build_id;
+  FileIdentity identity;
+  bool executable = true;
+  bool huge_pages = false;
+  std::string_view path;
+};
+
+// The modules and mappings of a recording, each once, named as perf names them.
+class RegionTable {
+ public:
+  explicit RegionTable(const PerfHeader& header) : header_(header) {}
+
+  const Region* user_region(const MapRecord& map);
+  const Region* jit_dump_region(const MapRecord& map) { return jit_region(map.path, map.pid); }
+  // Null for a kernel-mode mapping that is neither the kernel nor a module.
+  const Region* kernel_region(const MapRecord& map);
+  const Region* stub_region(std::string_view name, uint64_t start, uint64_t end);
+
+  // The profile must have only the unknown module and mapping, so that ids carry over.
+  void copy_to(Profile& profile) const;
+
+ private:
+  const Region* region(Module module, Mapping mapping);
+  const Region* jit_region(std::string_view path, int32_t pid);
+  const Region* vdso_region(MapRecord map);
+  const Region* kernel_image_region(const MapRecord& map);
+  std::string recorded_build_id(const MapRecord& map) const;
+  bool is_replaced(const MapRecord& map);
+
+  const PerfHeader& header_;
+  std::deque<MappedModule> modules_;
+  std::deque<Region> regions_;
+  HashMap<std::string, const MappedModule*> module_index_;
+  HashMap<std::array<uint64_t, 3>, bool> is_replaced_;
+  HashMap<std::array<uint64_t, 4>, const Region*> region_index_;
+  HashMap<std::array<uint64_t, 4>, const Region*> first_alike_;
+};
+
+}  // namespace proflens

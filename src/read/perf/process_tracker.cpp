@@ -1,0 +1,149 @@
+#include "read/perf/process_tracker.h"
+
+#include <fmt/core.h>
+
+#include "read/perf/jit_generations.h"
+
+namespace proflens {
+
+Timeline::Timeline(const PerfHeader& header) : header_(header), regions_(header) {
+  rename(current_thread(0, 0), "swapper", {});
+}
+
+bool Timeline::is_change(RecordType type) {
+  // Not EXIT: samples that follow it still belong to the thread.
+  using enum RecordType;
+  return type == mmap || type == mmap2 || type == comm || type == fork || type == ksymbol ||
+         type == cgroup;
+}
+
+void Timeline::apply(const Record& record, Moment moment) {
+  Cursor body = header_.cursor(record);
+  if (record.type == RecordType::comm) {
+    const auto pid = static_cast<int32_t>(body.u32());
+    const auto tid = static_cast<int32_t>(body.u32());
+    rename(current_thread(pid, tid), body.padded_string(body.remaining()), moment);
+  } else if (record.type == RecordType::fork) {
+    apply_fork(record, body, moment);
+  } else if (record.type == RecordType::ksymbol) {
+    apply_kernel_symbol(body, moment);
+  } else if (record.type == RecordType::cgroup) {
+    const uint64_t id = body.u64();
+    cgroup_paths_[id] = body.padded_string(body.remaining());
+  } else {
+    apply_map(record, body, moment);
+  }
+}
+
+TaskState Timeline::state_at(int32_t pid, int32_t tid, Moment moment, Interval& holds) {
+  const TaskId task = task_at(pid, tid, moment);
+  tasks_of_tid_[tid].value_at(moment, holds);
+  return {task, tasks_[task].namesake, thread_of_task_[task]->memory->value_at(moment, holds),
+          kernel_.value_at(moment, holds)};
+}
+
+std::string_view Timeline::cgroup_path(uint64_t id) const {
+  const auto found = cgroup_paths_.find(id);
+  return found == cgroup_paths_.end() ? std::string_view("unknown") : found->second;
+}
+
+// A thread that no fork announced has been there from the start.
+TaskId Timeline::task_at(int32_t pid, int32_t tid, Moment moment) {
+  if (const TaskId* known = tasks_of_tid_[tid].at(moment)) return *known;
+  const TaskId task = new_thread(pid, tid, moment).newest;
+  tasks_of_tid_[tid].set_earliest(task);
+  return task;
+}
+
+Timeline::Thread& Timeline::current_thread(int32_t pid, int32_t tid) {
+  return *thread_of_task_[task_at(pid, tid, now)];
+}
+
+Timeline::Thread& Timeline::new_thread(int32_t pid, int32_t tid, Moment moment) {
+  History<AddressSpace>* memory = pid == tid || pid == -1
+                                      ? &processes_.emplace_back()
+                                      : thread_of_task_[task_at(pid, pid, moment)]->memory;
+  Thread& thread = threads_.emplace_back(Thread{memory});
+  add_task(thread, {pid, tid, fmt::format(":{}", tid)});
+  return thread;
+}
+
+TaskId Timeline::add_task(Thread& thread, Task task) {
+  task.namesake = thread_of_task_.add(&thread);
+  thread.newest = tasks_.add(std::move(task));
+  return thread.newest;
+}
+
+void Timeline::rename(Thread& thread, std::string_view comm, Moment moment) {
+  Task& newest = tasks_[thread.newest];
+  if (!std::exchange(thread.named, true)) {
+    newest.comm = comm;
+  } else if (newest.comm != comm) {
+    const int32_t tid = newest.tid;
+    tasks_of_tid_[tid].set(moment, add_task(thread, {newest.pid, tid, std::string(comm)}));
+  }
+  tasks_[thread.newest].namesake =
+      first_task_named_.try_emplace(std::string(comm), thread.newest).first->second;
+}
+
+void Timeline::apply_fork(const Record& record, Cursor body, Moment moment) {
+  constexpr int made_up_by_perf = 13;
+  const auto pid = static_cast<int32_t>(body.u32());
+  const auto parent_pid = static_cast<int32_t>(body.u32());
+  const auto tid = static_cast<int32_t>(body.u32());
+  const auto parent_tid = static_cast<int32_t>(body.u32());
+
+  const Thread* parent = &current_thread(parent_pid, parent_tid);
+  if (const int32_t known_pid = tasks_[parent->newest].pid;
+      known_pid != parent_pid && known_pid != -1) {
+    // The tid was reused, and we missed the fork that did it.
+    parent = &new_thread(parent_pid, parent_tid, now);
+    tasks_of_tid_[parent_tid].set(moment, parent->newest);
+  }
+  Thread& child = new_thread(pid, tid, now);
+  tasks_of_tid_[tid].set(moment, child.newest);
+  if (parent->named) rename(child, tasks_[parent->newest].comm, moment);
+  if (pid == tid && pid != parent_pid && !record.misc_bit(made_up_by_perf)) {
+    child.memory->set({}, parent->memory->value_at(now));
+  }
+}
+
+void Timeline::apply_map(const Record& record, Cursor body, Moment moment) {
+  const MapRecord map(record, body);
+  if (record.mode() == CpuMode::guest_kernel) return;
+  if (record.mode() != CpuMode::kernel) {
+    History<AddressSpace>& memory = *current_thread(map.pid, map.tid).memory;
+    memory.set(moment,
+               memory.value_at(now).with(map.start, map.end, regions_.user_region(map), nodes_));
+    if (names_jit_dump(map.path)) {
+      memory.set(moment, memory.value_at(now).with(jit_dump_address, jit_dump_address + 1,
+                                                   regions_.jit_dump_region(map), nodes_));
+    }
+    return;
+  }
+  const Region* region = regions_.kernel_region(map);
+  if (region == nullptr) return;
+  const auto add = [&](AddressSpace space, const Region* added) {
+    return space.with(added->mapping.start, added->mapping.end, added, nodes_);
+  };
+  AddressSpace space = add(kernel_.value_at(now), region);
+  if (region->module->module.kind == ModuleKind::kernel_module) {
+    kernel_modules_.push_back(region);
+  } else {
+    // Old files give the kernel a range that covers its modules too.
+    for (const Region* module : kernel_modules_) space = add(space, module);
+  }
+  kernel_.set(moment, space);
+}
+
+void Timeline::apply_kernel_symbol(Cursor body, Moment moment) {
+  const uint64_t start = body.u64();
+  const uint64_t end = start + body.u32();
+  body.skip(2);  // its kind
+  const bool is_removal = (body.u16() & 1) != 0;
+  const Region* region =
+      is_removal ? nullptr : regions_.stub_region(body.padded_string(body.remaining()), start, end);
+  kernel_.set(moment, kernel_.value_at(now).with(start, end, region, nodes_));
+}
+
+}  // namespace proflens

@@ -1,0 +1,73 @@
+#include "render/weight_text.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+std::string amount_with_suffix(double amount, std::string_view suffix) {
+  std::string text = fmt::format("{:.2f}", amount);
+  if (text.ends_with(".00")) text.resize(text.size() - 3);
+  return text == "0" || text == "-0" ? "0" : text.append(suffix);
+}
+
+double units_per_weight(const Measure& measure) { return std::pow(10.0, -measure.decimals); }
+
+}  // namespace
+
+std::string format_weight(Weight weight, const Measure& measure) {
+  const double amount = static_cast<double>(weight) * units_per_weight(measure);
+  const auto stored = find_scaled_unit(measure.unit);
+  if (!stored) return amount_with_suffix(amount, "");
+  const ScaledUnit shown = fitting_unit(stored->dimension, amount * stored->factor);
+  return amount_with_suffix(amount * stored->factor / shown.factor, shown.symbol);
+}
+
+WeightFormat::WeightFormat(const Measure& measure, Weight smallest, Weight total)
+    : multiplier_(units_per_weight(measure)) {
+  const auto stored = find_scaled_unit(measure.unit);
+  if (!stored) {
+    const bool is_plain =
+        measure.unit == "count" || measure.unit == "sample" || measure.unit == "unit";
+    if (!is_plain) suffix_ = printable(measure.unit);
+    return;
+  }
+  multiplier_ *= stored->factor;
+  const double high = std::abs(static_cast<double>(total)) * multiplier_;
+  const double low = smallest == 0 ? high : std::abs(static_cast<double>(smallest)) * multiplier_;
+  // Two decimals can show a hundredth, which allows a larger unit when the range is wide.
+  const ScaledUnit shown = fitting_unit(stored->dimension, low * 100 < high ? low * 100 : low);
+  divisor_ = shown.factor;
+  suffix_ = shown.symbol;
+}
+
+std::string WeightFormat::operator()(Weight weight) const {
+  return amount_with_suffix(static_cast<double>(weight) * multiplier_ / divisor_, suffix_);
+}
+
+Cell weight_cell(Weight weight, const Measure& measure) {
+  if (measure.decimals == 0) return weight;
+  return static_cast<double>(weight) * units_per_weight(measure);
+}
+
+std::string format_share(Weight part, Weight total) {
+  const double share =
+      total == 0 ? 0 : std::abs(static_cast<double>(part) / static_cast<double>(total)) * 100;
+  if (share >= 99.95 && share <= 100.05) return "  100%";
+  return share >= 1 ? fmt::format("{:5.2f}%", share) : fmt::format("{:5.2g}%", share);
+}
+
+std::string exact_decimal(Weight weight, int decimals) {
+  std::string text = std::to_string(weight);
+  if (decimals <= 0) return text;
+  const size_t sign = weight < 0 ? 1 : 0;
+  const auto fraction = static_cast<size_t>(decimals);
+  if (text.size() - sign <= fraction) text.insert(sign, fraction + 1 + sign - text.size(), '0');
+  return text.insert(text.size() - fraction, ".");
+}
+
+}  // namespace proflens

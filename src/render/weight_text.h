@@ -1,0 +1,37 @@
+// Weights and shares as pprof prints them: "1.28s", "28524.01MB", "190", " 8.52%".
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/weight.h"
+#include "model/sample_type.h"
+#include "render/table.h"
+
+namespace proflens {
+
+// In the unit that suits this one weight. Counts have no suffix.
+std::string format_weight(Weight weight, const Measure& measure);
+
+// One unit for a whole table, chosen from its smallest weight that is not zero, and its total.
+class WeightFormat {
+ public:
+  WeightFormat(const Measure& measure, Weight smallest, Weight total);
+  std::string operator()(Weight weight) const;
+
+ private:
+  double multiplier_;
+  double divisor_ = 1;
+  std::string suffix_;
+};
+
+// For CSV and JSON: a plain number in the measure's own unit.
+Cell weight_cell(Weight weight, const Measure& measure);
+
+// Six characters wide, with at least two significant digits and no sign.
+std::string format_share(Weight part, Weight total);
+
+// A weight in its measure's units, exactly: "12" or "0.25".
+std::string exact_decimal(Weight weight, int decimals);
+
+}  // namespace proflens

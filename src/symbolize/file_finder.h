@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "debug_files/debug_file_finder.h"
+#include "debug_files/debuginfod.h"
+#include "debug_files/search_paths.h"
+#include "symbolize/binary.h"
+
+namespace proflens {
+
+// Knows where a module's files may be, and accepts only those of the recorded build. Thread-safe.
+class FileFinder {
+ public:
+  FileFinder(const SearchPaths& paths, Diagnostics& diagnostics);
+
+  BinaryFiles find(const Module& module, bool may_download);
+  const CompanionFinder& companions() const { return companions_; }
+
+ private:
+  class Search;
+
+  void find_locally(Search& search);
+  void find_packed(Search& search) const;
+  void find_last_resorts(Search& search);
+  void find_program(Search& search);
+  void find_vdso(Search& search);
+  void find_kernel(Search& search);
+  void find_kernel_module(Search& search);
+  void find_by_build_id(Search& search);
+  void find_debug_file(Search& search) const;
+  std::string find_kallsyms(const Search& search, const std::string& build_id) const;
+  std::string find_jit_map(const Module& module) const;
+
+  const SearchPaths& paths_;
+  Diagnostics& diagnostics_;
+  std::vector<std::string> roots_;  // "" is /
+  std::vector<std::string> caches_;
+  BuildIdIndex debug_dirs_;
+  Debuginfod debuginfod_;
+  CompanionFinder companions_{paths_, debug_dirs_, debuginfod_};
+};
+
+}  // namespace proflens

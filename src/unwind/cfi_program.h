@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "unwind/cfi_section.h"
+
+namespace proflens {
+
+// Where the caller's value of a register is. Offsets count from the CFA, the canonical frame
+// address: the stack pointer before the call.
+struct RegisterRule {
+  enum class Kind : uint8_t {
+    unchanged,
+    undefined,
+    at_offset,
+    is_offset,
+    in_register,
+    at_expression,
+    is_expression,
+  };
+  Kind kind = Kind::unchanged;
+  int64_t number = 0;  // an offset or a register
+  std::string_view expression;
+};
+
+// How to get from one instruction to its caller: a row of DWARF's call frame table.
+struct FrameRules {
+  static constexpr unsigned register_count = 33;  // the rest never lead to a caller
+
+  uint64_t cfa_register = UINT64_MAX;
+  int64_t cfa_offset = 0;
+  std::string_view cfa_expression;  // replaces those two unless it is empty
+  std::array<RegisterRule, register_count> registers;
+  unsigned return_register = 0;
+  // The kernel made this frame, so the "caller" was interrupted and made no call.
+  bool is_signal_frame = false;
+
+  void save_at(unsigned number, int64_t offset) {
+    registers[number] = {RegisterRule::Kind::at_offset, offset};
+  }
+};
+
+// Runs an entry's call frame instructions up to an address in it. Throws Error if they are damaged.
+FrameRules run_frame_program(const FrameSection& section, const FrameEntry& entry,
+                             uint64_t link_address);
+
+}  // namespace proflens

@@ -1,0 +1,73 @@
+// .eh_frame and .debug_frame are read here and not by libdw, which cannot tell a register that a
+// function leaves alone from the undefined return address that marks the end of a stack.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/cursor.h"
+#include "elf/debug_sections.h"
+
+namespace proflens {
+
+// What one function's entry (FDE) says, with the part that it shares with others (CIE).
+struct FrameEntry {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  uint64_t code_alignment = 0;
+  uint64_t data_alignment = 0;  // in two's complement
+  uint64_t return_register = 0;
+  uint8_t pointer_encoding = 0;
+  bool has_augmentation = false;
+  bool is_signal_frame = false;
+  std::string_view shared_instructions;
+  std::string_view instructions;
+};
+
+// One such section of a 64-bit little-endian file. Immutable. Throws Error where it is damaged.
+class FrameSection {
+ public:
+  enum class Kind : uint8_t { eh_frame, debug_frame };
+
+  // It has no entries if the file lacks the section.
+  FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind);
+  FrameSection(const FrameSection&) = delete;
+  FrameSection& operator=(const FrameSection&) = delete;
+
+  std::optional<FrameEntry> entry_at(uint64_t link_address) const;
+  // For instructions, which must be a part of this section.
+  Cursor cursor_over(std::string_view part) const;
+  // Reads an address in one of the DW_EH_PE encodings.
+  uint64_t read_pointer(Cursor& cursor, uint8_t encoding) const;
+  // Why some entries could not be indexed; empty if all were.
+  const std::string& damage() const { return damage_; }
+
+ private:
+  struct IndexEntry {
+    uint64_t start;
+    uint64_t offset;
+  };
+  struct Record;
+
+  bool use_search_table(const ElfSection& header);
+  void build_index();
+  std::optional<uint64_t> offset_of_entry(uint64_t link_address) const;
+  Record record_at(uint64_t offset) const;
+  FrameEntry read_shared_part(uint64_t offset) const;
+  static void read_augmentation(std::string_view letters, Cursor data, FrameEntry& entry);
+  FrameEntry read_entry(Record record) const;
+
+  bool is_eh_frame_;
+  DebugSections debug_sections_;
+  std::string name_;
+  std::string_view bytes_;
+  uint64_t address_ = 0;
+  // The linker's sorted table in .eh_frame_hdr or, failing that, an index of our own.
+  std::string_view search_table_;
+  uint64_t search_base_ = 0;
+  std::vector<IndexEntry> index_;
+  std::string damage_;
+};
+
+}  // namespace proflens

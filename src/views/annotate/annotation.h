@@ -1,0 +1,65 @@
+// A function's instructions and source lines, each with its samples. For the function of an inlined
+// frame, annotate the one that it was inlined into: that of the location's last frame.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "debug_files/debug_file_finder.h"
+#include "model/profile.h"
+#include "symbolize/binary_store.h"
+#include "views/annotate/function_code.h"
+#include "views/annotate/function_samples.h"
+
+namespace proflens {
+
+enum class SourceLineId : uint32_t {};
+
+struct AnnotatedLine {
+  std::string file;
+  uint32_t number = 0;
+  std::optional<std::string> text;  // if the file was found
+  std::string function;             // that the line is part of; empty for a line with no code
+  bool inlined = false;             // into the annotated function
+  SampleTally self;
+  SampleTally inclusive;  // with the code that was inlined here
+};
+
+struct AnnotatedInstruction : NamedInstruction {
+  SampleTally tally;
+  bool is_jump_target = false;
+  SourceLineId line = no_id<SourceLineId>;        // the innermost
+  SourceLineId outer_line = no_id<SourceLineId>;  // of the annotated function itself
+};
+
+struct Annotation {
+  std::string name;
+  std::string module;  // its path
+  SampleTally tally;
+  // By rising link-time address. Without the binary's code, these are only the sampled addresses,
+  // with a size of 0 and no text, and `why_no_code` says what to do.
+  std::vector<AnnotatedInstruction> instructions;
+  std::string why_no_code;
+  uint64_t start = 0;
+  // For a histogram: each bucket's samples are shown at its first instruction.
+  uint32_t bucket_width = 0;
+  // The function's own file first, with the lines between those that have code. Then by file.
+  IdVector<SourceLineId, AnnotatedLine> lines;
+  std::vector<SourceLineId> hottest_lines;  // all that have samples of their own
+  std::vector<std::string> changed_files;   // newer than the binary
+};
+
+struct AnnotationOptions {
+  CodeOptions code;
+  SourcePaths sources;
+  bool lines = true;
+  unsigned jobs = 1;
+};
+
+// Needs no lines or inlined frames in the profile, but uses them where the binary has none.
+// Threads may call it at once.
+Annotation annotate(const Profile& profile, const FunctionSamples& samples, BinaryStore& binaries,
+                    const AnnotationOptions& options = {});
+
+}  // namespace proflens

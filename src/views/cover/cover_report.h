@@ -1,0 +1,11 @@
+#pragma once
+
+#include "views/cover/cover_tables.h"
+
+namespace proflens {
+
+// The one table asked for; else all of them, or in CSV the benchmarks.
+void write_coverage(Output& out, const Coverage& coverage, const FleetMatcher& matcher,
+                    TableFormat format, std::optional<CoverTable> only);
+
+}  // namespace proflens

@@ -1,0 +1,202 @@
+#include "views/cover/fleet_matcher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace proflens {
+namespace {
+
+constexpr size_t near_miss_candidates = 10'000;
+
+KeyedSummary with_function_weights(Summary summary) {
+  if (!summary.has_self && !summary.has_inclusive) {
+    throw Error::in_file(summary.file,
+                         "a table of pairs has no weights of functions; give the fleet's with "
+                         "--pairs, and a benchmark's right after its inclusive table");
+  }
+  return KeyedSummary(std::move(summary));
+}
+
+std::optional<CalleeSplits> splits_of(const KeyedSummary& functions, const Summary* pairs) {
+  const Summary& own = functions.summary();
+  if (pairs == nullptr) {
+    if (!own.has_calls || !own.has_inclusive) return std::nullopt;
+    return CalleeSplits(functions, own);
+  }
+  if (!pairs->has_calls || pairs->calls.empty()) {
+    throw Error::in_file(pairs->file, "it has no pairs of caller and callee");
+  }
+  if (!own.has_inclusive) {
+    throw Error::in_file(pairs->file, own.file + " has no inclusive weights to divide pairs by");
+  }
+  CalleeSplits splits(functions, *pairs);
+  if (splits.empty()) {
+    throw Error::in_file(pairs->file, "none of its callers is a function of " + own.file);
+  }
+  return splits;
+}
+
+// Tries path rules once a file, since there may be hundreds of them and a million functions.
+class GroupFinder {
+ public:
+  GroupFinder(const std::optional<GroupRules>& rules, const Summary& summary)
+      : rules_(rules), summary_(summary), by_file_(rules && rules->goes_by_file_alone()) {}
+
+  uint32_t operator()(const SummaryEntry& entry) {
+    if (!rules_) return 0;
+    const auto [known, is_new] = of_file_.try_emplace(by_file_ ? entry.listed_file : StringId{});
+    if (is_new || !by_file_) known->second = rules_->group_of(group_subject(summary_, entry));
+    return static_cast<uint32_t>(known->second);
+  }
+
+ private:
+  const std::optional<GroupRules>& rules_;
+  const Summary& summary_;
+  bool by_file_;
+  HashMap<StringId, GroupId> of_file_;
+};
+
+void add_metrics(MatchedBenchmark& benchmark, uint32_t group, double distance, double score) {
+  const auto add = [&](MetricSums& sums) {
+    sums = {sums.functions + 1, sums.distance + distance, sums.score + score};
+  };
+  add(benchmark.metrics);
+  if (!benchmark.group_metrics.empty()) add(benchmark.group_metrics[group]);
+}
+
+}  // namespace
+
+FleetMatcher::FleetMatcher(Summary fleet, const Summary* pairs, MatchOptions options)
+    : fleet_(with_function_weights(std::move(fleet))),
+      options_(std::move(options)),
+      weight_kind_(options_.weight.value_or(fleet_.summary().has_self ? WeightKind::self
+                                                                      : WeightKind::inclusive)),
+      splits_(splits_of(fleet_, pairs)) {
+  const Summary& summary = fleet_.summary();
+  if (!has_weight(summary, weight_kind_)) {
+    throw Error::in_file(summary.file, fmt::format("it has no {} weights", name_of(weight_kind_)));
+  }
+  std::vector<EntryId> weighed;
+  for (const EntryId id : summary.entries.ids()) {
+    listed_weight_ += static_cast<double>(weight_of(id));
+    if (fleet_.is_weighed(id)) weighed.push_back(id);
+  }
+  if (listed_weight_ == 0) throw Error::in_file(summary.file, "the fleet has no weight");
+  if (options_.groups) {
+    GroupFinder find_group(options_.groups, summary);
+    for (const SummaryEntry& entry : summary.entries) groups_.add(find_group(entry));
+  }
+  for (const EntryId id : heaviest(std::move(weighed), near_miss_candidates)) {
+    near_misses_.add(index_of(id), fleet_.name(id), fleet_.file(id));
+  }
+}
+
+std::span<const std::string> FleetMatcher::group_names() const {
+  if (!options_.groups) return {};
+  return {options_.groups->names().data(), options_.groups->names().size()};
+}
+
+double FleetMatcher::overlap_of(const FleetLink& link) const {
+  const double own = fleet_.share(link.function, weight_kind_);
+  return share_of(link.function) * (link.share >= own ? 1 : link.share / own);
+}
+
+std::vector<EntryId> FleetMatcher::heaviest(std::vector<EntryId> functions, size_t count) const {
+  const auto is_heavier = [&](EntryId a, EntryId b) {
+    if (weight_of(a) != weight_of(b)) return weight_of(a) > weight_of(b);
+    return std::pair(fleet_.name(a), fleet_.file(a)) < std::pair(fleet_.name(b), fleet_.file(b));
+  };
+  count = std::min(count, functions.size());
+  std::ranges::partial_sort(functions, functions.begin() + static_cast<ptrdiff_t>(count),
+                            is_heavier);
+  functions.resize(count);
+  return functions;
+}
+
+MatchedBenchmark FleetMatcher::match(Summary benchmark, const Summary* pairs) const {
+  const KeyedSummary functions = with_function_weights(std::move(benchmark));
+  const Summary& summary = functions.summary();
+  const auto splits = splits_ ? splits_of(functions, pairs) : std::nullopt;
+  const WeightKind other_kind = summary.has_self ? WeightKind::self : WeightKind::inclusive;
+  MatchedBenchmark result{.name = summary.file,
+                          .weight = has_weight(summary, weight_kind_) ? weight_kind_ : other_kind,
+                          .has_files = functions.has_files(),
+                          .has_distances = splits.has_value(),
+                          .group_metrics = std::vector<MetricSums>(group_names().size())};
+  GroupFinder find_group(options_.groups, summary);
+  double listed = 0;
+  std::vector<EntryId> matches;
+  for (const EntryId id : summary.entries.ids()) {
+    if (!functions.is_weighed(id)) continue;
+    const std::string_view name = functions.name(id);
+    const std::string_view file = functions.file(id);
+    const double share = functions.share(id, weight_kind_);
+    const auto distance_from = [&](EntryId match) {
+      if (!splits) return 1.0;
+      if (match == no_id<EntryId>) return split_distance(splits->of(functions, id), {});
+      return split_distance(splits->of(functions, id), splits_->of(fleet_, match));
+    };
+    listed += share;
+    fleet_.find_matches(name, file, matches);
+    if (matches.empty()) {
+      const uint32_t group = find_group(summary.entries[id]);
+      const double distance = distance_from(no_id<EntryId>);
+      add_metrics(result, group, distance, 0);
+      note_near_miss(name, file, result);
+      if (!options_.keep_outsiders) continue;
+      result.outsiders.push_back({std::string(name), std::string(file), group, share, distance});
+      continue;
+    }
+    result.matched_share += share;
+    if (file.empty() != fleet_.file(matches.front()).empty()) ++result.matched_by_name;
+    // Namesakes that it could be any of get its share in the fleet's proportions.
+    double namesakes = 0;
+    for (const EntryId match : matches) namesakes += share_of(match);
+    for (const EntryId match : matches) {
+      const double portion =
+          namesakes > 0 ? share_of(match) / namesakes : 1.0 / static_cast<double>(matches.size());
+      const double distance = distance_from(match);
+      const double score = fleet_.share(match, WeightKind::inclusive) * portion *
+                           functions.share(id, WeightKind::inclusive) / distance;
+      result.links.push_back({match, share > options_.min_share, share * portion, distance, score});
+    }
+  }
+  if (listed > 0) result.matched_share /= listed;
+  settle_links(result);
+  return result;
+}
+
+void FleetMatcher::note_near_miss(std::string_view name, std::string_view file,
+                                  MatchedBenchmark& into) const {
+  const auto closest = near_misses_.closest(name, file);
+  if (!closest) return;
+  const auto id = id_at<EntryId>(*closest);
+  into.near_misses.emplace_back(
+      id, NearMiss{std::string(fleet_.name(id)), std::string(fleet_.file(id)), std::string(name),
+                   std::string(file), share_of(id)});
+}
+
+// Merges the links to one function, which has no file and so matched several.
+void FleetMatcher::settle_links(MatchedBenchmark& benchmark) const {
+  std::ranges::stable_sort(benchmark.links, {}, &FleetLink::function);
+  std::vector<FleetLink> merged;
+  merged.reserve(benchmark.links.size());
+  for (const FleetLink& link : benchmark.links) {
+    if (merged.empty() || merged.back().function != link.function) {
+      merged.push_back(link);
+      continue;
+    }
+    FleetLink& kept = merged.back();
+    kept.share += link.share;
+    kept.covered |= kept.share > options_.min_share;
+    kept.distance = std::min(kept.distance, link.distance);
+    kept.score += link.score;
+  }
+  benchmark.links = std::move(merged);
+  for (const FleetLink& link : benchmark.links) {
+    add_metrics(benchmark, group_of(link.function), link.distance, link.score);
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "views/diff/difference.h"
+#include "views/diff/noise.h"
+
+namespace proflens {
+
+// Turns the weights of the runs into readings, and those into changes.
+class ChangeMeter {
+ public:
+  // The first `runs_before` are one side.
+  ChangeMeter(const RunList& runs, size_t runs_before, bool same_unit);
+
+  // `samples` is 0 where they were not counted.
+  void set(size_t run, Weight weight, Weight samples);
+  void set_totals();
+
+  // These are of the weights that were set last.
+  std::span<const Reading> readings() const { return absolute_; }
+  WeightChange means() const { return {means_of(absolute_), means_of(shares_)}; }
+  WeightChange change(double alpha);
+  Change absolute_change(double alpha);
+  // What the true growth is below, but for a chance of `alpha`.
+  double ceiling(double alpha);
+
+ private:
+  struct RunScale {
+    double factor;
+    Weight total;
+    double period;  // on average
+  };
+
+  Change means_of(std::span<const Reading> readings) const;
+  double margin_of(std::span<const Reading> readings, double alpha);
+
+  size_t runs_before_;
+  bool knows_noise_;
+  std::vector<RunScale> scales_;
+  std::vector<Reading> absolute_;
+  std::vector<Reading> shares_;
+  MarginCalculator margins_;
+};
+
+}  // namespace proflens

@@ -1,0 +1,231 @@
+#include "views/diff/difference.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/event_name.h"
+#include "model/sample_type.h"
+#include "model/short_name.h"
+#include "views/diff/gate.h"
+#include "views/diff/odd_runs.h"
+
+namespace proflens {
+namespace {
+
+// Lighter functions come and go by chance.
+constexpr double least_renamed_share = 0.005;
+constexpr double most_renamed_gap = 0.25;  // between the two shares, over the old one
+
+// What a measure counts, in words that are equal for measures that compare: times and sizes in any
+// unit, and counts of one event whatever its modifiers.
+std::string quantity_of(const Measure& measure) {
+  if (const auto unit = find_scaled_unit(measure.unit)) {
+    return unit->dimension == Dimension::time ? "nanoseconds" : "bytes";
+  }
+  if (measure.unit != "count") return measure.unit;
+  return std::string(without_event_modifiers(unscaled_name(measure)));
+}
+
+void check_units(const RunList& runs, Difference& result) {
+  const Summary& first = runs.front()->weights;
+  result.measure = {first.measure.name, first.measure.unit};
+  result.has_absolute = true;
+  if (result.options.same_unit) return;
+  const std::string quantity = quantity_of(first.measure);
+  if (find_scaled_unit(first.measure.unit)) result.measure.unit = quantity;
+  for (const ProfiledRun* run : runs) {
+    const std::string other = quantity_of(run->weights.measure);
+    if (other == quantity) continue;
+    const std::string cause = fmt::format("{} counts {} and {} counts {}", first.file, quantity,
+                                          run->weights.file, other);
+    const std::string_view remedy = "choose with --event or --sample-index, or give --same-unit";
+    if (result.options.fail_above || result.per_work) {
+      throw Error(fmt::format("{}, so absolute weights do not compare; {}", cause, remedy));
+    }
+    result.notes.push_back(fmt::format("{}, so only shares compare; {}", cause, remedy));
+    result.has_absolute = false;
+    return;
+  }
+}
+
+void choose_weight(const RunList& runs, Difference& result) {
+  const auto lacking = [&](WeightKind kind) {
+    return std::ranges::find_if(
+        runs, [&](const ProfiledRun* run) { return !has_weight(run->weights, kind); });
+  };
+  result.has_self = lacking(WeightKind::self) == runs.end();
+  result.has_inclusive = lacking(WeightKind::inclusive) == runs.end();
+  result.weight =
+      result.options.weight.value_or(result.has_self ? WeightKind::self : WeightKind::inclusive);
+  if (const auto run = lacking(result.weight); run != runs.end()) {
+    std::string cause = fmt::format("it has no {} weights", name_of(result.weight));
+    if (!result.options.weight) {
+      cause +=
+          fmt::format(", and {} has no self weights", (*lacking(WeightKind::self))->weights.file);
+    }
+    throw Error::in_file((*run)->weights.file, cause);
+  }
+}
+
+void require_weight(const std::vector<ProfiledRun>& side) {
+  const auto total_of = [](const ProfiledRun& run) { return run.weights.total; };
+  const auto [least, most] = std::ranges::minmax_element(side, {}, total_of);
+  if (total_of(*least) < 0 || total_of(*most) == 0) {
+    throw Error::in_file(least->weights.file, "it has no weight to compare");
+  }
+}
+
+// Takes them out of `runs`.
+void leave_out_odd_runs(RunList& runs, Difference& result) {
+  result.odd_runs = find_odd_runs(runs, result.runs_before, result.options.same_unit);
+  for (const OddRun& odd : result.odd_runs) {
+    if (!odd.is_left_out) continue;
+    runs[odd.index] = nullptr;
+    --(odd.is_after ? result.runs_after : result.runs_before);
+  }
+  std::erase(runs, nullptr);
+}
+
+// Bonferroni's correction, weighted: of the chance of any false alarm, a third is the total's, a
+// third is divided evenly among the rows and a third by their shares, which favours hot functions.
+void measure_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
+  const bool is_self = kind == WeightKind::self;
+  std::vector<double> sizes;
+  double rows = 0;
+  double all_sizes = 0;
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    read_row(table, row, kind, meter);
+    const Change share = meter.means().share;
+    all_sizes += sizes.emplace_back(std::abs(share.before) + std::abs(share.after));
+    if (sizes.back() > 0) ++rows;
+  }
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    if (sizes[row] == 0) continue;
+    read_row(table, row, kind, meter);
+    const double portions = 1 + std::floor((rows * sizes[row] / all_sizes) + 1e-9);
+    DiffRow& target = table.rows[row];
+    (is_self ? target.self : target.inclusive) = meter.change(alpha / 3 * portions / rows);
+  }
+}
+
+Presence presence_of(const DiffRow& row) {
+  if (row.self.share.before == 0 && row.inclusive.share.before == 0) return Presence::appeared;
+  if (row.self.share.after == 0 && row.inclusive.share.after == 0) return Presence::vanished;
+  return Presence::both;
+}
+
+void find_near_misses(Difference& result) {
+  NearMissIndex vanished;
+  for (size_t at = 0; at < result.rows.size(); ++at) {
+    const DiffRow& row = result.rows[at];
+    if (row.presence == Presence::vanished) vanished.add(at, row.name, row.file);
+  }
+  HashSet<size_t> taken;
+  for (const DiffRow& row : result.rows) {
+    if (row.presence != Presence::appeared) continue;
+    const auto closest = vanished.closest(row.name, row.file);
+    if (!closest) continue;
+    const DiffRow& old = result.rows[*closest];
+    if ((old.name == row.name && old.file == row.file) || !taken.insert(*closest).second) continue;
+    result.near_misses.push_back(
+        {old.name, old.file, row.name, row.file, old.of(result.weight).share.before});
+  }
+}
+
+// A function that is gone, and a new one with nearly its share that has no other explanation.
+void find_renames(Difference& result) {
+  const auto is_explained = [&](const DiffRow& row) {
+    return std::ranges::any_of(result.near_misses, [&](const NearMiss& miss) {
+      return miss.name == row.name || miss.other_name == row.name;
+    });
+  };
+  const auto share_of = [&](const DiffRow* row) {
+    return std::abs(row->of(result.weight).share.delta());
+  };
+  std::vector<const DiffRow*> vanished;
+  std::vector<const DiffRow*> appeared;
+  for (const DiffRow& row : result.rows) {
+    if (row.presence == Presence::both || share_of(&row) < least_renamed_share ||
+        !result.is_significant(row) || is_stand_in_name(row.name) || is_explained(row)) {
+      continue;
+    }
+    (row.presence == Presence::vanished ? vanished : appeared).push_back(&row);
+  }
+  for (const DiffRow* old : vanished) {
+    const auto gap = [&](const DiffRow* row) {
+      return std::abs(share_of(row) - share_of(old)) / share_of(old);
+    };
+    const auto closest = std::ranges::min_element(appeared, {}, gap);
+    if (closest == appeared.end() || gap(*closest) > most_renamed_gap) continue;
+    result.near_misses.push_back(
+        {old->name, old->file, (*closest)->name, (*closest)->file, share_of(old)});
+    appeared.erase(closest);
+  }
+}
+
+}  // namespace
+
+bool Difference::leaves_out(size_t run) const {
+  return std::ranges::any_of(
+      odd_runs, [&](const OddRun& odd) { return odd.index == run && odd.is_left_out; });
+}
+
+Difference compare_runs(const std::vector<ProfiledRun>& before,
+                        const std::vector<ProfiledRun>& after, const DiffOptions& options) {
+  RunList runs;
+  for (const auto* side : {&before, &after}) {
+    require_weight(*side);
+    for (const ProfiledRun& run : *side) runs.push_back(&run);
+  }
+  Difference result{.options = options,
+                    .runs_before = before.size(),
+                    .runs_after = after.size(),
+                    .per_work = runs.front()->work.has_value()};
+  choose_weight(runs, result);
+  check_units(runs, result);
+  const ChangeMeter all_runs(runs, before.size(), options.same_unit);
+  leave_out_odd_runs(runs, result);
+
+  const double alpha = 1 - options.confidence;
+  ChangeMeter meter(runs, result.runs_before, options.same_unit);
+  meter.set_totals();
+  result.total = meter.absolute_change(alpha / 3);
+  RunTable table = join_runs(runs, options.by);
+  if (result.has_self) measure_rows(table, WeightKind::self, alpha, meter);
+  if (result.has_inclusive) measure_rows(table, WeightKind::inclusive, alpha, meter);
+  if (table.matched_by_name > 0) {
+    result.notes.push_back(fmt::format(
+        "{} of the functions have no source file in some input, and match by name alone",
+        table.matched_by_name));
+  }
+  if (const auto unknown = std::ranges::count(table.rows, false, &DiffRow::knows_inclusive)) {
+    result.notes.push_back(fmt::format(
+        "{} of the functions have no inclusive weight: a listing does not say how their "
+        "entries or calls overlap",
+        unknown));
+  }
+  if (options.fail_above) result.gate = judge_gate(result, table, meter, all_runs);
+
+  result.rows = std::move(table.rows);
+  std::erase_if(result.rows, [](const DiffRow& row) {
+    return row.self.share.before == 0 && row.self.share.after == 0 &&
+           row.inclusive.share.before == 0 && row.inclusive.share.after == 0;
+  });
+  for (DiffRow& row : result.rows) row.presence = presence_of(row);
+  const auto size_of = [&](const WeightChange& change) {
+    return -std::abs((result.has_absolute ? change.absolute : change.share).delta());
+  };
+  std::ranges::sort(result.rows, {}, [&](const DiffRow& row) {
+    return std::tuple(size_of(row.of(result.weight)), size_of(row.inclusive),
+                      -row.of(result.weight).share.before, std::string_view(row.name),
+                      std::string_view(row.file), row.line);
+  });
+  if (options.by == DiffKey::function || options.by == DiffKey::line) find_near_misses(result);
+  if (options.by == DiffKey::function) find_renames(result);
+  std::ranges::stable_sort(result.near_misses, std::greater{}, &NearMiss::share);
+  return result;
+}
+
+}  // namespace proflens

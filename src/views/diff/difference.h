@@ -1,0 +1,127 @@
+// What changed between two sets of runs. docs/diff.md defines each figure. Shares are 0 to 1.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "views/diff/run.h"
+#include "views/match/compared_summary.h"
+#include "views/match/near_miss.h"
+
+namespace proflens {
+
+enum class DiffKey : uint8_t { function, module, line, group };
+
+struct DiffOptions {
+  DiffKey by = DiffKey::function;
+  std::optional<WeightKind> weight;  // to sort and gate by; by default self, where all have it
+  double confidence = 0.95;
+  std::optional<double> fail_above;  // a share of the total before
+  bool same_unit = false;            // whatever the inputs call their units
+};
+
+// Of one run a side whose samples cannot be counted. No change is beyond it.
+inline constexpr double unknown_margin = std::numeric_limits<double>::infinity();
+
+// The means of the two sides' runs.
+struct Change {
+  double before = 0;
+  double after = 0;
+  double margin = 0;  // half the width of the confidence interval of delta()
+
+  double delta() const { return after - before; }
+  bool has_margin() const { return margin != unknown_margin; }
+  bool is_significant() const { return delta() > margin || -delta() > margin; }
+};
+
+struct WeightChange {
+  Change absolute;
+  Change share;
+};
+
+enum class Presence : uint8_t { both, appeared, vanished };
+
+struct DiffRow {
+  std::string name;
+  std::string file;
+  std::string module;
+  uint32_t line = 0;
+  Presence presence = Presence::both;
+  WeightChange self;
+  WeightChange inclusive;
+  // False where a listing's entries were added up, of which one may have called another.
+  bool knows_inclusive = true;
+  bool fails_gate = false;
+  bool has_moved = false;  // it grew enough to fail, but the others shrank by as much
+
+  bool knows(WeightKind kind) const { return kind == WeightKind::self || knows_inclusive; }
+  const WeightChange& of(WeightKind kind) const {
+    return kind == WeightKind::self ? self : inclusive;
+  }
+};
+
+enum class RunFault : uint8_t { high, low, cut_short, lost_symbols };
+
+struct OddRun {
+  size_t index = 0;  // among the runs before, and then those after
+  std::string file;
+  bool is_after = false;
+  RunFault fault = RunFault::high;
+  double figure = 0;         // its total over its side's median, or its share without a name
+  bool is_left_out = false;  // else its side has no better runs
+};
+
+enum class Verdict : uint8_t { passed, failed, cannot_tell };
+enum class Doubt : uint8_t {
+  cut_short,
+  lost_symbols,
+  unequal_work,
+  high_run,
+  unknown_noise,
+  too_noisy,
+};
+
+struct Gate {
+  Verdict verdict = Verdict::cannot_tell;
+  bool total_fails = false;
+  double ceiling = 0;          // the most that the total may have grown by
+  std::optional<Doubt> doubt;  // why it cannot tell
+};
+
+struct Difference {
+  DiffOptions options;
+  WeightKind weight = WeightKind::self;
+  bool has_self = false;
+  bool has_inclusive = false;
+  size_t runs_before = 0;  // without those that are left out
+  size_t runs_after = 0;
+  // False when the sides count different things, so that only shares compare.
+  bool has_absolute = false;
+  Measure measure;        // of absolute weights, without decimals
+  bool per_work = false;  // they were divided by amounts of work
+
+  Change total;
+  std::optional<Gate> gate;
+  std::vector<OddRun> odd_runs;
+  std::vector<DiffRow> rows;          // largest change first
+  std::vector<NearMiss> near_misses;  // heaviest first; the vanished function, then the new one
+  std::vector<std::string> notes;     // what was assumed
+
+  bool has_spread() const { return runs_before + runs_after > 2; }
+  // What a row is sorted and marked by.
+  const Change& judged(const DiffRow& row) const {
+    return has_absolute ? row.of(weight).absolute : row.of(weight).share;
+  }
+  bool is_significant(const DiffRow& row) const {
+    return row.knows(weight) && judged(row).is_significant();
+  }
+  bool leaves_out(size_t run) const;
+};
+
+// Each side has at least one run.
+Difference compare_runs(const std::vector<ProfiledRun>& before,
+                        const std::vector<ProfiledRun>& after, const DiffOptions& options);
+
+}  // namespace proflens

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/hash.h"
+#include "model/flat_profile.h"
+
+namespace proflens {
+
+// How much of a run's self weight has a function's name, whatever the rows are.
+struct RunNames {
+  double unnamed = 0;               // a share of the total
+  HashMap<uint64_t, double> named;  // the shares of the others, by the hashes of their names
+};
+
+// One input of `diff`, with the key rules applied.
+struct ProfiledRun {
+  Summary weights;
+  // The same functions with counts of samples, where the input has those besides its weights.
+  std::optional<Summary> samples;
+  // Otherwise, what one sample weighs, in the unit of `weights`; 0 if the input cannot tell.
+  double period = 1;
+  std::optional<double> work;  // iterations or the like, to divide weights by
+  // The inclusive weight of all the functions of one name, where the stacks have told it.
+  HashMap<StringId, Weight> namesakes;
+  RunNames names;
+
+  // What one sample weighs on average, as weights are stored; 0 if that is unknown.
+  double mean_period() const;
+};
+
+using RunList = std::vector<const ProfiledRun*>;
+
+}  // namespace proflens

@@ -1,0 +1,118 @@
+#include "views/diff/run_table.h"
+
+#include <algorithm>
+
+#include "views/match/compared_summary.h"
+
+namespace proflens {
+namespace {
+
+class RunJoiner {
+ public:
+  RunJoiner(const RunList& runs, DiffKey by) : by_(by) {
+    for (const ProfiledRun* run : runs) {
+      for (const SummaryEntry& entry : run->weights.entries) {
+        if (entry.file != StringId{} || by == DiffKey::line) continue;
+        fileless_.insert(run->weights.strings[entry.name]);
+      }
+    }
+  }
+
+  void add(const ProfiledRun& run) {
+    table_.cells.emplace_back();
+    if (run.samples) add_samples(*run.samples);
+    add_weights(run);
+  }
+
+  RunTable finish() && {
+    for (auto& cells : table_.cells) cells.resize(table_.rows.size());
+    table_.matched_by_name = std::ranges::count_if(table_.rows, [&](const DiffRow& row) {
+      return !row.file.empty() && fileless_.contains(row.name);
+    });
+    return std::move(table_);
+  }
+
+ private:
+  size_t row_of(const Summary& summary, const SummaryEntry& entry) {
+    const std::string_view name = summary.strings[entry.name];
+    const std::string_view file = summary.strings[entry.file];
+    const uint32_t line = by_ == DiffKey::line ? entry.line : 0;
+    const std::array<size_t, 3> key{
+        index_of(strings_.intern(name)),
+        file.empty() || fileless_.contains(name) ? 0 : index_of(strings_.intern(file)), line};
+    const auto [known, is_new] = rows_.try_emplace(key, table_.rows.size());
+    if (is_new) table_.rows.push_back({.name = std::string(name), .line = line});
+    DiffRow& row = table_.rows[known->second];
+    if (row.file.empty()) row.file = file;
+    if (row.module.empty()) row.module = summary.strings[entry.module];
+    return known->second;
+  }
+
+  RunCell& cell_at(size_t row) {
+    std::vector<RunCell>& cells = table_.cells.back();
+    if (row >= cells.size()) cells.resize(row + 1);
+    return cells[row];
+  }
+
+  void add_samples(const Summary& samples) {
+    for (const SummaryEntry& entry : samples.entries) {
+      RunCell& cell = cell_at(row_of(samples, entry));
+      add_weight(cell.self_samples, entry.self);
+      // Of namesakes, the least that they can have, which errs towards a wide margin.
+      cell.inclusive_samples =
+          std::max({cell.inclusive_samples, entry.inclusive, cell.self_samples});
+    }
+  }
+
+  void add_weights(const ProfiledRun& run) {
+    std::vector<const SummaryEntry*> first_of_row;
+    for (const SummaryEntry& entry : run.weights.entries) {
+      if (entry.self == 0 && entry.inclusive == 0) continue;
+      const size_t row = row_of(run.weights, entry);
+      if (row >= first_of_row.size()) first_of_row.resize(row + 1);
+      RunCell& cell = cell_at(row);
+      table_.rows[row].knows_inclusive &= entry.knows_inclusive;
+      SummaryEntry sum = entry;
+      if (first_of_row[row] == nullptr) {
+        first_of_row[row] = &entry;
+      } else {
+        sum = *first_of_row[row];
+        sum.self = cell.self;
+        sum.inclusive = cell.inclusive;
+        const bool is_exact = add_listed_entry(sum, entry, run.weights.total);
+        if (const auto weighed = run.namesakes.find(entry.name); weighed != run.namesakes.end()) {
+          sum.inclusive = weighed->second;
+        } else if (!is_exact) {
+          table_.rows[row].knows_inclusive = false;
+        }
+      }
+      cell.self = sum.self;
+      cell.inclusive = sum.inclusive;
+    }
+  }
+
+  DiffKey by_;
+  // Names that lack a file in some run, and so match by name alone in all.
+  HashSet<std::string_view> fileless_;
+  StringPool strings_;
+  HashMap<std::array<size_t, 3>, size_t> rows_;
+  RunTable table_;
+};
+
+}  // namespace
+
+RunTable join_runs(const RunList& runs, DiffKey by) {
+  RunJoiner joiner(runs, by);
+  for (const ProfiledRun* run : runs) joiner.add(*run);
+  return std::move(joiner).finish();
+}
+
+void read_row(const RunTable& table, size_t row, WeightKind kind, ChangeMeter& meter) {
+  for (size_t run = 0; run < table.cells.size(); ++run) {
+    const RunCell& cell = table.cells[run][row];
+    meter.set(run, cell.of(kind),
+              kind == WeightKind::self ? cell.self_samples : cell.inclusive_samples);
+  }
+}
+
+}  // namespace proflens

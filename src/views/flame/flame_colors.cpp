@@ -1,0 +1,91 @@
+#include "views/flame/flame_colors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr uint32_t hue_blue = 0x77aadd;
+constexpr uint32_t hue_orange = 0xee8866;
+constexpr uint32_t hue_yellow = 0xeedd88;
+constexpr uint32_t hue_mint = 0x44bb99;
+constexpr uint32_t hue_grey = 0xdddddd;
+constexpr std::array<uint32_t, 8> group_hues{hue_orange, hue_blue, hue_yellow, hue_mint,
+                                             0xffaabb,   0x99ddff, 0xbbcc33,   0xaaaa00};
+constexpr int change_steps = 6;  // on either side of unchanged
+
+std::string blend_hues(uint32_t from, uint32_t to, double share) {
+  std::string color = "#";
+  for (const int shift : {16, 8, 0}) {
+    color += fmt::format("{:02x}",
+                         std::lround(std::lerp(from >> shift & 255, to >> shift & 255, share)));
+  }
+  return color;
+}
+
+Tint tint_of_hue(std::string name, uint32_t hue) {
+  const auto paler = [hue](double share) { return blend_hues(hue, 0xffffff, share); };
+  return {std::move(name), {paler(0), paler(0.2), paler(0.1), paler(0.3)}};
+}
+
+}  // namespace
+
+RoutineKind kind_of(const Routine& routine) {
+  // Folded stacks have no modules, but may mark their frames.
+  if (is_kernel(routine.kind) || routine.name.ends_with("_[k]")) return RoutineKind::kernel;
+  if (routine.kind == ModuleKind::jit || routine.name.ends_with("_[j]")) return RoutineKind::jit;
+  if (routine.kind == ModuleKind::vdso) return RoutineKind::library;
+  if (routine.kind == ModuleKind::user) {
+    const bool is_shared = routine.module.ends_with(".so") || contains(routine.module, ".so.");
+    return is_shared ? RoutineKind::library : RoutineKind::program;
+  }
+  // Formats that name no modules have only the program, and stand-ins such as [unknown].
+  const bool is_stand_in = routine.kind == ModuleKind::anonymous || routine.name.starts_with('[');
+  return is_stand_in ? RoutineKind::other : RoutineKind::program;
+}
+
+Tinting tint_by_kind(const PathProfile& paths) {
+  Tinting tinting{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
+                   tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
+                   tint_of_hue("unknown", hue_grey)}};
+  for (const RoutineId id : paths.routines.ids()) {
+    const RoutineKind kind = id == root_routine ? RoutineKind::other : kind_of(paths.routines[id]);
+    tinting.of.add(static_cast<uint32_t>(kind));
+    if (id != root_routine) tinting.tints[tinting.of[id]].listed = true;
+  }
+  return tinting;
+}
+
+Tinting tint_by_group(const PathProfile& paths, const RoutineGroups& groups) {
+  Tinting tinting{.of = groups.of};
+  const size_t unmatched = groups.names.size() - 1;
+  tinting.of.resize(paths.routines.size(), static_cast<uint32_t>(unmatched));
+  for (size_t group = 0; group < groups.names.size(); ++group) {
+    const bool has_hue = group < std::min(unmatched, group_hues.size());
+    tinting.tints.push_back(
+        tint_of_hue(groups.names[group], has_hue ? group_hues[group] : hue_grey));
+    tinting.tints.back().listed = has_hue || group == unmatched;
+  }
+  return tinting;
+}
+
+std::vector<std::string> change_colors() {
+  std::vector<std::string> colors;
+  for (int step = -change_steps; step <= change_steps; ++step) {
+    const double strength = std::abs(step) / double{change_steps};
+    colors.push_back(blend_hues(0xe8e8e8, step < 0 ? 0x5599dd : 0xf07040, strength));
+  }
+  return colors;
+}
+
+size_t change_color_index(double after, double before) {
+  const double change = after == before ? 0 : 2 * (after - before) / std::max(after, before);
+  return change_steps + std::lround(std::clamp(change, -1.0, 1.0) * change_steps);
+}
+
+}  // namespace proflens

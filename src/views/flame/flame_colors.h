@@ -1,0 +1,41 @@
+// Hues are Paul Tol's "light" scheme, which stays distinct with colour blindness and takes black
+// labels. Changes run from its blue to its orange.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "views/groups/routine_groups.h"
+
+namespace proflens {
+
+// The same numbers as the tints of tint_by_kind().
+enum class RoutineKind : uint8_t { program, library, kernel, jit, other };
+RoutineKind kind_of(const Routine& routine);
+
+struct Tint {
+  std::string name;
+  std::array<std::string, 4> shades;  // "#rrggbb"; several, so that neighbours differ
+  bool listed = false;                // worth a place in a legend
+};
+
+struct Tinting {
+  std::vector<Tint> tints;
+  IdVector<RoutineId, uint32_t> of;
+
+  const std::string& color(RoutineId routine) const {
+    const auto& shades = tints[of[routine]].shades;
+    return shades[index_of(routine) % shades.size()];
+  }
+};
+
+Tinting tint_by_kind(const PathProfile& paths);
+// The heaviest groups get a hue each, and the others grey.
+Tinting tint_by_group(const PathProfile& paths, const RoutineGroups& groups);
+
+// From halved or less, through unchanged, to doubled or more.
+std::vector<std::string> change_colors();
+size_t change_color_index(double after, double before);
+
+}  // namespace proflens

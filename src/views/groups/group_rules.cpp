@@ -1,0 +1,247 @@
+// For each field, exact names are one hash lookup and all regexes are one automaton, so that the
+// cost of a function does not grow with the rules.
+#include "views/groups/group_rules.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <re2/set.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <map>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t no_rule = SIZE_MAX;
+constexpr std::array<RuleField, 4> rule_fields{RuleField::name, RuleField::symbol,
+                                               RuleField::module, RuleField::file};
+
+RE2::Options rule_regex_options() {
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(int64_t{256} << 20);
+  return options;
+}
+
+std::string_view subject_text(const GroupSubject& subject, RuleField field) {
+  switch (field) {
+    case RuleField::name: return subject.name();
+    case RuleField::symbol: return subject.symbol;
+    case RuleField::module: return subject.module;
+    case RuleField::file: break;
+  }
+  return subject.file;
+}
+
+bool is_in_space(const GroupSubject& subject, RuleSpace space) {
+  if (space == RuleSpace::any) return true;
+  if (subject.in_kernel) return space == RuleSpace::kernel;
+  return space == RuleSpace::user || subject.module.empty();
+}
+
+// "f.isra.0", "f.cold" and "f@@GLIBC_2.14" are all f.
+std::string_view without_symbol_suffix(std::string_view symbol) {
+  constexpr std::array<std::string_view, 7> marks{".isra.", ".constprop.", ".part.", ".cold",
+                                                  ".llvm.", ".lto_priv.",  "@"};
+  for (const std::string_view mark : marks) symbol = symbol.substr(0, symbol.find(mark));
+  return symbol;
+}
+
+// Folded stacks mark kernel, JIT and inlined frames as "name_[k]", "name_[j]" and "name_[i]".
+GroupSubject without_frame_mark(GroupSubject subject) {
+  std::string_view& symbol = subject.symbol;
+  subject.in_kernel |= symbol.ends_with("_[k]");
+  if (symbol.ends_with("_[k]") || symbol.ends_with("_[j]") || symbol.ends_with("_[i]")) {
+    symbol.remove_suffix(4);
+  }
+  return subject;
+}
+
+// The rules on one field, as positions in the list of all rules.
+struct FieldRules {
+  HashMap<std::string_view, std::vector<size_t>> exact;
+  std::vector<size_t> plain;  // prefixes and substrings
+  std::vector<size_t> regex;  // in the order of `automaton`
+  RE2::Set automaton{rule_regex_options(), RE2::ANCHOR_START};
+};
+
+}  // namespace
+
+struct GroupRules::Index {
+  std::vector<GroupRule> rules;
+  std::vector<GroupId> groups;
+  std::array<FieldRules, rule_fields.size()> fields;
+  mutable std::vector<std::atomic<bool>> was_used;
+  bool has_file_rules = false;
+
+  void add(size_t position) {
+    const GroupRule& rule = rules[position];
+    FieldRules& field = fields[index_of(rule.field)];
+    has_file_rules |= rule.field == RuleField::file;
+    if (rule.test == RuleTest::exact) {
+      field.exact[rule.text].push_back(position);
+    } else if (rule.test != RuleTest::regex) {
+      field.plain.push_back(position);
+    } else if (std::string fault; field.automaton.Add(rule.text, &fault) >= 0) {
+      field.regex.push_back(position);
+    } else {
+      throw Error(fmt::format("'{}' is not a regular expression: {}", rule.text, fault));
+    }
+  }
+
+  void consider(size_t position, const GroupSubject& subject, size_t& best) const {
+    if (position < best && is_in_space(subject, rules[position].space)) best = position;
+  }
+
+  void match_exact(const GroupSubject& subject, RuleField field, size_t& best) const {
+    const auto& exact = fields[index_of(field)].exact;
+    const std::string_view text = subject_text(subject, field);
+    if (text.empty() || exact.empty()) return;
+    auto found = exact.find(text);
+    if (found == exact.end() && text == subject.symbol) {
+      found = exact.find(without_symbol_suffix(text));
+    }
+    if (found == exact.end()) return;
+    for (const size_t position : found->second) consider(position, subject, best);
+  }
+
+  void match_ordered(const GroupSubject& subject, RuleField field, size_t& best) const {
+    const FieldRules& own = fields[index_of(field)];
+    const std::string_view text = subject_text(subject, field);
+    if (text.empty()) return;
+    for (const size_t position : own.plain) {
+      if (position >= best) break;
+      const GroupRule& rule = rules[position];
+      if (rule.test == RuleTest::prefix ? text.starts_with(rule.text) : contains(text, rule.text)) {
+        consider(position, subject, best);
+      }
+    }
+    if (own.regex.empty()) return;
+    std::vector<int> matches;
+    RE2::Set::ErrorInfo failure{};
+    if (!own.automaton.Match({text.data(), text.size()}, &matches, &failure) &&
+        failure.kind != RE2::Set::kNoError) {
+      throw Error("the rules' regular expressions need more than 256 MiB");
+    }
+    for (const int match : matches) consider(own.regex[match], subject, best);
+  }
+};
+
+std::string_view GroupSubject::name() const {
+  if (in_kernel && symbol.starts_with('[')) return "nosym";
+  if (in_kernel || module.empty()) return symbol;
+  return program.empty() ? module : program;
+}
+
+GroupSubject group_subject(const Profile& profile, FunctionId id) {
+  const Function& function = profile.functions[id];
+  const Module& module = profile.modules[function.module];
+  return without_frame_mark(
+      {.symbol = profile.strings[function.name],
+       .module = function.module == unknown_module ? std::string_view() : module.name,
+       .file = profile.strings[function.file],
+       .in_kernel = is_kernel(module.kind)});
+}
+
+GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry) {
+  const bool is_keyed = entry.listed_name != StringId{};
+  return without_frame_mark({.symbol = summary.strings[is_keyed ? entry.listed_name : entry.name],
+                             .module = summary.strings[entry.module],
+                             .file = summary.strings[is_keyed ? entry.listed_file : entry.file],
+                             .program = summary.strings[entry.program],
+                             .in_kernel = entry.in_kernel});
+}
+
+GroupRules::GroupRules(std::string file, std::vector<GroupRule> rules,
+                       const std::vector<std::string>& order, const std::string& fallback)
+    : file_(std::move(file)) {
+  HashMap<std::string, GroupId> known;
+  const auto group_named = [&](const std::string& name) {
+    const auto [found, is_new] = known.try_emplace(name);
+    if (is_new) found->second = names_.add(name);
+    return found->second;
+  };
+  for (const std::string& name : order) group_named(name);
+  const auto index = std::make_shared<Index>();
+  index->rules = std::move(rules);
+  index->was_used = std::vector<std::atomic<bool>>(index->rules.size());
+  for (size_t position = 0; position < index->rules.size(); ++position) {
+    index->groups.push_back(group_named(index->rules[position].group));
+    index->add(position);
+  }
+  for (FieldRules& field : index->fields) {
+    if (!field.regex.empty() && !field.automaton.Compile()) {
+      throw Error("the rules' regular expressions need more than 256 MiB");
+    }
+  }
+  fallback_ = group_named(fallback);
+  index_ = index;
+}
+
+bool GroupRules::needs_files() const { return index_->has_file_rules; }
+
+bool GroupRules::goes_by_file_alone() const {
+  return std::ranges::all_of(index_->rules, [](const GroupRule& rule) {
+    return rule.field == RuleField::file && rule.space == RuleSpace::any;
+  });
+}
+
+std::string_view GroupRules::unmatched_name(const GroupSubject& subject) const {
+  const FieldRules& by_name = index_->fields[index_of(RuleField::name)];
+  const bool unused = by_name.exact.empty() && by_name.plain.empty() && by_name.regex.empty();
+  return unused && !subject.symbol.empty() ? subject.symbol : subject.name();
+}
+
+GroupId GroupRules::match(const GroupSubject& subject) const {
+  // A path matches as it is written, and also as `diff` and `cover` print it.
+  const std::string key = needs_files() ? key_file(subject.file, keys_) : std::string();
+  const bool key_differs = needs_files() && key != subject.file;
+  GroupSubject keyed = subject;
+  keyed.file = key;
+  GroupSubject own = subject;
+  std::string symbol;
+  if (!keys_.rewrites.empty()) own.symbol = symbol = rewritten(std::string(own.symbol), keys_);
+
+  size_t best = no_rule;
+  for (const auto test : {&Index::match_exact, &Index::match_ordered}) {
+    for (const RuleField field : rule_fields) (*index_.*test)(own, field, best);
+    if (key_differs) (*index_.*test)(keyed, RuleField::file, best);
+    if (best == no_rule) continue;
+    index_->was_used[best].store(true, std::memory_order_relaxed);
+    return index_->groups[best];
+  }
+  return no_id<GroupId>;
+}
+
+void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
+  constexpr size_t most_named = 5;
+  std::map<uint64_t, const GroupRule*> unused;
+  for (const GroupRule& rule : index_->rules) unused.emplace(rule.line, &rule);
+  for (size_t position = 0; position < index_->rules.size(); ++position) {
+    if (index_->was_used[position]) unused.erase(index_->rules[position].line);
+  }
+  unused.erase(0);
+  if (unused.empty()) return;
+  std::vector<std::string> named;
+  bool some_test_symbols = false;
+  for (const auto& [line, rule] : unused) {
+    some_test_symbols |= rule->field == RuleField::symbol;
+    if (named.size() == most_named) continue;
+    named.push_back(fmt::format("line {} ({})", line, printable(rule->group)));
+  }
+  if (unused.size() > most_named) {
+    named.push_back(fmt::format("and {} more", unused.size() - most_named));
+  }
+  diagnostics.warn(fmt::format(
+      "{}: {} no function, or only those that another rule takes: {}{}", printable(file_),
+      unused.size() == 1 ? "a rule matches" : fmt::format("{} rules match", unused.size()),
+      fmt::join(named, ", "),
+      some_test_symbols ? "; to test a program or a path, add on = \"module\" or on = \"file\""
+                        : ""));
+}
+
+}  // namespace proflens

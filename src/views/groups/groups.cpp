@@ -1,0 +1,201 @@
+#include "views/groups/groups.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "query/frame_weights.h"
+#include "query/summarize.h"
+
+namespace proflens {
+namespace {
+
+class GroupTally {
+ public:
+  explicit GroupTally(const GroupRules& rules) : rules_(rules), members_(rules.names().size()) {}
+
+  // `match` is no_id for a function that no rule matches.
+  void add(const GroupSubject& subject, GroupId match, Weight self) {
+    if (self == 0) return;
+    if (match == no_id<GroupId>) add_weight(unmatched_[rules_.unmatched_name(subject)], self);
+    auto& members = members_[match == no_id<GroupId> ? rules_.fallback() : match];
+    add_weight(members[{subject.symbol, subject.module}], self);
+  }
+
+  GroupWeights finish(std::string file, Measure measure, Weight total) const {
+    GroupWeights result{std::move(file), std::move(measure), total, total};
+    for (const auto& members : members_) {
+      GroupWeight group{.occurs = !members.empty()};
+      for (const auto& [key, self] : members) {
+        group.members.push_back({std::string(key.first), std::string(key.second), self});
+        add_weight(group.self, self);
+      }
+      std::ranges::stable_sort(group.members, std::greater(), &GroupMember::self);
+      add_weight(result.unlisted, multiply_weight(group.self, -1));
+      result.groups.add(std::move(group));
+    }
+    for (const auto& [name, self] : unmatched_)
+      result.unmatched.push_back({std::string(name), self});
+    std::ranges::stable_sort(result.unmatched, std::greater(), &UnmatchedName::self);
+    return result;
+  }
+
+ private:
+  const GroupRules& rules_;
+  IdVector<GroupId, std::map<std::pair<std::string_view, std::string_view>, Weight>> members_;
+  std::map<std::string_view, Weight> unmatched_;
+};
+
+class NameAligner {
+ public:
+  explicit NameAligner(std::span<const GroupWeights> inputs) : inputs_(inputs) {}
+
+  void add(size_t input, std::string_view name, std::string_view module, Weight self) {
+    auto& [share, weights] = names_[{name, module}];
+    weights.resize(inputs_.size());
+    weights[input] = self;
+    share += std::abs(percent_of(self, inputs_[input].total));
+  }
+
+  std::vector<AlignedName> ranked() const {
+    std::vector<const Names::value_type*> order;
+    order.reserve(names_.size());
+    for (const auto& entry : names_) order.push_back(&entry);
+    std::ranges::stable_sort(order, std::greater(),
+                             [](auto* entry) { return entry->second.first; });
+    std::vector<AlignedName> aligned;
+    aligned.reserve(order.size());
+    for (const auto* entry : order) {
+      const auto& [name, module] = entry->first;
+      aligned.push_back({std::string(name), std::string(module), entry->second.second});
+    }
+    return aligned;
+  }
+
+ private:
+  using Names = std::map<std::pair<std::string_view, std::string_view>,
+                         std::pair<double, std::vector<Weight>>>;
+  std::span<const GroupWeights> inputs_;
+  Names names_;
+};
+
+}  // namespace
+
+GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs) {
+  IdVector<FunctionId, GroupId> matches;
+  for (const FunctionId id : profile.functions.ids()) {
+    matches.add(rules.match(group_subject(profile, id)));
+  }
+  const StackWeights stack_weights = weigh_stacks(profile);
+  IdVector<FunctionId, Weight> self(profile.functions.size());
+  GroupTally tally(rules);
+  for (const StackId id : profile.stacks.ids()) {
+    const Stack stack = profile.stacks[id];
+    if (stack.empty()) {
+      tally.add({.symbol = "[unknown]"}, no_id<GroupId>, stack_weights[id]);
+    } else {
+      add_weight(self[profile.frames_of(stack.front()).front().function], stack_weights[id]);
+    }
+  }
+  for (const FunctionId id : self.ids())
+    tally.add(group_subject(profile, id), matches[id], self[id]);
+  GroupWeights result =
+      tally.finish(profile.origin.file, shown_measure(profile), profile.total(profile.measure));
+  result.has_inclusive = profile.origin.has_stacks;
+  if (!result.has_inclusive) return result;
+
+  std::vector<EntryId> group_of_frame;
+  group_of_frame.reserve(profile.frames.size());
+  for (const Frame& frame : profile.frames) {
+    const GroupId match = matches[frame.function];
+    group_of_frame.push_back(
+        id_at<EntryId>(index_of(match == no_id<GroupId> ? rules.fallback() : match)));
+  }
+  const auto weights =
+      weigh_entries(profile, stack_weights, group_of_frame, result.groups.size(), jobs);
+  for (const GroupId id : result.groups.ids()) {
+    GroupWeight& group = result.groups[id];
+    const EntryWeight& weight = weights[id_at<EntryId>(index_of(id))];
+    group.inclusive = weight.inclusive;
+    add_weight(group.inclusive, group.self - weight.self);  // samples with no frames at all
+    group.occurs |= weight.reached;
+  }
+  return result;
+}
+
+GroupWeights weigh_groups(const Summary& summary, const GroupRules& rules) {
+  if (!summary.has_self) {
+    throw Error::in_file(
+        summary.file,
+        fmt::format("groups add up self weights, which this {} input lacks", summary.format));
+  }
+  GroupTally tally(rules);
+  Weight listed = 0;
+  for (const SummaryEntry& entry : summary.entries) {
+    const GroupSubject subject = group_subject(summary, entry);
+    tally.add(subject, rules.match(subject), entry.self);
+    add_weight(listed, entry.self);
+  }
+  // Rounded figures can add up to more than the total that a listing states.
+  GroupWeights result =
+      tally.finish(summary.file, summary.measure, std::max(summary.total, listed));
+  result.period = summary.period;
+  return result;
+}
+
+CategoryTotals add_categories(std::span<const GroupWeights> inputs, const GroupRules& rules,
+                              std::string_view left_out) {
+  CategoryTotals totals;
+  for (const GroupWeights& input : inputs) {
+    if (input.measure != inputs.front().measure) {
+      throw Error::in_file(input.file,
+                           fmt::format("cannot add its {} to the {} of {}", input.measure.name,
+                                       inputs.front().measure.name, inputs.front().file));
+    }
+    for (const GroupId id : input.groups.ids()) {
+      if (input.groups[id].members.empty() || rules.names()[id] == left_out) continue;
+      const Weight weight = multiply_weight(input.groups[id].self, input.period);
+      add_weight(totals.weights[id], weight);
+      add_weight(totals.total, weight);
+    }
+  }
+  return totals;
+}
+
+std::vector<GroupId> rank_groups(std::span<const GroupWeights> inputs) {
+  std::map<GroupId, std::pair<double, double>> shares;
+  for (const GroupWeights& input : inputs) {
+    for (const GroupId id : input.groups.ids()) {
+      if (!input.groups[id].occurs) continue;
+      shares[id].first += std::abs(percent_of(input.groups[id].self, input.total));
+      shares[id].second += std::abs(percent_of(input.groups[id].inclusive, input.total));
+    }
+  }
+  std::vector<GroupId> ranked;
+  ranked.reserve(shares.size());
+  for (const auto& entry : shares) ranked.push_back(entry.first);
+  std::ranges::stable_sort(ranked, std::greater(), [&](GroupId id) { return shares.at(id); });
+  return ranked;
+}
+
+std::vector<AlignedName> align_members(std::span<const GroupWeights> inputs, GroupId group) {
+  NameAligner aligner(inputs);
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    for (const GroupMember& member : inputs[input].groups[group].members) {
+      aligner.add(input, member.symbol, member.module, member.self);
+    }
+  }
+  return aligner.ranked();
+}
+
+std::vector<AlignedName> align_unmatched(std::span<const GroupWeights> inputs) {
+  NameAligner aligner(inputs);
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    for (const auto& [name, self] : inputs[input].unmatched) aligner.add(input, name, {}, self);
+  }
+  return aligner.ranked();
+}
+
+}  // namespace proflens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "query/call_tree/path_profile.h"
+#include "views/groups/group_rules.h"
+
+namespace proflens {
+
+struct RoutineGroups {
+  // Those that have a function, most self weight first. The last is for what no rule matches.
+  std::vector<std::string> names;
+  IdVector<RoutineId, uint32_t> of;
+};
+
+// The profile or listing is the one that `paths` was made from.
+RoutineGroups group_routines(const PathProfile& paths, const Profile& profile,
+                             const GroupRules& rules);
+RoutineGroups group_routines(const PathProfile& paths, const Summary& summary,
+                             const GroupRules& rules);
+
+}  // namespace proflens

@@ -1,0 +1,138 @@
+#include "views/match/compared_summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "query/frame_weights.h"
+
+namespace proflens {
+namespace {
+
+constexpr double whole_listing_percent = 99;  // its weights may be rounded
+
+}  // namespace
+
+KeyedFrames::KeyedFrames(const Profile& profile, const KeyRules& rules, Granularity granularity)
+    : profile_(profile), entry_of_frame_(profile.frames.size()) {
+  KeyInterner keys(unweighed_.strings, rules);
+  HashMap<std::array<size_t, 3>, EntryId> by_key;
+  const auto add_entry = [&](const Frame& frame) {
+    SummaryEntry entry = entry_for(profile, frame, granularity, unweighed_.strings);
+    if (granularity != Granularity::module) keys.apply(entry);
+    const auto [known, is_new] =
+        by_key.try_emplace({index_of(entry.name), index_of(entry.file), entry.line});
+    if (is_new) known->second = unweighed_.entries.add(entry);
+    return known->second;
+  };
+  IdVector<FunctionId, EntryId> of_function(profile.functions.size(), no_id<EntryId>);
+  for (const LocationId location : profile.locations.ids()) {
+    size_t frame_index = profile.locations[location].first_frame;
+    for (const Frame& frame : profile.frames_of(location)) {
+      EntryId& entry = of_function[frame.function];
+      if (entry == no_id<EntryId> || granularity == Granularity::line) entry = add_entry(frame);
+      entry_of_frame_[frame_index++] = entry;
+    }
+  }
+}
+
+Summary KeyedFrames::summarize(bool with_calls, unsigned jobs) const {
+  Summary summary = unweighed_;
+  weigh_summary(summary, profile_, entry_of_frame_, with_calls, jobs);
+  summary.has_inclusive = profile_.origin.has_stacks;
+  return summary;
+}
+
+HashMap<StringId, Weight> KeyedFrames::weigh_namesakes(unsigned jobs) const {
+  IdVector<StringId, uint32_t> files(unweighed_.strings.size());
+  for (const SummaryEntry& entry : unweighed_.entries) ++files[entry.name];
+  HashMap<StringId, Weight> weights;
+  if (std::ranges::none_of(files, [](uint32_t count) { return count > 1; })) return weights;
+
+  std::vector<EntryId> name_of_frame;
+  name_of_frame.reserve(entry_of_frame_.size());
+  for (const EntryId entry : entry_of_frame_) {
+    name_of_frame.push_back(id_at<EntryId>(index_of(unweighed_.entries[entry].name)));
+  }
+  const auto by_name =
+      weigh_entries(profile_, weigh_stacks(profile_), name_of_frame, files.size(), jobs);
+  for (const StringId name : files.ids()) {
+    if (files[name] > 1) weights[name] = by_name[id_at<EntryId>(index_of(name))].inclusive;
+  }
+  return weights;
+}
+
+std::optional<MeasureId> whole_sample_measure(const Profile& profile) {
+  for (const MeasureId id : profile.measures.ids()) {
+    if (profile.measures[id] == Measure{"samples", "count"}) return id;
+  }
+  return std::nullopt;
+}
+
+KeyedSummary::KeyedSummary(Summary summary) : summary_(std::move(summary)) {
+  auto& entries = summary_.entries;
+  IdVector<EntryId, EntryId> merged_into(entries.size());
+  size_t count = 0;
+  for (const EntryId old : entries.ids()) {
+    const SummaryEntry entry = entries[old];
+    if (entry.self < 0 || entry.inclusive < 0) {
+      throw Error::in_file(summary_.file, "coverage is not defined for negative weights");
+    }
+    has_files_ |= entry.file != StringId{};
+    const auto [id, is_new] = index_.add(entry.name, entry.file);
+    merged_into[old] = id;
+    if (is_new) {
+      entries[id] = entry;
+      ++count;
+      continue;
+    }
+    if (!add_listed_entry(entries[id], entry, summary_.total)) has_least_weights_ = true;
+  }
+  entries.resize(count);
+  for (SummaryCall& call : summary_.calls) {
+    call = {merged_into[call.caller], merged_into[call.callee], call.weight};
+  }
+}
+
+double KeyedSummary::share(EntryId id, WeightKind kind) const {
+  const double stated = summary_.entries[id].stated_fraction;
+  if (!is_self(kind) && stated > 0) return stated;
+  if (summary_.total <= 0) return 0;
+  return static_cast<double>(weight(id, kind)) / static_cast<double>(summary_.total);
+}
+
+void KeyedSummary::find_matches(std::string_view name, std::string_view file,
+                                std::vector<EntryId>& matches) const {
+  matches.clear();
+  const auto name_id = summary_.strings.find(name);
+  if (!name_id) return;
+  const auto add = [&](EntryId id) {
+    if (id != no_id<EntryId> && is_weighed(id)) matches.push_back(id);
+  };
+  EntryId id = index_.first_named(*name_id);
+  if (id == no_id<EntryId>) return;
+  if (file.empty()) {
+    for (; id != no_id<EntryId>; id = index_.next_namesake(id)) add(id);
+    return;
+  }
+  if (this->file(id) == file) {
+    add(id);
+  } else if (const auto file_id = summary_.strings.find(file)) {
+    add(index_.find(*name_id, *file_id));
+  }
+  if (matches.empty()) add(index_.find(*name_id, StringId{}));
+}
+
+void note_short_listing(const Summary& listing, std::string_view consequence,
+                        Diagnostics& diagnostics) {
+  if (!listing.has_self || listing.total <= 0) return;
+  Weight listed = 0;
+  for (const SummaryEntry& entry : listing.entries) add_weight(listed, entry.self);
+  const double percent = percent_of(listed, listing.total);
+  if (percent >= whole_listing_percent) return;
+  diagnostics.note(
+      fmt::format("{} lists {:.1f}% of its total; {}", listing.file, percent, consequence));
+}
+
+}  // namespace proflens

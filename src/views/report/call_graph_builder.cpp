@@ -1,0 +1,175 @@
+// Depth first: a node's strands are sorted into branches by their next frame, and each branch that
+// reaches the threshold is grown in turn. The strands of all open nodes lie in one vector, used as
+// a stack, so that growing allocates almost nothing.
+#include "views/report/call_graph_builder.h"
+
+#include <cmath>
+
+#include "base/hash.h"
+
+namespace proflens {
+namespace {
+
+class GraphGrower {
+ public:
+  GraphGrower(std::vector<Strand> strands, const CallGraph& tree,
+              const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold)
+      : tree_(tree),
+        frame_numbers_(frame_numbers),
+        threshold_(threshold),
+        strands_(std::move(strands)) {}
+
+  CallGraph grow() {
+    graph_.emplace_back();
+    for (const Strand& strand : strands_) graph_[0].total.add(strand.amount);
+    weigh_branches({0, 0});
+    split({0, 0});
+    while (!open_.empty()) {
+      const OpenNode open = open_.back();
+      open_.pop_back();
+      follow_run(open);
+      split(open);
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  // Its strands are those from `begin` on, and all start with its first frame.
+  struct OpenNode {
+    uint32_t node;
+    size_t begin;
+  };
+  struct Branch {
+    uint32_t frame;
+    GraphAmount amount;
+    size_t count = 0;
+    size_t next = nowhere;  // where its next strand goes
+  };
+  static constexpr size_t nowhere = SIZE_MAX;
+  static constexpr uint32_t ended = UINT32_MAX;
+
+  // Takes frames for as long as all strands agree and none ends.
+  void follow_run(const OpenNode& open) {
+    for (uint32_t length = 0;;) {
+      const uint32_t taken = strands_.size() == open.begin + 1 ? strands_.back().frames.size() : 1;
+      length += taken;
+      // A strand's frames are part of a whole chain, in which the rest of the run comes before.
+      graph_[open.node].frames = strands_[open.begin].frames.part(int64_t{taken} - length, length);
+      weigh_branches(open, taken);
+      if (graph_[open.node].own != GraphAmount{} || live_.size() != 1) return;
+      size_t kept = open.begin;
+      for (size_t index = open.begin; index < strands_.size(); ++index) {
+        if (branch_of_strand_[index - open.begin] == live_[0]) strands_[kept++] = strands_[index];
+      }
+      strands_.resize(kept);
+    }
+  }
+
+  // Moves the strands on by `taken` frames, and groups them by the frame that follows.
+  void weigh_branches(const OpenNode& open, uint32_t taken = 0) {
+    constexpr size_t look_ahead = 12;
+    branches_.clear();
+    branch_of_strand_.clear();
+    const size_t old_end = strands_.size();
+    for (size_t index = open.begin; index < strands_.size(); ++index) {
+      if (index + look_ahead < strands_.size()) {
+        const Strand& soon = strands_[index + look_ahead];
+        __builtin_prefetch(&soon.frames[0]);
+        if (soon.frames.size() == taken) __builtin_prefetch(soon.node);
+      }
+      Strand& strand = strands_[index];
+      const uint32_t skipped = index < old_end ? taken : 0;
+      if (strand.frames.size() == skipped) {
+        branch_of_strand_.push_back(ended);
+        end_strand(strand, graph_[open.node]);
+        continue;
+      }
+      strand.frames = strand.frames.part(skipped, strand.frames.size() - skipped);
+      branch_of_strand_.push_back(branch_for(frame_numbers_[strand.frames[0]]));
+      branches_[branch_of_strand_.back()].amount.add(strand.amount);
+      ++branches_[branch_of_strand_.back()].count;
+    }
+    live_.clear();
+    for (uint32_t branch = 0; branch < branches_.size(); ++branch) {
+      if (threshold_.least == INT64_MIN || branches_[branch].amount != GraphAmount{})
+        live_.push_back(branch);
+    }
+  }
+
+  void end_strand(const Strand& strand, GraphNode& at) {
+    const GraphNode* node = strand.node;
+    at.own.add(node != nullptr ? node->own : strand.amount);
+    if (node == nullptr) return;
+    for (const GraphNode& child : std::span(tree_).subspan(node->first_child, node->child_count)) {
+      strands_.push_back({child.frames, child.total, &child});
+    }
+  }
+
+  uint32_t branch_for(uint32_t frame) {
+    constexpr size_t few = 4;
+    const auto count = static_cast<uint32_t>(branches_.size());
+    for (uint32_t branch = 0; branch < std::min<size_t>(count, few); ++branch) {
+      if (branches_[branch].frame == frame) return branch;
+    }
+    // What the table says is stale unless that branch has the frame.
+    uint32_t unlisted = count;
+    uint32_t& branch = count < few ? unlisted : branch_of_frame_[frame];
+    if (branch >= count || branches_[branch].frame != frame) {
+      branch = count;
+      branches_.push_back({frame});
+    }
+    return branch;
+  }
+
+  void split(const OpenNode& open) {
+    GraphNode& node = graph_[open.node];
+    const auto passed_on = static_cast<double>(node.total.period - node.own.period);
+    const Weight least = threshold_.least_share == 0
+                             ? threshold_.least
+                             : static_cast<Weight>(std::ceil(passed_on * threshold_.least_share));
+    std::erase_if(live_, [&](uint32_t branch) { return branches_[branch].amount.period < least; });
+    std::ranges::sort(live_, {}, [&](uint32_t branch) {
+      return std::pair(~branches_[branch].amount.period, branches_[branch].frame);
+    });
+    node.first_child = static_cast<uint32_t>(graph_.size());
+    node.child_count = static_cast<uint32_t>(live_.size());
+
+    size_t kept = 0;
+    for (const uint32_t index : live_) {
+      Branch& branch = branches_[index];
+      branch.next = std::exchange(kept, kept + branch.count);
+      open_.push_back({static_cast<uint32_t>(graph_.size()), open.begin + branch.next});
+      graph_.push_back({.total = branch.amount, .parent = open.node});
+    }
+    if (moved_.size() < kept) moved_.resize(kept);
+    for (size_t index = open.begin; kept > 0 && index < strands_.size(); ++index) {
+      const uint32_t branch = branch_of_strand_[index - open.begin];
+      if (branch != ended && branches_[branch].next != nowhere) {
+        moved_[branches_[branch].next++] = strands_[index];
+      }
+    }
+    strands_.resize(open.begin + kept);
+    std::copy_n(moved_.begin(), kept, strands_.begin() + open.begin);
+  }
+
+  const CallGraph& tree_;
+  const IdVector<StepId, uint32_t>& frame_numbers_;
+  GraphThreshold threshold_;
+  std::vector<Strand> strands_;
+  CallGraph graph_;
+  std::vector<OpenNode> open_;
+  std::vector<Branch> branches_;
+  std::vector<uint32_t> live_;  // the branches whose strands do not cancel out
+  std::vector<uint32_t> branch_of_strand_;
+  HashMap<uint32_t, uint32_t> branch_of_frame_;
+  std::vector<Strand> moved_;
+};
+
+}  // namespace
+
+CallGraph grow_graph(std::vector<Strand> strands, const CallGraph& tree,
+                     const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold) {
+  return GraphGrower(std::move(strands), tree, frame_numbers, threshold).grow();
+}
+
+}  // namespace proflens

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "views/report/callchains.h"
+
+namespace proflens {
+
+struct GraphAmount {
+  Weight period = 0;
+  Weight samples = 0;
+
+  void add(const GraphAmount& other) {
+    add_weight(period, other.period);
+    add_weight(samples, other.samples);
+  }
+  bool operator==(const GraphAmount&) const = default;
+};
+
+// A run of frames that ends where chains part, or where one of them ends.
+struct GraphNode {
+  Chain frames;
+  GraphAmount total;
+  GraphAmount own;  // of the chains that end with it
+  uint32_t parent = 0;
+  // The children that reach the threshold, heaviest first.
+  uint32_t first_child = 0;
+  uint32_t child_count = 0;
+};
+
+// Node 0 is the root, which has no frames.
+using CallGraph = std::vector<GraphNode>;
+
+// Frames to merge into a graph: a chain, or the end of a tree's node and all that is under it.
+struct Strand {
+  Chain frames;
+  GraphAmount amount;
+  const GraphNode* node = nullptr;
+};
+
+struct GraphThreshold {
+  Weight least = INT64_MIN;  // by default, even branches that weigh nothing stay
+  double least_share = 0;    // if not 0: of what the parent passes on to its children
+};
+
+// Merges strands, which may continue in `tree`. Frames with the same number are one.
+CallGraph grow_graph(std::vector<Strand> strands, const CallGraph& tree,
+                     const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold);
+
+}  // namespace proflens

@@ -1,0 +1,244 @@
+#include "views/report/cells.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t address_digits = 16;
+constexpr size_t level_width = 4;            // "[k] "
+constexpr size_t verbose_prefix_width = 21;  // an address and a letter
+constexpr size_t thread_id_width = 7;
+
+bool is_percentage(ReportField field) { return field <= ReportField::user; }
+
+size_t amount_width(ReportField field) { return is_percentage(field) ? 8 : 12; }
+
+constexpr std::array<std::string_view, index_of(ReportField::srcfile) + 1> column_titles{
+    "Children", "Overhead",        "sys",     "usr",           "Samples",    "Period",
+    "Command",  "    Pid:Command", "    Tid", "Parent symbol", "CPU",        "Time",
+    "Cgroup",   "Shared Object",   "Symbol",  "Source:Line",   "Source File"};
+
+// Numbers are written without fmt, whose parsing of the format would be most of a table's time.
+void append_address(std::string& line, uint64_t address) {
+  std::array<char, 2 + address_digits> text{'0', 'x'};
+  for (size_t digit = 0; digit < address_digits; ++digit) {
+    text[text.size() - 1 - digit] = "0123456789abcdef"[(address >> (4 * digit)) % 16];
+  }
+  line += std::string_view(text.data(), text.size()).substr(address == 0 ? 2 : 0);
+}
+
+void append_percent(std::string& line, double percent, size_t digits) {
+  std::array<char, 32> text{'0', '.', '0', '0'};
+  char* end = &text[4];
+  if (std::signbit(percent) || percent >= 0.004) {  // the long tail of a table is all zeros
+    end = std::to_chars(text.data(), &text.back(), percent, std::chars_format::fixed, 2).ptr;
+  }
+  const auto size = static_cast<size_t>(end - text.data());
+  *end = '%';
+  line.append(1 + digits - std::min(digits, size), ' ').append(text.data(), size + 1);
+}
+
+// The letter by which perf -v says where a module's symbols were found.
+char symbol_origin(const Module& module) {
+  const std::string& file = module.symbol_file;
+  if (file.empty()) return '!';
+  if (module.kind == ModuleKind::jit) return 'j';
+  if (contains(base_name(file), "kallsyms")) return 'k';
+  if (module.kind == ModuleKind::kernel) return 'v';
+  if (module.kind == ModuleKind::kernel_module) return 'K';
+  if (contains(file, "/usr/lib/debug/.build-id/")) return 'b';
+  if (contains(file, "/.build-id/")) return file.ends_with("/debug") ? 'D' : 'B';
+  return file.ends_with(module.path) ? 'd' : 'l';
+}
+
+}  // namespace
+
+std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting) {
+  const std::string_view name = input.keys.name(key, sighting);
+  if (!name.empty()) return std::string(name);
+  const Context& context = input.profile.contexts[sighting.context];
+  switch (key) {
+    case ReportField::dso: return "[unknown]";
+    case ReportField::parent: return "[other]";
+    case ReportField::cgroup: return "N/A";
+    case ReportField::pid: return std::string(input.profile.strings[context.last_comm]);
+    case ReportField::time:
+      return fmt::format("{}.{:06}", context.time / 1'000'000'000, context.time / 1000 % 1'000'000);
+    case ReportField::symbol: {
+      std::string text;
+      append_address(text, input.keys.shown_address(sighting));
+      return text;
+    }
+    default: return "";
+  }
+}
+
+ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
+                         const ReportTable& table)
+    : input_(input),
+      style_(style),
+      table_(table),
+      widens_for_unresolved_(!style.separator && input.options.filters.dsos.empty() &&
+                             std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
+  measure_entries();
+}
+
+void ReportCells::measure_entries() {
+  const Profile& profile = input_.profile;
+  std::vector<ReportField> by_entry;
+  for (const ReportField key : {ReportField::parent, ReportField::srcline, ReportField::srcfile}) {
+    if (input_.options.has(key)) by_entry.push_back(key);
+  }
+  IdVector<ContextId, uint8_t> has_entry(profile.contexts.size());
+  const Step* previous = nullptr;
+  for (const ReportEntryId id : table_.entries.ids()) {
+    const Sighting& sighting = table_.entries[id].sighting;
+    has_entry[sighting.context] = 1;
+    const Step& step = input_.chains.steps()[sighting.step];
+    if (previous == nullptr || step.function != previous->function ||
+        step.module != previous->module) {
+      measure_step(sighting);
+    }
+    previous = &step;
+    for (const ReportField key : by_entry)
+      widen(key, printable(input_.keys.name(key, sighting)).size());
+  }
+  for (const ContextId id : has_entry.ids()) {
+    if (has_entry[id] != 0) measure_context(profile.contexts[id]);
+  }
+}
+
+void ReportCells::measure_step(const Sighting& sighting) {
+  const auto name_width = [&](ReportField key) {
+    return printable(input_.keys.name(key, sighting)).size();
+  };
+  if (input_.chains.steps()[sighting.step].resolved()) {
+    widen(ReportField::symbol, name_width(ReportField::symbol) + level_width +
+                                   (style_.verbose ? verbose_prefix_width : 0));
+  } else {
+    widen(ReportField::symbol, level_width + 2 + address_digits);
+    if (widens_for_unresolved_) widen(ReportField::dso, address_digits);
+  }
+  widen(ReportField::dso, name_width(ReportField::dso));
+}
+
+void ReportCells::measure_context(const Context& context) {
+  // perf measures a thread's last name, even if it then shows an earlier, longer one.
+  const StringId comm = context.last_comm == StringId{} ? context.comm : context.last_comm;
+  const size_t comm_width = printable(input_.profile.strings[comm]).size();
+  widen(ReportField::comm, comm_width);
+  widen(ReportField::pid, thread_id_width + 1 + comm_width);
+  widen(ReportField::tid, thread_id_width);
+  widen(ReportField::time, 12);
+  widen(ReportField::cgroup, printable(input_.profile.strings[context.cgroup]).size());
+}
+
+void ReportCells::widen(ReportField field, size_t width) {
+  widths_[index_of(field)] = std::max(widths_[index_of(field)], width);
+}
+
+std::string_view ReportCells::title(ReportField field) const {
+  return field == ReportField::overhead && style_.overhead_is_self ? "Self"
+                                                                   : column_titles[index_of(field)];
+}
+
+size_t ReportCells::width(const ReportColumn& column) const {
+  const size_t title_width = title(column.field).size();
+  if (!is_amount(column.field)) {
+    return column.forced_width > 0 ? column.forced_width
+                                   : std::max(widths_[index_of(column.field)], title_width);
+  }
+  const size_t one = amount_width(column.field);
+  const size_t members = table_.events.size();
+  return std::max({column.forced_width > 0 ? column.forced_width : one,
+                   members > 1 ? members * one : 0, title_width});
+}
+
+std::string ReportCells::heading(const ReportColumn& column) const {
+  return is_amount(column.field) ? fmt::format("{:>{}}", title(column.field), width(column))
+                                 : fmt::format("{0:<{1}.{1}}", title(column.field), width(column));
+}
+
+void ReportCells::append(std::string& line, const ReportColumn& column, ReportEntryId entry) const {
+  if (is_amount(column.field)) {
+    append_amounts(line, column, entry);
+    return;
+  }
+  const size_t start = line.size();
+  append_key(line, column.field, table_.entries[entry].sighting, width(column));
+  if (style_.separator) std::replace(line.begin() + start, line.end(), (*style_.separator)[0], '.');
+}
+
+void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
+                                 ReportEntryId entry) const {
+  const ReportField field = column.field;
+  size_t digits = column.forced_width > 0 ? column.forced_width : amount_width(field);
+  if (field == ReportField::children && !input_.options.children) {
+    line += fmt::format(" {:>{}}", "N/A", digits - 1);
+    return;
+  }
+  digits = style_.separator ? 1 : digits - std::min<size_t>(digits, is_percentage(field) ? 2 : 1);
+  for (size_t member = 0; member < table_.events.size(); ++member) {
+    const Weight amount = table_.entries.amounts(entry)[member].of(field);
+    const double percent = percent_of(amount, table_.totals[member]);
+    if (!is_percentage(field)) {
+      line += fmt::format(" {:{}}", amount, digits);
+    } else if (!style_.colour) {
+      append_percent(line, percent, digits);
+    } else {
+      std::string text;
+      append_percent(text, percent, digits);
+      append_coloured(line, text, percent, true);
+    }
+  }
+}
+
+void ReportCells::append_key(std::string& line, ReportField key, const Sighting& sighting,
+                             size_t width) const {
+  const auto context = [&]() -> const Context& {
+    return input_.profile.contexts[sighting.context];
+  };
+  const size_t start = line.size();
+  switch (key) {
+    case ReportField::symbol: append_symbol(line, sighting, width); return;
+    case ReportField::tid: line += fmt::format("{:{}}", context().tid, width); return;
+    case ReportField::cpu:
+      line += fmt::format("{:0{}}", context().cpu, width + (context().cpu < 0 ? 1 : 0));
+      return;
+    case ReportField::pid: line += fmt::format("{:{}}:", context().tid, thread_id_width); break;
+    default: break;
+  }
+  const size_t end =
+      line.size() + width - (key == ReportField::pid ? std::min(width, thread_id_width + 1) : 0);
+  const std::string_view name = input_.keys.name(key, sighting);
+  name.empty() ? append_printable(line, key_text(input_, key, sighting))
+               : append_printable(line, name);
+  const bool stays_short =
+      key == ReportField::time || key == ReportField::srcline || key == ReportField::srcfile;
+  if (key != ReportField::cgroup && (!stays_short || line.size() > start + width))
+    line.resize(end, ' ');
+}
+
+void ReportCells::append_symbol(std::string& line, const Sighting& sighting, size_t width) const {
+  const Step& step = input_.chains.steps()[sighting.step];
+  const uint64_t address = input_.keys.shown_address(sighting);
+  const size_t end = line.size() + width;
+  if (style_.verbose) {
+    line += fmt::format("{:<18} {} ", address == 0 ? "0" : fmt::format("{:#x}", address),
+                        symbol_origin(input_.profile.modules[step.module]));
+  }
+  line += {'[', input_.keys.level(sighting), ']', ' '};
+  const bool is_cut = step.resolved() && end >= line.size();
+  const std::string_view name = input_.keys.name(ReportField::symbol, sighting);
+  name.empty() ? append_address(line, address) : append_printable(line, name);
+  if (is_cut && line.size() > end) line.resize(end);
+  if (step.inlined) line += " (inlined)";
+}
+
+}  // namespace proflens

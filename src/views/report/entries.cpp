@@ -1,0 +1,201 @@
+// Summing children visits every frame of every distinct stack, so it must not hash. Rows come
+// sorted by scope; within one scope, a plain array indexed by place holds the sums.
+#include "views/report/entries.h"
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
+#include "exec/parallel.h"
+
+namespace proflens {
+namespace {
+
+struct PartialEntry {
+  ScopedRow in;
+  PlaceId place;
+  Sighting sighting;
+  uint32_t longest_chain;
+  Amounts amounts;
+};
+
+// One thread's sums.
+class PlaceSums {
+ public:
+  explicit PlaceSums(const ReportInput& input)
+      : input_(input), hot_(input.places.count), cold_(input.places.count) {}
+
+  template <class Take>
+  void sum(std::span<const ScopedRow> rows, Take take) {
+    for (const ScopedRow& row : rows) {
+      if (&rows.back() - &row >= 3 * look_ahead) prefetch_after(&row);
+      add_row(row.row);
+      const ScopedRow* next = &row + 1;
+      if (&row == &rows.back() || next->scope != row.scope || next->member != row.member)
+        flush(row, take);
+    }
+  }
+
+ private:
+  static constexpr ptrdiff_t look_ahead = 3;
+
+  // What every frame touches, kept small for the cache.
+  struct Hot {
+    RowId counted_in = no_id<RowId>;
+    uint32_t longest_chain = 0;
+    Weight children = 0;
+    uint64_t first_time = UINT64_MAX;
+  };
+  struct Cold {
+    Sighting sighting;
+    Amounts amounts;
+  };
+
+  // A row leads to its steps, these to their places, and these to their sums. Each link is fetched
+  // a few rows before the next, so that the misses overlap.
+  // GCC drops the call to a function that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void prefetch_after(const ScopedRow* row) const {
+    constexpr size_t steps_per_line = 64 / sizeof(StepId);
+    constexpr size_t first_steps = 4;
+    constexpr size_t usual_depth = 128;
+    const Places& places = input_.places;
+    const bool children = input_.options.children;
+    const auto stack_ahead = [&](ptrdiff_t stage, size_t most) {
+      const Stack stack = input_.profile.stack_of(row[stage * look_ahead].row);
+      return stack.first(std::min(stack.size(), children ? most : 1));
+    };
+    const Stack far = stack_ahead(3, usual_depth);
+    for (size_t at = 0; at < far.size(); at += steps_per_line) __builtin_prefetch(&far[at]);
+    const Stack middle = stack_ahead(2, first_steps);
+    const Stack near = stack_ahead(1, first_steps);
+    if (!middle.empty()) __builtin_prefetch(&places.as_leaf[middle[0]]);
+    if (!near.empty()) {
+      __builtin_prefetch(&hot_[places.as_leaf[near[0]]]);
+      __builtin_prefetch(&cold_[places.as_leaf[near[0]]].amounts.self);
+    }
+    if (!children) return;
+    for (const StepId step : middle) __builtin_prefetch(&places.in_chain[step]);
+    for (const StepId step : near) __builtin_prefetch(&hot_[places.in_chain[step]]);
+  }
+
+  void add_row(RowId row) {
+    const Profile& profile = input_.profile;
+    const Weight weight = profile.weight_of(row);
+    const uint64_t time = std::min(profile.rows[row].first_time, UINT64_MAX - 1);
+    // No sum can overflow if this one does not, which spares the inner loop a check.
+    add_weight(magnitude_, weight < 0 ? multiply_weight(weight, -1) : weight);
+    Hot* const hot_at = hot_.data();
+    const auto count = [=](PlaceId place, uint32_t chain_length) {
+      Hot& hot = hot_at[index_of(place)];
+      // Recursion counts once. A branch on that would be mispredicted all the time.
+      hot.children += weight & -Weight{hot.counted_in != row};
+      hot.counted_in = row;
+      hot.longest_chain = std::max(hot.longest_chain, chain_length);
+      return time < hot.first_time;
+    };
+
+    const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
+    const StepId leaf = input_.chains.leaf(row);
+    const PlaceId own = input_.places.as_leaf[leaf];
+    const ContextId context = profile.rows[row].context;
+    const CpuMode mode = profile.contexts[context].mode;
+    if (count(own, chain.size())) note_earliest(own, {row, leaf, true, context}, time);
+    cold_[own].amounts.add({.self = weight,
+                            .system = mode == CpuMode::kernel ? weight : 0,
+                            .user = mode == CpuMode::user ? weight : 0,
+                            .samples = input_.samples_in(row)});
+    const PlaceId* const place_of_step = input_.places.in_chain.data();
+    for (uint32_t at = 0; at < chain.size(); ++at) {
+      const PlaceId place = place_of_step[index_of(chain[at])];
+      if (count(place, chain.size() - at)) [[unlikely]] {
+        note_earliest(place, {row, chain[at], false, context}, time);
+      }
+    }
+  }
+
+  void note_earliest(PlaceId place, Sighting sighting, uint64_t time) {
+    if (std::exchange(hot_[place].first_time, time) == UINT64_MAX) touched_.push_back(place);
+    cold_[place].sighting = sighting;
+  }
+
+  template <class Take>
+  void flush(const ScopedRow& in, Take& take) {
+    // Entries in this order let every later pass read the steps in sequence.
+    boost::sort::pdqsort_branchless(touched_.begin(), touched_.end());
+    for (const PlaceId place : touched_) {
+      const Hot hot = std::exchange(hot_[place], {});
+      Cold cold = std::exchange(cold_[place], {});
+      cold.amounts.children = hot.children;
+      take(PartialEntry{in, place, cold.sighting, hot.longest_chain, cold.amounts});
+    }
+    touched_.clear();
+  }
+
+  const ReportInput& input_;
+  IdVector<PlaceId, Hot> hot_;
+  IdVector<PlaceId, Cold> cold_;
+  Weight magnitude_ = 0;
+  std::vector<PlaceId> touched_;
+};
+
+// Partial entries must come in the order of their scopes.
+class EntryMerger {
+ public:
+  EntryMerger(const ReportInput& input, size_t members)
+      : profile_(input.profile),
+        entries_(members),
+        newest_at_(input.places.count, no_id<ReportEntryId>) {
+    entries_.reserve(input.places.count + (input.places.count / 4));
+  }
+
+  void add(const PartialEntry& partial) {
+    ReportEntryId& id = newest_at_[partial.place];
+    if (id == no_id<ReportEntryId> || entries_[id].scope != partial.in.scope) {
+      id = entries_.add({partial.sighting, partial.in.scope, partial.place});
+    } else if (earliness(partial.sighting) < earliness(entries_[id].sighting)) {
+      entries_[id].sighting = partial.sighting;
+    }
+    entries_[id].longest_chain = std::max(entries_[id].longest_chain, partial.longest_chain);
+    entries_.amounts(id)[partial.in.member].add(partial.amounts);
+  }
+  ReportEntries take() { return std::move(entries_); }
+
+ private:
+  // An entry takes its looks from the leader's samples if it has any.
+  std::pair<EventId, uint64_t> earliness(const Sighting& sighting) const {
+    return {profile_.contexts[sighting.context].event, profile_.rows[sighting.row].first_time};
+  }
+
+  const Profile& profile_;
+  ReportEntries entries_;
+  IdVector<PlaceId, ReportEntryId> newest_at_;
+};
+
+// Each thread has sums for all places, which only pays if it visits them many times.
+unsigned threads_for_sums(const ReportInput& input, size_t rows) {
+  constexpr size_t visits_worth_a_thread = 200'000;
+  constexpr size_t visits_worth_a_place = 16;
+  const size_t visits = rows * (1 + (input.options.children ? input.chains.mean_length() : 0));
+  return static_cast<unsigned>(std::clamp<size_t>(
+      visits / (visits_worth_a_thread + (visits_worth_a_place * input.places.count)), 1,
+      input.options.jobs));
+}
+
+}  // namespace
+
+ReportEntries sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
+                          size_t members) {
+  EntryMerger merger(input, members);
+  std::vector<std::vector<PartialEntry>> waiting(threads_for_sums(input, rows.size()));
+  parallel_ranges(static_cast<unsigned>(waiting.size()), rows.size(),
+                  [&](size_t part, size_t begin, size_t end) {
+                    PlaceSums(input).sum(
+                        rows.subspan(begin, end - begin), [&](const PartialEntry& partial) {
+                          part == 0 ? merger.add(partial) : waiting[part].push_back(partial);
+                        });
+                  });
+  for (const auto& partials : waiting) {
+    for (const PartialEntry& partial : partials) merger.add(partial);
+  }
+  return merger.take();
+}
+
+}  // namespace proflens

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "views/report/keys.h"
+
+namespace proflens {
+
+// Entries are told apart by the keys of the sample (their scope) and of the frame (their place).
+enum class ScopeId : uint32_t {};
+enum class PlaceId : uint32_t {};
+
+struct Places {
+  Places(const Chains& chains, const ReportKeys& keys, const ReportOptions& options);
+
+  IdVector<StepId, PlaceId> as_leaf;
+  IdVector<StepId, PlaceId> in_chain;
+  size_t count = 0;
+};
+
+struct ScopedRow {
+  RowId row{};
+  ScopeId scope{};
+  uint32_t member = 0;  // which of the table's events it belongs to
+};
+
+// What the stages of a report share.
+struct ReportInput {
+  ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries);
+
+  Weight samples_in(RowId row) const {
+    return sample_measure == no_id<MeasureId> ? 1 : profile.weights[sample_measure][row];
+  }
+
+  const Profile& profile;
+  const ReportOptions& options;
+  const Chains chains;
+  const ReportKeys keys;
+  const Places places;
+  MeasureId sample_measure;
+};
+
+// Sets each row's scope, and sorts the rows by it.
+void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows);
+
+}  // namespace proflens

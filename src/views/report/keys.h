@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "symbolize/binary_store.h"
+#include "views/report/callchains.h"
+
+namespace proflens {
+
+// Where a report's row was seen: as a sample's own function, or as a frame of its chain.
+struct Sighting {
+  RowId row{};
+  StepId step{};
+  bool own = true;
+  ContextId context{};  // the row's
+};
+
+// Answers what each key is for a sighting.
+class ReportKeys {
+ public:
+  ReportKeys(const Profile& profile, const Chains& chains, const ReportOptions& options,
+             BinaryStore& binaries);
+
+  // Equal for two sightings exactly when the key does not tell them apart.
+  uint64_t identity(ReportField key, const Sighting& sighting) const;
+  // For the keys that are names; empty where there is none.
+  std::string_view name(ReportField key, const Sighting& sighting) const;
+  // perf shows a file offset in a sample's own row, and a run-time address in its callers'.
+  uint64_t shown_address(const Sighting& sighting) const;
+  // The letter in "[k]".
+  char level(const Sighting& sighting) const;
+
+  // Frames with equal numbers are one node of a call graph. Ties are shown in this order.
+  const IdVector<StepId, uint32_t>& graph_ids() const { return graph_ids_; }
+  // "file:line" or "+offset" under -g address and srcline; else empty.
+  std::string_view graph_position(StepId step) const;
+
+ private:
+  // What --sort srcline and srcfile show.
+  struct SourceNames {
+    StringId line{};
+    StringId file{};
+  };
+
+  void number_symbols();
+  void find_parents();
+  void name_sources(BinaryStore& binaries);
+  void number_graph_frames();
+  const SourceNames& source_of(const Sighting& sighting) const;
+
+  const Profile& profile_;
+  const Chains& chains_;
+  const ReportOptions& options_;
+  StringPool names_;
+  IdVector<ModuleId, StringId> module_names_;
+  IdVector<FunctionId, uint32_t> symbol_ids_;
+  IdVector<RowId, StringId> parents_;
+  IdVector<StepId, SourceNames> sources_;
+  IdVector<StepId, SourceNames> innermost_sources_;
+  IdVector<StepId, StringId> graph_positions_;
+  IdVector<StepId, uint32_t> graph_ids_;
+};
+
+}  // namespace proflens

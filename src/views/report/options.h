@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+
+namespace proflens {
+
+// A column of the report: an amount, a key of the sample, or a key of the frame.
+enum class ReportField : uint8_t {
+  children,
+  overhead,
+  system,
+  user,
+  samples,
+  period,
+  comm,
+  pid,
+  tid,
+  parent,
+  cpu,
+  time,
+  cgroup,
+  dso,
+  symbol,
+  srcline,
+  srcfile
+};
+
+constexpr bool is_amount(ReportField field) { return field <= ReportField::period; }
+constexpr bool is_frame_key(ReportField field) { return field >= ReportField::dso; }
+// Whether its name alone tells its values apart.
+constexpr bool is_name(ReportField key) {
+  using enum ReportField;
+  return key == comm || key == parent || key == cgroup || key == dso || key == srcline ||
+         key == srcfile;
+}
+
+enum class GraphMode : uint8_t { none, graph, fractal, flat, folded };
+enum class GraphKey : uint8_t { function, address, srcline };
+enum class GraphValue : uint8_t { percent, period, count };
+enum class Grouping : uint8_t { as_recorded, all_events, none };
+
+struct GraphOptions {
+  GraphMode mode = GraphMode::graph;
+  double threshold = 0.5;    // percent
+  uint32_t print_limit = 0;  // 0 for none
+  // Frames that are printed, not counting inlined ones. The text would grow with its square.
+  size_t print_depth = 127;
+  bool callers_first = false;
+  GraphKey key = GraphKey::function;
+  GraphValue value = GraphValue::percent;
+};
+
+// Each list that is not empty hides the samples whose leaf is not in it.
+struct ReportFilters {
+  std::vector<std::string> comms;
+  std::vector<std::string> dsos;
+  std::vector<std::string> symbols;
+  std::vector<int32_t> pids;
+  std::vector<int32_t> tids;
+  bool with_parent_only = false;
+};
+
+struct ReportOptions {
+  // What rows are sorted by. The keys among these fields tell rows apart.
+  std::vector<ReportField> order;
+  // With --hierarchy, the keys of each level.
+  std::vector<std::vector<ReportField>> levels;
+  bool children = true;
+  GraphOptions graph;
+  Grouping grouping = Grouping::as_recorded;
+  ReportFilters filters;
+  bool relative = false;  // percentages leave out hidden samples
+  bool resolved_only = false;
+  bool full_paths = false;
+  std::string parent_pattern = "^sys_|^do_page_fault";
+  size_t max_stack = SIZE_MAX;  // frames that count
+  double percent_limit = 0;
+  size_t max_rows = SIZE_MAX;
+  IdVector<EventId, bool> has_callers;
+  unsigned jobs = 1;
+
+  bool has(ReportField field) const { return std::ranges::find(order, field) != order.end(); }
+};
+
+struct ReportColumn {
+  ReportField field{};
+  size_t forced_width = 0;  // 0 to fit the contents
+  bool elided = false;      // a filter has fixed its value
+};
+
+struct ReportStyle {
+  std::vector<ReportColumn> columns;
+  bool overhead_is_self = false;  // the heading beside Children
+  std::optional<std::string> separator;
+  bool quiet = false;
+  bool verbose = false;
+  bool colour = false;
+  bool graphs_skip_own_symbol = false;  // the rows are sorted by it, so it would only repeat
+  std::string time_slices;              // --time, as typed
+};
+
+// Appends `text`, which shows `percent`, in red or green if that is large enough.
+void append_coloured(std::string& line, std::string_view text, double percent, bool colour);
+
+}  // namespace proflens

@@ -1,0 +1,123 @@
+#include "views/report/tables.h"
+
+#include "base/text.h"
+
+namespace proflens {
+namespace {
+
+template <class T, class Value>
+bool allows(const std::vector<T>& list, const Value& value) {
+  return list.empty() || std::ranges::find(list, value) != list.end();
+}
+
+// Decides for each sample, where perf lets an entry's first sample decide for all of them.
+class RowFilter {
+ public:
+  explicit RowFilter(const ReportInput& input) : input_(input) {
+    const Profile& profile = input.profile;
+    const ReportFilters& filters = input.options.filters;
+    for (const Context& context : profile.contexts) {
+      context_passes_.add(allows(filters.comms, profile.strings[context.comm]) &&
+                          allows(filters.pids, context.pid) && allows(filters.tids, context.tid));
+    }
+    if (filters.dsos.empty() && filters.symbols.empty()) return;
+    for (const Step& step : input.chains.steps()) {
+      const Module& module = profile.modules[step.module];
+      leaf_passes_.add((allows(filters.dsos, module.name) || allows(filters.dsos, module.path)) &&
+                       symbol_passes(step));
+    }
+  }
+
+  bool passes(RowId row) const {
+    return context_passes_[input_.profile.rows[row].context] &&
+           (leaf_passes_.empty() || leaf_passes_[input_.chains.leaf(row)]) &&
+           (!input_.options.filters.with_parent_only ||
+            input_.keys.identity(ReportField::parent, {.row = row}) != 0);
+  }
+
+ private:
+  bool symbol_passes(const Step& step) const {
+    const std::vector<std::string>& symbols = input_.options.filters.symbols;
+    if (step.resolved()) return allows(symbols, input_.profile.name_of(step.function));
+    return symbols.empty() || std::ranges::any_of(symbols, [&](const std::string& symbol) {
+             return symbol.starts_with("0x") && parse_integer<uint64_t>(symbol, 16) == step.offset;
+           });
+  }
+
+  const ReportInput& input_;
+  IdVector<ContextId, bool> context_passes_;
+  IdVector<StepId, bool> leaf_passes_;
+};
+
+struct TableSlot {
+  size_t table;
+  uint32_t member;
+};
+
+IdVector<EventId, TableSlot> lay_out_tables(const ReportInput& input,
+                                            std::vector<ReportTable>& tables) {
+  const auto& events = input.profile.events;
+  const Grouping grouping = input.options.grouping;
+  const bool any_group = std::ranges::any_of(
+      events, [](const Event& event) { return event.group_leader != no_id<EventId>; });
+  IdVector<EventId, TableSlot> slots;
+  for (const EventId id : events.ids()) {
+    EventId leader = grouping == Grouping::none ? id : std::min(id, events[id].group_leader);
+    if (grouping == Grouping::all_events && !any_group) leader = EventId{};
+    if (leader == id) tables.emplace_back();
+    const size_t index = leader == id ? tables.size() - 1 : slots[leader].table;
+    ReportTable& table = tables[index];
+    slots.add({index, static_cast<uint32_t>(table.events.size())});
+    table.events.push_back(id);
+    table.is_recorded_group = any_group && table.events.size() > 1;
+
+    const auto& filtered_out = events[id].filtered_out;
+    if (leader == id && !filtered_out.empty())
+      table.graph_total = filtered_out[input.profile.measure];
+    const bool counts = !input.options.relative && !filtered_out.empty();
+    table.totals.push_back(counts ? filtered_out[input.profile.measure] : 0);
+    if (counts && input.sample_measure != no_id<MeasureId>) {
+      add_weight(table.samples, filtered_out[input.sample_measure]);
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+std::vector<ReportTable> report_tables(const ReportInput& input) {
+  const Profile& profile = input.profile;
+  std::vector<ReportTable> tables;
+  const auto slots = lay_out_tables(input, tables);
+  const RowFilter filter(input);
+  std::vector<bool> has_rows(tables.size());
+  if (tables.size() == 1) tables[0].rows.reserve(profile.rows.size());
+  for (const RowId row : profile.rows.ids()) {
+    if (input.options.resolved_only && !input.chains.steps()[input.chains.leaf(row)].resolved())
+      continue;
+    const auto [index, member] = slots[profile.context_of(row).event];
+    ReportTable& table = tables[index];
+    has_rows[index] = true;
+    if (member == 0) add_weight(table.graph_total, profile.weight_of(row));
+    const bool passes = filter.passes(row);
+    if (passes) table.rows.push_back({.row = row, .member = member});
+    if (passes || !input.options.relative) {
+      add_weight(table.totals[member], profile.weight_of(row));
+      add_weight(table.samples, input.samples_in(row));
+    }
+  }
+
+  std::vector<ReportTable> filled;
+  for (size_t index = 0; index < tables.size(); ++index) {
+    ReportTable& table = tables[index];
+    if (!has_rows[index] && table.samples == 0) continue;
+    for (const Weight total : table.totals) add_weight(table.period, total);
+    assign_scopes(input, table.rows);
+    table.entries = sum_entries(input, table.rows, table.events.size());
+    table.lines = arrange_entries(input, table.entries, table.totals[0]);
+    filled.push_back(std::move(table));
+  }
+  return filled;
+}
+
+}  // namespace proflens

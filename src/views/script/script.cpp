@@ -1,0 +1,217 @@
+// The text is far larger than the recording, and nearly all of it is frames that repeat. So each
+// location's lines are formatted once, and printing a stack only copies them. Threads fill buffers
+// with runs of samples, and take turns to write them.
+#include "views/script/script.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "exec/parallel.h"
+#include "symbolize/binary.h"
+
+namespace proflens {
+namespace {
+
+class ScriptPrinter {
+ public:
+  ScriptPrinter(const Profile& profile, const IdVector<LocationId, uint64_t>& symbol_offsets,
+                const ScriptStyle& style)
+      : profile_(profile), symbol_offsets_(symbol_offsets), style_(style) {
+    size_t width = 0;
+    for (const Event& event : profile.events) width = std::max(width, event.name.size());
+    for (const EventId id : profile.events.ids()) {
+      event_cells_.add(fmt::format("{:>{}}: ", printable(profile.events[id].name), width));
+      const auto& [fields, chains] = style.events[id];
+      auto& texts = chains ? chain_lines_ : leaf_texts_;
+      if (!fields.has(ScriptField::ip) || !texts.empty()) continue;
+      for (const LocationId at : profile.locations.ids()) {
+        if (profile.frames_of(at).empty()) {
+          texts.add({});
+        } else {
+          texts.add(keep(chains ? chain_lines(at, fields) : leaf_text(at, fields)));
+        }
+      }
+    }
+  }
+
+  void print(std::span<const TimedSample> samples, fmt::memory_buffer& text) const {
+    // Stacks are scattered over memory. Fetching them all first lets the misses overlap.
+    for (const TimedSample& sample : samples) {
+      const Stack stack = profile_.stack_of(sample.row);
+      for (size_t at = 0; at < stack.size(); at += 16) __builtin_prefetch(&stack[at]);
+    }
+    for (const TimedSample& sample : samples) print_sample(sample, text);
+  }
+
+ private:
+  static void append(fmt::memory_buffer& text, std::string_view part) {
+    const size_t size = text.size();
+    text.resize(size + part.size());
+    part.copy(text.data() + size, part.size());  // ranges::copy goes byte by byte in GCC 12
+  }
+
+  void print_sample(const TimedSample& sample, fmt::memory_buffer& text) const {
+    const Context& context = profile_.context_of(sample.row);
+    const auto& [fields, chains] = style_.events[context.event];
+    const bool has_frames = fields.has(ScriptField::ip);
+    Stack stack = profile_.stack_of(sample.row);
+    print_heading(sample, context, fields, chains && has_frames, text);
+    if (has_frames && chains) {
+      text.push_back('\n');
+      if (!stack.empty() && profile_.locations[stack.front()].outside_chain) {
+        stack = stack.subspan(1);
+      }
+      for (const LocationId id : stack.first(std::min(stack.size(), style_.max_stack))) {
+        append(text, chain_lines_[id]);
+      }
+    } else if (has_frames && !stack.empty()) {
+      append(text, leaf_texts_[stack.front()]);
+    }
+    text.push_back('\n');
+  }
+
+  void print_heading(const TimedSample& sample, const Context& context, ScriptFields fields,
+                     bool stands_alone, fmt::memory_buffer& text) const {
+    const auto end = fmt::appender(text);
+    if (fields.has(ScriptField::comm)) {
+      // Padded by bytes, as scripts that cut columns expect.
+      const std::string comm = printable(profile_.strings[context.comm]);
+      if (!stands_alone && comm.size() < 16) std::fill_n(end, 16 - comm.size(), ' ');
+      append(text, comm);
+      text.push_back(' ');
+    }
+    if (fields.has(ScriptField::pid) && fields.has(ScriptField::tid)) {
+      fmt::format_to(end, FMT_COMPILE("{:5}/{:<5} "), context.pid, context.tid);
+    } else if (fields.has(ScriptField::pid) || fields.has(ScriptField::tid)) {
+      fmt::format_to(end, FMT_COMPILE("{:5} "),
+                     fields.has(ScriptField::pid) ? context.pid : context.tid);
+    }
+    if (fields.has(ScriptField::cpu)) fmt::format_to(end, FMT_COMPILE("[{:03}] "), context.cpu);
+    if (fields.has(ScriptField::time)) {
+      const uint64_t seconds = sample.time / 1'000'000'000;
+      const uint64_t fraction = sample.time % 1'000'000'000;
+      if (style_.nanoseconds) {
+        fmt::format_to(end, FMT_COMPILE("{:5}.{:09}: "), seconds, fraction);
+      } else {
+        fmt::format_to(end, FMT_COMPILE("{:5}.{:06}: "), seconds, fraction / 1000);
+      }
+    }
+    if (fields.has(ScriptField::period)) fmt::format_to(end, FMT_COMPILE("{:10} "), sample.period);
+    if (fields.has(ScriptField::event)) append(text, event_cells_[context.event]);
+  }
+
+  std::string place_text(LocationId id, const Frame& frame, bool inlined,
+                         ScriptFields fields) const {
+    const Function& function = profile_.functions[frame.function];
+    std::string text;
+    if (fields.has(ScriptField::sym)) {
+      text += ' ' + (function.resolved ? printable(profile_.strings[function.name]) : "[unknown]");
+      if (function.resolved && fields.has(ScriptField::symoff)) {
+        text += fmt::format("+{:#x}", symbol_offsets_[id]);
+      }
+    }
+    if (inlined) return text + " (inlined)";
+    if (!fields.has(ScriptField::dso)) return text;
+    const Module& module = profile_.modules[profile_.mapping_of(id).module];
+    const bool by_name = module.path.empty() || module.kind == ModuleKind::kernel;
+    return fmt::format("{} ({})", text, printable(by_name ? module.name : module.path));
+  }
+
+  // perf shows file offsets in chains, and run-time addresses without them.
+  std::string chain_lines(LocationId id, ScriptFields fields) const {
+    const Mapping& mapping = profile_.mapping_of(id);
+    uint64_t address = profile_.locations[id].address;
+    if (mapping.module != unknown_module) address = mapping.offset_of(address);
+    std::string lines;
+    const std::span<const Frame> frames = profile_.frames_of(id);
+    for (const Frame& frame : frames) {
+      const bool inlined = &frame != &frames.back();
+      lines += fmt::format("\t{:16x}{}\n", address, place_text(id, frame, inlined, fields));
+    }
+    return lines;
+  }
+
+  std::string leaf_text(LocationId id, ScriptFields fields) const {
+    return fmt::format(" {:16x}{}", profile_.locations[id].address,
+                       place_text(id, profile_.frames_of(id).back(), false, fields));
+  }
+
+  std::string_view keep(const std::string& text) {
+    return {texts_.copy(std::span(text)).data(), text.size()};
+  }
+
+  const Profile& profile_;
+  const IdVector<LocationId, uint64_t>& symbol_offsets_;
+  const ScriptStyle& style_;
+  IdVector<EventId, std::string> event_cells_;
+  // These serve all events, which never differ in the fields that describe an address.
+  IdVector<LocationId, std::string_view> chain_lines_;
+  IdVector<LocationId, std::string_view> leaf_texts_;
+  Arena texts_;
+};
+
+}  // namespace
+
+std::vector<TimedSample> samples_in_time_order(const Profile& profile) {
+  const MeasureId count_measure = profile.sample_counts();
+  // Only a recording's count is bounded by the size of its file.
+  const bool has_counts = profile.origin.perf && count_measure != no_id<MeasureId>;
+
+  std::vector<TimedSample> samples;
+  samples.reserve(profile.rows.size());
+  for (const RowId row : profile.rows.ids()) {
+    Weight rest = profile.weight_of(row);
+    for (Weight left = has_counts ? profile.weights[count_measure][row] : 1; left > 0; --left) {
+      samples.push_back({profile.context_of(row).time, rest / left, row});
+      rest -= samples.back().period;
+    }
+  }
+  std::ranges::stable_sort(samples, {}, &TimedSample::time);
+  return samples;
+}
+
+IdVector<LocationId, uint64_t> symbol_offsets(const Profile& profile, BinaryStore& binaries) {
+  IdVector<LocationId, uint64_t> offsets(profile.locations.size());
+  IdVector<ModuleId, const Binary*> binary_of(profile.modules.size());
+  for (const LocationId id : profile.locations.ids()) {
+    if (profile.frames_of(id).empty()) continue;
+    const Function& function = profile.functions[profile.frames_of(id).back().function];
+    if (function.end == 0) continue;
+    const Mapping& mapping = profile.mapping_of(id);
+    const Module& module = profile.modules[mapping.module];
+    const Binary*& binary = binary_of[mapping.module];
+    if (binary == nullptr) binary = &binaries.open(module);
+    const uint64_t start = module.kind == ModuleKind::kernel_stub ? mapping.start : function.start;
+    const uint64_t address = profile.locations[id].address;
+    const auto linked =
+        module.kind == ModuleKind::kernel_stub ? address : binary->link_address(mapping, address);
+    if (linked && *linked >= start) offsets[id] = *linked - start;
+  }
+  return offsets;
+}
+
+void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
+                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
+                  unsigned jobs) {
+  constexpr size_t run_samples = 128;
+  constexpr unsigned most_threads = 4;  // enough to keep the one that writes busy
+  const ScriptPrinter printer(profile, symbol_offsets, style);
+  const size_t runs = (samples.size() + run_samples - 1) / run_samples;
+  const unsigned threads = std::min(jobs, most_threads);
+  std::vector<fmt::memory_buffer> texts(threads);
+  make_and_take_in_order(
+      threads, runs, threads,
+      [&](size_t run) {
+        const auto rest = samples.subspan(run * run_samples);
+        fmt::memory_buffer& text = texts[run % threads];
+        text.clear();
+        printer.print(rest.first(std::min(rest.size(), run_samples)), text);
+      },
+      [&](size_t run) { out.write({texts[run % threads].data(), texts[run % threads].size()}); });
+}
+
+}  // namespace proflens

@@ -1,0 +1,198 @@
+// One pass over the stacks weighs the rows. A second weighs calls, among the rows that are kept
+// only; `top` needs it just for its "(inline)" marks, and so only for rows that can have one.
+#include "views/top/top.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "query/frame_weights.h"
+#include "query/summarize.h"
+
+namespace proflens {
+namespace {
+
+Weight size_of_weight(Weight weight) { return weight < 0 ? multiply_weight(weight, -1) : weight; }
+
+Weight fraction_of_weight(Weight weight, double fraction) {
+  const double part = std::abs(static_cast<double>(weight) * fraction);
+  return part >= 0x1p63 ? INT64_MAX : static_cast<Weight>(part);
+}
+
+Weight total_of_sizes(const Profile& profile) {
+  Weight total = 0;
+  for (const Weight weight : profile.weights[profile.measure]) {
+    add_weight(total, size_of_weight(weight));
+  }
+  for (const Event& event : profile.events) {
+    if (event.filtered_out.empty()) continue;
+    add_weight(total, size_of_weight(event.filtered_out[profile.measure]));
+  }
+  return total;
+}
+
+struct ChosenRows {
+  IdVector<EntryId, EntryId> row_of_entry;  // no_id for an entry that was dropped
+  Weight call_limit = 0;
+};
+
+// Fills view.rows.
+ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeight>& weights,
+                       const TopOptions& options, TopView& view) {
+  Weight flat_sum = view.has_flat ? 0 : view.total;
+  for (const EntryWeight& weight : weights) add_weight(flat_sum, weight.self);
+  const Weight limit = fraction_of_weight(flat_sum, options.node_fraction);
+  view.light_limit = fraction_of_weight(view.total, options.node_fraction);
+
+  const bool by_cum = options.by_cum || !view.has_flat;
+  // Sizes are negated, so that plain tuple order puts the heaviest first.
+  std::vector<std::tuple<Weight, std::string, Weight, EntryId>> ranked;
+  for (const EntryId id : weights.ids()) {
+    const Weight flat = size_of_weight(weights[id].self);
+    const Weight cum = size_of_weight(weights[id].inclusive);
+    if (flat == 0 && cum == 0) continue;
+    if (cum < limit) {
+      ++view.light_rows;
+    } else {
+      ranked.emplace_back(by_cum ? -cum : -flat, nodes.label(id), by_cum ? -flat : -cum, id);
+    }
+  }
+  std::ranges::sort(ranked);
+  view.heavy_rows = ranked.size();
+  if (options.node_count > 0 && options.node_count < ranked.size()) {
+    ranked.resize(options.node_count);
+  }
+
+  ChosenRows chosen{IdVector<EntryId, EntryId>(weights.size(), no_id<EntryId>),
+                    fraction_of_weight(flat_sum, options.edge_fraction)};
+  Weight flat_so_far = 0;
+  for (auto& [first, label, second, id] : ranked) {
+    chosen.row_of_entry[id] = id_at<EntryId>(view.rows.size());
+    add_weight(flat_so_far, weights[id].self);
+    view.rows.push_back({std::move(label), weights[id].self, flat_so_far, weights[id].inclusive});
+  }
+  return chosen;
+}
+
+// The calls' ids are positions in view.rows.
+void attach_calls(const std::vector<CallWeight>& calls, Weight limit, TopView& view) {
+  for (const CallWeight& call : calls) {
+    if (size_of_weight(call.weight) < limit) continue;
+    const size_t caller = index_of(call.caller);
+    const size_t callee = index_of(call.callee);
+    view.rows[callee].callers.push_back({caller, call.weight, call.inlined});
+    view.rows[caller].callees.push_back({callee, call.weight, call.inlined});
+  }
+  const auto rank = [&](const TopCall& call) {
+    return std::tuple(-size_of_weight(call.weight), std::string_view(view.rows[call.row].label),
+                      call.row);
+  };
+  for (TopRow& row : view.rows) {
+    std::ranges::sort(row.callers, {}, rank);
+    std::ranges::sort(row.callees, {}, rank);
+    if (std::ranges::any_of(row.callers, &TopCall::inlined)) {
+      const bool always = std::ranges::all_of(row.callers, &TopCall::inlined);
+      row.inlining = always ? Inlining::always : Inlining::partly;
+    }
+  }
+}
+
+IdVector<EntryId, uint8_t> rows_ever_inlined(const Profile& profile,
+                                             const std::vector<EntryId>& row_of_frame,
+                                             size_t row_count) {
+  IdVector<EntryId, uint8_t> inlined(row_count);
+  for (const Location& location : profile.locations) {
+    for (size_t depth = 0; depth + 1 < location.frame_count; ++depth) {
+      const EntryId row = row_of_frame[location.first_frame + depth];
+      if (row != no_id<EntryId>) inlined[row] = 1;
+    }
+  }
+  return inlined;
+}
+
+std::vector<CallWeight> listed_calls(const Summary& summary, const TopNodes& nodes,
+                                     const ChosenRows& chosen) {
+  const auto row_of = [&](EntryId id) { return chosen.row_of_entry[nodes.entry_of[index_of(id)]]; };
+  std::map<std::pair<EntryId, EntryId>, Weight> sums;
+  for (const SummaryCall& call : summary.calls) {
+    const EntryId caller = row_of(call.caller);
+    const EntryId callee = row_of(call.callee);
+    if (caller == no_id<EntryId> || callee == no_id<EntryId> || caller == callee) continue;
+    add_weight(sums[{caller, callee}], call.weight);
+  }
+  std::vector<CallWeight> calls;
+  calls.reserve(sums.size());
+  for (const auto& [pair, weight] : sums) calls.push_back({pair.first, pair.second, weight, false});
+  return calls;
+}
+
+}  // namespace
+
+TopView top_view(const Profile& profile, const TopOptions& options) {
+  TopView view{.measure = shown_measure(profile), .total = total_of_sizes(profile)};
+  TopNodes nodes = top_nodes(profile, options.granularity.value_or(TopGranularity::functions),
+                             options.with_inlines);
+  const StackWeights stack_weights = weigh_stacks(profile);
+  const ChosenRows chosen = choose_rows(
+      nodes,
+      weigh_entries(profile, stack_weights, nodes.entry_of, nodes.entries.size(), options.jobs),
+      options, view);
+
+  std::vector<EntryId> row_of_frame = std::move(nodes.entry_of);
+  for (EntryId& entry : row_of_frame) {
+    if (entry != no_id<EntryId>) entry = chosen.row_of_entry[entry];
+  }
+  IdVector<EntryId, uint8_t> wanted;
+  if (!options.with_calls) {
+    wanted = rows_ever_inlined(profile, row_of_frame, view.rows.size());
+    if (std::ranges::count(wanted, 1) == 0) return view;
+  }
+  attach_calls(weigh_calls(profile, stack_weights, row_of_frame, options.jobs, wanted),
+               chosen.call_limit, view);
+  return view;
+}
+
+TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics& diagnostics) {
+  const auto lacks = [&](std::string_view what) {
+    return Error::in_file(summary.file,
+                          fmt::format("this {} input has no {}", summary.format, what));
+  };
+  if (options.with_calls && !summary.has_calls) throw lacks("calls; `top` shows what it has");
+  if (!summary.has_self && !summary.has_inclusive)
+    throw lacks("weights of functions, only of calls");
+  if (!options.with_inlines) throw lacks("stacks, which --noinlines needs");
+  if (options.by_cum && !summary.has_inclusive) throw lacks("inclusive weights, which --cum needs");
+
+  const TopNodes nodes = top_nodes(summary, options.granularity);
+  TopView view{.measure = summary.measure,
+               .total = summary.total,
+               .has_flat = summary.has_self,
+               .has_cum = summary.has_inclusive};
+  if (summary.has_inclusive && nodes.entries.size() < summary.entries.size()) {
+    if (!summary.has_self || options.by_cum) throw lacks("inclusive weights at this granularity");
+    view.has_cum = false;
+    diagnostics.note(summary.file +
+                     ": cum is left out, since a listing does not say how the "
+                     "inclusive weights of the rows that were joined overlap");
+  }
+  IdVector<EntryId, EntryWeight> weights(nodes.entries.size());
+  for (const EntryId id : summary.entries.ids()) {
+    const SummaryEntry& entry = summary.entries[id];
+    EntryWeight& weight = weights[nodes.entry_of[index_of(id)]];
+    add_weight(weight.self, entry.self);
+    add_weight(weight.inclusive, view.has_cum ? entry.inclusive : entry.self);
+  }
+  const ChosenRows chosen = choose_rows(nodes, weights, options, view);
+  for (const EntryId id : summary.entries.ids()) {
+    const EntryId row = chosen.row_of_entry[nodes.entry_of[index_of(id)]];
+    if (row == no_id<EntryId>) continue;
+    view.rows[index_of(row)].has_cum &= view.has_cum && summary.entries[id].knows_inclusive;
+  }
+  if (options.with_calls)
+    attach_calls(listed_calls(summary, nodes, chosen), chosen.call_limit, view);
+  return view;
+}
+
+}  // namespace proflens

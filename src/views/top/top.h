@@ -1,0 +1,62 @@
+// pprof's two text views: the heaviest rows, and for `tree` the calls between them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "views/top/top_nodes.h"
+
+namespace proflens {
+
+struct TopOptions {
+  std::optional<TopGranularity> granularity;
+  bool with_inlines = true;
+  bool with_calls = false;
+  bool by_cum = false;
+  size_t node_count = 0;  // 0 for all
+  // Rows whose inclusive weight, and calls whose weight, is under these shares are dropped.
+  double node_fraction = 0.005;
+  double edge_fraction = 0.001;
+  unsigned jobs = 1;
+};
+
+// Of the calls that lead to a row.
+enum class Inlining : uint8_t { never, partly, always };
+
+// A call passes over rows that were dropped.
+struct TopCall {
+  size_t row = 0;  // the other end
+  Weight weight = 0;
+  bool inlined = false;
+};
+
+struct TopRow {
+  std::string label;
+  Weight flat = 0;
+  Weight flat_so_far = 0;
+  Weight cum = 0;
+  bool has_cum = true;
+  Inlining inlining = Inlining::never;
+  std::vector<TopCall> callers;  // heaviest first
+  std::vector<TopCall> callees;
+};
+
+struct TopView {
+  Measure measure;
+  Weight total = 0;  // negative weights count by their size
+  bool has_flat = true;
+  bool has_cum = true;
+  size_t light_rows = 0;  // dropped by the node fraction
+  Weight light_limit = 0;
+  size_t heavy_rows = 0;  // before the node count applied
+  std::vector<TopRow> rows;
+
+  Weight shown() const { return rows.empty() ? 0 : rows.back().flat_so_far; }
+};
+
+TopView top_view(const Profile& profile, const TopOptions& options);
+TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics& diagnostics);
+
+}  // namespace proflens
