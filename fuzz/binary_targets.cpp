@@ -18,11 +18,11 @@
 namespace proflens::fuzz {
 namespace {
 
-constexpr size_t most_symbols = 12;
+constexpr size_t max_symbols = 12;
 
 template <class T>
 std::span<const T> first_few(std::span<const T> items) {
-  return items.first(std::min(items.size(), most_symbols));
+  return items.first(std::min(items.size(), max_symbols));
 }
 
 // Rising addresses at the start of each section of code.
@@ -49,7 +49,7 @@ void fuzz_elf(const Case& input) {
   const Binary binary({.path = input.path},
                       {.program = file,
                        .debug = mini_debug_info(*file, diagnostics),
-                       .companions = &store.companions()},
+                       .debug_files = &store.debug_files()},
                       diagnostics);
   const std::vector<uint64_t> addresses = code_addresses(*file, 5);
   for (const uint64_t address : addresses) binary.symbol_at(address);
@@ -78,7 +78,7 @@ void fuzz_cfi(const Case& input) {
   for (size_t at = 1; at < std::min(words.size(), addresses.size()); at += 2) {
     words[at] = addresses[at];
   }
-  const StackCopy stack{stack_address, {reinterpret_cast<char*>(words.data()), 8 * words.size()}};
+  const StackDump stack{stack_address, {reinterpret_cast<char*>(words.data()), 8 * words.size()}};
   Registers registers;
   for (unsigned number = 0; number < 33; ++number) registers.set(number, stack_address + 16);
   if (!file) {
@@ -87,12 +87,12 @@ void fuzz_cfi(const Case& input) {
   }
   Diagnostics diagnostics;
   const Binary binary({.path = input.path}, {.program = file}, diagnostics);
-  const Processor& processor = file->machine() == EM_AARCH64 ? aarch64_processor : x86_64_processor;
-  UnwindTables tables(processor, diagnostics);
+  const Arch& arch = file->machine() == EM_AARCH64 ? aarch64_arch : x86_64_arch;
+  UnwindTables tables(arch, diagnostics);
   Unwinder unwinder(tables);
   const CodeMap code{1, [&](uint64_t at) { return CodePlace{CodePlace::Kind::file, &binary, at}; }};
   for (const uint64_t address : addresses) {
-    registers.set(processor.program_counter, address);
+    registers.set(arch.program_counter, address);
     unwinder.unwind(registers, stack, code);
   }
 }

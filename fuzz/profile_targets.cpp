@@ -20,7 +20,7 @@ namespace {
 // The input's size chooses the flags, so that a case is a file that the program can read too.
 bool chooses(const Case& input, unsigned choice) { return (input.bytes.size() >> choice & 1) != 0; }
 
-Needs needs_of(const Case& input) {
+ReadOptions needs_of(const Case& input) {
   if (!chooses(input, 3)) return {.stacks = chooses(input, 0), .addresses = false};
   return {.recorded_chains = chooses(input, 0),
           .threads = true,
@@ -45,7 +45,7 @@ LoadOptions options_of(const Case& input, std::string_view format) {
 }
 
 void view(const Profile& profile, Loader& loader, Diagnostics& /*diagnostics*/) {
-  if (profile.origin.perf) header_text(*profile.origin.perf);
+  if (profile.metadata.perf) header_text(*profile.metadata.perf);
   summarize(profile, Granularity::line, true);
   top_view(profile, {.with_calls = true});
   const ReportOptions options{
@@ -55,9 +55,9 @@ void view(const Profile& profile, Loader& loader, Diagnostics& /*diagnostics*/) 
   path_profile(profile, 1);
 }
 
-void view(const Summary& summary, Loader& /*loader*/, Diagnostics& diagnostics) {
-  top_view(summary, {.with_calls = summary.has_calls}, diagnostics);
-  path_profile(summary);
+void view(const FlatProfile& flat_profile, Loader& /*loader*/, Diagnostics& diagnostics) {
+  top_view(flat_profile, {.with_calls = flat_profile.has_calls}, diagnostics);
+  path_profile(flat_profile);
 }
 
 void load_and_view(const Case& input, std::string_view format) {

@@ -19,7 +19,7 @@
 namespace proflens::fuzz {
 namespace {
 
-constexpr time_t most_cpu_seconds = 10;
+constexpr time_t max_cpu_seconds = 10;
 constexpr std::string_view file_marker = "\n>>>> ";
 
 // Null while no target runs, since libFuzzer has files of its own.
@@ -83,7 +83,7 @@ void Sandbox::run(const Target& target, std::string_view bytes) const {
   }
 
   only_folder = &folder_;
-  limit_cpu_time(most_cpu_seconds);
+  limit_cpu_time(max_cpu_seconds);
   try {
     target({folder_, paths.front(), {input.data(), input.size()}});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.

@@ -25,15 +25,15 @@ inline uint64_t read_uleb(Cursor& cursor) { return read_leb128<uint64_t>(cursor)
 inline uint64_t read_sleb(Cursor& cursor) { return read_leb128<int64_t>(cursor); }
 
 // A table or record that begins with its length, which also tells the size of its offsets.
-struct DwarfPart {
+struct DwarfUnit {
   Cursor body;
-  bool is_wide;
+  bool is_dwarf64;
 };
 
-inline DwarfPart take_dwarf_part(Cursor& cursor) {
+inline DwarfUnit take_dwarf_unit(Cursor& cursor) {
   const uint32_t short_length = cursor.u32();
-  const bool is_wide = short_length == UINT32_MAX;
-  return {cursor.part(is_wide ? cursor.u64() : short_length), is_wide};
+  const bool is_dwarf64 = short_length == UINT32_MAX;
+  return {cursor.part(is_dwarf64 ? cursor.u64() : short_length), is_dwarf64};
 }
 
 template <std::unsigned_integral T>

@@ -33,7 +33,7 @@ int run_command(const Command& command, std::vector<std::string> arguments, Cons
   }
 }
 
-// A file that we open must not take the number of a closed standard stream. Its stand-in is open
+// A file that we open must not take the number of a closed standard stream. Its placeholder is open
 // in the other direction, so that using it fails as before.
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {

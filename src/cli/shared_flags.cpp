@@ -16,7 +16,7 @@
 namespace proflens {
 namespace {
 
-constexpr unsigned most_jobs = 1024;
+constexpr unsigned max_jobs = 1024;
 
 CommandLine::Handler set_path(std::string& target) {
   return [&target](const std::string& path) { target = required_path(path); };
@@ -112,8 +112,8 @@ void add_jobs_flag(CommandLine& line, unsigned& jobs) {
   jobs = available_cores();
   line.option("-j,--jobs", "N", jobs, "Threads to use (default: one per core)");
   line.after_parse([&jobs] {
-    if (jobs == 0 || jobs > most_jobs) {
-      throw UsageError("--jobs must be from 1 to " + std::to_string(most_jobs));
+    if (jobs == 0 || jobs > max_jobs) {
+      throw UsageError("--jobs must be from 1 to " + std::to_string(max_jobs));
     }
   });
 }

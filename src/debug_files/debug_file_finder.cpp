@@ -12,8 +12,8 @@ namespace proflens {
 namespace {
 
 std::string significant_digits(std::string_view build_id) {
-  constexpr size_t most_digits = 40;
-  build_id = build_id.substr(0, most_digits);
+  constexpr size_t max_digits = 40;
+  build_id = build_id.substr(0, max_digits);
   return std::string(build_id.substr(0, build_id.find_last_not_of('0') + 1));
 }
 
@@ -72,7 +72,7 @@ std::vector<std::string> BuildIdIndex::paths_of(const std::string& build_id) {
   return paths;
 }
 
-std::shared_ptr<const ElfFile> CompanionFinder::find(const CompanionRequest& request,
+std::shared_ptr<const ElfFile> DebugFileFinder::find(const DebugFileRequest& request,
                                                      const Accept& accept) const {
   std::shared_ptr<const ElfFile> file = search(request, accept);
   const std::scoped_lock lock(mutex_);
@@ -80,7 +80,7 @@ std::shared_ptr<const ElfFile> CompanionFinder::find(const CompanionRequest& req
   return file;
 }
 
-std::shared_ptr<const ElfFile> CompanionFinder::search(const CompanionRequest& request,
+std::shared_ptr<const ElfFile> DebugFileFinder::search(const DebugFileRequest& request,
                                                        const Accept& accept) const {
   std::shared_ptr<const ElfFile> file;
   const auto fits = [&](std::unique_ptr<ElfFile> candidate) {
@@ -101,7 +101,7 @@ std::shared_ptr<const ElfFile> CompanionFinder::search(const CompanionRequest& r
              : nullptr;
 }
 
-std::vector<std::string> CompanionFinder::local_candidates(const CompanionRequest& request) const {
+std::vector<std::string> DebugFileFinder::local_candidates(const DebugFileRequest& request) const {
   std::vector<std::string> recorded = request.paths;
   std::vector<std::string> candidates;
   // A debug file is often reached through a link in .build-id, but names neighbours from its home.
@@ -126,7 +126,7 @@ std::vector<std::string> CompanionFinder::local_candidates(const CompanionReques
   return candidates;
 }
 
-std::optional<SourceText> CompanionFinder::source(const std::string& path,
+std::optional<SourceText> DebugFileFinder::source(const std::string& path,
                                                   const std::string& build_id,
                                                   const SourcePaths& where) const {
   if (const PackedFile* packed =
@@ -149,7 +149,7 @@ std::optional<SourceText> CompanionFinder::source(const std::string& path,
   return fetched;
 }
 
-std::map<std::string, std::shared_ptr<const ElfFile>> CompanionFinder::found() const {
+std::map<std::string, std::shared_ptr<const ElfFile>> DebugFileFinder::found() const {
   const std::scoped_lock lock(mutex_);
   return found_;
 }

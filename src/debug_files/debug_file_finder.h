@@ -34,7 +34,7 @@ class BuildIdIndex {
 };
 
 // What debug data says about a file that completes it.
-struct CompanionRequest {
+struct DebugFileRequest {
   std::string key;                      // identifies it, also in a bundle
   std::vector<std::string> paths;       // on the recorded machine
   std::vector<std::string> neighbours;  // relative to the two paths below, and to --debug-dir
@@ -56,24 +56,24 @@ struct SourceText {
 };
 
 // Finds the files that only lines, inlines and annotation need. Thread-safe.
-class CompanionFinder {
+class DebugFileFinder {
  public:
   using Accept = std::function<bool(const std::shared_ptr<const ElfFile>&)>;
 
-  CompanionFinder(const SearchPaths& paths, BuildIdIndex& debug_dirs, Debuginfod& debuginfod)
+  DebugFileFinder(const SearchPaths& paths, BuildIdIndex& debug_dirs, Debuginfod& debuginfod)
       : paths_(paths), debug_dirs_(debug_dirs), debuginfod_(debuginfod) {}
 
   // The first candidate that is accepted, or null.
-  std::shared_ptr<const ElfFile> find(const CompanionRequest& request, const Accept& accept) const;
+  std::shared_ptr<const ElfFile> find(const DebugFileRequest& request, const Accept& accept) const;
   std::optional<SourceText> source(const std::string& path, const std::string& build_id,
                                    const SourcePaths& where) const;
   // What find() has returned so far, by key.
   std::map<std::string, std::shared_ptr<const ElfFile>> found() const;
 
  private:
-  std::shared_ptr<const ElfFile> search(const CompanionRequest& request,
+  std::shared_ptr<const ElfFile> search(const DebugFileRequest& request,
                                         const Accept& accept) const;
-  std::vector<std::string> local_candidates(const CompanionRequest& request) const;
+  std::vector<std::string> local_candidates(const DebugFileRequest& request) const;
 
   const SearchPaths& paths_;
   BuildIdIndex& debug_dirs_;

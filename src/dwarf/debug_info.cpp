@@ -17,7 +17,7 @@ namespace proflens {
 namespace {
 
 // Fewer addresses are not worth reading a unit a second time.
-constexpr size_t least_task_size = 512;
+constexpr size_t min_task_size = 512;
 
 struct UnitTask {
   uint64_t unit = 0;
@@ -52,12 +52,12 @@ std::pair<std::string, std::string> supplement_link(const DebugSections& section
 class DebugInfo::Reader {
  public:
   Reader(const Module& module, std::shared_ptr<const ElfFile> file,
-         const CompanionFinder& companions, Diagnostics& diagnostics)
+         const DebugFileFinder& debug_files, Diagnostics& diagnostics)
       : module_(module),
-        companions_(companions),
+        debug_files_(debug_files),
         diagnostics_(diagnostics),
         sections_(std::move(file)),
-        split_(module, sections_, companions),
+        split_(module, sections_, debug_files),
         lowest_code_(lowest_code_address(sections_.file())) {}
 
   SourcePoints locate(std::span<const uint64_t> addresses, SourceDetail detail, unsigned jobs) {
@@ -99,17 +99,17 @@ class DebugInfo::Reader {
     const std::string& name = link.first;
     const std::string& id = link.second;
     if (name.empty()) return;
-    const auto file = companions_.find({.key = "supplement " + id,
-                                        .paths = {name},
-                                        .neighbours = {name, std::string(base_name(name))},
-                                        .module_path = module_.path,
-                                        .debug_path = sections_.file().path(),
-                                        .build_id = id},
-                                       [&](const std::shared_ptr<const ElfFile>& candidate) {
-                                         return candidate->build_id() == id ||
-                                                supplement_link(DebugSections(candidate)) ==
-                                                    std::pair(std::string(), id);
-                                       });
+    const auto file = debug_files_.find({.key = "supplement " + id,
+                                         .paths = {name},
+                                         .neighbours = {name, std::string(base_name(name))},
+                                         .module_path = module_.path,
+                                         .debug_path = sections_.file().path(),
+                                         .build_id = id},
+                                        [&](const std::shared_ptr<const ElfFile>& candidate) {
+                                          return candidate->build_id() == id ||
+                                                 supplement_link(DebugSections(candidate)) ==
+                                                     std::pair(std::string(), id);
+                                        });
     if (!file) {
       diagnostics_.warn(fmt::format(
           "{}: its dwz file {} was not found, so some inlined functions have no names; name its "
@@ -130,7 +130,7 @@ class DebugInfo::Reader {
 
   // Where units overlap, as they do for a function that several of them define, the first has it.
   std::vector<UnitTask> plan(std::span<const uint64_t> addresses, unsigned jobs) const {
-    const size_t task_size = std::max(least_task_size, (addresses.size() + jobs - 1) / jobs);
+    const size_t task_size = std::max(min_task_size, (addresses.size() + jobs - 1) / jobs);
     std::vector<bool> taken(addresses.size());
     std::vector<UnitTask> tasks;
     std::vector<uint32_t> indexes;
@@ -199,7 +199,7 @@ class DebugInfo::Reader {
                                query.memory, query.files, &split->base});
     } else {
       task.missing_file = split_file_name(unit);
-      find_scopes(unit, query);  // -fsplit-dwarf-inlining keeps a summary in the skeleton
+      find_scopes(unit, query);  // -fsplit-dwarf-inlining keeps a flat profile in the skeleton
     }
   }
 
@@ -237,7 +237,7 @@ class DebugInfo::Reader {
   }
 
   const Module& module_;
-  const CompanionFinder& companions_;
+  const DebugFileFinder& debug_files_;
   Diagnostics& diagnostics_;
   DebugSections sections_;
   SplitDwarf split_;
@@ -254,8 +254,8 @@ class DebugInfo::Reader {
 };
 
 DebugInfo::DebugInfo(const Module& module, std::shared_ptr<const ElfFile> file,
-                     const CompanionFinder& companions, Diagnostics& diagnostics)
-    : reader_(std::make_unique<Reader>(module, std::move(file), companions, diagnostics)) {}
+                     const DebugFileFinder& debug_files, Diagnostics& diagnostics)
+    : reader_(std::make_unique<Reader>(module, std::move(file), debug_files, diagnostics)) {}
 
 DebugInfo::~DebugInfo() = default;
 

@@ -17,7 +17,7 @@ enum class SourceDetail : uint8_t { scopes, scopes_and_lines };
 class DebugInfo {
  public:
   DebugInfo(const Module& module, std::shared_ptr<const ElfFile> file,
-            const CompanionFinder& companions, Diagnostics& diagnostics);
+            const DebugFileFinder& debug_files, Diagnostics& diagnostics);
   ~DebugInfo();
 
   // One point for each of the link-time `addresses`, which must rise.

@@ -26,9 +26,9 @@ LineTable::LineTable(const DebugSections& sections, uint64_t offset, std::string
       memory_(memory),
       unit_folder_(unit_folder),
       program_(sections.cursor("line", offset)) {
-  const DwarfPart table = take_dwarf_part(program_);
+  const DwarfUnit table = take_dwarf_unit(program_);
   program_ = table.body;
-  wide_ = table.is_wide;
+  wide_ = table.is_dwarf64;
   const uint16_t version = program_.u16();
   if (version < 2 || version > 5) throw program_.error(fmt::format("unknown version {}", version));
   if (version >= 5) program_.skip(2);  // the sizes of addresses and segment selectors

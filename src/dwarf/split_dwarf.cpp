@@ -73,21 +73,21 @@ std::optional<SplitUnit> SplitDwarf::open(Dwarf_Die& skeleton, uint64_t id) {
   const std::string name(split_file_name(skeleton));
   const std::string_view folder = text_attribute(skeleton, DW_AT_comp_dir);
   std::optional<SplitUnit> unit;
-  companions_.find({.key = fmt::format("dwo {:016x}", id),
-                    .paths = {name.starts_with('/') ? name : fmt::format("{}/{}", folder, name)},
-                    .neighbours = {name, std::string(base_name(name))},
-                    .module_path = module_.path,
-                    .debug_path = main_.file().path()},
-                   [&](const std::shared_ptr<const ElfFile>& file) {
-                     unit = join(skeleton, id, UnitSections(keep(file)));
-                     return unit.has_value();
-                   });
+  debug_files_.find({.key = fmt::format("dwo {:016x}", id),
+                     .paths = {name.starts_with('/') ? name : fmt::format("{}/{}", folder, name)},
+                     .neighbours = {name, std::string(base_name(name))},
+                     .module_path = module_.path,
+                     .debug_path = main_.file().path()},
+                    [&](const std::shared_ptr<const ElfFile>& file) {
+                      unit = join(skeleton, id, UnitSections(keep(file)));
+                      return unit.has_value();
+                    });
   return unit;
 }
 
 const DebugSections* SplitDwarf::package() {
   std::call_once(package_sought_, [this] {
-    const auto file = companions_.find(
+    const auto file = debug_files_.find(
         {.key = fmt::format("dwp {} {}", module_.build_id, module_.path),
          .paths = {"/usr/lib/debug" + module_.path + ".dwp"},
          .neighbours = {fmt::format("{}.dwp", base_name(module_.path)),

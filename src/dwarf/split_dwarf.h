@@ -22,8 +22,8 @@ struct SplitUnit {
 // The .dwo and .dwp files of one binary. Thread-safe.
 class SplitDwarf {
  public:
-  SplitDwarf(const Module& module, const DebugSections& main, const CompanionFinder& companions)
-      : module_(module), main_(main), companions_(companions) {}
+  SplitDwarf(const Module& module, const DebugSections& main, const DebugFileFinder& debug_files)
+      : module_(module), main_(main), debug_files_(debug_files) {}
 
   // Nothing if no file has the unit. What it points to lives as long as this object.
   std::optional<SplitUnit> open(Dwarf_Die& skeleton, uint64_t id);
@@ -35,7 +35,7 @@ class SplitDwarf {
 
   const Module& module_;
   const DebugSections& main_;
-  const CompanionFinder& companions_;
+  const DebugFileFinder& debug_files_;
   std::once_flag package_sought_;
   const DebugSections* package_ = nullptr;
   std::mutex mutex_;

@@ -17,7 +17,7 @@ HashMap<uint64_t, AddressRanges> listed_unit_ranges(const DebugSections& section
   HashMap<uint64_t, AddressRanges> listed;
   if (sections["aranges"].empty()) return listed;
   for (Cursor lists = sections.cursor("aranges"); !lists.at_end();) {
-    auto [list, wide] = take_dwarf_part(lists);
+    auto [list, wide] = take_dwarf_unit(lists);
     const uint16_t version = list.u16();
     AddressRanges& ranges = listed[wide ? list.u64() : list.u32()];
     const uint8_t address_size = list.u8();

@@ -17,7 +17,7 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
   return offset <= bytes.size() ? bytes.substr(offset, size) : std::string_view{};
 }
 
-constexpr uint64_t most_xz_memory = uint64_t{256} << 20;  // xz -9 needs a quarter of it
+constexpr uint64_t max_xz_memory = uint64_t{256} << 20;  // xz -9 needs a quarter of it
 
 // What the index at the end of an xz stream says, so that too much is refused unread.
 std::optional<uint64_t> xz_content_size(std::string_view stream) {
@@ -30,7 +30,7 @@ std::optional<uint64_t> xz_content_size(std::string_view stream) {
     return std::nullopt;
   }
   lzma_index* index = nullptr;
-  uint64_t memory = most_xz_memory;
+  uint64_t memory = max_xz_memory;
   size_t position = footer_at - footer.backward_size;
   if (lzma_index_buffer_decode(&index, &memory, nullptr, bytes, &position, footer_at) != LZMA_OK) {
     return std::nullopt;
@@ -43,7 +43,7 @@ std::optional<uint64_t> xz_content_size(std::string_view stream) {
 // Empty if the stream is damaged.
 std::string xz_content(std::string_view stream, uint64_t size) {
   std::string content(size, '\0');
-  uint64_t memory = most_xz_memory;
+  uint64_t memory = max_xz_memory;
   size_t consumed = 0;
   size_t produced = 0;
   const lzma_ret status = lzma_stream_buffer_decode(
@@ -202,7 +202,7 @@ bool ElfFile::has_code() const {
 }
 
 std::unique_ptr<ElfFile> mini_debug_info(const ElfFile& program, Diagnostics& diagnostics) {
-  constexpr uint64_t most_bytes = uint64_t{1} << 30;
+  constexpr uint64_t max_bytes = uint64_t{1} << 30;
   const ElfSection* section = program.section(".gnu_debugdata");
   if (section == nullptr || section->bytes.empty()) return nullptr;
 
@@ -210,10 +210,10 @@ std::unique_ptr<ElfFile> mini_debug_info(const ElfFile& program, Diagnostics& di
       section->bytes.substr(0, section->bytes.find_last_not_of('\0') + 1);
   const uint64_t size = xz_content_size(unpadded).value_or(0);
   auto file =
-      size > most_bytes ? nullptr : ElfFile::from_bytes(xz_content(unpadded, size), program.path());
+      size > max_bytes ? nullptr : ElfFile::from_bytes(xz_content(unpadded, size), program.path());
   if (!file) {
     diagnostics.warn(printable(program.path()) + ": .gnu_debugdata is " +
-                     (size > most_bytes ? "larger than the limit of 1 GiB" : "damaged") +
+                     (size > max_bytes ? "larger than the limit of 1 GiB" : "damaged") +
                      ", so the symbols in it are left out");
   }
   return file;

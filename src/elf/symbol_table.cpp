@@ -12,7 +12,7 @@ namespace proflens {
 namespace {
 
 constexpr uint64_t symbol_page = 4096;
-constexpr size_t stretches_per_milestone = 8;
+constexpr size_t ranges_per_index_entry = 8;
 
 // The variants of a constructor or destructor (C1 and C2, D1 and D2) are most aliases in C++.
 // They demangle alike, which is cheaper to see than to compute.
@@ -39,7 +39,7 @@ bool later_alias_wins(const Symbol& earlier, const Symbol& later) {
 }
 
 // In one pass, since a kernel's symbols are larger than the processor's cache.
-void stretch_sizeless_and_drop_aliases(std::vector<Symbol>& symbols) {
+void range_sizeless_and_drop_aliases(std::vector<Symbol>& symbols) {
   size_t kept = 0;
   for (Symbol& symbol : symbols) {
     if (symbol.end == symbol.start) {
@@ -76,67 +76,66 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) : symbols_(std::move(symbo
   if (!std::ranges::is_sorted(symbols_, {}, &Symbol::start)) {
     symbols_ = reordered(symbols_, order_by_start(symbols_));
   }
-  stretch_sizeless_and_drop_aliases(symbols_);
-  lay_stretches([](uint32_t index) { return index; });
+  range_sizeless_and_drop_aliases(symbols_);
+  lay_ranges([](uint32_t index) { return index; });
 }
 
 SymbolTable SymbolTable::newest_wins(std::span<const Symbol> symbols) {
   const IndexOrder order = order_by_start(symbols);
   SymbolTable table;
   table.symbols_ = reordered(symbols, order);
-  table.lay_stretches([&](uint32_t index) { return order[index]; });
+  table.lay_ranges([&](uint32_t index) { return order[index]; });
   return table;
 }
 
-[[gnu::always_inline]] inline void SymbolTable::add_stretch(uint64_t start, uint64_t end,
-                                                            uint32_t symbol) {
-  const Stretch stretch{start, end, symbol};
-  stretches_.push_back(stretch);
-  if (stretches_.size() % stretches_per_milestone == 0) milestones_.push_back(end);
+[[gnu::always_inline]] inline void SymbolTable::add_range(uint64_t start, uint64_t end,
+                                                          uint32_t symbol) {
+  const SymbolRange range{start, end, symbol};
+  ranges_.push_back(range);
+  if (ranges_.size() % ranges_per_index_entry == 0) sparse_index_.push_back(end);
 }
 
 // Sweeps the addresses, giving each to the open symbol of the highest priority.
 template <class PriorityOf>
-void SymbolTable::lay_stretches(PriorityOf priority_of) {
-  stretches_.reserve(symbols_.size());
+void SymbolTable::lay_ranges(PriorityOf priority_of) {
+  ranges_.reserve(symbols_.size());
   std::priority_queue<std::pair<uint32_t, uint32_t>> open;
   for (uint32_t next = 0; next < symbols_.size(); ++next) {
     const uint64_t limit = next + 1 < symbols_.size() ? symbols_[next + 1].start : UINT64_MAX;
     if (const Symbol& symbol = symbols_[next]; open.empty() && symbol.end <= limit) {
-      if (symbol.end > symbol.start) add_stretch(symbol.start, symbol.end, next);
+      if (symbol.end > symbol.start) add_range(symbol.start, symbol.end, next);
       continue;
     }
     open.emplace(priority_of(next), next);
     for (uint64_t at = symbols_[next].start; !open.empty();) {
       const uint32_t owner = open.top().second;
       const uint64_t end = std::min(symbols_[owner].end, limit);
-      if (end > at) add_stretch(std::exchange(at, end), end, owner);
+      if (end > at) add_range(std::exchange(at, end), end, owner);
       if (symbols_[owner].end > limit) break;
       open.pop();
     }
   }
 }
 
-const SymbolTable::Stretch* SymbolTable::stretch_at(uint64_t address) const {
+const SymbolTable::SymbolRange* SymbolTable::range_at(uint64_t address) const {
   // Both searches are without branches, since the processor could not predict them.
   size_t passed = 0;
-  for (size_t left = milestones_.size() + 1; left > 1; left -= left / 2) {
-    __builtin_prefetch(milestones_.data() + passed + (left / 4));
-    __builtin_prefetch(milestones_.data() + passed + (left / 2) + (left / 4));
-    passed += (left / 2) & -size_t{milestones_[passed + (left / 2) - 1] <= address};
+  for (size_t left = sparse_index_.size() + 1; left > 1; left -= left / 2) {
+    __builtin_prefetch(sparse_index_.data() + passed + (left / 4));
+    __builtin_prefetch(sparse_index_.data() + passed + (left / 2) + (left / 4));
+    passed += (left / 2) & -size_t{sparse_index_[passed + (left / 2) - 1] <= address};
   }
-  const size_t first = passed * stretches_per_milestone;
+  const size_t first = passed * ranges_per_index_entry;
   size_t index = first;
-  for (size_t at = first; at < std::min(first + stretches_per_milestone, stretches_.size()); ++at) {
-    index += size_t{stretches_[at].end <= address};
+  for (size_t at = first; at < std::min(first + ranges_per_index_entry, ranges_.size()); ++at) {
+    index += size_t{ranges_[at].end <= address};
   }
-  return index < stretches_.size() && address >= stretches_[index].start ? &stretches_[index]
-                                                                         : nullptr;
+  return index < ranges_.size() && address >= ranges_[index].start ? &ranges_[index] : nullptr;
 }
 
 const Symbol* SymbolTable::find(uint64_t address) const {
-  const Stretch* stretch = stretch_at(address);
-  return stretch != nullptr ? &symbols_[stretch->symbol] : nullptr;
+  const SymbolRange* range = range_at(address);
+  return range != nullptr ? &symbols_[range->symbol] : nullptr;
 }
 
 }  // namespace proflens

@@ -17,8 +17,8 @@ struct Symbol {
 // Address ranges and their names. Ranges may nest; the innermost one wins.
 class SymbolTable {
  public:
-  // Addresses that one symbol answers for. Stretches do not overlap.
-  struct Stretch {
+  // Addresses that one symbol answers for. Ranges do not overlap.
+  struct SymbolRange {
     uint64_t start;
     uint64_t end;
     uint32_t symbol;
@@ -32,20 +32,20 @@ class SymbolTable {
   static SymbolTable newest_wins(std::span<const Symbol> symbols);
 
   const Symbol* find(uint64_t address) const;
-  const Stretch* stretch_at(uint64_t address) const;
+  const SymbolRange* range_at(uint64_t address) const;
   // Both by rising start.
-  std::span<const Stretch> stretches() const { return stretches_; }
+  std::span<const SymbolRange> ranges() const { return ranges_; }
   std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
-  void add_stretch(uint64_t start, uint64_t end, uint32_t symbol);
+  void add_range(uint64_t start, uint64_t end, uint32_t symbol);
   template <class PriorityOf>
-  void lay_stretches(PriorityOf priority_of);
+  void lay_ranges(PriorityOf priority_of);
 
   std::vector<Symbol> symbols_;
-  std::vector<Stretch> stretches_;
-  // The end of every few stretches: small enough to stay in the cache, which they are not.
-  std::vector<uint64_t> milestones_;
+  std::vector<SymbolRange> ranges_;
+  // The end of every few ranges: small enough to stay in the cache, which they are not.
+  std::vector<uint64_t> sparse_index_;
 };
 
 }  // namespace proflens

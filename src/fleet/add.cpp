@@ -27,10 +27,10 @@ namespace {
 
 // What an interrupted run has to do again, at most.
 constexpr std::chrono::minutes longest_unpublished{2};
-constexpr size_t most_reader_messages = 20;
+constexpr size_t max_reader_messages = 20;
 
 // Each function of a listing becomes a stack of one frame.
-Profile flat_profile(const Summary& listing, Diagnostics& diagnostics) {
+Profile flat_profile(const FlatProfile& listing, Diagnostics& diagnostics) {
   if (!listing.has_self) {
     throw Error::in_file(listing.file, "a table with no self weights cannot be made into samples");
   }
@@ -38,12 +38,12 @@ Profile flat_profile(const Summary& listing, Diagnostics& diagnostics) {
     diagnostics.warn("listings have no stacks, so only their self weights are stored");
   }
   Profile profile = listing_as_profile(listing);
-  scale_weights(profile, profile.measure, listing.period);  // listings differ in their rates
+  scale_weights(profile, profile.sample_type, listing.period);  // listings differ in their rates
   ProfileBuilder builder(profile);
   for (Location& location : profile.locations) {
     Frame& frame = profile.frames[location.first_frame];
     const Function& function = profile.functions[frame.function];
-    const SummaryEntry& entry = listing.entries[id_at<EntryId>(index_of(frame.function))];
+    const FlatEntry& entry = listing.entries[id_at<EntryId>(index_of(frame.function))];
     frame.file = function.file;
     frame.line = entry.line;
     location.address = entry.address;
@@ -52,8 +52,8 @@ Profile flat_profile(const Summary& listing, Diagnostics& diagnostics) {
   return profile;
 }
 
-Timestamp recording_time(const Origin& origin, const std::string& path) {
-  if (origin.wall_clock_ns > 0) return Timestamp{origin.wall_clock_ns / 1000};
+Timestamp recording_time(const ProfileMetadata& metadata, const std::string& path) {
+  if (metadata.wall_clock_ns > 0) return Timestamp{metadata.wall_clock_ns / 1000};
   constexpr int64_t end_of_year_9999 = 253'402'300'799;
   const int64_t modified = File::open(path).modified_seconds();
   return Timestamp{std::clamp<int64_t>(modified, 0, end_of_year_9999) * 1'000'000};
@@ -77,21 +77,21 @@ std::vector<std::string> differences(const ProfileFacts& stored, const AddReques
 }
 
 // A file that was read. With neither of these, the store has it already.
-struct Arrival {
+struct IngestResult {
   std::optional<Batch> batch;
   std::string failure;
 };
 
-class ArrivalReader {
+class IngestReader {
  public:
-  ArrivalReader(Store& store, const std::vector<CatalogEntry>& catalog, const AddRequest& request)
+  IngestReader(Store& store, const std::vector<CatalogEntry>& catalog, const AddRequest& request)
       : store_(store), request_(request), loader_(share_threads(request), messages_) {
     for (const CatalogEntry& entry : catalog) stored_.try_emplace(entry.facts.id, &entry);
   }
 
   bool is_stored(const std::string& id) const { return stored_.contains(id); }
 
-  Arrival read(const std::string& name) {
+  IngestResult read(const std::string& name) {
     try {
       if (name != "-" && (is_regular_file(name) || std::filesystem::is_directory(name))) {
         return {read_new(name, name, loader_, messages_)};
@@ -110,14 +110,14 @@ class ArrivalReader {
   void pass_on_messages(Diagnostics& diagnostics) {
     for (const std::string& message : messages_.take_messages()) {
       const bool is_new = distinct_messages_.insert(message).second;
-      if (is_new && distinct_messages_.size() <= most_reader_messages) diagnostics.add(message);
+      if (is_new && distinct_messages_.size() <= max_reader_messages) diagnostics.add(message);
     }
   }
 
   void tell_of_hidden_messages(Diagnostics& diagnostics) const {
-    if (distinct_messages_.size() <= most_reader_messages) return;
+    if (distinct_messages_.size() <= max_reader_messages) return;
     diagnostics.warn(fmt::format("{} more messages are not shown",
-                                 distinct_messages_.size() - most_reader_messages));
+                                 distinct_messages_.size() - max_reader_messages));
   }
 
  private:
@@ -159,16 +159,16 @@ class ArrivalReader {
       check_stored_copy(name, *known->second, diagnostics);
       return std::nullopt;
     }
-    ProfileOrSummary data = loader.load(path, {.threads = true,
-                                               .cgroups = true,
-                                               .labels = true,
-                                               .lines = true,
-                                               .inlines = request_.inlines,
-                                               .all_events = true});
-    const auto* listing = std::get_if<Summary>(&data);
+    AnyProfile data = loader.load(path, {.threads = true,
+                                         .cgroups = true,
+                                         .labels = true,
+                                         .lines = true,
+                                         .inlines = request_.inlines,
+                                         .all_events = true});
+    const auto* listing = std::get_if<FlatProfile>(&data);
     Profile profile =
         listing ? flat_profile(*listing, diagnostics) : std::get<Profile>(std::move(data));
-    if (profile.origin.is_cut_short) {
+    if (profile.metadata.is_cut_short) {
       throw Error::in_file(
           name,
           "it is cut short, and the whole file would later count beside it. If "
@@ -177,9 +177,9 @@ class ArrivalReader {
     ProfileFacts facts =
         known != stored_.end()
             ? known->second->facts
-            : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.origin, path)};
+            : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.metadata, path)};
     facts.source = name;
-    facts.format = profile.origin.format;
+    facts.format = profile.metadata.format;
     facts.recorded = request_.recorded.value_or(facts.recorded);
     facts.scale = request_.scale.value_or(facts.scale);
     if (!request_.labels.empty()) facts.labels = request_.labels;
@@ -254,25 +254,25 @@ AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& di
   if (request.replaces) only_rewriter = store.lock_for_rewriting();
   BatchWriter writer(store);
   const std::vector<CatalogEntry> catalog = read_whole_catalog(store);
-  ArrivalReader reader(store, catalog, request);
+  IngestReader reader(store, catalog, request);
   Progress progress("Adding", Progress::Unit::items, request.files.size());
   HashSet<std::string> new_ids;
   AddOutcome outcome;
   bool has_unread_files = false;
   Clock::time_point next_flush = Clock::now() + longest_unpublished;
-  const auto take = [&](Arrival& arrival) {
+  const auto take = [&](IngestResult& ingested) {
     progress.advance(1);
     reader.pass_on_messages(diagnostics);
-    if (!arrival.failure.empty()) {
-      diagnostics.warn("not added: " + arrival.failure);
+    if (!ingested.failure.empty()) {
+      diagnostics.warn("not added: " + ingested.failure);
       ++outcome.rejected;
-    } else if (!arrival.batch || !new_ids.insert(arrival.batch->profiles[0].facts.id).second) {
-      has_unread_files |= !arrival.batch;
+    } else if (!ingested.batch || !new_ids.insert(ingested.batch->profiles[0].facts.id).second) {
+      has_unread_files |= !ingested.batch;
       ++outcome.already_present;
     } else {
-      ProfileFacts& facts = arrival.batch->profiles[0].facts;
+      ProfileFacts& facts = ingested.batch->profiles[0].facts;
       facts.added = current_time();
-      writer.add(*arrival.batch, std::array{0});
+      writer.add(*ingested.batch, std::array{0});
       ++(reader.is_stored(facts.id) ? outcome.replaced : outcome.added);
     }
     if (Clock::now() < next_flush) return;

@@ -19,19 +19,20 @@ std::string default_family(const Profile& profile) {
   return event_family(profile.events[first].name);
 }
 
-Series take_series(const Profile& profile, EventId event, MeasureId measure, SampleTable& samples) {
+Series take_series(const Profile& profile, EventId event, SampleTypeId sample_type,
+                   SampleTable& samples) {
   const Event& counted = profile.events[event];
   Series series{.kind = {.event = counted.name,
-                         .position = measure,
-                         .measure = profile.measures[measure],
-                         .is_default_measure = measure == profile.measure},
-                .total = profile.total(measure, event),
+                         .position = sample_type,
+                         .sample_type = profile.sample_types[sample_type],
+                         .is_default_sample_type = sample_type == profile.sample_type},
+                .total = profile.total(sample_type, event),
                 .first_sample = samples.weight.size()};
-  if (series.kind.measure.name == "period" && !counted.period_unit.empty()) {
-    series.kind.measure.unit = counted.period_unit;
+  if (series.kind.sample_type.name == "period" && !counted.period_unit.empty()) {
+    series.kind.sample_type.unit = counted.period_unit;
   }
   for (const RowId row : profile.rows.ids()) {
-    const Weight weight = profile.weights[measure][row];
+    const Weight weight = profile.weights[sample_type][row];
     if (weight == 0 || profile.context_of(row).event != event) continue;
     samples.stack.push_back(static_cast<int32_t>(profile.rows[row].stack));
     samples.context.push_back(static_cast<int32_t>(profile.rows[row].context));
@@ -41,25 +42,25 @@ Series take_series(const Profile& profile, EventId event, MeasureId measure, Sam
   return series;
 }
 
-void encode_origin(const Origin& origin, ProfileTable& table) {
-  table.has_stacks.push_back(boolean(origin.has_stacks));
-  table.start_ns.push_back(origin.wall_clock_ns);
-  table.duration_ns.push_back(static_cast<int64_t>(origin.duration_ns));
-  table.lost_samples.push_back(static_cast<int64_t>(origin.lost_samples));
-  table.period.push_back(origin.period);
-  table.period_measure.push_back(origin.period_measure.name);
-  table.period_unit.push_back(origin.period_measure.unit);
-  table.comments.add(origin.comments);
+void encode_origin(const ProfileMetadata& metadata, ProfileTable& table) {
+  table.has_stacks.push_back(boolean(metadata.has_stacks));
+  table.start_ns.push_back(metadata.wall_clock_ns);
+  table.duration_ns.push_back(static_cast<int64_t>(metadata.duration_ns));
+  table.lost_samples.push_back(static_cast<int64_t>(metadata.lost_samples));
+  table.period.push_back(metadata.period);
+  table.period_sample_type.push_back(metadata.period_sample_type.name);
+  table.period_unit.push_back(metadata.period_sample_type.unit);
+  table.comments.add(metadata.comments);
 }
 
-Origin decode_origin(const ProfileTable& table, size_t row) {
+ProfileMetadata decode_origin(const ProfileTable& table, size_t row) {
   return {.file = table.source[row],
           .format = table.format[row],
           .has_stacks = table.has_stacks[row] == Boolean::yes,
           .duration_ns = static_cast<uint64_t>(table.duration_ns[row]),
           .wall_clock_ns = table.start_ns[row],
           .lost_samples = static_cast<uint64_t>(table.lost_samples[row]),
-          .period_measure = {table.period_measure[row], table.period_unit[row]},
+          .period_sample_type = {table.period_sample_type[row], table.period_unit[row]},
           .period = table.period[row],
           .comments = {table.comments[row].begin(), table.comments[row].end()}};
 }
@@ -73,10 +74,10 @@ void encode_series(const Series& series, BatchTables& tables) {
   table.event_family.push_back(event_family(series.kind.event));
   table.is_default_event.push_back(boolean(series.kind.is_default_event));
   table.position.push_back(static_cast<int32_t>(series.kind.position));
-  table.measure.push_back(series.kind.measure.name);
-  table.unit.push_back(series.kind.measure.unit);
-  table.is_default_measure.push_back(boolean(series.kind.is_default_measure));
-  table.decimals.push_back(series.kind.measure.decimals);
+  table.sample_type.push_back(series.kind.sample_type.name);
+  table.unit.push_back(series.kind.sample_type.unit);
+  table.is_default_sample_type.push_back(boolean(series.kind.is_default_sample_type));
+  table.decimals.push_back(series.kind.sample_type.decimals);
   table.total.push_back(series.total);
   tables.samples.series.resize(series.end_sample, number);
 }
@@ -89,9 +90,9 @@ void decode_series(const BatchTables& tables, std::vector<StoredProfile>& profil
   for (const int32_t row : table.series) {
     Series series{{table.event[row],
                    table.is_default_event[row] == Boolean::yes,
-                   id_at<MeasureId>(table.position[row]),
-                   {table.measure[row], table.unit[row], table.decimals[row]},
-                   table.is_default_measure[row] == Boolean::yes},
+                   id_at<SampleTypeId>(table.position[row]),
+                   {table.sample_type[row], table.unit[row], table.decimals[row]},
+                   table.is_default_sample_type[row] == Boolean::yes},
                   table.total[row],
                   next_sample};
     while (next_sample < owners.size() && owners[next_sample] == row) ++next_sample;
@@ -101,16 +102,17 @@ void decode_series(const BatchTables& tables, std::vector<StoredProfile>& profil
   if (next_sample != owners.size()) throw Error("samples are not in the order of their series");
 }
 
-// Every event must have the same measures.
+// Every event must have the same sample types.
 void require_whole_series(const StoredProfile& profile) {
   const auto& all = profile.series;
-  size_t measures = 1;
-  while (measures < all.size() && all[measures].kind.position != MeasureId{}) ++measures;
-  bool is_whole = !all.empty() && all.size() % measures == 0;
+  size_t sample_types = 1;
+  while (sample_types < all.size() && all[sample_types].kind.position != SampleTypeId{})
+    ++sample_types;
+  bool is_whole = !all.empty() && all.size() % sample_types == 0;
   for (size_t at = 0; at < all.size(); ++at) {
     const SeriesKind& kind = all[at].kind;
-    is_whole &= index_of(kind.position) == at % measures && kind.measure.decimals >= 0 &&
-                kind.measure.decimals <= 18;
+    is_whole &= index_of(kind.position) == at % sample_types && kind.sample_type.decimals >= 0 &&
+                kind.sample_type.decimals <= 18;
   }
   if (!is_whole) throw Error("the series of profile " + profile.facts.id + " are not whole");
 }
@@ -133,16 +135,16 @@ Batch decode_batch(BatchTables& tables, Detail detail) {
 
 Batch batch_of(Profile profile, ProfileFacts facts) {
   Batch batch;
-  StoredProfile stored{std::move(facts), profile.origin};
-  stored.origin.perf.reset();
+  StoredProfile stored{std::move(facts), profile.metadata};
+  stored.metadata.perf.reset();
   const std::string family = default_family(profile);
   std::vector<std::string> seen;  // an event that was recorded twice counts once
   for (const EventId event : profile.events.ids()) {
     const std::string& name = profile.events[event].name;
     const bool is_default = event_family(name) == family && std::ranges::count(seen, name) == 0;
     seen.push_back(name);
-    for (const MeasureId measure : profile.measures.ids()) {
-      stored.series.push_back(take_series(profile, event, measure, batch.samples));
+    for (const SampleTypeId sample_type : profile.sample_types.ids()) {
+      stored.series.push_back(take_series(profile, event, sample_type, batch.samples));
       stored.series.back().kind.is_default_event = is_default;
     }
   }
@@ -158,7 +160,7 @@ void write_batch(Store& store, const std::string& day, Batch batch) {
   derive_paths(tables.dictionary);
   for (const StoredProfile& profile : batch.profiles) {
     append_facts(profile.facts, tables.profiles);
-    encode_origin(profile.origin, tables.profiles);
+    encode_origin(profile.metadata, tables.profiles);
     for (const Series& series : profile.series) encode_series(series, tables);
   }
   store.publish(day, tables.all());

@@ -15,13 +15,13 @@ namespace proflens {
 
 // A batch in memory: many profiles whose samples refer to one set of tables.
 
-// What one measure of one event counts.
+// What one sample type of one event counts.
 struct SeriesKind {
   std::string event;
   bool is_default_event = false;
-  MeasureId position{};  // 0 begins the next event
-  Measure measure;
-  bool is_default_measure = false;
+  SampleTypeId position{};  // 0 begins the next event
+  SampleType sample_type;
+  bool is_default_sample_type = false;
 
   bool operator==(const SeriesKind&) const = default;
 };
@@ -35,18 +35,18 @@ struct Series {
 
 struct StoredProfile {
   ProfileFacts facts;
-  Origin origin;
+  ProfileMetadata metadata;
   std::vector<Series> series;
 };
 
 struct Batch {
-  Profile tables;  // its rows, events and measures mean nothing
+  Profile tables;  // its rows, events and sample types mean nothing
   std::vector<StoredProfile> profiles;
   SampleTable samples;  // without its column `series`
 };
 
 // However many threads there are.
-inline constexpr unsigned most_batches_in_memory = 3;
+inline constexpr unsigned max_batches_in_memory = 3;
 
 // A batch of one profile.
 Batch batch_of(Profile profile, ProfileFacts facts);

@@ -6,7 +6,7 @@ namespace proflens {
 namespace {
 
 // Larger batches share more, but writing or reading one takes about three times this much memory.
-constexpr size_t most_held_bytes = size_t{256} << 20;
+constexpr size_t max_held_bytes = size_t{256} << 20;
 // Roughly, with their indexes. A stack's new leaf stands for the locations and names that it
 // brings.
 constexpr size_t held_bytes_per_sample = 20;
@@ -42,7 +42,7 @@ void BatchWriter::add(const Batch& source, std::span<const int32_t> profiles) {
       held_bytes_ += (series.end_sample - first) * held_bytes_per_sample;
     }
   }
-  if (held_bytes_ > most_held_bytes) flush();
+  if (held_bytes_ > max_held_bytes) flush();
 }
 
 void BatchWriter::flush() {

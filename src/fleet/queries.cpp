@@ -58,7 +58,7 @@ void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
   ChosenSeries series = choose_series(store, profiles, choice);
   store.database().write(
       "CREATE TABLE chosen_series AS FROM {}",
-      {{"batch", &series.batch}, {"series", &series.series}, {"measure", &series.measure}});
+      {{"batch", &series.batch}, {"series", &series.series}, {"measure", &series.sample_type}});
   std::vector<BatchName> batches(groups.size());
   std::ranges::transform(groups, batches.begin(), &BatchChoice::batch);
   for (const BatchName& batch : batches) store.require_files(batch);

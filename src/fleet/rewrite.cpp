@@ -13,7 +13,7 @@
 namespace proflens {
 namespace {
 
-constexpr uint64_t most_joined_bytes = uint64_t{32} << 20;
+constexpr uint64_t max_joined_bytes = uint64_t{32} << 20;
 
 struct BatchPlan {
   BatchName batch;
@@ -46,7 +46,7 @@ void rewrite_batches(Store& store, const std::vector<std::vector<BatchPlan>>& gr
   for (const std::vector<BatchPlan>& group : groups) {
     std::vector<BatchName> old;
     in_order(
-        std::min(store.jobs(), most_batches_in_memory), group.size(),
+        std::min(store.jobs(), max_batches_in_memory), group.size(),
         [&](size_t at) {
           return group[at].kept.empty() ? Batch()
                                         : read_batch(store, group[at].batch, Detail::addresses);
@@ -131,7 +131,7 @@ size_t remove_profiles(Store& store, const Removal& removal) {
   return doomed.size();
 }
 
-StoreSize measure_store(const Store& store) {
+StoreSize sample_type_store(const Store& store) {
   const StoreLock lock = store.lock_for_reading();
   StoreSize size;
   for (const BatchName& batch : store.batches()) {
@@ -148,9 +148,9 @@ void compact_store(Store& store) {
   uint64_t group_bytes = 0;
   for (BatchPlan& plan : plan_batches(read_catalog(store, store.batches()), is_duplicate)) {
     const uint64_t bytes = store.bytes_of(plan.batch);
-    if (bytes > most_joined_bytes / 2 && !plan.drops_some) continue;
+    if (bytes > max_joined_bytes / 2 && !plan.drops_some) continue;
     if (groups.empty() || groups.back()[0].batch.day != plan.batch.day ||
-        group_bytes + bytes > most_joined_bytes) {
+        group_bytes + bytes > max_joined_bytes) {
       groups.emplace_back();
       group_bytes = 0;
     }

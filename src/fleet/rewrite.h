@@ -31,7 +31,7 @@ struct StoreSize {
   int64_t batches = 0;
   int64_t bytes = 0;
 };
-StoreSize measure_store(const Store& store);
+StoreSize sample_type_store(const Store& store);
 
 // Joins each day's small batches, and drops second copies of profiles.
 void compact_store(Store& store);

@@ -16,54 +16,55 @@ namespace {
 void refuse_contradiction(const Profile& profile, const SeriesChoice& choice) {
   if (choice.event.empty() || choice.sample_index.empty()) return;
   if (find_events(profile, choice.event).empty() &&
-      find_counted(profile, choice.event).first != find_measure(profile, choice.sample_index)) {
+      find_counted(profile, choice.event).first != find_sample_type(profile, choice.sample_index)) {
     throw UsageError("--event and --sample-index name different sample types");
   }
 }
 
-// The events and measures of one profile, which has the rows from `first` to `end`.
+// The events and sample types of one profile, which has the rows from `first` to `end`.
 Profile profile_outline(const SeriesTable& table, size_t first, size_t end) {
   Profile outline;
   for (size_t row = first; row < end; ++row) {
     if (row == first || table.position[row] == 0) outline.events.add({.name = table.event[row]});
     if (outline.events.size() > 1) continue;
-    const MeasureId measure = outline.measures.add({.name = table.measure[row]});
-    if (table.is_default_measure[row] == Boolean::yes) outline.measure = measure;
+    const SampleTypeId sample_type = outline.sample_types.add({.name = table.sample_type[row]});
+    if (table.is_default_sample_type[row] == Boolean::yes) outline.sample_type = sample_type;
   }
   return outline;
 }
 
-// Of one profile's rows, and what their measure is called. No rows if it lacks what is named.
+// Of one profile's rows, and what their sample type is called. No rows if it lacks what is named.
 struct ChosenRows {
   std::vector<size_t> rows;
-  std::string measure;
+  std::string sample_type;
 };
 
 ChosenRows chosen_rows(const Store& store, const SeriesTable& table, size_t first, size_t end,
                        const SeriesChoice& choice, bool is_scaled) {
   Profile outline = profile_outline(table, first, end);
-  outline.origin.file = store.path();
-  const size_t stored_measures = outline.measures.size();
-  const MeasureId stored_default = outline.measure;
-  if (is_scaled && outline.measure == outline.sample_counts()) {
-    select_measure(outline, outline.measures.add({.name = std::string(scaled_samples_name)}));
+  outline.metadata.file = store.path();
+  const size_t stored_sample_types = outline.sample_types.size();
+  const SampleTypeId stored_default = outline.sample_type;
+  if (is_scaled && outline.sample_type == outline.sample_counts()) {
+    select_sample_type(outline,
+                       outline.sample_types.add({.name = std::string(scaled_samples_name)}));
   }
   std::vector<EventId> events;
   if (!choice.event.empty()) events = find_events(outline, choice.event);  // may be ambiguous
-  MeasureId measure = outline.measure;
+  SampleTypeId sample_type = outline.sample_type;
   try {
     refuse_contradiction(outline, choice);
-    if (!choice.event.empty()) std::tie(measure, events) = find_counted(outline, choice.event);
-    if (!choice.sample_index.empty()) measure = find_measure(outline, choice.sample_index);
+    if (!choice.event.empty()) std::tie(sample_type, events) = find_counted(outline, choice.event);
+    if (!choice.sample_index.empty()) sample_type = find_sample_type(outline, choice.sample_index);
   } catch (const UsageError&) {
     throw;
   } catch (const Error&) {
     return {};
   }
-  ChosenRows chosen{.measure = outline.measures[measure].name};
-  if (index_of(measure) == stored_measures) measure = stored_default;
-  for (size_t row = first + index_of(measure); row < end; row += stored_measures) {
-    const auto event = id_at<EventId>((row - first) / stored_measures);
+  ChosenRows chosen{.sample_type = outline.sample_types[sample_type].name};
+  if (index_of(sample_type) == stored_sample_types) sample_type = stored_default;
+  for (size_t row = first + index_of(sample_type); row < end; row += stored_sample_types) {
+    const auto event = id_at<EventId>((row - first) / stored_sample_types);
     if (choice.event.empty() ? table.is_default_event[row] == Boolean::yes
                              : std::ranges::count(events, event) > 0) {
       chosen.rows.push_back(row);
@@ -73,23 +74,24 @@ ChosenRows chosen_rows(const Store& store, const SeriesTable& table, size_t firs
 }
 
 // Heap profiles, and the other kinds that Go's runtime offers beside the CPU's.
-bool counts_other_than_running(const std::string& measure, const std::string& unit) {
+bool counts_other_than_running(const std::string& sample_type, const std::string& unit) {
   constexpr std::array others{"alloc_objects", "inuse_objects", "objects", "goroutine",
                               "goroutines",    "contentions",   "delay",   "threadcreate"};
-  return unit == "bytes" || std::ranges::count(others, measure) > 0;
+  return unit == "bytes" || std::ranges::count(others, sample_type) > 0;
 }
 
 using ProfilePlace = std::pair<std::string_view, int32_t>;  // its batch, and its number there
 
 }  // namespace
 
-void select_series(Profile& profile, const SeriesChoice& choice, const Needs& needs,
+void select_series(Profile& profile, const SeriesChoice& choice, const ReadOptions& read_options,
                    Diagnostics& diagnostics) {
   refuse_contradiction(profile, choice);
-  if (!needs.all_events || !choice.event.empty()) select_event(profile, choice.event, diagnostics);
+  if (!read_options.all_events || !choice.event.empty())
+    select_event(profile, choice.event, diagnostics);
   if (!choice.sample_index.empty())
-    select_measure(profile, find_measure(profile, choice.sample_index));
-  if (!needs.all_events) name_period_after_event(profile);
+    select_sample_type(profile, find_sample_type(profile, choice.sample_index));
+  if (!read_options.all_events) name_period_after_event(profile);
 }
 
 ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entries,
@@ -108,18 +110,18 @@ ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entrie
 
   ChosenSeries chosen;
   std::set<std::string_view> events;
-  std::set<std::string_view> measures;
+  std::set<std::string_view> sample_types;
   for (size_t first = 0, end = 0; first < batch_ids.size(); first = end) {
     while (end < batch_ids.size() && owner(end) == owner(first)) ++end;
     if (!profiles.contains(owner(first))) continue;
     for (size_t row = first; row < end; ++row) {
       events.insert(table.event_family[row]);
-      measures.insert(table.measure[row]);
+      sample_types.insert(table.sample_type[row]);
     }
-    const auto [rows, measure] = chosen_rows(store, table, first, end, choice, is_scaled);
+    const auto [rows, sample_type] = chosen_rows(store, table, first, end, choice, is_scaled);
     for (const size_t row : rows) {
       chosen.profile.push_back(table.profile[row]);
-      chosen.measure.push_back(measure);
+      chosen.sample_type.push_back(sample_type);
       chosen.unit.push_back(table.unit[row]);
       chosen.batch.push_back(batch_ids[row]);
       chosen.series.push_back(table.series[row]);
@@ -129,7 +131,7 @@ ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entrie
   throw Error::in_file(store.path(),
                        fmt::format("no profile has that event and sample type; the events are {}, "
                                    "and the sample types {}",
-                                   fmt::join(events, ", "), fmt::join(measures, ", ")));
+                                   fmt::join(events, ", "), fmt::join(sample_types, ", ")));
 }
 
 std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEntry> entries,
@@ -140,8 +142,8 @@ std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEnt
   std::set<std::string_view> others;
   const bool is_default = choice.event.empty() && choice.sample_index.empty();
   for (size_t row = 0; row < series.batch.size(); ++row) {
-    if (is_default && counts_other_than_running(series.measure[row], series.unit[row])) {
-      others.insert(series.measure[row]);
+    if (is_default && counts_other_than_running(series.sample_type[row], series.unit[row])) {
+      others.insert(series.sample_type[row]);
     } else {
       kept.emplace(series.batch[row], series.profile[row]);
     }

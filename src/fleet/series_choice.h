@@ -13,17 +13,17 @@ namespace proflens {
 // What is counted. Empty for each profile's own default.
 struct SeriesChoice {
   std::string event;
-  std::string sample_index;  // a measure's name, or its position from 0
+  std::string sample_index;  // a sample type's name, or its position from 0
 };
 
 // For a view. Throws if the profile lacks what is named.
-void select_series(Profile& profile, const SeriesChoice& choice, const Needs& needs,
+void select_series(Profile& profile, const SeriesChoice& choice, const ReadOptions& read_options,
                    Diagnostics& diagnostics);
 
 struct ChosenSeries {
   TextColumn batch;
   IdColumn profile, series;
-  TextColumn measure, unit;
+  TextColumn sample_type, unit;
 };
 // Passes over a profile that lacks what is named, and throws if all do.
 ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entries,

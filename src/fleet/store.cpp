@@ -263,9 +263,9 @@ std::string Store::path_for_sql() const {
 }
 
 std::string Store::with_real_path(std::string message) const {
-  const std::string stand_in = path_for_sql();
-  const size_t at = message.find(stand_in);
-  return at == std::string::npos ? message : message.replace(at, stand_in.size(), path_);
+  const std::string placeholder = path_for_sql();
+  const size_t at = message.find(placeholder);
+  return at == std::string::npos ? message : message.replace(at, placeholder.size(), path_);
 }
 
 }  // namespace proflens

@@ -1,4 +1,4 @@
-// Within a batch, profiles with the same events and measures share their ids, so adding them up
+// Within a batch, profiles with the same events and sample types share their ids, so adding them up
 // takes one array access a sample. Only these few sums go through the general merger.
 #include "fleet/sum.h"
 
@@ -37,14 +37,15 @@ std::vector<LikeProfiles> group_like_profiles(const Batch& batch,
   return groups;
 }
 
-class LikeSum {
+class BatchAggregator {
  public:
-  // `is_scaled` is of all that will be added up, since they must have the same measures.
-  LikeSum(Profile tables, const LikeProfiles& profiles, const Needs& needs, bool is_scaled)
+  // `is_scaled` is of all that will be added up, since they must have the same sample types.
+  BatchAggregator(Profile tables, const LikeProfiles& profiles, const ReadOptions& read_options,
+                  bool is_scaled)
       : sum_(std::move(tables)),
         stored_contexts_(std::exchange(sum_.contexts, {})),
         first_rows_(sum_.stacks.size(), no_id<RowId>),
-        needs_(needs) {
+        read_options_(read_options) {
     int decimals = 0;
     for (const StoredProfile* profile : profiles) {
       for (; static_cast<int64_t>(profile->facts.scale) % scale_step_ != 0; ++decimals) {
@@ -52,19 +53,19 @@ class LikeSum {
       }
     }
     declare_series(*profiles[0], decimals);
-    if (is_scaled && sum_.measure == counts_) {
-      const Measure counts = sum_.measures[counts_];
-      scaled_counts_ = builder_.add_measure(
+    if (is_scaled && sum_.sample_type == counts_) {
+      const SampleType counts = sum_.sample_types[counts_];
+      scaled_counts_ = builder_.add_sample_type(
           {std::string(scaled_samples_name), counts.unit, counts.decimals + decimals});
-      select_measure(sum_, scaled_counts_);
+      select_sample_type(sum_, scaled_counts_);
     }
-    sum_.origin = profiles[0]->origin;
-    sum_.origin.comments.clear();
+    sum_.metadata = profiles[0]->metadata;
+    sum_.metadata.comments.clear();
     HashSet<std::string_view> comments;
     for (const StoredProfile* profile : profiles) {
-      if (profile != profiles[0]) add_origin(sum_.origin, profile->origin);
-      for (const std::string& comment : profile->origin.comments) {
-        if (comments.insert(comment).second) sum_.origin.comments.push_back(comment);
+      if (profile != profiles[0]) add_metadata(sum_.metadata, profile->metadata);
+      for (const std::string& comment : profile->metadata.comments) {
+        if (comments.insert(comment).second) sum_.metadata.comments.push_back(comment);
       }
     }
   }
@@ -75,9 +76,9 @@ class LikeSum {
     for (size_t index = 0; index < profile.series.size(); ++index) {
       const Series& series = profile.series[index];
       const auto event = id_at<EventId>(index / series_per_event);
-      const MeasureId measure = series.kind.position;
-      add_series(series, samples, event, measure, measure == counts_ ? 1 : factor);
-      if (measure == counts_ && scaled_counts_ != no_id<MeasureId>) {
+      const SampleTypeId sample_type = series.kind.position;
+      add_series(series, samples, event, sample_type, sample_type == counts_ ? 1 : factor);
+      if (sample_type == counts_ && scaled_counts_ != no_id<SampleTypeId>) {
         add_series(series, samples, event, scaled_counts_, factor);
       }
     }
@@ -87,8 +88,8 @@ class LikeSum {
 
  private:
   void add_series(const Series& series, const SampleTable& samples, EventId event,
-                  MeasureId measure, int64_t factor) {
-    auto& weights = sum_.weights[measure];
+                  SampleTypeId sample_type, int64_t factor) {
+    auto& weights = sum_.weights[sample_type];
     Weight sampled = 0;
     for (size_t at = series.first_sample; at < series.end_sample; ++at) {
       const RowId row = row_of(id_at<StackId>(samples.stack[at]),
@@ -98,28 +99,28 @@ class LikeSum {
     }
     if (sampled == series.total) return;
     auto& unsampled = sum_.events[event].filtered_out;
-    unsampled.resize(sum_.measures.size());
-    add_weight(unsampled[measure], multiply_weight(series.total, factor));
-    add_weight(unsampled[measure], multiply_weight(sampled, -factor));
+    unsampled.resize(sum_.sample_types.size());
+    add_weight(unsampled[sample_type], multiply_weight(series.total, factor));
+    add_weight(unsampled[sample_type], multiply_weight(sampled, -factor));
   }
 
   void declare_series(const StoredProfile& profile, int scale_decimals) {
     for (const Series& series : profile.series) {
       const SeriesKind& kind = series.kind;
-      if (kind.position == MeasureId{}) {
+      if (kind.position == SampleTypeId{}) {
         sum_.events.add({.name = kind.event});
         contexts_.emplace_back(stored_contexts_.size(), no_id<ContextId>);
       }
-      if (kind.measure.name == "period") sum_.events.back().period_unit = kind.measure.unit;
-      if (kind.is_default_measure) sum_.measure = kind.position;
+      if (kind.sample_type.name == "period") sum_.events.back().period_unit = kind.sample_type.unit;
+      if (kind.is_default_sample_type) sum_.sample_type = kind.position;
       if (sum_.events.size() > 1) continue;
-      Measure measure = kind.measure;
-      if (measure.name == "samples" && counts_ == no_id<MeasureId>) {
+      SampleType sample_type = kind.sample_type;
+      if (sample_type.name == "samples" && counts_ == no_id<SampleTypeId>) {
         counts_ = kind.position;
       } else {
-        measure.decimals += scale_decimals;
+        sample_type.decimals += scale_decimals;
       }
-      builder_.add_measure(std::move(measure));
+      builder_.add_sample_type(std::move(sample_type));
     }
   }
 
@@ -127,10 +128,10 @@ class LikeSum {
     ContextId& id = contexts_[event][stored];
     if (id != no_id<ContextId>) return id;
     const Context& whole = stored_contexts_[stored];
-    Context context = needs_.threads ? whole : Context{.mode = whole.mode};
+    Context context = read_options_.threads ? whole : Context{.mode = whole.mode};
     context.event = event;
-    context.cgroup = needs_.cgroups ? whole.cgroup : StringId{};
-    context.labels = needs_.labels ? whole.labels : LabelSetId{};
+    context.cgroup = read_options_.cgroups ? whole.cgroup : StringId{};
+    context.labels = read_options_.labels ? whole.labels : LabelSetId{};
     id = builder_.context(context);
     return id;
   }
@@ -155,9 +156,9 @@ class LikeSum {
   IdVector<EventId, IdVector<ContextId, ContextId>> contexts_;
   IdVector<StackId, RowId> first_rows_;
   HashMap<std::array<uint32_t, 2>, RowId> other_rows_;
-  const Needs& needs_;
-  MeasureId counts_ = no_id<MeasureId>;
-  MeasureId scaled_counts_ = no_id<MeasureId>;
+  const ReadOptions& read_options_;
+  SampleTypeId counts_ = no_id<SampleTypeId>;
+  SampleTypeId scaled_counts_ = no_id<SampleTypeId>;
   int64_t scale_step_ = 1000;  // in thousandths: the largest power of ten that divides every scale
 };
 
@@ -204,35 +205,36 @@ ReadingPlan plan_reading(Store& store, const ProfileFilter& filter, const Series
   return plan;
 }
 
-Detail detail_for(const Needs& needs) {
-  return needs.addresses ? Detail::addresses : Detail::functions;
+Detail detail_for(const ReadOptions& read_options) {
+  return read_options.addresses ? Detail::addresses : Detail::functions;
 }
 
 }  // namespace
 
 Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                     const Needs& needs, Diagnostics& diagnostics) {
+                     const ReadOptions& read_options, Diagnostics& diagnostics) {
   const StoreLock lock = store.lock_for_reading();
   const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
   const std::vector<BatchChoice>& batches = plan.batches;
 
   const auto sum_batch = [&](size_t index) {
-    Batch batch = read_batch(store, batches[index].batch, detail_for(needs));
+    Batch batch = read_batch(store, batches[index].batch, detail_for(read_options));
     const std::vector<LikeProfiles> groups = group_like_profiles(batch, batches[index].profiles);
     std::vector<Profile> parts;
     for (const LikeProfiles& group : groups) {
-      LikeSum like(&group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables),
-                   group, needs, plan.is_scaled);
+      BatchAggregator like(
+          &group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables), group,
+          read_options, plan.is_scaled);
       for (const StoredProfile* profile : group) like.add(*profile, batch.samples);
       Profile& part = parts.emplace_back(like.take());
-      part.origin.file = fmt::format("{} in {}", part.origin.file, store.path());
-      select_series(part, choice, needs, diagnostics);
+      part.metadata.file = fmt::format("{} in {}", part.metadata.file, store.path());
+      select_series(part, choice, read_options, diagnostics);
     }
     return parts;
   };
   SumOfParts sum;
   Progress progress("Reading the store", Progress::Unit::items, batches.size());
-  in_order(std::min(store.jobs(), most_batches_in_memory), batches.size(), sum_batch,
+  in_order(std::min(store.jobs(), max_batches_in_memory), batches.size(), sum_batch,
            [&](std::vector<Profile>& parts) {
              for (Profile& part : parts) sum.add(part);
              progress.advance(1);
@@ -241,7 +243,7 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
 }
 
 void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                       const Needs& needs, Diagnostics& diagnostics,
+                       const ReadOptions& read_options, Diagnostics& diagnostics,
                        const std::function<void(Profile)>& take) {
   const StoreLock lock = store.lock_for_reading();
   const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
@@ -249,16 +251,16 @@ void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesCh
 
   Progress progress("Reading the store", Progress::Unit::items, plan.profile_count);
   for (const BatchChoice& chosen : batches) {
-    const Batch batch = read_batch(store, chosen.batch, detail_for(needs));
+    const Batch batch = read_batch(store, chosen.batch, detail_for(read_options));
     const auto read_profile = [&](size_t index) {
       Batch single = extract_profile(batch, chosen.profiles[index]);
       const StoredProfile& stored = single.profiles[0];
-      LikeSum alone(std::move(single.tables), {&stored}, needs, plan.is_scaled);
+      BatchAggregator alone(std::move(single.tables), {&stored}, read_options, plan.is_scaled);
       alone.add(stored, single.samples);
       Profile profile = alone.take();
-      profile.origin.file =
+      profile.metadata.file =
           fmt::format("{} ({:.12} in {})", stored.facts.source, stored.facts.id, store.path());
-      select_series(profile, choice, needs, diagnostics);
+      select_series(profile, choice, read_options, diagnostics);
       return profile;
     };
     in_order(store.jobs(), chosen.profiles.size(), read_profile, [&](Profile& profile) {

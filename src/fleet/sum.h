@@ -12,11 +12,11 @@ namespace proflens {
 
 // The matching profiles, each times its scale, added up by the rules of load_merged.
 Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                     const Needs& needs, Diagnostics& diagnostics);
+                     const ReadOptions& read_options, Diagnostics& diagnostics);
 
 // The same profiles, one by one.
 void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                       const Needs& needs, Diagnostics& diagnostics,
+                       const ReadOptions& read_options, Diagnostics& diagnostics,
                        const std::function<void(Profile)>& take);
 
 }  // namespace proflens

@@ -106,10 +106,10 @@ std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::strin
   return nullptr;
 }
 
-std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t most_bytes) {
+std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t max_bytes) {
   if (bytes.size() < sizeof(uint32_t) || !bytes.starts_with("\x1f\x8b")) return std::nullopt;
   const auto size = load<uint32_t>(bytes.end() - sizeof(uint32_t), std::endian::little);
-  if (size > most_bytes) return std::nullopt;
+  if (size > max_bytes) return std::nullopt;
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater) throw std::bad_alloc();

@@ -25,7 +25,7 @@ std::unique_ptr<Decompressor> zstd_decompressor(std::string file);
 std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::string file);
 
 // The content of one whole gzip member, in a third of the time that streaming takes. Nothing for
-// any other bytes, or for more than `most_bytes` of content.
-std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t most_bytes);
+// any other bytes, or for more than `max_bytes` of content.
+std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t max_bytes);
 
 }  // namespace proflens

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t table_head_bytes = 8192;
 constexpr size_t decimal_evidence_bytes = size_t{128} << 10;
-constexpr uint64_t most_title_lines = 100;
+constexpr uint64_t max_title_lines = 100;
 
 std::string column_name_of(std::string_view heading) {
   std::string name = lower_case(heading);
@@ -110,7 +110,7 @@ std::optional<size_t> TableHeader::find(std::string_view name) const {
 std::optional<TableHeader> peek_table_header(Input& input, std::string_view column) {
   std::string_view head = without_byte_order_mark(input.peek(table_head_bytes));
   if (head.find('\0') != std::string_view::npos) return std::nullopt;
-  for (uint64_t line = 0; line < most_title_lines && !head.empty(); ++line) {
+  for (uint64_t line = 0; line < max_title_lines && !head.empty(); ++line) {
     const size_t end = std::min(head.find_first_of("\r\n"), head.size() - 1) + 1;
     if (auto header = table_header_in(trim(head.substr(0, end)), column)) return header;
     head.remove_prefix(end);
@@ -122,12 +122,12 @@ DelimitedTable::DelimitedTable(Input& input, std::string_view key_column)
     : head_(input.peek(decimal_evidence_bytes)), lines_(input) {
   while (header_.names.empty()) {
     const auto line = lines_.next();
-    if (!line || lines_.line_number() > most_title_lines) {
+    if (!line || lines_.line_number() > max_title_lines) {
       throw Error::in_file(
           input.name(),
           fmt::format(
               "no header with a column '{}'{}", key_column,
-              line ? fmt::format("; the limit is {} lines above it", most_title_lines - 1) : ""));
+              line ? fmt::format("; the limit is {} lines above it", max_title_lines - 1) : ""));
     }
     header_ = table_header_in(*line, key_column).value_or(TableHeader{});
     header_line_ = *line;

@@ -96,7 +96,7 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
 }
 
 // Decompresses the file a second time, as far as the limit, and keeps nothing.
-uint64_t Input::measure_content() const {
+uint64_t Input::sample_type_content() const {
   const off_t position = lseek(file_.descriptor(), 0, SEEK_CUR);
   lseek(file_.descriptor(), 0, SEEK_SET);
   Input again(File::duplicate(file_.descriptor(), name()));
@@ -115,7 +115,7 @@ std::string Input::read_all() {
   for (size_t room = size().value_or(input_chunk_bytes); filled == bytes.size(); room = filled) {
     uint64_t known = std::max(room, filled);
     if (filled > large_content_bytes && decompressor_ && file_.is_regular()) {
-      known = std::max(known, measure_content());
+      known = std::max(known, sample_type_content());
       room = known - filled;
     }
     if (known > limits::whole_input_bytes) {

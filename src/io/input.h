@@ -46,7 +46,7 @@ class Input {
  private:
   size_t read_unbuffered(std::span<char> buffer);
   size_t read_file(std::span<char> buffer) const;
-  uint64_t measure_content() const;
+  uint64_t sample_type_content() const;
 
   File file_;
   bool is_directory_;

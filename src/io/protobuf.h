@@ -105,17 +105,17 @@ template <class Id>
 class IdIndex {
  public:
   void reserve(size_t count) {
-    small_.resize(std::clamp(count, small_.size(), most_small), no_id<Id>);
+    small_.resize(std::clamp(count, small_.size(), max_small), no_id<Id>);
   }
   // no_id until it is set.
   Id& operator[](uint64_t id) { return id < small_.size() ? small_[id] : beyond_small(id); }
 
  private:
-  static constexpr size_t most_small = size_t{1} << 22;
+  static constexpr size_t max_small = size_t{1} << 22;
 
   [[gnu::noinline]] Id& beyond_small(uint64_t id) {
-    if (id >= most_small) return large_.try_emplace(id, no_id<Id>).first->second;
-    small_.resize(std::min(2 * (id + 1), most_small), no_id<Id>);
+    if (id >= max_small) return large_.try_emplace(id, no_id<Id>).first->second;
+    small_.resize(std::min(2 * (id + 1), max_small), no_id<Id>);
     return small_[id];
   }
 

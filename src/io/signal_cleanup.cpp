@@ -24,31 +24,31 @@ struct WatchedMapping {
   std::string message;
 };
 
-struct Duties {
+struct Cleanups {
   std::atomic_flag in_use;
   std::list<std::string> paths;
   std::list<WatchedMapping> mappings;
 };
 
 // Never destroyed, since a signal may come during exit.
-Duties& duties() {
-  static auto* const only = new Duties;
+Cleanups& duties() {
+  static auto* const only = new Cleanups;
   return *only;
 }
 
 // Handlers take this lock too. So its holder blocks signals, and must not allocate or free, which
 // could wait for a thread that is in a handler. Hence lists, whose nodes are spliced.
-class DutiesLock {
+class CleanupLock {
  public:
-  DutiesLock() {
+  CleanupLock() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &blocked_before_);
     while (in_use_.test_and_set()) std::this_thread::yield();
   }
-  DutiesLock(const DutiesLock&) = delete;
-  DutiesLock& operator=(const DutiesLock&) = delete;
-  ~DutiesLock() {
+  CleanupLock(const CleanupLock&) = delete;
+  CleanupLock& operator=(const CleanupLock&) = delete;
+  ~CleanupLock() {
     in_use_.clear();
     pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
   }
@@ -81,7 +81,7 @@ void remove_registered_paths() {
 
 // The signal is delivered again once the handler returns.
 void end_by_signal(int number) {
-  const DutiesLock lock;
+  const CleanupLock lock;
   remove_registered_paths();
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -89,7 +89,7 @@ void end_by_signal(int number) {
 
 void end_by_bus_error(int number, siginfo_t* cause, void* /*context*/) {
   {
-    const DutiesLock lock;
+    const CleanupLock lock;
     const auto* address = static_cast<const char*>(cause->si_addr);
     for (const auto& [bytes, message] : duties().mappings) {
       if (address < bytes.begin() || address >= bytes.end()) continue;
@@ -114,14 +114,14 @@ void replace_handlers(sighandler_t from, sighandler_t to) {
 
 void remove_on_signal(const std::string& path) {
   std::list<std::string> added{path};
-  const DutiesLock lock;
+  const CleanupLock lock;
   if (duties().paths.empty()) replace_handlers(SIG_DFL, end_by_signal);
   duties().paths.splice(duties().paths.begin(), added);
 }
 
 void cancel_removal(const std::string& path) {
   std::list<std::string> removed;
-  const DutiesLock lock;
+  const CleanupLock lock;
   auto& paths = duties().paths;
   const auto found = std::ranges::find(paths, path);
   if (found != paths.end()) removed.splice(removed.end(), paths, found);
@@ -137,13 +137,13 @@ void watch_for_shrinking(std::string_view mapping, const std::string& file) {
   }();
   std::list<WatchedMapping> added{
       {mapping, "proflens: " + printable(file) + ": the file shrank as it was read\n"}};
-  const DutiesLock lock;
+  const CleanupLock lock;
   duties().mappings.splice(duties().mappings.begin(), added);
 }
 
 void stop_watching(std::string_view mapping) {
   std::list<WatchedMapping> removed;
-  const DutiesLock lock;
+  const CleanupLock lock;
   auto& mappings = duties().mappings;
   const auto found = std::ranges::find(mappings, mapping.data(),
                                        [](const auto& watched) { return watched.bytes.data(); });

@@ -26,8 +26,8 @@ namespace proflens {
 namespace {
 
 // Every recording has a few, from the loader and from functions such as malloc.
-constexpr double least_broken_percent = 5;
-constexpr Weight least_broken_chains = 5;
+constexpr double min_broken_percent = 5;
+constexpr Weight min_broken_chains = 5;
 constexpr size_t default_kernel_depth = 127;  // kernel.perf_event_max_stack
 
 bool starts_threads(std::string_view name) {
@@ -70,18 +70,18 @@ bool is_thread_library(const Module& module) {
                                 "libglib-", "libQt", "libboost_thread", "libboost_context"});
 }
 
-const Processor* processor_of(const ElfFile& file) {
-  for (const Processor* processor : {&x86_64_processor, &aarch64_processor}) {
-    if (file.machine() == processor->elf_machine) return processor;
+const Arch* arch_of(const ElfFile& file) {
+  for (const Arch* arch : {&x86_64_arch, &aarch64_arch}) {
+    if (file.machine() == arch->elf_machine) return arch;
   }
   return nullptr;
 }
 
-bool sets_frame_pointer(const UnwindStep& step, const Processor& processor) {
-  if (step.kind != UnwindStep::Kind::simple) return true;  // as far as we can tell
+bool sets_frame_pointer(const UnwindRule& step, const Arch& arch) {
+  if (step.kind != UnwindRule::Kind::simple) return true;  // as far as we can tell
   // On AArch64 the rules go on counting from the stack pointer.
-  return step.cfa_register == processor.frame_pointer ||
-         (&processor == &aarch64_processor && step.slot_of(processor.frame_pointer));
+  return step.cfa_register == arch.frame_pointer ||
+         (&arch == &aarch64_arch && step.slot_of(arch.frame_pointer));
 }
 
 class ChainJudge {
@@ -94,7 +94,7 @@ class ChainJudge {
 
   void add(Stack stack, Weight samples) {
     // Nonsense beyond a start may happen to point at code, but hardly this often.
-    constexpr size_t most_code_frames = 8;
+    constexpr size_t max_code_frames = 8;
     examined_ += samples;
     const LocationId* last_code = nullptr;
     size_t code_frames = 0;
@@ -102,7 +102,7 @@ class ChainJudge {
       const Role role = role_of(id);
       if (role == Role::start) return;
       if (role == Role::nonsense) continue;
-      if (role == Role::kernel || ++code_frames > most_code_frames) break;
+      if (role == Role::kernel || ++code_frames > max_code_frames) break;
       if (last_code == nullptr) last_code = &id;
     }
     if (last_code == nullptr) return;
@@ -173,7 +173,7 @@ class ChainJudge {
     if (module.kind == ModuleKind::jit) return std::ranges::any_of(profile_.modules, is_c_library);
     const Binary& binary = binaries_.open(module);
     const ElfFile* file = binary.files().program.get();
-    if (file == nullptr || processor_of(*file) == nullptr) return false;
+    if (file == nullptr || arch_of(*file) == nullptr) return false;
     const bool is_go = file->section(".go.buildinfo") != nullptr;  // which always keeps them
     const bool has_unnamed_start =
         binary.status() == SymbolStatus::stripped && file->section(".dynamic") == nullptr;
@@ -186,14 +186,13 @@ class ChainJudge {
   bool may_start_a_fiber(LocationId id) {
     if (module_at(id).kind == ModuleKind::jit) return false;
     const Binary& binary = binaries_.open(module_at(id));
-    const Processor* processor =
-        binary.files().program ? processor_of(*binary.files().program) : nullptr;
+    const Arch* arch = binary.files().program ? arch_of(*binary.files().program) : nullptr;
     const auto address =
         binary.link_address(profile_.mapping_of(id), profile_.locations[id].address);
-    if (processor == nullptr || !address) return true;
-    UnwindTables& tables = processor == &x86_64_processor ? x86_64_tables_ : aarch64_tables_;
+    if (arch == nullptr || !address) return true;
+    UnwindTables& tables = arch == &x86_64_arch ? x86_64_tables_ : aarch64_tables_;
     const auto has_frame_at = [&](uint64_t at) {
-      return sets_frame_pointer(tables.step_at(binary, at), *processor);
+      return sets_frame_pointer(tables.step_at(binary, at), *arch);
     };
     // The location may stand for its whole function, whose first and last instructions have none.
     const Function& function = function_at(id);
@@ -207,8 +206,8 @@ class ChainJudge {
   const Profile& profile_;
   BinaryStore& binaries_;
   Diagnostics damaged_rules_;  // of no concern to a view that unwinds nothing
-  UnwindTables x86_64_tables_{x86_64_processor, damaged_rules_};
-  UnwindTables aarch64_tables_{aarch64_processor, damaged_rules_};
+  UnwindTables x86_64_tables_{x86_64_arch, damaged_rules_};
+  UnwindTables aarch64_tables_{aarch64_arch, damaged_rules_};
   IdVector<LocationId, Role> roles_;
   IdVector<LocationId, Weight> ends_;
   std::map<size_t, Weight> at_depth_;  // the greatest is the kernel's limit
@@ -220,14 +219,15 @@ bool has_other_source_of_callers(const PerfEvent& event) {
          event.attribute.has(BranchFlag::call_stack);
 }
 
-std::string broken_chains_text(const Origin& origin, const std::map<std::string, Weight>& causes) {
-  constexpr size_t most_causes = 4;
+std::string broken_chains_text(const ProfileMetadata& metadata,
+                               const std::map<std::string, Weight>& causes) {
+  constexpr size_t max_causes = 4;
   std::vector<std::pair<std::string, Weight>> ranked(causes.begin(), causes.end());
   std::ranges::stable_sort(ranked, std::greater{}, &std::pair<std::string, Weight>::second);
-  std::string text = printable(origin.file) + ": " + origin.early_ends.text();
+  std::string text = printable(metadata.file) + ": " + metadata.early_ends.text();
   for (const auto& [cause, samples] :
-       std::span(ranked).first(std::min(ranked.size(), most_causes))) {
-    const double percent = percent_of(samples, static_cast<Weight>(origin.early_ends.examined));
+       std::span(ranked).first(std::min(ranked.size(), max_causes))) {
+    const double percent = percent_of(samples, static_cast<Weight>(metadata.early_ends.examined));
     if (percent >= 0.5) text += fmt::format("\n  {:5.1f}%  {}", percent, cause);
   }
   if (std::ranges::any_of(ranked,
@@ -240,10 +240,10 @@ std::string broken_chains_text(const Origin& origin, const std::map<std::string,
 }  // namespace
 
 void find_broken_chains(Profile& profile, BinaryStore& binaries, Diagnostics& diagnostics) {
-  Origin& origin = profile.origin;
-  const MeasureId samples = profile.sample_counts();
-  if (!origin.perf || !origin.has_stacks || samples == no_id<MeasureId>) return;
-  const auto& events = origin.perf->events;
+  ProfileMetadata& metadata = profile.metadata;
+  const SampleTypeId samples = profile.sample_counts();
+  if (!metadata.perf || !metadata.has_stacks || samples == no_id<SampleTypeId>) return;
+  const auto& events = metadata.perf->events;
   if (std::ranges::any_of(events, has_other_source_of_callers)) return;
   IdVector<EventId, uint8_t> has_chains;
   for (const Event& event : profile.events) {
@@ -263,11 +263,11 @@ void find_broken_chains(Profile& profile, BinaryStore& binaries, Diagnostics& di
   const std::map<std::string, Weight> causes = judge.causes();
   Weight broken = 0;
   for (const auto& cause : causes) broken += cause.second;
-  if (broken < least_broken_chains || percent_of(broken, judge.examined()) < least_broken_percent) {
+  if (broken < min_broken_chains || percent_of(broken, judge.examined()) < min_broken_percent) {
     broken = 0;
   }
-  origin.early_ends = {static_cast<uint64_t>(broken), static_cast<uint64_t>(judge.examined())};
-  if (broken > 0) diagnostics.warn(broken_chains_text(origin, causes));
+  metadata.early_ends = {static_cast<uint64_t>(broken), static_cast<uint64_t>(judge.examined())};
+  if (broken > 0) diagnostics.warn(broken_chains_text(metadata, causes));
 }
 
 }  // namespace proflens

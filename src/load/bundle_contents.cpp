@@ -87,18 +87,18 @@ void pack_binary(const Binary& binary, BundleWriter& bundle) {
 Profile pack_profile(const std::string& path, const LoadOptions& options, BinaryStore& binaries,
                      BundleWriter& bundle, Diagnostics& diagnostics) {
   Input input = pack_recording(path, bundle);
-  const Needs needs{.all_events = true};
-  ProfileOrSummary data =
-      read_input(input, {needs, binaries, diagnostics, options.jobs}, options.input_format);
+  const ReadOptions read_options{.all_events = true};
+  AnyProfile data =
+      read_input(input, {read_options, binaries, diagnostics, options.jobs}, options.input_format);
   if (!std::holds_alternative<Profile>(data)) {
     throw Error::in_file(input.name(), "a listing names no binaries, so copy the file as it is");
   }
   Profile profile = std::get<Profile>(std::move(data));
-  symbolize(profile, binaries, needs, options.jobs);
+  symbolize(profile, binaries, read_options, options.jobs);
   warn_of_missing_symbols(profile, diagnostics);
-  bundle.set(bundle_layout::input_format, profile.origin.format);
+  bundle.set(bundle_layout::input_format, profile.metadata.format);
   for (const Format* format : all_formats()) {
-    if (format->name == profile.origin.format && format->needs_program) {
+    if (format->name == profile.metadata.format && format->needs_program) {
       pack_named_program(options.paths, bundle);
     }
   }
@@ -117,7 +117,7 @@ Profile pack_profile(const std::string& path, const LoadOptions& options, Binary
   for (const ModuleId id : locations.ids()) {
     if (!locations[id].empty()) pack_binary(binaries.open(profile.modules[id]), bundle);
   }
-  for (const auto& [key, file] : binaries.companions().found()) {
+  for (const auto& [key, file] : binaries.debug_files().found()) {
     bundle.add(key, file->path(), file->bytes());
   }
   return profile;

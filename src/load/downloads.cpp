@@ -14,8 +14,8 @@
 namespace proflens {
 namespace {
 
-constexpr double least_percent_downloaded = 0.5;
-constexpr unsigned most_downloads_at_once = 8;
+constexpr double min_percent_downloaded = 0.5;
+constexpr unsigned max_downloads_at_once = 8;
 
 // Those that are in enough of some event's stacks, and whose names are not in the profile.
 std::vector<Module> modules_that_matter(const Profile& profile) {
@@ -39,7 +39,7 @@ std::vector<Module> modules_that_matter(const Profile& profile) {
     bool matters = false;
     for (const EventId event : profile.events.ids()) {
       matters |= !weights[event].empty() &&
-                 percent_of(weights[event][id], totals[event]) >= least_percent_downloaded;
+                 percent_of(weights[event][id], totals[event]) >= min_percent_downloaded;
     }
     if (matters) modules.push_back(profile.modules[id]);
   }
@@ -57,7 +57,8 @@ bool lacks_files(const Binary& binary, bool needs_dwarf) {
 }  // namespace
 
 std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
-                                                 const LoadOptions& options, const Needs& needs,
+                                                 const LoadOptions& options,
+                                                 const ReadOptions& read_options,
                                                  const BinaryStore& binaries,
                                                  Diagnostics& diagnostics) {
   std::optional<Input> stream;  // which can be read only once, and so is copied
@@ -74,23 +75,24 @@ std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
         options.input_format, binaries, wanted);
   };
 
-  const bool needs_dwarf = needs.lines || (needs.inlines && !needs.inlines_only_unwound);
+  const bool needs_dwarf =
+      read_options.lines || (read_options.inlines && !read_options.inlines_only_unwound);
   // A binary that has arrived lets copied stacks unwind further, perhaps into another missing one.
   for (bool may_see_more = true; may_see_more;) {
     const std::unique_ptr<OpenedInput> trial = open();
     Diagnostics repeated_later;
-    const ProfileOrSummary data = read_input(trial->input(),
-                                             {.needs = needs,
-                                              .binaries = trial->binaries(),
-                                              .diagnostics = repeated_later,
-                                              .jobs = options.jobs,
-                                              .event = options.event,
-                                              .wall = options.wall},
-                                             trial->format());
+    const AnyProfile data = read_input(trial->input(),
+                                       {.read_options = read_options,
+                                        .binaries = trial->binaries(),
+                                        .diagnostics = repeated_later,
+                                        .jobs = options.jobs,
+                                        .event = options.event,
+                                        .wall = options.wall},
+                                       trial->format());
     const auto* profile = std::get_if<Profile>(&data);
     if (profile == nullptr) break;
     const bool is_unwound = std::ranges::any_of(profile->locations, &Location::unwound);
-    const bool wants_dwarf = needs_dwarf || (needs.inlines && is_unwound);
+    const bool wants_dwarf = needs_dwarf || (read_options.inlines && is_unwound);
 
     std::vector<Module> missing;
     std::vector<std::string> names;
@@ -106,7 +108,7 @@ std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
     for (const Module& module : missing) wanted.insert(download_key(module));
     diagnostics.note(fmt::format("asking debuginfod for the files of {}", fmt::join(names, ", ")));
     const std::unique_ptr<OpenedInput> fetcher = open();
-    parallel_for(most_downloads_at_once, missing.size(), [&](size_t index) {
+    parallel_for(max_downloads_at_once, missing.size(), [&](size_t index) {
       const Binary& binary = fetcher->binaries().open(missing[index]);
       if (wants_dwarf) binary.debug_info();
     });

@@ -10,7 +10,8 @@ namespace proflens {
 // For --debuginfod. Downloads what is missing of the binaries that matter to an input, several at
 // once, and opens the input so that it asks for no others.
 std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
-                                                 const LoadOptions& options, const Needs& needs,
+                                                 const LoadOptions& options,
+                                                 const ReadOptions& read_options,
                                                  const BinaryStore& binaries,
                                                  Diagnostics& diagnostics);
 

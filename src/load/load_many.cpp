@@ -38,46 +38,46 @@ bool brings_inlined_frames(const UnfinishedInput& input) {
   return profile != nullptr && profile->has_inlined_frames();
 }
 
-Needs with_all_inlines(Needs needs) {
-  needs.inlines = true;
-  needs.inlines_only_unwound = false;
-  return needs;
+ReadOptions with_all_inlines(ReadOptions read_options) {
+  read_options.inlines = true;
+  read_options.inlines_only_unwound = false;
+  return read_options;
 }
 
 // The sum of a run of inputs.
 class MergedRun {
  public:
-  void add(ProfileOrSummary data) {
+  void add(AnyProfile data) {
     if (const auto* profile = std::get_if<Profile>(&data)) {
       profiles_.add(*profile);
     } else if (listing_) {
-      add_summary(*listing_, std::get<Summary>(data));
+      add_flat_profile(*listing_, std::get<FlatProfile>(data));
     } else {
-      listing_ = std::get<Summary>(std::move(data));
+      listing_ = std::get<FlatProfile>(std::move(data));
     }
   }
-  ProfileOrSummary finish() && {
+  AnyProfile finish() && {
     if (listing_) return *std::move(listing_);
     return std::move(profiles_).finish();
   }
 
  private:
   ProfileMerger profiles_;
-  std::optional<Summary> listing_;
+  std::optional<FlatProfile> listing_;
 };
 
 // What every input must be like. Checking each against the first input, and not against the first
 // of its run, keeps an error the same whatever the number of threads.
 struct InputKind {
-  explicit InputKind(const ProfileOrSummary& data) {
+  explicit InputKind(const AnyProfile& data) {
     if (const auto* profile = std::get_if<Profile>(&data)) {
-      file = profile->origin.file;
-      measure = profile->measures[profile->measure];
-      if (profile->origin.period_measure.name != "samples")
-        event = profile->origin.period_measure.name;
+      file = profile->metadata.file;
+      sample_type = profile->sample_types[profile->sample_type];
+      if (profile->metadata.period_sample_type.name != "samples")
+        event = profile->metadata.period_sample_type.name;
     } else {
-      file = std::get<Summary>(data).file;
-      measure = std::get<Summary>(data).measure;
+      file = std::get<FlatProfile>(data).file;
+      sample_type = std::get<FlatProfile>(data).sample_type;
       is_listing = true;
     }
   }
@@ -90,7 +90,7 @@ struct InputKind {
                       "of {}",
                       is_listing ? first.file : file));
     }
-    require_common_measure(first.measure, first.file, measure, file);
+    require_common_sample_type(first.sample_type, first.file, sample_type, file);
     if (!event.empty() && !first.event.empty() && event != first.event) {
       throw Error::in_file(
           file, fmt::format("its samples of {} cannot be added to the samples of {} in {}", event,
@@ -99,21 +99,21 @@ struct InputKind {
   }
 
   std::string file;
-  Measure measure;
+  SampleType sample_type;
   std::string event;  // what was sampled; empty when unknown
   bool is_listing = false;
 };
 
-void insert_measure_names(const ProfileOrSummary& data, std::set<std::string>& names) {
+void insert_sample_type_names(const AnyProfile& data, std::set<std::string>& names) {
   if (const auto* profile = std::get_if<Profile>(&data)) {
-    for (const Measure& measure : profile->measures) names.insert(measure.name);
+    for (const SampleType& sample_type : profile->sample_types) names.insert(sample_type.name);
   }
 }
 
 }  // namespace
 
-void load_alike(std::span<const ComparedInput> inputs, Needs needs,
-                const std::function<void(size_t, ProfileOrSummary)>& take) {
+void load_alike(std::span<const ComparedInput> inputs, ReadOptions read_options,
+                const std::function<void(size_t, AnyProfile)>& take) {
   std::vector<std::pair<LoadingTurn, size_t>> order;
   order.reserve(inputs.size());
   for (const ComparedInput& input : inputs)
@@ -121,15 +121,16 @@ void load_alike(std::span<const ComparedInput> inputs, Needs needs,
   std::ranges::sort(order);
 
   const auto finish = [&](size_t index, UnfinishedInput& input) {
-    take(index, inputs[index].loader->finish(std::move(input), needs));
+    take(index, inputs[index].loader->finish(std::move(input), read_options));
   };
   std::vector<std::pair<size_t, UnfinishedInput>> waiting;
   for (const auto& [turn, index] : order) {
     const bool is_early = turn == LoadingTurn::may_bring_frames;  // so it may yet need them
-    UnfinishedInput input =
-        inputs[index].loader->read(inputs[index].path, is_early ? with_all_inlines(needs) : needs);
-    if (brings_inlined_frames(input)) needs = with_all_inlines(needs);
-    if (is_early && (!needs.inlines || needs.inlines_only_unwound) && input.awaits_symbols()) {
+    UnfinishedInput input = inputs[index].loader->read(
+        inputs[index].path, is_early ? with_all_inlines(read_options) : read_options);
+    if (brings_inlined_frames(input)) read_options = with_all_inlines(read_options);
+    if (is_early && (!read_options.inlines || read_options.inlines_only_unwound) &&
+        input.awaits_symbols()) {
       waiting.emplace_back(index, std::move(input));
     } else {
       finish(index, input);
@@ -138,22 +139,23 @@ void load_alike(std::span<const ComparedInput> inputs, Needs needs,
   for (auto& [index, input] : waiting) finish(index, input);
 }
 
-ProfileOrSummary load_merged(Loader& loader, std::span<const std::string> paths, const Needs& needs,
-                             Diagnostics& diagnostics) {
+AnyProfile load_merged(Loader& loader, std::span<const std::string> paths,
+                       const ReadOptions& read_options, Diagnostics& diagnostics) {
   refuse_repeated_standard_input(paths);
   const auto load_one = [&](size_t index) {
-    ProfileOrSummary data = loader.load(paths[index], needs);
-    if (auto* profile = std::get_if<Profile>(&data); profile != nullptr && !needs.all_events) {
+    AnyProfile data = loader.load(paths[index], read_options);
+    if (auto* profile = std::get_if<Profile>(&data);
+        profile != nullptr && !read_options.all_events) {
       name_period_after_event(*profile);
     }
     return data;
   };
-  ProfileOrSummary first = load_one(0);
+  AnyProfile first = load_one(0);
   if (paths.size() == 1) return first;
 
   const InputKind kind(first);
-  std::set<std::string> measure_names;
-  insert_measure_names(first, measure_names);
+  std::set<std::string> sample_type_names;
+  insert_sample_type_names(first, sample_type_names);
   const size_t others = paths.size() - 1;
   std::vector<MergedRun> runs(std::min<size_t>(loader.options().jobs, others));
   runs.front().add(std::move(first));
@@ -162,11 +164,11 @@ ProfileOrSummary load_merged(Loader& loader, std::span<const std::string> paths,
   parallel_ranges(static_cast<unsigned>(runs.size()), others,
                   [&](size_t run, size_t begin, size_t end) {
                     for (size_t index = begin + 1; index <= end; ++index) {
-                      ProfileOrSummary data = load_one(index);
+                      AnyProfile data = load_one(index);
                       InputKind(data).require_like(kind);
                       {
                         const std::scoped_lock lock(shared);
-                        insert_measure_names(data, measure_names);
+                        insert_sample_type_names(data, sample_type_names);
                         progress.advance(1);
                       }
                       runs[run].add(std::move(data));
@@ -178,11 +180,12 @@ ProfileOrSummary load_merged(Loader& loader, std::span<const std::string> paths,
     });
   }
 
-  ProfileOrSummary sum = std::move(runs.front()).finish();
+  AnyProfile sum = std::move(runs.front()).finish();
   if (const auto* profile = std::get_if<Profile>(&sum)) {
-    for (const Measure& measure : profile->measures) measure_names.erase(measure.name);
+    for (const SampleType& sample_type : profile->sample_types)
+      sample_type_names.erase(sample_type.name);
   }
-  for (const std::string& name : measure_names) {
+  for (const std::string& name : sample_type_names) {
     diagnostics.note(
         fmt::format("{} is left out, since not all inputs have it in like units", printable(name)));
   }

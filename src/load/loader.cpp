@@ -49,12 +49,12 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
       diagnostics_(diagnostics),
       binaries_(options_.paths, diagnostics) {}
 
-ProfileOrSummary Loader::load(const std::string& path, const Needs& needs) {
-  return finish(read(path, needs), needs);
+AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options) {
+  return finish(read(path, read_options), read_options);
 }
 
-UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
-  Needs widened = widen_needs(needs, options_.filters);
+UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_options) {
+  ReadOptions widened = widen_read_options(read_options, options_.filters);
   if (is_store(path)) return {read_store(path, options_, widened, diagnostics_)};
   // Inlined frames are looked up by address. A store has them already.
   widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
@@ -63,13 +63,13 @@ UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
       options_.paths.debuginfod
           ? open_with_downloads(path, options_, widened, binaries_, diagnostics_)
           : std::make_unique<OpenedInput>(Input::open(path), options_.input_format, binaries_);
-  const ReadContext context{.needs = widened,
+  const ReadContext context{.read_options = widened,
                             .binaries = opened->binaries(),
                             .diagnostics = diagnostics_,
                             .jobs = options_.jobs,
                             .event = options_.event,
                             .wall = options_.wall};
-  ProfileOrSummary data = read_input(opened->input(), context, opened->format());
+  AnyProfile data = read_input(opened->input(), context, opened->format());
   if (auto* profile = std::get_if<Profile>(&data)) {
     restore_bundled_names(*opened, *profile, binaries_);
     require_narrowing_fields(*profile, widened);
@@ -78,16 +78,16 @@ UnfinishedInput Loader::read(const std::string& path, const Needs& needs) {
   return {std::move(data), std::move(opened)};
 }
 
-ProfileOrSummary Loader::finish(UnfinishedInput input, const Needs& needs) {
+AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options) {
   auto* profile = std::get_if<Profile>(&input.data);
   if (profile == nullptr) {
-    finish_listing(std::get<Summary>(input.data));
+    finish_listing(std::get<FlatProfile>(input.data));
     return std::move(input.data);
   }
   if (input.opened && input.awaits_symbols()) {
-    symbolize(*profile, input.opened->binaries(), widen_needs(needs, options_.filters),
-              options_.jobs);
-    if (needs.stacks) find_broken_chains(*profile, input.opened->binaries(), diagnostics_);
+    symbolize(*profile, input.opened->binaries(),
+              widen_read_options(read_options, options_.filters), options_.jobs);
+    if (read_options.stacks) find_broken_chains(*profile, input.opened->binaries(), diagnostics_);
     input.opened->restore_names(*profile);  // again, for the symbol files that were found
   }
   warn_of_missing_symbols(*profile, diagnostics_);
@@ -97,40 +97,40 @@ ProfileOrSummary Loader::finish(UnfinishedInput input, const Needs& needs) {
   return std::move(input.data);
 }
 
-void Loader::choose_weights(Profile& profile, const Needs& needs) {
-  if (!needs.all_events || !options_.event.empty()) {
+void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {
+  if (!read_options.all_events || !options_.event.empty()) {
     select_event(profile, options_.event, diagnostics_);
   }
   if (!options_.sample_index.empty()) {
-    select_measure(profile, find_measure(profile, options_.sample_index));
+    select_sample_type(profile, find_sample_type(profile, options_.sample_index));
     // Where a format has no events, --event names a sample type too, and may be contradicted.
     if (!options_.event.empty() && find_events(profile, options_.event).empty() &&
-        profile.events.front().name == profile.measures[profile.measure].name) {
+        profile.events.front().name == profile.sample_types[profile.sample_type].name) {
       throw UsageError("--event and --sample-index name different sample types");
     }
   }
 }
 
-void Loader::finish_listing(Summary& summary) {
-  const std::string& measure = summary.measure.name;
-  const auto require_measure = [&](std::string_view flag, const std::string& wanted) {
-    if (wanted.empty() || same_measure_name(wanted, measure)) return;
-    throw Error::in_file(summary.file, fmt::format("{} {}: this {} input is read as {}", flag,
-                                                   wanted, summary.format, measure));
+void Loader::finish_listing(FlatProfile& flat_profile) {
+  const std::string& sample_type = flat_profile.sample_type.name;
+  const auto require_sample_type = [&](std::string_view flag, const std::string& wanted) {
+    if (wanted.empty() || same_sample_type_name(wanted, sample_type)) return;
+    throw Error::in_file(flat_profile.file, fmt::format("{} {}: this {} input is read as {}", flag,
+                                                        wanted, flat_profile.format, sample_type));
   };
-  require_measure("--event", options_.event);
-  require_measure("--sample-index", options_.sample_index);
-  if (options_.short_names) shorten_names(summary, diagnostics_);
-  apply_filters(summary, options_.filters, diagnostics_);
+  require_sample_type("--event", options_.event);
+  require_sample_type("--sample-index", options_.sample_index);
+  if (options_.short_names) shorten_names(flat_profile, diagnostics_);
+  apply_filters(flat_profile, options_.filters, diagnostics_);
 }
 
-Profile Loader::load_profile(const std::string& path, const Needs& needs) {
-  ProfileOrSummary data = load(path, needs);
-  if (const auto* summary = std::get_if<Summary>(&data)) {
+Profile Loader::load_profile(const std::string& path, const ReadOptions& read_options) {
+  AnyProfile data = load(path, read_options);
+  if (const auto* flat_profile = std::get_if<FlatProfile>(&data)) {
     throw Error::in_file(
-        summary->file,
+        flat_profile->file,
         fmt::format("this view needs samples, and {} input has only totals for each function",
-                    summary->format));
+                    flat_profile->format));
   }
   return std::get<Profile>(std::move(data));
 }

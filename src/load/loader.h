@@ -31,7 +31,7 @@ struct LoadOptions {
 
 // An input that has been read, and is yet to be symbolized and filtered.
 struct UnfinishedInput {
-  ProfileOrSummary data;
+  AnyProfile data;
   std::unique_ptr<OpenedInput> opened;  // null for a store
 
   bool awaits_symbols() const;
@@ -43,21 +43,21 @@ class Loader {
   Loader(LoadOptions options, Diagnostics& diagnostics);
 
   // Unless needs.all_events is set and no event is named, a profile comes back with one event.
-  ProfileOrSummary load(const std::string& path, const Needs& needs);
-  // The same in two steps, between which Needs::inlines may change.
-  UnfinishedInput read(const std::string& path, const Needs& needs);
-  ProfileOrSummary finish(UnfinishedInput input, const Needs& needs);
+  AnyProfile load(const std::string& path, const ReadOptions& read_options);
+  // The same in two steps, between which ReadOptions::inlines may change.
+  UnfinishedInput read(const std::string& path, const ReadOptions& read_options);
+  AnyProfile finish(UnfinishedInput input, const ReadOptions& read_options);
 
   // Refuses a listing, which has no samples.
-  Profile load_profile(const std::string& path, const Needs& needs);
+  Profile load_profile(const std::string& path, const ReadOptions& read_options);
 
   BinaryStore& binaries() { return binaries_; }
   Diagnostics& diagnostics() { return diagnostics_; }
   const LoadOptions& options() const { return options_; }
 
  private:
-  void choose_weights(Profile& profile, const Needs& needs);
-  void finish_listing(Summary& summary);
+  void choose_weights(Profile& profile, const ReadOptions& read_options);
+  void finish_listing(FlatProfile& flat_profile);
 
   LoadOptions options_;
   Diagnostics& diagnostics_;

@@ -137,7 +137,7 @@ void OpenedInput::rename_module(Module& module, const std::string& path) const {
 
 void OpenedInput::restore_names(Profile& profile) const {
   if (!packed_) return;
-  profile.origin.file = packed_->archive;
+  profile.metadata.file = packed_->archive;
   for (Module& module : profile.modules) {
     if (const auto named = named_by_link_.find(module.path); named != named_by_link_.end()) {
       rename_module(module, named->second.path);

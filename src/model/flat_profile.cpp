@@ -4,7 +4,7 @@
 
 namespace proflens {
 
-bool add_listed_entry(SummaryEntry& sum, const SummaryEntry& other, Weight total) {
+bool add_listed_entry(FlatEntry& sum, const FlatEntry& other, Weight total) {
   const bool are_leaves = sum.inclusive == sum.self && other.inclusive == other.self;
   const bool are_two_builds = sum.file != StringId{} && other.file == sum.file &&
                               (other.listed_file != sum.listed_file || other.module != sum.module);
@@ -28,8 +28,8 @@ std::pair<EntryId, bool> FunctionIndex::add(StringId name, StringId file) {
   if (const EntryId first = first_named_[name]; first == no_id<EntryId>) {
     first_named_[name] = id;
   } else {
-    links_[id].next_namesake = std::exchange(links_[first].next_namesake, id);
-    namesakes_.emplace(std::array{name, file}, id);
+    links_[id].next_same_named = std::exchange(links_[first].next_same_named, id);
+    same_named_.emplace(std::array{name, file}, id);
   }
   return {id, true};
 }
@@ -37,8 +37,8 @@ std::pair<EntryId, bool> FunctionIndex::add(StringId name, StringId file) {
 EntryId FunctionIndex::find(StringId name, StringId file) const {
   const EntryId first = first_named(name);
   if (first == no_id<EntryId> || links_[first].file == file) return first;
-  const auto found = namesakes_.find(std::array{name, file});
-  return found == namesakes_.end() ? no_id<EntryId> : found->second;
+  const auto found = same_named_.find(std::array{name, file});
+  return found == same_named_.end() ? no_id<EntryId> : found->second;
 }
 
 }  // namespace proflens

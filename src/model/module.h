@@ -58,7 +58,7 @@ struct Module {
 };
 
 // What stands for the name of a module's code that has no symbol.
-inline std::string stand_in_name(std::string_view module) {
+inline std::string placeholder_name(std::string_view module) {
   return module.starts_with('[') ? std::string(module) : '[' + std::string(module) + ']';
 }
 

@@ -14,11 +14,11 @@ bool Profile::has_inlined_frames() const {
   return std::ranges::any_of(locations, [](const Location& at) { return at.frame_count > 1; });
 }
 
-MeasureId Profile::sample_counts() const {
-  for (const MeasureId id : measures.ids()) {
-    if (measures[id].name == "samples") return id;
+SampleTypeId Profile::sample_counts() const {
+  for (const SampleTypeId id : sample_types.ids()) {
+    if (sample_types[id].name == "samples") return id;
   }
-  return no_id<MeasureId>;
+  return no_id<SampleTypeId>;
 }
 
 void Profile::set_frames(LocationId id, std::span<const Frame> chain) {
@@ -27,7 +27,7 @@ void Profile::set_frames(LocationId id, std::span<const Frame> chain) {
   frames.insert(frames.end(), chain.begin(), chain.end());
 }
 
-Weight Profile::total(MeasureId of) const {
+Weight Profile::total(SampleTypeId of) const {
   Weight sum = 0;
   for (const Weight weight : weights[of]) add_weight(sum, weight);
   for (const Event& event : events) {
@@ -36,7 +36,7 @@ Weight Profile::total(MeasureId of) const {
   return sum;
 }
 
-Weight Profile::total(MeasureId of, EventId event) const {
+Weight Profile::total(SampleTypeId of, EventId event) const {
   Weight sum = events[event].filtered_out.empty() ? 0 : events[event].filtered_out[of];
   for (const RowId row : rows.ids()) {
     if (context_of(row).event == event) add_weight(sum, weights[of][row]);

@@ -1,5 +1,5 @@
 // The one model of a sampled profile: tables of plain values that refer to each other by id.
-// A row is a stack, a context and one weight per measure. Views read rows and never samples.
+// A row is a stack, a context and one weight per sample type. Views read rows and never samples.
 #pragma once
 
 #include <memory>
@@ -20,7 +20,7 @@ namespace proflens {
 enum class FunctionId : uint32_t {};
 enum class ContextId : uint32_t {};
 enum class EventId : uint32_t {};
-enum class MeasureId : uint32_t {};
+enum class SampleTypeId : uint32_t {};
 enum class LabelSetId : uint32_t {};  // the default value is the empty set
 enum class RowId : uint32_t {};
 
@@ -36,7 +36,7 @@ struct Function {
   uint64_t start = 0;
   uint64_t end = 0;
   uint32_t line = 0;
-  // False for the stand-in, named "[module]", of addresses that have no symbol.
+  // False for the placeholder, named "[module]", of addresses that have no symbol.
   bool resolved = true;
 };
 
@@ -58,7 +58,8 @@ struct Location {
   CpuMode mode = CpuMode::unknown;
   bool is_return = false;  // so the line is that of the call before it
   bool unwound = false;    // found by unwinding a copied stack
-  // A sampled address that the recorded chain does not begin with: see Needs::recorded_chains.
+  // A sampled address that the recorded chain does not begin with: see
+  // ReadOptions::recorded_chains.
   bool outside_chain = false;
   // A run in Profile::frames. Every location has at least one frame once it is loaded.
   uint32_t first_frame = 0;
@@ -84,7 +85,7 @@ struct Context {
   int32_t tid = -1;
   int32_t cpu = -1;
   StringId cgroup{};
-  uint64_t time = 0;  // nanoseconds, rounded down to Needs::time_step
+  uint64_t time = 0;  // nanoseconds, rounded down to ReadOptions::time_step
   LabelSetId labels{};
 
   bool operator==(const Context&) const = default;
@@ -92,14 +93,14 @@ struct Context {
 
 struct Event {
   std::string name;
-  // Set when it differs from the measure's: a clock event's period is in nanoseconds.
+  // Set when it differs from the sample type's: a clock event's period is in nanoseconds.
   std::string period_unit;
   // Events that were recorded as a group share a leader. The leader has the group's name.
   EventId group_leader = no_id<EventId>;
   std::string group_name;
   bool is_tracepoint = false;
-  // Weight that filters removed, which still counts towards totals. Empty, or one per measure.
-  IdVector<MeasureId, Weight> filtered_out;
+  // Weight that filters removed, which still counts towards totals. Empty, or one per sample type.
+  IdVector<SampleTypeId, Weight> filtered_out;
 };
 
 struct Row {
@@ -111,7 +112,7 @@ struct Row {
 struct PerfHeader;
 
 // Facts about a profile as a whole.
-struct Origin {
+struct ProfileMetadata {
   std::string file;
   std::string format;
   bool has_stacks = false;  // the input has callers, whether or not they were needed
@@ -123,7 +124,7 @@ struct Origin {
   EarlyEnds early_ends;
   bool is_cut_short = false;  // the input is known to lack its end, so its totals are too small
   // The distance between samples, where the format has one.
-  Measure period_measure;
+  SampleType period_sample_type;
   int64_t period = 0;
   std::vector<std::string> comments;
   std::string doc_url;  // of a page that explains the profile
@@ -137,7 +138,7 @@ struct Profile {
   // Starts with the unknown module and mapping, and the empty label set.
   Profile();
 
-  Origin origin;
+  ProfileMetadata metadata;
   StringPool strings;
   IdVector<ModuleId, Module> modules;
   IdVector<MappingId, Mapping> mappings;
@@ -149,10 +150,10 @@ struct Profile {
   IdVector<EventId, Event> events;  // at least one
   IdVector<ContextId, Context> contexts;
   IdVector<RowId, Row> rows;
-  IdVector<MeasureId, Measure> measures;
-  IdVector<MeasureId, IdVector<RowId, Weight>> weights;
+  IdVector<SampleTypeId, SampleType> sample_types;
+  IdVector<SampleTypeId, IdVector<RowId, Weight>> weights;
   // What a view of one weight shows.
-  MeasureId measure{};
+  SampleTypeId sample_type{};
 
   // Innermost first: all but the last were inlined.
   std::span<const Frame> frames_of(LocationId id) const {
@@ -162,15 +163,15 @@ struct Profile {
   std::string_view name_of(FunctionId id) const { return strings[functions[id].name]; }
   Stack stack_of(RowId id) const { return stacks[rows[id].stack]; }
   const Context& context_of(RowId id) const { return contexts[rows[id].context]; }
-  Weight weight_of(RowId id) const { return weights[measure][id]; }
+  Weight weight_of(RowId id) const { return weights[sample_type][id]; }
 
   bool has_inlined_frames() const;
-  // The measure that counts samples, or no_id.
-  MeasureId sample_counts() const;
+  // The sample type that counts samples, or no_id.
+  SampleTypeId sample_counts() const;
   void set_frames(LocationId id, std::span<const Frame> chain);
   // Both include the weight that filters removed.
-  Weight total(MeasureId of) const;
-  Weight total(MeasureId of, EventId event) const;
+  Weight total(SampleTypeId of) const;
+  Weight total(SampleTypeId of, EventId event) const;
 };
 
 }  // namespace proflens

@@ -42,9 +42,9 @@ ProfileBuilder::ProfileBuilder(Profile& profile)
 
 ProfileBuilder::~ProfileBuilder() = default;
 
-MeasureId ProfileBuilder::add_measure(Measure measure) {
+SampleTypeId ProfileBuilder::add_sample_type(SampleType sample_type) {
   profile_.weights.add({});
-  return profile_.measures.add(std::move(measure));
+  return profile_.sample_types.add(std::move(sample_type));
 }
 
 ModuleId ProfileBuilder::module(const Module& module) {
@@ -113,10 +113,10 @@ void ProfileBuilder::add_row(StackId stack, ContextId context, std::span<const W
   const RowId row = find_or_add(indexes_->rows, pack_pair(stack, context), profile_.rows,
                                 Row{stack, context, time});
   profile_.rows[row].first_time = std::min(profile_.rows[row].first_time, time);
-  for (const MeasureId measure : profile_.measures.ids()) {
-    auto& column = profile_.weights[measure];
+  for (const SampleTypeId sample_type : profile_.sample_types.ids()) {
+    auto& column = profile_.weights[sample_type];
     if (column.size() == index_of(row)) column.add(0);
-    add_weight(column[row], weights[index_of(measure)]);
+    add_weight(column[row], weights[index_of(sample_type)]);
   }
 }
 

@@ -14,8 +14,8 @@ class ProfileBuilder {
   explicit ProfileBuilder(Profile& profile);
   ~ProfileBuilder();
 
-  // Add all measures before the first row.
-  MeasureId add_measure(Measure measure);
+  // Add all sample types before the first row.
+  SampleTypeId add_sample_type(SampleType sample_type);
   // Modules are equal when their build ids are, or without those their paths and names.
   ModuleId module(const Module& module);
   MappingId mapping(const Mapping& mapping);
@@ -27,7 +27,7 @@ class ProfileBuilder {
                             uint32_t line = 0);
   LabelSetId labels(std::vector<Label> labels);
   ContextId context(const Context& context);
-  // One weight per measure.
+  // One weight per sample type.
   void add_row(StackId stack, ContextId context, std::span<const Weight> weights,
                uint64_t time = 0);
 

@@ -26,14 +26,14 @@ struct TimeRange {
 };
 
 // What a command will look at. Readers may leave out the rest, and so merge more rows.
-struct Needs {
+struct ReadOptions {
   bool stacks = true;  // else only the leaf
   // Keep a chain as recorded, after the sampled address if it begins elsewhere (precise events).
   // Otherwise the sampled address replaces the chain's first entry.
   bool recorded_chains = false;
   bool threads = false;  // comm, pid and tid
   // With `threads`: threads of one name may share a row, which has the ids of its earliest sample.
-  bool merge_namesakes = false;
+  bool merge_same_named = false;
   bool cpus = false;
   bool cgroups = false;
   bool labels = false;

@@ -11,34 +11,34 @@
 namespace proflens {
 
 // What a column of weights counts.
-struct Measure {
+struct SampleType {
   std::string name;  // "samples", "period", "cpu", "alloc_space"
   std::string unit;  // pprof's words: "count", "nanoseconds", "bytes"
   int decimals = 0;  // a weight of 1 stands for 10^-decimals units
 
-  bool operator==(const Measure&) const = default;
+  bool operator==(const SampleType&) const = default;
 };
 
 // Counts of samples tell how sure a figure is, so a store's scale leaves "samples" alone. A profile
-// that has no other weight gets this measure too, which is the same quantity times the scale.
+// that has no other weight gets this sample type too, which is the same quantity times the scale.
 inline constexpr std::string_view scaled_samples_name = "scaled_samples";
 
-inline std::string_view unscaled_name(const Measure& measure) {
-  return measure.name == scaled_samples_name ? "samples" : std::string_view(measure.name);
+inline std::string_view unscaled_name(const SampleType& sample_type) {
+  return sample_type.name == scaled_samples_name ? "samples" : std::string_view(sample_type.name);
 }
 
 // For formats whose weights are whole numbers: hundredths of a count have the unit "count/100".
 
-inline std::string scaled_unit_text(const Measure& measure) {
-  if (measure.decimals <= 0) return measure.unit;
-  return measure.unit + "/1" + std::string(static_cast<size_t>(measure.decimals), '0');
+inline std::string scaled_unit_text(const SampleType& sample_type) {
+  if (sample_type.decimals <= 0) return sample_type.unit;
+  return sample_type.unit + "/1" + std::string(static_cast<size_t>(sample_type.decimals), '0');
 }
 
-inline Measure measure_with_scaled_unit(std::string_view name, std::string_view unit) {
-  constexpr size_t most_decimals = 18;
+inline SampleType sample_type_with_scaled_unit(std::string_view name, std::string_view unit) {
+  constexpr size_t max_decimals = 18;
   const std::string_view stem = unit.substr(0, unit.find_last_not_of('0') + 1);
   const size_t zeros = unit.size() - stem.size();
-  if (zeros == 0 || zeros > most_decimals || !stem.ends_with("/1")) {
+  if (zeros == 0 || zeros > max_decimals || !stem.ends_with("/1")) {
     return {std::string(name), std::string(unit)};
   }
   return {std::string(name), std::string(stem.substr(0, stem.size() - 2)), static_cast<int>(zeros)};
@@ -51,8 +51,8 @@ inline std::string_view without_unit(std::string_view name) {
   return name.substr(0, name.find_last_not_of(" _", open - 1) + 1);
 }
 
-// A user may name a measure as the file does or as a view does, in either case.
-inline bool same_measure_name(std::string_view left, std::string_view right) {
+// A user may name a sample type as the file does or as a view does, in either case.
+inline bool same_sample_type_name(std::string_view left, std::string_view right) {
   return lower_case(without_unit(left)) == lower_case(without_unit(right));
 }
 

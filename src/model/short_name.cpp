@@ -135,7 +135,7 @@ std::string short_name(std::string_view name) {
   return NameFolder(name).fold();
 }
 
-bool is_stand_in_name(std::string_view name) {
+bool is_placeholder_name(std::string_view name) {
   if (name.ends_with("_[k]") || name.ends_with("_[j]")) name.remove_suffix(4);
   return (name.starts_with('[') && name.ends_with(']')) || name.starts_with("[JIT]") ||
          name.starts_with("0x");

@@ -11,6 +11,6 @@ namespace proflens {
 std::string short_name(std::string_view name);
 
 // Whether it stands for code that has no symbol: "[libc.so.6]", "[unknown]" or "0x4005d0".
-bool is_stand_in_name(std::string_view name);
+bool is_placeholder_name(std::string_view name);
 
 }  // namespace proflens

@@ -31,17 +31,17 @@ std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matche
                                  page_table_json({title, cover_table(coverage, matcher, which)})));
   }
   const std::string title = fmt::format("Coverage of {}", base_name(coverage.fleet_file));
-  const std::string summary = fmt::format(
+  const std::string flat_profile = fmt::format(
       "Overlap: {:.2f}% of the fleet's {} weight has as large a share in some benchmark. They "
       "cover {:.2f}% of that weight and {:.2f}% of its {} functions. A function is covered above "
       "{:g}% of a benchmark.",
       100 * coverage.all.whole.overlap, name_of(coverage.weight),
       100 * coverage.all.whole.weight_share, 100 * coverage.all.whole.function_share,
       coverage.fleet.functions, 100 * coverage.min_share);
-  return page_text(
-      title, cover_page_style, cover_page_script,
-      fmt::format(R"({{"title":{},"summary":{},"notes":{},"tables":{{{}}}}})", json_string(title),
-                  json_string(summary), json_list(notes, json_string), fmt::join(tables, ",")));
+  return page_text(title, cover_page_style, cover_page_script,
+                   fmt::format(R"({{"title":{},"summary":{},"notes":{},"tables":{{{}}}}})",
+                               json_string(title), json_string(flat_profile),
+                               json_list(notes, json_string), fmt::join(tables, ",")));
 }
 
 }  // namespace proflens

@@ -10,11 +10,11 @@ namespace proflens {
 namespace {
 
 // Each path's largest share of any series. A path never has more than its parent.
-IdVector<PathId, double> largest_path_shares(const PathProfile& paths) {
-  IdVector<PathId, double> shares(paths.tree.size());
+IdVector<CallNodeId, double> largest_path_shares(const PathProfile& paths) {
+  IdVector<CallNodeId, double> shares(paths.tree.size());
   for (size_t series = 0; series < paths.series.size(); ++series) {
     const PathWeights weights(paths, series);
-    for (const PathId path : shares.ids()) {
+    for (const CallNodeId path : shares.ids()) {
       shares[path] =
           std::max(shares[path], percent_of(weights.inclusive(path), weights.total()) / 100);
     }
@@ -33,18 +33,18 @@ double share_of_heaviest_paths(const PathProfile& paths, size_t count) {
 }
 
 PathProfile prune_paths(const PathProfile& paths, double share) {
-  const PathTree& tree = paths.tree;
-  const IdVector<PathId, double> shares = largest_path_shares(paths);
+  const CallTree& tree = paths.tree;
+  const IdVector<CallNodeId, double> shares = largest_path_shares(paths);
   PathProfile pruned = paths;
   const RoutineId gap = pruned.routines.add({.name = "[pruned]"});
 
-  const auto is_kept = [&](PathId path) { return path == root_path || shares[path] > share; };
+  const auto is_kept = [&](CallNodeId path) { return path == root_path || shares[path] > share; };
   PathTreeBuilder builder(pruned.routines.size());
-  IdVector<TipId, PathId> moved;
+  IdVector<TipId, CallNodeId> moved;
   std::vector<RoutineId> chain;
-  for (const PathId tip : tree.tips) {
+  for (const CallNodeId tip : tree.tips) {
     chain.clear();
-    for (PathId path = tip; path != root_path; path = tree.parent[path]) {
+    for (CallNodeId path = tip; path != root_path; path = tree.parent[path]) {
       if (path == tip || is_kept(path)) {
         chain.push_back(tree.routine[path]);
       } else if (chain.back() != gap) {

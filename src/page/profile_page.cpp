@@ -33,7 +33,7 @@ void append_page_column(std::string& bytes, const std::vector<uint64_t>& numbers
 }  // namespace
 
 PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
-  const PathTree& tree = paths.tree;
+  const CallTree& tree = paths.tree;
   PageColumns columns;
   const auto add = [&](const auto& items, auto&& value) {
     std::vector<uint64_t> numbers;
@@ -47,7 +47,7 @@ PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
   std::vector<uint64_t> shared{0};
   for (size_t tip = 1; tip < tree.tips.size(); ++tip) {
     const size_t top = index_of(tree.tips[id_at<TipId>(tip - 1)]) + 1;
-    const PathId fork = tree.parent[id_at<PathId>(top)];
+    const CallNodeId fork = tree.parent[id_at<CallNodeId>(top)];
     const TipId host = tree.next_tip[fork];
     const size_t below_fork = index_of(tree.tips[host]) - index_of(fork);
     shared.push_back(shared[index_of(host)] + lengths[index_of(host)] - below_fork);
@@ -77,22 +77,22 @@ extern const std::string_view profile_page_script;
 
 namespace {
 
-constexpr uint64_t most_page_ticks = 1000;
-constexpr size_t most_page_paths = 5'000'000;  // more would be slow to draw, however they compress
+constexpr uint64_t max_page_ticks = 1000;
+constexpr size_t max_page_paths = 5'000'000;  // more would be slow to draw, however they compress
 
 // Steps are 1, 2 or 5 times a power of ten, and times multiples of them, so that a range on the
 // page holds exactly the samples that --time does.
-PageClock page_clock(TimeSpan span, uint64_t most_ticks) {
+PageClock page_clock(TimeSpan span, uint64_t max_ticks) {
   for (uint64_t power = page_time_step;; power *= 10) {
     for (const uint64_t step : {power, 2 * power, 5 * power}) {
       const uint64_t ticks = span.last / step - span.first / step + 1;
-      if (ticks <= most_ticks) return {span.first - span.first % step, step, ticks};
+      if (ticks <= max_ticks) return {span.first - span.first % step, step, ticks};
     }
   }
 }
 
 std::string page_series_json(const PathSeries& series) {
-  const auto unit = find_scaled_unit(series.measure.unit);
+  const auto unit = find_scaled_unit(series.sample_type.unit);
   std::string_view dimension = "count";
   if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
   const auto call_json = [](const ListedCall& call) {
@@ -102,7 +102,7 @@ std::string page_series_json(const PathSeries& series) {
   return fmt::format(
       R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},)"
       R"("inclusive":{},"calls":{}}})",
-      json_string(series.name), dimension, units_per_path_weight(series.measure), series.scale,
+      json_string(series.name), dimension, units_per_path_weight(series.sample_type), series.scale,
       series.total,
       json_list(series.listed_inclusive, [](Weight weight) { return std::to_string(weight); }),
       json_list(series.listed_calls, call_json));
@@ -118,7 +118,7 @@ std::string page_code_json(const RoutineCode& code) {
                      json_list(code.source, line_json), json_list(code.instructions, line_json));
 }
 
-std::string page_tint_json(const Tint& tint) {
+std::string page_tint_json(const Palette& tint) {
   return fmt::format(R"({{"name":{},"shades":{},"listed":{}}})", json_string(tint.name),
                      json_list(tint.shades, json_string), tint.listed);
 }
@@ -127,8 +127,8 @@ std::string page_tint_json(const Tint& tint) {
 std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                               const PageClock& clock, uint64_t depth,
                               const std::vector<std::string>& notes) {
-  const Tinting kinds = tint_by_kind(paths);
-  const Tinting groups = page.groups ? tint_by_group(paths, *page.groups) : Tinting{};
+  const Coloring kinds = tint_by_kind(paths);
+  const Coloring groups = page.groups ? tint_by_group(paths, *page.groups) : Coloring{};
   const auto routine_json = [&](RoutineId id) {
     const Routine& routine = paths.routines[id];
     const std::string label = short_name(routine.name);
@@ -157,9 +157,9 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
       json_list(page.tables, page_table_json));
 }
 
-std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t most_ticks,
+std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t max_ticks,
                                   const std::vector<std::string>& notes) {
-  const PageClock clock = page_clock(time_span_of(paths), most_ticks);
+  const PageClock clock = page_clock(time_span_of(paths), max_ticks);
   bucket_path_samples(paths, clock.step);
   const PageColumns columns = page_columns(paths, clock);
   return page_text(page.title, profile_page_style, profile_page_script,
@@ -168,19 +168,19 @@ std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, u
 
 }  // namespace
 
-std::string profile_page_text(const ProfilePage& page, size_t most_bytes) {
+std::string profile_page_text(const ProfilePage& page, size_t max_bytes) {
   size_t kept = page.paths.tree.size();
   std::string text;
-  if (kept <= most_page_paths) {
+  if (kept <= max_page_paths) {
     PathProfile paths = page.paths;
-    text = assemble_profile_page(page, paths, most_page_ticks, page.notes);
-    if (text.size() <= most_bytes || paths.is_listing) return text;
+    text = assemble_profile_page(page, paths, max_page_ticks, page.notes);
+    if (text.size() <= max_bytes || paths.is_listing) return text;
   }
   // Samples take room too, so once few paths are left the timeline gets coarser as well.
-  for (uint64_t ticks = most_page_ticks;; ticks = std::max<uint64_t>(ticks / 2, 20)) {
+  for (uint64_t ticks = max_page_ticks;; ticks = std::max<uint64_t>(ticks / 2, 20)) {
     const double fit =
-        text.empty() ? 1 : std::min(0.5, 0.5 * double(most_bytes) / double(text.size()));
-    kept = std::min(most_page_paths / 2, static_cast<size_t>(static_cast<double>(kept) * fit));
+        text.empty() ? 1 : std::min(0.5, 0.5 * double(max_bytes) / double(text.size()));
+    kept = std::min(max_page_paths / 2, static_cast<size_t>(static_cast<double>(kept) * fit));
     const double share = share_of_heaviest_paths(page.paths, kept);
     PathProfile paths = prune_paths(page.paths, share);
     std::vector<std::string> notes = page.notes;
@@ -192,7 +192,7 @@ std::string profile_page_text(const ProfilePage& page, size_t most_bytes) {
             "the whole profile. Other inclusive weights and matches leave out what was cut.",
             100 * share));
     text = assemble_profile_page(page, paths, ticks, notes);
-    if (text.size() <= most_bytes || kept == 0) return text;
+    if (text.size() <= max_bytes || kept == 0) return text;
   }
 }
 

@@ -42,8 +42,8 @@ struct ProfilePage {
   std::vector<std::string> notes;
 };
 
-// Prunes the lightest paths, and says so on the page, until it is within `most_bytes`. The result
+// Prunes the lightest paths, and says so on the page, until it is within `max_bytes`. The result
 // is larger only if the names of the functions alone are.
-std::string profile_page_text(const ProfilePage& page, size_t most_bytes = default_page_bytes);
+std::string profile_page_text(const ProfilePage& page, size_t max_bytes = default_page_bytes);
 
 }  // namespace proflens

@@ -60,9 +60,9 @@ void read_event_update(PerfHeader& header, Cursor cursor) {
 std::string_view read_perf_string(Cursor& cursor) { return cursor.padded_string(cursor.u32()); }
 
 void PerfHeader::add_event(const Attribute& attribute, Cursor ids) {
-  constexpr size_t most_events = 65536;
-  if (events.size() == most_events) {
-    throw ids.error(fmt::format("more events than the limit of {}", most_events));
+  constexpr size_t max_events = 65536;
+  if (events.size() == max_events) {
+    throw ids.error(fmt::format("more events than the limit of {}", max_events));
   }
   events.push_back({id_at<EventId>(events.size()), attribute, SampleLayout(attribute)});
   PerfEvent& event = events.back();

@@ -8,7 +8,7 @@
 namespace proflens {
 
 // The formats of tracepoints come first, and what follows them can be far larger.
-inline constexpr uint64_t most_tracing_bytes = uint64_t{4} << 20;
+inline constexpr uint64_t max_tracing_bytes = uint64_t{4} << 20;
 
 // Our own copy of the kernel's and perf's numbers: the host's headers may be older than the file.
 // NOLINTNEXTLINE(performance-enum-size): as wide as the field, which may hold any value.

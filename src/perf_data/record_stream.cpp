@@ -123,7 +123,7 @@ void RecordStream::prepare_for_contents(const Record& record) {
 void RecordStream::skip_payload() {
   do {
     const uint64_t skipped = std::min<uint64_t>(payload_to_skip_, plain_.unsplit());
-    if (keeps_payload_ && tracing_data_->size() < most_tracing_bytes) {
+    if (keeps_payload_ && tracing_data_->size() < max_tracing_bytes) {
       tracing_data_->append(&plain_.block->bytes[plain_.position], skipped);
     }
     plain_.position += skipped;

@@ -91,7 +91,7 @@ bool read_features(PerfHeader& header, const File& file, const std::vector<Featu
     Extent extent(entries);
     if (!extent.within(file)) return false;
     if (feature == Feature::tracing_data) {
-      extent.size = std::min(extent.size, most_tracing_bytes);
+      extent.size = std::min(extent.size, max_tracing_bytes);
       header.tracing_data = read_extent(header, file, extent, "a feature");
       extent.size = 0;
     }

@@ -12,29 +12,29 @@ class CallCostAdder {
   explicit CallCostAdder(const Profile& profile) : profile_(profile) {
     for (const Frame& frame : profile.frames) {
       const Function& function = profile.functions[frame.function];
-      SummaryEntry entry{.name = summary_.strings.intern(profile.strings[function.name]),
-                         .file = summary_.strings.intern(profile.strings[function.file])};
+      FlatEntry entry{.name = flat_profile_.strings.intern(profile.strings[function.name]),
+                      .file = flat_profile_.strings.intern(profile.strings[function.file])};
       if (function.module != unknown_module) {
-        entry.module = summary_.strings.intern(profile.modules[function.module].path);
+        entry.module = flat_profile_.strings.intern(profile.modules[function.module].path);
       }
       const EntryId whole = builder_.entry(entry);
       // A line of an included file would be taken for one of the function's own.
       if (frame.file == function.file || frame.file == StringId{}) entry.line = frame.line;
       places_.push_back({whole, builder_.entry(entry)});
     }
-    counted_in_.resize(summary_.entries.size(), no_id<RowId>);
-    as_root_.resize(summary_.entries.size());
+    counted_in_.resize(flat_profile_.entries.size(), no_id<RowId>);
+    as_root_.resize(flat_profile_.entries.size());
   }
 
-  Summary run() && {
+  FlatProfile run() && {
     for (const RowId row : profile_.rows.ids()) {
       if (profile_.weight_of(row) != 0) add_row(row);
     }
-    for (const SummaryCall& call : std::vector(summary_.calls)) {
+    for (const FlatCall& call : std::vector(flat_profile_.calls)) {
       const Weight weight = std::exchange(as_root_[call.callee], 0);
       if (weight != 0) builder_.add_call(entry_named("[root]"), call.callee, weight);
     }
-    return std::move(summary_);
+    return std::move(flat_profile_);
   }
 
  private:
@@ -44,7 +44,7 @@ class CallCostAdder {
   };
 
   EntryId entry_named(std::string_view name) {
-    return builder_.entry({.name = summary_.strings.intern(name)});
+    return builder_.entry({.name = flat_profile_.strings.intern(name)});
   }
 
   void add_row(RowId row) {
@@ -65,23 +65,23 @@ class CallCostAdder {
       }
     }
     if (caller == no_id<EntryId>) caller = entry_named("[unknown]");
-    add_weight(summary_.entries[caller].self, weight);
-    add_weight(summary_.total, weight);
+    add_weight(flat_profile_.entries[caller].self, weight);
+    add_weight(flat_profile_.total, weight);
   }
 
   const Profile& profile_;
-  Summary summary_{.file = profile_.origin.file,
-                   .measure = profile_.measures[profile_.measure],
-                   .has_self = true,
-                   .has_calls = true};
+  FlatProfile flat_profile_{.file = profile_.metadata.file,
+                            .sample_type = profile_.sample_types[profile_.sample_type],
+                            .has_self = true,
+                            .has_calls = true};
   std::vector<Place> places_;  // of each of Profile::frames
-  SummaryBuilder builder_{summary_};
+  FlatProfileBuilder builder_{flat_profile_};
   IdVector<EntryId, RowId> counted_in_;
   IdVector<EntryId, Weight> as_root_;
 };
 
 }  // namespace
 
-Summary summarize_call_costs(const Profile& profile) { return CallCostAdder(profile).run(); }
+FlatProfile summarize_call_costs(const Profile& profile) { return CallCostAdder(profile).run(); }
 
 }  // namespace proflens

@@ -9,6 +9,6 @@ namespace proflens {
 // inclusive weight by adding up the calls to it. So that this sum is right, a stack counts only for
 // the outermost call to each function, and if a function that has callers is also the root of a
 // stack, a function "[root]" calls it there.
-Summary summarize_call_costs(const Profile& profile);
+FlatProfile summarize_call_costs(const Profile& profile);
 
 }  // namespace proflens

@@ -26,12 +26,12 @@ IdVector<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
     try {
       return FilterPattern("^(" + expression + ")$");
     } catch (const UsageError& problem) {
-      throw Error::in_file(profile.origin.file,
+      throw Error::in_file(profile.metadata.file,
                            std::string("its frames to drop or keep: ") + problem.what());
     }
   };
-  const FilterPattern drop = whole_name(profile.origin.drop_frames);
-  const FilterPattern keep = whole_name(profile.origin.keep_frames);
+  const FilterPattern drop = whole_name(profile.metadata.drop_frames);
+  const FilterPattern keep = whole_name(profile.metadata.keep_frames);
   IdVector<FunctionId, uint8_t> dropped(profile.functions.size());
   for (const FunctionId id : dropped.ids()) {
     const std::string_view name = before_parameter_list(profile.name_of(id));
@@ -46,7 +46,7 @@ enum class LocationCut : uint8_t { none, callees, itself_too };
 }  // namespace
 
 void cut_dropped_frames(Profile& profile) {
-  if (profile.origin.drop_frames.empty()) return;
+  if (profile.metadata.drop_frames.empty()) return;
   const auto dropped = dropped_functions(profile);
   if (std::ranges::count(dropped, 1) == 0) return;
 

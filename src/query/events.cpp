@@ -62,10 +62,10 @@ std::vector<EventId> default_events(const Profile& profile, Diagnostics& diagnos
   return chosen;
 }
 
-std::vector<std::string> measure_names(const Profile& profile) {
+std::vector<std::string> sample_type_names(const Profile& profile) {
   std::vector<std::string> names;
-  names.reserve(profile.measures.size());
-  for (const Measure& measure : profile.measures) names.push_back(measure.name);
+  names.reserve(profile.sample_types.size());
+  for (const SampleType& sample_type : profile.sample_types) names.push_back(sample_type.name);
   return names;
 }
 
@@ -83,8 +83,9 @@ void keep_events(Profile& profile, const std::vector<EventId>& chosen) {
     });
   }
   for (Context& context : profile.contexts) context.event = EventId{};
-  for (Measure& measure : profile.measures) {
-    if (measure.name == "period" && !joined.period_unit.empty()) measure.unit = joined.period_unit;
+  for (SampleType& sample_type : profile.sample_types) {
+    if (sample_type.name == "period" && !joined.period_unit.empty())
+      sample_type.unit = joined.period_unit;
   }
   profile.events.assign(1, joined);
 }
@@ -101,7 +102,7 @@ std::vector<EventId> find_events(const Profile& profile, std::string_view name) 
   });
   for (const EventId id : found) {
     if (event_family(profile.events[id].name) != event_family(profile.events[found[0]].name)) {
-      throw Error::in_file(profile.origin.file,
+      throw Error::in_file(profile.metadata.file,
                            fmt::format("the event '{}' could be any of {}", name,
                                        comma_separated(event_names(profile, found))));
     }
@@ -109,44 +110,46 @@ std::vector<EventId> find_events(const Profile& profile, std::string_view name) 
   return found;
 }
 
-MeasureId find_measure(const Profile& profile, std::string_view sample_index) {
+SampleTypeId find_sample_type(const Profile& profile, std::string_view sample_index) {
   const auto position = parse_integer<size_t>(sample_index);
-  for (const MeasureId id : profile.measures.ids()) {
-    const std::string& name = profile.measures[id].name;
+  for (const SampleTypeId id : profile.sample_types.ids()) {
+    const std::string& name = profile.sample_types[id].name;
     if (position ? *position == index_of(id)
                  : sample_index == name || sample_index == "inuse_" + name) {
       return id;
     }
   }
-  throw Error::in_file(profile.origin.file,
+  throw Error::in_file(profile.metadata.file,
                        fmt::format("no sample type '{}'; counting from 0, it has {}", sample_index,
-                                   comma_separated(measure_names(profile))));
+                                   comma_separated(sample_type_names(profile))));
 }
 
-std::pair<MeasureId, std::vector<EventId>> find_counted(const Profile& profile,
-                                                        std::string_view name) {
+std::pair<SampleTypeId, std::vector<EventId>> find_counted(const Profile& profile,
+                                                           std::string_view name) {
   std::vector<EventId> events = find_events(profile, name);
-  if (!events.empty()) return {profile.measure, std::move(events)};
-  const bool by_measure = profile.events.size() == 1 &&
-                          profile.events.front().name == profile.measures[profile.measure].name;
+  if (!events.empty()) return {profile.sample_type, std::move(events)};
+  const bool by_sample_type =
+      profile.events.size() == 1 &&
+      profile.events.front().name == profile.sample_types[profile.sample_type].name;
   const auto any = [](std::string_view) { return true; };
-  const std::vector<std::string> known =
-      by_measure ? measure_names(profile) : event_names(profile, events_where(profile, any));
-  if (!by_measure || std::ranges::count(known, name) == 0) {
-    throw Error::in_file(profile.origin.file,
+  const std::vector<std::string> known = by_sample_type
+                                             ? sample_type_names(profile)
+                                             : event_names(profile, events_where(profile, any));
+  if (!by_sample_type || std::ranges::count(known, name) == 0) {
+    throw Error::in_file(profile.metadata.file,
                          fmt::format("no event '{}'; it has {}", name, comma_separated(known)));
   }
-  return {find_measure(profile, name), {EventId{}}};
+  return {find_sample_type(profile, name), {EventId{}}};
 }
 
-void select_measure(Profile& profile, MeasureId chosen) {
-  // Formats that have no events name their only one after the measure.
+void select_sample_type(Profile& profile, SampleTypeId chosen) {
+  // Formats that have no events name their only one after the sample type.
   for (Event& event : profile.events) {
-    if (event.name == profile.measures[profile.measure].name) {
-      event.name = profile.measures[chosen].name;
+    if (event.name == profile.sample_types[profile.sample_type].name) {
+      event.name = profile.sample_types[chosen].name;
     }
   }
-  profile.measure = chosen;
+  profile.sample_type = chosen;
 }
 
 void select_event(Profile& profile, std::string_view name, Diagnostics& diagnostics) {
@@ -154,8 +157,8 @@ void select_event(Profile& profile, std::string_view name, Diagnostics& diagnost
     keep_events(profile, default_events(profile, diagnostics));
     return;
   }
-  const auto [measure, events] = find_counted(profile, name);
-  select_measure(profile, measure);
+  const auto [sample_type, events] = find_counted(profile, name);
+  select_sample_type(profile, sample_type);
   keep_events(profile, events);
 }
 

@@ -1,4 +1,4 @@
-// Choosing what is counted: one of a recording's events, and one of a profile's measures.
+// Choosing what is counted: one of a recording's events, and one of a profile's sample types.
 #pragma once
 
 #include <string>
@@ -16,13 +16,13 @@ namespace proflens {
 std::vector<EventId> find_events(const Profile& profile, std::string_view name);
 
 // By name or by position from 0, as pprof's -sample_index. Throws if there is none.
-MeasureId find_measure(const Profile& profile, std::string_view sample_index);
-// What a name counts: events in the chosen measure or, where a format has no events, a measure.
-// Throws if it is neither.
-std::pair<MeasureId, std::vector<EventId>> find_counted(const Profile& profile,
-                                                        std::string_view name);
+SampleTypeId find_sample_type(const Profile& profile, std::string_view sample_index);
+// What a name counts: events in the chosen sample type or, where a format has no events, a sample
+// type. Throws if it is neither.
+std::pair<SampleTypeId, std::vector<EventId>> find_counted(const Profile& profile,
+                                                           std::string_view name);
 // Makes it the one that views show.
-void select_measure(Profile& profile, MeasureId chosen);
+void select_sample_type(Profile& profile, SampleTypeId chosen);
 
 // Leaves one event, with its halves added. Without a name it is the first that has samples, and a
 // note names the others. Names are those of find_counted().

@@ -36,7 +36,7 @@ void require_context_field(const Profile& profile, Value Context::* field, std::
                            std::string_view what) {
   const auto is_known = [&](const Context& context) { return context.*field != Context{}.*field; };
   if (!profile.contexts.empty() && std::ranges::none_of(profile.contexts, is_known)) {
-    refuse_filter(profile.origin.file, profile.origin.format, flag, what);
+    refuse_filter(profile.metadata.file, profile.metadata.format, flag, what);
   }
 }
 
@@ -200,20 +200,20 @@ std::vector<std::string> active_filter_flags(const Filters& filters) {
   return flags;
 }
 
-Needs widen_needs(Needs needs, const Filters& filters) {
-  if (filters.has_patterns()) needs.stacks = needs.lines = true;
-  needs.labels |= !filters.tag_focus.empty() || !filters.tag_ignore.empty();
-  needs.threads |= !filters.comms.empty() || !filters.pids.empty() || !filters.tids.empty();
-  needs.cpus |= !filters.cpus.empty() || !needs.only_cpus.empty();
-  if (!filters.time_ranges.empty()) needs.time_ranges = filters.time_ranges;
-  return needs;
+ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters) {
+  if (filters.has_patterns()) read_options.stacks = read_options.lines = true;
+  read_options.labels |= !filters.tag_focus.empty() || !filters.tag_ignore.empty();
+  read_options.threads |= !filters.comms.empty() || !filters.pids.empty() || !filters.tids.empty();
+  read_options.cpus |= !filters.cpus.empty() || !read_options.only_cpus.empty();
+  if (!filters.time_ranges.empty()) read_options.time_ranges = filters.time_ranges;
+  return read_options;
 }
 
-void require_narrowing_fields(const Profile& profile, const Needs& needs) {
-  if (!needs.time_ranges.empty() && !profile.origin.has_times) {
-    refuse_filter(profile.origin.file, profile.origin.format, "--time", "times of samples");
+void require_narrowing_fields(const Profile& profile, const ReadOptions& read_options) {
+  if (!read_options.time_ranges.empty() && !profile.metadata.has_times) {
+    refuse_filter(profile.metadata.file, profile.metadata.format, "--time", "times of samples");
   }
-  if (!needs.only_cpus.empty())
+  if (!read_options.only_cpus.empty())
     require_context_field(profile, &Context::cpu, "--cpu", "CPU numbers");
 }
 
@@ -239,15 +239,15 @@ void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagno
   if (filters.has_patterns()) filter_frames(profile, filters, diagnostics);
 }
 
-void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics) {
+void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics) {
   // A listing of self weights alone is as good as stacks of depth one.
-  const bool is_flat = !summary.has_inclusive && !summary.has_calls;
+  const bool is_flat = !flat_profile.has_inclusive && !flat_profile.has_calls;
   Filters refused = filters;
   if (is_flat) refused.focus = refused.ignore = refused.hide = refused.show = "";
   for (const std::string& flag : active_filter_flags(refused)) {
-    refuse_filter(summary.file, summary.format, flag, "single samples");
+    refuse_filter(flat_profile.file, flat_profile.format, flag, "single samples");
   }
-  if (filters.has_patterns()) filter_flat_entries(summary, filters, diagnostics);
+  if (filters.has_patterns()) filter_flat_entries(flat_profile, filters, diagnostics);
 }
 
 void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
@@ -270,9 +270,10 @@ void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagno
   if (std::ranges::any_of(judged, &JudgedLocation::hidden)) drop_hidden_locations(profile, judged);
 }
 
-void filter_flat_entries(Summary& summary, const Filters& filters, Diagnostics& diagnostics) {
-  FramePatterns patterns(filters, summary.strings);
-  std::erase_if(summary.entries, [&](const SummaryEntry& entry) {
+void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,
+                         Diagnostics& diagnostics) {
+  FramePatterns patterns(filters, flat_profile.strings);
+  std::erase_if(flat_profile.entries, [&](const FlatEntry& entry) {
     const PatternBits bits =
         patterns.match(entry.name) | patterns.match(entry.file) | patterns.match(entry.module);
     return !patterns.keeps_sample(bits) || !patterns.keeps_frame(bits);

@@ -37,21 +37,22 @@ struct Filters {
 // The flags of those that are set: "--focus", "--pid".
 std::vector<std::string> active_filter_flags(const Filters& filters);
 // Adds what the filters must look at. Readers apply the time ranges.
-Needs widen_needs(Needs needs, const Filters& filters);
+ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters);
 
-// A reader applies Needs::time_ranges and only_cpus if its format has times and CPUs. Else this
-// throws.
-void require_narrowing_fields(const Profile& profile, const Needs& needs);
+// A reader applies ReadOptions::time_ranges and only_cpus if its format has times and CPUs. Else
+// this throws.
+void require_narrowing_fields(const Profile& profile, const ReadOptions& read_options);
 
 // Throws, naming the flag, if the filters ask for threads and the input has none.
 void require_thread_fields(const Profile& profile, const Filters& filters);
 
 // Both throw, naming the flag, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
-void apply_filters(Summary& summary, const Filters& filters, Diagnostics& diagnostics);
+void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics);
 
 void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
-// For a summary that has self weights only.
-void filter_flat_entries(Summary& summary, const Filters& filters, Diagnostics& diagnostics);
+// For a flat profile that has self weights only.
+void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,
+                         Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -117,12 +117,12 @@ StackWeights weigh_stacks(const Profile& profile) {
   return weights;
 }
 
-StackWeights weigh_stacks(const Profile& profile, MeasureId measure,
+StackWeights weigh_stacks(const Profile& profile, SampleTypeId sample_type,
                           std::span<const EventId> events) {
   StackWeights weights(profile.stacks.size());
   for (const RowId row : profile.rows.ids()) {
     if (std::ranges::find(events, profile.context_of(row).event) == events.end()) continue;
-    add_weight(weights[profile.rows[row].stack], profile.weights[measure][row]);
+    add_weight(weights[profile.rows[row].stack], profile.weights[sample_type][row]);
   }
   return weights;
 }

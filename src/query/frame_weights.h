@@ -12,9 +12,9 @@ namespace proflens {
 
 using StackWeights = IdVector<StackId, Weight>;
 
-// Of the chosen measure and all events.
+// Of the chosen sample type and all events.
 StackWeights weigh_stacks(const Profile& profile);
-StackWeights weigh_stacks(const Profile& profile, MeasureId measure,
+StackWeights weigh_stacks(const Profile& profile, SampleTypeId sample_type,
                           std::span<const EventId> events);
 
 struct EntryWeight {

@@ -11,9 +11,9 @@ void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool
       for (auto& column : profile.weights) column[target] = column[row];
     } else if (removed == RemovedWeight::stays_in_totals) {
       auto& filtered_out = profile.events[profile.context_of(row).event].filtered_out;
-      filtered_out.resize(profile.measures.size());
-      for (const MeasureId measure : profile.measures.ids()) {
-        add_weight(filtered_out[measure], profile.weights[measure][row]);
+      filtered_out.resize(profile.sample_types.size());
+      for (const SampleTypeId sample_type : profile.sample_types.ids()) {
+        add_weight(filtered_out[sample_type], profile.weights[sample_type][row]);
       }
     }
   }
@@ -23,7 +23,7 @@ void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool
 
 void add_filtered_out(Event& sum, const Event& other) {
   if (!other.filtered_out.empty()) sum.filtered_out.resize(other.filtered_out.size());
-  for (const MeasureId id : other.filtered_out.ids()) {
+  for (const SampleTypeId id : other.filtered_out.ids()) {
     add_weight(sum.filtered_out[id], other.filtered_out[id]);
   }
 }

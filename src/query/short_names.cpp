@@ -14,12 +14,12 @@ void shorten_names(Profile& profile) {
   }
 }
 
-void shorten_names(Summary& summary, Diagnostics& diagnostics) {
-  const bool can_add = !summary.has_inclusive && !summary.has_calls;
+void shorten_names(FlatProfile& flat_profile, Diagnostics& diagnostics) {
+  const bool can_add = !flat_profile.has_inclusive && !flat_profile.has_calls;
   HashMap<std::array<uint64_t, 6>, EntryId> known;
-  IdVector<EntryId, SummaryEntry> entries;
-  for (SummaryEntry entry : summary.entries) {
-    entry.name = summary.strings.intern(short_name(summary.strings[entry.name]));
+  IdVector<EntryId, FlatEntry> entries;
+  for (FlatEntry entry : flat_profile.entries) {
+    entry.name = flat_profile.strings.intern(short_name(flat_profile.strings[entry.name]));
     const auto [found, is_new] =
         known.try_emplace({index_of(entry.name), index_of(entry.file), index_of(entry.module),
                            index_of(entry.program), entry.line, entry.address});
@@ -28,13 +28,13 @@ void shorten_names(Summary& summary, Diagnostics& diagnostics) {
       continue;
     }
     if (!is_new) {
-      diagnostics.note(summary.file +
+      diagnostics.note(flat_profile.file +
                        ": functions with the same short name stay apart, since a "
                        "listing does not say how their inclusive weights overlap");
     }
     found->second = entries.add(entry);
   }
-  summary.entries = std::move(entries);
+  flat_profile.entries = std::move(entries);
 }
 
 }  // namespace proflens

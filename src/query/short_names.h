@@ -10,6 +10,6 @@ namespace proflens {
 // Functions keep their ids and addresses; views that go by name then add them up.
 void shorten_names(Profile& profile);
 // Entries that become equal are added up, unless they have inclusive weights, which may overlap.
-void shorten_names(Summary& summary, Diagnostics& diagnostics);
+void shorten_names(FlatProfile& flat_profile, Diagnostics& diagnostics);
 
 }  // namespace proflens

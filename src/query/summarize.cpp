@@ -9,14 +9,14 @@ namespace {
 
 // The entry of each of Profile::frames.
 std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity,
-                                 Summary& summary) {
+                                 FlatProfile& flat_profile) {
   std::vector<EntryId> entry_of_frame(profile.frames.size());
-  SummaryBuilder builder(summary);
+  FlatProfileBuilder builder(flat_profile);
   for (const LocationId location : profile.locations.ids()) {
     size_t frame_index = profile.locations[location].first_frame;
     for (const Frame& frame : profile.frames_of(location)) {
       entry_of_frame[frame_index++] =
-          builder.entry(entry_for(profile, frame, granularity, summary.strings));
+          builder.entry(entry_for(profile, frame, granularity, flat_profile.strings));
     }
   }
   return entry_of_frame;
@@ -24,8 +24,8 @@ std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity
 
 }  // namespace
 
-SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
-                       StringPool& strings) {
+FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
+                    StringPool& strings) {
   const Function& function = profile.functions[frame.function];
   const Module& module = profile.modules[function.module];
   const auto copy = [&](StringId id) { return strings.intern(profile.strings[id]); };
@@ -44,66 +44,68 @@ SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity g
           .in_kernel = in_kernel};
 }
 
-Measure shown_measure(const Profile& profile) {
-  Measure measure = profile.measures[profile.measure];
-  if (measure.name == "period" && profile.events.size() == 1) {
-    measure.name = profile.events.front().name;
+SampleType shown_sample_type(const Profile& profile) {
+  SampleType sample_type = profile.sample_types[profile.sample_type];
+  if (sample_type.name == "period" && profile.events.size() == 1) {
+    sample_type.name = profile.events.front().name;
   }
-  return measure;
+  return sample_type;
 }
 
-Summary summarize(const Profile& profile, Granularity granularity, bool with_calls, unsigned jobs) {
-  Summary summary;
-  const std::vector<EntryId> entry_of_frame = add_entries(profile, granularity, summary);
-  weigh_summary(summary, profile, entry_of_frame, with_calls, jobs);
-  return summary;
+FlatProfile summarize(const Profile& profile, Granularity granularity, bool with_calls,
+                      unsigned jobs) {
+  FlatProfile flat_profile;
+  const std::vector<EntryId> entry_of_frame = add_entries(profile, granularity, flat_profile);
+  weigh_flat_profile(flat_profile, profile, entry_of_frame, with_calls, jobs);
+  return flat_profile;
 }
 
-void weigh_summary(Summary& summary, const Profile& profile,
-                   std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs) {
-  summary.file = profile.origin.file;
-  summary.format = profile.origin.format;
-  summary.measure = shown_measure(profile);
-  summary.total = profile.total(profile.measure);
-  summary.is_cut_short = profile.origin.is_cut_short;
-  summary.has_self = summary.has_inclusive = true;
-  summary.has_calls = with_calls;
+void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
+                        std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs) {
+  flat_profile.file = profile.metadata.file;
+  flat_profile.format = profile.metadata.format;
+  flat_profile.sample_type = shown_sample_type(profile);
+  flat_profile.total = profile.total(profile.sample_type);
+  flat_profile.is_cut_short = profile.metadata.is_cut_short;
+  flat_profile.has_self = flat_profile.has_inclusive = true;
+  flat_profile.has_calls = with_calls;
   const StackWeights stack_weights = weigh_stacks(profile);
   const auto weights =
-      weigh_entries(profile, stack_weights, entry_of_frame, summary.entries.size(), jobs);
+      weigh_entries(profile, stack_weights, entry_of_frame, flat_profile.entries.size(), jobs);
 
   // Entries that no weighted stack reaches were filtered out.
-  IdVector<EntryId, EntryId> renumbered(summary.entries.size());
-  IdVector<EntryId, SummaryEntry> reached;
-  for (const EntryId id : summary.entries.ids()) {
+  IdVector<EntryId, EntryId> renumbered(flat_profile.entries.size());
+  IdVector<EntryId, FlatEntry> reached;
+  for (const EntryId id : flat_profile.entries.ids()) {
     if (!weights[id].reached) continue;
-    renumbered[id] = reached.add(summary.entries[id]);
+    renumbered[id] = reached.add(flat_profile.entries[id]);
     reached.back().self = weights[id].self;
     reached.back().inclusive = weights[id].inclusive;
   }
-  summary.entries = std::move(reached);
+  flat_profile.entries = std::move(reached);
   if (with_calls) {
     for (const CallWeight& call : weigh_calls(profile, stack_weights, entry_of_frame, jobs)) {
-      summary.calls.push_back({renumbered[call.caller], renumbered[call.callee], call.weight});
+      flat_profile.calls.push_back({renumbered[call.caller], renumbered[call.callee], call.weight});
     }
   }
 }
 
-Profile listing_as_profile(const Summary& summary) {
+Profile listing_as_profile(const FlatProfile& flat_profile) {
   Profile profile;
-  profile.origin = {
-      .file = summary.file, .format = summary.format, .is_cut_short = summary.is_cut_short};
+  profile.metadata = {.file = flat_profile.file,
+                      .format = flat_profile.format,
+                      .is_cut_short = flat_profile.is_cut_short};
   ProfileBuilder builder(profile);
-  builder.add_measure(summary.measure);
+  builder.add_sample_type(flat_profile.sample_type);
   const ContextId context = builder.context({});
   Weight listed = 0;
-  for (const SummaryEntry& entry : summary.entries) {
-    const std::string module(summary.strings[entry.module]);
+  for (const FlatEntry& entry : flat_profile.entries) {
+    const std::string module(flat_profile.strings[entry.module]);
     const ModuleKind kind = entry.in_kernel ? ModuleKind::kernel : ModuleKind::user;
     // Not through the builder, so that functions keep the ids of their entries.
     const Frame frame{profile.functions.add(
-        {.name = profile.strings.intern(summary.strings[entry.name]),
-         .file = profile.strings.intern(summary.strings[entry.file]),
+        {.name = profile.strings.intern(flat_profile.strings[entry.name]),
+         .file = profile.strings.intern(flat_profile.strings[entry.file]),
          .module = module.empty()
                        ? unknown_module
                        : builder.module({.path = module, .name = module, .kind = kind})})};
@@ -113,8 +115,8 @@ Profile listing_as_profile(const Summary& summary) {
     add_weight(listed, entry.self);
   }
   profile.events.resize(1);
-  profile.events.front().name = summary.measure.name;
-  profile.events.front().filtered_out.assign(1, summary.total - listed);
+  profile.events.front().name = flat_profile.sample_type.name;
+  profile.events.front().filtered_out.assign(1, flat_profile.total - listed);
   return profile;
 }
 

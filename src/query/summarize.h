@@ -14,21 +14,22 @@ enum class Granularity : uint8_t {
   module,
 };
 
-// The chosen measure. A recording's period is named after its event, if there is only one.
-Measure shown_measure(const Profile& profile);
+// The chosen sample type. A recording's period is named after its event, if there is only one.
+SampleType shown_sample_type(const Profile& profile);
 
-// Sums the profile's chosen measure. Inlined frames count as calls. Entries come in a fixed order.
-Summary summarize(const Profile& profile, Granularity granularity = Granularity::function,
-                  bool with_calls = false, unsigned jobs = 1);
+// Sums the profile's chosen sample type. Inlined frames count as calls. Entries come in a fixed
+// order.
+FlatProfile summarize(const Profile& profile, Granularity granularity = Granularity::function,
+                      bool with_calls = false, unsigned jobs = 1);
 
 // Its two steps, for a caller with a notion of its own of which entries are one.
-SummaryEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
-                       StringPool& strings);
-// `summary` has only entries. Those that no stack reaches are removed.
-void weigh_summary(Summary& summary, const Profile& profile,
-                   std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs);
+FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
+                    StringPool& strings);
+// `flat_profile` has only entries. Those that no stack reaches are removed.
+void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
+                        std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs);
 
 // The self weights of a listing, as stacks of one frame. Functions have the ids of their entries.
-Profile listing_as_profile(const Summary& summary);
+Profile listing_as_profile(const FlatProfile& flat_profile);
 
 }  // namespace proflens

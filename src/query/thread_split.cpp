@@ -12,7 +12,7 @@ void require_threads(const Profile& profile) {
     return context.comm != StringId{} || context.tid >= 0;
   };
   if (!profile.rows.empty() && std::ranges::none_of(profile.contexts, has_thread)) {
-    throw Error::in_file(profile.origin.file, "--split: its samples do not name their threads");
+    throw Error::in_file(profile.metadata.file, "--split: its samples do not name their threads");
   }
 }
 

@@ -17,7 +17,7 @@
 namespace proflens {
 
 struct ReadContext {
-  const Needs& needs;
+  const ReadOptions& read_options;
   BinaryStore& binaries;
   Diagnostics& diagnostics;
   unsigned jobs = 1;
@@ -26,7 +26,7 @@ struct ReadContext {
   bool is_format_named = false;  // so the user vouches for what looks doubtful
 };
 
-using ProfileOrSummary = std::variant<Profile, Summary>;
+using AnyProfile = std::variant<Profile, FlatProfile>;
 
 // How sure a format is that an input is its own. The surest wins.
 enum class Match : uint8_t { no, possible, likely, certain };
@@ -35,7 +35,7 @@ struct Format {
   std::string_view name;  // for --input-format
   // May only peek at the input.
   Match (*detect)(Input& input);
-  ProfileOrSummary (*read)(Input& input, const ReadContext& context);
+  AnyProfile (*read)(Input& input, const ReadContext& context);
   // Unreadable without --binary or --map, so it wins a tie with them and loses one without.
   bool needs_program = false;
   // People and their scripts write it too, so a last line without an end does not prove a cut.
@@ -45,7 +45,6 @@ struct Format {
 std::span<const Format* const> all_formats();
 
 // Detects the format from the content, unless `format_name` gives it.
-ProfileOrSummary read_input(Input& input, const ReadContext& context,
-                            std::string_view format_name = {});
+AnyProfile read_input(Input& input, const ReadContext& context, std::string_view format_name = {});
 
 }  // namespace proflens

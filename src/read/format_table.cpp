@@ -86,8 +86,7 @@ std::span<const Format* const> all_formats() {
   return formats;
 }
 
-ProfileOrSummary read_input(Input& input, const ReadContext& context,
-                            std::string_view format_name) {
+AnyProfile read_input(Input& input, const ReadContext& context, std::string_view format_name) {
   const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
                                              : format_named(format_name);
   if (context.wall && format.name != "perf") {
@@ -98,7 +97,7 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
   }
   ReadContext told = context;
   told.is_format_named = !format_name.empty();
-  ProfileOrSummary data = format.read(input, told);
+  AnyProfile data = format.read(input, told);
   const bool is_cut_short = input.unended_line != 0 && !format.is_typed;
   if (input.unended_line != 0) {
     context.diagnostics.warn(
@@ -106,16 +105,16 @@ ProfileOrSummary read_input(Input& input, const ReadContext& context,
                     input.unended_line));
   }
   if (auto* profile = std::get_if<Profile>(&data)) {
-    profile->origin.file = input.name();
-    profile->origin.format = format.name;
-    profile->origin.is_cut_short |= is_cut_short;
+    profile->metadata.file = input.name();
+    profile->metadata.format = format.name;
+    profile->metadata.is_cut_short |= is_cut_short;
     if (profile->events.empty()) {
-      profile->events.add({.name = profile->measures[profile->measure].name});
+      profile->events.add({.name = profile->sample_types[profile->sample_type].name});
     }
   } else {
-    std::get<Summary>(data).file = input.name();
-    std::get<Summary>(data).format = format.name;
-    std::get<Summary>(data).is_cut_short |= is_cut_short;
+    std::get<FlatProfile>(data).file = input.name();
+    std::get<FlatProfile>(data).format = format.name;
+    std::get<FlatProfile>(data).is_cut_short |= is_cut_short;
   }
   return data;
 }

@@ -41,8 +41,9 @@ Module module_at(std::string_view path, std::string_view build_id) {
 
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module) {
   const std::string& name = profile.modules[module].name;
-  return builder.function(
-      {.name = profile.strings.intern(stand_in_name(name)), .module = module, .resolved = false});
+  return builder.function({.name = profile.strings.intern(placeholder_name(name)),
+                           .module = module,
+                           .resolved = false});
 }
 
 }  // namespace proflens

@@ -5,18 +5,18 @@
 
 namespace proflens {
 
-TimedRows::TimedRows(Profile& profile, ProfileBuilder& builder, const Needs& needs)
+TimedRows::TimedRows(Profile& profile, ProfileBuilder& builder, const ReadOptions& read_options)
     : profile_(profile),
       builder_(builder),
-      needs_(needs),
-      has_shares_(std::ranges::any_of(needs.time_ranges, &TimeRange::relative)) {}
+      read_options_(read_options),
+      has_shares_(std::ranges::any_of(read_options.time_ranges, &TimeRange::relative)) {}
 
 void TimedRows::add(StackId stack, const Context& context, Weight weight, uint64_t time) {
   first_ = std::min(first_, time);
   last_ = std::max(last_, time);
   if (!has_shares_ && !is_wanted(time)) return;
   Context bucketed = context;
-  if (needs_.time_step != 0) bucketed.time = time - (time % needs_.time_step);
+  if (read_options_.time_step != 0) bucketed.time = time - (time % read_options_.time_step);
   const Sample sample{stack, builder_.context(bucketed), weight, time};
   if (has_shares_) {
     held_.push_back(sample);
@@ -30,13 +30,13 @@ void TimedRows::finish() {
     if (is_wanted(sample.time)) add_row(sample);
   }
   if (first_ > last_) return;
-  profile_.origin.first_time = first_;
-  profile_.origin.duration_ns = last_ - first_;
+  profile_.metadata.first_time = first_;
+  profile_.metadata.duration_ns = last_ - first_;
 }
 
 bool TimedRows::is_wanted(uint64_t time) const {
-  if (needs_.time_ranges.empty()) return true;
-  return std::ranges::any_of(needs_.time_ranges, [&](const TimeRange& range) {
+  if (read_options_.time_ranges.empty()) return true;
+  return std::ranges::any_of(read_options_.time_ranges, [&](const TimeRange& range) {
     if (!range.relative) return time >= range.first && time <= range.last;
     const auto elapsed = static_cast<double>(time - first_);
     const auto whole = static_cast<double>(last_ - first_);

@@ -8,13 +8,14 @@
 namespace proflens {
 
 // Makes rows of samples that come one by one, each with a time: applies the time ranges and the
-// time step that a command needs. The profile has two measures, of which the first counts samples.
+// time step that a command needs. The profile has two sample types, of which the first counts
+// samples.
 class TimedRows {
  public:
-  TimedRows(Profile& profile, ProfileBuilder& builder, const Needs& needs);
+  TimedRows(Profile& profile, ProfileBuilder& builder, const ReadOptions& read_options);
 
   void add(StackId stack, const Context& context, Weight weight, uint64_t time);
-  // Also sets the origin's first time and duration.
+  // Also sets the metadata's first time and duration.
   void finish();
 
  private:
@@ -29,7 +30,7 @@ class TimedRows {
 
   Profile& profile_;
   ProfileBuilder& builder_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   bool has_shares_;
   std::vector<Sample> held_;  // until the last time is known, if a range is a share of the whole
   uint64_t first_ = UINT64_MAX;

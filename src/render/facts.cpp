@@ -11,10 +11,10 @@ void Facts::add(std::string_view section, std::string_view name, std::string_vie
       {std::string(section), std::string(name), std::string(fact), std::move(value)});
 }
 
-void Facts::add_total(std::string_view event, const Measure& measure, Weight total) {
-  const bool is_plain = measure.unit.empty() || measure.unit == "count";
-  const std::string fact = is_plain ? measure.name : measure.name + '_' + measure.unit;
-  add("event", event, fact, weight_cell(total, measure));
+void Facts::add_total(std::string_view event, const SampleType& sample_type, Weight total) {
+  const bool is_plain = sample_type.unit.empty() || sample_type.unit == "count";
+  const std::string fact = is_plain ? sample_type.name : sample_type.name + '_' + sample_type.unit;
+  add("event", event, fact, weight_cell(total, sample_type));
 }
 
 void Facts::write(Output& out, TableFormat format) const {

@@ -14,7 +14,7 @@ class Facts {
   // `section` and `name` say what the fact is about: "binary", "/bin/sh".
   void add(std::string_view section, std::string_view name, std::string_view fact, Cell value);
   void add_input(std::string_view fact, Cell value) { add("input", "", fact, std::move(value)); }
-  void add_total(std::string_view event, const Measure& measure, Weight total);
+  void add_total(std::string_view event, const SampleType& sample_type, Weight total);
   void write(Output& out, TableFormat format) const;
 
  private:

@@ -15,25 +15,27 @@ std::string amount_with_suffix(double amount, std::string_view suffix) {
   return text == "0" || text == "-0" ? "0" : text.append(suffix);
 }
 
-double units_per_weight(const Measure& measure) { return std::pow(10.0, -measure.decimals); }
+double units_per_weight(const SampleType& sample_type) {
+  return std::pow(10.0, -sample_type.decimals);
+}
 
 }  // namespace
 
-std::string format_weight(Weight weight, const Measure& measure) {
-  const double amount = static_cast<double>(weight) * units_per_weight(measure);
-  const auto stored = find_scaled_unit(measure.unit);
+std::string format_weight(Weight weight, const SampleType& sample_type) {
+  const double amount = static_cast<double>(weight) * units_per_weight(sample_type);
+  const auto stored = find_scaled_unit(sample_type.unit);
   if (!stored) return amount_with_suffix(amount, "");
   const ScaledUnit shown = fitting_unit(stored->dimension, amount * stored->factor);
   return amount_with_suffix(amount * stored->factor / shown.factor, shown.symbol);
 }
 
-WeightFormat::WeightFormat(const Measure& measure, Weight smallest, Weight total)
-    : multiplier_(units_per_weight(measure)) {
-  const auto stored = find_scaled_unit(measure.unit);
+WeightFormat::WeightFormat(const SampleType& sample_type, Weight smallest, Weight total)
+    : multiplier_(units_per_weight(sample_type)) {
+  const auto stored = find_scaled_unit(sample_type.unit);
   if (!stored) {
     const bool is_plain =
-        measure.unit == "count" || measure.unit == "sample" || measure.unit == "unit";
-    if (!is_plain) suffix_ = printable(measure.unit);
+        sample_type.unit == "count" || sample_type.unit == "sample" || sample_type.unit == "unit";
+    if (!is_plain) suffix_ = printable(sample_type.unit);
     return;
   }
   multiplier_ *= stored->factor;
@@ -49,9 +51,9 @@ std::string WeightFormat::operator()(Weight weight) const {
   return amount_with_suffix(static_cast<double>(weight) * multiplier_ / divisor_, suffix_);
 }
 
-Cell weight_cell(Weight weight, const Measure& measure) {
-  if (measure.decimals == 0) return weight;
-  return static_cast<double>(weight) * units_per_weight(measure);
+Cell weight_cell(Weight weight, const SampleType& sample_type) {
+  if (sample_type.decimals == 0) return weight;
+  return static_cast<double>(weight) * units_per_weight(sample_type);
 }
 
 std::string format_share(Weight part, Weight total) {

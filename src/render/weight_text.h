@@ -11,12 +11,12 @@
 namespace proflens {
 
 // In the unit that suits this one weight. Counts have no suffix.
-std::string format_weight(Weight weight, const Measure& measure);
+std::string format_weight(Weight weight, const SampleType& sample_type);
 
 // One unit for a whole table, chosen from its smallest weight that is not zero, and its total.
 class WeightFormat {
  public:
-  WeightFormat(const Measure& measure, Weight smallest, Weight total);
+  WeightFormat(const SampleType& sample_type, Weight smallest, Weight total);
   std::string operator()(Weight weight) const;
 
  private:
@@ -25,13 +25,13 @@ class WeightFormat {
   std::string suffix_;
 };
 
-// For CSV and JSON: a plain number in the measure's own unit.
-Cell weight_cell(Weight weight, const Measure& measure);
+// For CSV and JSON: a plain number in the sample type's own unit.
+Cell weight_cell(Weight weight, const SampleType& sample_type);
 
 // Six characters wide, with at least two significant digits and no sign.
 std::string format_share(Weight part, Weight total);
 
-// A weight in its measure's units, exactly: "12" or "0.25".
+// A weight in its sample type's units, exactly: "12" or "0.25".
 std::string exact_decimal(Weight weight, int decimals);
 
 }  // namespace proflens

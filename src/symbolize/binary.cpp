@@ -166,18 +166,18 @@ const Plan9Aout* Binary::aout() const { return files_.text ? files_.text->aout.g
 
 const DebugInfo* Binary::debug_info() const {
   std::call_once(debug_info_once_, [this] {
-    if (files_.companions == nullptr || !addresses_fit_image()) return;
+    if (files_.debug_files == nullptr || !addresses_fit_image()) return;
     std::shared_ptr<const ElfFile> file = files_.program;
     if (files_.debug && (!file || has_dwarf(*files_.debug))) file = files_.debug;
     if (!file) return;
     if (!has_dwarf(*file)) {
       const std::string id = file->build_id();
-      file = files_.companions->find(
+      file = files_.debug_files->find(
           {.key = "dwarf " + id, .build_id = id, .may_download = files_.may_download},
           [&](const auto& other) { return other->build_id() == id && has_dwarf(*other); });
     }
     if (!file) return;
-    debug_info_ = std::make_unique<DebugInfo>(module_, file, *files_.companions, diagnostics_);
+    debug_info_ = std::make_unique<DebugInfo>(module_, file, *files_.debug_files, diagnostics_);
   });
   return debug_info_.get();
 }

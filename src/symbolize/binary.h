@@ -15,7 +15,7 @@
 
 namespace proflens {
 
-class CompanionFinder;
+class DebugFileFinder;
 class DebugInfo;
 class Plan9Aout;
 struct ProgramText;
@@ -27,7 +27,7 @@ struct BinaryFiles {
   std::string symbol_list;  // the path of kallsyms, a System.map, a JIT map or a jitdump
   SymbolStatus why_missing = SymbolStatus::missing;
   std::optional<std::string_view> packed_symbol_list;  // its content, when that is in a bundle
-  const CompanionFinder* companions = nullptr;
+  const DebugFileFinder* debug_files = nullptr;
   std::shared_ptr<const ProgramText> text;  // a histogram's functions, in place of all others
   bool may_download = true;                 // if downloads are allowed at all
 };

@@ -70,13 +70,13 @@ void BinaryStore::adopt(const Module& module, const std::shared_ptr<const Progra
     Cache::Entry& entry = cache_->entry_of(module, may_download);
     lock.unlock();
     std::call_once(entry.found, [&] {
-      BinaryFiles files{.program = text->elf, .companions = &companions(), .text = text};
+      BinaryFiles files{.program = text->elf, .debug_files = &debug_files(), .text = text};
       entry.binary.emplace(module, std::move(files), diagnostics_);
     });
   }
 }
 
-const CompanionFinder& BinaryStore::companions() const { return cache_->finder.companions(); }
+const DebugFileFinder& BinaryStore::debug_files() const { return cache_->finder.debug_files(); }
 
 BinaryStore& BinaryStore::add_bundle(SearchPaths paths) {
   const std::scoped_lock lock(cache_->mutex);

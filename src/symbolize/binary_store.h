@@ -11,7 +11,7 @@
 namespace proflens {
 
 class Binary;
-class CompanionFinder;
+class DebugFileFinder;
 struct ProgramText;
 
 // A module without a build id may get one from the file at its path.
@@ -32,7 +32,7 @@ class BinaryStore {
   // Makes open() answer with the functions and files that a histogram was divided by.
   void adopt(const Module& module, const std::shared_ptr<const ProgramText>& text);
   const SearchPaths& paths() const { return paths_; }
-  const CompanionFinder& companions() const;
+  const DebugFileFinder& debug_files() const;
   // A store for one bundle. This one hands it the modules whose symbol_file is in that bundle.
   BinaryStore& add_bundle(SearchPaths paths);
 

@@ -99,7 +99,7 @@ BinaryFiles FileFinder::find(const Module& module, bool may_download) {
   if (paths_.packed && !user_overrides) find_packed(search);
   if (search.files.symbol_list.empty() && !search.has_symbols()) find_locally(search);
   if (search.files.symbol_list.empty()) find_last_resorts(search);
-  search.files.companions = &companions_;
+  search.files.debug_files = &debug_files_;
   return std::move(search.files);
 }
 

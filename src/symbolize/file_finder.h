@@ -17,7 +17,7 @@ class FileFinder {
   FileFinder(const SearchPaths& paths, Diagnostics& diagnostics);
 
   BinaryFiles find(const Module& module, bool may_download);
-  const CompanionFinder& companions() const { return companions_; }
+  const DebugFileFinder& debug_files() const { return debug_files_; }
 
  private:
   class Search;
@@ -40,7 +40,7 @@ class FileFinder {
   std::vector<std::string> caches_;
   BuildIdIndex debug_dirs_;
   Debuginfod debuginfod_;
-  CompanionFinder companions_{paths_, debug_dirs_, debuginfod_};
+  DebugFileFinder debug_files_{paths_, debug_dirs_, debuginfod_};
 };
 
 }  // namespace proflens

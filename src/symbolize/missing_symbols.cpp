@@ -9,9 +9,9 @@
 namespace proflens {
 namespace {
 
-constexpr size_t most_modules_listed = 8;
-constexpr double least_percent_shown = 0.005;
-constexpr double least_unmapped_percent = 1;  // runtimes leave small stubs out of their maps
+constexpr size_t max_modules_listed = 8;
+constexpr double min_percent_shown = 0.005;
+constexpr double min_unmapped_percent = 1;  // runtimes leave small stubs out of their maps
 
 std::string_view remedy(const Module& module) {
   if (module.symbol_status == SymbolStatus::other_host) {
@@ -84,33 +84,33 @@ void warn_of_missing_symbols(const Profile& profile, Diagnostics& diagnostics) {
   }
   if (lacking.empty()) return;
   const auto weights = unnamed_self_weights(profile);
-  const Weight total = profile.total(profile.measure);
+  const Weight total = profile.total(profile.sample_type);
   // A stripped binary still names its exported functions, and that may be all that was sampled.
   std::erase_if(lacking, [&](ModuleId id) {
     const SymbolStatus status = profile.modules[id].symbol_status;
     const double percent = percent_of(weights[id], total);
-    return (status == SymbolStatus::stripped && percent < least_percent_shown) ||
-           (status == SymbolStatus::partial && percent < least_unmapped_percent);
+    return (status == SymbolStatus::stripped && percent < min_percent_shown) ||
+           (status == SymbolStatus::partial && percent < min_unmapped_percent);
   });
   if (lacking.empty()) return;
   std::ranges::stable_sort(lacking, std::greater{}, [&](ModuleId id) { return weights[id]; });
 
   Weight sum = 0;
   for (const ModuleId id : lacking) add_weight(sum, weights[id]);
-  std::string message = fmt::format(
-      "{}: no symbols for {} {}, with {:.2f}% of the self weight:", printable(profile.origin.file),
-      lacking.size(), lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total));
+  std::string message =
+      fmt::format("{}: no symbols for {} {}, with {:.2f}% of the self weight:",
+                  printable(profile.metadata.file), lacking.size(),
+                  lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total));
   std::string advice;
-  for (const ModuleId id :
-       std::span(lacking).first(std::min(lacking.size(), most_modules_listed))) {
+  for (const ModuleId id : std::span(lacking).first(std::min(lacking.size(), max_modules_listed))) {
     const Module& module = profile.modules[id];
     message += fmt::format("\n  {:6.2f}%  {} ({})", percent_of(weights[id], total),
                            printable(module.path), describe(module.symbol_status));
     if (!contains(advice, remedy(module))) advice += fmt::format("\n  {}", remedy(module));
   }
-  if (lacking.size() > most_modules_listed) {
+  if (lacking.size() > max_modules_listed) {
     message += fmt::format("\n  and {} more, which `proflens info` lists",
-                           lacking.size() - most_modules_listed);
+                           lacking.size() - max_modules_listed);
   }
   diagnostics.warn(message + advice);
 }

@@ -56,14 +56,15 @@ void find_jit_lines(const Profile& profile, std::span<const LocationId> location
 }  // namespace
 
 ModuleSources find_sources(const Profile& profile, std::span<const LocationId> locations,
-                           const Binary& binary, const Needs& needs, unsigned jobs) {
+                           const Binary& binary, const ReadOptions& read_options, unsigned jobs) {
   const auto expands = [&](LocationId id) {
-    return needs.inlines && (!needs.inlines_only_unwound || profile.locations[id].unwound);
+    return read_options.inlines &&
+           (!read_options.inlines_only_unwound || profile.locations[id].unwound);
   };
-  if (!needs.lines && std::ranges::none_of(locations, expands)) return {};
-  const JitDump* dump = needs.lines ? binary.jit_dump() : nullptr;
+  if (!read_options.lines && std::ranges::none_of(locations, expands)) return {};
+  const JitDump* dump = read_options.lines ? binary.jit_dump() : nullptr;
   const DebugInfo* debug_info = binary.debug_info();
-  const Plan9Aout* aout = needs.lines ? binary.aout() : nullptr;
+  const Plan9Aout* aout = read_options.lines ? binary.aout() : nullptr;
   if (dump == nullptr && debug_info == nullptr && aout == nullptr) return {};
 
   ModuleSources sources;
@@ -72,7 +73,7 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   for (size_t index = 0; index < locations.size(); ++index) {
     const LocationId id = locations[index];
     const auto address = binary.link_address(profile.mapping_of(id), profile.locations[id].address);
-    if (!address || (!needs.lines && !expands(id))) continue;
+    if (!address || (!read_options.lines && !expands(id))) continue;
     const uint64_t instruction = *address - (profile.locations[id].is_return ? 1 : 0);
     sources.entries[index] = {{}, instruction, expands(id)};
     wanted.emplace_back(instruction, index);
@@ -87,7 +88,7 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   for (const auto& [address, index] : wanted) {
     if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
   }
-  const auto detail = needs.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes;
+  const auto detail = read_options.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes;
   SourcePoints found =
       aout != nullptr ? aout->locate(addresses) : debug_info->locate(addresses, detail, jobs);
   size_t at = 0;
@@ -96,7 +97,7 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
     sources.entries[index].point = found.points[at];
   }
   sources.memory = std::move(found.memory);
-  demangle_inlined(sources, needs.parameters, jobs);
+  demangle_inlined(sources, read_options.parameters, jobs);
   return sources;
 }
 

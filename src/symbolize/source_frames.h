@@ -27,7 +27,7 @@ struct ModuleSources {
 };
 
 ModuleSources find_sources(const Profile& profile, std::span<const LocationId> locations,
-                           const Binary& binary, const Needs& needs, unsigned jobs);
+                           const Binary& binary, const ReadOptions& read_options, unsigned jobs);
 
 class SourceFrames {
  public:

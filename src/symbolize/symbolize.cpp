@@ -26,10 +26,11 @@ struct ModuleWork {
   ModuleSources sources;
 };
 
-std::string display_name(const Module& module, const Symbol* symbol, const Needs& needs) {
-  if (symbol == nullptr) return stand_in_name(module.name);
+std::string display_name(const Module& module, const Symbol* symbol,
+                         const ReadOptions& read_options) {
+  if (symbol == nullptr) return placeholder_name(module.name);
   if (module.kind == ModuleKind::jit) return std::string(symbol->name);
-  return demangle(symbol->name, needs.parameters);
+  return demangle(symbol->name, read_options.parameters);
 }
 
 void find_symbols(const Profile& profile, ModuleId module, const Binary& binary, ModuleWork& work) {
@@ -53,8 +54,8 @@ void find_symbols(const Profile& profile, ModuleId module, const Binary& binary,
 }
 
 // Apart from the modules' own work, since one program often has most of the names.
-void name_symbols(const Profile& profile, std::span<ModuleWork> work, const Needs& needs,
-                  unsigned jobs) {
+void name_symbols(const Profile& profile, std::span<ModuleWork> work,
+                  const ReadOptions& read_options, unsigned jobs) {
   constexpr size_t names_per_task = 256;
   std::vector<NamedSymbol*> all;
   for (ModuleWork& module : work) {
@@ -64,7 +65,7 @@ void name_symbols(const Profile& profile, std::span<ModuleWork> work, const Need
     const size_t end = std::min(all.size(), (task + 1) * names_per_task);
     for (size_t index = task * names_per_task; index < end; ++index) {
       NamedSymbol& named = *all[index];
-      named.name = display_name(profile.modules[named.module], named.symbol, needs);
+      named.name = display_name(profile.modules[named.module], named.symbol, read_options);
     }
   });
 }
@@ -104,7 +105,8 @@ void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
 
 }  // namespace
 
-void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsigned jobs) {
+void symbolize(Profile& profile, BinaryStore& binaries, const ReadOptions& read_options,
+               unsigned jobs) {
   IdVector<ModuleId, ModuleWork> work(profile.modules.size());
   for (const LocationId id : profile.locations.ids()) {
     if (profile.locations[id].frame_count == 0) {
@@ -117,7 +119,7 @@ void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsi
     Module& module = profile.modules[id];
     const Binary& binary = binaries.open(module);
     find_symbols(profile, id, binary, work[id]);
-    work[id].sources = find_sources(profile, work[id].locations, binary, needs, jobs);
+    work[id].sources = find_sources(profile, work[id].locations, binary, read_options, jobs);
     module.symbol_status = binary.status();
     if (module.kind == ModuleKind::jit && module.symbol_status == SymbolStatus::found &&
         std::ranges::count(work[id].symbols, nullptr, &NamedSymbol::symbol) > 0) {
@@ -125,7 +127,7 @@ void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsi
     }
     module.symbol_file = binary.symbol_file();
   });
-  name_symbols(profile, work, needs, jobs);
+  name_symbols(profile, work, read_options, jobs);
   reserve_for(profile, work);
   for (const ModuleId id : work.ids()) add_frames(profile, id, work[id]);
 }

@@ -7,6 +7,7 @@
 namespace proflens {
 
 // Gives frames to every location that has none, and records in each module what was found.
-void symbolize(Profile& profile, BinaryStore& binaries, const Needs& needs, unsigned jobs);
+void symbolize(Profile& profile, BinaryStore& binaries, const ReadOptions& read_options,
+               unsigned jobs);
 
 }  // namespace proflens

@@ -19,7 +19,7 @@ class Browser {
  public:
   Browser(const PathProfile& paths, const BrowserSetup& setup) : paths_(paths), setup_(setup) {
     choice_.children = (setup.children || !paths.has_self) && paths.has_callers;
-    choice_.toward = choice_.children ? Toward::callees : Toward::callers;
+    choice_.toward = choice_.children ? CallDirection::callees : CallDirection::callers;
     if (!setup.messages.empty()) message_ = "? shows more: " + setup.messages[0];
     refresh();
   }
@@ -62,10 +62,10 @@ class Browser {
   std::string title() const {
     const PathSeries& series = weights_.series();
     std::string text = fmt::format("{}  {}: {}", base_name(paths_.file), series.name,
-                                   format_weight(weights_.total(), series.measure));
+                                   format_weight(weights_.total(), series.sample_type));
     if (paths_.has_callers) {
-      const Toward toward = in_flame_ ? flame_toward_ : choice_.toward;
-      text += toward == Toward::callees ? "  callees" : "  callers";
+      const CallDirection toward = in_flame_ ? flame_toward_ : choice_.toward;
+      text += toward == CallDirection::callees ? "  callees" : "  callers";
     }
     if (thread_) text += "  thread: " + paths_.threads[*thread_].label();
     if (choice_.module) text += "  module: " + *choice_.module;
@@ -104,8 +104,8 @@ class Browser {
   }
 
   void turn_around() {
-    Toward& toward = in_flame_ ? flame_toward_ : choice_.toward;
-    toward = toward == Toward::callees ? Toward::callers : Toward::callees;
+    CallDirection& toward = in_flame_ ? flame_toward_ : choice_.toward;
+    toward = toward == CallDirection::callees ? CallDirection::callers : CallDirection::callees;
     return in_flame_ ? flame_.reset(toward) : functions_.list(choice_);
   }
 
@@ -116,7 +116,7 @@ class Browser {
       return;
     }
     choice_.children = !choice_.children;
-    choice_.toward = choice_.children ? Toward::callees : Toward::callers;
+    choice_.toward = choice_.children ? CallDirection::callees : CallDirection::callers;
     functions_.list(choice_);
   }
 
@@ -209,7 +209,7 @@ class Browser {
   size_t series_ = 0;
   std::optional<uint32_t> thread_;
   FunctionChoice choice_;
-  Toward flame_toward_ = Toward::callees;
+  CallDirection flame_toward_ = CallDirection::callees;
   bool in_flame_ = false;
   std::string message_;  // shown until the next key
   PathWeights weights_{paths_, series_};

@@ -12,7 +12,7 @@
 
 namespace proflens {
 
-void FlamePane::reset(Toward toward) {
+void FlamePane::reset(CallDirection toward) {
   toward_ = toward;
   zooms_.clear();
   boxes_.clear();
@@ -74,7 +74,7 @@ void FlamePane::lay_out(ScreenSize size) {
   const FlameBox cursor = is_fresh ? FlameBox{} : boxes_[cursor_];
   top_depth_ =
       std::clamp(top_depth_, cursor.depth - std::min(cursor.depth, rows - 1), cursor.depth);
-  if (!is_fresh && top_depth_ + rows <= shape_.most_depth) return;
+  if (!is_fresh && top_depth_ + rows <= shape_.max_depth) return;
 
   columns_ = size.columns;
   const Weight per_column = (zooms_.back().weight - 1) / std::max(1, columns_) + 1;
@@ -101,14 +101,15 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
     if (left > column) line.push_back({.width = left - column});
     const Routine& routine = weights_.paths().routines[box.routine];
     const RoutineKind kind = box.routine == root_routine ? RoutineKind::other : kind_of(routine);
-    auto ink = static_cast<Ink>(static_cast<int>(Ink::program) + static_cast<int>(kind));
+    auto style =
+        static_cast<CellStyle>(static_cast<int>(CellStyle::program) + static_cast<int>(kind));
     if (!choice.passes_filter(routine) || (choice.module && routine.module != *choice.module)) {
-      ink = Ink::faint;
+      style = CellStyle::faint;
     }
-    if (&box == &boxes_[cursor_]) ink = Ink::chosen;
+    if (&box == &boxes_[cursor_]) style = CellStyle::chosen;
     const std::string label = short_name(routine.name);
     line.push_back(
-        {fmt::format("|{}", without_spare_scopes(label, right - left - 1)), ink, right - left});
+        {fmt::format("|{}", without_spare_scopes(label, right - left - 1)), style, right - left});
     column = right;
   }
   return line;
@@ -120,8 +121,8 @@ std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice&
   const Routine& routine = weights_.paths().routines[box.routine];
   std::vector<ScreenLine> screen{
       {{fmt::format(" {:.2f}%  {}  {}", percent_of(box.weight, weights_.total()),
-                    format_weight(box.weight, weights_.series().measure), routine.name)},
-       {"  " + routine.module, Ink::faint}}};
+                    format_weight(box.weight, weights_.series().sample_type), routine.name)},
+       {"  " + routine.module, CellStyle::faint}}};
   for (uint32_t depth = top_depth_; std::ssize(screen) < size.rows; ++depth) {
     screen.push_back(render_row(depth, choice));
   }

@@ -16,7 +16,7 @@ class FlamePane {
       : weights_(weights), explorer_(explorer) {}
 
   // Back to the whole graph, after the weights or the direction have changed.
-  void reset(Toward toward);
+  void reset(CallDirection toward);
   // False if it was not zoomed in.
   bool zoom_out();
   void press(Key key);
@@ -32,7 +32,7 @@ class FlamePane {
 
   const PathWeights& weights_;
   PathExplorer& explorer_;
-  Toward toward_ = Toward::callees;
+  CallDirection toward_ = CallDirection::callees;
   std::vector<PathBranch> zooms_;  // the last is drawn; empty until the first drawing
   std::vector<FlameBox> boxes_;    // empty when they must be laid out again
   FlameShape shape_;

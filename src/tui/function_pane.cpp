@@ -63,7 +63,7 @@ void FunctionPane::open() {
     branches = explorer_.expand(line.branch, choice_.toward);
   } else if (weights_.paths().is_listing) {
     branches = explorer_.listed_neighbours(routine, choice_.toward);
-  } else if (!choice_.children && choice_.toward == Toward::callers) {
+  } else if (!choice_.children && choice_.toward == CallDirection::callers) {
     branches = explorer_.expand(explorer_.stacks_ending_in(routine), choice_.toward);
   } else {
     branches = explorer_.expand(explorer_.stacks_with(routine), choice_.toward);
@@ -121,12 +121,12 @@ ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
     return {{std::string(2 * line.indent, ' ') + mark},
             percent_span(line.branch.weight, weights_.total()),
             {"  " + routine.name},
-            {"  " + routine.module, Ink::faint}};
+            {"  " + routine.module, CellStyle::faint}};
   }
   ScreenLine spans{{mark}};
   if (choice_.children) spans.push_back(percent_span(by_routine_[id].inclusive, weights_.total()));
   if (paths.has_self) spans.push_back(percent_span(by_routine_[id].self, weights_.total()));
-  if (module_width > 0) spans.push_back({"  " + routine.module, Ink::faint, module_width});
+  if (module_width > 0) spans.push_back({"  " + routine.module, CellStyle::faint, module_width});
   spans.push_back({"  " + routine.name});
   return spans;
 }
@@ -143,7 +143,7 @@ std::vector<ScreenLine> FunctionPane::render(ScreenSize size) {
   if (choice_.children) heading.push_back({fmt::format("{:>{}}", "Children", percent_columns)});
   if (weights_.paths().has_self)
     heading.push_back({fmt::format("{:>{}}", "Self", percent_columns)});
-  if (module_width > 0) heading.push_back({"  Module", Ink::plain, module_width});
+  if (module_width > 0) heading.push_back({"  Module", CellStyle::plain, module_width});
   heading.push_back({"  Function"});
 
   std::vector<ScreenLine> screen{heading};

@@ -11,7 +11,7 @@ namespace proflens {
 
 struct FunctionChoice {
   bool children = true;  // else by self weight
-  Toward toward = Toward::callees;
+  CallDirection toward = CallDirection::callees;
   std::string filter;
   std::optional<std::string> module;
 

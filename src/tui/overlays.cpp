@@ -79,9 +79,9 @@ CodeScreen code_screen(const std::vector<RoutineCodeLine>& code) {
     const double percent = percent_of(line.weight, total);
     screen.lines.push_back(
         {{line.weight == 0 ? "" : fmt::format("{:7.2f}%", percent), ink_of_percent(percent), 8},
-         {fmt::format("  {:>{}}  ", line.place, widest), Ink::faint},
+         {fmt::format("  {:>{}}  ", line.place, widest), CellStyle::faint},
          {with_spaces_for_tabs(line.text),
-          line.is_source == only_source ? Ink::plain : Ink::faint}});
+          line.is_source == only_source ? CellStyle::plain : CellStyle::faint}});
   }
   return screen;
 }
@@ -96,8 +96,8 @@ void draw_framed(Terminal& terminal, const std::string& title, std::vector<Scree
                  const std::string& hints) {
   const auto [rows, columns] = body_size(terminal);
   body.resize(rows);
-  body.insert(body.begin(), ScreenLine{{" " + title, Ink::bar, columns}});
-  body.push_back({{" " + hints, Ink::bar, columns}});
+  body.insert(body.begin(), ScreenLine{{" " + title, CellStyle::bar, columns}});
+  body.push_back({{" " + hints, CellStyle::bar, columns}});
   terminal.draw(body);
 }
 

@@ -24,12 +24,12 @@ void ListPlace::bring_into_sight(size_t count, int rows) {
 
 void highlight(ScreenLine& line, int columns) {
   line.push_back({.width = columns});
-  for (ScreenSpan& span : line) span.ink = Ink::chosen;
+  for (ScreenSpan& span : line) span.style = CellStyle::chosen;
 }
 
-Ink ink_of_percent(double percent) {
-  if (percent >= 5) return Ink::hot;
-  return percent >= 0.5 ? Ink::warm : Ink::plain;
+CellStyle ink_of_percent(double percent) {
+  if (percent >= 5) return CellStyle::hot;
+  return percent >= 0.5 ? CellStyle::warm : CellStyle::plain;
 }
 
 }  // namespace proflens

@@ -9,7 +9,7 @@
 namespace proflens {
 
 // The last five follow RoutineKind.
-enum class Ink : uint8_t {
+enum class CellStyle : uint8_t {
   plain,
   faint,
   bar,
@@ -25,7 +25,7 @@ enum class Ink : uint8_t {
 
 struct ScreenSpan {
   std::string text;
-  Ink ink = Ink::plain;
+  CellStyle style = CellStyle::plain;
   int width = 0;  // in columns, to cut or pad it to; 0 for its own
 };
 using ScreenLine = std::vector<ScreenSpan>;
@@ -68,6 +68,6 @@ struct ListPlace {
 // Makes it the cursor's line, across the whole screen.
 void highlight(ScreenLine& line, int columns);
 // perf's thresholds: red from 5%, green from 0.5%.
-Ink ink_of_percent(double percent);
+CellStyle ink_of_percent(double percent);
 
 }  // namespace proflens

@@ -25,18 +25,18 @@ namespace {
 constexpr int escape_delay_ms = 25;
 constexpr wint_t control_c = 3;
 constexpr wint_t control_z = 26;
-constexpr size_t ink_count = static_cast<size_t>(Ink::other) + 1;
+constexpr size_t cell_style_count = static_cast<size_t>(CellStyle::other) + 1;
 
-struct InkStyle {
+struct TerminalColors {
   attr_t plain;  // without colours
   short text = -1;
-  short paper = -1;
-  short paper_of_256 = paper;
+  short background = -1;
+  short background_of_256 = background;
   short text_of_256 = 16;
 };
 
 // In the order of Ink. The papers are the nearest to those of views/flame/flame_colors.cpp.
-constexpr std::array<InkStyle, ink_count> ink_styles{{
+constexpr std::array<TerminalColors, cell_style_count> terminal_colors{{
     {A_NORMAL},
     {A_DIM},
     {A_REVERSE},
@@ -99,7 +99,7 @@ struct Terminal::Session {
   // Not standard input, which may have carried the profile.
   FILE* keyboard = std::fopen("/dev/tty", "re");
   SCREEN* screen = nullptr;
-  std::array<attr_t, ink_count> attributes{};
+  std::array<attr_t, cell_style_count> attributes{};
   int errors = -1;  // standard error, while it is set aside
 
   // Progress lines and child programs would write across the screen.
@@ -141,14 +141,14 @@ Terminal::Terminal() : session_(std::make_unique<Session>()) {
   const char* no_color = std::getenv("NO_COLOR");
   const bool colored = (no_color == nullptr || *no_color == '\0') && has_colors() &&
                        start_color() == OK && use_default_colors() == OK;
-  for (size_t ink = 0; ink < ink_count; ++ink) {
-    const InkStyle& style = ink_styles.at(ink);
-    session_->attributes.at(ink) = style.plain;
-    if (!colored || style.text < 0) continue;
-    const bool is_rich = COLORS >= 256 && style.paper >= 0;
-    init_pair(static_cast<short>(ink), is_rich ? style.text_of_256 : style.text,
-              is_rich ? style.paper_of_256 : style.paper);
-    session_->attributes.at(ink) = COLOR_PAIR(static_cast<int>(ink));
+  for (size_t style = 0; style < cell_style_count; ++style) {
+    const TerminalColors& colors = terminal_colors.at(style);
+    session_->attributes.at(style) = colors.plain;
+    if (!colored || colors.text < 0) continue;
+    const bool is_rich = COLORS >= 256 && colors.background >= 0;
+    init_pair(static_cast<short>(style), is_rich ? colors.text_of_256 : colors.text,
+              is_rich ? colors.background_of_256 : colors.background);
+    session_->attributes.at(style) = COLOR_PAIR(static_cast<int>(style));
   }
 }
 
@@ -167,7 +167,7 @@ void Terminal::draw(const std::vector<ScreenLine>& lines) {
       const int room = span.width > 0 ? std::min(span.width, columns - column) : columns - column;
       wmove(stdscr, row, column);
       column += fit_to_columns(text, room, span.width > 0);
-      wattrset(stdscr, static_cast<int>(session_->attributes.at(static_cast<size_t>(span.ink))));
+      wattrset(stdscr, static_cast<int>(session_->attributes.at(static_cast<size_t>(span.style))));
       waddwstr(stdscr, text.c_str());
     }
   }

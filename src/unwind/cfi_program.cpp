@@ -10,16 +10,16 @@
 namespace proflens {
 namespace {
 
-constexpr size_t most_remembered_states = 256;
+constexpr size_t max_remembered_states = 256;
 
 class FrameProgram {
  public:
-  FrameProgram(const FrameSection& section, const FrameEntry& entry, uint64_t target)
+  FrameProgram(const CfiSection& section, const Fde& entry, uint64_t target)
       : section_(section), entry_(entry), target_(target), address_(entry.start) {}
 
-  FrameRules run() {
+  CfiRow run() {
     Cursor shared = section_.cursor_over(entry_.shared_instructions);
-    if (entry_.return_register >= FrameRules::register_count) {
+    if (entry_.return_register >= CfiRow::register_count) {
       throw shared.error("the return address is in an unknown register");
     }
     rules_.return_register = static_cast<unsigned>(entry_.return_register);
@@ -39,10 +39,10 @@ class FrameProgram {
   }
   void advance(uint64_t units) { address_ += units * entry_.code_alignment; }
   void set(uint64_t number, const RegisterRule& rule) {
-    if (number < FrameRules::register_count) rules_.registers[number] = rule;
+    if (number < CfiRow::register_count) rules_.registers[number] = rule;
   }
   void restore(uint64_t number) {
-    if (number < FrameRules::register_count) set(number, initial_.registers[number]);
+    if (number < CfiRow::register_count) set(number, initial_.registers[number]);
   }
   void set_cfa_register(uint64_t number) {
     rules_.cfa_register = number;
@@ -78,7 +78,7 @@ class FrameProgram {
       case DW_CFA_def_cfa_expression: rules_.cfa_expression = code.take(read_uleb(code)); break;
       case DW_CFA_restore_extended: restore(read_uleb(code)); break;
       case DW_CFA_remember_state:
-        if (remembered_.size() == most_remembered_states) throw code.error("too many saved states");
+        if (remembered_.size() == max_remembered_states) throw code.error("too many saved states");
         remembered_.push_back(rules_);
         break;
       case DW_CFA_restore_state:
@@ -109,19 +109,18 @@ class FrameProgram {
     }
   }
 
-  const FrameSection& section_;
-  const FrameEntry& entry_;
+  const CfiSection& section_;
+  const Fde& entry_;
   uint64_t target_;
   uint64_t address_;
-  FrameRules rules_;
-  FrameRules initial_;
-  std::vector<FrameRules> remembered_;
+  CfiRow rules_;
+  CfiRow initial_;
+  std::vector<CfiRow> remembered_;
 };
 
 }  // namespace
 
-FrameRules run_frame_program(const FrameSection& section, const FrameEntry& entry,
-                             uint64_t link_address) {
+CfiRow run_frame_program(const CfiSection& section, const Fde& entry, uint64_t link_address) {
   return FrameProgram(section, entry, link_address).run();
 }
 

@@ -26,7 +26,7 @@ struct RegisterRule {
 };
 
 // How to get from one instruction to its caller: a row of DWARF's call frame table.
-struct FrameRules {
+struct CfiRow {
   static constexpr unsigned register_count = 33;  // the rest never lead to a caller
 
   uint64_t cfa_register = UINT64_MAX;
@@ -43,7 +43,6 @@ struct FrameRules {
 };
 
 // Runs an entry's call frame instructions up to an address in it. Throws Error if they are damaged.
-FrameRules run_frame_program(const FrameSection& section, const FrameEntry& entry,
-                             uint64_t link_address);
+CfiRow run_frame_program(const CfiSection& section, const Fde& entry, uint64_t link_address);
 
 }  // namespace proflens

@@ -34,13 +34,13 @@ bool has_usual_encodings(const ElfSection& header) {
 
 }  // namespace
 
-struct FrameSection::Record {
-  Cursor body;                          // what follows the id
-  std::optional<uint64_t> shared_part;  // an FDE's; a CIE or padding has none
+struct CfiSection::Record {
+  Cursor body;                  // what follows the id
+  std::optional<uint64_t> cie;  // an FDE's; a CIE or padding has none
   uint64_t end;
 };
 
-FrameSection::FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind)
+CfiSection::CfiSection(const std::shared_ptr<const ElfFile>& file, Kind kind)
     : is_eh_frame_(kind == Kind::eh_frame), debug_sections_(file) {
   const char* const name = is_eh_frame_ ? ".eh_frame" : ".debug_frame";
   name_ = fmt::format("{}: {}", file->path(), name);
@@ -64,11 +64,11 @@ FrameSection::FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind
   std::ranges::stable_sort(index_, {}, &IndexEntry::start);
 }
 
-Cursor FrameSection::cursor_over(std::string_view part) const {
+Cursor CfiSection::cursor_over(std::string_view part) const {
   return {part, std::endian::little, name_, static_cast<uint64_t>(part.data() - bytes_.data())};
 }
 
-uint64_t FrameSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
+uint64_t CfiSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
   const uint64_t place = address_ + cursor.file_offset();
   const uint64_t number = read_encoded_number(cursor, encoding);
   switch (encoding & 0xf0) {
@@ -78,7 +78,7 @@ uint64_t FrameSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
   }
 }
 
-bool FrameSection::use_search_table(const ElfSection& header) {
+bool CfiSection::use_search_table(const ElfSection& header) {
   if (!has_usual_encodings(header)) return false;
   const uint64_t size = uint64_t{8} * load<uint32_t>(&header.bytes[8], std::endian::little);
   if (size == 0 || size > header.bytes.size() - search_table_at) return false;
@@ -87,18 +87,18 @@ bool FrameSection::use_search_table(const ElfSection& header) {
   return true;
 }
 
-void FrameSection::build_index() {
+void CfiSection::build_index() {
   for (uint64_t offset = 0, end = 0; offset < bytes_.size(); offset = end) {
     const Record record = record_at(offset);
     end = record.end;
-    if (!record.shared_part) continue;
-    const FrameEntry entry = read_entry(record);
+    if (!record.cie) continue;
+    const Fde entry = read_entry(record);
     // Linkers leave the entries of discarded functions at address 0.
     if (entry.start != 0 && entry.size != 0) index_.push_back({entry.start, offset});
   }
 }
 
-std::optional<uint64_t> FrameSection::offset_of_entry(uint64_t link_address) const {
+std::optional<uint64_t> CfiSection::offset_of_entry(uint64_t link_address) const {
   if (search_table_.empty()) {
     const auto after = std::ranges::upper_bound(index_, link_address, {}, &IndexEntry::start);
     return after == index_.begin() ? std::nullopt : std::optional(after[-1].offset);
@@ -114,27 +114,27 @@ std::optional<uint64_t> FrameSection::offset_of_entry(uint64_t link_address) con
   return low == 0 ? std::nullopt : std::optional(address_in_table((low * 8) - 4) - address_);
 }
 
-FrameSection::Record FrameSection::record_at(uint64_t offset) const {
+CfiSection::Record CfiSection::record_at(uint64_t offset) const {
   Cursor cursor = cursor_over(bytes_);
   cursor.seek(offset);
-  const auto [body, is_wide] = take_dwarf_part(cursor);
+  const auto [body, is_dwarf64] = take_dwarf_unit(cursor);
   Record record{body, std::nullopt, cursor.position()};
   if (record.body.at_end()) return record;
   const uint64_t id_offset = record.body.file_offset();
-  const uint64_t id = is_wide && !is_eh_frame_ ? record.body.u64() : record.body.u32();
-  if (is_eh_frame_ && id != 0) record.shared_part = id_offset - id;
-  if (!is_eh_frame_ && id != (is_wide ? UINT64_MAX : UINT32_MAX)) record.shared_part = id;
+  const uint64_t id = is_dwarf64 && !is_eh_frame_ ? record.body.u64() : record.body.u32();
+  if (is_eh_frame_ && id != 0) record.cie = id_offset - id;
+  if (!is_eh_frame_ && id != (is_dwarf64 ? UINT64_MAX : UINT32_MAX)) record.cie = id;
   return record;
 }
 
-FrameEntry FrameSection::read_shared_part(uint64_t offset) const {
+Fde CfiSection::read_cie(uint64_t offset) const {
   Record record = record_at(offset);
   Cursor& body = record.body;
-  if (record.shared_part) throw body.error("an FDE is where a CIE should be");
+  if (record.cie) throw body.error("an FDE is where a CIE should be");
   const uint8_t version = body.u8();
   const std::string_view letters = body.c_string();
   if (version >= 4) body.skip(2);  // the sizes of addresses and of segment selectors
-  FrameEntry entry;
+  Fde entry;
   entry.code_alignment = read_uleb(body);
   entry.data_alignment = read_sleb(body);
   entry.return_register = version == 1 ? body.u8() : read_uleb(body);
@@ -145,7 +145,7 @@ FrameEntry FrameSection::read_shared_part(uint64_t offset) const {
   return entry;
 }
 
-void FrameSection::read_augmentation(std::string_view letters, Cursor data, FrameEntry& entry) {
+void CfiSection::read_augmentation(std::string_view letters, Cursor data, Fde& entry) {
   for (const char letter : letters) {
     if (letter == 'R') entry.pointer_encoding = data.u8();
     if (letter == 'L') data.skip(1);
@@ -153,10 +153,10 @@ void FrameSection::read_augmentation(std::string_view letters, Cursor data, Fram
   }
 }
 
-FrameEntry FrameSection::read_entry(Record record) const {
+Fde CfiSection::read_entry(Record record) const {
   Cursor& body = record.body;
-  if (!record.shared_part) throw body.error("a CIE is where an FDE should be");
-  FrameEntry entry = read_shared_part(*record.shared_part);
+  if (!record.cie) throw body.error("a CIE is where an FDE should be");
+  Fde entry = read_cie(*record.cie);
   entry.start = read_pointer(body, entry.pointer_encoding);
   entry.size = read_encoded_number(body, entry.pointer_encoding);
   if (entry.has_augmentation) body.skip(read_uleb(body));
@@ -164,10 +164,10 @@ FrameEntry FrameSection::read_entry(Record record) const {
   return entry;
 }
 
-std::optional<FrameEntry> FrameSection::entry_at(uint64_t link_address) const {
+std::optional<Fde> CfiSection::entry_at(uint64_t link_address) const {
   const auto offset = offset_of_entry(link_address);
   if (!offset) return std::nullopt;
-  const FrameEntry entry = read_entry(record_at(*offset));
+  const Fde entry = read_entry(record_at(*offset));
   return link_address - entry.start < entry.size ? std::optional(entry) : std::nullopt;
 }
 

@@ -12,7 +12,7 @@
 namespace proflens {
 
 // What one function's entry (FDE) says, with the part that it shares with others (CIE).
-struct FrameEntry {
+struct Fde {
   uint64_t start = 0;
   uint64_t size = 0;
   uint64_t code_alignment = 0;
@@ -26,16 +26,16 @@ struct FrameEntry {
 };
 
 // One such section of a 64-bit little-endian file. Immutable. Throws Error where it is damaged.
-class FrameSection {
+class CfiSection {
  public:
   enum class Kind : uint8_t { eh_frame, debug_frame };
 
   // It has no entries if the file lacks the section.
-  FrameSection(const std::shared_ptr<const ElfFile>& file, Kind kind);
-  FrameSection(const FrameSection&) = delete;
-  FrameSection& operator=(const FrameSection&) = delete;
+  CfiSection(const std::shared_ptr<const ElfFile>& file, Kind kind);
+  CfiSection(const CfiSection&) = delete;
+  CfiSection& operator=(const CfiSection&) = delete;
 
-  std::optional<FrameEntry> entry_at(uint64_t link_address) const;
+  std::optional<Fde> entry_at(uint64_t link_address) const;
   // For instructions, which must be a part of this section.
   Cursor cursor_over(std::string_view part) const;
   // Reads an address in one of the DW_EH_PE encodings.
@@ -54,9 +54,9 @@ class FrameSection {
   void build_index();
   std::optional<uint64_t> offset_of_entry(uint64_t link_address) const;
   Record record_at(uint64_t offset) const;
-  FrameEntry read_shared_part(uint64_t offset) const;
-  static void read_augmentation(std::string_view letters, Cursor data, FrameEntry& entry);
-  FrameEntry read_entry(Record record) const;
+  Fde read_cie(uint64_t offset) const;
+  static void read_augmentation(std::string_view letters, Cursor data, Fde& entry);
+  Fde read_entry(Record record) const;
 
   bool is_eh_frame_;
   DebugSections debug_sections_;

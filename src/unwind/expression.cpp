@@ -10,7 +10,7 @@
 namespace proflens {
 namespace {
 
-constexpr int most_expression_steps = 1000;
+constexpr int max_expression_steps = 1000;
 
 std::optional<uint64_t> binary_operation(uint8_t opcode, uint64_t left, uint64_t right) {
   const auto signed_left = static_cast<int64_t>(left);
@@ -43,7 +43,7 @@ std::optional<uint64_t> binary_operation(uint8_t opcode, uint64_t left, uint64_t
 class ExpressionMachine {
  public:
   ExpressionMachine(std::string_view expression, const Registers& registers,
-                    const StackCopy& memory)
+                    const StackDump& memory)
       : code_(expression, std::endian::little, ""), registers_(registers), memory_(memory) {}
 
   void push(std::optional<uint64_t> value) {
@@ -56,7 +56,7 @@ class ExpressionMachine {
 
   std::optional<uint64_t> run() {
     for (int steps = 0; !code_.at_end() && !failed_; ++steps) {
-      if (steps == most_expression_steps) return std::nullopt;
+      if (steps == max_expression_steps) return std::nullopt;
       execute(code_.u8());
     }
     return failed_ ? std::nullopt : peek(0);
@@ -134,7 +134,7 @@ class ExpressionMachine {
 
   Cursor code_;
   const Registers& registers_;
-  const StackCopy& memory_;
+  const StackDump& memory_;
   std::array<uint64_t, 32> values_{};
   size_t depth_ = 0;
   bool failed_ = false;
@@ -143,7 +143,7 @@ class ExpressionMachine {
 }  // namespace
 
 std::optional<uint64_t> evaluate_expression(std::string_view expression, const Registers& registers,
-                                            const StackCopy& memory, std::optional<uint64_t> cfa,
+                                            const StackDump& memory, std::optional<uint64_t> cfa,
                                             std::optional<uint64_t>* unsaved_address) {
   ExpressionMachine machine(expression, registers, memory);
   if (cfa) machine.push(cfa);

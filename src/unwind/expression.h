@@ -11,7 +11,7 @@ namespace proflens {
 // Nothing if it is damaged, does not end, or needs a register or memory that was not saved. In
 // the last case, `unsaved_address` gets the address.
 std::optional<uint64_t> evaluate_expression(std::string_view expression, const Registers& registers,
-                                            const StackCopy& memory,
+                                            const StackDump& memory,
                                             std::optional<uint64_t> cfa = std::nullopt,
                                             std::optional<uint64_t>* unsaved_address = nullptr);
 

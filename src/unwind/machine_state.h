@@ -11,7 +11,7 @@
 namespace proflens {
 
 // The registers that unwinding treats specially, by their DWARF numbers.
-struct Processor {
+struct Arch {
   uint16_t elf_machine;
   uint8_t frame_pointer;
   uint8_t stack_pointer;
@@ -22,8 +22,8 @@ struct Processor {
   bool frame_record_is_on_top;
 };
 
-inline constexpr Processor x86_64_processor{62, 6, 7, 16, 16, false, true};
-inline constexpr Processor aarch64_processor{183, 29, 31, 30, 32, true, false};
+inline constexpr Arch x86_64_arch{62, 6, 7, 16, 16, false, true};
+inline constexpr Arch aarch64_arch{183, 29, 31, 30, 32, true, false};
 
 // Indexed by DWARF number.
 class Registers {
@@ -48,7 +48,7 @@ class Registers {
 };
 
 // Little-endian memory from the stack pointer up.
-struct StackCopy {
+struct StackDump {
   uint64_t address = 0;
   std::string_view bytes;
   bool is_cut = false;  // it stops at the recorder's limit, and not at the stack's end

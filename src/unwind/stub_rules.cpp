@@ -19,16 +19,16 @@ const ElfSection* plt_section_at(const ElfFile& program, uint64_t address) {
   return nullptr;
 }
 
-FrameRules rules_on_stack_pointer(const Processor& processor, int64_t frame_size) {
-  FrameRules rules;
-  rules.cfa_register = processor.stack_pointer;
+CfiRow rules_on_stack_pointer(const Arch& arch, int64_t frame_size) {
+  CfiRow rules;
+  rules.cfa_register = arch.stack_pointer;
   rules.cfa_offset = frame_size;
-  rules.return_register = processor.return_address;
+  rules.return_register = arch.return_address;
   return rules;
 }
 
 // Linkers lay out stubs differently, so this counts the pushes that ran since the stub's start.
-FrameRules x86_plt_rules(const ElfSection& plt, uint64_t offset) {
+CfiRow x86_plt_rules(const ElfSection& plt, uint64_t offset) {
   struct Instruction {
     std::string_view start;
     size_t size;
@@ -53,17 +53,17 @@ FrameRules x86_plt_rules(const ElfSection& plt, uint64_t offset) {
     words += known->pushes ? 1 : 0;
     at += known->size;
   }
-  FrameRules rules = rules_on_stack_pointer(x86_64_processor, 8 * words);
+  CfiRow rules = rules_on_stack_pointer(x86_64_arch, 8 * words);
   rules.save_at(rules.return_register, -8);
   return rules;
 }
 
-FrameRules aarch64_plt_rules(const ElfSection& plt, uint64_t offset) {
+CfiRow aarch64_plt_rules(const ElfSection& plt, uint64_t offset) {
   constexpr std::string_view push_pair = "\xf0\x7b\xbf\xa9";  // stp x16, x30, [sp, #-16]!
   constexpr uint64_t header_size = 32;
   const bool pushed =
       offset < header_size && plt.bytes.substr(0, offset).find(push_pair) != std::string_view::npos;
-  return rules_on_stack_pointer(aarch64_processor, pushed ? 16 : 0);
+  return rules_on_stack_pointer(aarch64_arch, pushed ? 16 : 0);
 }
 
 // Whether the address is in that code, or just before it as a return address less one is.
@@ -75,22 +75,22 @@ bool is_in_trampoline(const ElfFile& program, uint64_t address, std::string_view
 }
 
 // The offsets are those of the kernel's struct rt_sigframe.
-std::optional<FrameRules> x86_signal_rules(const ElfFile& program, uint64_t address) {
+std::optional<CfiRow> x86_signal_rules(const ElfFile& program, uint64_t address) {
   constexpr auto rt_sigreturn = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"sv;
   constexpr std::array<unsigned, 17> saved = {8, 9, 10, 11, 12, 13, 14, 15, 5,
                                               4, 6, 3,  1,  0,  2,  7,  16};
   if (!is_in_trampoline(program, address, rt_sigreturn)) return std::nullopt;
-  FrameRules rules = rules_on_stack_pointer(x86_64_processor, 40);
+  CfiRow rules = rules_on_stack_pointer(x86_64_arch, 40);
   for (unsigned slot = 0; slot < saved.size(); ++slot) rules.save_at(saved[slot], 8 * slot);
   rules.is_signal_frame = true;
   return rules;
 }
 
-std::optional<FrameRules> aarch64_signal_rules(const ElfFile& program, uint64_t address) {
+std::optional<CfiRow> aarch64_signal_rules(const ElfFile& program, uint64_t address) {
   constexpr auto rt_sigreturn = "\x68\x11\x80\xd2\x01\x00\x00\xd4"sv;
   if (!is_in_trampoline(program, address, rt_sigreturn)) return std::nullopt;
-  FrameRules rules = rules_on_stack_pointer(aarch64_processor, 312);
-  rules.return_register = aarch64_processor.program_counter;
+  CfiRow rules = rules_on_stack_pointer(aarch64_arch, 312);
+  rules.return_register = aarch64_arch.program_counter;
   for (unsigned slot = 0; slot <= rules.return_register; ++slot) rules.save_at(slot, 8 * slot);
   rules.is_signal_frame = true;
   return rules;
@@ -98,7 +98,7 @@ std::optional<FrameRules> aarch64_signal_rules(const ElfFile& program, uint64_t 
 
 }  // namespace
 
-std::optional<FrameRules> stub_rules(const ElfFile& program, uint64_t link_address) {
+std::optional<CfiRow> stub_rules(const ElfFile& program, uint64_t link_address) {
   const bool is_x86 = program.machine() == EM_X86_64;
   if (const ElfSection* plt = plt_section_at(program, link_address)) {
     const uint64_t offset = link_address - plt->address;

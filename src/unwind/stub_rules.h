@@ -9,6 +9,6 @@ namespace proflens {
 
 // Rules for code that often has no CFI and is recognised by its instructions: PLT stubs, and the
 // trampolines through which signal handlers return.
-std::optional<FrameRules> stub_rules(const ElfFile& program, uint64_t link_address);
+std::optional<CfiRow> stub_rules(const ElfFile& program, uint64_t link_address);
 
 }  // namespace proflens

@@ -15,19 +15,19 @@
 namespace proflens {
 namespace {
 
-std::optional<UnwindStep> simple_step(const FrameRules& rules, const Processor& processor) {
+std::optional<UnwindRule> simple_step(const CfiRow& rules, const Arch& arch) {
   if (!rules.cfa_expression.empty() || rules.is_signal_frame ||
       rules.cfa_register >= Registers::count || !std::in_range<int32_t>(rules.cfa_offset) ||
-      rules.return_register != processor.return_address) {
+      rules.return_register != arch.return_address) {
     return std::nullopt;
   }
-  UnwindStep step{.kind = UnwindStep::Kind::simple,
+  UnwindRule step{.kind = UnwindRule::Kind::simple,
                   .cfa_register = static_cast<uint8_t>(rules.cfa_register),
                   .cfa_offset = static_cast<int32_t>(rules.cfa_offset)};
-  for (uint8_t number = 0; number < FrameRules::register_count; ++number) {
+  for (uint8_t number = 0; number < CfiRow::register_count; ++number) {
     const RegisterRule& rule = rules.registers[number];
     if (rule.kind == RegisterRule::Kind::unchanged) continue;
-    if (rule.kind != RegisterRule::Kind::at_offset || number == processor.stack_pointer ||
+    if (rule.kind != RegisterRule::Kind::at_offset || number == arch.stack_pointer ||
         rule.number % 8 != 0 || !std::in_range<int16_t>(rule.number / 8) ||
         step.saved_count == step.saved.size()) {
       return std::nullopt;
@@ -41,26 +41,26 @@ std::optional<UnwindStep> simple_step(const FrameRules& rules, const Processor& 
 
 class UnwindTables::Table {
  public:
-  Table(const BinaryFiles& files, const Processor& processor, Diagnostics& diagnostics)
-      : processor_(processor), diagnostics_(diagnostics) {
+  Table(const BinaryFiles& files, const Arch& arch, Diagnostics& diagnostics)
+      : arch_(arch), diagnostics_(diagnostics) {
     for (const auto& file : {files.program, files.debug}) {
-      if (file != nullptr && file->machine() == processor.elf_machine && file->is_64_bit() &&
+      if (file != nullptr && file->machine() == arch.elf_machine && file->is_64_bit() &&
           file->byte_order() == std::endian::little) {
         files_.push_back(file);
       }
     }
-    for (const auto kind : {FrameSection::Kind::eh_frame, FrameSection::Kind::debug_frame}) {
+    for (const auto kind : {CfiSection::Kind::eh_frame, CfiSection::Kind::debug_frame}) {
       for (const auto& file : files_) sources_.emplace_back(file, kind);
     }
   }
 
-  const UnwindStep& step_at(uint64_t address) {
+  const UnwindRule& step_at(uint64_t address) {
     {
       const std::shared_lock lock(mutex_);
       if (const auto known = step_of_.find(address); known != step_of_.end()) return *known->second;
     }
     const std::scoped_lock lock(mutex_);
-    const UnwindStep*& step = step_of_[address];
+    const UnwindRule*& step = step_of_[address];
     if (step == nullptr) step = &steps_.emplace_back(make_step(address));
     return *step;
   }
@@ -68,15 +68,15 @@ class UnwindTables::Table {
  private:
   // A section is indexed only if those before it have no answer.
   struct Source {
-    Source(std::shared_ptr<const ElfFile> in, FrameSection::Kind of)
+    Source(std::shared_ptr<const ElfFile> in, CfiSection::Kind of)
         : file(std::move(in)), kind(of) {}
     std::shared_ptr<const ElfFile> file;
-    FrameSection::Kind kind;
-    std::optional<FrameSection> section;
+    CfiSection::Kind kind;
+    std::optional<CfiSection> section;
   };
 
-  UnwindStep make_step(uint64_t address) {
-    using Kind = UnwindStep::Kind;
+  UnwindRule make_step(uint64_t address) {
+    using Kind = UnwindRule::Kind;
     if (files_.empty()) return {Kind::binary_missing};
     const ElfFile& file = *files_.front();
     const bool is_code = std::ranges::any_of(file.segments(), [&](const ElfSegment& segment) {
@@ -84,22 +84,22 @@ class UnwindTables::Table {
     });
     if (!is_code) return {Kind::not_code};
     // Stubs come first: where they do have CFI, it is often too coarse.
-    std::optional<FrameRules> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
+    std::optional<CfiRow> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
     if (!rules) rules = described_rules(address);
     if (!rules) return {file.has_code() ? Kind::no_rules : Kind::binary_missing};
     if (rules->registers[rules->return_register].kind == RegisterRule::Kind::undefined) {
       return {Kind::outermost};
     }
-    if (const auto step = simple_step(*rules, processor_)) return *step;
+    if (const auto step = simple_step(*rules, arch_)) return *step;
     return {.kind = Kind::general,
             .is_signal_frame = rules->is_signal_frame,
             .rules = &general_rules_.emplace_back(*rules)};
   }
 
-  std::optional<FrameRules> described_rules(uint64_t address) {
+  std::optional<CfiRow> described_rules(uint64_t address) {
     for (Source& source : sources_) {
       if (!source.section) source.section.emplace(source.file, source.kind);
-      const FrameSection& section = *source.section;
+      const CfiSection& section = *source.section;
       try {
         if (const auto entry = section.entry_at(address)) {
           return run_frame_program(section, *entry, address);
@@ -117,14 +117,14 @@ class UnwindTables::Table {
     diagnostics_.warn(printable(cause) + "; frame pointers stand in for damaged unwind rules");
   }
 
-  const Processor& processor_;
+  const Arch& arch_;
   Diagnostics& diagnostics_;
   std::vector<std::shared_ptr<const ElfFile>> files_;
   std::shared_mutex mutex_;
   std::deque<Source> sources_;
-  HashMap<uint64_t, const UnwindStep*> step_of_;
-  std::deque<UnwindStep> steps_;
-  std::deque<FrameRules> general_rules_;
+  HashMap<uint64_t, const UnwindRule*> step_of_;
+  std::deque<UnwindRule> steps_;
+  std::deque<CfiRow> general_rules_;
   bool warned_ = false;
 };
 
@@ -133,15 +133,15 @@ struct UnwindTables::Store {
   std::map<const Binary*, Table> tables;
 };
 
-UnwindTables::UnwindTables(const Processor& processor, Diagnostics& diagnostics)
-    : processor_(processor), diagnostics_(diagnostics), store_(std::make_unique<Store>()) {}
+UnwindTables::UnwindTables(const Arch& arch, Diagnostics& diagnostics)
+    : arch_(arch), diagnostics_(diagnostics), store_(std::make_unique<Store>()) {}
 
 UnwindTables::~UnwindTables() = default;
 
-const UnwindStep& UnwindTables::step_at(const Binary& binary, uint64_t link_address) {
+const UnwindRule& UnwindTables::step_at(const Binary& binary, uint64_t link_address) {
   std::unique_lock lock(store_->mutex);
   Table& table =
-      store_->tables.try_emplace(&binary, binary.files(), processor_, diagnostics_).first->second;
+      store_->tables.try_emplace(&binary, binary.files(), arch_, diagnostics_).first->second;
   lock.unlock();
   return table.step_at(link_address);
 }

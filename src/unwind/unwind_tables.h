@@ -13,7 +13,7 @@ namespace proflens {
 
 // The way from one instruction to its caller. Nearly all CFI comes down to "add an offset to a
 // register, and load a few registers from below the sum", which fits one cache line.
-struct UnwindStep {
+struct UnwindRule {
   enum class Kind : uint8_t {
     simple,
     general,  // see `rules`
@@ -35,7 +35,7 @@ struct UnwindStep {
   uint8_t saved_count = 0;
   int32_t cfa_offset = 0;
   std::array<Saved, 12> saved{};
-  const FrameRules* rules = nullptr;
+  const CfiRow* rules = nullptr;
 
   // Where a simple step finds a register, in bytes from the CFA.
   std::optional<int64_t> slot_of(uint8_t number) const {
@@ -50,18 +50,18 @@ struct UnwindStep {
 // of recorded processes. Thread-safe.
 class UnwindTables {
  public:
-  UnwindTables(const Processor& processor, Diagnostics& diagnostics);
+  UnwindTables(const Arch& arch, Diagnostics& diagnostics);
   ~UnwindTables();
 
-  const Processor& processor() const { return processor_; }
+  const Arch& arch() const { return arch_; }
   // The step lives as long as the tables. Damaged CFI gives a warning, and counts as none.
-  const UnwindStep& step_at(const Binary& binary, uint64_t link_address);
+  const UnwindRule& step_at(const Binary& binary, uint64_t link_address);
 
  private:
   class Table;
   struct Store;
 
-  const Processor& processor_;
+  const Arch& arch_;
   Diagnostics& diagnostics_;
   std::unique_ptr<Store> store_;
 };

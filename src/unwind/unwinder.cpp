@@ -7,46 +7,46 @@
 namespace proflens {
 namespace {
 
-using StepKind = UnwindStep::Kind;
+using StepKind = UnwindRule::Kind;
 
 constexpr unsigned cache_bits = 13;
-constexpr size_t most_unwound_frames = 8192;  // the words in perf's largest copy
+constexpr size_t max_unwound_frames = 8192;  // the words in perf's largest copy
 
 // Not an empty optional, whose copies through memory stalled the loop.
 constexpr uint64_t no_caller = UINT64_MAX;
 
-bool has_rules(const UnwindStep& step) { return step.kind <= StepKind::outermost; }
+bool has_rules(const UnwindRule& step) { return step.kind <= StepKind::outermost; }
 
 // The registers of one frame after another. A failed step leaves them in no useful state.
 class FrameWalk {
  public:
-  FrameWalk(const Processor& processor, const Registers& registers, const StackCopy& stack)
-      : processor_(processor), registers_(registers), stack_(stack) {}
+  FrameWalk(const Arch& arch, const Registers& registers, const StackDump& stack)
+      : arch_(arch), registers_(registers), stack_(stack) {}
 
   // Moves to the caller, and returns the address at which that goes on.
-  uint64_t leave(const UnwindStep& step, uint64_t pc, bool was_interrupted) {
-    const uint64_t sp = registers_[processor_.stack_pointer];
+  uint64_t leave(const UnwindRule& step, uint64_t pc, bool was_interrupted) {
+    const uint64_t sp = registers_[arch_.stack_pointer];
     uint64_t caller = no_caller;
     if (!knows_stack_pointer_) [[unlikely]]
       recover_stack_pointer(step);
     if (step.kind == StepKind::simple && knows_stack_pointer_) [[likely]] {
       // A function that has made a call has overwritten its link register.
-      if (!was_interrupted) registers_.forget(processor_.return_address);
+      if (!was_interrupted) registers_.forget(arch_.return_address);
       caller = follow(step);
     } else if (step.kind == StepKind::general && knows_stack_pointer_) {
-      registers_.set(processor_.program_counter, pc);
+      registers_.set(arch_.program_counter, pc);
       caller = follow(*step.rules).value_or(no_caller);
     } else {
       caller = follow_frame_pointer().value_or(no_caller);
     }
     // Stacks grow down. A handler may have had a stack of its own, and a leaf no frame.
-    const uint64_t caller_sp = registers_[processor_.stack_pointer];
+    const uint64_t caller_sp = registers_[arch_.stack_pointer];
     const bool rose = caller_sp > sp || (was_interrupted && caller_sp == sp);
     return rose || step.is_signal_frame ? caller : no_caller;
   }
 
   // Start-up code without CFI marks the outermost frame with a null frame pointer.
-  bool has_null_frame_pointer() const { return registers_.get(processor_.frame_pointer) == 0; }
+  bool has_null_frame_pointer() const { return registers_.get(arch_.frame_pointer) == 0; }
   bool ran_out_of_copy() const { return stack_.is_cut && read_past_end_; }
 
  private:
@@ -63,13 +63,13 @@ class FrameWalk {
   }
 
   // The frame pointer points at the slot in which this function saved it, and so tells its CFA.
-  void recover_stack_pointer(const UnwindStep& step) {
+  void recover_stack_pointer(const UnwindRule& step) {
     const auto slot =
-        step.kind == StepKind::simple ? step.slot_of(processor_.frame_pointer) : std::nullopt;
-    if (!slot || !registers_.has(processor_.frame_pointer)) return;
-    if (step.cfa_register == processor_.stack_pointer) {
-      const uint64_t cfa = registers_[processor_.frame_pointer] - *slot;
-      registers_.set(processor_.stack_pointer, cfa - step.cfa_offset);
+        step.kind == StepKind::simple ? step.slot_of(arch_.frame_pointer) : std::nullopt;
+    if (!slot || !registers_.has(arch_.frame_pointer)) return;
+    if (step.cfa_register == arch_.stack_pointer) {
+      const uint64_t cfa = registers_[arch_.frame_pointer] - *slot;
+      registers_.set(arch_.stack_pointer, cfa - step.cfa_offset);
     }
     knows_stack_pointer_ = true;
   }
@@ -89,18 +89,17 @@ class FrameWalk {
     }
   }
 
-  uint64_t follow(const UnwindStep& step) {
+  uint64_t follow(const UnwindRule& step) {
     if (!registers_.has(step.cfa_register)) return no_caller;
     const uint64_t cfa = registers_[step.cfa_register] + step.cfa_offset;
     for (unsigned index = 0; index < step.saved_count; ++index) {
       restore(step.saved[index].number, cfa + (8 * step.saved[index].words));
     }
-    registers_.set(processor_.stack_pointer, cfa);
-    return registers_.has(processor_.return_address) ? registers_[processor_.return_address]
-                                                     : no_caller;
+    registers_.set(arch_.stack_pointer, cfa);
+    return registers_.has(arch_.return_address) ? registers_[arch_.return_address] : no_caller;
   }
 
-  std::optional<uint64_t> follow(const FrameRules& rules) {
+  std::optional<uint64_t> follow(const CfiRow& rules) {
     using Kind = RegisterRule::Kind;
     const Registers callee = registers_;
     std::optional<uint64_t> cfa;
@@ -112,8 +111,8 @@ class FrameWalk {
       cfa = callee[rules.cfa_register] + rules.cfa_offset;
     }
     if (!cfa) return std::nullopt;
-    registers_.set(processor_.stack_pointer, *cfa);
-    for (unsigned number = 0; number < FrameRules::register_count; ++number) {
+    registers_.set(arch_.stack_pointer, *cfa);
+    for (unsigned number = 0; number < CfiRow::register_count; ++number) {
       const RegisterRule& rule = rules.registers[number];
       const auto evaluate = [&] {
         return evaluate_expression(rule.expression, callee, stack_, cfa);
@@ -133,26 +132,26 @@ class FrameWalk {
 
   // On both processors it points at the caller's frame pointer, with the return address above.
   std::optional<uint64_t> follow_frame_pointer() {
-    const auto frame = registers_.get(processor_.frame_pointer);
-    if (!frame || *frame < registers_[processor_.stack_pointer] || *frame % 8 != 0) {
+    const auto frame = registers_.get(arch_.frame_pointer);
+    if (!frame || *frame < registers_[arch_.stack_pointer] || *frame % 8 != 0) {
       return std::nullopt;
     }
     const auto caller = read(*frame + 8);
     if (!caller) return std::nullopt;
-    assign(processor_.frame_pointer, read(*frame));
-    registers_.set(processor_.stack_pointer, *frame + 16);
-    knows_stack_pointer_ = processor_.frame_record_is_on_top;
+    assign(arch_.frame_pointer, read(*frame));
+    registers_.set(arch_.stack_pointer, *frame + 16);
+    knows_stack_pointer_ = arch_.frame_record_is_on_top;
     return caller;
   }
 
-  const Processor& processor_;
+  const Arch& arch_;
   Registers registers_;
-  const StackCopy& stack_;
+  const StackDump& stack_;
   bool knows_stack_pointer_ = true;  // else the register has a lower bound
   bool read_past_end_ = false;
 };
 
-StackEnd why_stuck(const UnwindStep& step, const FrameWalk& walk, const StackCopy& stack) {
+StackEnd why_stuck(const UnwindRule& step, const FrameWalk& walk, const StackDump& stack) {
   if (stack.bytes.empty()) return StackEnd::unreadable;
   if (step.kind == StepKind::binary_missing) return StackEnd::binary_missing;
   if (walk.ran_out_of_copy()) return StackEnd::copy_too_small;
@@ -163,10 +162,10 @@ StackEnd why_stuck(const UnwindStep& step, const FrameWalk& walk, const StackCop
 }  // namespace
 
 Unwinder::Unwinder(UnwindTables& tables) : tables_(tables), cache_(size_t{1} << cache_bits) {
-  addresses_.reserve(most_unwound_frames);
+  addresses_.reserve(max_unwound_frames);
 }
 
-const UnwindStep& Unwinder::step_at(uint64_t address, const CodeMap& code) {
+const UnwindRule& Unwinder::step_at(uint64_t address, const CodeMap& code) {
   constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   CacheEntry& entry = cache_[((address ^ code.id << 20) * golden_ratio) >> (64 - cache_bits)];
   if (entry.address != address || entry.map_id != code.id || entry.step == nullptr) [[unlikely]] {
@@ -175,10 +174,10 @@ const UnwindStep& Unwinder::step_at(uint64_t address, const CodeMap& code) {
   return *entry.step;
 }
 
-const UnwindStep& Unwinder::find_step(uint64_t address, const CodeMap& code) {
-  static constexpr UnwindStep in_nothing{StepKind::not_code};
-  static constexpr UnwindStep in_generated_code{StepKind::generated_code};
-  static constexpr UnwindStep in_missing_file{StepKind::binary_missing};
+const UnwindRule& Unwinder::find_step(uint64_t address, const CodeMap& code) {
+  static constexpr UnwindRule in_nothing{StepKind::not_code};
+  static constexpr UnwindRule in_generated_code{StepKind::generated_code};
+  static constexpr UnwindRule in_missing_file{StepKind::binary_missing};
   const CodePlace place = code.find(address);
   switch (place.kind) {
     case CodePlace::Kind::file: return tables_.step_at(*place.binary, place.link_address);
@@ -199,8 +198,8 @@ uint64_t Unwinder::without_signature(uint64_t return_address, const CodeMap& cod
 
 std::optional<uint64_t> Unwinder::caller_in_link_register(uint64_t pc, uint64_t link,
                                                           const CodeMap& code) {
-  const UnwindStep& step = step_at(pc, code);
-  if (step.kind != StepKind::simple || step.slot_of(tables_.processor().return_address)) {
+  const UnwindRule& step = step_at(pc, code);
+  if (step.kind != StepKind::simple || step.slot_of(tables_.arch().return_address)) {
     return std::nullopt;
   }
   const uint64_t caller = without_signature(link, code);
@@ -208,17 +207,17 @@ std::optional<uint64_t> Unwinder::caller_in_link_register(uint64_t pc, uint64_t 
   return caller;
 }
 
-UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack,
+UnwoundStack Unwinder::unwind(const Registers& registers, const StackDump& stack,
                               const CodeMap& code) {
   // The copy is seldom in the cache, and the walk would meet its misses one after another.
   constexpr size_t usual_depth = 2048;
   for (size_t at = 0; at < std::min(stack.bytes.size(), usual_depth); at += 64) {
     __builtin_prefetch(&stack.bytes[at]);
   }
-  const Processor& processor = tables_.processor();
-  FrameWalk walk(processor, registers, stack);
-  uint64_t pc = registers[processor.program_counter];
-  const UnwindStep* step = &step_at(pc, code);
+  const Arch& arch = tables_.arch();
+  FrameWalk walk(arch, registers, stack);
+  uint64_t pc = registers[arch.program_counter];
+  const UnwindRule* step = &step_at(pc, code);
   bool was_interrupted = true;
   // A frame pointer may lead past frames of a missing binary, or astray.
   bool met_missing_binary = false;
@@ -229,9 +228,9 @@ UnwoundStack Unwinder::unwind(const Registers& registers, const StackCopy& stack
     const uint64_t caller = walk.leave(*step, pc, was_interrupted);
     if (caller == 0 && step->kind == StepKind::simple) break;
     was_interrupted = step->is_signal_frame;
-    const UnwindStep* next = nullptr;
-    if (caller != no_caller && addresses_.size() < most_unwound_frames) {
-      pc = processor.signs_return_addresses ? without_signature(caller, code) : caller;
+    const UnwindRule* next = nullptr;
+    if (caller != no_caller && addresses_.size() < max_unwound_frames) {
+      pc = arch.signs_return_addresses ? without_signature(caller, code) : caller;
       next = &step_at(was_interrupted ? pc : pc - 1, code);
     }
     if (next == nullptr || next->kind == StepKind::not_code) {

@@ -45,7 +45,7 @@ class Unwinder {
   explicit Unwinder(UnwindTables& tables);
 
   // The registers must have the program counter and stack pointer. Valid until the next call.
-  UnwoundStack unwind(const Registers& registers, const StackCopy& stack, const CodeMap& code);
+  UnwoundStack unwind(const Registers& registers, const StackDump& stack, const CodeMap& code);
   // The return address in `link`, if the function at `pc` has not saved that register, and so has
   // no frame of its own yet.
   std::optional<uint64_t> caller_in_link_register(uint64_t pc, uint64_t link, const CodeMap& code);
@@ -54,11 +54,11 @@ class Unwinder {
   struct CacheEntry {
     uint64_t address = 0;
     uint64_t map_id = 0;
-    const UnwindStep* step = nullptr;
+    const UnwindRule* step = nullptr;
   };
 
-  const UnwindStep& step_at(uint64_t address, const CodeMap& code);
-  const UnwindStep& find_step(uint64_t address, const CodeMap& code);
+  const UnwindRule& step_at(uint64_t address, const CodeMap& code);
+  const UnwindRule& find_step(uint64_t address, const CodeMap& code);
   uint64_t without_signature(uint64_t return_address, const CodeMap& code);
 
   UnwindTables& tables_;

@@ -27,40 +27,41 @@ class CallgrindNames {
   IdVector<StringId, uint8_t> written_;
 };
 
-void write_callgrind_header(Output& out, const Summary& summary) {
-  const Measure& measure = summary.measure;
-  std::string event = measure.name.empty() ? "cost" : measure.name;
+void write_callgrind_header(Output& out, const FlatProfile& flat_profile) {
+  const SampleType& sample_type = flat_profile.sample_type;
+  std::string event = sample_type.name.empty() ? "cost" : sample_type.name;
   std::ranges::replace_if(event, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   out.write("# callgrind format\nversion: 1\ncreator: proflens\npositions: line\n");
-  if (summary.has_nested_calls) out.print("desc: {}\n", nested_calls_description);
-  out.print("event: {} : {} ({})\n", event, printable(measure.name),
-            printable(scaled_unit_text(measure)));
-  out.print("events: {}\nsummary: {}\n", event, summary.total);
+  if (flat_profile.has_nested_calls) out.print("desc: {}\n", nested_calls_description);
+  out.print("event: {} : {} ({})\n", event, printable(sample_type.name),
+            printable(scaled_unit_text(sample_type)));
+  out.print("events: {}\nsummary: {}\n", event, flat_profile.total);
 }
 
 }  // namespace
 
-void write_callgrind(Output& out, const Summary& summary) {
-  if (!summary.has_self) throw Error::in_file(summary.file, "callgrind files need self weights");
-  if (std::ranges::any_of(summary.entries, [](const auto& entry) { return entry.self < 0; }) ||
-      std::ranges::any_of(summary.calls, [](const auto& call) { return call.weight < 0; })) {
-    throw Error::in_file(summary.file, "callgrind files cannot hold negative weights");
+void write_callgrind(Output& out, const FlatProfile& flat_profile) {
+  if (!flat_profile.has_self)
+    throw Error::in_file(flat_profile.file, "callgrind files need self weights");
+  if (std::ranges::any_of(flat_profile.entries, [](const auto& entry) { return entry.self < 0; }) ||
+      std::ranges::any_of(flat_profile.calls, [](const auto& call) { return call.weight < 0; })) {
+    throw Error::in_file(flat_profile.file, "callgrind files cannot hold negative weights");
   }
-  std::vector<SummaryCall> calls = summary.calls;
-  std::ranges::stable_sort(calls, {}, &SummaryCall::caller);
+  std::vector<FlatCall> calls = flat_profile.calls;
+  std::ranges::stable_sort(calls, {}, &FlatCall::caller);
 
-  write_callgrind_header(out, summary);
-  CallgrindNames modules(summary.strings);
-  CallgrindNames files(summary.strings);
-  CallgrindNames functions(summary.strings);
-  for (const EntryId id : summary.entries.ids()) {
-    const SummaryEntry& entry = summary.entries[id];
-    const auto own_calls = std::ranges::equal_range(calls, id, {}, &SummaryCall::caller);
+  write_callgrind_header(out, flat_profile);
+  CallgrindNames modules(flat_profile.strings);
+  CallgrindNames files(flat_profile.strings);
+  CallgrindNames functions(flat_profile.strings);
+  for (const EntryId id : flat_profile.entries.ids()) {
+    const FlatEntry& entry = flat_profile.entries[id];
+    const auto own_calls = std::ranges::equal_range(calls, id, {}, &FlatCall::caller);
     if (entry.self == 0 && own_calls.empty()) continue;
     out.print("\nob={}\nfl={}\nfn={}\n{} {}\n", modules(entry.module), files(entry.file),
               functions(entry.name), entry.line, entry.self);
-    for (const SummaryCall& call : own_calls) {
-      const SummaryEntry& callee = summary.entries[call.callee];
+    for (const FlatCall& call : own_calls) {
+      const FlatEntry& callee = flat_profile.entries[call.callee];
       out.print("cob={}\ncfi={}\ncfn={}\ncalls=1 {}\n{} {}\n", modules(callee.module),
                 files(callee.file), functions(callee.name), callee.line, entry.line, call.weight);
     }

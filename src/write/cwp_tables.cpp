@@ -20,64 +20,65 @@ std::string_view or_cwp_unknown(std::string_view text) {
   return text.empty() ? cwp::unknown : text;
 }
 
-void sort_cwp_rows(std::vector<CwpOutputRow>& rows, const Summary& summary) {
+void sort_cwp_rows(std::vector<CwpOutputRow>& rows, const FlatProfile& flat_profile) {
   std::erase_if(rows, [](const CwpOutputRow& row) { return row.count == 0; });
   std::ranges::sort(rows, [](const CwpOutputRow& a, const CwpOutputRow& b) {
     return std::tie(b.count, a.texts) < std::tie(a.count, b.texts);
   });
   if (!rows.empty() && rows.back().count < 0) {
-    throw Error::in_file(summary.file, "a CWP table cannot hold negative weights");
+    throw Error::in_file(flat_profile.file, "a CWP table cannot hold negative weights");
   }
 }
 
 }  // namespace
 
-void write_cwp_inclusive(Output& out, const Summary& summary) {
-  if (!summary.has_inclusive && !summary.has_self) {
-    throw Error::in_file(summary.file, "the input has no weights of functions, only of calls");
+void write_cwp_inclusive(Output& out, const FlatProfile& flat_profile) {
+  if (!flat_profile.has_inclusive && !flat_profile.has_self) {
+    throw Error::in_file(flat_profile.file, "the input has no weights of functions, only of calls");
   }
-  const StringPool& strings = summary.strings;
+  const StringPool& strings = flat_profile.strings;
   std::vector<CwpOutputRow> rows;
-  rows.reserve(summary.entries.size());
-  for (const SummaryEntry& entry : summary.entries) {
+  rows.reserve(flat_profile.entries.size());
+  for (const FlatEntry& entry : flat_profile.entries) {
     if (!entry.knows_inclusive) continue;
     // With no stacks, a function's own weight is all that is known to be inside it.
-    const Weight count = summary.has_inclusive ? entry.inclusive : entry.self;
-    const double share =
-        summary.total == 0 ? 0 : static_cast<double>(count) / static_cast<double>(summary.total);
+    const Weight count = flat_profile.has_inclusive ? entry.inclusive : entry.self;
+    const double share = flat_profile.total == 0
+                             ? 0
+                             : static_cast<double>(count) / static_cast<double>(flat_profile.total);
     rows.push_back({count,
                     {strings[entry.name], strings[entry.file], strings[entry.module]},
                     entry.stated_fraction > 0 ? entry.stated_fraction : share});
   }
-  sort_cwp_rows(rows, summary);
+  sort_cwp_rows(rows, flat_profile);
   out.print("{},{},{},{},{}\n", cwp::function_column, cwp::file_column, cwp::module_column,
             cwp::count_column, cwp::fraction_column);
   for (const CwpOutputRow& row : rows) {
     for (const std::string_view text : row.texts) out.print("{},", csv_field(or_cwp_unknown(text)));
-    out.print("{},{}\n", exact_decimal(row.count, summary.measure.decimals), row.fraction);
+    out.print("{},{}\n", exact_decimal(row.count, flat_profile.sample_type.decimals), row.fraction);
   }
 }
 
-void write_cwp_pairwise(Output& out, const Summary& summary) {
-  if (!summary.has_calls || summary.calls.empty()) {
-    throw Error::in_file(summary.file, "the input has no callers; record it with call stacks");
+void write_cwp_pairwise(Output& out, const FlatProfile& flat_profile) {
+  if (!flat_profile.has_calls || flat_profile.calls.empty()) {
+    throw Error::in_file(flat_profile.file, "the input has no callers; record it with call stacks");
   }
-  const StringPool& strings = summary.strings;
+  const StringPool& strings = flat_profile.strings;
   std::vector<CwpOutputRow> rows;
-  rows.reserve(summary.calls.size());
-  for (const SummaryCall& call : summary.calls) {
-    const SummaryEntry& callee = summary.entries[call.callee];
-    rows.push_back(
-        {call.weight,
-         {strings[summary.entries[call.caller].name], strings[callee.name], strings[callee.file]}});
+  rows.reserve(flat_profile.calls.size());
+  for (const FlatCall& call : flat_profile.calls) {
+    const FlatEntry& callee = flat_profile.entries[call.callee];
+    rows.push_back({call.weight,
+                    {strings[flat_profile.entries[call.caller].name], strings[callee.name],
+                     strings[callee.file]}});
   }
-  sort_cwp_rows(rows, summary);
+  sort_cwp_rows(rows, flat_profile);
   out.print("{},{},{}\n", cwp::pair_column, cwp::child_file_column, cwp::count_column);
   for (const CwpOutputRow& row : rows) {
     const std::string pair = fmt::format("{}{}{}", or_cwp_unknown(row.texts[0]),
                                          cwp::pair_separator, or_cwp_unknown(row.texts[1]));
     out.print("{},{},{}\n", csv_field(pair), csv_field(or_cwp_unknown(row.texts[2])),
-              exact_decimal(row.count, summary.measure.decimals));
+              exact_decimal(row.count, flat_profile.sample_type.decimals));
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace proflens {
 
-// Both put the heaviest rows first, and throw if the summary lacks what the table holds.
-void write_cwp_inclusive(Output& out, const Summary& summary);
-void write_cwp_pairwise(Output& out, const Summary& summary);
+// Both put the heaviest rows first, and throw if the flat profile lacks what the table holds.
+void write_cwp_inclusive(Output& out, const FlatProfile& flat_profile);
+void write_cwp_pairwise(Output& out, const FlatProfile& flat_profile);
 
 }  // namespace proflens

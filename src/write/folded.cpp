@@ -22,7 +22,7 @@ std::string folded_frame_name(std::string_view name, std::string_view /*file*/) 
 
 void write_folded(Output& out, const Profile& profile, unsigned jobs) {
   const NamedStacks stacks = name_stacks(profile, folded_frame_name, jobs);
-  const int decimals = profile.measures[profile.measure].decimals;
+  const int decimals = profile.sample_types[profile.sample_type].decimals;
   // Most of a line is the line before it, and stays in place.
   std::string line;
   std::vector<size_t> ends;

@@ -31,7 +31,8 @@ class Encoder {
         mapping_uses_(profile.mappings.size()) {}
 
   std::string run() && {
-    for (const Measure& measure : profile_.measures) add_value_type(profile::sample_type, measure);
+    for (const SampleType& sample_type : profile_.sample_types)
+      add_value_type(profile::sample_type, sample_type);
     for (const RowId row : profile_.rows.ids()) add_sample(row);
     for (const LocationId id : locations_) add_location(id);
     const MappingId main = main_mapping();
@@ -66,10 +67,10 @@ class Encoder {
 
   StringId string(StringId id) { return strings_.intern(profile_.strings[id]); }
 
-  void add_value_type(profile::Field field, const Measure& measure) {
+  void add_value_type(profile::Field field, const SampleType& sample_type) {
     pbf_writer message(root_, field);
-    message.add_uint64(value_type::type, index_of(strings_.intern(measure.name)));
-    add_number(message, value_type::unit, strings_.intern(scaled_unit_text(measure)));
+    message.add_uint64(value_type::type, index_of(strings_.intern(sample_type.name)));
+    add_number(message, value_type::unit, strings_.intern(scaled_unit_text(sample_type)));
   }
 
   void add_sample(RowId row) {
@@ -127,7 +128,7 @@ class Encoder {
 
   // pprof takes the first mapping for the program's.
   MappingId main_mapping() const {
-    if (profile_.origin.format == "pprof" && profile_.mappings.size() > 1) return MappingId{1};
+    if (profile_.metadata.format == "pprof" && profile_.mappings.size() > 1) return MappingId{1};
     MappingId main = unknown_mapping;
     size_t most = 0;
     for (const MappingId id : profile_.mappings.ids()) {
@@ -173,23 +174,23 @@ class Encoder {
   }
 
   void add_header() {
-    const Origin& origin = profile_.origin;
-    add_number(root_, profile::time_nanos, origin.wall_clock_ns);
-    add_number(root_, profile::duration_nanos, origin.duration_ns);
+    const ProfileMetadata& metadata = profile_.metadata;
+    add_number(root_, profile::time_nanos, metadata.wall_clock_ns);
+    add_number(root_, profile::duration_nanos, metadata.duration_ns);
     // pprof merges only profiles whose periods are of one type, and fails on one that has none.
-    add_value_type(profile::period_type, origin.period_measure.name.empty()
-                                             ? profile_.measures[profile_.measure]
-                                             : origin.period_measure);
-    add_number(root_, profile::period, origin.period);
-    for (const std::string& comment : origin.comments) {
+    add_value_type(profile::period_type, metadata.period_sample_type.name.empty()
+                                             ? profile_.sample_types[profile_.sample_type]
+                                             : metadata.period_sample_type);
+    add_number(root_, profile::period, metadata.period);
+    for (const std::string& comment : metadata.comments) {
       add_number(root_, profile::comment, strings_.intern(comment));
     }
-    if (origin.early_ends.count > 0) {
-      add_number(root_, profile::comment, strings_.intern(origin.early_ends.text()));
+    if (metadata.early_ends.count > 0) {
+      add_number(root_, profile::comment, strings_.intern(metadata.early_ends.text()));
     }
-    add_number(root_, profile::doc_url, strings_.intern(origin.doc_url));
+    add_number(root_, profile::doc_url, strings_.intern(metadata.doc_url));
     add_number(root_, profile::default_sample_type,
-               strings_.intern(profile_.measures[profile_.measure].name));
+               strings_.intern(profile_.sample_types[profile_.sample_type].name));
   }
 
   const Profile& profile_;

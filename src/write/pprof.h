@@ -5,7 +5,7 @@
 
 namespace proflens {
 
-// pprof's profile.proto, gzipped: every measure, with labels, addresses and build ids.
+// pprof's profile.proto, gzipped: every sample type, with labels, addresses and build ids.
 void write_pprof(Output& out, const Profile& profile);
 
 }  // namespace proflens

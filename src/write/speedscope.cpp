@@ -26,19 +26,19 @@ std::string_view speedscope_unit(std::string_view unit) {
 
 void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
   const NamedStacks stacks = name_stacks(profile, speedscope_frame, jobs);
-  const Measure& measure = profile.measures[profile.measure];
+  const SampleType& sample_type = profile.sample_types[profile.sample_type];
   Weight total = 0;
   std::vector<std::string> indexes(stacks.names.size());  // as text; empty for unused names
   for (const NamedStacks::Path& path : stacks.paths) {
     if (path.weight < 0)
-      throw Error::in_file(profile.origin.file, "speedscope cannot show negative weights");
+      throw Error::in_file(profile.metadata.file, "speedscope cannot show negative weights");
     add_weight(total, path.weight);
     for (size_t depth = path.shared; depth < path.steps.size(); ++depth) {
       indexes[stacks.name_at(path, depth)].resize(1);
     }
   }
 
-  const std::string title = json_string(base_name(profile.origin.file));
+  const std::string title = json_string(base_name(profile.metadata.file));
   out.write(R"({"$schema":"https://www.speedscope.app/file-format-schema.json",)");
   out.print(R"("exporter":"proflens","name":{},"shared":{{"frames":[)", title);
   for (size_t name = 0, used = 0; name < indexes.size(); ++name) {
@@ -47,8 +47,9 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
     indexes[name] = std::to_string(used++) + ',';
   }
   out.print(R"(]}},"profiles":[{{"type":"sampled","name":{},"unit":"{}",)",
-            json_string(measure.name), speedscope_unit(measure.unit));
-  out.print(R"("startValue":0,"endValue":{},"samples":[)", exact_decimal(total, measure.decimals));
+            json_string(sample_type.name), speedscope_unit(sample_type.unit));
+  out.print(R"("startValue":0,"endValue":{},"samples":[)",
+            exact_decimal(total, sample_type.decimals));
   std::string sample;
   std::string weights;
   for (const NamedStacks::Path& path : stacks.paths) {
@@ -58,7 +59,7 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
     }
     sample.back() = ']';
     out.write(sample);
-    weights += (weights.empty() ? "" : ",") + exact_decimal(path.weight, measure.decimals);
+    weights += (weights.empty() ? "" : ",") + exact_decimal(path.weight, sample_type.decimals);
   }
   out.print("],\n\"weights\":[{}]}}]}}\n", weights);
 }

@@ -11,8 +11,8 @@ namespace {
 // The oracle paints an array. Every old version must stay as it was, too.
 TEST(AddressSpace, EveryVersionEqualsAPaintedArray) {
   constexpr uint64_t size = 200;
-  using Painted = std::array<const Region*, size>;
-  const std::array<Region, 5> regions{};
+  using Painted = std::array<const MemoryMapping*, size>;
+  const std::array<MemoryMapping, 5> regions{};
   std::mt19937 random(1);
   Arena arena;
   std::vector<std::pair<AddressSpace, Painted>> versions(1);
@@ -20,7 +20,7 @@ TEST(AddressSpace, EveryVersionEqualsAPaintedArray) {
     auto [space, painted] = versions[versions.size() - 1 - (random() % 3 % versions.size())];
     const uint64_t start = random() % size;
     const uint64_t end = std::min(size, start + (random() % 30));
-    const Region* region = random() % 6 == 0 ? nullptr : &regions[random() % regions.size()];
+    const MemoryMapping* region = random() % 6 == 0 ? nullptr : &regions[random() % regions.size()];
     std::fill(painted.begin() + start, painted.begin() + end, region);
     versions.emplace_back(space.with(start, end, region, arena), painted);
   }

@@ -24,7 +24,7 @@ std::vector<ProfiledRun> simulate_runs(const SimulatedSide& side, double noise,
   std::normal_distribution<double> normal;
   std::vector<ProfiledRun> runs(side.runs);
   for (ProfiledRun& run : runs) {
-    run.weights = {.measure = {"cpu", "nanoseconds"}, .has_self = true};
+    run.weights = {.sample_type = {"cpu", "nanoseconds"}, .has_self = true};
     run.period = static_cast<double>(side.period);
     const double load = std::exp(noise * normal(random));
     for (int k = 1; k <= simulated_functions; ++k) {
@@ -65,9 +65,9 @@ VerdictRates gate_rates(const SimulatedSide& before, const SimulatedSide& after,
 
 std::function<void(Runs&)> scale_first_run(double factor) {
   return [factor](Runs& runs) {
-    Summary& weights = runs.front().weights;
+    FlatProfile& weights = runs.front().weights;
     weights.total = 0;
-    for (SummaryEntry& entry : weights.entries) {
+    for (FlatEntry& entry : weights.entries) {
       entry.self = std::llround(static_cast<double>(entry.self) * factor);
       weights.total += entry.self;
     }
@@ -128,8 +128,8 @@ TEST(Gate, RarelyFailsWeightThatMoved) {
   // A new function takes a fifth of each of the others, as a helper that stops being inlined does.
   const auto outline = [](Runs& runs) {
     for (ProfiledRun& run : runs) {
-      SummaryEntry helper{.name = run.weights.strings.intern("helper")};
-      for (SummaryEntry& entry : run.weights.entries) {
+      FlatEntry helper{.name = run.weights.strings.intern("helper")};
+      for (FlatEntry& entry : run.weights.entries) {
         helper.self += entry.self / 5;
         entry.self -= entry.self / 5;
       }

@@ -16,9 +16,9 @@ std::string written_by_reset(std::optional<int32_t> multiplier) {
   const std::string path = testing::TempDir() + "proflens-profile-" + std::to_string(getpid());
   Output::open(path).commit();
   reset_kernel_counters(path, multiplier);
-  const File stand_in = File::open(path);
+  const File placeholder = File::open(path);
   std::filesystem::remove(path);
-  return stand_in.read_all();
+  return placeholder.read_all();
 }
 
 TEST(KernelCounters, ResetIsOneByteSoThatTheMultiplierStays) {

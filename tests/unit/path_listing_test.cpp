@@ -6,7 +6,7 @@ namespace proflens {
 namespace {
 
 TEST(PathListing, NamesakesThatMayCallEachOtherCountOnce) {
-  Summary listing{.total = 100, .has_self = true, .has_inclusive = true};
+  FlatProfile listing{.total = 100, .has_self = true, .has_inclusive = true};
   const auto add = [&](std::string_view file, Weight self, Weight inclusive) {
     listing.entries.add({.name = listing.strings.intern("f"),
                          .file = listing.strings.intern(file),

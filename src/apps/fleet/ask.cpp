@@ -117,13 +117,13 @@ int run_fleet_trend(CommandLine& line, Console& console) {
 
 int run_fleet_send(CommandLine& line, Console& console) {
   Question question;
-  Needs needs{.addresses = false};
+  ReadOptions read_options{.addresses = false};
   add_question_flags(line, question);
-  line.flag("--addresses", needs.addresses, "Keep addresses and line numbers");
-  line.flag("--all-events", needs.all_events, "Keep every event");
-  line.flag("--threads", needs.threads, "Keep threads apart");
-  line.flag("--cgroups", needs.cgroups, "Keep cgroups apart");
-  line.flag("--labels", needs.labels, "Keep the labels of samples");
+  line.flag("--addresses", read_options.addresses, "Keep addresses and line numbers");
+  line.flag("--all-events", read_options.all_events, "Keep every event");
+  line.flag("--threads", read_options.threads, "Keep threads apart");
+  line.flag("--cgroups", read_options.cgroups, "Keep cgroups apart");
+  line.flag("--labels", read_options.labels, "Keep the labels of samples");
   bool each = false;
   line.flag("--each", each, "Send each profile by itself");
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
@@ -136,9 +136,9 @@ int run_fleet_send(CommandLine& line, Console& console) {
     const ProfileFilter filter(question.selection);
     Store store(question.path, question.jobs);
     if (each) {
-      read_each_profile(store, filter, question.series, needs, messages, send);
+      read_each_profile(store, filter, question.series, read_options, messages, send);
     } else {
-      send(sum_profiles(store, filter, question.series, needs, messages));
+      send(sum_profiles(store, filter, question.series, read_options, messages));
     }
   } catch (const std::runtime_error& error) {
     send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);

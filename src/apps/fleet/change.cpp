@@ -153,9 +153,9 @@ int run_fleet_compact(CommandLine& line, Console& console) {
   add_jobs_flag(line, jobs);
   line.parse();
   Store store(path, jobs);
-  const StoreSize before = measure_store(store);
+  const StoreSize before = sample_type_store(store);
   compact_store(store);
-  const StoreSize after = measure_store(store);
+  const StoreSize after = sample_type_store(store);
   write_counts(console, format,
                {{"batches_before", before.batches},
                 {"batches_after", after.batches},

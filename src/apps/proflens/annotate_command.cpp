@@ -21,7 +21,7 @@ struct AnnotateOptions {
   std::vector<std::string> words;
   std::string symbol;
   std::string input;
-  std::optional<size_t> most_functions;
+  std::optional<size_t> max_functions;
   LoadOptions load;
   AnnotationOptions annotation;
   AnnotationStyle style;
@@ -62,7 +62,7 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
       "The function (default: the hottest ones), and the profile (default: a pipe, or perf.data)");
   line.option("-s,--symbol", "SYMBOL", options.symbol, "The same as SYMBOL");
   line.option("-i,--input", "FILE", options.input, "The same as FILE");
-  line.option("--functions", "N", options.most_functions,
+  line.option("--functions", "N", options.max_functions,
               "Show at most N functions; 0 for all (default: 5, or all that match SYMBOL)");
   line.option("--hot-lines", "N", options.style.hottest_lines,
               "List the N hottest lines first (default: 10)");
@@ -87,7 +87,7 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
 std::vector<const FunctionSamples*> chosen_functions(const Profile& profile,
                                                      std::span<const FunctionSamples> all,
                                                      const AnnotateOptions& options) {
-  if (all.empty()) throw Error::in_file(profile.origin.file, "there are no samples to annotate");
+  if (all.empty()) throw Error::in_file(profile.metadata.file, "there are no samples to annotate");
   std::vector<const FunctionSamples*> chosen;
   std::vector<std::string> names;
   for (const FunctionSamples& samples : all) {
@@ -98,7 +98,7 @@ std::vector<const FunctionSamples*> chosen_functions(const Profile& profile,
   if (!options.symbol.empty()) chosen = functions_named(profile, all, options.symbol);
   if (chosen.empty()) {
     throw Error::in_file(
-        profile.origin.file,
+        profile.metadata.file,
         options.symbol.empty()
             ? "no sampled address has a symbol"
             : fmt::format("no function named '{}' has samples of its own (if it was inlined, name "
@@ -106,7 +106,7 @@ std::vector<const FunctionSamples*> chosen_functions(const Profile& profile,
                           printable(options.symbol), printable(suggestion(options.symbol, names))));
   }
   const size_t most =
-      options.most_functions.value_or(options.symbol.empty() ? default_annotated_functions : 0);
+      options.max_functions.value_or(options.symbol.empty() ? default_annotated_functions : 0);
   if (most != 0 && chosen.size() > most) chosen.resize(most);
   return chosen;
 }
@@ -146,17 +146,18 @@ int run_annotate(CommandLine& line, Console& console) {
     return each.instructions.empty() && each.lines.empty();
   };
   if (std::ranges::all_of(annotations, is_bare)) {
-    throw Error::in_file(
-        profile.origin.file,
-        fmt::format("this {} input has no addresses or lines to annotate", profile.origin.format));
+    throw Error::in_file(profile.metadata.file,
+                         fmt::format("this {} input has no addresses or lines to annotate",
+                                     profile.metadata.format));
   }
   for (const Annotation& annotation : annotations) {
     explain_annotation_gaps(annotation, options, console.diagnostics);
   }
 
   const AnnotationTotals totals{profile.events[profile.context_of(RowId{}).event].name,
-                                profile.measures[profile.measure], profile.total(profile.measure),
-                                profile.sample_counts() != no_id<MeasureId>};
+                                profile.sample_types[profile.sample_type],
+                                profile.total(profile.sample_type),
+                                profile.sample_counts() != no_id<SampleTypeId>};
   const auto write = options.format == TableFormat::json  ? write_annotation_json
                      : options.format == TableFormat::csv ? write_annotation_csv
                                                           : write_annotation_text;

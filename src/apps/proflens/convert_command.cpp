@@ -27,8 +27,8 @@ struct ConvertTarget {
   // Either this,
   void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
   // or these, for a format of totals, which can be made from a listing too.
-  Summary (*reduce)(const Profile& profile) = nullptr;
-  void (*write_summary)(Output& out, const Summary& summary) = nullptr;
+  FlatProfile (*reduce)(const Profile& profile) = nullptr;
+  void (*write_flat_profile)(Output& out, const FlatProfile& flat_profile) = nullptr;
 };
 
 constexpr std::array convert_targets{
@@ -44,17 +44,17 @@ constexpr std::array convert_targets{
                   .has_files = true,
                   .has_line_numbers = true,
                   .reduce = summarize_call_costs,
-                  .write_summary = write_callgrind},
+                  .write_flat_profile = write_callgrind},
     ConvertTarget{.name = "cwp-inclusive",
                   .has_files = true,
                   .reduce = [](const Profile& profile) { return summarize(profile); },
-                  .write_summary = write_cwp_inclusive},
+                  .write_flat_profile = write_cwp_inclusive},
     ConvertTarget{
         .name = "cwp-pairwise",
         .has_files = true,
         .reduce =
             [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
-        .write_summary = write_cwp_pairwise},
+        .write_flat_profile = write_cwp_pairwise},
 };
 
 struct ConvertOptions {
@@ -98,35 +98,36 @@ void write_converted(Output& out, const Profile& profile, const ConvertOptions& 
   if (target.write_profile != nullptr) {
     target.write_profile(out, profile, options.load.jobs);
   } else {
-    target.write_summary(out, target.reduce(profile));
+    target.write_flat_profile(out, target.reduce(profile));
   }
 }
 
-void write_converted(Output& out, const Summary& listing, const ConvertOptions& options) {
+void write_converted(Output& out, const FlatProfile& listing, const ConvertOptions& options) {
   const ConvertTarget& target = *options.target;
-  if (target.write_summary == nullptr || options.split != ThreadSplit::none) {
+  if (target.write_flat_profile == nullptr || options.split != ThreadSplit::none) {
     throw Error::in_file(
         listing.file,
         fmt::format("{} needs samples, and {} input has only totals for each function",
-                    target.write_summary == nullptr ? target.name : "--split", listing.format));
+                    target.write_flat_profile == nullptr ? target.name : "--split",
+                    listing.format));
   }
-  target.write_summary(out, listing);
+  target.write_flat_profile(out, listing);
 }
 
 // The file keeps all that it has: the flags that select and filter are for the new inputs.
-Profile appended_to(const std::string& path, const Profile& added, const Needs& needs,
+Profile appended_to(const std::string& path, const Profile& added, const ReadOptions& read_options,
                     Diagnostics& diagnostics) {
   Loader loader({.input_format = "pprof"}, diagnostics);
-  const Profile earlier = loader.load_profile(path, needs);
+  const Profile earlier = loader.load_profile(path, read_options);
   ProfileMerger merger;
   merger.add(earlier);
   merger.add(added);
   Profile sum = std::move(merger).finish();
-  for (const Measure& measure : earlier.measures) {
-    if (std::ranges::count(sum.measures, measure.name, &Measure::name) > 0) continue;
+  for (const SampleType& sample_type : earlier.sample_types) {
+    if (std::ranges::count(sum.sample_types, sample_type.name, &SampleType::name) > 0) continue;
     throw Error::in_file(path, fmt::format("it would lose its {}, which the new input does not "
                                            "have in like units",
-                                           measure.name));
+                                           sample_type.name));
   }
   return sum;
 }
@@ -146,19 +147,19 @@ int run_convert(CommandLine& line, Console& console) {
   Output out = options.append ? Output::open_update(options.output) : Output::open(options.output);
   if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
 
-  const Needs needs{.threads = options.split != ThreadSplit::none,
-                    .labels = target.is_pprof,
-                    .addresses = target.has_line_numbers,
-                    .lines = target.has_files,
-                    .inlines = options.inlines.value_or(target.has_files)};
+  const ReadOptions read_options{.threads = options.split != ThreadSplit::none,
+                                 .labels = target.is_pprof,
+                                 .addresses = target.has_line_numbers,
+                                 .lines = target.has_files,
+                                 .inlines = options.inlines.value_or(target.has_files)};
   Loader loader(options.load, console.diagnostics);
-  ProfileOrSummary sum = load_merged(loader, options.inputs, needs, console.diagnostics);
+  AnyProfile sum = load_merged(loader, options.inputs, read_options, console.diagnostics);
   if (auto* profile = std::get_if<Profile>(&sum)) {
     if (options.split != ThreadSplit::none) {
       (target.is_pprof ? split_by_labels : split_by_root_frames)(*profile, options.split);
     }
     if (options.append && is_regular_file(options.output)) {
-      *profile = appended_to(options.output, *profile, needs, console.diagnostics);
+      *profile = appended_to(options.output, *profile, read_options, console.diagnostics);
     }
   }
   std::visit([&](const auto& data) { write_converted(out, data, options); }, sum);

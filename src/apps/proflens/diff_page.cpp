@@ -21,8 +21,8 @@ PathSide pooled_side(const std::string& name, const DiffPageSide& side) {
 
 // Folders are shown only where the files' names do not tell the sides apart.
 std::string side_title(const DiffPageSide& side, const DiffPageSide& opposite) {
-  std::string first = side.profiles[0].origin.file;
-  if (base_name(first) != base_name(opposite.profiles[0].origin.file))
+  std::string first = side.profiles[0].metadata.file;
+  if (base_name(first) != base_name(opposite.profiles[0].metadata.file))
     first = std::string(base_name(first));
   const size_t others = side.profiles.size() - 1;
   return others == 0 ? first : fmt::format("{} and {} more", first, others);
@@ -37,7 +37,7 @@ std::string diff_page_text(const Difference& difference, const DiffPageSide& bef
                                                   pooled_side("before", before), true, jobs)};
   if (difference.has_absolute) page.paths.comparison = PathComparison::by_weight;
   page.tables.push_back({"Changes", difference_table(difference, diff_page_rows), false});
-  page.notes = {difference_summary(difference, diff_page_rows)};
+  page.notes = {difference_flat_profile(difference, diff_page_rows)};
   if (difference.has_spread() || difference.per_work) {
     page.notes.push_back(
         fmt::format("The graph and the functions add up each side's runs, and divide by {}.",

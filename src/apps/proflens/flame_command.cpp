@@ -21,7 +21,7 @@ struct FlameOptions {
   bool icicle = false;
   bool reverse = false;
   double percent_limit = 0.02;
-  Needs needs{.addresses = false};
+  ReadOptions read_options{.addresses = false};
   LoadOptions load;
 };
 
@@ -39,7 +39,7 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
       [&](const std::string& text) { options.percent_limit = parse_percent(text); },
       "Leave out boxes narrower than this (default: 0.02)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
-  add_inline_flags(line, options.needs);
+  add_inline_flags(line, options.read_options);
   add_load_flags(line, options.load);
   line.parse();
   if (options.normalize && options.base.empty()) throw UsageError("--normalize needs --base");
@@ -51,22 +51,23 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
 std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
   const std::array<ComparedInput, 2> inputs{{{&loader, options.input}, {&loader, options.base}}};
   std::array<Profile, 2> sides;
-  const auto take = [&](size_t side, ProfileOrSummary data) {
-    if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+  const auto take = [&](size_t side, AnyProfile data) {
+    if (const auto* listing = std::get_if<FlatProfile>(&data); listing && !listing->has_self) {
       throw Error::in_file(listing->file, "a flame graph needs self weights, which this " +
                                               listing->format + " input lacks");
     }
     sides[side] = as_profile(std::move(data));
   };
-  if (options.needs.inlines) {
-    load_alike(inputs, options.needs, take);
+  if (options.read_options.inlines) {
+    load_alike(inputs, options.read_options, take);
   } else {
-    for (const size_t side : {0, 1}) take(side, loader.load(inputs[side].path, options.needs));
+    for (const size_t side : {0, 1})
+      take(side, loader.load(inputs[side].path, options.read_options));
   }
   return sides;
 }
 
-PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Tinting& tinting) {
+PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Coloring& tinting) {
   Loader loader(options.load, diagnostics);
   if (!options.base.empty()) {
     const auto [after, before] = load_sides(loader, options);
@@ -75,8 +76,8 @@ PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Ti
   }
   std::optional<GroupRules> rules;
   if (!options.rules.empty()) rules = read_group_rules(options.rules);
-  options.needs.lines = rules && rules->needs_files();
-  VisualInput input = load_visual_input(loader, options.input, options.needs);
+  options.read_options.lines = rules && rules->needs_files();
+  VisualInput input = load_visual_input(loader, options.input, options.read_options);
   tinting = rules ? tint_by_group(input.paths, input.groups(*rules)) : tint_by_kind(input.paths);
   if (rules) rules->warn_of_unused(diagnostics);
   return std::move(input.paths);
@@ -86,7 +87,7 @@ std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths
                            Weight vanished) {
   const PathSeries& series = paths.series[0];
   std::string text =
-      fmt::format("{}: {}.", series.name, format_weight(series.total, series.measure));
+      fmt::format("{}: {}.", series.name, format_weight(series.total, series.sample_type));
   if (options.reverse) text += " Reversed.";
   if (!options.base.empty()) {
     text += fmt::format(" Against {}, of which {:.2f}% is on paths that are gone.",
@@ -119,11 +120,12 @@ int run_flame(CommandLine& line, Console& console) {
   }
 
   const double least = static_cast<double>(whole.weight) / 100 * options.percent_limit;
-  const FlameShape shape{.toward = options.reverse ? Toward::callers : Toward::callees,
-                         .least = least < static_cast<double>(whole.weight)
-                                      ? std::max<Weight>(1, std::llround(std::ceil(least)))
-                                      : whole.weight,
-                         .by_name = true};
+  const FlameShape shape{
+      .toward = options.reverse ? CallDirection::callers : CallDirection::callees,
+      .least = least < static_cast<double>(whole.weight)
+                   ? std::max<Weight>(1, std::llround(std::ceil(least)))
+                   : whole.weight,
+      .by_name = true};
   picture.boxes = lay_out_flame(explorer, whole, shape);
   picture.pruned = explorer.has_left_out();
   picture.title = options.title.empty() ? base_name(paths.file) : options.title;

@@ -14,14 +14,14 @@ int run_groups(CommandLine& line, Console& console) {
   add_many_input_flags(line, paths);
   line.option("--rules", "NAME|FILE", rules_name, "system (default), network, or a rules file");
   line.flag("--expand", layout.expand, "List each group's functions");
-  line.option("-n,--nodecount", "N", layout.most_members,
+  line.option("-n,--nodecount", "N", layout.max_members,
               "With --expand, at most N functions for each group");
-  line.option("--unmatched", "N", layout.most_unmatched,
+  line.option("--unmatched", "N", layout.max_unmatched,
               "List the N heaviest names that no rule matches (default: 10)");
   add_format_flag(line, layout.format);
   add_load_flags(line, load);
   line.parse();
-  if (layout.most_members > 0 && !layout.expand) throw UsageError("--nodecount needs --expand");
+  if (layout.max_members > 0 && !layout.expand) throw UsageError("--nodecount needs --expand");
 
   const GroupRules rules = read_group_rules(rules_name);
   Loader loader(load, console.diagnostics);

@@ -24,7 +24,7 @@ struct HtmlOptions {
   // No code unless it is asked for, since a page is made to be sent to others.
   std::optional<size_t> annotated;
   double megabytes = default_page_bytes / 1e6;
-  Needs needs{
+  ReadOptions read_options{
       .threads = true, .time_step = page_time_step, .caller_addresses = false, .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
@@ -41,7 +41,7 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   line.option("--max-size", "MB", options.megabytes,
               "Prune the lightest call paths to stay within this (default: 14)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
-  add_inline_flags(line, options.needs);
+  add_inline_flags(line, options.read_options);
   add_source_flags(line, options.annotation.sources);
   add_load_flags(line, options.load);
   line.parse();
@@ -59,9 +59,9 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
 
 ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   const GroupRules rules = read_group_rules(options.rules.empty() ? "system" : options.rules);
-  options.needs.lines = rules.needs_files();
+  options.read_options.lines = rules.needs_files();
   Loader loader(options.load, diagnostics);
-  VisualInput input = load_visual_input(loader, options.input, options.needs);
+  VisualInput input = load_visual_input(loader, options.input, options.read_options);
   ProfilePage page{.groups = input.groups(rules), .color_by_group = !options.rules.empty()};
   rules.warn_of_unused(diagnostics);
   page.paths = std::move(input.paths);
@@ -107,10 +107,10 @@ int run_html(CommandLine& line, Console& console) {
   Output out = Output::open(options.output);
   if (out.is_terminal()) throw UsageError("give -o FILE for the page, or redirect the output");
 
-  const auto most_bytes = static_cast<size_t>(options.megabytes * 1e6);
+  const auto max_bytes = static_cast<size_t>(options.megabytes * 1e6);
   const std::string text =
-      profile_page_text(load_profile_page(options, console.diagnostics), most_bytes);
-  if (text.size() > most_bytes) {
+      profile_page_text(load_profile_page(options, console.diagnostics), max_bytes);
+  if (text.size() > max_bytes) {
     console.diagnostics.warn(
         fmt::format("with no call path left to prune the page has {:.2f} MB; try --short-names{}",
                     static_cast<double>(text.size()) / 1e6,

@@ -23,18 +23,19 @@ void add_perf_facts(const PerfHeader& header, Facts& facts) {
 }
 
 void add_profile_facts(const Profile& profile, Facts& facts) {
-  const Origin& origin = profile.origin;
-  facts.add_input("file", origin.file);
-  facts.add_input("format", origin.format);
-  facts.add_input("call_stacks", origin.has_stacks ? "yes" : "no");
-  if (origin.duration_ns > 0)
-    facts.add_input("seconds", static_cast<double>(origin.duration_ns) / 1e9);
-  facts.add_input("lost_samples", static_cast<int64_t>(origin.lost_samples));
-  if (origin.perf) add_perf_facts(*origin.perf, facts);
+  const ProfileMetadata& metadata = profile.metadata;
+  facts.add_input("file", metadata.file);
+  facts.add_input("format", metadata.format);
+  facts.add_input("call_stacks", metadata.has_stacks ? "yes" : "no");
+  if (metadata.duration_ns > 0)
+    facts.add_input("seconds", static_cast<double>(metadata.duration_ns) / 1e9);
+  facts.add_input("lost_samples", static_cast<int64_t>(metadata.lost_samples));
+  if (metadata.perf) add_perf_facts(*metadata.perf, facts);
 
   for (const EventId event : profile.events.ids()) {
-    for (const MeasureId id : profile.measures.ids()) {
-      facts.add_total(profile.events[event].name, profile.measures[id], profile.total(id, event));
+    for (const SampleTypeId id : profile.sample_types.ids()) {
+      facts.add_total(profile.events[event].name, profile.sample_types[id],
+                      profile.total(id, event));
     }
   }
   for (const auto& [id, percent] : module_shares(profile)) {
@@ -49,13 +50,13 @@ void add_profile_facts(const Profile& profile, Facts& facts) {
   }
 }
 
-void add_summary_facts(const Summary& summary, Facts& facts) {
-  facts.add_input("file", summary.file);
-  facts.add_input("format", summary.format);
+void add_flat_profile_facts(const FlatProfile& flat_profile, Facts& facts) {
+  facts.add_input("file", flat_profile.file);
+  facts.add_input("format", flat_profile.format);
   facts.add_input("call_stacks", "no");
-  facts.add_input("functions", static_cast<int64_t>(summary.entries.size()));
-  facts.add_input("calls", static_cast<int64_t>(summary.calls.size()));
-  facts.add_total(summary.measure.name, summary.measure, summary.total);
+  facts.add_input("functions", static_cast<int64_t>(flat_profile.entries.size()));
+  facts.add_input("calls", static_cast<int64_t>(flat_profile.calls.size()));
+  facts.add_total(flat_profile.sample_type.name, flat_profile.sample_type, flat_profile.total);
 }
 
 int run_info(CommandLine& line, Console& console) {
@@ -68,12 +69,12 @@ int run_info(CommandLine& line, Console& console) {
   line.parse();
 
   Loader loader(options, console.diagnostics);
-  const ProfileOrSummary data = loader.load(path, {.all_events = true});
+  const AnyProfile data = loader.load(path, {.all_events = true});
   Facts facts;
   if (const auto* profile = std::get_if<Profile>(&data)) {
     add_profile_facts(*profile, facts);
   } else {
-    add_summary_facts(std::get<Summary>(data), facts);
+    add_flat_profile_facts(std::get<FlatProfile>(data), facts);
   }
   facts.write(console.out, format);
   return exit_success;

@@ -22,7 +22,7 @@ void pack_sources(const Profile& profile, BinaryStore& binaries, const SourcePat
     for (const AnnotatedLine& line :
          annotate(profile, samples, binaries, {.sources = paths}).lines) {
       if (!line.text || !packed.insert(line.file).second) continue;
-      if (auto source = binaries.companions().source(line.file, module.build_id, paths)) {
+      if (auto source = binaries.debug_files().source(line.file, module.build_id, paths)) {
         bundle.add_copy(packed_source_key(line.file), line.file, std::move(source->text));
       }
     }

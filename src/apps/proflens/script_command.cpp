@@ -52,9 +52,9 @@ ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled
                                     const ScriptFieldChoice& choice, bool hide_chains) {
   // An event that we made, or of another format, has what the recording as a whole has.
   const Attribute* recorded = nullptr;
-  bool has_chains = profile.origin.has_stacks;
-  if (profile.origin.perf) {
-    const auto& events = profile.origin.perf->events;
+  bool has_chains = profile.metadata.has_stacks;
+  if (profile.metadata.perf) {
+    const auto& events = profile.metadata.perf->events;
     const auto found = std::ranges::find(events, sampled.name, &PerfEvent::name);
     if (found != events.end()) {
       recorded = &found->attribute;
@@ -67,11 +67,11 @@ ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled
           : std::ranges::any_of(profile.contexts, [](auto& c) { return c.cpu >= 0; });
   const bool has_time = recorded == nullptr || recorded->has(SampleField::time);
   if (choice.added.has(ScriptField::cpu) && !has_cpu) {
-    throw Error::in_file(profile.origin.file,
+    throw Error::in_file(profile.metadata.file,
                          "the field cpu needs CPUs in the samples (perf record --sample-cpu)");
   }
   if (choice.added.has(ScriptField::time) && !has_time) {
-    throw Error::in_file(profile.origin.file,
+    throw Error::in_file(profile.metadata.file,
                          "the field time needs times in the samples (perf record -T)");
   }
 
@@ -121,11 +121,11 @@ int run_script(CommandLine& line, Console& console) {
                                                      .inlines = inlines && prints_chains,
                                                      .inlines_only_unwound = true,
                                                      .all_events = true});
-  if (!profile.origin.perf && !profile.origin.has_times) {
-    throw Error::in_file(profile.origin.file,
+  if (!profile.metadata.perf && !profile.metadata.has_times) {
+    throw Error::in_file(profile.metadata.file,
                          fmt::format("this {} input has sums and no single samples to list; "
                                      "`proflens convert --to folded` prints its stacks",
-                                     profile.origin.format));
+                                     profile.metadata.format));
   }
   for (const Event& event : profile.events) {
     style.events.add(script_event_style(profile, event, choice, hide_chains));
@@ -133,10 +133,10 @@ int run_script(CommandLine& line, Console& console) {
       console.diagnostics.note("the fields of tracepoints are not printed");
     }
   }
-  if (header && !profile.origin.perf) {
-    throw Error::in_file(profile.origin.file, "--header needs a perf.data file");
+  if (header && !profile.metadata.perf) {
+    throw Error::in_file(profile.metadata.file, "--header needs a perf.data file");
   }
-  if (header) console.out.write(header_text(*profile.origin.perf));
+  if (header) console.out.write(header_text(*profile.metadata.perf));
   write_script(console.out, profile, samples_in_time_order(profile),
                symbol_offsets(profile, loader.binaries()), style, load_options.jobs);
   return exit_success;

@@ -22,29 +22,29 @@ RatioNames split_ratio(const std::string& text) {
 }
 
 RatioTerm ratio_term(const Profile& profile, const std::string& name) {
-  auto [measure, events] = find_counted(profile, name);
-  return {measure, std::move(events)};
+  auto [sample_type, events] = find_counted(profile, name);
+  return {sample_type, std::move(events)};
 }
 
 RatioView load_ratio_view(const TopRequest& request, const RatioNames& names,
                           Diagnostics& diagnostics) {
-  Needs needs = top_needs(request);
-  needs.all_events = true;
-  const ProfileOrSummary data = Loader(request.load, diagnostics).load(request.path, needs);
+  ReadOptions read_options = top_read_options(request);
+  read_options.all_events = true;
+  const AnyProfile data = Loader(request.load, diagnostics).load(request.path, read_options);
   if (const auto* profile = std::get_if<Profile>(&data)) {
     return ratio_view(*profile, {ratio_term(*profile, names[0]), ratio_term(*profile, names[1])},
                       request.view);
   }
   if (!is_regular_file(request.path)) {
-    throw Error::in_file(std::get<Summary>(data).file,
+    throw Error::in_file(std::get<FlatProfile>(data).file,
                          "--ratio reads a listing once for each event, so it needs a file");
   }
   const auto load_event = [&](const std::string& name) {
     LoadOptions options = request.load;
     options.event = name;
-    return std::get<Summary>(Loader(options, diagnostics).load(request.path, needs));
+    return std::get<FlatProfile>(Loader(options, diagnostics).load(request.path, read_options));
   };
-  const Summary numerator = load_event(names[0]);
+  const FlatProfile numerator = load_event(names[0]);
   return ratio_view(numerator, load_event(names[1]), request.view, diagnostics);
 }
 

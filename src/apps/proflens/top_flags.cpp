@@ -69,7 +69,7 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
   });
 }
 
-Needs top_needs(const TopRequest& request) {
+ReadOptions top_read_options(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
   return {.addresses = granularity >= TopGranularity::lines,
           .lines = granularity != TopGranularity::functions,
@@ -78,12 +78,12 @@ Needs top_needs(const TopRequest& request) {
 
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics) {
   Loader loader(request.load, diagnostics);
-  const ProfileOrSummary data = loader.load(request.path, top_needs(request));
+  const AnyProfile data = loader.load(request.path, top_read_options(request));
   const auto* profile = std::get_if<Profile>(&data);
   TopHeading heading = profile != nullptr ? top_heading(*profile) : TopHeading{};
   heading.filters = describe_filters(request.load.filters);
   return {profile != nullptr ? top_view(*profile, request.view)
-                             : top_view(std::get<Summary>(data), request.view, diagnostics),
+                             : top_view(std::get<FlatProfile>(data), request.view, diagnostics),
           std::move(heading)};
 }
 

@@ -14,7 +14,7 @@ struct TopRequest {
 };
 
 void add_top_flags(CommandLine& line, TopRequest& request);
-Needs top_needs(const TopRequest& request);
+ReadOptions top_read_options(const TopRequest& request);
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -14,13 +14,13 @@ namespace {
 int run_tui(CommandLine& line, Console& console) {
   std::string path;
   BrowserSetup setup;
-  Needs needs{.threads = true, .caller_addresses = false, .all_events = true};
+  ReadOptions read_options{.threads = true, .caller_addresses = false, .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
   add_input_flags(line, path);
   line.flag("--children,!--no-children", setup.children,
             "Start by inclusive weight (the default) or by self weight");
-  add_inline_flags(line, needs);
+  add_inline_flags(line, read_options);
   add_source_flags(line, annotation.sources);
   add_load_flags(line, load);
   line.parse();
@@ -28,7 +28,7 @@ int run_tui(CommandLine& line, Console& console) {
     throw UsageError("tui needs a terminal; for text, use report or top");
 
   console.diagnostics.hold();
-  TuiInput input(path, needs, load, annotation, console.diagnostics);
+  TuiInput input(path, read_options, load, annotation, console.diagnostics);
   setup.jobs = load.jobs;
   setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },
                 [&](size_t series, RoutineId routine) { return input.code_of(series, routine); }};

@@ -4,11 +4,11 @@
 
 namespace proflens {
 
-TuiInput::TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
+TuiInput::TuiInput(const std::string& path, ReadOptions read_options, const LoadOptions& load,
                    AnnotationOptions annotation, Diagnostics& diagnostics)
     : loader_(load, diagnostics), is_store_(is_store(path)) {
-  needs.addresses = !is_store_;  // which is several times slower with them
-  input_ = load_visual_input(loader_, path, needs);
+  read_options.addresses = !is_store_;  // which is several times slower with them
+  input_ = load_visual_input(loader_, path, read_options);
   if (Profile* profile = std::get_if<Profile>(&input_.data); profile != nullptr && !is_store_) {
     annotator_.emplace(*profile, input_.paths, loader_.binaries(), std::move(annotation));
   }

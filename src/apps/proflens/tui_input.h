@@ -13,7 +13,7 @@ namespace proflens {
 
 class TuiInput {
  public:
-  TuiInput(const std::string& path, Needs needs, const LoadOptions& load,
+  TuiInput(const std::string& path, ReadOptions read_options, const LoadOptions& load,
            AnnotationOptions annotation, Diagnostics& diagnostics);
 
   const PathProfile& paths() const { return input_.paths; }

@@ -5,12 +5,12 @@
 
 namespace proflens {
 
-void add_inline_flags(CommandLine& line, Needs& needs) {
-  needs.inlines = needs.inlines_only_unwound = true;
-  const auto choose = [&needs](bool inlines) {
-    return [&needs, inlines] {
-      needs.inlines = inlines;
-      needs.inlines_only_unwound = false;
+void add_inline_flags(CommandLine& line, ReadOptions& read_options) {
+  read_options.inlines = read_options.inlines_only_unwound = true;
+  const auto choose = [&read_options](bool inlines) {
+    return [&read_options, inlines] {
+      read_options.inlines = inlines;
+      read_options.inlines_only_unwound = false;
     };
   };
   line.flag("--inline", choose(true),
@@ -22,19 +22,20 @@ RoutineGroups VisualInput::groups(const GroupRules& rules) const {
   return std::visit([&](const auto& source) { return group_routines(paths, source, rules); }, data);
 }
 
-VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs) {
-  VisualInput input{loader.load(path, needs)};
+VisualInput load_visual_input(Loader& loader, const std::string& path,
+                              const ReadOptions& read_options) {
+  VisualInput input{loader.load(path, read_options)};
   if (auto* profile = std::get_if<Profile>(&input.data)) {
     join_event_halves(*profile);
     input.paths = path_profile(*profile, loader.options().jobs);
   } else {
-    input.paths = path_profile(std::get<Summary>(input.data));
+    input.paths = path_profile(std::get<FlatProfile>(input.data));
   }
   return input;
 }
 
-Profile as_profile(ProfileOrSummary data) {
-  const auto* listing = std::get_if<Summary>(&data);
+Profile as_profile(AnyProfile data) {
+  const auto* listing = std::get_if<FlatProfile>(&data);
   return listing != nullptr ? listing_as_profile(*listing) : std::get<Profile>(std::move(data));
 }
 

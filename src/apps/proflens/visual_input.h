@@ -12,18 +12,19 @@
 namespace proflens {
 
 // --inline and --no-inline. By default, as in `report`, only unwound stacks get inlined frames.
-void add_inline_flags(CommandLine& line, Needs& needs);
+void add_inline_flags(CommandLine& line, ReadOptions& read_options);
 
 struct VisualInput {
-  ProfileOrSummary data;
+  AnyProfile data;
   PathProfile paths;
 
   RoutineGroups groups(const GroupRules& rules) const;
 };
-VisualInput load_visual_input(Loader& loader, const std::string& path, const Needs& needs);
+VisualInput load_visual_input(Loader& loader, const std::string& path,
+                              const ReadOptions& read_options);
 
 // A listing becomes stacks of one frame.
-Profile as_profile(ProfileOrSummary data);
+Profile as_profile(AnyProfile data);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
 // That caveat and the warnings, since whoever is sent a page sees no terminal.

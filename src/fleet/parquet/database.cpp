@@ -142,7 +142,7 @@ Table table_of(duckdb_result& types, duckdb_result& values) {
 }
 
 struct Database::Engine {
-  OfferedTables offered;
+  TableFunctions offered;
   std::optional<SpillFolder> spill;
   Owned<duckdb_database, duckdb_close> database;
 };

@@ -17,7 +17,7 @@ Columns ProfileTable::columns() {
           {"duration_ns", &duration_ns},
           {"lost_samples", &lost_samples},
           {"period", &period},
-          {"period_measure", &period_measure},
+          {"period_measure", &period_sample_type},
           {"period_unit", &period_unit},
           {"comments", &comments}};
 }
@@ -29,9 +29,9 @@ Columns SeriesTable::columns() {
           {"event_family", &event_family},
           {"is_default_event", &is_default_event},
           {"position", &position},
-          {"measure", &measure},
+          {"measure", &sample_type},
           {"unit", &unit},
-          {"is_default_measure", &is_default_measure},
+          {"is_default_measure", &is_default_sample_type},
           {"decimals", &decimals},
           {"total", &total}};
 }

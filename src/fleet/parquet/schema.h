@@ -17,20 +17,20 @@ struct ProfileTable {
   Lists<std::string> label_keys, label_values;
   std::vector<Boolean> has_stacks;
   std::vector<int64_t> start_ns, duration_ns, lost_samples, period;
-  TextColumn period_measure, period_unit;
+  TextColumn period_sample_type, period_unit;
   Lists<std::string> comments;
 
   Columns columns();
 };
 
-// One row for each profile, event and measure, in that order.
+// One row for each profile, event and sample type, in that order.
 struct SeriesTable {
   IdColumn series, profile;
   TextColumn event, event_family;
   std::vector<Boolean> is_default_event;
   IdColumn position;
-  TextColumn measure, unit;
-  std::vector<Boolean> is_default_measure;
+  TextColumn sample_type, unit;
+  std::vector<Boolean> is_default_sample_type;
   std::vector<int32_t> decimals;
   std::vector<int64_t> total;
 

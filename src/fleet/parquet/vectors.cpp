@@ -160,7 +160,7 @@ void append_vector(duckdb_vector vector, size_t count, const ColumnRef& column) 
   std::visit([&](auto* values) { append_rows(vector, count, *values); }, column.values);
 }
 
-void OfferedTables::register_in(duckdb_connection connection) {
+void TableFunctions::register_in(duckdb_connection connection) {
   const Owned<duckdb_table_function, duckdb_destroy_table_function> function(
       duckdb_create_table_function());
   const OwnedType number(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
@@ -173,19 +173,19 @@ void OfferedTables::register_in(duckdb_connection connection) {
   duckdb_register_table_function(connection, function.handle);
 }
 
-size_t OfferedTables::offer(const Columns& columns) {
+size_t TableFunctions::offer(const Columns& columns) {
   const std::scoped_lock lock(mutex_);
   tables_.push_back(&columns);
   return tables_.size() - 1;
 }
 
-void OfferedTables::withdraw(size_t number) {
+void TableFunctions::withdraw(size_t number) {
   const std::scoped_lock lock(mutex_);
   tables_[number] = nullptr;
 }
 
-void OfferedTables::bind(duckdb_bind_info info) {
-  auto& self = *static_cast<OfferedTables*>(duckdb_bind_get_extra_info(info));
+void TableFunctions::bind(duckdb_bind_info info) {
+  auto& self = *static_cast<TableFunctions*>(duckdb_bind_get_extra_info(info));
   const Owned<duckdb_value, duckdb_destroy_value> argument(duckdb_bind_get_parameter(info, 0));
   const size_t number = duckdb_get_int64(argument.handle);
   const std::scoped_lock lock(self.mutex_);

@@ -35,7 +35,7 @@ void copy_to_vector(const ColumnRef& column, size_t first, size_t count, duckdb_
 void append_vector(duckdb_vector vector, size_t count, const ColumnRef& column);
 
 // The tables that SQL may scan as offered(NUMBER), straight from our memory.
-class OfferedTables {
+class TableFunctions {
  public:
   void register_in(duckdb_connection connection);
   size_t offer(const Columns& columns);

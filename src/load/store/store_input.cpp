@@ -13,7 +13,7 @@ namespace {
 enum class StoreReading : uint8_t { sum, each_profile };
 
 std::vector<std::string> store_request(const std::string& path, const LoadOptions& options,
-                                       const Needs& needs, StoreReading reading) {
+                                       const ReadOptions& read_options, StoreReading reading) {
   std::vector<std::string> words{fleet_program(), "send", fmt::format("--jobs={}", options.jobs)};
   const auto add = [&](std::string_view flag, const std::string& value) {
     if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
@@ -24,20 +24,20 @@ std::vector<std::string> store_request(const std::string& path, const LoadOption
   add("--event", options.event);
   add("--sample-index", options.sample_index);
   // `report` shows an address wherever it has no name.
-  if (needs.addresses || needs.recorded_chains) words.emplace_back("--addresses");
-  if (needs.all_events) words.emplace_back("--all-events");
-  if (needs.threads) words.emplace_back("--threads");
-  if (needs.cgroups) words.emplace_back("--cgroups");
-  if (needs.labels) words.emplace_back("--labels");
+  if (read_options.addresses || read_options.recorded_chains) words.emplace_back("--addresses");
+  if (read_options.all_events) words.emplace_back("--all-events");
+  if (read_options.threads) words.emplace_back("--threads");
+  if (read_options.cgroups) words.emplace_back("--cgroups");
+  if (read_options.labels) words.emplace_back("--labels");
   if (reading == StoreReading::each_profile) words.emplace_back("--each");
   words.insert(words.end(), {"--", path});
   return words;
 }
 
-void receive_store(const std::string& path, const LoadOptions& options, const Needs& needs,
-                   StoreReading reading, Diagnostics& diagnostics,
+void receive_store(const std::string& path, const LoadOptions& options,
+                   const ReadOptions& read_options, StoreReading reading, Diagnostics& diagnostics,
                    const std::function<void(Profile)>& take) {
-  if (!needs.only_cpus.empty() || !needs.time_ranges.empty()) {
+  if (!read_options.only_cpus.empty() || !read_options.time_ranges.empty()) {
     throw Error::in_file(path,
                          "a store keeps neither the time nor the CPU of each sample; "
                          "--since and --until choose whole profiles");
@@ -47,7 +47,8 @@ void receive_store(const std::string& path, const LoadOptions& options, const Ne
   }
   Pipe pipe = make_pipe(path);
   fcntl(pipe.write_end.descriptor(), F_SETPIPE_SZ, 1 << 20);  // fewer switches, where allowed
-  const Process child(store_request(path, options, needs, reading), nullptr, &pipe.write_end);
+  const Process child(store_request(path, options, read_options, reading), nullptr,
+                      &pipe.write_end);
   pipe.write_end = File(-1, "");
   // Closed before the child is waited for, which might else block on a full pipe.
   const File answer = std::move(pipe.read_end);
@@ -56,22 +57,23 @@ void receive_store(const std::string& path, const LoadOptions& options, const Ne
 
 }  // namespace
 
-Profile read_store(const std::string& path, const LoadOptions& options, const Needs& needs,
-                   Diagnostics& diagnostics) {
+Profile read_store(const std::string& path, const LoadOptions& options,
+                   const ReadOptions& read_options, Diagnostics& diagnostics) {
   Profile sum;
-  receive_store(path, options, needs, StoreReading::sum, diagnostics,
+  receive_store(path, options, read_options, StoreReading::sum, diagnostics,
                 [&](Profile received) { sum = std::move(received); });
-  sum.origin.file = path;
-  sum.origin.format = "store";
+  sum.metadata.file = path;
+  sum.metadata.format = "store";
   return sum;
 }
 
-void for_each_stored_profile(Loader& loader, const std::string& store, const Needs& needs,
+void for_each_stored_profile(Loader& loader, const std::string& store,
+                             const ReadOptions& read_options,
                              const std::function<void(Profile)>& take) {
   const LoadOptions& options = loader.options();
-  receive_store(store, options, widen_needs(needs, options.filters), StoreReading::each_profile,
-                loader.diagnostics(), [&](Profile profile) {
-                  take(std::get<Profile>(loader.finish({std::move(profile)}, needs)));
+  receive_store(store, options, widen_read_options(read_options, options.filters),
+                StoreReading::each_profile, loader.diagnostics(), [&](Profile profile) {
+                  take(std::get<Profile>(loader.finish({std::move(profile)}, read_options)));
                 });
 }
 

@@ -48,8 +48,8 @@ template <class Channel, class... Values>
 void pass(Channel& channel, Values&... values);
 
 template <class Channel>
-void pass_one(Channel& channel, Measure& measure) {
-  pass(channel, measure.name, measure.unit, measure.decimals);
+void pass_one(Channel& channel, SampleType& sample_type) {
+  pass(channel, sample_type.name, sample_type.unit, sample_type.decimals);
 }
 
 template <class Channel>
@@ -63,10 +63,10 @@ void pass_one(Channel& channel, Event& event) {
 }
 
 template <class Channel>
-void pass_one(Channel& channel, Origin& origin) {
-  pass(channel, origin.file, origin.format, origin.has_stacks, origin.duration_ns,
-       origin.wall_clock_ns, origin.lost_samples, origin.is_cut_short, origin.period_measure,
-       origin.period, origin.comments);
+void pass_one(Channel& channel, ProfileMetadata& metadata) {
+  pass(channel, metadata.file, metadata.format, metadata.has_stacks, metadata.duration_ns,
+       metadata.wall_clock_ns, metadata.lost_samples, metadata.is_cut_short,
+       metadata.period_sample_type, metadata.period, metadata.comments);
 }
 
 template <class Channel, class Value>
@@ -98,9 +98,9 @@ void pass(Channel& channel, Values&... values) {
 
 template <class Channel>
 void pass_tables(Channel& channel, Profile& profile) {
-  pass(channel, profile.origin, profile.modules, profile.mappings, profile.functions,
+  pass(channel, profile.metadata, profile.modules, profile.mappings, profile.functions,
        profile.frames, profile.locations, profile.label_sets, profile.events, profile.contexts,
-       profile.rows, profile.measures, profile.weights, profile.measure);
+       profile.rows, profile.sample_types, profile.weights, profile.sample_type);
 }
 
 void send_strings(Sender& sender, const StringPool& strings) {

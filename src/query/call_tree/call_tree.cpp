@@ -86,19 +86,19 @@ class ChainSorter {
 
 class PathColumns {
  public:
-  PathColumns(const CallChains& chains, const std::vector<uint32_t>& shared, PathTree& tree)
+  PathColumns(const CallChains& chains, const std::vector<uint32_t>& shared, CallTree& tree)
       : chains_(chains), shared_(shared), tree_(tree) {}
 
   // Must come first. Returns the tip of each chain.
-  IdVector<PathId, PathId> fill_tips() {
-    IdVector<PathId, PathId> placed(chains_.all.size());
+  IdVector<CallNodeId, CallNodeId> fill_tips() {
+    IdVector<CallNodeId, CallNodeId> placed(chains_.all.size());
     tree_.tips.add(root_path);
     for (size_t at = 0; at < shared_.size(); ++at) {
       const CallChain& chain = chains_.all[at];
       size_ += chain.size - shared_[at];
       if (size_ >= UINT32_MAX) throw Error("the profile has more than 2^32 - 2 call paths");
-      if (chain.size > shared_[at]) tree_.tips.add(id_at<PathId>(size_ - 1));
-      placed[id_at<PathId>(chain.number)] = tree_.tips.back();
+      if (chain.size > shared_[at]) tree_.tips.add(id_at<CallNodeId>(size_ - 1));
+      placed[id_at<CallNodeId>(chain.number)] = tree_.tips.back();
     }
     return placed;
   }
@@ -124,16 +124,17 @@ class PathColumns {
   void fill_links() const {
     make_room(tree_.parent, size_);
     make_room(tree_.end, size_);
-    std::vector<PathId> trail{root_path};  // the current path's ancestors, and itself
+    std::vector<CallNodeId> trail{root_path};  // the current path's ancestors, and itself
     size_t next = 1;
     const auto climb_to = [&](size_t length) {
-      for (; trail.size() > length; trail.pop_back()) tree_.end[trail.back()] = id_at<PathId>(next);
+      for (; trail.size() > length; trail.pop_back())
+        tree_.end[trail.back()] = id_at<CallNodeId>(next);
     };
     for (size_t at = 0; at < shared_.size(); ++at) {
       climb_to(shared_[at] + 1);
       while (trail.size() <= chains_.all[at].size) {
-        tree_.parent[id_at<PathId>(next)] = trail.back();
-        trail.push_back(id_at<PathId>(next++));
+        tree_.parent[id_at<CallNodeId>(next)] = trail.back();
+        trail.push_back(id_at<CallNodeId>(next++));
       }
     }
     climb_to(0);
@@ -142,7 +143,8 @@ class PathColumns {
   void fill_next_tips() const {
     // Marks and a running sum, since the end of a run cannot be predicted.
     make_room(tree_.next_tip, size_ + 1);
-    for (const PathId tip : tree_.tips) tree_.next_tip[id_at<PathId>(index_of(tip) + 1)] = TipId{1};
+    for (const CallNodeId tip : tree_.tips)
+      tree_.next_tip[id_at<CallNodeId>(index_of(tip) + 1)] = TipId{1};
     size_t passed = 0;
     for (TipId& tip : tree_.next_tip) tip = id_at<TipId>(passed += index_of(tip));
   }
@@ -157,7 +159,7 @@ class PathColumns {
 
   const CallChains& chains_;
   const std::vector<uint32_t>& shared_;
-  PathTree& tree_;
+  CallTree& tree_;
   size_t size_ = 1;
 };
 
@@ -189,10 +191,10 @@ std::vector<uint32_t> order_call_chains(CallChains& chains, unsigned jobs) {
   return shared;
 }
 
-std::vector<PathId> PathTree::outermost(RoutineId sought) const {
-  std::vector<PathId> paths;
+std::vector<CallNodeId> CallTree::outermost(RoutineId sought) const {
+  std::vector<CallNodeId> paths;
   for (auto at = routine.begin(); (at = std::find(at, routine.end(), sought)) != routine.end();) {
-    paths.push_back(id_at<PathId>(at - routine.begin()));
+    paths.push_back(id_at<CallNodeId>(at - routine.begin()));
     at = routine.begin() + static_cast<ptrdiff_t>(end[paths.back()]);
   }
   return paths;
@@ -203,23 +205,23 @@ PathTreeBuilder::PathTreeBuilder(size_t routine_count) {
   for (const RoutineId id : IdRange<RoutineId>{routine_count}) chains_.routines.push_back(id);
 }
 
-PathId PathTreeBuilder::add(Stack steps, size_t table) {
+CallNodeId PathTreeBuilder::add(Stack steps, size_t table) {
   const size_t number = chains_.all.size();
   if (std::max(number, chains_.routines.size()) >= UINT32_MAX) {
     throw Error("the profiles have more than 2^32 - 2 stacks or locations");
   }
   chains_.all.push_back({steps.data() + steps.size(), static_cast<uint32_t>(steps.size()),
                          static_cast<uint32_t>(table), static_cast<uint32_t>(number)});
-  return id_at<PathId>(number);
+  return id_at<CallNodeId>(number);
 }
 
-PathId PathTreeBuilder::add_chain(std::span<const RoutineId> leaf_first) {
+CallNodeId PathTreeBuilder::add_chain(std::span<const RoutineId> leaf_first) {
   steps_.clear();
   for (const RoutineId routine : leaf_first) steps_.push_back(id_at<LocationId>(index_of(routine)));
   return add(copies_.copy<LocationId>(steps_), 0);
 }
 
-IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
+IdVector<StackId, CallNodeId> PathTreeBuilder::add_stacks(
     const Profile& profile, const IdVector<FunctionId, RoutineId>& routines) {
   const size_t table = chains_.routines.size();
   for (const LocationId id : profile.locations.ids()) {
@@ -230,7 +232,7 @@ IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
   if (chains_.all.empty()) reserve_in_huge_pages(chains_.all, profile.stacks.size());
 
   const bool must_copy = profile.has_inlined_frames();
-  IdVector<StackId, PathId> paths(profile.stacks.size());
+  IdVector<StackId, CallNodeId> paths(profile.stacks.size());
   std::vector<RoutineId> chain;
   for (const StackId id : profile.stacks.ids()) {
     if (is_used[id] == 0) continue;
@@ -249,11 +251,11 @@ IdVector<StackId, PathId> PathTreeBuilder::add_stacks(
   return paths;
 }
 
-IdVector<PathId, PathId> PathTreeBuilder::finish(PathTree& tree, unsigned jobs) && {
+IdVector<CallNodeId, CallNodeId> PathTreeBuilder::finish(CallTree& tree, unsigned jobs) && {
   const std::vector<uint32_t> shared = order_call_chains(chains_, jobs);
   tree = {};
   PathColumns columns(chains_, shared, tree);
-  IdVector<PathId, PathId> placed = columns.fill_tips();
+  IdVector<CallNodeId, CallNodeId> placed = columns.fill_tips();
   constexpr std::array fills{&PathColumns::fill_links, &PathColumns::fill_routines,
                              &PathColumns::fill_next_tips};
   parallel_for(jobs, fills.size(), [&](size_t index) { std::invoke(fills.at(index), columns); });

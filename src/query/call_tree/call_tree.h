@@ -41,23 +41,23 @@ struct CallChains {
 // Returns how many routines each has in common with the one before it.
 std::vector<uint32_t> order_call_chains(CallChains& chains, unsigned jobs);
 
-enum class PathId : uint32_t {};
+enum class CallNodeId : uint32_t {};
 // The root, or a path on which a stack ends. Only those have weight of their own.
 enum class TipId : uint32_t {};
 
-inline constexpr PathId root_path{0};
+inline constexpr CallNodeId root_path{0};
 inline constexpr RoutineId root_routine{0};
 
-struct PathTree {
-  IdVector<PathId, RoutineId> routine;
-  IdVector<PathId, PathId> parent;
-  IdVector<PathId, PathId> end;      // one past its last descendant
-  IdVector<PathId, TipId> next_tip;  // itself, or the first after it; also for the root's end
-  IdVector<TipId, PathId> tips;      // ascending
+struct CallTree {
+  IdVector<CallNodeId, RoutineId> routine;
+  IdVector<CallNodeId, CallNodeId> parent;
+  IdVector<CallNodeId, CallNodeId> end;  // one past its last descendant
+  IdVector<CallNodeId, TipId> next_tip;  // itself, or the first after it; also for the root's end
+  IdVector<TipId, CallNodeId> tips;      // ascending
 
   size_t size() const { return routine.size(); }
   // The paths that end in a routine and have it nowhere above.
-  std::vector<PathId> outermost(RoutineId sought) const;
+  std::vector<CallNodeId> outermost(RoutineId sought) const;
 };
 
 // Its ids are provisional until finish().
@@ -65,15 +65,15 @@ class PathTreeBuilder {
  public:
   explicit PathTreeBuilder(size_t routine_count);
 
-  PathId add_chain(std::span<const RoutineId> leaf_first);
+  CallNodeId add_chain(std::span<const RoutineId> leaf_first);
   // Stacks that no row has are left out. The profile must live until finish().
-  IdVector<StackId, PathId> add_stacks(const Profile& profile,
-                                       const IdVector<FunctionId, RoutineId>& routines);
+  IdVector<StackId, CallNodeId> add_stacks(const Profile& profile,
+                                           const IdVector<FunctionId, RoutineId>& routines);
   // Fills `tree` and returns the final id of each provisional one.
-  IdVector<PathId, PathId> finish(PathTree& tree, unsigned jobs) &&;
+  IdVector<CallNodeId, CallNodeId> finish(CallTree& tree, unsigned jobs) &&;
 
  private:
-  PathId add(Stack steps, size_t table);
+  CallNodeId add(Stack steps, size_t table);
 
   CallChains chains_;
   std::vector<LocationId> steps_;  // kept for its memory

@@ -29,7 +29,7 @@ PathExplorer::PathExplorer(const PathWeights& weights, const PathWeights* base)
       base_(base),
       tallies_(weights.paths().routines.size()) {}
 
-PathBranch::Member PathExplorer::subtree(PathId path) const {
+PathBranch::Member PathExplorer::subtree(CallNodeId path) const {
   return {path, weights_.inclusive(path), base_ != nullptr ? base_->inclusive(path) : 0};
 }
 
@@ -41,7 +41,7 @@ PathBranch PathExplorer::whole() const { return stacks_with(root_routine); }
 
 PathBranch PathExplorer::stacks_with(RoutineId routine) const {
   PathBranch branch{routine};
-  for (const PathId path : tree_.outermost(routine)) join_branch(branch, subtree(path));
+  for (const CallNodeId path : tree_.outermost(routine)) join_branch(branch, subtree(path));
   return branch;
 }
 
@@ -54,15 +54,15 @@ PathBranch PathExplorer::stacks_ending_in(RoutineId routine) const {
 }
 
 template <class Visit>
-void PathExplorer::for_each_step(const PathBranch& branch, Toward toward,
+void PathExplorer::for_each_step(const PathBranch& branch, CallDirection toward,
                                  const Visit& visit) const {
   const auto offer = [&](const PathBranch::Member& member) {
     if (has_any_weight(member) && member.path != root_path) visit(member);
   };
-  if (toward == Toward::callees) {
+  if (toward == CallDirection::callees) {
     for (const PathBranch::Member& member : branch.members) {
-      for (auto child = id_at<PathId>(index_of(member.path) + 1); child != tree_.end[member.path];
-           child = tree_.end[child]) {
+      for (auto child = id_at<CallNodeId>(index_of(member.path) + 1);
+           child != tree_.end[member.path]; child = tree_.end[child]) {
         offer(subtree(child));
       }
     }
@@ -73,7 +73,7 @@ void PathExplorer::for_each_step(const PathBranch& branch, Toward toward,
     constexpr size_t ahead = 16;
     const std::vector<PathBranch::Member>& members = branch.members;
     for (size_t at = 0; at < members.size(); ++at) {
-      const PathId later = members[std::min(at + ahead, members.size() - 1)].path;
+      const CallNodeId later = members[std::min(at + ahead, members.size() - 1)].path;
       __builtin_prefetch(&tree_.parent[later]);
       __builtin_prefetch(&tree_.routine[later]);
       offer({tree_.parent[members[at].path], members[at].weight, members[at].base});
@@ -81,22 +81,22 @@ void PathExplorer::for_each_step(const PathBranch& branch, Toward toward,
   }
 }
 
-std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward toward,
+std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, CallDirection toward,
                                              Weight least) {
   std::vector<RoutineId> reached;
   for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-    Tally& tally = tallies_[tree_.routine[member.path]];
-    if (tally.members++ == 0) reached.push_back(tree_.routine[member.path]);
-    tally.weight += member.weight;
+    Counts& counts = tallies_[tree_.routine[member.path]];
+    if (counts.members++ == 0) reached.push_back(tree_.routine[member.path]);
+    counts.weight += member.weight;
   });
   std::vector<PathBranch> children;
   for (const RoutineId routine : reached) {
-    Tally& tally = tallies_[routine];
-    has_left_out_ |= tally.weight > 0 && tally.weight < least;
-    if (tally.weight < least) continue;
-    tally.child = static_cast<uint32_t>(children.size());
+    Counts& counts = tallies_[routine];
+    has_left_out_ |= counts.weight > 0 && counts.weight < least;
+    if (counts.weight < least) continue;
+    counts.child = static_cast<uint32_t>(children.size());
     children.push_back({routine});
-    children.back().members.reserve(tally.members);
+    children.back().members.reserve(counts.members);
   }
   if (!children.empty()) {
     for_each_step(branch, toward, [&](const PathBranch::Member& member) {
@@ -109,11 +109,12 @@ std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, Toward to
   return children;
 }
 
-std::vector<PathBranch> PathExplorer::listed_neighbours(RoutineId routine, Toward toward) const {
+std::vector<PathBranch> PathExplorer::listed_neighbours(RoutineId routine,
+                                                        CallDirection toward) const {
   std::vector<PathBranch> neighbours;
   for (const auto& [caller, callee, weight] : weights_.series().listed_calls) {
     const auto [from, to] =
-        toward == Toward::callees ? std::pair(caller, callee) : std::pair(callee, caller);
+        toward == CallDirection::callees ? std::pair(caller, callee) : std::pair(callee, caller);
     if (from == routine) neighbours.push_back({to, weight});
   }
   sort_branches(neighbours);
@@ -133,7 +134,7 @@ std::vector<FlameBox> lay_out_flame(PathExplorer& explorer, const PathBranch& to
     const auto [branch, depth, offset] = std::move(pending.back());
     pending.pop_back();
     boxes.push_back({branch.routine, depth, offset, branch.weight, branch.base});
-    if (depth == shape.most_depth) continue;
+    if (depth == shape.max_depth) continue;
     std::vector<PathBranch> children = explorer.expand(branch, shape.toward, shape.least);
     if (shape.by_name) std::ranges::sort(children, {}, &PathBranch::routine);
     const auto first = static_cast<ptrdiff_t>(pending.size());

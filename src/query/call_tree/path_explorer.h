@@ -8,11 +8,11 @@
 
 namespace proflens {
 
-enum class Toward : uint8_t { callees, callers };
+enum class CallDirection : uint8_t { callees, callers };
 
 struct PathBranch {
   struct Member {
-    PathId path;
+    CallNodeId path;
     Weight weight;
     Weight base;
   };
@@ -32,27 +32,27 @@ class PathExplorer {
   PathBranch stacks_with(RoutineId routine) const;
   PathBranch stacks_ending_in(RoutineId routine) const;
   // Heaviest first, without those lighter than `least`.
-  std::vector<PathBranch> expand(const PathBranch& branch, Toward toward, Weight least = 1);
+  std::vector<PathBranch> expand(const PathBranch& branch, CallDirection toward, Weight least = 1);
   // Whether any expansion so far has left out a branch that has weight.
   bool has_left_out() const { return has_left_out_; }
   // The calls that a listing has in place of stacks.
-  std::vector<PathBranch> listed_neighbours(RoutineId routine, Toward toward) const;
+  std::vector<PathBranch> listed_neighbours(RoutineId routine, CallDirection toward) const;
 
  private:
-  PathBranch::Member subtree(PathId path) const;
+  PathBranch::Member subtree(CallNodeId path) const;
   PathBranch::Member tip(TipId id) const;
   template <class Visit>
-  void for_each_step(const PathBranch& branch, Toward toward, const Visit& visit) const;
+  void for_each_step(const PathBranch& branch, CallDirection toward, const Visit& visit) const;
 
-  struct Tally {
+  struct Counts {
     Weight weight = 0;
     uint32_t members = 0;
     uint32_t child = UINT32_MAX;
   };
-  const PathTree& tree_;
+  const CallTree& tree_;
   const PathWeights& weights_;
   const PathWeights* base_;
-  IdVector<RoutineId, Tally> tallies_;  // blank between calls
+  IdVector<RoutineId, Counts> tallies_;  // blank between calls
 
   bool has_left_out_ = false;
 };
@@ -66,9 +66,9 @@ struct FlameBox {
 };
 
 struct FlameShape {
-  Toward toward = Toward::callees;
+  CallDirection toward = CallDirection::callees;
   Weight least = 1;
-  uint32_t most_depth = UINT32_MAX;
+  uint32_t max_depth = UINT32_MAX;
   bool by_name = false;  // else heaviest first
 };
 

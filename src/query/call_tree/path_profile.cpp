@@ -70,26 +70,26 @@ IdVector<ContextId, uint32_t> add_path_threads(const Profile& profile, PathProfi
   return thread_of;
 }
 
-bool has_negative_weight(const Profile& profile, MeasureId column) {
+bool has_negative_weight(const Profile& profile, SampleTypeId column) {
   return std::ranges::any_of(profile.weights[column], [](Weight weight) { return weight < 0; });
 }
 
 void refuse_negative_weights(const Profile& profile) {
-  if (!has_negative_weight(profile, profile.measure)) return;
-  throw Error::in_file(profile.origin.file,
+  if (!has_negative_weight(profile, profile.sample_type)) return;
+  throw Error::in_file(profile.metadata.file,
                        "negative weights cannot be drawn; compare the two profiles that they came "
                        "from with `flame --base` or `diff --html`");
 }
 
-PathSeries empty_series(const Profile& profile, EventId event, MeasureId column) {
+PathSeries empty_series(const Profile& profile, EventId event, SampleTypeId column) {
   const Event& source = profile.events[event];
-  PathSeries series{source.name, profile.measures[column], event, column};
-  if (series.measure.name != "period") {
-    if (profile.events.size() == 1) series.name = series.measure.name;
+  PathSeries series{source.name, profile.sample_types[column], event, column};
+  if (series.sample_type.name != "period") {
+    if (profile.events.size() == 1) series.name = series.sample_type.name;
   } else if (!source.period_unit.empty()) {
-    series.measure.unit = source.period_unit;
+    series.sample_type.unit = source.period_unit;
   }
-  if (series.name.empty()) series.name = series.measure.name;
+  if (series.name.empty()) series.name = series.sample_type.name;
   series.total = profile.total(column, event);
   return series;
 }
@@ -98,11 +98,11 @@ PathSeries empty_series(const Profile& profile, EventId event, MeasureId column)
 std::vector<PathSeries> series_to_offer(const Profile& profile) {
   std::vector<PathSeries> all;
   for (const EventId event : profile.events.ids()) {
-    all.push_back(empty_series(profile, event, profile.measure));
+    all.push_back(empty_series(profile, event, profile.sample_type));
   }
-  if (all.size() == 1 && all[0].measure.name != "period") {
-    for (const MeasureId column : profile.measures.ids()) {
-      if (column == profile.measure || has_negative_weight(profile, column)) continue;
+  if (all.size() == 1 && all[0].sample_type.name != "period") {
+    for (const SampleTypeId column : profile.sample_types.ids()) {
+      if (column == profile.sample_type || has_negative_weight(profile, column)) continue;
       all.push_back(empty_series(profile, EventId{}, column));
     }
   }
@@ -113,7 +113,7 @@ std::vector<PathSeries> series_to_offer(const Profile& profile) {
 }
 
 // A count of samples is not a count of cycles, although both have the unit "count".
-bool are_alike_measures(const Measure& one, const Measure& other) {
+bool are_alike_sample_types(const SampleType& one, const SampleType& other) {
   const auto first = find_scaled_unit(one.unit);
   const auto second = find_scaled_unit(other.unit);
   if (first && second) return first->dimension == second->dimension;
@@ -123,7 +123,7 @@ bool are_alike_measures(const Measure& one, const Measure& other) {
 }  // namespace
 
 void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs) {
-  const IdVector<PathId, PathId> placed = std::move(builder).finish(paths.tree, jobs);
+  const IdVector<CallNodeId, CallNodeId> placed = std::move(builder).finish(paths.tree, jobs);
   for (PathSeries& series : paths.series) {
     for (PathSample& sample : series.samples) sample.path = placed[sample.path];
   }
@@ -136,12 +136,12 @@ std::string PathThread::label() const {
 
 PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
-  PathProfile paths{.file = profile.origin.file,
-                    .has_callers = profile.origin.has_stacks,
+  PathProfile paths{.file = profile.metadata.file,
+                    .has_callers = profile.metadata.has_stacks,
                     .series = series_to_offer(profile)};
   paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
   PathTreeBuilder builder(paths.routines.size());
-  const IdVector<StackId, PathId> path_of = builder.add_stacks(profile, paths.routine_of);
+  const IdVector<StackId, CallNodeId> path_of = builder.add_stacks(profile, paths.routine_of);
   const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
   for (PathSeries& series : paths.series) {
     if (profile.events.size() == 1) reserve_in_huge_pages(series.samples, profile.rows.size());
@@ -164,23 +164,25 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
   for (const PathSide& side : sides) {
     profiles.insert(profiles.end(), side.profiles.begin(), side.profiles.end());
   }
-  PathProfile paths{.file = profiles[0]->origin.file, .threads = {PathThread{}}};
+  PathProfile paths{.file = profiles[0]->metadata.file, .threads = {PathThread{}}};
   const std::vector<RoutinesOfFunctions> routines = add_routines(profiles, false, paths);
   PathTreeBuilder builder(paths.routines.size());
   size_t next = 0;
   for (const PathSide& side : sides) {
     const Profile& first = *side.profiles[0];
-    PathSeries series{side.name, empty_series(first, EventId{}, first.measure).measure};
+    PathSeries series{side.name, empty_series(first, EventId{}, first.sample_type).sample_type};
     series.scale = side.scale;
     for (const Profile* profile : side.profiles) {
       refuse_negative_weights(*profile);
-      paths.has_callers |= profile->origin.has_stacks;
+      paths.has_callers |= profile->metadata.has_stacks;
       const auto path_of = builder.add_stacks(*profile, routines[next++]);
-      const Measure measure = empty_series(*profile, EventId{}, profile->measure).measure;
-      if (units_per_path_weight(measure) != units_per_path_weight(series.measure)) {
-        throw Error::in_file(profile->origin.file, "its unit is not that of " + first.origin.file);
+      const SampleType sample_type =
+          empty_series(*profile, EventId{}, profile->sample_type).sample_type;
+      if (units_per_path_weight(sample_type) != units_per_path_weight(series.sample_type)) {
+        throw Error::in_file(profile->metadata.file,
+                             "its unit is not that of " + first.metadata.file);
       }
-      add_weight(series.total, profile->total(profile->measure));
+      add_weight(series.total, profile->total(profile->sample_type));
       for (const RowId row : profile->rows.ids()) {
         series.samples.push_back(
             {.path = path_of[profile->rows[row].stack], .weight = profile->weight_of(row)});
@@ -189,7 +191,8 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     paths.series.push_back(std::move(series));
   }
   finish_paths(std::move(builder), paths, jobs);
-  const bool alike = are_alike_measures(paths.series[0].measure, paths.series[1].measure);
+  const bool alike =
+      are_alike_sample_types(paths.series[0].sample_type, paths.series[1].sample_type);
   paths.comparison = by_share || !alike ? PathComparison::by_share : PathComparison::by_weight;
   return paths;
 }
@@ -199,36 +202,36 @@ double base_factor(const PathProfile& paths) {
   const PathSeries& before = paths.series[1];
   if (paths.comparison == PathComparison::by_share)
     return percent_of(after.total, before.total) / 100;
-  return before.scale * units_per_path_weight(before.measure) /
-         (after.scale * units_per_path_weight(after.measure));
+  return before.scale * units_per_path_weight(before.sample_type) /
+         (after.scale * units_per_path_weight(after.sample_type));
 }
 
-double units_per_path_weight(const Measure& measure) {
-  const auto unit = find_scaled_unit(measure.unit);
-  return (unit ? unit->factor : 1) * std::pow(10.0, -measure.decimals);
+double units_per_path_weight(const SampleType& sample_type) {
+  const auto unit = find_scaled_unit(sample_type.unit);
+  return (unit ? unit->factor : 1) * std::pow(10.0, -sample_type.decimals);
 }
 
 // A listing has no stacks, so each function is a child of the root.
-PathProfile path_profile(const Summary& summary) {
-  if (!summary.has_self && !summary.has_inclusive) {
-    throw Error::in_file(summary.file, "it has calls, but no weights of functions to show");
+PathProfile path_profile(const FlatProfile& flat_profile) {
+  if (!flat_profile.has_self && !flat_profile.has_inclusive) {
+    throw Error::in_file(flat_profile.file, "it has calls, but no weights of functions to show");
   }
-  PathProfile paths = path_profile(listing_as_profile(summary), 1);
+  PathProfile paths = path_profile(listing_as_profile(flat_profile), 1);
   const auto routine_of = [&](EntryId id) {
     return paths.routine_of[id_at<FunctionId>(index_of(id))];
   };
   paths.is_listing = true;
-  paths.has_self = summary.has_self;
-  paths.has_callers = summary.has_inclusive;
+  paths.has_self = flat_profile.has_self;
+  paths.has_callers = flat_profile.has_inclusive;
   PathSeries& series = paths.series[0];
-  if (summary.has_inclusive) {
-    IdVector<RoutineId, SummaryEntry> sums(paths.routines.size());
-    for (const EntryId id : summary.entries.ids()) {
-      add_listed_entry(sums[routine_of(id)], summary.entries[id], summary.total);
+  if (flat_profile.has_inclusive) {
+    IdVector<RoutineId, FlatEntry> sums(paths.routines.size());
+    for (const EntryId id : flat_profile.entries.ids()) {
+      add_listed_entry(sums[routine_of(id)], flat_profile.entries[id], flat_profile.total);
     }
-    for (const SummaryEntry& sum : sums) series.listed_inclusive.add(sum.inclusive);
+    for (const FlatEntry& sum : sums) series.listed_inclusive.add(sum.inclusive);
   }
-  for (const SummaryCall& call : summary.calls) {
+  for (const FlatCall& call : flat_profile.calls) {
     series.listed_calls.push_back({routine_of(call.caller), routine_of(call.callee), call.weight});
   }
   return paths;

@@ -20,7 +20,7 @@ struct Routine {
 };
 
 struct PathSample {
-  PathId path{};
+  CallNodeId path{};
   uint32_t thread = 0;  // in PathProfile::threads
   uint64_t time = 0;
   Weight weight = 0;
@@ -35,9 +35,9 @@ struct ListedCall {
 // The weights of one event, of one of a pprof file's sample types, or of one side of a comparison.
 struct PathSeries {
   std::string name;
-  Measure measure;
+  SampleType sample_type;
   EventId event{};
-  MeasureId column{};
+  SampleTypeId column{};
   Weight total = 0;  // with the weight that filters removed
   double scale = 1;  // in a comparison: to the mean of a run, or to a unit of work
   std::vector<PathSample> samples;
@@ -64,14 +64,14 @@ struct PathProfile {
   PathComparison comparison = PathComparison::none;
   IdVector<RoutineId, Routine> routines;
   IdVector<FunctionId, RoutineId> routine_of;  // or of a listing's entry; empty in a comparison
-  PathTree tree;
+  CallTree tree;
   std::vector<PathThread> threads;
   std::vector<PathSeries> series;  // the first is the one to show
 };
 
 // All throw if the chosen weights are negative, since those have no width.
 PathProfile path_profile(const Profile& profile, unsigned jobs);
-PathProfile path_profile(const Summary& summary);
+PathProfile path_profile(const FlatProfile& flat_profile);
 
 // The runs of one side of a comparison, whose weights are added up.
 struct PathSide {
@@ -86,7 +86,7 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
 // What a weight before must be multiplied by, to compare it with one after.
 double base_factor(const PathProfile& paths);
 // In nanoseconds, bytes or plain counts.
-double units_per_path_weight(const Measure& measure);
+double units_per_path_weight(const SampleType& sample_type);
 
 // Installs the builder's tree, and renumbers the samples, which have its provisional ids.
 void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs);

@@ -10,7 +10,7 @@ namespace {
 
 // Samples are in no order, so the look-up of each one's tip is asked for early.
 template <class Visit>
-void for_each_sampled_tip(const PathTree& tree, const PathSeries& series, const Visit& visit) {
+void for_each_sampled_tip(const CallTree& tree, const PathSeries& series, const Visit& visit) {
   constexpr size_t ahead = 24;
   const std::vector<PathSample>& samples = series.samples;
   for (size_t at = 0; at < samples.size(); ++at) {
@@ -29,7 +29,7 @@ PathWeights::PathWeights(const PathProfile& paths, size_t series) : paths_(paths
 void PathWeights::select(size_t series, std::optional<uint32_t> thread) {
   series_ = &paths_.series[series];
   one_thread_ = thread.has_value();
-  const PathTree& tree = paths_.tree;
+  const CallTree& tree = paths_.tree;
   before_.assign(tree.tips.size() + 1, 0);
   for_each_sampled_tip(tree, *series_, [&](const PathSample& sample, TipId tip) {
     before_[index_of(tip) + 1] += !thread || sample.thread == *thread ? sample.weight : 0;
@@ -39,19 +39,19 @@ void PathWeights::select(size_t series, std::optional<uint32_t> thread) {
 
 struct PathWeights::Sum {
   Weight weight = 0;
-  PathId counted_until{};
+  CallNodeId counted_until{};
 };
 
 // Of the paths that lead to a range of tips and to no earlier one.
 IdVector<RoutineId, PathWeights::Sum> PathWeights::inclusive_sums(size_t begin, size_t end) const {
-  const PathTree& tree = paths_.tree;
+  const CallTree& tree = paths_.tree;
   IdVector<RoutineId, Sum> sums(paths_.routines.size());
   size_t next = begin == 0 ? 0 : index_of(tree.tips[id_at<TipId>(begin - 1)]) + 1;
-  for (auto above = id_at<PathId>(next); above != root_path;) {
+  for (auto above = id_at<CallNodeId>(next); above != root_path;) {
     above = tree.parent[above];
     sums[tree.routine[above]].counted_until = tree.end[above];
   }
-  const auto count = [&](PathId path, Weight weight, PathId path_end) {
+  const auto count = [&](CallNodeId path, Weight weight, CallNodeId path_end) {
     // A mask, since a branch on recursion cannot be predicted.
     Sum& sum = sums[tree.routine[path]];
     sum.weight += weight & -static_cast<Weight>(path >= sum.counted_until);
@@ -59,14 +59,14 @@ IdVector<RoutineId, PathWeights::Sum> PathWeights::inclusive_sums(size_t begin, 
   };
   for (size_t tip = begin; tip < end; ++tip) {
     const size_t past = index_of(tree.tips[id_at<TipId>(tip)]) + 1;
-    for (; next < past && index_of(tree.end[id_at<PathId>(next)]) != past; ++next) {
-      const auto path = id_at<PathId>(next);
+    for (; next < past && index_of(tree.end[id_at<CallNodeId>(next)]) != past; ++next) {
+      const auto path = id_at<CallNodeId>(next);
       count(path, before(tree.end[path]) - before_[tip], tree.end[path]);
     }
     // Most paths lead to this tip alone.
     const Weight weight = self(id_at<TipId>(tip));
     for (; weight != 0 && next < past; ++next)
-      count(id_at<PathId>(next), weight, id_at<PathId>(past));
+      count(id_at<CallNodeId>(next), weight, id_at<CallNodeId>(past));
     next = past;
   }
   return sums;
@@ -74,7 +74,7 @@ IdVector<RoutineId, PathWeights::Sum> PathWeights::inclusive_sums(size_t begin, 
 
 IdVector<RoutineId, RoutineWeight> PathWeights::by_routine(unsigned jobs) const {
   constexpr size_t paths_worth_a_part = size_t{1} << 18;
-  const PathTree& tree = paths_.tree;
+  const CallTree& tree = paths_.tree;
   // More parts than threads, since one thread's paths lie together.
   const size_t tips = tree.tips.size();
   const size_t parts = std::min({tree.size() / paths_worth_a_part + 1, size_t{4} * jobs, tips});
@@ -97,7 +97,7 @@ IdVector<RoutineId, RoutineWeight> PathWeights::by_routine(unsigned jobs) const 
 
 Weight vanished_weight(const PathWeights& after, const PathWeights& before) {
   Weight sum = 0;
-  for (const PathId path : after.paths().tree.tips) {
+  for (const CallNodeId path : after.paths().tree.tips) {
     if (after.inclusive(path) == 0) sum += before.self(path);
   }
   return sum;
@@ -105,12 +105,12 @@ Weight vanished_weight(const PathWeights& after, const PathWeights& before) {
 
 std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& series,
                                    RoutineId routine) {
-  const PathTree& tree = paths.tree;
+  const CallTree& tree = paths.tree;
   IdVector<TipId, uint8_t> is_under(tree.tips.size());
-  const auto place = [&](PathId path) {
+  const auto place = [&](CallNodeId path) {
     return is_under.begin() + static_cast<ptrdiff_t>(tree.next_tip[path]);
   };
-  for (const PathId path : tree.outermost(routine))
+  for (const CallNodeId path : tree.outermost(routine))
     std::fill(place(path), place(tree.end[path]), 1);
   std::vector<Weight> weights(paths.threads.size());
   for_each_sampled_tip(tree, series, [&](const PathSample& sample, TipId tip) {

@@ -21,17 +21,17 @@ class PathWeights {
   const PathProfile& paths() const { return paths_; }
   const PathSeries& series() const { return *series_; }
   Weight self(TipId tip) const { return before_[index_of(tip) + 1] - before_[index_of(tip)]; }
-  Weight self(PathId path) const {
-    return before(id_at<PathId>(index_of(path) + 1)) - before(path);
+  Weight self(CallNodeId path) const {
+    return before(id_at<CallNodeId>(index_of(path) + 1)) - before(path);
   }
-  Weight inclusive(PathId path) const { return before(paths_.tree.end[path]) - before(path); }
+  Weight inclusive(CallNodeId path) const { return before(paths_.tree.end[path]) - before(path); }
   // What percentages are of: the thread's weight, or the series' with what filters removed.
   Weight total() const { return one_thread_ ? before_.back() : series_->total; }
 
   IdVector<RoutineId, RoutineWeight> by_routine(unsigned jobs = 1) const;
 
  private:
-  Weight before(PathId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
+  Weight before(CallNodeId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
   struct Sum;
   IdVector<RoutineId, Sum> inclusive_sums(size_t begin, size_t end) const;
 

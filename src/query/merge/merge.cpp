@@ -1,4 +1,4 @@
-// Adds up measures, events and rows. What the rows refer to is merged by TableMerger.
+// Adds up sample types, events and rows. What the rows refer to is merged by TableMerger.
 #include "query/merge/merge.h"
 
 #include <algorithm>
@@ -13,9 +13,9 @@
 namespace proflens {
 namespace {
 
-// Where a measure of the sum is in an input.
-struct MeasureSource {
-  MeasureId id;
+// Where a sample type of the sum is in an input.
+struct SampleTypeSource {
+  SampleTypeId id;
   int64_t factor;
 };
 
@@ -31,7 +31,7 @@ std::vector<StackId> stacks_in_order_of_rows(const Profile& profile) {
 
 }  // namespace
 
-void add_origin(Origin& sum, const Origin& other) {
+void add_metadata(ProfileMetadata& sum, const ProfileMetadata& other) {
   sum.is_cut_short |= other.is_cut_short;
   if (sum.format != other.format) sum.format = "mixed";
   if (sum.doc_url.empty()) sum.doc_url = other.doc_url;
@@ -47,7 +47,7 @@ void add_origin(Origin& sum, const Origin& other) {
   }
   if (other.period > sum.period) {
     sum.period = other.period;
-    sum.period_measure = other.period_measure;
+    sum.period_sample_type = other.period_sample_type;
   }
 }
 
@@ -55,15 +55,15 @@ class ProfileMerger::Sum {
  public:
   Sum() = default;
   explicit Sum(const Profile& first) {
-    sum_.origin = first.origin;
-    sum_.origin.comments.clear();
-    for (const Measure& measure : first.measures) builder_.add_measure(measure);
-    sum_.measure = first.measure;
+    sum_.metadata = first.metadata;
+    sum_.metadata.comments.clear();
+    for (const SampleType& sample_type : first.sample_types) builder_.add_sample_type(sample_type);
+    sum_.sample_type = first.sample_type;
     copy_tables(first);
   }
 
   void add(const Profile& other) {
-    add_origin(sum_.origin, other.origin);
+    add_metadata(sum_.metadata, other.metadata);
     copy_tables(other);
   }
 
@@ -79,9 +79,9 @@ class ProfileMerger::Sum {
 
  private:
   void copy_tables(const Profile& other) {
-    const std::vector<MeasureSource> sources = match_measures(other);
-    for (const std::string& comment : other.origin.comments) {
-      if (comments_.insert(comment).second) sum_.origin.comments.push_back(comment);
+    const std::vector<SampleTypeSource> sources = match_sample_types(other);
+    for (const std::string& comment : other.metadata.comments) {
+      if (comments_.insert(comment).second) sum_.metadata.comments.push_back(comment);
     }
     const auto [locations, contexts] = tables_.add(other, copy_events(other, sources));
     const auto stacks = tables_.add_stacks(other.stacks, stacks_in_order_of_rows(other), locations);
@@ -90,7 +90,7 @@ class ProfileMerger::Sum {
     for (const RowId id : other.rows.ids()) {
       const Row& row = other.rows[id];
       prefetch_rows_after(id, other, stacks);
-      std::ranges::transform(sources, weights.begin(), [&](const MeasureSource& source) {
+      std::ranges::transform(sources, weights.begin(), [&](const SampleTypeSource& source) {
         return multiply_weight(other.weights[source.id][id], source.factor);
       });
       add_row({stacks[row.stack], contexts[row.context], row.first_time}, weights);
@@ -118,47 +118,50 @@ class ProfileMerger::Sum {
       return;
     }
     sum_.rows[first].first_time = std::min(sum_.rows[first].first_time, row.first_time);
-    for (const MeasureId id : sum_.measures.ids())
+    for (const SampleTypeId id : sum_.sample_types.ids())
       add_weight(sum_.weights[id][first], weights[index_of(id)]);
   }
 
-  std::vector<MeasureSource> match_measures(const Profile& other) {
-    require_common_measure(sum_.measures[sum_.measure], sum_.origin.file,
-                           other.measures[other.measure], other.origin.file);
-    std::vector<MeasureSource> sources;
-    while (sources.size() < sum_.measures.size()) {
-      const auto id = id_at<MeasureId>(sources.size());
-      MeasureId source = other.measure;
-      if (id != sum_.measure) {
-        source = id_at<MeasureId>(
-            std::ranges::find(other.measures, sum_.measures[id].name, &Measure::name) -
-            other.measures.begin());
+  std::vector<SampleTypeSource> match_sample_types(const Profile& other) {
+    require_common_sample_type(sum_.sample_types[sum_.sample_type], sum_.metadata.file,
+                               other.sample_types[other.sample_type], other.metadata.file);
+    std::vector<SampleTypeSource> sources;
+    while (sources.size() < sum_.sample_types.size()) {
+      const auto id = id_at<SampleTypeId>(sources.size());
+      SampleTypeId source = other.sample_type;
+      if (id != sum_.sample_type) {
+        source = id_at<SampleTypeId>(
+            std::ranges::find(other.sample_types, sum_.sample_types[id].name, &SampleType::name) -
+            other.sample_types.begin());
       }
-      const auto common = index_of(source) < other.measures.size()
-                              ? common_measure(sum_.measures[id], other.measures[source])
-                              : std::nullopt;
+      const auto common =
+          index_of(source) < other.sample_types.size()
+              ? common_sample_type(sum_.sample_types[id], other.sample_types[source])
+              : std::nullopt;
       if (!common) {
-        drop_measure(index_of(id));
+        drop_sample_type(index_of(id));
         continue;
       }
       scale_weights(sum_, id, common->first_factor);
-      sum_.measures[id] = common->measure;
+      sum_.sample_types[id] = common->sample_type;
       sources.push_back({source, common->second_factor});
     }
     return sources;
   }
 
-  void drop_measure(size_t index) {
+  void drop_sample_type(size_t index) {
     const auto erase = [index](auto& column) {
       if (!column.empty()) column.erase(column.begin() + static_cast<ptrdiff_t>(index));
     };
-    erase(sum_.measures);
+    erase(sum_.sample_types);
     erase(sum_.weights);
     for (Event& event : sum_.events) erase(event.filtered_out);
-    if (index < index_of(sum_.measure)) sum_.measure = id_at<MeasureId>(index_of(sum_.measure) - 1);
+    if (index < index_of(sum_.sample_type))
+      sum_.sample_type = id_at<SampleTypeId>(index_of(sum_.sample_type) - 1);
   }
 
-  Renumbering<EventId> copy_events(const Profile& other, std::span<const MeasureSource> sources) {
+  Renumbering<EventId> copy_events(const Profile& other,
+                                   std::span<const SampleTypeSource> sources) {
     return copy_table(other.events, [&](const Event& event) {
       const auto id = id_at<EventId>(std::ranges::find(sum_.events, event.name, &Event::name) -
                                      sum_.events.begin());
@@ -170,9 +173,9 @@ class ProfileMerger::Sum {
       if (event.filtered_out.empty()) return id;
       auto& filtered_out = sum_.events[id].filtered_out;
       filtered_out.resize(sources.size());
-      for (const MeasureId measure : filtered_out.ids()) {
-        const auto [source, factor] = sources[index_of(measure)];
-        add_weight(filtered_out[measure], multiply_weight(event.filtered_out[source], factor));
+      for (const SampleTypeId sample_type : filtered_out.ids()) {
+        const auto [source, factor] = sources[index_of(sample_type)];
+        add_weight(filtered_out[sample_type], multiply_weight(event.filtered_out[source], factor));
       }
       return id;
     });
@@ -205,25 +208,25 @@ MergedIds ProfileMerger::add_tables(const Profile& profile) {
 
 Profile ProfileMerger::finish() && { return std::exchange(sum_, nullptr)->take(); }
 
-void add_summary(Summary& sum, const Summary& other) {
-  const CommonMeasure common =
-      require_common_measure(sum.measure, sum.file, other.measure, other.file);
-  Summary both{.file = sum.file,
-               .format = sum.format == other.format ? sum.format : "mixed",
-               .measure = common.measure,
-               .is_cut_short = sum.is_cut_short || other.is_cut_short,
-               .has_self = sum.has_self && other.has_self,
-               .has_inclusive = sum.has_inclusive && other.has_inclusive,
-               .has_calls = sum.has_calls && other.has_calls,
-               .has_nested_calls = sum.has_nested_calls || other.has_nested_calls,
-               .period = std::gcd(sum.period, other.period)};
-  SummaryBuilder builder(both);
-  const auto add = [&](const Summary& part, int64_t unit_factor) {
+void add_flat_profile(FlatProfile& sum, const FlatProfile& other) {
+  const CommonSampleType common =
+      require_common_sample_type(sum.sample_type, sum.file, other.sample_type, other.file);
+  FlatProfile both{.file = sum.file,
+                   .format = sum.format == other.format ? sum.format : "mixed",
+                   .sample_type = common.sample_type,
+                   .is_cut_short = sum.is_cut_short || other.is_cut_short,
+                   .has_self = sum.has_self && other.has_self,
+                   .has_inclusive = sum.has_inclusive && other.has_inclusive,
+                   .has_calls = sum.has_calls && other.has_calls,
+                   .has_nested_calls = sum.has_nested_calls || other.has_nested_calls,
+                   .period = std::gcd(sum.period, other.period)};
+  FlatProfileBuilder builder(both);
+  const auto add = [&](const FlatProfile& part, int64_t unit_factor) {
     // Listings that count samples may have taken them at different rates.
     const int64_t factor = multiply_weight(unit_factor, part.period / both.period);
     add_weight(both.total, multiply_weight(part.total, factor));
     const auto strings = both.strings.intern_all(part.strings);
-    const auto entries = copy_table(part.entries, [&](const SummaryEntry& entry) {
+    const auto entries = copy_table(part.entries, [&](const FlatEntry& entry) {
       const EntryId id =
           builder.entry({strings[entry.name], strings[entry.file], strings[entry.module],
                          entry.line, entry.address, entry.in_kernel});

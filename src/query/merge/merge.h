@@ -23,8 +23,8 @@ class ProfileMerger {
   ProfileMerger& operator=(ProfileMerger&& other) noexcept;
   ~ProfileMerger();
 
-  // The chosen measure must count the same thing as the first input's; of the other measures,
-  // those that all inputs have are kept. Where a module was loaded at another address than
+  // The chosen sample type must count the same thing as the first input's; of the other sample
+  // types, those that all inputs have are kept. Where a module was loaded at another address than
   // before, its addresses are moved to the earlier place.
   void add(const Profile& profile);
   // In place of add(), for a caller that keeps weights and events itself.
@@ -38,9 +38,9 @@ class ProfileMerger {
 };
 
 // All but the comments.
-void add_origin(Origin& sum, const Origin& other);
+void add_metadata(ProfileMetadata& sum, const ProfileMetadata& other);
 
 // Entries with the same name, file, module, line and address are added.
-void add_summary(Summary& sum, const Summary& other);
+void add_flat_profile(FlatProfile& sum, const FlatProfile& other);
 
 }  // namespace proflens

@@ -76,13 +76,13 @@ Histogram read_address_list(Input& input, AddressList kind, ProgramText text,
 }
 
 Match detect_address_list(Input& input, AddressList kind) {
-  constexpr size_t most_titles = 4;
+  constexpr size_t max_titles = 4;
   size_t addresses = 0;
   size_t titles = 0;
   for (const std::string_view line : head_lines(input)) {
     if (parse_address_line(trim(line), kind)) {
       ++addresses;
-    } else if (!is_list_filler(trim(line), false) && (addresses > 0 || ++titles > most_titles)) {
+    } else if (!is_list_filler(trim(line), false) && (addresses > 0 || ++titles > max_titles)) {
       return Match::no;
     }
   }

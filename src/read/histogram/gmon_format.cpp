@@ -112,7 +112,7 @@ Match detect_gmon(Input& input) {
                                                                                : Match::no;
 }
 
-ProfileOrSummary read_gmon(Input& input, const ReadContext& context) {
+AnyProfile read_gmon(Input& input, const ReadContext& context) {
   const SearchPaths& paths = context.binaries.paths();
   Histogram histogram(open_program_text(paths, input.name(), "gmon.out"), Straddle::in_proportion,
                       Histogram::Detail::buckets);

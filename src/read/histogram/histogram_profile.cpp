@@ -10,13 +10,13 @@ Profile histogram_profile(const Histogram& histogram, const CountMeaning& meanin
                           const ReadContext& context, std::span<const CallArc> arcs) {
   Profile profile;
   ProfileBuilder builder(profile);
-  builder.add_measure({"samples", "count"});
+  builder.add_sample_type({"samples", "count"});
   if (meaning.nanoseconds != 0) {
-    profile.origin.period_measure = {"cpu", "nanoseconds"};
-    profile.origin.period = meaning.nanoseconds;
-    profile.measure = builder.add_measure(profile.origin.period_measure);
+    profile.metadata.period_sample_type = {"cpu", "nanoseconds"};
+    profile.metadata.period = meaning.nanoseconds;
+    profile.sample_type = builder.add_sample_type(profile.metadata.period_sample_type);
   }
-  if (!arcs.empty()) builder.add_measure({"calls", "count"});
+  if (!arcs.empty()) builder.add_sample_type({"calls", "count"});
 
   // A share lies inside its function, so the symbolizer arrives at the same one.
   const ProgramText& text = histogram.text();
@@ -50,8 +50,8 @@ Profile histogram_profile(const Histogram& histogram, const CountMeaning& meanin
   for (const CallArc& arc : arcs) {
     const std::array chain{locate(arc.to, 0), locate(arc.from, 0)};
     std::array<Weight, 3> weights{};
-    weights[profile.measures.size() - 1] = arc.calls;
-    const Stack stack = std::span(chain).first(context.needs.stacks ? 2 : 1);
+    weights[profile.sample_types.size() - 1] = arc.calls;
+    const Stack stack = std::span(chain).first(context.read_options.stacks ? 2 : 1);
     builder.add_row(profile.stacks.intern(stack), circumstances, weights);
   }
   return profile;

@@ -22,7 +22,7 @@ struct CallArc {
 };
 
 // One row for each share of a histogram that has kept them.
-// Arcs become stacks of two frames, which weigh nothing but a measure of their own, "calls".
+// Arcs become stacks of two frames, which weigh nothing but a sample type of their own, "calls".
 Profile histogram_profile(const Histogram& histogram, const CountMeaning& meaning,
                           const ReadContext& context, std::span<const CallArc> arcs = {});
 

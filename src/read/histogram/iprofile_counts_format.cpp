@@ -4,7 +4,7 @@ namespace proflens {
 
 extern const Format iprofile_counts_format{
     "iprofile-counts", [](Input& input) { return detect_address_list(input, AddressList::counts); },
-    [](Input& input, const ReadContext& context) -> ProfileOrSummary {
+    [](Input& input, const ReadContext& context) -> AnyProfile {
       return address_list_profile(input, AddressList::counts, context);
     },
     true};

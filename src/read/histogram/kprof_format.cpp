@@ -11,7 +11,7 @@ Match detect_kprof(Input& input) {
   return layout == Plan9Layout::kprof ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_kprof(Input& input, const ReadContext& context) {
+AnyProfile read_kprof(Input& input, const ReadContext& context) {
   const SearchPaths& paths = context.binaries.paths();
   const Plan9Profile data = read_plan9_profile(
       input, open_program_text(paths, input.name(), "kprof"),

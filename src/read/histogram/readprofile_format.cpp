@@ -93,7 +93,7 @@ Match detect_readprofile(Input& input) {
   return is_usual_step(step) || is_usual_step(swap_bytes(step)) ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_readprofile(Input& input, const ReadContext& context) {
+AnyProfile read_readprofile(Input& input, const ReadContext& context) {
   SearchPaths paths = context.binaries.paths();
   if (paths.map.empty()) paths.map = paths.kallsyms;
   if (paths.binary.empty()) paths.binary = paths.vmlinux;

@@ -9,7 +9,7 @@ Match detect_tprof(Input& input) {
   return guess_plan9_layout(input) == Plan9Layout::tprof ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_tprof(Input& input, const ReadContext& context) {
+AnyProfile read_tprof(Input& input, const ReadContext& context) {
   const SearchPaths& paths = context.binaries.paths();
   const Plan9Profile data = read_plan9_profile(
       input, open_program_text(paths, input.name(), "tprof"),

@@ -18,10 +18,11 @@ using V8Value = simdjson::dom::element;
 
 class V8Reader {
  public:
-  V8Reader(std::string file, const Needs& needs) : place_{std::move(file)}, needs_(needs) {
-    builder_.add_measure({"samples", "count"});
-    profile_.measure = builder_.add_measure({"cpu", "nanoseconds"});
-    profile_.origin.has_stacks = true;
+  V8Reader(std::string file, const ReadOptions& read_options)
+      : place_{std::move(file)}, read_options_(read_options) {
+    builder_.add_sample_type({"samples", "count"});
+    profile_.sample_type = builder_.add_sample_type({"cpu", "nanoseconds"});
+    profile_.metadata.has_stacks = true;
   }
 
   Profile read(V8Value root) && {
@@ -110,13 +111,13 @@ class V8Reader {
   }
 
   void add_samples(const TimedNodes& timeline) {
-    profile_.origin.has_times = true;
+    profile_.metadata.has_times = true;
     if (timeline.samples.empty()) return;
-    if (needs_.time_step == 0 && needs_.time_ranges.empty()) {
+    if (read_options_.time_step == 0 && read_options_.time_ranges.empty()) {
       add_sums_of_nodes(timeline);
       return;
     }
-    TimedRows rows(profile_, builder_, needs_);
+    TimedRows rows(profile_, builder_, read_options_);
     for (size_t index = 0; index < timeline.samples.size(); ++index) {
       const auto [time, node] = timeline.samples[index];
       rows.add(stack_of(node), {}, timeline.duration_of(index), time);
@@ -140,8 +141,8 @@ class V8Reader {
     const ContextId context = builder_.context({});
     for (const auto& [time, node] : firsts)
       builder_.add_row(tree_.nodes()[node].stack, context, sums[node], time);
-    profile_.origin.first_time = firsts.front().time;
-    profile_.origin.duration_ns = timeline.samples.back().time - firsts.front().time;
+    profile_.metadata.first_time = firsts.front().time;
+    profile_.metadata.duration_ns = timeline.samples.back().time - firsts.front().time;
   }
 
   void add_hit_counts(int64_t duration) {
@@ -151,7 +152,7 @@ class V8Reader {
       add_weight(all_hits, tree_.nodes()[node].hits);
       if (tree_.nodes()[node].hits > 0) tree_.announce_sampled(node);
     }
-    profile_.origin.duration_ns = duration;
+    profile_.metadata.duration_ns = duration;
     const ContextId context = builder_.context({});
     if (all_hits == 0) return;
     for (const V8NodeId node : tree_.nodes().ids()) {
@@ -162,7 +163,7 @@ class V8Reader {
   }
 
   V8Place place_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
   V8Tree tree_{profile_, builder_, place_};
@@ -207,7 +208,7 @@ std::string read_padded_json(Input& input) {
   return bytes;
 }
 
-ProfileOrSummary read_cpuprofile(Input& input, const ReadContext& context) {
+AnyProfile read_cpuprofile(Input& input, const ReadContext& context) {
   const std::string bytes = read_padded_json(input);
   const std::string_view text = without_byte_order_mark(bytes);
   simdjson::dom::parser parser;
@@ -217,7 +218,7 @@ ProfileOrSummary read_cpuprofile(Input& input, const ReadContext& context) {
       parser.allocate(text.size(), std::min(text.size() + 1, 2 * limits::stack_depth));
   if (code == simdjson::SUCCESS) code = parser.parse(text.data(), text.size(), false).get(root);
   if (code != simdjson::SUCCESS) throw json_syntax_error(input, text, code);
-  return V8Reader(input.name(), context.needs).read(root);
+  return V8Reader(input.name(), context.read_options).read(root);
 }
 
 }  // namespace

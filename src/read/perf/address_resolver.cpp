@@ -5,10 +5,11 @@
 
 namespace proflens {
 
-Locator::Locator(SharedLocations& locations, BinaryStore& binaries, const Needs& needs)
+AddressResolver::AddressResolver(SharedLocations& locations, BinaryStore& binaries,
+                                 const ReadOptions& read_options)
     : locations_(locations),
       binaries_(binaries),
-      needs_(needs),
+      read_options_(read_options),
       slot_shifts_{keeps_addresses(false) ? 0 : granule_bits,
                    keeps_addresses(true) ? 0 : granule_bits},
       cache_(size_t{1} << cache_bits),
@@ -16,9 +17,9 @@ Locator::Locator(SharedLocations& locations, BinaryStore& binaries, const Needs&
   change_state({});
 }
 
-void Locator::change_state(const TaskState& state) {
-  constexpr size_t most_tags = (size_t{1} << (tag_bits - role_bits)) - 4;
-  if (space_tags_.size() >= most_tags) {
+void AddressResolver::change_state(const TaskState& state) {
+  constexpr size_t max_tags = (size_t{1} << (tag_bits - role_bits)) - 4;
+  if (space_tags_.size() >= max_tags) {
     space_tags_.clear();
     std::ranges::fill(cache_, CacheEntry{});
   }
@@ -31,9 +32,9 @@ void Locator::change_state(const TaskState& state) {
   kernel_tag_ = tag_for(state.kernel);
 }
 
-void Locator::refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag) {
+void AddressResolver::refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag) {
   CacheEntry& entry = cache_[slot];
-  const Region* region = state_.space(role.mode).find(address);
+  const MemoryMapping* region = state_.space(role.mode).find(address);
   const LocationKey key{region != nullptr ? region->id : unknown_mapping, role, address};
   if (region == nullptr || needs_address(*region, role)) {
     entry = {address, region != nullptr ? id_of_address(key) : locations_.id_of(key), 1};
@@ -46,52 +47,55 @@ void Locator::refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag
   entry.tag = tag & ((1U << tag_bits) - 1);
 }
 
-LocationId Locator::id_of_address(const LocationKey& key) {
-  constexpr size_t most_known = size_t{1} << 18;
-  if (known_.size() == most_known) known_.clear();
+LocationId AddressResolver::id_of_address(const LocationKey& key) {
+  constexpr size_t max_known = size_t{1} << 18;
+  if (known_.size() == max_known) known_.clear();
   const auto [entry, is_new] = known_.try_emplace(key);
   if (is_new) entry->second = locations_.id_of(key);
   return entry->second;
 }
 
-const Locator::OpenModule& Locator::open(const MappedModule& module) {
+const AddressResolver::OpenModule& AddressResolver::open(const MappedModule& module) {
   if (index_of(module.id) >= opened_.size()) opened_.resize(index_of(module.id) + 1);
   OpenModule& opened = opened_[module.id];
   if (opened.binary == nullptr) {
     const Binary& binary = binaries_.open(module.module);
     const SymbolTable& symbols = binary.symbols();
-    opened = {&binary, &symbols, locations_.notes_on(module.id, symbols.stretches().size())};
+    opened = {&binary, &symbols, locations_.notes_on(module.id, symbols.ranges().size())};
   }
   return opened;
 }
 
-bool Locator::keeps_addresses(bool is_return) const {
-  return needs_.lines || (needs_.addresses && (needs_.caller_addresses || !is_return));
+bool AddressResolver::keeps_addresses(bool is_return) const {
+  return read_options_.lines ||
+         (read_options_.addresses && (read_options_.caller_addresses || !is_return));
 }
 
-bool Locator::needs_address(const Region& region, FrameRole role) const {
-  const bool may_be_inlined = needs_.inlines && (role.unwound || !needs_.inlines_only_unwound);
+bool AddressResolver::needs_address(const MemoryMapping& region, FrameRole role) const {
+  const bool may_be_inlined =
+      read_options_.inlines && (role.unwound || !read_options_.inlines_only_unwound);
   return keeps_addresses(role.is_return) || may_be_inlined || (role.unwound && role.is_return) ||
          (region.module->module.kind == ModuleKind::jit &&
           state_.user.find(jit_dump_address) != nullptr);
 }
 
 // The first address of the function, as the first process to map it that way had it.
-Locator::CacheEntry Locator::look_up_function(const Region& region, LocationKey key) {
+AddressResolver::CacheEntry AddressResolver::look_up_function(const MemoryMapping& region,
+                                                              LocationKey key) {
   const OpenModule& module = open(*region.module);
   const uint64_t address = key.address;
   const auto linked = module.binary->link_address(region.mapping, address);
-  const SymbolTable::Stretch* stretch = linked ? module.symbols->stretch_at(*linked) : nullptr;
+  const SymbolTable::SymbolRange* range = linked ? module.symbols->range_at(*linked) : nullptr;
   // A chain shows an address that has no name as it was at run time.
-  if (stretch == nullptr && needs_.stacks) return {address, locations_.id_of(key), 1};
-  const Region& model = *region.first_alike;
+  if (range == nullptr && read_options_.stacks) return {address, locations_.id_of(key), 1};
+  const MemoryMapping& model = *region.first_alike;
   key.mapping = model.id;
   key.address += model.mapping.start - region.mapping.start;
-  if (stretch == nullptr) return {address, locations_.id_of(key), 1};
+  if (range == nullptr) return {address, locations_.id_of(key), 1};
 
-  key.address += stretch->start - *linked;
+  key.address += range->start - *linked;
   key.role.is_return = false;
-  std::atomic<uint64_t>& note = module.notes[stretch - module.symbols->stretches().data()];
+  std::atomic<uint64_t>& note = module.notes[range - module.symbols->ranges().data()];
   const uint64_t subject = (index_of(model.id) << role_bits) | tag_of(key.role);
   uint64_t noted = note.load(std::memory_order_relaxed);
   if (noted >> 32 != subject) {
@@ -102,8 +106,8 @@ Locator::CacheEntry Locator::look_up_function(const Region& region, LocationKey 
   // Mappings are made of whole pages, so they do not end inside a granule; BPF programs do.
   if (region.module->module.kind == ModuleKind::kernel_stub) return {address, id, 1};
   constexpr uint64_t granule = uint64_t{1} << granule_bits;
-  const uint64_t before = std::min(*linked - stretch->start, address % granule);
-  const uint64_t after = std::min(stretch->end - *linked, granule - (address % granule));
+  const uint64_t before = std::min(*linked - range->start, address % granule);
+  const uint64_t after = std::min(range->end - *linked, granule - (address % granule));
   return {address - before, id, static_cast<uint8_t>(before + after)};
 }
 

@@ -14,9 +14,10 @@ class SymbolTable;
 
 // Gives addresses their location ids, through caches that belong to one worker. When a view needs
 // only functions, all addresses of a function get one id; far fewer stacks are then distinct.
-class Locator {
+class AddressResolver {
  public:
-  Locator(SharedLocations& locations, BinaryStore& binaries, const Needs& needs);
+  AddressResolver(SharedLocations& locations, BinaryStore& binaries,
+                  const ReadOptions& read_options);
 
   // Must come before the addresses of a sample.
   void enter(const TaskState& state) {
@@ -67,14 +68,14 @@ class Locator {
   void change_state(const TaskState& state);
   void refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag);
   bool keeps_addresses(bool is_return) const;
-  bool needs_address(const Region& region, FrameRole role) const;
+  bool needs_address(const MemoryMapping& region, FrameRole role) const;
   const OpenModule& open(const MappedModule& module);
-  CacheEntry look_up_function(const Region& region, LocationKey key);
+  CacheEntry look_up_function(const MemoryMapping& region, LocationKey key);
   LocationId id_of_address(const LocationKey& key);
 
   SharedLocations& locations_;
   BinaryStore& binaries_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   std::array<int, 2> slot_shifts_;  // of sampled and of return addresses
   std::vector<CacheEntry> cache_;
   // Of entries for functions. Those hold in any address space that has the region there.

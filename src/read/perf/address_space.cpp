@@ -37,7 +37,7 @@ struct AddressSpace::Editor {
   }
 };
 
-AddressSpace AddressSpace::with(uint64_t start, uint64_t end, const Region* region,
+AddressSpace AddressSpace::with(uint64_t start, uint64_t end, const MemoryMapping* region,
                                 Arena& arena) const {
   // JIT compilers map the same pages over and over. Keeping the version keeps workers' caches.
   const Node* existing = node_at(start);

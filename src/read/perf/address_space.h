@@ -16,12 +16,12 @@ struct MappedModule {
 };
 
 // A mapping as workers see it. It never changes or moves.
-struct Region {
+struct MemoryMapping {
   MappingId id;
   Mapping mapping;
   const MappedModule* module;
   // The earliest region that differs from this one only in where it starts.
-  const Region* first_alike;
+  const MemoryMapping* first_alike;
 };
 
 // What was mapped where at one moment. An immutable treap: a change shares most of its nodes with
@@ -30,12 +30,12 @@ class AddressSpace {
  public:
   AddressSpace() = default;
 
-  const Region* find(uint64_t address) const {
+  const MemoryMapping* find(uint64_t address) const {
     const Node* node = node_at(address);
     return node != nullptr ? node->region : nullptr;
   }
   // This space with `region` over whatever was in [start, end). A null region unmaps.
-  AddressSpace with(uint64_t start, uint64_t end, const Region* region, Arena& arena) const;
+  AddressSpace with(uint64_t start, uint64_t end, const MemoryMapping* region, Arena& arena) const;
 
   bool operator==(const AddressSpace&) const = default;
 
@@ -43,7 +43,7 @@ class AddressSpace {
   struct Node {
     uint64_t start;
     uint64_t end;
-    const Region* region;
+    const MemoryMapping* region;
     const Node* lower;
     const Node* higher;
   };

@@ -11,9 +11,9 @@ size_t bytes_held_by(const SampleBatch& batch) {
 }  // namespace
 
 void HeldBatches::push(SampleBatch batch) {
-  constexpr size_t most_in_memory = size_t{64} << 20;
+  constexpr size_t max_in_memory = size_t{64} << 20;
   Held& held = held_.emplace_back(Held{std::move(batch)});
-  if (bytes_in_memory_ < most_in_memory) {
+  if (bytes_in_memory_ < max_in_memory) {
     bytes_in_memory_ += bytes_held_by(held.batch);
   } else {
     held.evicted = evict(held.batch);

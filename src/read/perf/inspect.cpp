@@ -21,8 +21,8 @@ std::shared_ptr<const PerfHeader> inspect_recording(Input& input, bool count_rec
                                                     Diagnostics& diagnostics) {
   Recording recording(input, diagnostics);
   if (count_records) {
-    const Needs needs;
-    Scanner(recording, needs, diagnostics).run([](const SampleBatch&) {});
+    const ReadOptions read_options;
+    Scanner(recording, read_options, diagnostics).run([](const SampleBatch&) {});
   } else if (recording.header()->is_pipe) {
     read_pipe_header(recording, diagnostics);
   }

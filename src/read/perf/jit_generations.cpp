@@ -73,7 +73,7 @@ bool names_jit_dump(std::string_view path) {
 
 void JitEpochs::enter(const AddressSpace& space) {
   space_ = space;
-  const Region* region = space.find(jit_dump_address);
+  const MemoryMapping* region = space.find(jit_dump_address);
   if (std::exchange(region_, region) == region) return;
   const JitDump* dump = region ? binaries_.open(region->module->module).jit_dump() : nullptr;
   reuse_times_ = dump != nullptr ? dump->reuse_times() : std::span<const uint64_t>();

@@ -11,7 +11,7 @@
 
 namespace proflens {
 
-// A runtime maps its jit-PID.dump to announce it. The timeline repeats that mapping at this
+// A runtime maps its jit-PID.dump to announce it. The tracker repeats that mapping at this
 // address, which no processor allows, so that it can be found and is inherited like any other.
 inline constexpr uint64_t jit_dump_address = 0x8a49'5444'0000'0000;
 
@@ -33,7 +33,7 @@ class JitEpochs {
 
   BinaryStore& binaries_;
   AddressSpace space_;
-  const Region* region_ = nullptr;
+  const MemoryMapping* region_ = nullptr;
   std::span<const uint64_t> reuse_times_;
 };
 

@@ -68,7 +68,7 @@ MapRecord::MapRecord(const Record& record, Cursor body)
   path = body.padded_string(body.remaining());
 }
 
-const Region* RegionTable::user_region(const MapRecord& map) {
+const MemoryMapping* MemoryMappings::user_region(const MapRecord& map) {
   if (map.huge_pages || has_no_file(map.path)) {
     if (!map.executable) {
       return region({.path = std::string(map.path),
@@ -88,7 +88,7 @@ const Region* RegionTable::user_region(const MapRecord& map) {
                 {.start = map.start, .end = map.end, .file_offset = map.file_offset});
 }
 
-bool RegionTable::is_replaced(const MapRecord& map) {
+bool MemoryMappings::is_replaced(const MapRecord& map) {
   const FileIdentity& file = map.identity;
   const auto [known, is_new] = is_replaced_.try_emplace(
       {std::hash<std::string_view>{}(map.path), file.inode, file.generation});
@@ -98,7 +98,7 @@ bool RegionTable::is_replaced(const MapRecord& map) {
   return known->second;
 }
 
-const Region* RegionTable::vdso_region(MapRecord map) {
+const MemoryMapping* MemoryMappings::vdso_region(MapRecord map) {
   // A 64-bit kernel gives 32-bit programs another vdso under the same name.
   if (map.end <= UINT32_MAX && contains(header_.feature_text(Feature::architecture), "64")) {
     map.path = "[vdso32]";
@@ -110,7 +110,7 @@ const Region* RegionTable::vdso_region(MapRecord map) {
                 {.start = map.start, .end = map.end});
 }
 
-const Region* RegionTable::jit_region(std::string_view path, int32_t pid) {
+const MemoryMapping* MemoryMappings::jit_region(std::string_view path, int32_t pid) {
   return region({.path = std::string(path),
                  .name = fmt::format("[JIT] tid {}", pid),
                  .kind = ModuleKind::jit,
@@ -118,7 +118,7 @@ const Region* RegionTable::jit_region(std::string_view path, int32_t pid) {
                 {.end = UINT64_MAX, .absolute = true});
 }
 
-const Region* RegionTable::kernel_region(const MapRecord& map) {
+const MemoryMapping* MemoryMappings::kernel_region(const MapRecord& map) {
   if (map.path.starts_with(kernel_map_name.substr(0, kernel_map_name.size() - 1))) {
     return kernel_image_region(map);
   }
@@ -130,7 +130,7 @@ const Region* RegionTable::kernel_region(const MapRecord& map) {
   return region(std::move(module), {.start = map.start, .end = map.end});
 }
 
-const Region* RegionTable::kernel_image_region(const MapRecord& map) {
+const MemoryMapping* MemoryMappings::kernel_image_region(const MapRecord& map) {
   Module kernel{.path = std::string(kernel_map_name),
                 .name = std::string(kernel_map_name),
                 .build_id = map.build_id,
@@ -149,19 +149,20 @@ const Region* RegionTable::kernel_image_region(const MapRecord& map) {
                 {.start = map.start, .end = end, .file_offset = map.file_offset, .absolute = true});
 }
 
-const Region* RegionTable::stub_region(std::string_view name, uint64_t start, uint64_t end) {
+const MemoryMapping* MemoryMappings::stub_region(std::string_view name, uint64_t start,
+                                                 uint64_t end) {
   return region(
       {.path = std::string(name), .name = std::string(name), .kind = ModuleKind::kernel_stub},
       {.start = start, .end = end, .absolute = true});
 }
 
-std::string RegionTable::recorded_build_id(const MapRecord& map) const {
+std::string MemoryMappings::recorded_build_id(const MapRecord& map) const {
   if (!map.build_id.empty()) return map.build_id;
   const auto found = header_.build_ids.find(map.path);
   return found == header_.build_ids.end() ? "" : found->second.build_id;
 }
 
-const Region* RegionTable::region(Module module, Mapping mapping) {
+const MemoryMapping* MemoryMappings::region(Module module, Mapping mapping) {
   const MappedModule*& known_module =
       module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
                     static_cast<char>(module.was_replaced)];
@@ -170,11 +171,11 @@ const Region* RegionTable::region(Module module, Mapping mapping) {
     known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
   }
   mapping.module = known_module->id;
-  const Region*& known =
+  const MemoryMapping*& known =
       region_index_[{index_of(mapping.module), mapping.start, mapping.end, mapping.file_offset}];
   if (known == nullptr) {
-    Region& added =
-        regions_.emplace_back(Region{id_at<MappingId>(regions_.size() + 1), mapping, known_module});
+    MemoryMapping& added = regions_.emplace_back(
+        MemoryMapping{id_at<MappingId>(regions_.size() + 1), mapping, known_module});
     // Kernel symbols may come from a list of run-time addresses, which would not move with it.
     const uint64_t fixed_start = is_kernel(known_module->module.kind) ? mapping.start : 0;
     added.first_alike = first_alike_
@@ -187,9 +188,9 @@ const Region* RegionTable::region(Module module, Mapping mapping) {
   return known;
 }
 
-void RegionTable::copy_to(Profile& profile) const {
+void MemoryMappings::copy_to(Profile& profile) const {
   for (const MappedModule& mapped : modules_) profile.modules.add(mapped.module);
-  for (const Region& mapped : regions_) profile.mappings.add(mapped.mapping);
+  for (const MemoryMapping& mapped : regions_) profile.mappings.add(mapped.mapping);
 }
 
 }  // namespace proflens

@@ -28,34 +28,36 @@ struct MapRecord {
 };
 
 // The modules and mappings of a recording, each once, named as perf names them.
-class RegionTable {
+class MemoryMappings {
  public:
-  explicit RegionTable(const PerfHeader& header) : header_(header) {}
+  explicit MemoryMappings(const PerfHeader& header) : header_(header) {}
 
-  const Region* user_region(const MapRecord& map);
-  const Region* jit_dump_region(const MapRecord& map) { return jit_region(map.path, map.pid); }
+  const MemoryMapping* user_region(const MapRecord& map);
+  const MemoryMapping* jit_dump_region(const MapRecord& map) {
+    return jit_region(map.path, map.pid);
+  }
   // Null for a kernel-mode mapping that is neither the kernel nor a module.
-  const Region* kernel_region(const MapRecord& map);
-  const Region* stub_region(std::string_view name, uint64_t start, uint64_t end);
+  const MemoryMapping* kernel_region(const MapRecord& map);
+  const MemoryMapping* stub_region(std::string_view name, uint64_t start, uint64_t end);
 
   // The profile must have only the unknown module and mapping, so that ids carry over.
   void copy_to(Profile& profile) const;
 
  private:
-  const Region* region(Module module, Mapping mapping);
-  const Region* jit_region(std::string_view path, int32_t pid);
-  const Region* vdso_region(MapRecord map);
-  const Region* kernel_image_region(const MapRecord& map);
+  const MemoryMapping* region(Module module, Mapping mapping);
+  const MemoryMapping* jit_region(std::string_view path, int32_t pid);
+  const MemoryMapping* vdso_region(MapRecord map);
+  const MemoryMapping* kernel_image_region(const MapRecord& map);
   std::string recorded_build_id(const MapRecord& map) const;
   bool is_replaced(const MapRecord& map);
 
   const PerfHeader& header_;
   std::deque<MappedModule> modules_;
-  std::deque<Region> regions_;
+  std::deque<MemoryMapping> regions_;
   HashMap<std::string, const MappedModule*> module_index_;
   HashMap<std::array<uint64_t, 3>, bool> is_replaced_;
-  HashMap<std::array<uint64_t, 4>, const Region*> region_index_;
-  HashMap<std::array<uint64_t, 4>, const Region*> first_alike_;
+  HashMap<std::array<uint64_t, 4>, const MemoryMapping*> region_index_;
+  HashMap<std::array<uint64_t, 4>, const MemoryMapping*> first_alike_;
 };
 
 }  // namespace proflens

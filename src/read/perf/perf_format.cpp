@@ -19,7 +19,7 @@ void describe_perf_events(const PerfHeader& header, Profile& profile) {
          .group_leader = event.group_leader,
          .group_name = event.group_name,
          .is_tracepoint = event.attribute.is_tracepoint()});
-    profile.origin.has_stacks |= event.has_callers();
+    profile.metadata.has_stacks |= event.has_callers();
   }
 }
 
@@ -44,12 +44,13 @@ Match detect_perf_data(Input& input) {
   return is_perf_recording(input) ? Match::certain : Match::no;
 }
 
-ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
-  const Needs needs = asked.wall ? needs_for_wall_time(asked.needs) : asked.needs;
-  const ReadContext context{needs, asked.binaries, asked.diagnostics, asked.jobs};
+AnyProfile read_perf_data(Input& input, const ReadContext& asked) {
+  const ReadOptions read_options =
+      asked.wall ? read_options_for_wall_time(asked.read_options) : asked.read_options;
+  const ReadContext context{read_options, asked.binaries, asked.diagnostics, asked.jobs};
   Recording recording(input, context.diagnostics);
   const PerfHeader& header = *recording.header();
-  Scanner scanner(recording, context.needs, context.diagnostics);
+  Scanner scanner(recording, context.read_options, context.diagnostics);
   SwitchLog switches(header);
   if (asked.wall) scanner.log_switches_to(switches);
   ProfileCollector collector(context, header.order);
@@ -69,16 +70,16 @@ ProfileOrSummary read_perf_data(Input& input, const ReadContext& asked) {
   }
 
   Profile profile;
-  collector.finish(scanner.timeline(), profile);
+  collector.finish(scanner.tracker(), profile);
   apply_jit_dumps(profile, header, context.binaries, context.diagnostics);
-  scanner.describe(profile.origin);
+  scanner.describe(profile.metadata);
   describe_perf_events(header, profile);
   note_what_is_skipped(header, context.diagnostics);
-  profile.origin.file = header.file;
-  profile.origin.perf = recording.header();
-  profile.origin.wall_clock_ns = header.modified_seconds * 1'000'000'000;
-  report_early_ends(collector.unwind_counts(), profile.origin, context.diagnostics);
-  if (asked.wall) weigh_by_wall_time(profile, switches.take(), scanner.timeline(), asked);
+  profile.metadata.file = header.file;
+  profile.metadata.perf = recording.header();
+  profile.metadata.wall_clock_ns = header.modified_seconds * 1'000'000'000;
+  report_early_ends(collector.unwind_counts(), profile.metadata, context.diagnostics);
+  if (asked.wall) weigh_by_wall_time(profile, switches.take(), scanner.tracker(), asked);
   return profile;
 }
 

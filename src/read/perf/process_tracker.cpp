@@ -6,18 +6,18 @@
 
 namespace proflens {
 
-Timeline::Timeline(const PerfHeader& header) : header_(header), regions_(header) {
+ProcessTracker::ProcessTracker(const PerfHeader& header) : header_(header), regions_(header) {
   rename(current_thread(0, 0), "swapper", {});
 }
 
-bool Timeline::is_change(RecordType type) {
+bool ProcessTracker::is_change(RecordType type) {
   // Not EXIT: samples that follow it still belong to the thread.
   using enum RecordType;
   return type == mmap || type == mmap2 || type == comm || type == fork || type == ksymbol ||
          type == cgroup;
 }
 
-void Timeline::apply(const Record& record, Moment moment) {
+void ProcessTracker::apply(const Record& record, RecordOrder moment) {
   Cursor body = header_.cursor(record);
   if (record.type == RecordType::comm) {
     const auto pid = static_cast<int32_t>(body.u32());
@@ -35,31 +35,31 @@ void Timeline::apply(const Record& record, Moment moment) {
   }
 }
 
-TaskState Timeline::state_at(int32_t pid, int32_t tid, Moment moment, Interval& holds) {
+TaskState ProcessTracker::state_at(int32_t pid, int32_t tid, RecordOrder moment, Interval& holds) {
   const TaskId task = task_at(pid, tid, moment);
   tasks_of_tid_[tid].value_at(moment, holds);
-  return {task, tasks_[task].namesake, thread_of_task_[task]->memory->value_at(moment, holds),
+  return {task, tasks_[task].same_named, thread_of_task_[task]->memory->value_at(moment, holds),
           kernel_.value_at(moment, holds)};
 }
 
-std::string_view Timeline::cgroup_path(uint64_t id) const {
+std::string_view ProcessTracker::cgroup_path(uint64_t id) const {
   const auto found = cgroup_paths_.find(id);
   return found == cgroup_paths_.end() ? std::string_view("unknown") : found->second;
 }
 
 // A thread that no fork announced has been there from the start.
-TaskId Timeline::task_at(int32_t pid, int32_t tid, Moment moment) {
+TaskId ProcessTracker::task_at(int32_t pid, int32_t tid, RecordOrder moment) {
   if (const TaskId* known = tasks_of_tid_[tid].at(moment)) return *known;
   const TaskId task = new_thread(pid, tid, moment).newest;
   tasks_of_tid_[tid].set_earliest(task);
   return task;
 }
 
-Timeline::Thread& Timeline::current_thread(int32_t pid, int32_t tid) {
+ProcessTracker::Thread& ProcessTracker::current_thread(int32_t pid, int32_t tid) {
   return *thread_of_task_[task_at(pid, tid, now)];
 }
 
-Timeline::Thread& Timeline::new_thread(int32_t pid, int32_t tid, Moment moment) {
+ProcessTracker::Thread& ProcessTracker::new_thread(int32_t pid, int32_t tid, RecordOrder moment) {
   History<AddressSpace>* memory = pid == tid || pid == -1
                                       ? &processes_.emplace_back()
                                       : thread_of_task_[task_at(pid, pid, moment)]->memory;
@@ -68,13 +68,13 @@ Timeline::Thread& Timeline::new_thread(int32_t pid, int32_t tid, Moment moment) 
   return thread;
 }
 
-TaskId Timeline::add_task(Thread& thread, Task task) {
-  task.namesake = thread_of_task_.add(&thread);
+TaskId ProcessTracker::add_task(Thread& thread, Task task) {
+  task.same_named = thread_of_task_.add(&thread);
   thread.newest = tasks_.add(std::move(task));
   return thread.newest;
 }
 
-void Timeline::rename(Thread& thread, std::string_view comm, Moment moment) {
+void ProcessTracker::rename(Thread& thread, std::string_view comm, RecordOrder moment) {
   Task& newest = tasks_[thread.newest];
   if (!std::exchange(thread.named, true)) {
     newest.comm = comm;
@@ -82,11 +82,11 @@ void Timeline::rename(Thread& thread, std::string_view comm, Moment moment) {
     const int32_t tid = newest.tid;
     tasks_of_tid_[tid].set(moment, add_task(thread, {newest.pid, tid, std::string(comm)}));
   }
-  tasks_[thread.newest].namesake =
+  tasks_[thread.newest].same_named =
       first_task_named_.try_emplace(std::string(comm), thread.newest).first->second;
 }
 
-void Timeline::apply_fork(const Record& record, Cursor body, Moment moment) {
+void ProcessTracker::apply_fork(const Record& record, Cursor body, RecordOrder moment) {
   constexpr int made_up_by_perf = 13;
   const auto pid = static_cast<int32_t>(body.u32());
   const auto parent_pid = static_cast<int32_t>(body.u32());
@@ -108,7 +108,7 @@ void Timeline::apply_fork(const Record& record, Cursor body, Moment moment) {
   }
 }
 
-void Timeline::apply_map(const Record& record, Cursor body, Moment moment) {
+void ProcessTracker::apply_map(const Record& record, Cursor body, RecordOrder moment) {
   const MapRecord map(record, body);
   if (record.mode() == CpuMode::guest_kernel) return;
   if (record.mode() != CpuMode::kernel) {
@@ -121,9 +121,9 @@ void Timeline::apply_map(const Record& record, Cursor body, Moment moment) {
     }
     return;
   }
-  const Region* region = regions_.kernel_region(map);
+  const MemoryMapping* region = regions_.kernel_region(map);
   if (region == nullptr) return;
-  const auto add = [&](AddressSpace space, const Region* added) {
+  const auto add = [&](AddressSpace space, const MemoryMapping* added) {
     return space.with(added->mapping.start, added->mapping.end, added, nodes_);
   };
   AddressSpace space = add(kernel_.value_at(now), region);
@@ -131,17 +131,17 @@ void Timeline::apply_map(const Record& record, Cursor body, Moment moment) {
     kernel_modules_.push_back(region);
   } else {
     // Old files give the kernel a range that covers its modules too.
-    for (const Region* module : kernel_modules_) space = add(space, module);
+    for (const MemoryMapping* module : kernel_modules_) space = add(space, module);
   }
   kernel_.set(moment, space);
 }
 
-void Timeline::apply_kernel_symbol(Cursor body, Moment moment) {
+void ProcessTracker::apply_kernel_symbol(Cursor body, RecordOrder moment) {
   const uint64_t start = body.u64();
   const uint64_t end = start + body.u32();
   body.skip(2);  // its kind
   const bool is_removal = (body.u16() & 1) != 0;
-  const Region* region =
+  const MemoryMapping* region =
       is_removal ? nullptr : regions_.stub_region(body.padded_string(body.remaining()), start, end);
   kernel_.set(moment, kernel_.value_at(now).with(start, end, region, nodes_));
 }

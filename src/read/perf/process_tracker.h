@@ -14,18 +14,18 @@
 namespace proflens {
 
 // Records are ordered by time, and then by their place in the file.
-struct Moment {
+struct RecordOrder {
   uint64_t time = 0;
   uint64_t sequence = 0;
 
-  auto operator<=>(const Moment&) const = default;
+  auto operator<=>(const RecordOrder&) const = default;
 };
 
 struct Interval {
-  Moment from;
-  Moment until{UINT64_MAX, UINT64_MAX};  // exclusive
+  RecordOrder from;
+  RecordOrder until{UINT64_MAX, UINT64_MAX};  // exclusive
 
-  bool contains(Moment moment) const { return from <= moment && moment < until; }
+  bool contains(RecordOrder moment) const { return from <= moment && moment < until; }
 };
 
 enum class TaskId : uint32_t {};
@@ -35,13 +35,13 @@ struct Task {
   int32_t pid = -1;
   int32_t tid = -1;
   std::string comm;
-  TaskId namesake{};  // the first task with that name
+  TaskId same_named{};  // the first task with that name
 };
 
 // All that a worker needs to know about the moment of a sample.
 struct TaskState {
   TaskId task{};
-  TaskId namesake{};
+  TaskId same_named{};
   AddressSpace user;
   AddressSpace kernel;
 
@@ -52,41 +52,41 @@ struct TaskState {
   }
 };
 
-class Timeline {
+class ProcessTracker {
  public:
-  explicit Timeline(const PerfHeader& header);
+  explicit ProcessTracker(const PerfHeader& header);
 
   static bool is_change(RecordType type);
-  void apply(const Record& record, Moment moment);
-  TaskId task_at(int32_t pid, int32_t tid, Moment moment);
+  void apply(const Record& record, RecordOrder moment);
+  TaskId task_at(int32_t pid, int32_t tid, RecordOrder moment);
   // Also narrows `holds` to the moments with the same state, as far as changes are known.
-  TaskState state_at(int32_t pid, int32_t tid, Moment moment, Interval& holds);
+  TaskState state_at(int32_t pid, int32_t tid, RecordOrder moment, Interval& holds);
 
   // A thread's first name also applies to its earlier samples, so ask late.
   const Task& task(TaskId id) const { return tasks_[id]; }
   // The same thread under the last name it had.
   TaskId last_task(TaskId id) const { return thread_of_task_[id]->newest; }
   std::string_view cgroup_path(uint64_t id) const;
-  const RegionTable& regions() const { return regions_; }
+  const MemoryMappings& regions() const { return regions_; }
 
  private:
   // Values that each hold from their moment on.
   template <class T>
   class History {
    public:
-    void set(Moment moment, T value) {
+    void set(RecordOrder moment, T value) {
       if (!entries_.empty() && entries_.back().second == value) return;
       // A late change holds from the newest one on, which keeps the entries sorted.
       entries_.emplace_back(entries_.empty() ? moment : std::max(moment, entries_.back().first),
                             value);
     }
-    void set_earliest(T value) { entries_.emplace(entries_.begin(), Moment{}, value); }
-    const T* at(Moment moment) const {
+    void set_earliest(T value) { entries_.emplace(entries_.begin(), RecordOrder{}, value); }
+    const T* at(RecordOrder moment) const {
       const auto later = first_after(moment);
       return later == entries_.begin() ? nullptr : &std::prev(later)->second;
     }
-    T value_at(Moment moment) const { return at(moment) != nullptr ? *at(moment) : T{}; }
-    T value_at(Moment moment, Interval& holds) const {
+    T value_at(RecordOrder moment) const { return at(moment) != nullptr ? *at(moment) : T{}; }
+    T value_at(RecordOrder moment, Interval& holds) const {
       const auto later = first_after(moment);
       if (later != entries_.end()) holds.until = std::min(holds.until, later->first);
       if (later == entries_.begin()) return {};
@@ -95,9 +95,9 @@ class Timeline {
     }
 
    private:
-    using Entries = std::vector<std::pair<Moment, T>>;
+    using Entries = std::vector<std::pair<RecordOrder, T>>;
 
-    typename Entries::const_iterator first_after(Moment moment) const {
+    typename Entries::const_iterator first_after(RecordOrder moment) const {
       if (entries_.empty() || entries_.back().first <= moment) return entries_.end();
       return std::ranges::upper_bound(entries_, moment, {}, &Entries::value_type::first);
     }
@@ -111,22 +111,22 @@ class Timeline {
     bool named = false;
   };
 
-  static constexpr Moment now{UINT64_MAX, UINT64_MAX};
+  static constexpr RecordOrder now{UINT64_MAX, UINT64_MAX};
 
   Thread& current_thread(int32_t pid, int32_t tid);
-  Thread& new_thread(int32_t pid, int32_t tid, Moment moment);
+  Thread& new_thread(int32_t pid, int32_t tid, RecordOrder moment);
   TaskId add_task(Thread& thread, Task task);
-  void rename(Thread& thread, std::string_view comm, Moment moment);
-  void apply_fork(const Record& record, Cursor body, Moment moment);
-  void apply_map(const Record& record, Cursor body, Moment moment);
-  void apply_kernel_symbol(Cursor body, Moment moment);
+  void rename(Thread& thread, std::string_view comm, RecordOrder moment);
+  void apply_fork(const Record& record, Cursor body, RecordOrder moment);
+  void apply_map(const Record& record, Cursor body, RecordOrder moment);
+  void apply_kernel_symbol(Cursor body, RecordOrder moment);
 
   const PerfHeader& header_;
-  RegionTable regions_;
+  MemoryMappings regions_;
   Arena nodes_;
   std::deque<History<AddressSpace>> processes_;
   History<AddressSpace> kernel_;
-  std::vector<const Region*> kernel_modules_;
+  std::vector<const MemoryMapping*> kernel_modules_;
   std::deque<Thread> threads_;
   IdVector<TaskId, Task> tasks_;
   IdVector<TaskId, Thread*> thread_of_task_;

@@ -49,7 +49,7 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
   constexpr size_t stride = 32;
   for (size_t index = 0; index < batch.samples.size(); index += stride) {
     const Sample& sample = batch.samples[index];
-    const Region* region = sample.state.space(sample.mode).find(sample.ip);
+    const MemoryMapping* region = sample.state.space(sample.mode).find(sample.ip);
     if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
       context_.binaries.open(region->module->module).symbols();
     }
@@ -59,7 +59,7 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
 void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   if (!workers_[worker]) {
     workers_[worker] = std::make_unique<Worker>(
-        worker, StackBuilder(locations_, context_.binaries, context_.needs, order_),
+        worker, StackBuilder(locations_, context_.binaries, context_.read_options, order_),
         JitEpochs(context_.binaries));
   }
   load_unclaimed_symbols(batch);
@@ -69,23 +69,25 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
 [[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
                                                            Stack stack, uint64_t cgroup,
                                                            int32_t cpu) {
-  const Needs& needs = context_.needs;
+  const ReadOptions& read_options = context_.read_options;
   const TaskState& state = sample.state;
-  const TaskId task = needs.merge_namesakes ? state.namesake : state.task;
-  const ContextKey key{
-      .time = needs.time_step == 0 ? 0 : sample.time - (sample.time % needs.time_step),
-      .cgroup = cgroup,
-      .jit_epoch = worker.jit_epochs.at(state.user, sample.time),
-      .event = sample.event,
-      .task = needs.threads ? task : no_id<TaskId>,
-      .cpu = cpu,
-      .mode = static_cast<uint32_t>(sample.mode)};
+  const TaskId task = read_options.merge_same_named ? state.same_named : state.task;
+  const ContextKey key{.time = read_options.time_step == 0
+                                   ? 0
+                                   : sample.time - (sample.time % read_options.time_step),
+                       .cgroup = cgroup,
+                       .jit_epoch = worker.jit_epochs.at(state.user, sample.time),
+                       .event = sample.event,
+                       .task = read_options.threads ? task : no_id<TaskId>,
+                       .cpu = cpu,
+                       .mode = static_cast<uint32_t>(sample.mode)};
   auto& [recent_key, context] =
       worker
           .recent_contexts[(key.mode + (2 * index_of(key.event))) % worker.recent_contexts.size()];
   if (key != recent_key) [[unlikely]] {
     recent_key = key;
-    context = needs.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
+    context =
+        read_options.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
   }
   worker.recent.add(stack, context,
                     {1, static_cast<Weight>(sample.period), sample.time, sample.moment.sequence,
@@ -110,7 +112,7 @@ void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch) {
 }
 
 void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
-  const Needs& needs = context_.needs;
+  const ReadOptions& read_options = context_.read_options;
   worker.builder.start_batch();
   for (const Sample& sample : batch.samples) {
     prefetch_bodies(batch, sample, worker.builder);
@@ -127,59 +129,59 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
     }
     const Stack stack =
         worker.builder.build(sample, tail, user_frames_.find(worker.number, sample, tail));
-    count(worker, sample, stack, needs.cgroups ? tail.cgroup : 0,
-          needs.cpus ? fixed_field(batch.body(sample), layout.cpu, order_, -1) : -1);
+    count(worker, sample, stack, read_options.cgroups ? tail.cgroup : 0,
+          read_options.cpus ? fixed_field(batch.body(sample), layout.cpu, order_, -1) : -1);
   }
 }
 
-void ProfileCollector::finish(const Timeline& timeline, Profile& profile) {
-  const Needs& needs = context_.needs;
+void ProfileCollector::finish(const ProcessTracker& tracker, Profile& profile) {
+  const ReadOptions& read_options = context_.read_options;
   for (std::unique_ptr<Worker>& worker : workers_) {
     if (worker) counts_.add(worker->number, worker->recent);
     worker.reset();
   }
-  timeline.regions().copy_to(profile);
+  tracker.regions().copy_to(profile);
   ProfileBuilder builder(profile);
-  const MeasureId samples = builder.add_measure({"samples", "count"});
-  profile.measure = builder.add_measure({"period", "count"});
+  const SampleTypeId samples = builder.add_sample_type({"samples", "count"});
+  profile.sample_type = builder.add_sample_type({"period", "count"});
   profile.rows.reserve(counts_.row_count());
   for (auto& column : profile.weights) column.reserve(counts_.row_count());
 
   const std::vector<ContextKey> keys = contexts_.keys();
   profile.contexts.reserve(keys.size());
   std::vector<ContextId> of_key(keys.size(), no_id<ContextId>);
-  HashMap<std::array<size_t, 2>, ContextId> of_namesake;
-  const auto add_row = [&](StackId stack, uint32_t number, const Tally& tally) {
+  HashMap<std::array<size_t, 2>, ContextId> of_same_named;
+  const auto add_row = [&](StackId stack, uint32_t number, const Counts& counts) {
     ContextKey key = keys[number];
     ContextId* id = &of_key[number];
-    if (needs.threads && key.task != tally.first_task) {
-      key.task = tally.first_task;
-      id = &of_namesake.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
+    if (read_options.threads && key.task != counts.first_task) {
+      key.task = counts.first_task;
+      id = &of_same_named.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
     }
     if (*id == no_id<ContextId>) {
-      const Context context = context_for(key, timeline, profile.strings);
-      *id = needs.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
+      const Context context = context_for(key, tracker, profile.strings);
+      *id = read_options.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
     }
-    profile.rows.add({stack, *id, tally.first_time});
-    profile.weights[samples].add(tally.samples);
-    profile.weights[profile.measure].add(tally.period);
+    profile.rows.add({stack, *id, counts.first_time});
+    profile.weights[samples].add(counts.samples);
+    profile.weights[profile.sample_type].add(counts.period);
   };
   profile.stacks =
       counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, add_row);
 }
 
-Context ProfileCollector::context_for(const ContextKey& key, const Timeline& timeline,
+Context ProfileCollector::context_for(const ContextKey& key, const ProcessTracker& tracker,
                                       StringPool& strings) {
   Context context{
       .event = key.event, .mode = static_cast<CpuMode>(key.mode), .cpu = key.cpu, .time = key.time};
   if (key.task != no_id<TaskId>) {
-    const Task& task = timeline.task(key.task);
+    const Task& task = tracker.task(key.task);
     context.comm = strings.intern(task.comm);
-    context.last_comm = strings.intern(timeline.task(timeline.last_task(key.task)).comm);
+    context.last_comm = strings.intern(tracker.task(tracker.last_task(key.task)).comm);
     context.pid = task.pid;
     context.tid = task.tid;
   }
-  if (key.cgroup != 0) context.cgroup = strings.intern(timeline.cgroup_path(key.cgroup));
+  if (key.cgroup != 0) context.cgroup = strings.intern(tracker.cgroup_path(key.cgroup));
   return context;
 }
 

@@ -15,8 +15,8 @@ class ProfileCollector {
   ~ProfileCollector();
 
   void add(unsigned worker, const SampleBatch& batch);
-  // Adds modules, locations, stacks, contexts, rows, and the measures "samples" and "period".
-  void finish(const Timeline& timeline, Profile& profile);
+  // Adds modules, locations, stacks, contexts, rows, and the sample types "samples" and "period".
+  void finish(const ProcessTracker& tracker, Profile& profile);
   UnwindCounts unwind_counts() const { return user_frames_.counts(); }
 
  private:
@@ -37,7 +37,8 @@ class ProfileCollector {
   void add_leaves(Worker& worker, const SampleBatch& batch);
   void add_bodies(Worker& worker, const SampleBatch& batch);
   void count(Worker& worker, const Sample& sample, Stack stack, uint64_t cgroup, int32_t cpu);
-  static Context context_for(const ContextKey& key, const Timeline& timeline, StringPool& strings);
+  static Context context_for(const ContextKey& key, const ProcessTracker& tracker,
+                             StringPool& strings);
 
   const ReadContext& context_;
   std::endian order_;

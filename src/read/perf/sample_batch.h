@@ -11,7 +11,7 @@ namespace proflens {
 
 // A sample record, with the few fields that the scanner had to read.
 struct Sample {
-  Moment moment;  // its time is 0 in a file that must be taken in file order
+  RecordOrder moment;  // its time is 0 in a file that must be taken in file order
   uint64_t time = 0;
   uint64_t ip = 0;
   uint64_t period = 0;

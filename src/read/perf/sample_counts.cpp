@@ -64,12 +64,12 @@ void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& re
       at = next_candidate((at + 1) & mask, row->stack_hash);
     }
     if (Entry* known = shard.slots[at].entry) {
-      (known->context == row->context ? known->tally : shard.others[{known, row->context}])
-          .add(row->tally);
+      (known->context == row->context ? known->counts : shard.others[{known, row->context}])
+          .add(row->counts);
       continue;
     }
     auto* entry = new (store.memory.allocate(sizeof(Entry) + stack.size_bytes(), alignof(Entry)))
-        Entry{row->tally, row->context, row->depth};
+        Entry{row->counts, row->context, row->depth};
     std::copy(stack.begin(), stack.end(), entry->frames().begin());
     shard.slots[at] = {row->stack_hash, entry};
     ++shard.used;
@@ -118,12 +118,12 @@ IdVector<StackId, Stack> SampleCounts::visit_in_order(const RowVisitor& visit) {
   for (const Store& store : stores_) {
     entries.insert(entries.end(), store.entries.begin(), store.entries.end());
   }
-  std::vector<const std::pair<const OtherContext, Tally>*> others;
+  std::vector<const std::pair<const OtherContext, Counts>*> others;
   for (const Shard& shard : shards_) {
     for (const auto& other : shard.others) others.push_back(&other);
   }
-  const auto tally_at = [&](size_t index) -> const Tally& {
-    return index < entries.size() ? entries[index]->tally : others[index - entries.size()]->second;
+  const auto tally_at = [&](size_t index) -> const Counts& {
+    return index < entries.size() ? entries[index]->counts : others[index - entries.size()]->second;
   };
   IndexOrder order(entries.size() + others.size());
   order.sort_by([&](size_t index) { return tally_at(index).first_sequence; });
@@ -132,7 +132,7 @@ IdVector<StackId, Stack> SampleCounts::visit_in_order(const RowVisitor& visit) {
   stacks.reserve(entries.size());
   for (size_t position = 0; position < order.size(); ++position) {
     if (position + look_ahead < order.size()) {
-      const Tally& soon = tally_at(order[position + look_ahead]);
+      const Counts& soon = tally_at(order[position + look_ahead]);
       __builtin_prefetch(&soon);
       __builtin_prefetch(&soon + 1);
     }

@@ -18,7 +18,7 @@ namespace proflens {
 // A worker's newest samples, added up by stack and context in a table that stays in its cache.
 // Only when that is full do they go to the shared SampleCounts, all at once.
 
-struct Tally {
+struct Counts {
   Weight samples = 0;
   Weight period = 0;
   uint64_t first_time = UINT64_MAX;
@@ -27,7 +27,7 @@ struct Tally {
   uint32_t first_rank = UINT32_MAX;
   TaskId first_task = no_id<TaskId>;
 
-  void add(const Tally& other) {
+  void add(const Counts& other) {
     samples += other.samples;
     add_weight(period, other.period);
     first_sequence = std::min(first_sequence, other.first_sequence);
@@ -47,11 +47,11 @@ class RecentRows {
     uint32_t first_frame;
     uint32_t depth;
     uint32_t context;
-    Tally tally;
+    Counts counts;
   };
 
-  bool is_full() const { return rows_.size() == most_rows || frames_.size() >= enough_frames; }
-  [[gnu::always_inline]] void add(Stack stack, uint32_t context, const Tally& tally) {
+  bool is_full() const { return rows_.size() == max_rows || frames_.size() >= enough_frames; }
+  [[gnu::always_inline]] void add(Stack stack, uint32_t context, const Counts& counts) {
     const bool is_leaf = stack.size() == 1;
     // One id's hash is its own, so leaves need no comparing.
     const uint64_t hash = is_leaf ? (index_of(stack[0]) + 1) * 0x9e3779b97f4a7c15
@@ -61,12 +61,12 @@ class RecentRows {
       Recent& row = rows_[slots_[slot] - 1];
       if (row.stack_hash == hash && row.context == context && row.depth == stack.size() &&
           (is_leaf || same_frames(stack, stack_of(row)))) {
-        row.tally.add(tally);
+        row.counts.add(counts);
         return;
       }
     }
     rows_.push_back({hash, static_cast<uint32_t>(frames_.size()),
-                     static_cast<uint32_t>(stack.size()), context, tally});
+                     static_cast<uint32_t>(stack.size()), context, counts});
     frames_.insert(frames_.end(), stack.begin(), stack.end());
     slots_[slot] = static_cast<uint16_t>(rows_.size());
   }
@@ -86,8 +86,8 @@ class RecentRows {
   }
 
  private:
-  static constexpr size_t most_rows = 2048;
-  static constexpr size_t slot_count = 4 * most_rows;
+  static constexpr size_t max_rows = 2048;
+  static constexpr size_t slot_count = 4 * max_rows;
   static constexpr size_t enough_frames = size_t{32} << 10;
 
   std::vector<Recent> rows_;
@@ -97,7 +97,7 @@ class RecentRows {
 
 class SampleCounts {
  public:
-  using RowVisitor = std::function<void(StackId stack, uint32_t context, const Tally& tally)>;
+  using RowVisitor = std::function<void(StackId stack, uint32_t context, const Counts& counts)>;
 
   explicit SampleCounts(unsigned workers);
 
@@ -109,9 +109,9 @@ class SampleCounts {
                     unsigned jobs, const RowVisitor& visit);
 
  private:
-  // Its frames follow it in memory. Most stacks occur in one context only, whose tally is here.
+  // Its frames follow it in memory. Most stacks occur in one context only, whose counts are here.
   struct Entry {
-    Tally tally;
+    Counts counts;
     uint32_t context;
     uint32_t depth;
     StackId id = no_id<StackId>;
@@ -131,7 +131,7 @@ class SampleCounts {
     std::mutex mutex;
     std::vector<Slot> slots;  // a power of two, probed in sequence
     size_t used = 0;
-    HashMap<OtherContext, Tally> others;
+    HashMap<OtherContext, Counts> others;
 
     void make_room(size_t more);
     size_t home_of(uint64_t hash) const { return (hash >> 24) & (slots.size() - 1); }

@@ -29,17 +29,17 @@ bool copies_stacks(const PerfEvent& event) { return event.attribute.has(SampleFi
 
 }  // namespace
 
-Scanner::Scanner(Recording& recording, const Needs& needs, Diagnostics& diagnostics)
+Scanner::Scanner(Recording& recording, const ReadOptions& read_options, Diagnostics& diagnostics)
     : recording_(recording),
       header_(*recording.header()),
-      needs_(needs),
+      read_options_(read_options),
       diagnostics_(diagnostics),
-      timeline_(header_),
+      tracker_(header_),
       held_(pool_),
       deferred_(header_, pool_),
-      keeps_bodies_(needs.stacks || needs.cgroups || needs.cpus),
-      has_filters_(!needs.time_ranges.empty() || !needs.only_cpus.empty()),
-      time_ranges_(absolute_ranges(needs.time_ranges, header_)) {
+      keeps_bodies_(read_options.stacks || read_options.cgroups || read_options.cpus),
+      has_filters_(!read_options.time_ranges.empty() || !read_options.only_cpus.empty()),
+      time_ranges_(absolute_ranges(read_options.time_ranges, header_)) {
   take_stock_of_events();
 }
 
@@ -228,13 +228,13 @@ bool Scanner::passes_filters(const Sample& sample, std::string_view body) {
     const auto holds = [&](const TimeRange& r) { return r.first <= time && time <= r.last; };
     if (std::ranges::none_of(time_ranges_, holds)) return false;
   }
-  if (needs_.only_cpus.empty()) return true;
+  if (read_options_.only_cpus.empty()) return true;
   if (sample.source->layout.cpu < 0) {
     throw Error::in_file(header_.file,
                          "--cpu needs CPUs in the samples (perf record --sample-cpu)");
   }
   const int32_t cpu = fixed_field(body, sample.source->layout.cpu, header_.order, -1);
-  return std::ranges::find(needs_.only_cpus, cpu) != needs_.only_cpus.end();
+  return std::ranges::find(read_options_.only_cpus, cpu) != read_options_.only_cpus.end();
 }
 
 void Scanner::scan_other(const Record& record) {
@@ -243,12 +243,12 @@ void Scanner::scan_other(const Record& record) {
   if (header_.absorb(record)) return take_stock_of_events();  // a pipe announces them at any time
   if (record.type >= RecordType::attribute || record_type_name(record.type).empty()) return;
 
-  const Moment moment = moment_of(record);
+  const RecordOrder moment = moment_of(record);
   if (const PerfEvent* event = switches_ != nullptr ? event_of(record) : nullptr) {
     switches_->add_record(record, event->layout, moment);
   }
   Cursor body = header_.cursor(record);
-  if (Timeline::is_change(record.type) || record.type == RecordType::deferred_chain) {
+  if (ProcessTracker::is_change(record.type) || record.type == RecordType::deferred_chain) {
     if (moment.time != 0 && moment.time < released_until_) ++late_changes_;
     pending_[moment] = {record, std::string(record.body)};
   } else if (record.type == RecordType::lost) {
@@ -287,7 +287,7 @@ PerfEvent* Scanner::event_of(const Record& record) {
   return event_with_counter(body.u64());
 }
 
-Moment Scanner::moment_of(const Record& record) {
+RecordOrder Scanner::moment_of(const Record& record) {
   const PerfEvent* event = event_of(record);
   const int distance = (event != nullptr ? *event : header_.events.front()).layout.trailer_time;
   if (distance < 0) return next_moment(0);
@@ -296,7 +296,7 @@ Moment Scanner::moment_of(const Record& record) {
   return next_moment(body.u64());
 }
 
-inline Moment Scanner::next_moment(uint64_t time) {
+inline RecordOrder Scanner::next_moment(uint64_t time) {
   // Times are of no use for ordering unless the records that change state have them too.
   if (time == UINT64_MAX || !orders_by_time_) time = 0;
   newest_time_ = std::max(newest_time_, time);
@@ -318,7 +318,7 @@ void Scanner::release_until(uint64_t time, const Consumer& consume) {
     } else if (record.type == RecordType::deferred_chain) {
       deferred_.add_user_chain(header_.cursor(record));
     } else {
-      timeline_.apply(record, entry.key());
+      tracker_.apply(record, entry.key());
     }
   }
   for (SampleBatch& batch : deferred_.take_batches()) release(std::move(batch), consume);
@@ -334,7 +334,7 @@ void Scanner::release(SampleBatch batch, const Consumer& consume) {
       continue;
     }
     holds = {};
-    sample.state = timeline_.state_at(sample.pid, sample.tid, sample.moment, holds);
+    sample.state = tracker_.state_at(sample.pid, sample.tid, sample.moment, holds);
     model = &sample;
   }
   consume(std::move(batch));
@@ -360,13 +360,13 @@ void Scanner::warn_of_losses() {
   warn(lost_samples_, "samples were lost while recording");
 }
 
-void Scanner::describe(Origin& origin) const {
-  origin.lost_samples = lost_samples_;
-  origin.is_cut_short = header_.is_cut_short;
-  origin.has_times = last_sample_time_ != 0;
-  if (!origin.has_times) return;
-  origin.first_time = first_sample_time_;
-  origin.duration_ns = last_sample_time_ - first_sample_time_;
+void Scanner::describe(ProfileMetadata& metadata) const {
+  metadata.lost_samples = lost_samples_;
+  metadata.is_cut_short = header_.is_cut_short;
+  metadata.has_times = last_sample_time_ != 0;
+  if (!metadata.has_times) return;
+  metadata.first_time = first_sample_time_;
+  metadata.duration_ns = last_sample_time_ - first_sample_time_;
 }
 
 }  // namespace proflens

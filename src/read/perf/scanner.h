@@ -22,16 +22,16 @@ class Scanner {
   using Consumer = std::function<void(SampleBatch)>;
 
   // Drops the samples that the needs' time ranges and CPUs exclude. Must outlive its batches.
-  Scanner(Recording& recording, const Needs& needs, Diagnostics& diagnostics);
+  Scanner(Recording& recording, const ReadOptions& read_options, Diagnostics& diagnostics);
 
   // Reads the whole recording.
   void run(const Consumer& consume);
 
   // Call it before run().
   void log_switches_to(SwitchLog& log) { switches_ = &log; }
-  Timeline& timeline() { return timeline_; }
+  ProcessTracker& tracker() { return tracker_; }
   // Fills in the times and the count of lost samples.
-  void describe(Origin& origin) const;
+  void describe(ProfileMetadata& metadata) const;
 
  private:
   // A record that has to wait for its turn in time.
@@ -55,8 +55,8 @@ class Scanner {
   bool passes_filters(const Sample& sample, std::string_view body);
   PerfEvent* event_with_counter(uint64_t id);
   PerfEvent* event_of(const Record& record);
-  Moment moment_of(const Record& record);
-  Moment next_moment(uint64_t time);
+  RecordOrder moment_of(const Record& record);
+  RecordOrder next_moment(uint64_t time);
   void close_batch();
   void release_until(uint64_t time, const Consumer& consume);
   void release(SampleBatch batch, const Consumer& consume);
@@ -64,14 +64,14 @@ class Scanner {
 
   Recording& recording_;
   PerfHeader& header_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   Diagnostics& diagnostics_;
   BlockPool pool_;
-  Timeline timeline_;
+  ProcessTracker tracker_;
   HeldBatches held_;
   DeferredChains deferred_;
   SwitchLog* switches_ = nullptr;
-  std::map<Moment, Pending> pending_;
+  std::map<RecordOrder, Pending> pending_;
   SampleBatch open_batch_;
   std::string_view source_name_;
   // Without them a block is free again at once, so the file passes through one that is in cache.

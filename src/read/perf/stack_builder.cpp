@@ -18,18 +18,18 @@ std::optional<CpuMode> mode_after_marker(uint64_t marker) {
 
 }  // namespace
 
-StackBuilder::StackBuilder(SharedLocations& locations, BinaryStore& binaries, const Needs& needs,
-                           std::endian order)
-    : locator_(locations, binaries, needs),
-      needs_(needs),
+StackBuilder::StackBuilder(SharedLocations& locations, BinaryStore& binaries,
+                           const ReadOptions& read_options, std::endian order)
+    : resolver_(locations, binaries, read_options),
+      read_options_(read_options),
       order_(order),
       ids_((Block::buffer_bytes / chain_entry_bytes) + 1) {}
 
 Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const UserFrames& user) {
-  const bool has_chain = needs_.stacks && sample.source->has_callers();
+  const bool has_chain = read_options_.stacks && sample.source->has_callers();
   const uint64_t ip = sample.ip;
   depth_ = 0;
-  locator_.enter(sample.state);
+  resolver_.enter(sample.state);
   if (!user.addresses.empty()) {
     join_user_frames(user, sample.state);
   } else if (has_chain) {
@@ -38,10 +38,11 @@ Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const Us
 
   const bool same_mode = depth_ > 0 && chain_head_.role.mode == sample.mode;
   if (!same_mode || chain_head_.address != ip) {
-    if (same_mode && !needs_.recorded_chains) --depth_;
-    const FrameRole role{.mode = sample.mode, .outside_chain = has_chain && needs_.recorded_chains};
+    if (same_mode && !read_options_.recorded_chains) --depth_;
+    const FrameRole role{.mode = sample.mode,
+                         .outside_chain = has_chain && read_options_.recorded_chains};
     reusable_ = std::min(reusable_, depth_);
-    *(ids_.end() - ++depth_) = locator_.locate(ip, role);
+    *(ids_.end() - ++depth_) = resolver_.locate(ip, role);
   }
   return Stack(ids_).last(depth_);
 }
@@ -54,7 +55,7 @@ void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& sta
   if (depth_ == 0) chain_head_ = {.role = role, .address = user.addresses.front()};
   const auto kernel = ids_.end() - depth_;
   auto next = std::copy(kernel, ids_.end(), kernel - user.addresses.size());
-  for (const uint64_t address : user.addresses) *next++ = locator_.locate(address, role);
+  for (const uint64_t address : user.addresses) *next++ = resolver_.locate(address, role);
   depth_ += user.addresses.size();
 }
 
@@ -95,7 +96,7 @@ void StackBuilder::translate_chain(std::string_view chain, const TaskState& stat
       continue;
     }
     if (fresh_.empty()) chain_head_ = {.role = role, .address = address};
-    fresh_.push_back(locator_.locate(address, role));
+    fresh_.push_back(resolver_.locate(address, role));
     returns_in_a_row += role.is_return ? 1 : 0;
     role.is_return = true;
   }

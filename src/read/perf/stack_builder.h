@@ -13,15 +13,15 @@ namespace proflens {
 // One for each worker.
 class StackBuilder {
  public:
-  StackBuilder(SharedLocations& locations, BinaryStore& binaries, const Needs& needs,
+  StackBuilder(SharedLocations& locations, BinaryStore& binaries, const ReadOptions& read_options,
                std::endian order);
 
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
-  [[gnu::always_inline]] void prefetch(uint64_t ip) const { locator_.prefetch(ip); }
+  [[gnu::always_inline]] void prefetch(uint64_t ip) const { resolver_.prefetch(ip); }
   LocationId leaf(const Sample& sample) {
-    locator_.enter(sample.state);
-    return locator_.locate(sample.ip, {.mode = sample.mode});
+    resolver_.enter(sample.state);
+    return resolver_.locate(sample.ip, {.mode = sample.mode});
   }
   // Valid until the next call.
   Stack build(const Sample& sample, const SampleTail& tail, const UserFrames& user);
@@ -31,8 +31,8 @@ class StackBuilder {
   void translate_chain(std::string_view chain, const TaskState& state);
   void join_user_frames(const UserFrames& user, const TaskState& state);
 
-  Locator locator_;
-  const Needs& needs_;
+  AddressResolver resolver_;
+  const ReadOptions& read_options_;
   std::endian order_;
 
   // The stack lies at the end of `ids_`, so that a shared suffix stays in place.

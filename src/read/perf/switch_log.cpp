@@ -77,7 +77,7 @@ bool is_switch_event(const PerfEvent& event) {
   return attribute.type == 1 && attribute.config == 3;  // context-switches
 }
 
-void SwitchLog::add_record(const Record& record, const SampleLayout& layout, Moment moment) {
+void SwitchLog::add_record(const Record& record, const SampleLayout& layout, RecordOrder moment) {
   using Kind = ThreadChange::Kind;
   constexpr int is_out = 13;
   constexpr int is_preemption = 14;

@@ -21,7 +21,7 @@ struct ThreadChange {
     preempted,
     exited,
   };
-  Moment moment;
+  RecordOrder moment;
   int32_t pid = -1;
   int32_t tid = -1;
   int32_t cpu = -1;
@@ -37,7 +37,7 @@ class SwitchLog {
  public:
   explicit SwitchLog(const PerfHeader& header) : header_(header) {}
 
-  void add_record(const Record& record, const SampleLayout& layout, Moment moment);
+  void add_record(const Record& record, const SampleLayout& layout, RecordOrder moment);
   void add_sample(const Record& record, const Sample& sample);
   std::vector<ThreadChange> take() { return std::move(changes_); }
 

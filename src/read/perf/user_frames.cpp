@@ -14,28 +14,28 @@ constexpr uint64_t register_abi_64 = 2;
 constexpr uint8_t no_dwarf_number = UINT8_MAX;
 
 // Told by the set of registers, which unlike the header's features is there in a cut file too.
-const Processor* processor_with(uint64_t mask) {
+const Arch* arch_with(uint64_t mask) {
   constexpr uint64_t x86_64_registers = 0xff0fff;
   constexpr uint64_t aarch64_vector_length = uint64_t{1} << 46;
-  if ((mask & ~aarch64_vector_length) >> 31 == 3) return &aarch64_processor;
-  if (mask <= 0xffffff || (mask & 0xffffff) == x86_64_registers) return &x86_64_processor;
+  if ((mask & ~aarch64_vector_length) >> 31 == 3) return &aarch64_arch;
+  if (mask <= 0xffffff || (mask & 0xffffff) == x86_64_registers) return &x86_64_arch;
   return nullptr;
 }
 
 // On AArch64 perf's numbers are DWARF's.
-uint8_t dwarf_register(const Processor& processor, unsigned perf_number) {
+uint8_t dwarf_register(const Arch& arch, unsigned perf_number) {
   constexpr uint8_t none = no_dwarf_number;
   constexpr std::array<uint8_t, 24> x86_64 = {0,  3,    2,    1,    4,    5,    6,    7,
                                               16, none, none, none, none, none, none, none,
                                               8,  9,    10,   11,   12,   13,   14,   15};
-  if (&processor == &aarch64_processor) return static_cast<uint8_t>(perf_number);
+  if (&arch == &aarch64_arch) return static_cast<uint8_t>(perf_number);
   return perf_number < x86_64.size() ? x86_64[perf_number] : none;
 }
 
-Registers sampled_registers(const Processor& processor, uint64_t mask, std::string_view values) {
+Registers sampled_registers(const Arch& arch, uint64_t mask, std::string_view values) {
   Registers registers;
   for (const char* value = values.data(); mask != 0; mask &= mask - 1, value += 8) {
-    const uint8_t number = dwarf_register(processor, std::countr_zero(mask));
+    const uint8_t number = dwarf_register(arch, std::countr_zero(mask));
     if (number < Registers::count)
       registers.set(number, load<uint64_t>(value, std::endian::little));
   }
@@ -78,8 +78,8 @@ struct UserFrameFinder::Worker {
 UserFrameFinder::UserFrameFinder(const ReadContext& context, std::endian order)
     : context_(context),
       order_(order),
-      x86_64_tables_(x86_64_processor, context.diagnostics),
-      aarch64_tables_(aarch64_processor, context.diagnostics),
+      x86_64_tables_(x86_64_arch, context.diagnostics),
+      aarch64_tables_(aarch64_arch, context.diagnostics),
       workers_(context.jobs) {}
 
 UserFrameFinder::~UserFrameFinder() = default;
@@ -93,7 +93,7 @@ UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const Sa
   const Attribute& attribute = sample.source->attribute;
   const bool has_copy = attribute.has(SampleField::user_stack) && tail.register_abi != 0;
   const bool has_branches = attribute.has(BranchFlag::call_stack) && !tail.branches.empty();
-  if (!context_.needs.stacks || (!has_copy && !has_branches)) return {};
+  if (!context_.read_options.stacks || (!has_copy && !has_branches)) return {};
 
   const size_t kernel_size = kernel_part_size(tail.chain, order_);
   const std::string_view kernel_chain = tail.chain.substr(0, kernel_size);
@@ -111,17 +111,15 @@ UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const Sa
 std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample& sample,
                                                    const SampleTail& tail) {
   const uint64_t mask = sample.source->attribute.user_register_mask;
-  const uint8_t link_register = aarch64_processor.return_address;
-  const bool is_aarch64 =
-      mask == uint64_t{1} << link_register || processor_with(mask) == &aarch64_processor;
+  const uint8_t link_register = aarch64_arch.return_address;
+  const bool is_aarch64 = mask == uint64_t{1} << link_register || arch_with(mask) == &aarch64_arch;
   if (!is_aarch64 || tail.register_abi != register_abi_64 || order_ != std::endian::little ||
-      !context_.needs.stacks) {
+      !context_.read_options.stacks) {
     return tail.chain;
   }
   const size_t caller_at =
       kernel_part_size(tail.chain, order_) + 16;  // past the marker and the leaf
-  const auto link =
-      sampled_registers(aarch64_processor, mask, tail.user_registers).get(link_register);
+  const auto link = sampled_registers(aarch64_arch, mask, tail.user_registers).get(link_register);
   if (caller_at > tail.chain.size() || !link) return tail.chain;
 
   Worker& state = worker_state(worker);
@@ -146,31 +144,28 @@ std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample
 std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& sample,
                                                   const SampleTail& tail) {
   const Attribute& attribute = sample.source->attribute;
-  const Processor* processor = order_ == std::endian::little && tail.register_abi == register_abi_64
-                                   ? processor_with(attribute.user_register_mask)
-                                   : nullptr;
+  const Arch* arch = order_ == std::endian::little && tail.register_abi == register_abi_64
+                         ? arch_with(attribute.user_register_mask)
+                         : nullptr;
   const Registers registers =
-      processor != nullptr
-          ? sampled_registers(*processor, attribute.user_register_mask, tail.user_registers)
-          : Registers{};
-  if (processor == nullptr || !registers.has(processor->program_counter) ||
-      !registers.has(processor->stack_pointer)) {
+      arch != nullptr ? sampled_registers(*arch, attribute.user_register_mask, tail.user_registers)
+                      : Registers{};
+  if (arch == nullptr || !registers.has(arch->program_counter) ||
+      !registers.has(arch->stack_pointer)) {
     ++worker.counts.other_processor;
     return {};
   }
   const AddressSpace space = sample.state.user;
   // During exec, the registers are still those of the program that is gone.
-  if (sample.mode == CpuMode::kernel &&
-      space.find(registers[processor->program_counter]) == nullptr) {
+  if (sample.mode == CpuMode::kernel && space.find(registers[arch->program_counter]) == nullptr) {
     return {};
   }
-  const bool is_x86 = processor == &x86_64_processor;
+  const bool is_x86 = arch == &x86_64_arch;
   std::optional<Unwinder>& unwinder = is_x86 ? worker.x86_64 : worker.aarch64;
   if (!unwinder) unwinder.emplace(is_x86 ? x86_64_tables_ : aarch64_tables_);
 
   const auto find_code = [&](uint64_t address) { return place_of(worker, space, address); };
-  const StackCopy copy{registers[processor->stack_pointer], tail.user_stack,
-                       tail.user_stack_is_cut};
+  const StackDump copy{registers[arch->stack_pointer], tail.user_stack, tail.user_stack_is_cut};
   const UnwoundStack stack =
       unwinder->unwind(registers, copy, {std::bit_cast<uintptr_t>(space), std::cref(find_code)});
   ++worker.counts.by_end[index_of(stack.end)];
@@ -182,7 +177,7 @@ std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& 
 
 CodePlace UserFrameFinder::place_of(Worker& worker, AddressSpace space, uint64_t address) const {
   using Kind = CodePlace::Kind;
-  const Region* region = space.find(address);
+  const MemoryMapping* region = space.find(address);
   if (region == nullptr) return {};
   const Module& module = region->module->module;
   if (module.kind == ModuleKind::jit) return {Kind::generated_code};
@@ -202,7 +197,7 @@ std::span<const uint64_t> UserFrameFinder::read_branches(Worker& worker, const S
                                                          std::string_view user_chain) const {
   constexpr size_t branch_bytes = 24;
   // perf starts at the latest call's target. The interrupted address, if known, is more exact.
-  const bool start_at_target = context_.needs.recorded_chains || user_chain.size() < 16;
+  const bool start_at_target = context_.read_options.recorded_chains || user_chain.size() < 16;
   worker.branches.assign(
       1, load<uint64_t>(&(start_at_target ? tail.branches : user_chain)[8], order_));
   for (size_t at = 0; at < tail.branches.size(); at += branch_bytes) {
@@ -219,9 +214,10 @@ UnwindCounts UserFrameFinder::counts() const {
   return sum;
 }
 
-void report_early_ends(const UnwindCounts& counts, Origin& origin, Diagnostics& diagnostics) {
+void report_early_ends(const UnwindCounts& counts, ProfileMetadata& metadata,
+                       Diagnostics& diagnostics) {
   // Every recording has a few, from processes that are starting or ending.
-  constexpr double least_percent = 1;
+  constexpr double min_percent = 1;
   const auto with_end = [&](StackEnd end) { return counts.by_end[index_of(end)]; };
   const uint64_t all =
       std::accumulate(counts.by_end.begin(), counts.by_end.end(), counts.other_processor);
@@ -229,10 +225,10 @@ void report_early_ends(const UnwindCounts& counts, Origin& origin, Diagnostics& 
   const auto percent = [&](uint64_t count) {
     return percent_of(static_cast<Weight>(count), static_cast<Weight>(all));
   };
-  origin.early_ends = {percent(early) < least_percent ? 0 : early, all};
-  if (origin.early_ends.count == 0) return;
+  metadata.early_ends = {percent(early) < min_percent ? 0 : early, all};
+  if (metadata.early_ends.count == 0) return;
 
-  std::string message = origin.file + ": " + origin.early_ends.text();
+  std::string message = metadata.file + ": " + metadata.early_ends.text();
   const auto explain = [&](uint64_t count, std::string_view cause, std::string_view advice) {
     if (count > 0) message += fmt::format("\n  {:5.1f}%  {}: {}", percent(count), cause, advice);
   };

@@ -56,8 +56,9 @@ class UserFrameFinder {
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 
-// Notes in the origin how many stacks could not be unwound to their end, and warns of why and of
+// Notes in the metadata how many stacks could not be unwound to their end, and warns of why and of
 // what would help.
-void report_early_ends(const UnwindCounts& counts, Origin& origin, Diagnostics& diagnostics);
+void report_early_ends(const UnwindCounts& counts, ProfileMetadata& metadata,
+                       Diagnostics& diagnostics);
 
 }  // namespace proflens

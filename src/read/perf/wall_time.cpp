@@ -47,10 +47,11 @@ struct WallEvents {
   bool watches_switches = false;  // a switch would be in the file, had there been one
 };
 
-std::vector<TimeRange> disjoint_wall_ranges(std::vector<TimeRange> ranges, const Origin& origin) {
+std::vector<TimeRange> disjoint_wall_ranges(std::vector<TimeRange> ranges,
+                                            const ProfileMetadata& metadata) {
   if (ranges.empty()) ranges.emplace_back();
   for (TimeRange& range : ranges) {
-    if (range.relative) range.place_within(origin.first_time, origin.duration_ns);
+    if (range.relative) range.place_within(metadata.first_time, metadata.duration_ns);
   }
   std::ranges::sort(ranges, {}, &TimeRange::first);
   std::vector<TimeRange> disjoint{ranges.front()};
@@ -64,20 +65,21 @@ std::vector<TimeRange> disjoint_wall_ranges(std::vector<TimeRange> ranges, const
 // Takes a profile's rows away, and adds those of elapsed time in their place.
 class WallRows {
  public:
-  WallRows(Profile& profile, Timeline& timeline, const Needs& needs, bool has_clock)
+  WallRows(Profile& profile, ProcessTracker& tracker, const ReadOptions& read_options,
+           bool has_clock)
       : profile_(profile),
-        timeline_(timeline),
-        needs_(needs),
+        tracker_(tracker),
+        read_options_(read_options),
         has_clock_(has_clock),
-        ranges_(disjoint_wall_ranges(needs.time_ranges, profile.origin)),
+        ranges_(disjoint_wall_ranges(read_options.time_ranges, profile.metadata)),
         rows_(std::exchange(profile.rows, {})),
         contexts_(std::exchange(profile.contexts, {})),
-        periods_(std::move(profile.weights[profile.measure])),
+        periods_(std::move(profile.weights[profile.sample_type])),
         builder_(profile) {
-    profile.measures.clear();
+    profile.sample_types.clear();
     profile.weights.clear();
-    builder_.add_measure({"samples", "count"});
-    profile.measure = builder_.add_measure({"period", "nanoseconds"});
+    builder_.add_sample_type({"samples", "count"});
+    profile.sample_type = builder_.add_sample_type({"period", "nanoseconds"});
     profile.events.assign(1, {.name = "wall-clock", .period_unit = "nanoseconds"});
   }
 
@@ -87,9 +89,9 @@ class WallRows {
     };
     const auto own = std::ranges::find_if(changes, is_own);
     if (own == changes.end()) return;
-    const Origin& origin = profile_.origin;
+    const ProfileMetadata& metadata = profile_.metadata;
     const ThreadWaits found =
-        find_waits(changes, origin.first_time, origin.first_time + origin.duration_ns,
+        find_waits(changes, metadata.first_time, metadata.first_time + metadata.duration_ns,
                    [this](RowId row) { return has_clock_ ? periods_[row] : 0; });
     for (const ThreadWait& wait : found.waits) add_wait(wait);
     add_running_time(changes, *own, found.running_nanoseconds);
@@ -106,7 +108,7 @@ class WallRows {
       if (change.kind == ChangeKind::sampled) add_weight(periods_left, periods_[change.row]);
     }
     if (periods_left == 0 && !has_clock_) {
-      add_stretch(stack_under("[running]"), context_of(first), nanoseconds);
+      add_interval(stack_under("[running]"), context_of(first), nanoseconds);
     }
     for (const ThreadChange& change : changes) {
       if (change.kind != ChangeKind::sampled || periods_left == 0) continue;
@@ -134,20 +136,20 @@ class WallRows {
       stack = stack_under("[blocked]");
       has_wait_without_stack_ = true;
     }
-    add_stretch(stack, context_of(wait.start), wait.nanoseconds);
+    add_interval(stack, context_of(wait.start), wait.nanoseconds);
   }
 
   // Cut to the wanted ranges, and spread over the buckets of a time line.
-  void add_stretch(StackId stack, Context context, uint64_t nanoseconds) {
-    constexpr uint64_t most_pieces = 10'000;
-    const uint64_t step = needs_.time_step;
+  void add_interval(StackId stack, Context context, uint64_t nanoseconds) {
+    constexpr uint64_t max_pieces = 10'000;
+    const uint64_t step = read_options_.time_step;
     const uint64_t start = context.time;
     if (nanoseconds == 0) return;
     for (const TimeRange& range : ranges_) {
       const uint64_t last = std::min(start + nanoseconds - 1, range.last);
       context.time = std::max(start, range.first);
       if (context.time > last) continue;
-      const bool spread = step > 1 && (last - context.time) / step < most_pieces;
+      const bool spread = step > 1 && (last - context.time) / step < max_pieces;
       for (uint64_t rest = last - context.time + 1; rest > 0;) {
         const uint64_t piece = spread ? std::min(rest, step - (context.time % step)) : rest;
         add_row(stack, context, piece);
@@ -158,13 +160,15 @@ class WallRows {
   }
 
   void add_row(StackId stack, Context context, uint64_t nanoseconds) {
-    if (!needs_.only_cpus.empty() && std::ranges::count(needs_.only_cpus, context.cpu) == 0) return;
-    if (nanoseconds > INT64_MAX) throw Error::in_file(profile_.origin.file, "a wait is too long");
+    if (!read_options_.only_cpus.empty() &&
+        std::ranges::count(read_options_.only_cpus, context.cpu) == 0)
+      return;
+    if (nanoseconds > INT64_MAX) throw Error::in_file(profile_.metadata.file, "a wait is too long");
     const uint64_t time = context.time;
     context.event = {};
-    context.time = needs_.time_step == 0 ? 0 : time - (time % needs_.time_step);
-    if (!needs_.cpus) context.cpu = -1;
-    if (!needs_.threads) {
+    context.time = read_options_.time_step == 0 ? 0 : time - (time % read_options_.time_step);
+    if (!read_options_.cpus) context.cpu = -1;
+    if (!read_options_.threads) {
       context.comm = context.last_comm = {};
       context.pid = context.tid = -1;
     }
@@ -174,10 +178,10 @@ class WallRows {
 
   Context context_of(const ThreadChange& change) {
     if (change.row != no_id<RowId>) return contexts_[rows_[change.row].context];
-    const TaskId task = timeline_.task_at(change.pid, change.tid, change.moment);
+    const TaskId task = tracker_.task_at(change.pid, change.tid, change.moment);
     return {.mode = CpuMode::kernel,
-            .comm = profile_.strings.intern(timeline_.task(task).comm),
-            .last_comm = profile_.strings.intern(timeline_.task(timeline_.last_task(task)).comm),
+            .comm = profile_.strings.intern(tracker_.task(task).comm),
+            .last_comm = profile_.strings.intern(tracker_.task(tracker_.last_task(task)).comm),
             .pid = change.pid,
             .tid = change.tid,
             .cpu = change.cpu,
@@ -187,7 +191,7 @@ class WallRows {
   StackId stack_under(std::string_view name, RowId callers = no_id<RowId>) {
     const Frame frame{builder_.function({.name = profile_.strings.intern(name)})};
     std::vector<LocationId> stack{builder_.location({.mode = CpuMode::kernel}, {&frame, 1})};
-    if (callers != no_id<RowId> && needs_.stacks) {
+    if (callers != no_id<RowId> && read_options_.stacks) {
       const Stack rest = profile_.stacks[rows_[callers].stack];
       stack.insert(stack.end(), rest.begin(), rest.end());
     }
@@ -195,8 +199,8 @@ class WallRows {
   }
 
   Profile& profile_;
-  Timeline& timeline_;
-  const Needs& needs_;
+  ProcessTracker& tracker_;
+  const ReadOptions& read_options_;
   bool has_clock_;
   std::vector<TimeRange> ranges_;
   IdVector<RowId, Row> rows_;
@@ -210,7 +214,7 @@ void add_sampled_changes(const Profile& profile, const WallEvents& events,
                          std::vector<ThreadChange>& changes) {
   for (const RowId row : profile.rows.ids()) {
     const Context& context = profile.context_of(row);
-    const PerfEvent& event = profile.origin.perf->events[index_of(context.event)];
+    const PerfEvent& event = profile.metadata.perf->events[index_of(context.event)];
     if (&event != events.at_switch && !events.shows_running(event.attribute)) continue;
     const auto kind =
         &event == events.at_switch ? ChangeKind::sampled_at_switch : ChangeKind::sampled;
@@ -232,12 +236,12 @@ void require_switches(const Profile& profile, const WallEvents& events,
            (change.moment.time == 0 || profile.weight_of(change.row) > 1);
   };
   if (events.at_switch == nullptr || std::ranges::any_of(changes, is_one_of_many)) {
-    throw Error::in_file(profile.origin.file,
+    throw Error::in_file(profile.metadata.file,
                          "--wall needs the time of every context switch; record them with " +
                              std::string(wall_recipe));
   }
   if (events.running == nullptr && !has(ChangeKind::named_as_next)) {
-    diagnostics.warn(profile.origin.file +
+    diagnostics.warn(profile.metadata.file +
                      ": nothing shows when threads ran, so that time counts as waiting; use " +
                      std::string(wall_recipe));
   }
@@ -245,38 +249,39 @@ void require_switches(const Profile& profile, const WallEvents& events,
 
 }  // namespace
 
-Needs needs_for_wall_time(Needs needs) {
-  needs.threads = true;
-  needs.merge_namesakes = false;
-  needs.cpus = true;
-  needs.time_step = 1;
-  needs.all_events = true;
-  needs.time_ranges.clear();
-  needs.only_cpus.clear();
-  return needs;
+ReadOptions read_options_for_wall_time(ReadOptions read_options) {
+  read_options.threads = true;
+  read_options.merge_same_named = false;
+  read_options.cpus = true;
+  read_options.time_step = 1;
+  read_options.all_events = true;
+  read_options.time_ranges.clear();
+  read_options.only_cpus.clear();
+  return read_options;
 }
 
-void weigh_by_wall_time(Profile& profile, std::vector<ThreadChange> changes, Timeline& timeline,
-                        const ReadContext& context) {
-  Origin& origin = profile.origin;
-  const WallEvents events(*origin.perf);
+void weigh_by_wall_time(Profile& profile, std::vector<ThreadChange> changes,
+                        ProcessTracker& tracker, const ReadContext& context) {
+  ProfileMetadata& metadata = profile.metadata;
+  const WallEvents events(*metadata.perf);
   add_sampled_changes(profile, events, changes);
   require_switches(profile, events, changes, context.diagnostics);
-  if (!context.needs.only_cpus.empty() && origin.perf->events.front().layout.cpu < 0) {
-    throw Error::in_file(origin.file, "--cpu needs CPUs in the samples (perf record --sample-cpu)");
+  if (!context.read_options.only_cpus.empty() && metadata.perf->events.front().layout.cpu < 0) {
+    throw Error::in_file(metadata.file,
+                         "--cpu needs CPUs in the samples (perf record --sample-cpu)");
   }
   const auto time_of = [](const ThreadChange& change) { return change.moment.time; };
   const auto [first, last] = std::ranges::minmax(changes, {}, time_of);
-  origin.has_times = true;
-  origin.first_time = time_of(first);
-  origin.duration_ns = time_of(last) - time_of(first);
+  metadata.has_times = true;
+  metadata.first_time = time_of(first);
+  metadata.duration_ns = time_of(last) - time_of(first);
 
   // A CPU that idles is no thread that runs or waits.
   std::erase_if(changes, [](const ThreadChange& change) { return change.tid <= 0; });
   std::ranges::stable_sort(changes, {}, [](const ThreadChange& change) {
     return std::tuple(change.tid, change.moment.time, change.kind);
   });
-  WallRows rows(profile, timeline, context.needs, events.has_clock());
+  WallRows rows(profile, tracker, context.read_options, events.has_clock());
   for (auto start = changes.begin(); start != changes.end();) {
     const auto end = std::find_if(start + 1, changes.end(), [&](const ThreadChange& change) {
       return change.tid != start->tid || change.kind == ChangeKind::forked;
@@ -285,7 +290,7 @@ void weigh_by_wall_time(Profile& profile, std::vector<ThreadChange> changes, Tim
     start = end;
   }
   if (rows.has_wait_without_stack() && events.at_switch == nullptr) {
-    context.diagnostics.note(origin.file +
+    context.diagnostics.note(metadata.file +
                              " has no stacks for its waits, which show as [blocked]; use " +
                              std::string(wall_recipe));
   }

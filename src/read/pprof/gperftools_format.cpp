@@ -139,7 +139,7 @@ HashMap<uint64_t, LocationId> read_java_names(std::string_view text, const std::
 
 Match detect_gperftools(Input& input) { return gperf_header(input) ? Match::certain : Match::no; }
 
-ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
+AnyProfile read_gperftools(Input& input, const ReadContext& reading) {
   const auto header = gperf_header(input);
   if (!header)
     throw Error::at_offset(input.name(), 0, "not the header of a gperftools CPU profile");
@@ -156,15 +156,15 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
 
   Profile profile;
   ProfileBuilder builder(profile);
-  builder.add_measure({"samples", "count"});
-  profile.measure = builder.add_measure({"cpu", "nanoseconds"});
-  profile.origin = {.has_stacks = true,
-                    .is_cut_short = is_cut_short,
-                    .period_measure = profile.measures.back(),
-                    .period = static_cast<int64_t>(header->period_us * 1000),
-                    .drop_frames =
-                        "ProfileData::(Add|prof_handler)|CpuProfiler::prof_handler|__pthread_"
-                        "sighandler|__restore"};
+  builder.add_sample_type({"samples", "count"});
+  profile.sample_type = builder.add_sample_type({"cpu", "nanoseconds"});
+  profile.metadata = {.has_stacks = true,
+                      .is_cut_short = is_cut_short,
+                      .period_sample_type = profile.sample_types.back(),
+                      .period = static_cast<int64_t>(header->period_us * 1000),
+                      .drop_frames =
+                          "ProfileData::(Add|prof_handler)|CpuProfiler::prof_handler|__pthread_"
+                          "sighandler|__restore"};
 
   HashMap<uint64_t, LocationId> locations;
   std::vector<MappingId> mappings;
@@ -188,7 +188,7 @@ ProfileOrSummary read_gperftools(Input& input, const ReadContext& reading) {
   for (const auto& [count, addresses] : records) {
     stack.resize(addresses.size());
     std::ranges::transform(addresses, stack.begin(), location_at);
-    const std::array weights{count, multiply_weight(count, profile.origin.period)};
+    const std::array weights{count, multiply_weight(count, profile.metadata.period)};
     builder.add_row(profile.stacks.intern(stack), context, weights);
   }
   return profile;

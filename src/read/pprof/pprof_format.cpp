@@ -19,7 +19,8 @@ namespace {
 
 class Decoder {
  public:
-  Decoder(Scan scan, const Needs& needs) : scan_(std::move(scan)), needs_(needs) {}
+  Decoder(Scan scan, const ReadOptions& read_options)
+      : scan_(std::move(scan)), read_options_(read_options) {}
 
   Profile run(std::string_view file) && {
     try {
@@ -72,41 +73,44 @@ class Decoder {
     return string_ids_[index] = id;
   }
 
-  Measure measure_of(std::string_view bytes) const {
+  SampleType sample_type_of(std::string_view bytes) const {
     const Numbers fields = read_numbers(bytes);
-    return measure_with_scaled_unit(text(fields[value_type::type]), text(fields[value_type::unit]));
+    return sample_type_with_scaled_unit(text(fields[value_type::type]),
+                                        text(fields[value_type::unit]));
   }
-  void add_measure(std::string_view bytes) { builder_.add_measure(measure_of(bytes)); }
-  void set_period(std::string_view bytes) { profile_.origin.period_measure = measure_of(bytes); }
+  void add_sample_type(std::string_view bytes) { builder_.add_sample_type(sample_type_of(bytes)); }
+  void set_period(std::string_view bytes) {
+    profile_.metadata.period_sample_type = sample_type_of(bytes);
+  }
 
   void read_header() {
     if (!text(0).empty()) throw Malformed("the first string of the table is not empty");
     profile_.strings.reserve(scan_.messages[profile::string_table].size());
     string_ids_.resize(scan_.messages[profile::string_table].size(), no_id<StringId>);
-    for_each(profile::sample_type, &Decoder::add_measure);
+    for_each(profile::sample_type, &Decoder::add_sample_type);
     for_each(profile::period_type, &Decoder::set_period);
     offset_ = 0;
-    if (profile_.measures.empty()) {
+    if (profile_.sample_types.empty()) {
       // pprof allows an empty profile to have none.
       if (!scan_.samples.empty()) throw Malformed("the profile has no sample types");
-      builder_.add_measure({"samples", "count"});
+      builder_.add_sample_type({"samples", "count"});
     }
     const std::string_view preferred = text(scan_.numbers[profile::default_sample_type]);
-    const auto named = std::ranges::find(profile_.measures, preferred, &Measure::name);
-    const bool is_named = !preferred.empty() && named != profile_.measures.end();
-    profile_.measure = id_at<MeasureId>(is_named ? named - profile_.measures.begin()
-                                                 : std::ssize(profile_.measures) - 1);
-    Origin& origin = profile_.origin;
-    origin.has_stacks = true;
-    origin.wall_clock_ns = static_cast<int64_t>(scan_.numbers[profile::time_nanos]);
-    origin.duration_ns = scan_.numbers[profile::duration_nanos];
-    origin.period = static_cast<int64_t>(scan_.numbers[profile::period]);
-    origin.drop_frames = text(scan_.numbers[profile::drop_frames]);
-    origin.keep_frames = text(scan_.numbers[profile::keep_frames]);
-    origin.doc_url = text(scan_.numbers[profile::doc_url]);
+    const auto named = std::ranges::find(profile_.sample_types, preferred, &SampleType::name);
+    const bool is_named = !preferred.empty() && named != profile_.sample_types.end();
+    profile_.sample_type = id_at<SampleTypeId>(is_named ? named - profile_.sample_types.begin()
+                                                        : std::ssize(profile_.sample_types) - 1);
+    ProfileMetadata& metadata = profile_.metadata;
+    metadata.has_stacks = true;
+    metadata.wall_clock_ns = static_cast<int64_t>(scan_.numbers[profile::time_nanos]);
+    metadata.duration_ns = scan_.numbers[profile::duration_nanos];
+    metadata.period = static_cast<int64_t>(scan_.numbers[profile::period]);
+    metadata.drop_frames = text(scan_.numbers[profile::drop_frames]);
+    metadata.keep_frames = text(scan_.numbers[profile::keep_frames]);
+    metadata.doc_url = text(scan_.numbers[profile::doc_url]);
     for (const uint64_t comment : scan_.comments) {
-      if (!origin.early_ends.add_from_text(text(comment)))
-        origin.comments.emplace_back(text(comment));
+      if (!metadata.early_ends.add_from_text(text(comment)))
+        metadata.comments.emplace_back(text(comment));
     }
   }
 
@@ -145,7 +149,7 @@ class Decoder {
     if (added.name == StringId{}) added.name = added.system_name;
     if (const std::string_view name = profile_.strings[added.name];
         added.name == added.system_name && name.starts_with('_')) {
-      added.name = profile_.strings.intern(demangle(name, needs_.parameters));
+      added.name = profile_.strings.intern(demangle(name, read_options_.parameters));
     }
     new_entry(function_ids_, fields[function::id], "function") = functions_.add({added});
   }
@@ -191,7 +195,7 @@ class Decoder {
     for (const std::string_view part : lines_) {
       profile_.frames.push_back(frame_of(part, module, fields[location::is_folded] != 0));
     }
-    most_lines_ = std::max(most_lines_, lines_.size());
+    max_lines_ = std::max(max_lines_, lines_.size());
     if (lines_.empty() && symbolized_.contains(mapped)) {
       profile_.frames.push_back({unnamed_function(profile_, builder_, module)});
     }
@@ -220,7 +224,7 @@ class Decoder {
       throw Malformed("a sample names a location that is not defined");
     }
     offset_ = 0;
-    const size_t width = profile_.measures.size();
+    const size_t width = profile_.sample_types.size();
     if (!scan_.samples.empty() && scan_.values.size() != width) {
       throw Malformed(fmt::format("samples have {} values, and there are {} sample types",
                                   scan_.values.size(), width));
@@ -232,16 +236,16 @@ class Decoder {
     add_up_samples(contexts);
     for (size_t type = 0; type < scan_.values.size(); ++type) {
       scan_.values[type].resize(profile_.rows.size());
-      profile_.weights[id_at<MeasureId>(type)].swap(scan_.values[type]);
+      profile_.weights[id_at<SampleTypeId>(type)].swap(scan_.values[type]);
     }
   }
 
   // The scan counted locations, and each may stand for many inlined calls.
   void refuse_deep_stacks() const {
-    if (most_lines_ <= 1) return;
+    if (max_lines_ <= 1) return;
     for (const StackId id : profile_.stacks.ids()) {
       const Stack stack = profile_.stacks[id];
-      if (stack.size() * most_lines_ <= limits::stack_depth) continue;
+      if (stack.size() * max_lines_ <= limits::stack_depth) continue;
       size_t depth = 0;
       for (const LocationId location : stack) depth += profile_.locations[location].frame_count;
       if (depth > limits::stack_depth) throw Malformed(stack_too_deep());
@@ -271,7 +275,7 @@ class Decoder {
   }
 
   Scan scan_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
   uint64_t offset_ = 0;  // of the message being read
@@ -281,7 +285,7 @@ class Decoder {
   IdIndex<EntryIndex> function_ids_;
   IdVector<EntryIndex, FunctionEntry> functions_;
   std::vector<std::string_view> lines_;
-  size_t most_lines_ = 0;  // of one location
+  size_t max_lines_ = 0;  // of one location
 };
 
 Match detect_pprof(Input& input) {
@@ -289,8 +293,9 @@ Match detect_pprof(Input& input) {
   return begins_like_profile(input.peek(head_bytes)) ? Match::certain : Match::no;
 }
 
-ProfileOrSummary read_pprof(Input& input, const ReadContext& context) {
-  return Decoder(scan_profile(input, context.needs.labels), context.needs).run(input.name());
+AnyProfile read_pprof(Input& input, const ReadContext& context) {
+  return Decoder(scan_profile(input, context.read_options.labels), context.read_options)
+      .run(input.name());
 }
 
 }  // namespace

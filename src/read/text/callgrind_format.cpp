@@ -22,13 +22,13 @@ bool starts_cost_line(char c) { return (c >= '0' && c <= '9') || c == '+' || c =
 
 // pprof writes an event as "cpu(ms)", Xdebug as "Time_(10ns)", and we as "cpu (nanoseconds)".
 // Also returns how many units a cost of 1 stands for.
-std::pair<Measure, Weight> measure_of_event(std::string_view event) {
+std::pair<SampleType, Weight> sample_type_of_event(std::string_view event) {
   const std::string_view name = without_unit(event);
   if (name.size() == event.size()) return {{std::string(name), "count"}, 1};
   const size_t open = event.rfind('(');
   const std::string_view unit = event.substr(open + 1, event.size() - open - 2);
   const size_t digits = std::min(unit.find_first_not_of("0123456789"), unit.size());
-  return {measure_with_scaled_unit(name, unit.substr(digits)),
+  return {sample_type_with_scaled_unit(name, unit.substr(digits)),
           parse_integer<Weight>(unit.substr(0, digits)).value_or(1)};
 }
 
@@ -37,7 +37,7 @@ class CallgrindReader {
   CallgrindReader(Input& input, const ReadContext& context)
       : lines_(input), file_name_(input.name()), context_(context) {}
 
-  Summary read() && {
+  FlatProfile read() && {
     while (const auto next = lines_.next()) {
       if (!next->empty() && starts_cost_line(next->front())) {
         read_cost_line(*next);
@@ -54,7 +54,7 @@ class CallgrindReader {
     }
     end_part();
     add_inclusive_costs();
-    return std::move(summary_);
+    return std::move(flat_profile_);
   }
 
  private:
@@ -112,13 +112,13 @@ class CallgrindReader {
     if (number && value.empty()) {
       if (const auto known = names.find(*number); known != names.end()) return known->second;
       // With --mangle-names=no, Valgrind 3.19 leaves out some names. A file's is dispensable.
-      if (&names == &files_) return summary_.strings.intern("");
+      if (&names == &files_) return flat_profile_.strings.intern("");
       throw lines_.error(fmt::format("the name ({}) has not been given", *number));
     }
     if (value.size() > limits::name_bytes) throw lines_.error(name_too_long());
     if (&names == &modules_) value = base_name(value);
     const StringId id =
-        summary_.strings.intern(value == "???" && &names != &functions_ ? "" : value);
+        flat_profile_.strings.intern(value == "???" && &names != &functions_ ? "" : value);
     if (number) names[*number] = id;
     return id;
   }
@@ -142,7 +142,7 @@ class CallgrindReader {
     } else if (key == "event") {
       describe_event(value);
     } else if (key == "desc") {
-      summary_.has_nested_calls |= value == nested_calls_description;
+      flat_profile_.has_nested_calls |= value == nested_calls_description;
     } else if (key == "version") {
       if (parse_decimal(value).value_or(0) >= 2) throw lines_.error("only version 1 is known");
     } else if (key != "cmd" && key != "pid" && key != "thread" && key != "part") {
@@ -177,21 +177,21 @@ class CallgrindReader {
     for (const auto& formula : formulas_) names.push_back(formula.first);
     const std::string wanted = chosen_event_.empty() ? context_.event : chosen_event_;
     const auto chosen = std::ranges::find_if(names, [&](const std::string& name) {
-      return wanted.empty() || same_measure_name(wanted, name);
+      return wanted.empty() || same_sample_type_name(wanted, name);
     });
     if (chosen == names.end()) {
       throw Error::in_file(file_name_,
                            fmt::format("no event '{}' among '{}'", wanted, fmt::join(names, " ")));
     }
     chosen_event_ = *chosen;
-    const auto [measure, units_per_cost] = measure_of_event(chosen_event_);
-    summary_.measure = measure;
+    const auto [sample_type, units_per_cost] = sample_type_of_event(chosen_event_);
+    flat_profile_.sample_type = sample_type;
     factors_.resize(events_.size());
     add_factors(chosen_event_, units_per_cost);
     if (wanted.empty() && names.size() > 1) {
       context_.diagnostics.note(
           printable(fmt::format("{}: showing {}; left out: {} (choose with --event)", file_name_,
-                                measure.name, fmt::join(names.begin() + 1, names.end(), " "))));
+                                sample_type.name, fmt::join(names.begin() + 1, names.end(), " "))));
     }
   }
 
@@ -200,9 +200,9 @@ class CallgrindReader {
       add_weight(factors_[column - events_.begin()], factor);
       return;
     }
-    constexpr size_t most_terms = 1000;
+    constexpr size_t max_terms = 1000;
     const auto formula = formulas_.find(event);
-    if (formula == formulas_.end() || ++terms_ > most_terms) {
+    if (formula == formulas_.end() || ++terms_ > max_terms) {
       throw Error::in_file(file_name_,
                            fmt::format("the event '{}' is not a sum of the file's events", event));
     }
@@ -259,7 +259,7 @@ class CallgrindReader {
     const Weight cost = chosen_cost(line, position_count_);
     if (function_ == no_id<EntryId>) throw lines_.error("costs come before any \"fn=\" line");
     if (std::exchange(awaited_, Awaited::anything) == Awaited::anything) {
-      add_weight(summary_.entries[function_].self, cost);
+      add_weight(flat_profile_.entries[function_].self, cost);
       add_weight(part_cost_, cost);
       return;
     }
@@ -272,17 +272,17 @@ class CallgrindReader {
 
   void end_part() {
     const Weight stated = stated_.value_or(0) != 0 ? stated_.value_or(0) : totals_.value_or(0);
-    add_weight(summary_.total, std::max(stated, part_cost_));
+    add_weight(flat_profile_.total, std::max(stated, part_cost_));
     stated_.reset();
     totals_.reset();
     part_cost_ = 0;
   }
 
   void add_inclusive_costs() {
-    set_inclusive_from_calls(summary_);
-    summary_.has_nested_calls |= !is_our_own_;
-    if (!summary_.has_nested_calls) return;
-    if (const size_t unknown = bound_mutual_recursion(summary_)) {
+    set_inclusive_from_calls(flat_profile_);
+    flat_profile_.has_nested_calls |= !is_our_own_;
+    if (!flat_profile_.has_nested_calls) return;
+    if (const size_t unknown = bound_mutual_recursion(flat_profile_)) {
       context_.diagnostics.note(fmt::format(
           "{}: the file does not tell the inclusive cost of {} of the functions that call one "
           "another; they are ranked by the least that it can be",
@@ -293,8 +293,8 @@ class CallgrindReader {
   LineReader lines_;
   std::string file_name_;
   const ReadContext& context_;
-  Summary summary_{.has_self = true};
-  SummaryBuilder builder_{summary_};
+  FlatProfile flat_profile_{.has_self = true};
+  FlatProfileBuilder builder_{flat_profile_};
   Names modules_;
   Names files_;
   Names functions_;
@@ -332,7 +332,7 @@ Match detect_callgrind(Input& input) {
   return has_events ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_callgrind(Input& input, const ReadContext& context) {
+AnyProfile read_callgrind(Input& input, const ReadContext& context) {
   return CallgrindReader(input, context).read();
 }
 

@@ -12,7 +12,7 @@
 namespace proflens {
 namespace {
 
-constexpr int most_folded_decimals = 6;
+constexpr int max_folded_decimals = 6;
 
 struct FoldedLine {
   std::string_view frames;
@@ -30,7 +30,7 @@ std::optional<FoldedLine> split_folded(std::string_view line) {
   if (!value) return std::nullopt;
   int decimals = 0;
   double scaled = *value;
-  while (decimals < most_folded_decimals && std::abs(scaled - std::round(scaled)) > 1e-7) {
+  while (decimals < max_folded_decimals && std::abs(scaled - std::round(scaled)) > 1e-7) {
     scaled = *value * std::pow(10.0, ++decimals);
   }
   if (std::abs(scaled) >= 0x1p63) return std::nullopt;
@@ -68,8 +68,8 @@ bool ends_inside_command(std::string_view line) {
 class FoldedReader {
  public:
   explicit FoldedReader(Input& input) : lines_(input) {
-    builder_.add_measure({"samples", "count"});
-    profile_.origin.has_stacks = true;
+    builder_.add_sample_type({"samples", "count"});
+    profile_.metadata.has_stacks = true;
   }
 
   Profile read() && {
@@ -107,7 +107,7 @@ class FoldedReader {
   }
 
   Weight in_common_scale(FoldedLine line) {
-    int& decimals = profile_.measures.front().decimals;
+    int& decimals = profile_.sample_types.front().decimals;
     for (; decimals < line.decimals; ++decimals) {
       for (Weight& weight : profile_.weights.front()) weight = times_ten(weight);
     }
@@ -184,7 +184,7 @@ Match detect_folded(Input& input) {
   return stacks > 0 && stacks >= others ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_folded(Input& input, const ReadContext& context) {
+AnyProfile read_folded(Input& input, const ReadContext& context) {
   Profile profile = FoldedReader(input).read();
   if (!context.is_format_named && has_two_counts(profile)) {
     throw Error::in_file(

@@ -69,12 +69,12 @@ class ListingReader {
  public:
   explicit ListingReader(Input& input) : lines_(input) {}
 
-  Summary read() && {
+  FlatProfile read() && {
     read_header();
     while (const auto next = lines_.next()) {
       const std::string_view line = trim(*next);
       if (line.empty() || line.starts_with("(pprof)")) continue;
-      if (summary_.has_calls) {
+      if (flat_profile_.has_calls) {
         read_tree_line(line);
       } else {
         read_function(line);
@@ -82,13 +82,13 @@ class ListingReader {
     }
     end_block();
     // A call is listed under its caller and above its callee, unless one of them was cut off.
-    std::erase_if(from_caller_lines_, [&](const SummaryCall& call) {
+    std::erase_if(from_caller_lines_, [&](const FlatCall& call) {
       return builder_.has_call(call.caller, call.callee);
     });
     for (const auto& [caller, callee, weight] : from_caller_lines_) {
       builder_.add_call(caller, callee, weight);
     }
-    return std::move(summary_);
+    return std::move(flat_profile_);
   }
 
  private:
@@ -98,7 +98,7 @@ class ListingReader {
       std::string_view line = trim(*next);
       const std::string lowered = lower_case(line);
       if (lowered.starts_with("type:")) {
-        summary_.measure.name = trim(line.substr(line.find(':') + 1));
+        flat_profile_.sample_type.name = trim(line.substr(line.find(':') + 1));
       } else if (read_total(line)) {
         has_total = true;
       } else if (contains(lowered, "total") &&
@@ -107,7 +107,7 @@ class ListingReader {
       } else if (take_column_names(line)) {
         if (!has_total)
           throw lines_.error("no line above this one gives the total (\"... of 12s total\")");
-        summary_.has_calls = contains(lowered, "calls");
+        flat_profile_.has_calls = contains(lowered, "calls");
         return;
       }
     }
@@ -123,13 +123,13 @@ class ListingReader {
     }
     const auto total = parse_figure(words[1]);
     if (!total) return false;
-    summary_.total = total->weight;
+    flat_profile_.total = total->weight;
     unit_ = total->unit;
-    Measure& measure = summary_.measure;
-    measure.unit = unit_.empty() ? "count" : unit_;
-    if (measure.name.empty()) {
-      measure.name = unit_ == "bytes" ? "space" : "samples";
-      if (unit_ == "nanoseconds") measure.name = "cpu";
+    SampleType& sample_type = flat_profile_.sample_type;
+    sample_type.unit = unit_.empty() ? "count" : unit_;
+    if (sample_type.name.empty()) {
+      sample_type.name = unit_ == "bytes" ? "space" : "samples";
+      if (unit_ == "nanoseconds") sample_type.name = "cpu";
     }
     return true;
   }
@@ -149,13 +149,13 @@ class ListingReader {
   }
 
   EntryId entry_after_figures(std::string_view rest) {
-    if (summary_.has_calls && take_word(rest) != "|")
+    if (flat_profile_.has_calls && take_word(rest) != "|")
       throw lines_.error("expected '|' before the name");
     if (rest.size() > limits::name_bytes) throw lines_.error(name_too_long());
     const NodeLabel label = split_node_label(rest);
     if (label.name.empty()) throw lines_.error("the name is missing");
-    return builder_.entry({.name = summary_.strings.intern(label.name),
-                           .file = summary_.strings.intern(label.file),
+    return builder_.entry({.name = flat_profile_.strings.intern(label.name),
+                           .file = flat_profile_.strings.intern(label.file),
                            .line = label.line,
                            .address = label.address});
   }
@@ -167,8 +167,8 @@ class ListingReader {
     const Weight inclusive = take_weight(line);
     skip_percentage(line);
     const EntryId id = entry_after_figures(line);
-    add_weight(summary_.entries[id].self, self);
-    add_weight(summary_.entries[id].inclusive, inclusive);
+    add_weight(flat_profile_.entries[id].self, self);
+    add_weight(flat_profile_.entries[id].inclusive, inclusive);
     return id;
   }
 
@@ -184,7 +184,7 @@ class ListingReader {
       const bool follows_another = function_ != no_id<EntryId>;
       function_ = read_function(line);
       if (follows_another) throw lines_.error("expected a rule of dashes between two functions");
-      for (SummaryCall& call : callers_)
+      for (FlatCall& call : callers_)
         from_caller_lines_.push_back({call.caller, function_, call.weight});
       callers_.clear();
       return;
@@ -205,12 +205,12 @@ class ListingReader {
   }
 
   LineReader lines_;
-  Summary summary_{.has_self = true, .has_inclusive = true};
-  SummaryBuilder builder_{summary_};
+  FlatProfile flat_profile_{.has_self = true, .has_inclusive = true};
+  FlatProfileBuilder builder_{flat_profile_};
   std::string unit_;
   EntryId function_ = no_id<EntryId>;  // of this block, once it has been read
-  std::vector<SummaryCall> callers_;   // the lines above it
-  std::vector<SummaryCall> from_caller_lines_;
+  std::vector<FlatCall> callers_;      // the lines above it
+  std::vector<FlatCall> from_caller_lines_;
 };
 
 Match detect_listing(Input& input) {
@@ -220,7 +220,7 @@ Match detect_listing(Input& input) {
   return Match::no;
 }
 
-ProfileOrSummary read_listing(Input& input, const ReadContext& /*context*/) {
+AnyProfile read_listing(Input& input, const ReadContext& /*context*/) {
   return ListingReader(input).read();
 }
 

@@ -22,7 +22,7 @@ void AnnotatedLines::add(const SourcePoint& point, AnnotatedInstruction& instruc
     chain.push_back({scope->call_file, scope->call_line, {}});
   }
   if (scope != nullptr && first_line_ == 0) first_line_ = scope->first_line;
-  add_chain(chain, instruction.tally, &instruction);
+  add_chain(chain, instruction.counts, &instruction);
 }
 
 void AnnotatedLines::add(const Profile& profile, const SampledLocation& sampled,
@@ -34,10 +34,10 @@ void AnnotatedLines::add(const Profile& profile, const SampledLocation& sampled,
                      frame.line, profile.strings[function.name]});
     first_line_ = function.line;
   }
-  add_chain(chain, sampled.tally, instruction);
+  add_chain(chain, sampled.counts, instruction);
 }
 
-void AnnotatedLines::add_chain(std::span<const Step> chain, const SampleTally& tally,
+void AnnotatedLines::add_chain(std::span<const Step> chain, const SampleTotals& counts,
                                AnnotatedInstruction* instruction) {
   std::vector<SourceLineId> counted;
   for (const Step& step : chain) {
@@ -49,8 +49,8 @@ void AnnotatedLines::add_chain(std::span<const Step> chain, const SampleTally& t
       line.function = is_outermost ? annotation_.name : demangle(step.function);
       line.inlined = !is_outermost;
     }
-    if (counted.empty()) line.self.add(tally);
-    if (std::ranges::count(counted, id) == 0) line.inclusive.add(tally);
+    if (counted.empty()) line.self.add(counts);
+    if (std::ranges::count(counted, id) == 0) line.inclusive.add(counts);
     counted.push_back(id);
     if (is_outermost && own_file_.empty()) own_file_ = step.file;
     if (instruction == nullptr) continue;
@@ -123,7 +123,7 @@ void AnnotatedLines::read_texts(const Binary& binary, const SourcePaths& paths) 
     if (current == nullptr || *current != line.file) {
       current = &line.file;
       source =
-          files.companions->source(line.file, image != nullptr ? image->build_id() : "", paths);
+          files.debug_files->source(line.file, image != nullptr ? image->build_id() : "", paths);
       texts.clear();
       if (source) texts = split(without_byte_order_mark(source->text), '\n');
       if (source && built && source->modified_seconds > built->modified_seconds()) {

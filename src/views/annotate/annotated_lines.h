@@ -28,7 +28,7 @@ class AnnotatedLines {
     std::string_view function;  // of an inlined step; it may be mangled
   };
   // `chain` is innermost first.
-  void add_chain(std::span<const Step> chain, const SampleTally& tally,
+  void add_chain(std::span<const Step> chain, const SampleTotals& counts,
                  AnnotatedInstruction* instruction);
   SourceLineId line_at(std::string_view file, uint32_t number);
   void add_context();

@@ -29,7 +29,7 @@ class Annotator {
       : profile_(profile), function_(profile.functions[samples.function]), binary_(binary) {
     result_.name = profile.name_of(samples.function);
     result_.module = binary.module().path.empty() ? binary.module().name : binary.module().path;
-    result_.tally = samples.tally;
+    result_.counts = samples.counts;
     for (const SampledLocation& sampled : samples.locations) place(sampled);
     std::ranges::stable_sort(placed_, {}, &PlacedSamples::address);
   }
@@ -41,7 +41,7 @@ class Annotator {
     add_bare_addresses();
     for (const auto& [address, sampled] : placed_) {
       if (auto* instruction = instruction_of(address, sampled))
-        instruction->tally.add(sampled.tally);
+        instruction->counts.add(sampled.counts);
     }
     for (const AnnotatedInstruction& instruction : result_.instructions) {
       if (!instruction.target || instruction.flow == Flow::call) continue;

@@ -22,12 +22,12 @@ struct AnnotatedLine {
   std::optional<std::string> text;  // if the file was found
   std::string function;             // that the line is part of; empty for a line with no code
   bool inlined = false;             // into the annotated function
-  SampleTally self;
-  SampleTally inclusive;  // with the code that was inlined here
+  SampleTotals self;
+  SampleTotals inclusive;  // with the code that was inlined here
 };
 
 struct AnnotatedInstruction : NamedInstruction {
-  SampleTally tally;
+  SampleTotals counts;
   bool is_jump_target = false;
   SourceLineId line = no_id<SourceLineId>;        // the innermost
   SourceLineId outer_line = no_id<SourceLineId>;  // of the annotated function itself
@@ -36,7 +36,7 @@ struct AnnotatedInstruction : NamedInstruction {
 struct Annotation {
   std::string name;
   std::string module;  // its path
-  SampleTally tally;
+  SampleTotals counts;
   // By rising link-time address. Without the binary's code, these are only the sampled addresses,
   // with a size of 0 and no text, and `why_no_code` says what to do.
   std::vector<AnnotatedInstruction> instructions;

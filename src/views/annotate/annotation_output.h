@@ -17,7 +17,7 @@ struct AnnotationStyle {
 // What the annotated functions' samples are a part of.
 struct AnnotationTotals {
   std::string event;
-  Measure measure;
+  SampleType sample_type;
   Weight weight = 0;
   bool counts_samples = true;
 };

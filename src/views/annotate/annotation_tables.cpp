@@ -15,11 +15,11 @@ Cell address_cell(std::optional<uint64_t> address) {
   return address ? Cell{fmt::format("{:#x}", *address)} : Cell{};
 }
 
-void add_tally(AnnotationFields& fields, const std::string& prefix, const SampleTally& tally,
+void add_tally(AnnotationFields& fields, const std::string& prefix, const SampleTotals& counts,
                Weight whole, const AnnotationTotals& totals) {
-  fields.emplace_back(prefix + "samples", totals.counts_samples ? Cell{tally.samples} : Cell{});
-  fields.emplace_back(prefix + "weight", tally.weight);
-  fields.emplace_back(prefix + "percent", Percent{percent_of(tally.weight, whole)});
+  fields.emplace_back(prefix + "samples", totals.counts_samples ? Cell{counts.samples} : Cell{});
+  fields.emplace_back(prefix + "weight", counts.weight);
+  fields.emplace_back(prefix + "percent", Percent{percent_of(counts.weight, whole)});
 }
 
 AnnotationFields instruction_fields(const Annotation& annotation,
@@ -31,7 +31,7 @@ AnnotationFields instruction_fields(const Annotation& annotation,
       {"text", text_or_null(instruction.text)},
       {"target", address_cell(instruction.target ? instruction.target : instruction.reference)},
       {"target_name", text_or_null(instruction.target_name)}};
-  add_tally(fields, "", instruction.tally, annotation.tally.weight, totals);
+  add_tally(fields, "", instruction.counts, annotation.counts.weight, totals);
   if (!style.source) return fields;
   const AnnotatedLine none;
   const AnnotatedLine& line =
@@ -47,8 +47,8 @@ AnnotationFields line_fields(const Annotation& annotation, const AnnotatedLine& 
                           {"line", int64_t{line.number}},
                           {"inlined_function", line.inlined ? Cell{line.function} : Cell{}},
                           {"text", line.text ? Cell{*line.text} : Cell{}}};
-  add_tally(fields, "", line.self, annotation.tally.weight, totals);
-  add_tally(fields, "inclusive_", line.inclusive, annotation.tally.weight, totals);
+  add_tally(fields, "", line.self, annotation.counts.weight, totals);
+  add_tally(fields, "inclusive_", line.inclusive, annotation.counts.weight, totals);
   return fields;
 }
 
@@ -76,8 +76,8 @@ void write_json_list(Output& out, std::string_view key, const Items& items,
 void write_annotation_json(Output& out, std::span<const Annotation> annotations,
                            const AnnotationTotals& totals, const AnnotationStyle& style) {
   out.print("{{{},\n \"functions\": [", json_members({{"event", text_or_null(totals.event)},
-                                                      {"measure", totals.measure.name},
-                                                      {"unit", totals.measure.unit},
+                                                      {"measure", totals.sample_type.name},
+                                                      {"unit", totals.sample_type.unit},
                                                       {"total_weight", totals.weight}}));
   const char* separator = "";
   for (const Annotation& annotation : annotations) {
@@ -86,7 +86,7 @@ void write_annotation_json(Output& out, std::span<const Annotation> annotations,
                             {"start", address_cell(annotation.start)},
                             {"bucket_width", int64_t{annotation.bucket_width}},
                             {"why_no_code", text_or_null(annotation.why_no_code)}};
-    add_tally(fields, "", annotation.tally, totals.weight, totals);
+    add_tally(fields, "", annotation.counts, totals.weight, totals);
     out.print("{}\n  {{{}", std::exchange(separator, ","), json_members(fields));
     if (style.source) {
       write_json_list(out, "lines", annotation.lines,

@@ -42,9 +42,9 @@ class AnnotationText {
 
   void write() {
     out_.print("{}\n  in {}: {:.2f}% of {}", printable(annotation_.name),
-               printable(annotation_.module), percent_of(annotation_.tally.weight, totals_.weight),
-               printable(totals_.event.empty() ? totals_.measure.name : totals_.event));
-    const Weight samples = annotation_.tally.samples;
+               printable(annotation_.module), percent_of(annotation_.counts.weight, totals_.weight),
+               printable(totals_.event.empty() ? totals_.sample_type.name : totals_.event));
+    const Weight samples = annotation_.counts.samples;
     if (totals_.counts_samples) out_.print(", {} sample{}", samples, samples == 1 ? "" : "s");
     out_.write("\n");
     if (style_.source) write_hottest_lines();
@@ -60,13 +60,14 @@ class AnnotationText {
   }
 
  private:
-  std::string share(const SampleTally& tally) const {
-    if (tally.empty()) return fmt::format("{:8}", "");
-    return fmt::format("{:7.2f}%", percent_of(tally.weight, annotation_.tally.weight));
+  std::string share(const SampleTotals& counts) const {
+    if (counts.empty()) return fmt::format("{:8}", "");
+    return fmt::format("{:7.2f}%", percent_of(counts.weight, annotation_.counts.weight));
   }
-  std::string cells(const SampleTally& tally) const {
-    if (!totals_.counts_samples) return share(tally);
-    return share(tally) + fmt::format(" {:>8}", tally.empty() ? "" : std::to_string(tally.samples));
+  std::string cells(const SampleTotals& counts) const {
+    if (!totals_.counts_samples) return share(counts);
+    return share(counts) +
+           fmt::format(" {:>8}", counts.empty() ? "" : std::to_string(counts.samples));
   }
   std::string_view headings() const {
     return totals_.counts_samples ? " Percent  Samples" : " Percent";
@@ -145,7 +146,7 @@ class AnnotationText {
       if (const size_t blank = text.find(' '); blank < mnemonic_width) {
         text.insert(blank, mnemonic_width - blank, ' ');
       }
-      write_row(fmt::format("{}    {} {:{}x}:  {}", cells(instruction.tally),
+      write_row(fmt::format("{}    {} {:{}x}:  {}", cells(instruction.counts),
                             instruction.is_jump_target ? '>' : ' ', instruction.address, width,
                             printable(text)));
     }

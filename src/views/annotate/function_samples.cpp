@@ -23,10 +23,10 @@ std::string bare_function_name(std::string_view name) {
 }  // namespace
 
 std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
-  const MeasureId counts = profile.sample_counts();
-  IdVector<LocationId, SampleTally> tallies(profile.locations.size());
+  const SampleTypeId counts = profile.sample_counts();
+  IdVector<LocationId, SampleTotals> tallies(profile.locations.size());
   for (const RowId row : profile.rows.ids()) {
-    // Stacks and tallies are scattered over memory.
+    // Stacks and counts are scattered over memory.
     if (constexpr size_t ahead = 12; index_of(row) + (2 * ahead) < profile.rows.size()) {
       __builtin_prefetch(profile.stack_of(id_at<RowId>(index_of(row) + (2 * ahead))).data());
       const Stack soon = profile.stack_of(id_at<RowId>(index_of(row) + ahead));
@@ -37,7 +37,7 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
       continue;
     }
     tallies[stack[0]].add(
-        {profile.weight_of(row), counts == no_id<MeasureId> ? 0 : profile.weights[counts][row]});
+        {profile.weight_of(row), counts == no_id<SampleTypeId> ? 0 : profile.weights[counts][row]});
   }
 
   std::vector<FunctionSamples> functions;
@@ -49,7 +49,7 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
       places[function] = functions.size();
       functions.push_back({function});
     }
-    functions[places[function]].tally.add(tallies[id]);
+    functions[places[function]].counts.add(tallies[id]);
     functions[places[function]].locations.push_back({id, tallies[id]});
   }
   const auto identity = [&](const FunctionSamples& samples) {
@@ -58,7 +58,7 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
                       std::string_view(profile.modules[function.module].path), function.start);
   };
   std::ranges::stable_sort(functions, [&](const auto& left, const auto& right) {
-    if (left.tally.weight != right.tally.weight) return left.tally.weight > right.tally.weight;
+    if (left.counts.weight != right.counts.weight) return left.counts.weight > right.counts.weight;
     return identity(left) < identity(right);
   });
   return functions;

@@ -7,12 +7,13 @@
 
 namespace proflens {
 
-// The profile's chosen measure, and beside it the number of samples where the profile counts them.
-struct SampleTally {
+// The profile's chosen sample type, and beside it the number of samples where the profile counts
+// them.
+struct SampleTotals {
   Weight weight = 0;
   Weight samples = 0;
 
-  void add(const SampleTally& other) {
+  void add(const SampleTotals& other) {
     add_weight(weight, other.weight);
     add_weight(samples, other.samples);
   }
@@ -21,13 +22,13 @@ struct SampleTally {
 
 struct SampledLocation {
   LocationId location{};
-  SampleTally tally;
+  SampleTotals counts;
 };
 
 // The samples taken in one function's own code, which includes what was inlined into it.
 struct FunctionSamples {
   FunctionId function{};
-  SampleTally tally;
+  SampleTotals counts;
   std::vector<SampledLocation> locations;
 };
 

@@ -31,7 +31,7 @@ void add_code_lines(const Annotation& annotation, RoutineCode& code) {
     }
     const std::string target = each.target_name.empty() ? "" : " <" + each.target_name + ">";
     code.instructions.push_back(
-        {false, fmt::format("{:x}", each.address), each.text + target, each.tally.weight});
+        {false, fmt::format("{:x}", each.address), each.text + target, each.counts.weight});
   }
 }
 
@@ -43,7 +43,7 @@ RoutineAnnotator::RoutineAnnotator(Profile& profile, const PathProfile& paths,
 
 void RoutineAnnotator::choose(size_t series) {
   if (std::exchange(series_, series) == series) return;
-  profile_.measure = paths_.series[series].column;
+  profile_.sample_type = paths_.series[series].column;
   functions_ = samples_by_function(profile_, paths_.series[series].event);
 }
 
@@ -55,9 +55,9 @@ const FunctionSamples* RoutineAnnotator::host_of(RoutineId routine) const {
   Weight most = 0;
   for (const FunctionSamples& function : functions_) {
     Weight weight = 0;
-    for (const auto& [location, tally] : function.locations) {
+    for (const auto& [location, counts] : function.locations) {
       const auto frames = profile_.frames_of(location);
-      if (std::ranges::any_of(frames, is_routine, &Frame::function)) weight += tally.weight;
+      if (std::ranges::any_of(frames, is_routine, &Frame::function)) weight += counts.weight;
     }
     if (weight > most) host = &function;
     most = std::max(most, weight);

@@ -26,7 +26,7 @@ struct RoutineCode {
 
 class RoutineAnnotator {
  public:
-  // Changes the profile's chosen measure as it goes from series to series.
+  // Changes the profile's chosen sample type as it goes from series to series.
   RoutineAnnotator(Profile& profile, const PathProfile& paths, BinaryStore& binaries,
                    AnnotationOptions options);
 

@@ -81,8 +81,8 @@ double steps_to_blend(const BlendSolver& solver, const std::vector<size_t>& cand
   return 10 * members * members * (100 + (items / static_cast<double>(candidates.size())));
 }
 
-void measure_blend(Blend& blend, const std::vector<std::vector<Offer>>& benchmarks,
-                   const std::vector<double>& fleet) {
+void sample_type_blend(Blend& blend, const std::vector<std::vector<Offer>>& benchmarks,
+                       const std::vector<double>& fleet) {
   std::vector<double> shares(fleet.size());
   for (size_t at = 0; at < benchmarks.size(); ++at) {
     for (const auto& [item, value] : benchmarks[at]) shares[item] += blend.weights[at] * value;
@@ -104,7 +104,7 @@ void measure_blend(Blend& blend, const std::vector<std::vector<Offer>>& benchmar
 
 Blend best_blend(const std::vector<std::vector<Offer>>& benchmarks,
                  const std::vector<double>& fleet, const std::vector<size_t>& candidates,
-                 size_t most, double most_steps) {
+                 size_t most, double max_steps) {
   most = std::min(most, candidates.size());
   BlendSolver solver(benchmarks, fleet);
   Blend blend{.weights = std::vector<double>(benchmarks.size())};
@@ -113,14 +113,14 @@ Blend best_blend(const std::vector<std::vector<Offer>>& benchmarks,
   if (!best || without_traces(*best).members.size() > most) {
     blend.exact =
         count_subsets(candidates.size(), most) * steps_to_blend(solver, candidates, most) <=
-        most_steps;
+        max_steps;
     best = blend.exact ? blend_every_subset(solver, candidates, most)
                        : blend_greedily(solver, candidates, most);
   }
   const auto [members, weights, overlap] = without_traces(*best);
   const double sum = std::reduce(weights.begin(), weights.end());
   for (size_t at = 0; at < members.size(); ++at) blend.weights[members[at]] = weights[at] / sum;
-  measure_blend(blend, benchmarks, fleet);
+  sample_type_blend(blend, benchmarks, fleet);
   return blend;
 }
 

@@ -19,6 +19,6 @@ struct Blend {
 // `fleet` has a share for every item. Uses at most `most` of the candidates.
 Blend best_blend(const std::vector<std::vector<Offer>>& benchmarks,
                  const std::vector<double>& fleet, const std::vector<size_t>& candidates,
-                 size_t most, double most_steps = exact_search_steps);
+                 size_t most, double max_steps = exact_search_steps);
 
 }  // namespace proflens

@@ -14,7 +14,7 @@ namespace {
 
 using Equations = std::vector<std::vector<double>>;
 
-constexpr double least_slope = 1e-11;
+constexpr double min_slope = 1e-11;
 // The fleet's shares are raised by up to this part, so that no two items reach theirs at once.
 constexpr double share_jitter = 1e-9;
 
@@ -86,7 +86,7 @@ void BlendSolver::set_levels(const PartialBlend& blend) {
   }
 }
 
-double BlendSolver::measure_overlap() const {
+double BlendSolver::sample_type_overlap() const {
   double sum = 0;
   for (const uint32_t item : touched_)
     sum += items_[item].share * std::min(items_[item].level, 1.0);
@@ -125,7 +125,7 @@ bool BlendSolver::place_vertex(PartialBlend& blend) {
   blend.weights.clear();
   for (const auto& row : inverse_) blend.weights.push_back(std::reduce(row.begin(), row.end()));
   set_levels(blend);
-  blend.overlap = measure_overlap();
+  blend.overlap = sample_type_overlap();
   return true;
 }
 
@@ -155,7 +155,7 @@ BlendSolver::Edge BlendSolver::steepest_edge(const PartialBlend& blend,
     }
   }
   Edge best;
-  double steepest = least_slope;  // for each unit of weight that moves
+  double steepest = min_slope;  // for each unit of weight that moves
   for (size_t row = 1; row < size; ++row) {
     const double slope = std::max(-prices[row], prices[row] - items_[held_[row - 1]].share);
     if (slope / lengths[row] <= steepest) continue;
@@ -216,7 +216,7 @@ void BlendSolver::follow(const Edge& edge, PartialBlend& blend) {
     std::ranges::pop_heap(crossings, std::greater{});
     const uint32_t item = crossings.back().second;
     slope -= items_[item].share * std::abs(items_[item].rate);
-    if (slope > least_slope * edge.slope) continue;
+    if (slope > min_slope * edge.slope) continue;
     held_.push_back(item);
     return;
   }

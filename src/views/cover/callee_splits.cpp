@@ -30,7 +30,7 @@ double fraction_gap(CalleeSpan a, CalleeSpan b) {
                   std::accumulate(b.begin(), b.end(), 0.0, add));
 }
 
-double namesake_gap(CalleeSpan a, CalleeSpan b) {
+double same_named_gap(CalleeSpan a, CalleeSpan b) {
   constexpr auto file = &CalleeShare::file;
   if (lowest_first(a, b, file) == 0) return fraction_gap(a, b);
   double gap = 0;
@@ -43,23 +43,23 @@ double namesake_gap(CalleeSpan a, CalleeSpan b) {
 
 }  // namespace
 
-CalleeSplits::CalleeSplits(const KeyedSummary& functions, const Summary& calls)
-    : by_name_(std::ranges::all_of(calls.calls, [&](const SummaryCall& call) {
+CalleeSplits::CalleeSplits(const KeyedFlatProfile& functions, const FlatProfile& calls)
+    : by_name_(std::ranges::all_of(calls.calls, [&](const FlatCall& call) {
         return calls.entries[call.caller].file == StringId{};
       })) {
-  const Summary& weights = functions.summary();
+  const FlatProfile& weights = functions.flat_profile();
   IdVector<EntryId, double> inclusive(weights.entries.size());
   for (const EntryId id : weights.entries.ids()) {
     const EntryId owner = by_name_ ? functions.index().first_named(weights.entries[id].name) : id;
     inclusive[owner] += static_cast<double>(weights.entries[id].inclusive);
   }
-  const double scale = std::pow(10.0, weights.measure.decimals - calls.measure.decimals);
+  const double scale = std::pow(10.0, weights.sample_type.decimals - calls.sample_type.decimals);
 
   std::vector<std::pair<EntryId, CalleeShare>> owned;
   owned.reserve(calls.calls.size());
-  for (const SummaryCall& call : calls.calls) {
-    const SummaryEntry& caller = calls.entries[call.caller];
-    const SummaryEntry& callee = calls.entries[call.callee];
+  for (const FlatCall& call : calls.calls) {
+    const FlatEntry& caller = calls.entries[call.caller];
+    const FlatEntry& callee = calls.entries[call.callee];
     if (caller.name == callee.name && (by_name_ || caller.file == callee.file)) continue;
     const EntryId owner = owner_of(functions, calls, call.caller);
     if (owner == no_id<EntryId> || inclusive[owner] <= 0) continue;
@@ -80,9 +80,9 @@ CalleeSplits::CalleeSplits(const KeyedSummary& functions, const Summary& calls)
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 }
 
-EntryId CalleeSplits::owner_of(const KeyedSummary& functions, const Summary& calls,
+EntryId CalleeSplits::owner_of(const KeyedFlatProfile& functions, const FlatProfile& calls,
                                EntryId caller) const {
-  const StringPool& strings = functions.summary().strings;
+  const StringPool& strings = functions.flat_profile().strings;
   const auto same_text = [&](StringId id) {
     return &calls.strings == &strings ? std::optional(id) : strings.find(calls.strings[id]);
   };
@@ -93,9 +93,9 @@ EntryId CalleeSplits::owner_of(const KeyedSummary& functions, const Summary& cal
   return file ? functions.index().find(*name, *file) : no_id<EntryId>;
 }
 
-std::span<const CalleeShare> CalleeSplits::of(const KeyedSummary& functions, EntryId id) const {
-  const size_t owner =
-      index_of(by_name_ ? functions.index().first_named(functions.summary().entries[id].name) : id);
+std::span<const CalleeShare> CalleeSplits::of(const KeyedFlatProfile& functions, EntryId id) const {
+  const size_t owner = index_of(
+      by_name_ ? functions.index().first_named(functions.flat_profile().entries[id].name) : id);
   return std::span(callees_).subspan(starts_[owner], starts_[owner + 1] - starts_[owner]);
 }
 
@@ -104,7 +104,7 @@ double split_distance(std::span<const CalleeShare> a, std::span<const CalleeShar
   double distance = 1;
   while (!a.empty() || !b.empty()) {
     const uint64_t next = lowest_first(a, b, name);
-    distance += namesake_gap(take_callees(a, name, next), take_callees(b, name, next));
+    distance += same_named_gap(take_callees(a, name, next), take_callees(b, name, next));
   }
   return distance;
 }

@@ -17,17 +17,19 @@ struct CalleeShare {
 // How each function's inclusive weight divides among its callees. Recursion is left out.
 class CalleeSplits {
  public:
-  // `calls` is the summary of `functions` itself, or a table of pairs in the same unit.
-  CalleeSplits(const KeyedSummary& functions, const Summary& calls);
+  // `calls` is the flat profile of `functions` itself, or a table of pairs in the same unit.
+  CalleeSplits(const KeyedFlatProfile& functions, const FlatProfile& calls);
 
   // In order of name and file.
-  std::span<const CalleeShare> of(const KeyedSummary& functions, EntryId id) const;
+  std::span<const CalleeShare> of(const KeyedFlatProfile& functions, EntryId id) const;
   bool empty() const { return callees_.empty(); }
 
  private:
-  EntryId owner_of(const KeyedSummary& functions, const Summary& calls, EntryId caller) const;
+  EntryId owner_of(const KeyedFlatProfile& functions, const FlatProfile& calls,
+                   EntryId caller) const;
 
-  // Callers without files share the callees of all their namesakes, kept with the first of them.
+  // Callers without files share the callees of all their same-named functions, kept with the first
+  // of them.
   bool by_name_;
   std::vector<CalleeShare> callees_;
   std::vector<size_t> starts_;

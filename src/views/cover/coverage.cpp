@@ -14,7 +14,7 @@ class CoverageMeter {
   CoverageMeter(const FleetMatcher& matcher, Coverage& result)
       : matcher_(matcher),
         result_(result),
-        item_of_(matcher.fleet().summary().entries.size(), no_item) {
+        item_of_(matcher.fleet().flat_profile().entries.size(), no_item) {
     for (const std::string& name : matcher.group_names()) result.groups.push_back({name});
     result.fleet.share = 1;
     for (const EntryId id : item_of_.ids()) {
@@ -139,7 +139,7 @@ class CoverageMeter {
     list(std::move(uncovered), result_.uncovered);
   }
 
-  // A benchmark that has the function itself as well merely has a namesake.
+  // A benchmark that has the function itself as well merely has a same-named function.
   void list_near_misses() {
     HashMap<EntryId, const NearMiss*> first_miss;
     std::vector<EntryId> missed;
@@ -290,9 +290,9 @@ std::optional<Selection> choose_benchmarks(const CoverageMeter& meter, Coverage&
 
 }  // namespace
 
-Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
-                          const CoverOptions& options) {
-  Coverage result{.fleet_file = matcher.fleet().summary().file,
+Coverage sample_type_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
+                              const CoverOptions& options) {
+  Coverage result{.fleet_file = matcher.fleet().flat_profile().file,
                   .weight = matcher.weight_kind(),
                   .min_share = matcher.min_share(),
                   .fleet_has_files = matcher.fleet().has_files(),

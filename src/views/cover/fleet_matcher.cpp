@@ -9,17 +9,17 @@ namespace {
 
 constexpr size_t near_miss_candidates = 10'000;
 
-KeyedSummary with_function_weights(Summary summary) {
-  if (!summary.has_self && !summary.has_inclusive) {
-    throw Error::in_file(summary.file,
+KeyedFlatProfile with_function_weights(FlatProfile flat_profile) {
+  if (!flat_profile.has_self && !flat_profile.has_inclusive) {
+    throw Error::in_file(flat_profile.file,
                          "a table of pairs has no weights of functions; give the fleet's with "
                          "--pairs, and a benchmark's right after its inclusive table");
   }
-  return KeyedSummary(std::move(summary));
+  return KeyedFlatProfile(std::move(flat_profile));
 }
 
-std::optional<CalleeSplits> splits_of(const KeyedSummary& functions, const Summary* pairs) {
-  const Summary& own = functions.summary();
+std::optional<CalleeSplits> splits_of(const KeyedFlatProfile& functions, const FlatProfile* pairs) {
+  const FlatProfile& own = functions.flat_profile();
   if (pairs == nullptr) {
     if (!own.has_calls || !own.has_inclusive) return std::nullopt;
     return CalleeSplits(functions, own);
@@ -40,19 +40,21 @@ std::optional<CalleeSplits> splits_of(const KeyedSummary& functions, const Summa
 // Tries path rules once a file, since there may be hundreds of them and a million functions.
 class GroupFinder {
  public:
-  GroupFinder(const std::optional<GroupRules>& rules, const Summary& summary)
-      : rules_(rules), summary_(summary), by_file_(rules && rules->goes_by_file_alone()) {}
+  GroupFinder(const std::optional<GroupRules>& rules, const FlatProfile& flat_profile)
+      : rules_(rules),
+        flat_profile_(flat_profile),
+        by_file_(rules && rules->goes_by_file_alone()) {}
 
-  uint32_t operator()(const SummaryEntry& entry) {
+  uint32_t operator()(const FlatEntry& entry) {
     if (!rules_) return 0;
     const auto [known, is_new] = of_file_.try_emplace(by_file_ ? entry.listed_file : StringId{});
-    if (is_new || !by_file_) known->second = rules_->group_of(group_subject(summary_, entry));
+    if (is_new || !by_file_) known->second = rules_->group_of(group_subject(flat_profile_, entry));
     return static_cast<uint32_t>(known->second);
   }
 
  private:
   const std::optional<GroupRules>& rules_;
-  const Summary& summary_;
+  const FlatProfile& flat_profile_;
   bool by_file_;
   HashMap<StringId, GroupId> of_file_;
 };
@@ -67,25 +69,26 @@ void add_metrics(MatchedBenchmark& benchmark, uint32_t group, double distance, d
 
 }  // namespace
 
-FleetMatcher::FleetMatcher(Summary fleet, const Summary* pairs, MatchOptions options)
+FleetMatcher::FleetMatcher(FlatProfile fleet, const FlatProfile* pairs, MatchOptions options)
     : fleet_(with_function_weights(std::move(fleet))),
       options_(std::move(options)),
-      weight_kind_(options_.weight.value_or(fleet_.summary().has_self ? WeightKind::self
-                                                                      : WeightKind::inclusive)),
+      weight_kind_(options_.weight.value_or(
+          fleet_.flat_profile().has_self ? WeightKind::self : WeightKind::inclusive)),
       splits_(splits_of(fleet_, pairs)) {
-  const Summary& summary = fleet_.summary();
-  if (!has_weight(summary, weight_kind_)) {
-    throw Error::in_file(summary.file, fmt::format("it has no {} weights", name_of(weight_kind_)));
+  const FlatProfile& flat_profile = fleet_.flat_profile();
+  if (!has_weight(flat_profile, weight_kind_)) {
+    throw Error::in_file(flat_profile.file,
+                         fmt::format("it has no {} weights", name_of(weight_kind_)));
   }
   std::vector<EntryId> weighed;
-  for (const EntryId id : summary.entries.ids()) {
+  for (const EntryId id : flat_profile.entries.ids()) {
     listed_weight_ += static_cast<double>(weight_of(id));
     if (fleet_.is_weighed(id)) weighed.push_back(id);
   }
-  if (listed_weight_ == 0) throw Error::in_file(summary.file, "the fleet has no weight");
+  if (listed_weight_ == 0) throw Error::in_file(flat_profile.file, "the fleet has no weight");
   if (options_.groups) {
-    GroupFinder find_group(options_.groups, summary);
-    for (const SummaryEntry& entry : summary.entries) groups_.add(find_group(entry));
+    GroupFinder find_group(options_.groups, flat_profile);
+    for (const FlatEntry& entry : flat_profile.entries) groups_.add(find_group(entry));
   }
   for (const EntryId id : heaviest(std::move(weighed), near_miss_candidates)) {
     near_misses_.add(index_of(id), fleet_.name(id), fleet_.file(id));
@@ -114,20 +117,21 @@ std::vector<EntryId> FleetMatcher::heaviest(std::vector<EntryId> functions, size
   return functions;
 }
 
-MatchedBenchmark FleetMatcher::match(Summary benchmark, const Summary* pairs) const {
-  const KeyedSummary functions = with_function_weights(std::move(benchmark));
-  const Summary& summary = functions.summary();
+MatchedBenchmark FleetMatcher::match(FlatProfile benchmark, const FlatProfile* pairs) const {
+  const KeyedFlatProfile functions = with_function_weights(std::move(benchmark));
+  const FlatProfile& flat_profile = functions.flat_profile();
   const auto splits = splits_ ? splits_of(functions, pairs) : std::nullopt;
-  const WeightKind other_kind = summary.has_self ? WeightKind::self : WeightKind::inclusive;
-  MatchedBenchmark result{.name = summary.file,
-                          .weight = has_weight(summary, weight_kind_) ? weight_kind_ : other_kind,
-                          .has_files = functions.has_files(),
-                          .has_distances = splits.has_value(),
-                          .group_metrics = std::vector<MetricSums>(group_names().size())};
-  GroupFinder find_group(options_.groups, summary);
+  const WeightKind other_kind = flat_profile.has_self ? WeightKind::self : WeightKind::inclusive;
+  MatchedBenchmark result{
+      .name = flat_profile.file,
+      .weight = has_weight(flat_profile, weight_kind_) ? weight_kind_ : other_kind,
+      .has_files = functions.has_files(),
+      .has_distances = splits.has_value(),
+      .group_metrics = std::vector<MetricSums>(group_names().size())};
+  GroupFinder find_group(options_.groups, flat_profile);
   double listed = 0;
   std::vector<EntryId> matches;
-  for (const EntryId id : summary.entries.ids()) {
+  for (const EntryId id : flat_profile.entries.ids()) {
     if (!functions.is_weighed(id)) continue;
     const std::string_view name = functions.name(id);
     const std::string_view file = functions.file(id);
@@ -140,7 +144,7 @@ MatchedBenchmark FleetMatcher::match(Summary benchmark, const Summary* pairs) co
     listed += share;
     fleet_.find_matches(name, file, matches);
     if (matches.empty()) {
-      const uint32_t group = find_group(summary.entries[id]);
+      const uint32_t group = find_group(flat_profile.entries[id]);
       const double distance = distance_from(no_id<EntryId>);
       add_metrics(result, group, distance, 0);
       note_near_miss(name, file, result);
@@ -150,12 +154,12 @@ MatchedBenchmark FleetMatcher::match(Summary benchmark, const Summary* pairs) co
     }
     result.matched_share += share;
     if (file.empty() != fleet_.file(matches.front()).empty()) ++result.matched_by_name;
-    // Namesakes that it could be any of get its share in the fleet's proportions.
-    double namesakes = 0;
-    for (const EntryId match : matches) namesakes += share_of(match);
+    // Same-named functions that it could be any of get its share in the fleet's proportions.
+    double same_named = 0;
+    for (const EntryId match : matches) same_named += share_of(match);
     for (const EntryId match : matches) {
       const double portion =
-          namesakes > 0 ? share_of(match) / namesakes : 1.0 / static_cast<double>(matches.size());
+          same_named > 0 ? share_of(match) / same_named : 1.0 / static_cast<double>(matches.size());
       const double distance = distance_from(match);
       const double score = fleet_.share(match, WeightKind::inclusive) * portion *
                            functions.share(id, WeightKind::inclusive) / distance;

@@ -59,13 +59,13 @@ struct MatchedBenchmark {
 
 class FleetMatcher {
  public:
-  // Key rules have been applied to every summary. `pairs`, if not null, gives the calls.
-  FleetMatcher(Summary fleet, const Summary* pairs, MatchOptions options);
+  // Key rules have been applied to every flat profile. `pairs`, if not null, gives the calls.
+  FleetMatcher(FlatProfile fleet, const FlatProfile* pairs, MatchOptions options);
 
   // Threads may call it at once.
-  MatchedBenchmark match(Summary benchmark, const Summary* pairs) const;
+  MatchedBenchmark match(FlatProfile benchmark, const FlatProfile* pairs) const;
 
-  const KeyedSummary& fleet() const { return fleet_; }
+  const KeyedFlatProfile& fleet() const { return fleet_; }
   WeightKind weight_kind() const { return weight_kind_; }
   double min_share() const { return options_.min_share; }
   bool has_calls() const { return splits_.has_value(); }
@@ -83,7 +83,7 @@ class FleetMatcher {
   void note_near_miss(std::string_view name, std::string_view file, MatchedBenchmark& into) const;
   void settle_links(MatchedBenchmark& benchmark) const;
 
-  KeyedSummary fleet_;
+  KeyedFlatProfile fleet_;
   MatchOptions options_;
   WeightKind weight_kind_;
   double listed_weight_ = 0;

@@ -12,9 +12,9 @@ namespace {
 using Members = std::vector<size_t>;
 
 constexpr double nothing_offered = -std::numeric_limits<double>::infinity();
-constexpr size_t most_swap_rounds = 100;
+constexpr size_t max_swap_rounds = 100;
 // The search for the cheapest set recurses once for each benchmark.
-constexpr size_t most_exact_candidates = 1000;
+constexpr size_t max_exact_candidates = 1000;
 
 // Sums in different orders differ in their last bits.
 bool clearly_above(double a, double b) { return a - b > 1e-12 * (std::abs(a) + std::abs(b)); }
@@ -110,7 +110,7 @@ template <class Merit>
 void improve_by_swaps(const SelectionProblem& problem, Members& members, const Merit& merit) {
   MemberStack rest(problem);
   size_t settled = 0;
-  for (size_t turn = 0; settled < members.size() && turn < most_swap_rounds * members.size();
+  for (size_t turn = 0; settled < members.size() && turn < max_swap_rounds * members.size();
        ++turn) {
     size_t& place = members[turn % members.size()];
     rest.assign(members, place);
@@ -265,14 +265,14 @@ std::vector<size_t> greedy_order(const SelectionProblem& problem, std::vector<si
   return add_greedily(problem, std::move(candidates), count, false, -nothing_offered);
 }
 
-Selection select_best(const SelectionProblem& problem, size_t count, double most_steps) {
+Selection select_best(const SelectionProblem& problem, size_t count, double max_steps) {
   const size_t candidates = problem.offers.size();
   if (count >= candidates) return {all_members(problem), true};
   double offers = 0;
   for (const auto& list : problem.offers) offers += static_cast<double>(list.size() + 10);
   // The search tree has as many nodes as there are subsets of one more candidate.
   if (count_subsets(candidates + 1, count) * offers / static_cast<double>(candidates) <=
-      most_steps) {
+      max_steps) {
     MemberStack set(problem);
     BestSet best{};
     search_best(problem, set, 0, count, best);
@@ -284,7 +284,7 @@ Selection select_best(const SelectionProblem& problem, size_t count, double most
   return {members, false};
 }
 
-Selection select_cheapest(const SelectionProblem& problem, double target, double most_steps) {
+Selection select_cheapest(const SelectionProblem& problem, double target, double max_steps) {
   target *= 1 - 1e-12;
   Members members = add_greedily(problem, all_members(problem), SIZE_MAX, true, target);
   drop_needless(problem, members, target);
@@ -302,9 +302,9 @@ Selection select_cheapest(const SelectionProblem& problem, double target, double
                    [&](double value, double cost) { return value >= target ? 1 / cost : 0; });
 
   Selection selection{members, false};
-  if (problem.offers.size() <= most_exact_candidates) {
+  if (problem.offers.size() <= max_exact_candidates) {
     const BestSet start{members, value_of_set(problem, members), cost_of_members()};
-    selection = CheapestSearch(problem, target, most_steps, start).result();
+    selection = CheapestSearch(problem, target, max_steps, start).result();
   }
   std::ranges::sort(selection.members);
   return selection;

@@ -39,9 +39,9 @@ std::vector<size_t> greedy_order(const SelectionProblem& problem, std::vector<si
 
 // The most valuable set of `count`; of equals the cheapest, if the search is exact.
 Selection select_best(const SelectionProblem& problem, size_t count,
-                      double most_steps = exact_search_steps);
+                      double max_steps = exact_search_steps);
 // The cheapest set that is worth `target`, which all together must be. No value is negative.
 Selection select_cheapest(const SelectionProblem& problem, double target,
-                          double most_steps = exact_search_steps);
+                          double max_steps = exact_search_steps);
 
 }  // namespace proflens

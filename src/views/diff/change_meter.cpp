@@ -8,7 +8,7 @@
 namespace proflens {
 
 double ProfiledRun::mean_period() const {
-  if (!samples) return period * std::pow(10.0, weights.measure.decimals);
+  if (!samples) return period * std::pow(10.0, weights.sample_type.decimals);
   if (samples->total <= 0) return 0;
   return static_cast<double>(weights.total) / static_cast<double>(samples->total);
 }
@@ -20,13 +20,14 @@ ChangeMeter::ChangeMeter(const RunList& runs, size_t runs_before, bool same_unit
       absolute_(runs.size()),
       shares_(runs.size()) {
   for (const ProfiledRun* run : runs) {
-    const Summary& weights = run->weights;
-    const auto unit = find_scaled_unit(weights.measure.unit);
+    const FlatProfile& weights = run->weights;
+    const auto unit = find_scaled_unit(weights.sample_type.unit);
     // Listings that count samples may have taken them at different rates.
     const double rate = static_cast<double>(std::max<int64_t>(weights.period, 1)) /
                         static_cast<double>(std::max<int64_t>(runs.front()->weights.period, 1));
     scales_.push_back({.factor = (unit && !same_unit ? unit->factor : 1) * rate /
-                                 std::pow(10.0, weights.measure.decimals) / run->work.value_or(1),
+                                 std::pow(10.0, weights.sample_type.decimals) /
+                                 run->work.value_or(1),
                        .total = weights.total,
                        .period = run->mean_period()});
   }

@@ -85,8 +85,8 @@ void write_diff_json(Output& out, const Difference& difference, const std::vecto
   const char* noise = difference.has_spread() ? "runs" : "sampling";
   fact("noise", difference.total.has_margin() ? noise : "unknown");
   fact("confidence_percent", percent_cell(difference.options.confidence));
-  absolute("measure", difference.measure.name);
-  absolute("unit", difference.measure.unit);
+  absolute("measure", difference.sample_type.name);
+  absolute("unit", difference.sample_type.unit);
   absolute("total_before", difference.total.before);
   absolute("total_after", difference.total.after);
   absolute("total_delta", difference.total.delta());

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t diff_near_misses_shown = 5;
 // Lighter ones are mostly instances of a template that were sampled once.
-constexpr double least_near_miss_shown = 0.002;
+constexpr double min_near_miss_shown = 0.002;
 
 std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
   std::vector<DiffRow> rows;
@@ -27,9 +27,9 @@ std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
   return rows;
 }
 
-std::string amount_text(double amount, const Measure& measure) {
+std::string amount_text(double amount, const SampleType& sample_type) {
   std::string_view symbol;
-  if (const auto unit = find_scaled_unit(measure.unit); unit && amount != 0) {
+  if (const auto unit = find_scaled_unit(sample_type.unit); unit && amount != 0) {
     const ScaledUnit fitting = fitting_unit(unit->dimension, std::abs(amount) * unit->factor);
     amount *= unit->factor / fitting.factor;
     symbol = fitting.symbol;
@@ -38,8 +38,8 @@ std::string amount_text(double amount, const Measure& measure) {
                                   : fmt::format("{:.4g}{}", amount, symbol);
 }
 
-std::string delta_text(const Change& change, const Measure& measure) {
-  return (change.delta() > 0 ? "+" : "") + amount_text(change.delta(), measure);
+std::string delta_text(const Change& change, const SampleType& sample_type) {
+  return (change.delta() > 0 ? "+" : "") + amount_text(change.delta(), sample_type);
 }
 
 // A code span, in which nothing is markup, a link or a mention.
@@ -71,7 +71,7 @@ std::string row_place(const DiffRow& row) {
 constexpr size_t diff_text_columns = 3;
 
 Table reading_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
-  const Measure& measure = difference.measure;
+  const SampleType& sample_type = difference.sample_type;
   const auto percent = [](double share) { return fmt::format("{:.2f}%", 100 * share); };
   const auto points = [](const Change& share) {
     return fmt::format("{:+.2f}%", 100 * share.delta());
@@ -83,10 +83,10 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
       fields.push_back({heading, heading, std::move(text)});
     };
     if (difference.has_absolute) {
-      add("before", amount_text(absolute.before, measure));
-      add("after", amount_text(absolute.after, measure));
-      add("delta", delta_text(absolute, measure));
-      add("+/-", absolute.has_margin() ? amount_text(absolute.margin, measure) : "?");
+      add("before", amount_text(absolute.before, sample_type));
+      add("after", amount_text(absolute.after, sample_type));
+      add("delta", delta_text(absolute, sample_type));
+      add("+/-", absolute.has_margin() ? amount_text(absolute.margin, sample_type) : "?");
       add("share", percent(share.after));
       add("change", points(share));
     } else {
@@ -102,7 +102,7 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
       const bool by_self = difference.weight == WeightKind::self;
       const WeightChange& other = by_self ? row.inclusive : row.self;
       add(by_self ? "inclusive" : "self",
-          difference.has_absolute ? delta_text(other.absolute, measure) : points(other.share));
+          difference.has_absolute ? delta_text(other.absolute, sample_type) : points(other.share));
       if (by_self && !row.knows_inclusive) fields.back().cell = "?";
     }
     add(" ", row_remark(difference, row));
@@ -114,13 +114,13 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
 
 std::string total_sentence(const Difference& difference, QuoteName quote) {
   const Change& total = difference.total;
-  const Measure& measure = difference.measure;
+  const SampleType& sample_type = difference.sample_type;
   const char* judgement = total.is_significant() ? ", significant" : ", within noise";
-  return fmt::format("Total {}{}: {} before, {} after, {}{} ({:+.2f}%){}.", quote(measure.name),
+  return fmt::format("Total {}{}: {} before, {} after, {}{} ({:+.2f}%){}.", quote(sample_type.name),
                      difference.per_work ? " per unit of work" : "",
-                     amount_text(total.before, measure), amount_text(total.after, measure),
-                     delta_text(total, measure),
-                     total.has_margin() ? " +/- " + amount_text(total.margin, measure) : "",
+                     amount_text(total.before, sample_type), amount_text(total.after, sample_type),
+                     delta_text(total, sample_type),
+                     total.has_margin() ? " +/- " + amount_text(total.margin, sample_type) : "",
                      100 * total.delta() / total.before, total.has_margin() ? judgement : "");
 }
 
@@ -155,7 +155,7 @@ std::string rows_left_out(const Difference& difference, size_t shown) {
 std::span<const NearMiss> heaviest_near_misses(const Difference& difference) {
   const std::span misses = difference.near_misses;
   const auto heavy = std::ranges::count_if(
-      misses, [](const NearMiss& miss) { return miss.share >= least_near_miss_shown; });
+      misses, [](const NearMiss& miss) { return miss.share >= min_near_miss_shown; });
   return misses.first(std::min(static_cast<size_t>(heavy), diff_near_misses_shown));
 }
 
@@ -208,7 +208,7 @@ Table difference_table(const Difference& difference, size_t limit) {
   return reading_diff_table(difference, shown_rows(difference, limit));
 }
 
-std::string difference_summary(const Difference& difference, size_t limit) {
+std::string difference_flat_profile(const Difference& difference, size_t limit) {
   std::string text = difference.gate ? gate_verdict(difference) + ' ' : "";
   for (const std::string& remark : diff_remarks(difference, printable)) text += remark + ' ';
   for (const std::string& sentence : diff_sentences(difference, printable)) text += sentence + ' ';

@@ -14,6 +14,6 @@ void write_difference(Output& out, const Difference& difference, DiffFormat form
 
 // The text format's table, and its sentences as one paragraph.
 Table difference_table(const Difference& difference, size_t limit);
-std::string difference_summary(const Difference& difference, size_t limit);
+std::string difference_flat_profile(const Difference& difference, size_t limit);
 
 }  // namespace proflens

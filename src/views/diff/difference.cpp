@@ -15,28 +15,28 @@ namespace proflens {
 namespace {
 
 // Lighter functions come and go by chance.
-constexpr double least_renamed_share = 0.005;
-constexpr double most_renamed_gap = 0.25;  // between the two shares, over the old one
+constexpr double min_renamed_share = 0.005;
+constexpr double max_renamed_gap = 0.25;  // between the two shares, over the old one
 
-// What a measure counts, in words that are equal for measures that compare: times and sizes in any
-// unit, and counts of one event whatever its modifiers.
-std::string quantity_of(const Measure& measure) {
-  if (const auto unit = find_scaled_unit(measure.unit)) {
+// What a sample type counts, in words that are equal for sample types that compare: times and sizes
+// in any unit, and counts of one event whatever its modifiers.
+std::string quantity_of(const SampleType& sample_type) {
+  if (const auto unit = find_scaled_unit(sample_type.unit)) {
     return unit->dimension == Dimension::time ? "nanoseconds" : "bytes";
   }
-  if (measure.unit != "count") return measure.unit;
-  return std::string(without_event_modifiers(unscaled_name(measure)));
+  if (sample_type.unit != "count") return sample_type.unit;
+  return std::string(without_event_modifiers(unscaled_name(sample_type)));
 }
 
 void check_units(const RunList& runs, Difference& result) {
-  const Summary& first = runs.front()->weights;
-  result.measure = {first.measure.name, first.measure.unit};
+  const FlatProfile& first = runs.front()->weights;
+  result.sample_type = {first.sample_type.name, first.sample_type.unit};
   result.has_absolute = true;
   if (result.options.same_unit) return;
-  const std::string quantity = quantity_of(first.measure);
-  if (find_scaled_unit(first.measure.unit)) result.measure.unit = quantity;
+  const std::string quantity = quantity_of(first.sample_type);
+  if (find_scaled_unit(first.sample_type.unit)) result.sample_type.unit = quantity;
   for (const ProfiledRun* run : runs) {
-    const std::string other = quantity_of(run->weights.measure);
+    const std::string other = quantity_of(run->weights.sample_type);
     if (other == quantity) continue;
     const std::string cause = fmt::format("{} counts {} and {} counts {}", first.file, quantity,
                                           run->weights.file, other);
@@ -90,7 +90,7 @@ void leave_out_odd_runs(RunList& runs, Difference& result) {
 
 // Bonferroni's correction, weighted: of the chance of any false alarm, a third is the total's, a
 // third is divided evenly among the rows and a third by their shares, which favours hot functions.
-void measure_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
+void sample_type_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
   const bool is_self = kind == WeightKind::self;
   std::vector<double> sizes;
   double rows = 0;
@@ -147,8 +147,8 @@ void find_renames(Difference& result) {
   std::vector<const DiffRow*> vanished;
   std::vector<const DiffRow*> appeared;
   for (const DiffRow& row : result.rows) {
-    if (row.presence == Presence::both || share_of(&row) < least_renamed_share ||
-        !result.is_significant(row) || is_stand_in_name(row.name) || is_explained(row)) {
+    if (row.presence == Presence::both || share_of(&row) < min_renamed_share ||
+        !result.is_significant(row) || is_placeholder_name(row.name) || is_explained(row)) {
       continue;
     }
     (row.presence == Presence::vanished ? vanished : appeared).push_back(&row);
@@ -158,7 +158,7 @@ void find_renames(Difference& result) {
       return std::abs(share_of(row) - share_of(old)) / share_of(old);
     };
     const auto closest = std::ranges::min_element(appeared, {}, gap);
-    if (closest == appeared.end() || gap(*closest) > most_renamed_gap) continue;
+    if (closest == appeared.end() || gap(*closest) > max_renamed_gap) continue;
     result.near_misses.push_back(
         {old->name, old->file, (*closest)->name, (*closest)->file, share_of(old)});
     appeared.erase(closest);
@@ -193,8 +193,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   meter.set_totals();
   result.total = meter.absolute_change(alpha / 3);
   RunTable table = join_runs(runs, options.by);
-  if (result.has_self) measure_rows(table, WeightKind::self, alpha, meter);
-  if (result.has_inclusive) measure_rows(table, WeightKind::inclusive, alpha, meter);
+  if (result.has_self) sample_type_rows(table, WeightKind::self, alpha, meter);
+  if (result.has_inclusive) sample_type_rows(table, WeightKind::inclusive, alpha, meter);
   if (table.matched_by_name > 0) {
     result.notes.push_back(fmt::format(
         "{} of the functions have no source file in some input, and match by name alone",

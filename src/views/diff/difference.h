@@ -99,8 +99,8 @@ struct Difference {
   size_t runs_after = 0;
   // False when the sides count different things, so that only shares compare.
   bool has_absolute = false;
-  Measure measure;        // of absolute weights, without decimals
-  bool per_work = false;  // they were divided by amounts of work
+  SampleType sample_type;  // of absolute weights, without decimals
+  bool per_work = false;   // they were divided by amounts of work
 
   Change total;
   std::optional<Gate> gate;

@@ -43,11 +43,11 @@ bool remove_idle_time(Profile& profile) {
   return found;
 }
 
-bool remove_idle_time(Summary& listing) {
+bool remove_idle_time(FlatProfile& listing) {
   // It could not be taken out of the callers' inclusive weights.
   if (listing.has_inclusive) return false;
   const Weight total = listing.total;
-  for (SummaryEntry& entry : listing.entries) {
+  for (FlatEntry& entry : listing.entries) {
     if (!is_idle(group_subject(listing, entry))) continue;
     add_weight(listing.total, multiply_weight(std::exchange(entry.self, 0), -1));
   }

@@ -8,6 +8,6 @@ namespace proflens {
 
 // Both take that weight out of the total too, and return whether there was any.
 bool remove_idle_time(Profile& profile);
-bool remove_idle_time(Summary& listing);
+bool remove_idle_time(FlatProfile& listing);
 
 }  // namespace proflens

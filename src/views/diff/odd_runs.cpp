@@ -11,13 +11,13 @@ namespace {
 
 // A run is far off beyond the sum of these two, which is wide because few runs tell little of
 // their spread, and leaving out a run that is not odd makes the margins too small.
-constexpr double least_odd_distance = 0.05;
+constexpr double min_odd_distance = 0.05;
 constexpr double odd_deviations = 6;
 constexpr double deviations_per_median_distance = 1.4826;  // in a normal distribution
 // What sampling error alone does not reach.
 constexpr double beyond_sampling_deviations = 5;
-constexpr size_t most_odd_on_both_sides = 2;
-constexpr double least_lost_share = 0.01;
+constexpr size_t max_odd_on_both_sides = 2;
+constexpr double min_lost_share = 0.01;
 
 double lower_median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -43,7 +43,7 @@ double unnamed_variance(const ProfiledRun& run, double share) {
 // Code without symbols may also just have become slower, but then no names go missing.
 bool has_lost_symbols(const ProfiledRun& run, const ProfiledRun& best_named) {
   const double gained = run.names.unnamed - best_named.names.unnamed;
-  if (gained < least_lost_share) return false;
+  if (gained < min_lost_share) return false;
   const double share = (run.names.unnamed + best_named.names.unnamed) / 2;
   const double noise =
       std::sqrt(unnamed_variance(run, share) + unnamed_variance(best_named, share));
@@ -88,7 +88,7 @@ class OddRunFinder {
     for (size_t side = 0; side < 2; ++side) {
       const auto [median, step] = medians[side];
       if (median <= 0) continue;
-      const double limit = std::max(least_odd_distance + (odd_deviations * deviation),
+      const double limit = std::max(min_odd_distance + (odd_deviations * deviation),
                                     beyond_sampling_deviations * std::sqrt(step / median));
       for (const size_t run : kept_[side]) {
         if (distance[run] <= limit) continue;
@@ -137,7 +137,7 @@ class OddRunFinder {
 
   // Far runs that are many are how the runs vary, as where a store has a busier service.
   void leave_out_exceptions(const std::array<std::vector<OddRun>, 2>& far) {
-    if (std::min(far[0].size(), far[1].size()) > most_odd_on_both_sides) return;
+    if (std::min(far[0].size(), far[1].size()) > max_odd_on_both_sides) return;
     for (size_t side = 0; side < 2; ++side) {
       if (3 * far[side].size() <= kept_[side].size()) leave_out(far[side]);
     }

@@ -30,30 +30,32 @@ bool could_count_samples(const std::vector<uint64_t>& sorted, uint64_t step) {
   return sorted[stacks / 2] / step < 1'000'000;
 }
 
-Summary summary_of_groups(const GroupWeights& weights, const GroupRules& rules) {
-  Summary summary{.file = weights.file,
-                  .measure = weights.measure,
-                  .total = weights.total,
-                  .has_self = true,
-                  .has_inclusive = weights.has_inclusive};
+FlatProfile flat_profile_of_groups(const GroupWeights& weights, const GroupRules& rules) {
+  FlatProfile flat_profile{.file = weights.file,
+                           .sample_type = weights.sample_type,
+                           .total = weights.total,
+                           .has_self = true,
+                           .has_inclusive = weights.has_inclusive};
   for (const GroupId id : weights.groups.ids()) {
-    summary.entries.add({.name = summary.strings.intern(rules.names()[id]),
-                         .self = weights.groups[id].self,
-                         .inclusive = weights.groups[id].inclusive});
+    flat_profile.entries.add({.name = flat_profile.strings.intern(rules.names()[id]),
+                              .self = weights.groups[id].self,
+                              .inclusive = weights.groups[id].inclusive});
   }
-  return summary;
+  return flat_profile;
 }
 
 // Has self weights only: the inclusive weights of a module's functions overlap.
-Summary summary_of_modules(const Summary& listing) {
-  Summary summary{
-      .file = listing.file, .measure = listing.measure, .total = listing.total, .has_self = true};
-  for (const SummaryEntry& entry : listing.entries) {
-    const StringId module = summary.strings.intern(listing.strings[entry.module]);
-    const StringId name = module == StringId{} ? summary.strings.intern("[unknown]") : module;
-    summary.entries.add({.name = name, .module = module, .self = entry.self});
+FlatProfile flat_profile_of_modules(const FlatProfile& listing) {
+  FlatProfile flat_profile{.file = listing.file,
+                           .sample_type = listing.sample_type,
+                           .total = listing.total,
+                           .has_self = true};
+  for (const FlatEntry& entry : listing.entries) {
+    const StringId module = flat_profile.strings.intern(listing.strings[entry.module]);
+    const StringId name = module == StringId{} ? flat_profile.strings.intern("[unknown]") : module;
+    flat_profile.entries.add({.name = name, .module = module, .self = entry.self});
   }
-  return summary;
+  return flat_profile;
 }
 
 Granularity granularity_of(DiffKey by) {
@@ -61,60 +63,61 @@ Granularity granularity_of(DiffKey by) {
   return by == DiffKey::line ? Granularity::line : Granularity::function;
 }
 
-Summary summary_by_key(Summary listing, const RunReduction& how) {
+FlatProfile flat_profile_by_key(FlatProfile listing, const RunReduction& how) {
   if (how.by == DiffKey::function || how.by == DiffKey::line) return listing;
   if (!listing.has_self) {
     throw Error::in_file(listing.file, "it has no self weights to add up by module or group");
   }
-  Summary reduced = how.groups ? summary_of_groups(weigh_groups(listing, *how.groups), *how.groups)
-                               : summary_of_modules(listing);
+  FlatProfile reduced =
+      how.groups ? flat_profile_of_groups(weigh_groups(listing, *how.groups), *how.groups)
+                 : flat_profile_of_modules(listing);
   reduced.period = listing.period;
   reduced.is_cut_short = listing.is_cut_short;
   return reduced;
 }
 
-void check_run_has_key(const Summary& summary, DiffKey by) {
+void check_run_has_key(const FlatProfile& flat_profile, DiffKey by) {
   const auto lacks = [&](auto field) {
-    return !summary.entries.empty() && std::ranges::none_of(summary.entries, field);
+    return !flat_profile.entries.empty() && std::ranges::none_of(flat_profile.entries, field);
   };
-  if (by == DiffKey::line && lacks([](const SummaryEntry& entry) { return entry.line > 0; })) {
-    throw Error::in_file(summary.file, "--by line needs source lines, and it has none");
+  if (by == DiffKey::line && lacks([](const FlatEntry& entry) { return entry.line > 0; })) {
+    throw Error::in_file(flat_profile.file, "--by line needs source lines, and it has none");
   }
   if (by == DiffKey::module &&
-      lacks([](const SummaryEntry& entry) { return entry.module != StringId{}; })) {
-    throw Error::in_file(summary.file, "--by module needs modules, and it names none");
+      lacks([](const FlatEntry& entry) { return entry.module != StringId{}; })) {
+    throw Error::in_file(flat_profile.file, "--by module needs modules, and it names none");
   }
 }
 
 double period_without_counts(const Profile& profile, const RunReduction& how,
                              Diagnostics& diagnostics) {
   if (how.period) return *how.period;
-  const Origin& origin = profile.origin;
-  const Measure measure = shown_measure(profile);
-  if (!whole_sample_measure(profile) && origin.period > 0 &&
-      origin.period_measure.unit == measure.unit) {
-    return static_cast<double>(origin.period);
+  const ProfileMetadata& metadata = profile.metadata;
+  const SampleType sample_type = shown_sample_type(profile);
+  if (!whole_sample_sample_type(profile) && metadata.period > 0 &&
+      metadata.period_sample_type.unit == sample_type.unit) {
+    return static_cast<double>(metadata.period);
   }
-  return infer_period(origin.file, measure, weigh_stacks(profile), diagnostics);
+  return infer_period(metadata.file, sample_type, weigh_stacks(profile), diagnostics);
 }
 
-double period_without_counts(const Summary& listing, const RunReduction& how,
+double period_without_counts(const FlatProfile& listing, const RunReduction& how,
                              Diagnostics& diagnostics) {
   if (how.period) return *how.period;
   if (listing.period > 1) return 1;
   std::vector<Weight> weights;
-  for (const SummaryEntry& entry : listing.entries) {
+  for (const FlatEntry& entry : listing.entries) {
     weights.push_back(listing.has_self ? entry.self : entry.inclusive);
   }
-  return infer_period(listing.file, listing.measure, weights, diagnostics);
+  return infer_period(listing.file, listing.sample_type, weights, diagnostics);
 }
 
-RunNames names_of(const Summary& functions) {
+RunNames names_of(const FlatProfile& functions) {
   RunNames names;
-  for (const SummaryEntry& entry : functions.entries) {
+  for (const FlatEntry& entry : functions.entries) {
     if (entry.self <= 0 || functions.total <= 0) continue;
     const std::string_view name = functions.strings[entry.name];
-    (is_stand_in_name(name) ? names.unnamed : names.named[Hash{}(name)]) +=
+    (is_placeholder_name(name) ? names.unnamed : names.named[Hash{}(name)]) +=
         static_cast<double>(entry.self) / static_cast<double>(functions.total);
   }
   return names;
@@ -122,7 +125,7 @@ RunNames names_of(const Summary& functions) {
 
 }  // namespace
 
-double infer_period(const std::string& file, const Measure& measure,
+double infer_period(const std::string& file, const SampleType& sample_type,
                     std::span<const Weight> weights, Diagnostics& diagnostics) {
   std::vector<uint64_t> sizes;
   uint64_t factor = 0;
@@ -133,9 +136,9 @@ double infer_period(const std::string& file, const Measure& measure,
   if (sizes.empty()) return 0;
   std::ranges::sort(sizes);
 
-  const bool is_count = measure.unit == "count";
+  const bool is_count = sample_type.unit == "count";
   const bool by_factor = !is_count || is_period(factor, sizes);
-  const bool says_samples = measure.name == "samples" && measure.decimals == 0;
+  const bool says_samples = sample_type.name == "samples" && sample_type.decimals == 0;
   if (!(by_factor || says_samples) || !could_count_samples(sizes, by_factor ? factor : 1)) {
     diagnostics.note(fmt::format(
         "{}: its weights do not tell how many samples they stand for, so its sampling error is "
@@ -144,11 +147,11 @@ double infer_period(const std::string& file, const Measure& measure,
     return 0;
   }
   if (!by_factor) return 1;
-  const double period = static_cast<double>(factor) / std::pow(10.0, measure.decimals);
+  const double period = static_cast<double>(factor) / std::pow(10.0, sample_type.decimals);
   diagnostics.note(fmt::format(
       "{} has no counts of samples; taking {}{}, which divides all its weights, as one sample "
       "(set with --period)",
-      file, period, is_count ? "" : ' ' + measure.unit));
+      file, period, is_count ? "" : ' ' + sample_type.unit));
   return period;
 }
 
@@ -158,43 +161,43 @@ ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& di
   const KeyedFrames frames(profile, how.keys, granularity_of(how.by));
   const auto summarize_rows = [&] {
     if (!how.groups) return frames.summarize(false, how.jobs);
-    return summary_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
+    return flat_profile_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
   };
-  const Origin& origin = profile.origin;
+  const ProfileMetadata& metadata = profile.metadata;
   ProfiledRun run{.weights = summarize_rows()};
-  run.weights.is_cut_short = origin.is_cut_short;
+  run.weights.is_cut_short = metadata.is_cut_short;
   check_run_has_key(run.weights, how.by);
-  if (how.by == DiffKey::function && origin.has_stacks) {
-    run.namesakes = frames.weigh_namesakes(how.jobs);
+  if (how.by == DiffKey::function && metadata.has_stacks) {
+    run.same_named = frames.weigh_same_named(how.jobs);
   }
   if (how.by != DiffKey::module) {
     run.names = how.groups ? names_of(frames.summarize(false, how.jobs)) : names_of(run.weights);
   }
 
-  const auto samples = whole_sample_measure(profile);
-  if (samples && run.weights.measure.name == scaled_samples_name) {
+  const auto samples = whole_sample_sample_type(profile);
+  if (samples && run.weights.sample_type.name == scaled_samples_name) {
     // Before the store scaled them, its weights were all that it had.
-    profile.measure = *samples;
+    profile.sample_type = *samples;
     const auto unscaled = static_cast<double>(std::max<Weight>(profile.total(*samples), 1));
     const double scale = static_cast<double>(run.weights.total) / unscaled /
-                         std::pow(10.0, run.weights.measure.decimals);
+                         std::pow(10.0, run.weights.sample_type.decimals);
     run.period = scale * period_without_counts(profile, how, diagnostics);
-  } else if (samples && *samples != profile.measure) {
-    profile.measure = *samples;
+  } else if (samples && *samples != profile.sample_type) {
+    profile.sample_type = *samples;
     run.samples = summarize_rows();
-  } else if (!samples || profile.measures.size() == 1) {
+  } else if (!samples || profile.sample_types.size() == 1) {
     run.period = period_without_counts(profile, how, diagnostics);
   }
-  run.weights.measure.name = std::string(unscaled_name(run.weights.measure));
+  run.weights.sample_type.name = std::string(unscaled_name(run.weights.sample_type));
   return run;
 }
 
-ProfiledRun reduce_run(Summary listing, const RunReduction& how, Diagnostics& diagnostics) {
+ProfiledRun reduce_run(FlatProfile listing, const RunReduction& how, Diagnostics& diagnostics) {
   note_short_listing(listing, "a function that it leaves out counts as 0", diagnostics);
   apply_key_rules(listing, how.keys);
   ProfiledRun run{.period = period_without_counts(listing, how, diagnostics)};
   if (how.by != DiffKey::module) run.names = names_of(listing);
-  run.weights = summary_by_key(std::move(listing), how);
+  run.weights = flat_profile_by_key(std::move(listing), how);
   check_run_has_key(run.weights, how.by);
   return run;
 }

@@ -14,9 +14,9 @@
 namespace proflens {
 
 // What one sample weighs in an input that states neither counts of samples nor a period, in its
-// measure's unit, or 0 if its weights do not tell. Those are of its stacks, or else its functions.
-// Says what it assumed.
-double infer_period(const std::string& file, const Measure& measure,
+// sample type's unit, or 0 if its weights do not tell. Those are of its stacks, or else its
+// functions. Says what it assumed.
+double infer_period(const std::string& file, const SampleType& sample_type,
                     std::span<const Weight> weights, Diagnostics& diagnostics);
 
 // How `diff` reduces each of its inputs.
@@ -30,6 +30,6 @@ struct RunReduction {
 
 // Both throw if the input lacks what a row is to be.
 ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& diagnostics);
-ProfiledRun reduce_run(Summary listing, const RunReduction& how, Diagnostics& diagnostics);
+ProfiledRun reduce_run(FlatProfile listing, const RunReduction& how, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -17,14 +17,14 @@ struct RunNames {
 
 // One input of `diff`, with the key rules applied.
 struct ProfiledRun {
-  Summary weights;
+  FlatProfile weights;
   // The same functions with counts of samples, where the input has those besides its weights.
-  std::optional<Summary> samples;
+  std::optional<FlatProfile> samples;
   // Otherwise, what one sample weighs, in the unit of `weights`; 0 if the input cannot tell.
   double period = 1;
   std::optional<double> work;  // iterations or the like, to divide weights by
   // The inclusive weight of all the functions of one name, where the stacks have told it.
-  HashMap<StringId, Weight> namesakes;
+  HashMap<StringId, Weight> same_named;
   RunNames names;
 
   // What one sample weighs on average, as weights are stored; 0 if that is unknown.

@@ -11,7 +11,7 @@ class RunJoiner {
  public:
   RunJoiner(const RunList& runs, DiffKey by) : by_(by) {
     for (const ProfiledRun* run : runs) {
-      for (const SummaryEntry& entry : run->weights.entries) {
+      for (const FlatEntry& entry : run->weights.entries) {
         if (entry.file != StringId{} || by == DiffKey::line) continue;
         fileless_.insert(run->weights.strings[entry.name]);
       }
@@ -33,9 +33,9 @@ class RunJoiner {
   }
 
  private:
-  size_t row_of(const Summary& summary, const SummaryEntry& entry) {
-    const std::string_view name = summary.strings[entry.name];
-    const std::string_view file = summary.strings[entry.file];
+  size_t row_of(const FlatProfile& flat_profile, const FlatEntry& entry) {
+    const std::string_view name = flat_profile.strings[entry.name];
+    const std::string_view file = flat_profile.strings[entry.file];
     const uint32_t line = by_ == DiffKey::line ? entry.line : 0;
     const std::array<size_t, 3> key{
         index_of(strings_.intern(name)),
@@ -44,7 +44,7 @@ class RunJoiner {
     if (is_new) table_.rows.push_back({.name = std::string(name), .line = line});
     DiffRow& row = table_.rows[known->second];
     if (row.file.empty()) row.file = file;
-    if (row.module.empty()) row.module = summary.strings[entry.module];
+    if (row.module.empty()) row.module = flat_profile.strings[entry.module];
     return known->second;
   }
 
@@ -54,25 +54,25 @@ class RunJoiner {
     return cells[row];
   }
 
-  void add_samples(const Summary& samples) {
-    for (const SummaryEntry& entry : samples.entries) {
+  void add_samples(const FlatProfile& samples) {
+    for (const FlatEntry& entry : samples.entries) {
       RunCell& cell = cell_at(row_of(samples, entry));
       add_weight(cell.self_samples, entry.self);
-      // Of namesakes, the least that they can have, which errs towards a wide margin.
+      // Of same-named functions, the least that they can have, which errs towards a wide margin.
       cell.inclusive_samples =
           std::max({cell.inclusive_samples, entry.inclusive, cell.self_samples});
     }
   }
 
   void add_weights(const ProfiledRun& run) {
-    std::vector<const SummaryEntry*> first_of_row;
-    for (const SummaryEntry& entry : run.weights.entries) {
+    std::vector<const FlatEntry*> first_of_row;
+    for (const FlatEntry& entry : run.weights.entries) {
       if (entry.self == 0 && entry.inclusive == 0) continue;
       const size_t row = row_of(run.weights, entry);
       if (row >= first_of_row.size()) first_of_row.resize(row + 1);
       RunCell& cell = cell_at(row);
       table_.rows[row].knows_inclusive &= entry.knows_inclusive;
-      SummaryEntry sum = entry;
+      FlatEntry sum = entry;
       if (first_of_row[row] == nullptr) {
         first_of_row[row] = &entry;
       } else {
@@ -80,7 +80,7 @@ class RunJoiner {
         sum.self = cell.self;
         sum.inclusive = cell.inclusive;
         const bool is_exact = add_listed_entry(sum, entry, run.weights.total);
-        if (const auto weighed = run.namesakes.find(entry.name); weighed != run.namesakes.end()) {
+        if (const auto weighed = run.same_named.find(entry.name); weighed != run.same_named.end()) {
           sum.inclusive = weighed->second;
         } else if (!is_exact) {
           table_.rows[row].knows_inclusive = false;

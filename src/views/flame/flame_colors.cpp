@@ -28,7 +28,7 @@ std::string blend_hues(uint32_t from, uint32_t to, double share) {
   return color;
 }
 
-Tint tint_of_hue(std::string name, uint32_t hue) {
+Palette tint_of_hue(std::string name, uint32_t hue) {
   const auto paler = [hue](double share) { return blend_hues(hue, 0xffffff, share); };
   return {std::move(name), {paler(0), paler(0.2), paler(0.1), paler(0.3)}};
 }
@@ -44,15 +44,16 @@ RoutineKind kind_of(const Routine& routine) {
     const bool is_shared = routine.module.ends_with(".so") || contains(routine.module, ".so.");
     return is_shared ? RoutineKind::library : RoutineKind::program;
   }
-  // Formats that name no modules have only the program, and stand-ins such as [unknown].
-  const bool is_stand_in = routine.kind == ModuleKind::anonymous || routine.name.starts_with('[');
-  return is_stand_in ? RoutineKind::other : RoutineKind::program;
+  // Formats that name no modules have only the program, and placeholders such as [unknown].
+  const bool is_placeholder =
+      routine.kind == ModuleKind::anonymous || routine.name.starts_with('[');
+  return is_placeholder ? RoutineKind::other : RoutineKind::program;
 }
 
-Tinting tint_by_kind(const PathProfile& paths) {
-  Tinting tinting{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
-                   tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
-                   tint_of_hue("unknown", hue_grey)}};
+Coloring tint_by_kind(const PathProfile& paths) {
+  Coloring tinting{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
+                    tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
+                    tint_of_hue("unknown", hue_grey)}};
   for (const RoutineId id : paths.routines.ids()) {
     const RoutineKind kind = id == root_routine ? RoutineKind::other : kind_of(paths.routines[id]);
     tinting.of.add(static_cast<uint32_t>(kind));
@@ -61,8 +62,8 @@ Tinting tint_by_kind(const PathProfile& paths) {
   return tinting;
 }
 
-Tinting tint_by_group(const PathProfile& paths, const RoutineGroups& groups) {
-  Tinting tinting{.of = groups.of};
+Coloring tint_by_group(const PathProfile& paths, const RoutineGroups& groups) {
+  Coloring tinting{.of = groups.of};
   const size_t unmatched = groups.names.size() - 1;
   tinting.of.resize(paths.routines.size(), static_cast<uint32_t>(unmatched));
   for (size_t group = 0; group < groups.names.size(); ++group) {

@@ -14,14 +14,14 @@ namespace proflens {
 enum class RoutineKind : uint8_t { program, library, kernel, jit, other };
 RoutineKind kind_of(const Routine& routine);
 
-struct Tint {
+struct Palette {
   std::string name;
   std::array<std::string, 4> shades;  // "#rrggbb"; several, so that neighbours differ
   bool listed = false;                // worth a place in a legend
 };
 
-struct Tinting {
-  std::vector<Tint> tints;
+struct Coloring {
+  std::vector<Palette> tints;
   IdVector<RoutineId, uint32_t> of;
 
   const std::string& color(RoutineId routine) const {
@@ -30,9 +30,9 @@ struct Tinting {
   }
 };
 
-Tinting tint_by_kind(const PathProfile& paths);
+Coloring tint_by_kind(const PathProfile& paths);
 // The heaviest groups get a hue each, and the others grey.
-Tinting tint_by_group(const PathProfile& paths, const RoutineGroups& groups);
+Coloring tint_by_group(const PathProfile& paths, const RoutineGroups& groups);
 
 // From halved or less, through unchanged, to doubled or more.
 std::vector<std::string> change_colors();

@@ -41,7 +41,7 @@ text { font: 12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; 
 })";
 
 std::string svg_amount(Weight weight, const PathSeries& series) {
-  return fmt::format("{} ({:.2f}%)", format_weight(weight, series.measure),
+  return fmt::format("{} ({:.2f}%)", format_weight(weight, series.sample_type),
                      percent_of(weight, series.total));
 }
 
@@ -106,10 +106,10 @@ class FlameBoxWriter {
   IdVector<RoutineId, Texts> texts_;
 };
 
-void write_svg_legend(Output& out, const PathProfile& paths, const Tinting& tinting) {
+void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& tinting) {
   std::vector<std::pair<std::string, std::string>> keys;
   if (paths.comparison == PathComparison::none) {
-    for (const Tint& tint : tinting.tints) {
+    for (const Palette& tint : tinting.tints) {
       if (tint.listed) keys.emplace_back(tint.shades[0], tint.name);
     }
   } else {

@@ -147,13 +147,14 @@ GroupSubject group_subject(const Profile& profile, FunctionId id) {
        .in_kernel = is_kernel(module.kind)});
 }
 
-GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry) {
+GroupSubject group_subject(const FlatProfile& flat_profile, const FlatEntry& entry) {
   const bool is_keyed = entry.listed_name != StringId{};
-  return without_frame_mark({.symbol = summary.strings[is_keyed ? entry.listed_name : entry.name],
-                             .module = summary.strings[entry.module],
-                             .file = summary.strings[is_keyed ? entry.listed_file : entry.file],
-                             .program = summary.strings[entry.program],
-                             .in_kernel = entry.in_kernel});
+  return without_frame_mark(
+      {.symbol = flat_profile.strings[is_keyed ? entry.listed_name : entry.name],
+       .module = flat_profile.strings[entry.module],
+       .file = flat_profile.strings[is_keyed ? entry.listed_file : entry.file],
+       .program = flat_profile.strings[entry.program],
+       .in_kernel = entry.in_kernel});
 }
 
 GroupRules::GroupRules(std::string file, std::vector<GroupRule> rules,
@@ -218,7 +219,7 @@ GroupId GroupRules::match(const GroupSubject& subject) const {
 }
 
 void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
-  constexpr size_t most_named = 5;
+  constexpr size_t max_named = 5;
   std::map<uint64_t, const GroupRule*> unused;
   for (const GroupRule& rule : index_->rules) unused.emplace(rule.line, &rule);
   for (size_t position = 0; position < index_->rules.size(); ++position) {
@@ -230,11 +231,11 @@ void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
   bool some_test_symbols = false;
   for (const auto& [line, rule] : unused) {
     some_test_symbols |= rule->field == RuleField::symbol;
-    if (named.size() == most_named) continue;
+    if (named.size() == max_named) continue;
     named.push_back(fmt::format("line {} ({})", line, printable(rule->group)));
   }
-  if (unused.size() > most_named) {
-    named.push_back(fmt::format("and {} more", unused.size() - most_named));
+  if (unused.size() > max_named) {
+    named.push_back(fmt::format("and {} more", unused.size() - max_named));
   }
   diagnostics.warn(fmt::format(
       "{}: {} no function, or only those that another rule takes: {}{}", printable(file_),

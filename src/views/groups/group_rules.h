@@ -31,7 +31,7 @@ struct GroupSubject {
 
 // Names and paths are the input's own, and never the keys that `diff` and `cover` compare by.
 GroupSubject group_subject(const Profile& profile, FunctionId id);
-GroupSubject group_subject(const Summary& summary, const SummaryEntry& entry);
+GroupSubject group_subject(const FlatProfile& flat_profile, const FlatEntry& entry);
 
 enum class RuleField : uint8_t { name, symbol, module, file };
 // A regex is anchored at the start.
@@ -61,7 +61,7 @@ class GroupRules {
   const IdVector<GroupId, std::string>& names() const { return names_; }
   // Where unmatched functions are counted.
   GroupId fallback() const { return fallback_; }
-  // Whether a profile must be loaded with Needs::lines.
+  // Whether a profile must be loaded with ReadOptions::lines.
   bool needs_files() const;
   // Whether all functions of one source file are in one group.
   bool goes_by_file_alone() const;

@@ -196,13 +196,13 @@ class RulesParser {
 
   // A few characters such as \pL{400} compile to so much that a file of them would take minutes.
   void check_regex(const toml::node& node, const std::string& text) {
-    constexpr int most_steps = 1'000'000;
+    constexpr int max_steps = 1'000'000;
     const RE2 regex(text, RE2::Quiet);
     if (!regex.ok()) throw fault(node, "not a regular expression: " + regex.error());
     regex_steps_ += regex.ProgramSize();
-    if (regex_steps_ > most_steps) {
+    if (regex_steps_ > max_steps) {
       throw fault(node,
-                  fmt::format("the regular expressions pass the limit of {} steps", most_steps));
+                  fmt::format("the regular expressions pass the limit of {} steps", max_steps));
     }
   }
 
@@ -241,9 +241,9 @@ std::string read_rules_text(const std::string& path) {
   std::string text;
   while (const auto line = lines.next()) {
     // toml++ recurses once for each part of a dotted key, with no limit. A key has no line end.
-    constexpr ptrdiff_t most_dots = 2000;
-    if (std::ranges::count(*line, '.') > most_dots) {
-      throw lines.error(fmt::format("more dots in one line than the limit of {}", most_dots));
+    constexpr ptrdiff_t max_dots = 2000;
+    if (std::ranges::count(*line, '.') > max_dots) {
+      throw lines.error(fmt::format("more dots in one line than the limit of {}", max_dots));
     }
     text.append(*line).push_back('\n');
   }

@@ -12,9 +12,9 @@
 namespace proflens {
 namespace {
 
-class GroupTally {
+class GroupCounts {
  public:
-  explicit GroupTally(const GroupRules& rules) : rules_(rules), members_(rules.names().size()) {}
+  explicit GroupCounts(const GroupRules& rules) : rules_(rules), members_(rules.names().size()) {}
 
   // `match` is no_id for a function that no rule matches.
   void add(const GroupSubject& subject, GroupId match, Weight self) {
@@ -24,8 +24,8 @@ class GroupTally {
     add_weight(members[{subject.symbol, subject.module}], self);
   }
 
-  GroupWeights finish(std::string file, Measure measure, Weight total) const {
-    GroupWeights result{std::move(file), std::move(measure), total, total};
+  GroupWeights finish(std::string file, SampleType sample_type, Weight total) const {
+    GroupWeights result{std::move(file), std::move(sample_type), total, total};
     for (const auto& members : members_) {
       GroupWeight group{.occurs = !members.empty()};
       for (const auto& [key, self] : members) {
@@ -90,20 +90,20 @@ GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsig
   }
   const StackWeights stack_weights = weigh_stacks(profile);
   IdVector<FunctionId, Weight> self(profile.functions.size());
-  GroupTally tally(rules);
+  GroupCounts counts(rules);
   for (const StackId id : profile.stacks.ids()) {
     const Stack stack = profile.stacks[id];
     if (stack.empty()) {
-      tally.add({.symbol = "[unknown]"}, no_id<GroupId>, stack_weights[id]);
+      counts.add({.symbol = "[unknown]"}, no_id<GroupId>, stack_weights[id]);
     } else {
       add_weight(self[profile.frames_of(stack.front()).front().function], stack_weights[id]);
     }
   }
   for (const FunctionId id : self.ids())
-    tally.add(group_subject(profile, id), matches[id], self[id]);
-  GroupWeights result =
-      tally.finish(profile.origin.file, shown_measure(profile), profile.total(profile.measure));
-  result.has_inclusive = profile.origin.has_stacks;
+    counts.add(group_subject(profile, id), matches[id], self[id]);
+  GroupWeights result = counts.finish(profile.metadata.file, shown_sample_type(profile),
+                                      profile.total(profile.sample_type));
+  result.has_inclusive = profile.metadata.has_stacks;
   if (!result.has_inclusive) return result;
 
   std::vector<EntryId> group_of_frame;
@@ -125,23 +125,23 @@ GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsig
   return result;
 }
 
-GroupWeights weigh_groups(const Summary& summary, const GroupRules& rules) {
-  if (!summary.has_self) {
+GroupWeights weigh_groups(const FlatProfile& flat_profile, const GroupRules& rules) {
+  if (!flat_profile.has_self) {
     throw Error::in_file(
-        summary.file,
-        fmt::format("groups add up self weights, which this {} input lacks", summary.format));
+        flat_profile.file,
+        fmt::format("groups add up self weights, which this {} input lacks", flat_profile.format));
   }
-  GroupTally tally(rules);
+  GroupCounts counts(rules);
   Weight listed = 0;
-  for (const SummaryEntry& entry : summary.entries) {
-    const GroupSubject subject = group_subject(summary, entry);
-    tally.add(subject, rules.match(subject), entry.self);
+  for (const FlatEntry& entry : flat_profile.entries) {
+    const GroupSubject subject = group_subject(flat_profile, entry);
+    counts.add(subject, rules.match(subject), entry.self);
     add_weight(listed, entry.self);
   }
   // Rounded figures can add up to more than the total that a listing states.
-  GroupWeights result =
-      tally.finish(summary.file, summary.measure, std::max(summary.total, listed));
-  result.period = summary.period;
+  GroupWeights result = counts.finish(flat_profile.file, flat_profile.sample_type,
+                                      std::max(flat_profile.total, listed));
+  result.period = flat_profile.period;
   return result;
 }
 
@@ -149,10 +149,10 @@ CategoryTotals add_categories(std::span<const GroupWeights> inputs, const GroupR
                               std::string_view left_out) {
   CategoryTotals totals;
   for (const GroupWeights& input : inputs) {
-    if (input.measure != inputs.front().measure) {
+    if (input.sample_type != inputs.front().sample_type) {
       throw Error::in_file(input.file,
-                           fmt::format("cannot add its {} to the {} of {}", input.measure.name,
-                                       inputs.front().measure.name, inputs.front().file));
+                           fmt::format("cannot add its {} to the {} of {}", input.sample_type.name,
+                                       inputs.front().sample_type.name, inputs.front().file));
     }
     for (const GroupId id : input.groups.ids()) {
       if (input.groups[id].members.empty() || rules.names()[id] == left_out) continue;

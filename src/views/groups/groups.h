@@ -29,18 +29,18 @@ struct UnmatchedName {
 
 struct GroupWeights {
   std::string file;
-  Measure measure;
+  SampleType sample_type;
   Weight total = 0;
   Weight unlisted = 0;  // of the total: what filters took, or a listing left out
   bool has_inclusive = false;
   IdVector<GroupId, GroupWeight> groups;
   std::vector<UnmatchedName> unmatched;  // heaviest first; they count in the rules' fallback
-  int64_t period = 1;                    // see Summary::period
+  int64_t period = 1;                    // see FlatProfile::period
 };
 
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs = 1);
 // Never has inclusive weights: those of a group's functions overlap by an unknown amount.
-GroupWeights weigh_groups(const Summary& summary, const GroupRules& rules);
+GroupWeights weigh_groups(const FlatProfile& flat_profile, const GroupRules& rules);
 
 // Several inputs added up, without the weight that is in no group.
 struct CategoryTotals {

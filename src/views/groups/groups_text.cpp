@@ -39,7 +39,7 @@ GroupsLines group_lines(std::span<const GroupWeights> inputs, const GroupRules& 
     }
     if (!layout.expand) continue;
     add_name_lines(lines, "function", rules.names()[id], align_members(inputs, id),
-                   layout.most_members == 0 ? SIZE_MAX : layout.most_members);
+                   layout.max_members == 0 ? SIZE_MAX : layout.max_members);
   }
   if (std::ranges::any_of(inputs, [](const GroupWeights& input) { return input.unlisted != 0; })) {
     GroupsLine& line = lines.emplace_back(GroupsLine{"unlisted"});
@@ -111,7 +111,7 @@ void write_groups_section(Output& out, const GroupsLines& lines, const std::stri
   const bool with_inclusive = !lines.empty() && first_inclusive(lines.front());
   const auto figures = [&](std::optional<Weight> weight) {
     if (!weight) return std::string();
-    return fmt::format("{} {:6.2f}%", format_weight(*weight, input.measure),
+    return fmt::format("{} {:6.2f}%", format_weight(*weight, input.sample_type),
                        percent_of(*weight, input.total));
   };
   out.print("{:>20}{}  {}\n", "self", with_inclusive ? fmt::format("{:>22}", "inclusive") : "",
@@ -139,10 +139,10 @@ Table groups_table(const GroupsLines& lines, std::span<const GroupWeights> input
       continue;
     }
     for (const auto& weight : {line.self.front(), first_inclusive(line)}) {
-      row.push_back(weight ? weight_cell(*weight, inputs.front().measure) : Cell{});
+      row.push_back(weight ? weight_cell(*weight, inputs.front().sample_type) : Cell{});
       row.push_back(group_share(weight, inputs.front()));
     }
-    row.emplace_back(inputs.front().measure.unit);
+    row.emplace_back(inputs.front().sample_type.unit);
   }
   return table;
 }
@@ -155,7 +155,7 @@ void write_groups(Output& out, std::span<const GroupWeights> inputs, const Group
   const GroupsLines inclusive = inclusive_lines(inputs, groups);
   const std::string& fallback = rules.names()[rules.fallback()];
   GroupsLines unmatched;
-  add_name_lines(unmatched, "unmatched", fallback, align_unmatched(inputs), layout.most_unmatched);
+  add_name_lines(unmatched, "unmatched", fallback, align_unmatched(inputs), layout.max_unmatched);
   if (layout.format != TableFormat::text) {
     groups.insert(groups.end(), inclusive.begin(), inclusive.end());
     groups.insert(groups.end(), unmatched.begin(), unmatched.end());
@@ -163,8 +163,8 @@ void write_groups(Output& out, std::span<const GroupWeights> inputs, const Group
     return;
   }
   for (const GroupWeights& input : inputs) {
-    out.print("{}: {} {}\n", printable(input.file), format_weight(input.total, input.measure),
-              printable(input.measure.name));
+    out.print("{}: {} {}\n", printable(input.file), format_weight(input.total, input.sample_type),
+              printable(input.sample_type.name));
   }
   out.write("\n");
   write_groups_section(out, groups, inputs.size() > 1 ? "group (self)" : "group", inputs);

@@ -10,8 +10,8 @@ namespace proflens {
 struct GroupsLayout {
   TableFormat format = TableFormat::text;
   bool expand = false;
-  size_t most_members = 0;  // 0 for all
-  size_t most_unmatched = 10;
+  size_t max_members = 0;  // 0 for all
+  size_t max_unmatched = 10;
 };
 
 // One input gives weights and shares; several give a column of shares each.

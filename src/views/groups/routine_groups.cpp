@@ -42,10 +42,10 @@ RoutineGroups group_routines(const PathProfile& paths, const Profile& profile,
                              [&](FunctionId id) { return group_subject(profile, id); });
 }
 
-RoutineGroups group_routines(const PathProfile& paths, const Summary& summary,
+RoutineGroups group_routines(const PathProfile& paths, const FlatProfile& flat_profile,
                              const GroupRules& rules) {
   return rank_routine_groups(paths, rules, [&](FunctionId id) {
-    return group_subject(summary, summary.entries[id_at<EntryId>(index_of(id))]);
+    return group_subject(flat_profile, flat_profile.entries[id_at<EntryId>(index_of(id))]);
   });
 }
 

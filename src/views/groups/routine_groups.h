@@ -17,7 +17,7 @@ struct RoutineGroups {
 // The profile or listing is the one that `paths` was made from.
 RoutineGroups group_routines(const PathProfile& paths, const Profile& profile,
                              const GroupRules& rules);
-RoutineGroups group_routines(const PathProfile& paths, const Summary& summary,
+RoutineGroups group_routines(const PathProfile& paths, const FlatProfile& flat_profile,
                              const GroupRules& rules);
 
 }  // namespace proflens

@@ -15,7 +15,7 @@ std::vector<ModuleShare> module_shares(const Profile& profile) {
   IdVector<ModuleId, bool> has_frames(profile.modules.size());
   for (const Function& function : profile.functions) has_frames[function.module] = true;
 
-  const Weight total = profile.total(profile.measure);
+  const Weight total = profile.total(profile.sample_type);
   std::vector<ModuleShare> shares;
   for (const ModuleId id : profile.modules.ids()) {
     if (has_frames[id] && id != unknown_module)

@@ -19,7 +19,7 @@ KeyedFrames::KeyedFrames(const Profile& profile, const KeyRules& rules, Granular
   KeyInterner keys(unweighed_.strings, rules);
   HashMap<std::array<size_t, 3>, EntryId> by_key;
   const auto add_entry = [&](const Frame& frame) {
-    SummaryEntry entry = entry_for(profile, frame, granularity, unweighed_.strings);
+    FlatEntry entry = entry_for(profile, frame, granularity, unweighed_.strings);
     if (granularity != Granularity::module) keys.apply(entry);
     const auto [known, is_new] =
         by_key.try_emplace({index_of(entry.name), index_of(entry.file), entry.line});
@@ -37,16 +37,16 @@ KeyedFrames::KeyedFrames(const Profile& profile, const KeyRules& rules, Granular
   }
 }
 
-Summary KeyedFrames::summarize(bool with_calls, unsigned jobs) const {
-  Summary summary = unweighed_;
-  weigh_summary(summary, profile_, entry_of_frame_, with_calls, jobs);
-  summary.has_inclusive = profile_.origin.has_stacks;
-  return summary;
+FlatProfile KeyedFrames::summarize(bool with_calls, unsigned jobs) const {
+  FlatProfile flat_profile = unweighed_;
+  weigh_flat_profile(flat_profile, profile_, entry_of_frame_, with_calls, jobs);
+  flat_profile.has_inclusive = profile_.metadata.has_stacks;
+  return flat_profile;
 }
 
-HashMap<StringId, Weight> KeyedFrames::weigh_namesakes(unsigned jobs) const {
+HashMap<StringId, Weight> KeyedFrames::weigh_same_named(unsigned jobs) const {
   IdVector<StringId, uint32_t> files(unweighed_.strings.size());
-  for (const SummaryEntry& entry : unweighed_.entries) ++files[entry.name];
+  for (const FlatEntry& entry : unweighed_.entries) ++files[entry.name];
   HashMap<StringId, Weight> weights;
   if (std::ranges::none_of(files, [](uint32_t count) { return count > 1; })) return weights;
 
@@ -63,21 +63,22 @@ HashMap<StringId, Weight> KeyedFrames::weigh_namesakes(unsigned jobs) const {
   return weights;
 }
 
-std::optional<MeasureId> whole_sample_measure(const Profile& profile) {
-  for (const MeasureId id : profile.measures.ids()) {
-    if (profile.measures[id] == Measure{"samples", "count"}) return id;
+std::optional<SampleTypeId> whole_sample_sample_type(const Profile& profile) {
+  for (const SampleTypeId id : profile.sample_types.ids()) {
+    if (profile.sample_types[id] == SampleType{"samples", "count"}) return id;
   }
   return std::nullopt;
 }
 
-KeyedSummary::KeyedSummary(Summary summary) : summary_(std::move(summary)) {
-  auto& entries = summary_.entries;
+KeyedFlatProfile::KeyedFlatProfile(FlatProfile flat_profile)
+    : flat_profile_(std::move(flat_profile)) {
+  auto& entries = flat_profile_.entries;
   IdVector<EntryId, EntryId> merged_into(entries.size());
   size_t count = 0;
   for (const EntryId old : entries.ids()) {
-    const SummaryEntry entry = entries[old];
+    const FlatEntry entry = entries[old];
     if (entry.self < 0 || entry.inclusive < 0) {
-      throw Error::in_file(summary_.file, "coverage is not defined for negative weights");
+      throw Error::in_file(flat_profile_.file, "coverage is not defined for negative weights");
     }
     has_files_ |= entry.file != StringId{};
     const auto [id, is_new] = index_.add(entry.name, entry.file);
@@ -87,25 +88,25 @@ KeyedSummary::KeyedSummary(Summary summary) : summary_(std::move(summary)) {
       ++count;
       continue;
     }
-    if (!add_listed_entry(entries[id], entry, summary_.total)) has_least_weights_ = true;
+    if (!add_listed_entry(entries[id], entry, flat_profile_.total)) has_least_weights_ = true;
   }
   entries.resize(count);
-  for (SummaryCall& call : summary_.calls) {
+  for (FlatCall& call : flat_profile_.calls) {
     call = {merged_into[call.caller], merged_into[call.callee], call.weight};
   }
 }
 
-double KeyedSummary::share(EntryId id, WeightKind kind) const {
-  const double stated = summary_.entries[id].stated_fraction;
+double KeyedFlatProfile::share(EntryId id, WeightKind kind) const {
+  const double stated = flat_profile_.entries[id].stated_fraction;
   if (!is_self(kind) && stated > 0) return stated;
-  if (summary_.total <= 0) return 0;
-  return static_cast<double>(weight(id, kind)) / static_cast<double>(summary_.total);
+  if (flat_profile_.total <= 0) return 0;
+  return static_cast<double>(weight(id, kind)) / static_cast<double>(flat_profile_.total);
 }
 
-void KeyedSummary::find_matches(std::string_view name, std::string_view file,
-                                std::vector<EntryId>& matches) const {
+void KeyedFlatProfile::find_matches(std::string_view name, std::string_view file,
+                                    std::vector<EntryId>& matches) const {
   matches.clear();
-  const auto name_id = summary_.strings.find(name);
+  const auto name_id = flat_profile_.strings.find(name);
   if (!name_id) return;
   const auto add = [&](EntryId id) {
     if (id != no_id<EntryId> && is_weighed(id)) matches.push_back(id);
@@ -113,22 +114,22 @@ void KeyedSummary::find_matches(std::string_view name, std::string_view file,
   EntryId id = index_.first_named(*name_id);
   if (id == no_id<EntryId>) return;
   if (file.empty()) {
-    for (; id != no_id<EntryId>; id = index_.next_namesake(id)) add(id);
+    for (; id != no_id<EntryId>; id = index_.next_same_named(id)) add(id);
     return;
   }
   if (this->file(id) == file) {
     add(id);
-  } else if (const auto file_id = summary_.strings.find(file)) {
+  } else if (const auto file_id = flat_profile_.strings.find(file)) {
     add(index_.find(*name_id, *file_id));
   }
   if (matches.empty()) add(index_.find(*name_id, StringId{}));
 }
 
-void note_short_listing(const Summary& listing, std::string_view consequence,
+void note_short_listing(const FlatProfile& listing, std::string_view consequence,
                         Diagnostics& diagnostics) {
   if (!listing.has_self || listing.total <= 0) return;
   Weight listed = 0;
-  for (const SummaryEntry& entry : listing.entries) add_weight(listed, entry.self);
+  for (const FlatEntry& entry : listing.entries) add_weight(listed, entry.self);
   const double percent = percent_of(listed, listing.total);
   if (percent >= whole_listing_percent) return;
   diagnostics.note(

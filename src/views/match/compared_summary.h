@@ -11,26 +11,27 @@
 
 namespace proflens {
 
-// A profile's frames by their keys. Clones, and namesakes in different modules, are one entry
-// before any stack is weighed, so a stack that holds several of them counts once.
+// A profile's frames by their keys. Clones, and same-named functions in different modules, are one
+// entry before any stack is weighed, so a stack that holds several of them counts once.
 class KeyedFrames {
  public:
   // The profile must outlive this.
   KeyedFrames(const Profile& profile, const KeyRules& rules, Granularity granularity);
 
-  // Of the profile's chosen measure. Claims no inclusive weights for an input that has no stacks.
-  Summary summarize(bool with_calls, unsigned jobs) const;
+  // Of the profile's chosen sample type. Claims no inclusive weights for an input that has no
+  // stacks.
+  FlatProfile summarize(bool with_calls, unsigned jobs) const;
   // For each name that several files define, the weight of the stacks that hold any of them.
-  HashMap<StringId, Weight> weigh_namesakes(unsigned jobs) const;
+  HashMap<StringId, Weight> weigh_same_named(unsigned jobs) const;
 
  private:
   const Profile& profile_;
-  Summary unweighed_;
+  FlatProfile unweighed_;
   std::vector<EntryId> entry_of_frame_;
 };
 
-// The measure that counts samples in whole numbers, if the profile has one.
-std::optional<MeasureId> whole_sample_measure(const Profile& profile);
+// The sample type that counts samples in whole numbers, if the profile has one.
+std::optional<SampleTypeId> whole_sample_sample_type(const Profile& profile);
 
 enum class WeightKind : uint8_t { self, inclusive };
 
@@ -38,31 +39,35 @@ constexpr std::string_view name_of(WeightKind kind) {
   return kind == WeightKind::self ? "self" : "inclusive";
 }
 
-inline bool has_weight(const Summary& summary, WeightKind kind) {
-  return kind == WeightKind::self ? summary.has_self : summary.has_inclusive;
+inline bool has_weight(const FlatProfile& flat_profile, WeightKind kind) {
+  return kind == WeightKind::self ? flat_profile.has_self : flat_profile.has_inclusive;
 }
 
-// A summary with one entry for each name and file, whatever the module, and an index of them.
-class KeyedSummary {
+// A flat profile with one entry for each name and file, whatever the module, and an index of them.
+class KeyedFlatProfile {
  public:
   // The key rules have been applied. Refuses negative weights.
-  explicit KeyedSummary(Summary summary);
+  explicit KeyedFlatProfile(FlatProfile flat_profile);
 
-  const Summary& summary() const { return summary_; }
+  const FlatProfile& flat_profile() const { return flat_profile_; }
   const FunctionIndex& index() const { return index_; }
   bool has_files() const { return has_files_; }
   // Whether some inclusive weight is only the least that it can be: see add_listed_entry().
   bool has_least_weights() const { return has_least_weights_; }
-  std::string_view name(EntryId id) const { return summary_.strings[summary_.entries[id].name]; }
-  std::string_view file(EntryId id) const { return summary_.strings[summary_.entries[id].file]; }
+  std::string_view name(EntryId id) const {
+    return flat_profile_.strings[flat_profile_.entries[id].name];
+  }
+  std::string_view file(EntryId id) const {
+    return flat_profile_.strings[flat_profile_.entries[id].file];
+  }
   // False for a function that a listing names only as a caller or callee.
   bool is_weighed(EntryId id) const {
-    return summary_.entries[id].self > 0 || summary_.entries[id].inclusive > 0;
+    return flat_profile_.entries[id].self > 0 || flat_profile_.entries[id].inclusive > 0;
   }
 
   // Both use the other kind when the input lacks the one asked for.
   Weight weight(EntryId id, WeightKind kind) const {
-    return is_self(kind) ? summary_.entries[id].self : summary_.entries[id].inclusive;
+    return is_self(kind) ? flat_profile_.entries[id].self : flat_profile_.entries[id].inclusive;
   }
   double share(EntryId id, WeightKind kind) const;
 
@@ -72,17 +77,17 @@ class KeyedSummary {
 
  private:
   bool is_self(WeightKind kind) const {
-    return kind == WeightKind::self ? summary_.has_self : !summary_.has_inclusive;
+    return kind == WeightKind::self ? flat_profile_.has_self : !flat_profile_.has_inclusive;
   }
 
-  Summary summary_;
+  FlatProfile flat_profile_;
   FunctionIndex index_;
   bool has_files_ = false;
   bool has_least_weights_ = false;
 };
 
 // Says so if a listing's self weights fall short of its total, and what follows from that.
-void note_short_listing(const Summary& listing, std::string_view consequence,
+void note_short_listing(const FlatProfile& listing, std::string_view consequence,
                         Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -165,7 +165,7 @@ void KeyInterner::apply(StringId& name, StringId& file) {
   file = file_key(file);
 }
 
-void KeyInterner::apply(SummaryEntry& entry) {
+void KeyInterner::apply(FlatEntry& entry) {
   entry.listed_name = entry.name;
   entry.listed_file = entry.file;
   apply(entry.name, entry.file);
@@ -184,9 +184,9 @@ void apply_key_rules(Profile& profile, const KeyRules& rules) {
   for (Frame& frame : profile.frames) frame.file = keys.file_key(frame.file);
 }
 
-void apply_key_rules(Summary& summary, const KeyRules& rules) {
-  KeyInterner keys(summary.strings, rules);
-  for (SummaryEntry& entry : summary.entries) keys.apply(entry);
+void apply_key_rules(FlatProfile& flat_profile, const KeyRules& rules) {
+  KeyInterner keys(flat_profile.strings, rules);
+  for (FlatEntry& entry : flat_profile.entries) keys.apply(entry);
 }
 
 }  // namespace proflens

@@ -31,7 +31,7 @@ class KeyInterner {
   KeyInterner(StringPool& strings, const KeyRules& rules) : strings_(strings), rules_(rules) {}
 
   void apply(StringId& name, StringId& file);
-  void apply(SummaryEntry& entry);
+  void apply(FlatEntry& entry);
   StringId file_key(StringId file);
 
  private:
@@ -42,6 +42,6 @@ class KeyInterner {
 
 // Replaces names and files by their keys, without merging the functions that become equal.
 void apply_key_rules(Profile& profile, const KeyRules& rules);
-void apply_key_rules(Summary& summary, const KeyRules& rules);
+void apply_key_rules(FlatProfile& flat_profile, const KeyRules& rules);
 
 }  // namespace proflens

@@ -17,7 +17,7 @@ namespace {
 constexpr double solid_share = 0.005;
 // In units of one pair of solid functions with equal shares.
 constexpr double cost_of_a_shift = 0.4;
-constexpr size_t most_line_pairs = 4'000'000;
+constexpr size_t max_line_pairs = 4'000'000;
 
 struct AnonymousName {
   std::string_view stem;  // up to the line
@@ -39,7 +39,7 @@ std::optional<AnonymousName> parse_anonymous(std::string_view name) {
 // name and a function in common. Of several, it is the one whose path ends most alike.
 class FileMatcher {
  public:
-  HashMap<std::string, std::string> add(const Summary& input) {
+  HashMap<std::string, std::string> add(const FlatProfile& input) {
     std::map<std::string_view, std::vector<uint64_t>> unknown;
     HashSet<std::string_view> present;
     for (auto& [file, functions] : functions_by_file(input)) {
@@ -72,9 +72,9 @@ class FileMatcher {
     std::string_view known;
   };
 
-  static HashMap<StringId, std::vector<uint64_t>> functions_by_file(const Summary& input) {
+  static HashMap<StringId, std::vector<uint64_t>> functions_by_file(const FlatProfile& input) {
     HashMap<StringId, std::vector<uint64_t>> functions;
-    for (const SummaryEntry& entry : input.entries) {
+    for (const FlatEntry& entry : input.entries) {
       if (entry.file == StringId{}) continue;
       const std::string_view name = input.strings[entry.name];
       const auto anonymous = parse_anonymous(name);
@@ -89,10 +89,10 @@ class FileMatcher {
       const HashSet<std::string_view>& present) const {
     std::vector<Candidate> pairs;
     for (const auto& [path, functions] : unknown) {
-      const auto namesakes = by_base_name_.find(base_name(path));
-      if (namesakes == by_base_name_.end()) continue;
+      const auto same_named = by_base_name_.find(base_name(path));
+      if (same_named == by_base_name_.end()) continue;
       Candidate best{0, path, {}};
-      for (const std::string_view known : namesakes->second) {
+      for (const std::string_view known : same_named->second) {
         const size_t tail = common_path_tail(path, known);
         if (tail <= best.common_tail || present.contains(known)) continue;
         const HashSet<uint64_t>& defined = functions_.at(known);
@@ -165,13 +165,13 @@ std::string_view moved_text(const HashMap<std::string, std::string>& moves, std:
   return move == moves.end() ? text : move->second;
 }
 
-decltype(CodeMoves::names) find_moved_lines(std::span<const Summary* const> inputs, size_t before,
-                                            const std::vector<CodeMoves>& moves) {
+decltype(CodeMoves::names) find_moved_lines(std::span<const FlatProfile* const> inputs,
+                                            size_t before, const std::vector<CodeMoves>& moves) {
   std::map<std::pair<std::string_view, std::string_view>, std::array<LineShares, 2>> files;
   for (size_t at = 0; at < inputs.size(); ++at) {
-    const Summary& input = *inputs[at];
+    const FlatProfile& input = *inputs[at];
     const auto runs = static_cast<double>(at < before ? before : inputs.size() - before);
-    for (const SummaryEntry& entry : input.entries) {
+    for (const FlatEntry& entry : input.entries) {
       const auto name = parse_anonymous(input.strings[entry.name]);
       const Weight weight = std::max(entry.self, entry.inclusive);
       if (!name || weight <= 0 || input.total <= 0) continue;
@@ -187,7 +187,7 @@ decltype(CodeMoves::names) find_moved_lines(std::span<const Summary* const> inpu
     if (!lacks_a_solid_line(old_lines, new_lines) && !lacks_a_solid_line(new_lines, old_lines)) {
       continue;
     }
-    if (old_lines.size() * new_lines.size() > most_line_pairs) continue;
+    if (old_lines.size() * new_lines.size() > max_line_pairs) continue;
     const auto paired = pair_lines(old_lines, new_lines);
     if (std::ranges::all_of(paired, [](const auto& pair) { return pair.first == pair.second; })) {
       continue;
@@ -212,10 +212,10 @@ void move_key(const CodeMoves& moves, StringPool& strings, StringId& name, Strin
 
 }  // namespace
 
-void CodeMoves::apply(Summary& summary) const {
+void CodeMoves::apply(FlatProfile& flat_profile) const {
   if (empty()) return;
-  for (SummaryEntry& entry : summary.entries) {
-    move_key(*this, summary.strings, entry.name, entry.file);
+  for (FlatEntry& entry : flat_profile.entries) {
+    move_key(*this, flat_profile.strings, entry.name, entry.file);
   }
 }
 
@@ -226,7 +226,7 @@ void CodeMoves::apply(Profile& profile) const {
   }
 }
 
-std::vector<CodeMoves> find_moved_code(std::span<const Summary* const> inputs, size_t before) {
+std::vector<CodeMoves> find_moved_code(std::span<const FlatProfile* const> inputs, size_t before) {
   std::vector<CodeMoves> moves(inputs.size());
   FileMatcher files;
   for (size_t at = inputs.size(); at-- > 0;) moves[at].files = files.add(*inputs[at]);

@@ -18,12 +18,12 @@ struct CodeMoves {
   HashMap<std::string, HashMap<std::string, std::string>> names;
 
   bool empty() const { return files.empty() && names.empty(); }
-  void apply(Summary& summary) const;
+  void apply(FlatProfile& flat_profile) const;
   void apply(Profile& profile) const;
 };
 
 // The key rules have been applied. The first `before` inputs are one side, whose code takes the
 // places that it has on the other. Returns the moves of each input; none makes two of its keys one.
-std::vector<CodeMoves> find_moved_code(std::span<const Summary* const> inputs, size_t before);
+std::vector<CodeMoves> find_moved_code(std::span<const FlatProfile* const> inputs, size_t before);
 
 }  // namespace proflens

@@ -12,7 +12,7 @@
 namespace proflens {
 namespace {
 
-constexpr size_t most_near_namesakes = 64;
+constexpr size_t max_near_namesakes = 64;
 constexpr double near_miss_share_to_warn_of = 0.01;
 
 }  // namespace
@@ -44,8 +44,8 @@ std::string NearMiss::remedy() const {
 }
 
 void NearMissIndex::add(size_t id, std::string_view name, std::string_view file) {
-  std::vector<Candidate>& namesakes = by_short_name_[short_name(name)];
-  if (namesakes.size() < most_near_namesakes) namesakes.push_back({id, name, file});
+  std::vector<Candidate>& same_named = by_short_name_[short_name(name)];
+  if (same_named.size() < max_near_namesakes) same_named.push_back({id, name, file});
 }
 
 std::optional<size_t> NearMissIndex::closest(std::string_view name, std::string_view file) const {

@@ -33,7 +33,7 @@ size_t common_path_tail(std::string_view a, std::string_view b);
 // Finds functions by their names without template arguments and parameters, whatever their files.
 class NearMissIndex {
  public:
-  // Add the heaviest first: of a great many namesakes, only the first are kept.
+  // Add the heaviest first: of a great many same-named functions, only the first are kept.
   void add(size_t id, std::string_view name, std::string_view file);
   // Prefers the same whole name, then the longest common end of the paths.
   std::optional<size_t> closest(std::string_view name, std::string_view file) const;

@@ -51,18 +51,18 @@ class Arranger {
     const std::vector<ReportField>& keys = options_.levels[level];
     sort(keys, ids);
     const auto time_of = [&](ReportEntryId id) {
-      const RowId row = entries_[id].sighting.row;
+      const RowId row = entries_[id].occurrence.row;
       return std::pair(input_.profile.rows[row].first_time, row);
     };
     EntryIds heads;
     std::vector<EntryIds> groups;
     for (const ReportEntryId id : ids) {
       if (heads.empty() || !tie(keys, heads.back(), id)) {
-        heads.push_back(entries_.add({.sighting = entries_[id].sighting}));
+        heads.push_back(entries_.add({.occurrence = entries_[id].occurrence}));
         groups.emplace_back();
       }
       const ReportEntryId head = heads.back();
-      if (time_of(id) < time_of(head)) entries_[head].sighting = entries_[id].sighting;
+      if (time_of(id) < time_of(head)) entries_[head].occurrence = entries_[id].occurrence;
       for (size_t member = 0; member < entries_.members(); ++member) {
         entries_.amounts(head)[member].add(entries_.amounts(id)[member]);
       }
@@ -75,8 +75,8 @@ class Arranger {
   bool tie(std::span<const ReportField> fields, ReportEntryId left, ReportEntryId right) const {
     return std::ranges::all_of(fields, [&](ReportField field) {
       if (!is_amount(field)) {
-        return input_.keys.identity(field, entries_[left].sighting) ==
-               input_.keys.identity(field, entries_[right].sighting);
+        return input_.keys.identity(field, entries_[left].occurrence) ==
+               input_.keys.identity(field, entries_[right].occurrence);
       }
       const auto amount = [field](const Amounts& amounts) { return amounts.of(field); };
       return std::ranges::equal(entries_.amounts(left), entries_.amounts(right), {}, amount,
@@ -115,11 +115,11 @@ class Arranger {
 
   void sort_by_key(ReportField key, const EntryIds& ids, IndexOrder& order) const {
     const ReportKeys& keys = input_.keys;
-    const auto sighting = [&](size_t index) -> const Sighting& {
-      return entries_[ids[index]].sighting;
+    const auto occurrence = [&](size_t index) -> const FrameOccurrence& {
+      return entries_[ids[index]].occurrence;
     };
     if (!is_name(key)) {
-      order.sort_by([&](size_t index) { return keys.identity(key, sighting(index)); });
+      order.sort_by([&](size_t index) { return keys.identity(key, occurrence(index)); });
     }
     // Equal names lie in one place, and neighbours often share theirs.
     HashMap<const void*, uint32_t> known;
@@ -127,7 +127,7 @@ class Arranger {
     std::vector<uint32_t> name_at(ids.size());
     uint32_t last = 0;
     for (size_t index = 0; index < ids.size(); ++index) {
-      const std::string_view name = keys.name(key, sighting(index));
+      const std::string_view name = keys.name(key, occurrence(index));
       if (name.empty()) continue;
       if (name.data() != names[last].data()) {
         last = known
@@ -167,7 +167,7 @@ class Arranger {
     std::vector<uint64_t> tie_and_thread(ids.size());
     for (size_t at = 0, ties = 0; at < ids.size(); ++at) {
       if (at > 0 && !tie(by_children, ids[at - 1], ids[at])) ++ties;
-      const int32_t tid = input_.profile.contexts[entries_[ids[at]].sighting.context].tid;
+      const int32_t tid = input_.profile.contexts[entries_[ids[at]].occurrence.context].tid;
       tie_and_thread[at] = ties << 32 | static_cast<uint32_t>(tid);
     }
     IndexOrder places(ids.size());

@@ -58,7 +58,7 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
                [&](size_t index) { collect_sources(scopes_[index], tree_numbers); });
 }
 
-Strand CallGraphs::strand_of(RowId row) const {
+CallchainSlice CallGraphs::slice_of(RowId row) const {
   return {input_.chains.chain(row), {input_.profile.weight_of(row), input_.samples_in(row)}};
 }
 
@@ -69,8 +69,8 @@ void CallGraphs::collect_sources(Scope& scope,
     wanted[sources->place] = sources;
     sources->tree = &scope.tree;
   }
-  std::vector<Strand> strands;
-  if (input_.options.children) strands.reserve(scope.rows.size());
+  std::vector<CallchainSlice> slices;
+  if (input_.options.children) slices.reserve(scope.rows.size());
   for (const ScopedRow& row : scope.rows) {
     if (constexpr ptrdiff_t look_ahead = 8; &scope.rows.back() - &row >= look_ahead) {
       const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
@@ -82,13 +82,13 @@ void CallGraphs::collect_sources(Scope& scope,
       own->own_rows.push_back(row.row);
     if (!input_.options.children) continue;
     // Frames before the first wanted one are in no graph. Without frame pointers most are noise.
-    const Strand strand = strand_of(row.row);
+    const CallchainSlice slice = slice_of(row.row);
     uint32_t first = 0;
-    const uint32_t size = strand.frames.size();
-    while (first < size && wanted[input_.places.in_chain[strand.frames[first]]] == nullptr) ++first;
-    if (first < size) strands.push_back({strand.frames.part(first, size - first), strand.amount});
+    const uint32_t size = slice.frames.size();
+    while (first < size && wanted[input_.places.in_chain[slice.frames[first]]] == nullptr) ++first;
+    if (first < size) slices.push_back({slice.frames.part(first, size - first), slice.amount});
   }
-  scope.tree = grow_graph(std::move(strands), {}, tree_numbers, {});
+  scope.tree = grow_graph(std::move(slices), {}, tree_numbers, {});
   find_subtrees(scope.tree, wanted);
 }
 
@@ -120,24 +120,24 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) co
 
 CallGraph CallGraphs::graph(size_t line) const {
   const Sources& sources = *sources_of_line_[line];
-  std::vector<Strand> strands;
-  strands.reserve(sources.subtrees.size() + (2 * sources.own_rows.size()));
+  std::vector<CallchainSlice> slices;
+  slices.reserve(sources.subtrees.size() + (2 * sources.own_rows.size()));
   for (const auto [at, frame] : sources.subtrees) {
     const GraphNode& node = (*sources.tree)[at];
-    strands.push_back({node.frames.part(frame, node.frames.size() - frame), node.total, &node});
+    slices.push_back({node.frames.part(frame, node.frames.size() - frame), node.total, &node});
   }
   // A sample's own entry gets its whole chain, in place of the part that a subtree brought in.
   for (const RowId row : sources.own_rows) {
-    const auto [chain, amount, node] = strand_of(row);
-    strands.push_back({chain, amount});
+    const auto [chain, amount, node] = slice_of(row);
+    slices.push_back({chain, amount});
     for (uint32_t at = 0; input_.options.children && at < chain.size(); ++at) {
       if (input_.places.in_chain[chain[at]] != sources.place) continue;
-      strands.push_back({chain.part(at, chain.size() - at), {-amount.period, -amount.samples}});
+      slices.push_back({chain.part(at, chain.size() - at), {-amount.period, -amount.samples}});
       break;
     }
   }
   const GraphOptions& options = input_.options.graph;
-  return grow_graph(std::move(strands), *sources.tree, input_.keys.graph_ids(),
+  return grow_graph(std::move(slices), *sources.tree, input_.keys.graph_ids(),
                     options.mode == GraphMode::fractal ? GraphThreshold{0, options.threshold / 100}
                                                        : GraphThreshold{threshold_});
 }

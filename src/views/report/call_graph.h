@@ -43,7 +43,7 @@ class CallGraphs {
 
   void collect_sources(Scope& scope, const IdVector<StepId, uint32_t>& tree_numbers) const;
   void find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const;
-  Strand strand_of(RowId row) const;
+  CallchainSlice slice_of(RowId row) const;
 
   const ReportInput& input_;
   Weight threshold_;

@@ -1,5 +1,5 @@
-// Depth first: a node's strands are sorted into branches by their next frame, and each branch that
-// reaches the threshold is grown in turn. The strands of all open nodes lie in one vector, used as
+// Depth first: a node's slices are sorted into branches by their next frame, and each branch that
+// reaches the threshold is grown in turn. The slices of all open nodes lie in one vector, used as
 // a stack, so that growing allocates almost nothing.
 #include "views/report/call_graph_builder.h"
 
@@ -10,18 +10,18 @@
 namespace proflens {
 namespace {
 
-class GraphGrower {
+class CallGraphBuilder {
  public:
-  GraphGrower(std::vector<Strand> strands, const CallGraph& tree,
-              const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold)
+  CallGraphBuilder(std::vector<CallchainSlice> slices, const CallGraph& tree,
+                   const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold)
       : tree_(tree),
         frame_numbers_(frame_numbers),
         threshold_(threshold),
-        strands_(std::move(strands)) {}
+        slices_(std::move(slices)) {}
 
   CallGraph grow() {
     graph_.emplace_back();
-    for (const Strand& strand : strands_) graph_[0].total.add(strand.amount);
+    for (const CallchainSlice& slice : slices_) graph_[0].total.add(slice.amount);
     weigh_branches({0, 0});
     split({0, 0});
     while (!open_.empty()) {
@@ -34,7 +34,7 @@ class GraphGrower {
   }
 
  private:
-  // Its strands are those from `begin` on, and all start with its first frame.
+  // Its slices are those from `begin` on, and all start with its first frame.
   struct OpenNode {
     uint32_t node;
     size_t begin;
@@ -43,51 +43,51 @@ class GraphGrower {
     uint32_t frame;
     GraphAmount amount;
     size_t count = 0;
-    size_t next = nowhere;  // where its next strand goes
+    size_t next = nowhere;  // where its next slice goes
   };
   static constexpr size_t nowhere = SIZE_MAX;
   static constexpr uint32_t ended = UINT32_MAX;
 
-  // Takes frames for as long as all strands agree and none ends.
+  // Takes frames for as long as all slices agree and none ends.
   void follow_run(const OpenNode& open) {
     for (uint32_t length = 0;;) {
-      const uint32_t taken = strands_.size() == open.begin + 1 ? strands_.back().frames.size() : 1;
+      const uint32_t taken = slices_.size() == open.begin + 1 ? slices_.back().frames.size() : 1;
       length += taken;
-      // A strand's frames are part of a whole chain, in which the rest of the run comes before.
-      graph_[open.node].frames = strands_[open.begin].frames.part(int64_t{taken} - length, length);
+      // A slice's frames are part of a whole chain, in which the rest of the run comes before.
+      graph_[open.node].frames = slices_[open.begin].frames.part(int64_t{taken} - length, length);
       weigh_branches(open, taken);
       if (graph_[open.node].own != GraphAmount{} || live_.size() != 1) return;
       size_t kept = open.begin;
-      for (size_t index = open.begin; index < strands_.size(); ++index) {
-        if (branch_of_strand_[index - open.begin] == live_[0]) strands_[kept++] = strands_[index];
+      for (size_t index = open.begin; index < slices_.size(); ++index) {
+        if (branch_of_slice_[index - open.begin] == live_[0]) slices_[kept++] = slices_[index];
       }
-      strands_.resize(kept);
+      slices_.resize(kept);
     }
   }
 
-  // Moves the strands on by `taken` frames, and groups them by the frame that follows.
+  // Moves the slices on by `taken` frames, and groups them by the frame that follows.
   void weigh_branches(const OpenNode& open, uint32_t taken = 0) {
     constexpr size_t look_ahead = 12;
     branches_.clear();
-    branch_of_strand_.clear();
-    const size_t old_end = strands_.size();
-    for (size_t index = open.begin; index < strands_.size(); ++index) {
-      if (index + look_ahead < strands_.size()) {
-        const Strand& soon = strands_[index + look_ahead];
+    branch_of_slice_.clear();
+    const size_t old_end = slices_.size();
+    for (size_t index = open.begin; index < slices_.size(); ++index) {
+      if (index + look_ahead < slices_.size()) {
+        const CallchainSlice& soon = slices_[index + look_ahead];
         __builtin_prefetch(&soon.frames[0]);
         if (soon.frames.size() == taken) __builtin_prefetch(soon.node);
       }
-      Strand& strand = strands_[index];
+      CallchainSlice& slice = slices_[index];
       const uint32_t skipped = index < old_end ? taken : 0;
-      if (strand.frames.size() == skipped) {
-        branch_of_strand_.push_back(ended);
-        end_strand(strand, graph_[open.node]);
+      if (slice.frames.size() == skipped) {
+        branch_of_slice_.push_back(ended);
+        end_slice(slice, graph_[open.node]);
         continue;
       }
-      strand.frames = strand.frames.part(skipped, strand.frames.size() - skipped);
-      branch_of_strand_.push_back(branch_for(frame_numbers_[strand.frames[0]]));
-      branches_[branch_of_strand_.back()].amount.add(strand.amount);
-      ++branches_[branch_of_strand_.back()].count;
+      slice.frames = slice.frames.part(skipped, slice.frames.size() - skipped);
+      branch_of_slice_.push_back(branch_for(frame_numbers_[slice.frames[0]]));
+      branches_[branch_of_slice_.back()].amount.add(slice.amount);
+      ++branches_[branch_of_slice_.back()].count;
     }
     live_.clear();
     for (uint32_t branch = 0; branch < branches_.size(); ++branch) {
@@ -96,12 +96,12 @@ class GraphGrower {
     }
   }
 
-  void end_strand(const Strand& strand, GraphNode& at) {
-    const GraphNode* node = strand.node;
-    at.own.add(node != nullptr ? node->own : strand.amount);
+  void end_slice(const CallchainSlice& slice, GraphNode& at) {
+    const GraphNode* node = slice.node;
+    at.own.add(node != nullptr ? node->own : slice.amount);
     if (node == nullptr) return;
     for (const GraphNode& child : std::span(tree_).subspan(node->first_child, node->child_count)) {
-      strands_.push_back({child.frames, child.total, &child});
+      slices_.push_back({child.frames, child.total, &child});
     }
   }
 
@@ -124,9 +124,9 @@ class GraphGrower {
   void split(const OpenNode& open) {
     GraphNode& node = graph_[open.node];
     const auto passed_on = static_cast<double>(node.total.period - node.own.period);
-    const Weight least = threshold_.least_share == 0
+    const Weight least = threshold_.min_share == 0
                              ? threshold_.least
-                             : static_cast<Weight>(std::ceil(passed_on * threshold_.least_share));
+                             : static_cast<Weight>(std::ceil(passed_on * threshold_.min_share));
     std::erase_if(live_, [&](uint32_t branch) { return branches_[branch].amount.period < least; });
     std::ranges::sort(live_, {}, [&](uint32_t branch) {
       return std::pair(~branches_[branch].amount.period, branches_[branch].frame);
@@ -142,34 +142,34 @@ class GraphGrower {
       graph_.push_back({.total = branch.amount, .parent = open.node});
     }
     if (moved_.size() < kept) moved_.resize(kept);
-    for (size_t index = open.begin; kept > 0 && index < strands_.size(); ++index) {
-      const uint32_t branch = branch_of_strand_[index - open.begin];
+    for (size_t index = open.begin; kept > 0 && index < slices_.size(); ++index) {
+      const uint32_t branch = branch_of_slice_[index - open.begin];
       if (branch != ended && branches_[branch].next != nowhere) {
-        moved_[branches_[branch].next++] = strands_[index];
+        moved_[branches_[branch].next++] = slices_[index];
       }
     }
-    strands_.resize(open.begin + kept);
-    std::copy_n(moved_.begin(), kept, strands_.begin() + open.begin);
+    slices_.resize(open.begin + kept);
+    std::copy_n(moved_.begin(), kept, slices_.begin() + open.begin);
   }
 
   const CallGraph& tree_;
   const IdVector<StepId, uint32_t>& frame_numbers_;
   GraphThreshold threshold_;
-  std::vector<Strand> strands_;
+  std::vector<CallchainSlice> slices_;
   CallGraph graph_;
   std::vector<OpenNode> open_;
   std::vector<Branch> branches_;
-  std::vector<uint32_t> live_;  // the branches whose strands do not cancel out
-  std::vector<uint32_t> branch_of_strand_;
+  std::vector<uint32_t> live_;  // the branches whose slices do not cancel out
+  std::vector<uint32_t> branch_of_slice_;
   HashMap<uint32_t, uint32_t> branch_of_frame_;
-  std::vector<Strand> moved_;
+  std::vector<CallchainSlice> moved_;
 };
 
 }  // namespace
 
-CallGraph grow_graph(std::vector<Strand> strands, const CallGraph& tree,
+CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
                      const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold) {
-  return GraphGrower(std::move(strands), tree, frame_numbers, threshold).grow();
+  return CallGraphBuilder(std::move(slices), tree, frame_numbers, threshold).grow();
 }
 
 }  // namespace proflens

@@ -19,7 +19,7 @@ struct GraphAmount {
 
 // A run of frames that ends where chains part, or where one of them ends.
 struct GraphNode {
-  Chain frames;
+  Callchain frames;
   GraphAmount total;
   GraphAmount own;  // of the chains that end with it
   uint32_t parent = 0;
@@ -32,19 +32,19 @@ struct GraphNode {
 using CallGraph = std::vector<GraphNode>;
 
 // Frames to merge into a graph: a chain, or the end of a tree's node and all that is under it.
-struct Strand {
-  Chain frames;
+struct CallchainSlice {
+  Callchain frames;
   GraphAmount amount;
   const GraphNode* node = nullptr;
 };
 
 struct GraphThreshold {
   Weight least = INT64_MIN;  // by default, even branches that weigh nothing stay
-  double least_share = 0;    // if not 0: of what the parent passes on to its children
+  double min_share = 0;      // if not 0: of what the parent passes on to its children
 };
 
-// Merges strands, which may continue in `tree`. Frames with the same number are one.
-CallGraph grow_graph(std::vector<Strand> strands, const CallGraph& tree,
+// Merges slices, which may continue in `tree`. Frames with the same number are one.
+CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
                      const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold);
 
 }  // namespace proflens

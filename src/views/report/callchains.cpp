@@ -2,7 +2,7 @@
 
 namespace proflens {
 
-Chains::Chains(const Profile& profile, const ReportOptions& options)
+Callchains::Callchains(const Profile& profile, const ReportOptions& options)
     : profile_(profile), options_(options) {
   add_steps();
   const auto any_location = [&](auto test) { return std::ranges::any_of(profile.locations, test); };
@@ -27,7 +27,7 @@ Chains::Chains(const Profile& profile, const ReportOptions& options)
   }
 }
 
-void Chains::add_steps() {
+void Callchains::add_steps() {
   const auto step_for = [&](LocationId id, uint32_t depth) {
     const Location& location = profile_.locations[id];
     const FunctionId function = profile_.frames[location.first_frame + depth].function;
@@ -54,12 +54,12 @@ void Chains::add_steps() {
   }
 }
 
-Stack Chains::cut(Stack stack, bool keep_callers) const {
+Stack Callchains::cut(Stack stack, bool keep_callers) const {
   if (stack.size() <= options_.max_stack) return stack;
   return keep_callers ? stack.last(options_.max_stack) : stack.first(options_.max_stack);
 }
 
-Stack Chains::rebuild(Stack stack, std::vector<StepId>& buffer) {
+Stack Callchains::rebuild(Stack stack, std::vector<StepId>& buffer) {
   // As in perf, the recorded and the unwound part each have the limit, and unwinding stops at it.
   const auto recorded = static_cast<size_t>(
       std::ranges::find_if(stack, [&](LocationId id) { return profile_.locations[id].unwound; }) -

@@ -24,10 +24,10 @@ struct Step {
 };
 
 // A call chain in the order that it is shown.
-class Chain {
+class Callchain {
  public:
-  Chain() = default;
-  Chain(Stack leaf_first, bool callers_first)
+  Callchain() = default;
+  Callchain(Stack leaf_first, bool callers_first)
       : first_(callers_first && !leaf_first.empty() ? &leaf_first.back() : leaf_first.data()),
         size_(static_cast<uint32_t>(leaf_first.size())),
         stride_(callers_first ? -1 : 1) {}
@@ -37,8 +37,8 @@ class Chain {
     return first_[static_cast<ptrdiff_t>(index) * stride_];
   }
   // `start` must lie within the whole chain, of which this one may be a later part.
-  Chain part(ptrdiff_t start, uint32_t size) const {
-    Chain chain = *this;
+  Callchain part(ptrdiff_t start, uint32_t size) const {
+    Callchain chain = *this;
     chain.first_ += start * stride_;
     chain.size_ = size;
     return chain;
@@ -52,9 +52,9 @@ class Chain {
 
 // Each stack as the report sees it: cut to --max-stack, with inlined frames, and under -U without
 // the frames that have no symbol.
-class Chains {
+class Callchains {
  public:
-  Chains(const Profile& profile, const ReportOptions& options);
+  Callchains(const Profile& profile, const ReportOptions& options);
 
   const IdVector<StepId, Step>& steps() const { return steps_; }
   // The sampled function.
@@ -62,7 +62,7 @@ class Chains {
     const Stack stack = profile_.stack_of(row);
     return stack.empty() ? no_location_ : stack[0];
   }
-  Chain chain(RowId row) const {
+  Callchain chain(RowId row) const {
     if (!options_.has_callers[profile_.context_of(row).event]) return {};
     return {chains_[profile_.rows[row].stack], options_.graph.callers_first};
   }

@@ -59,10 +59,10 @@ char symbol_origin(const Module& module) {
 
 }  // namespace
 
-std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting) {
-  const std::string_view name = input.keys.name(key, sighting);
+std::string key_text(const ReportInput& input, ReportField key, const FrameOccurrence& occurrence) {
+  const std::string_view name = input.keys.name(key, occurrence);
   if (!name.empty()) return std::string(name);
-  const Context& context = input.profile.contexts[sighting.context];
+  const Context& context = input.profile.contexts[occurrence.context];
   switch (key) {
     case ReportField::dso: return "[unknown]";
     case ReportField::parent: return "[other]";
@@ -72,7 +72,7 @@ std::string key_text(const ReportInput& input, ReportField key, const Sighting& 
       return fmt::format("{}.{:06}", context.time / 1'000'000'000, context.time / 1000 % 1'000'000);
     case ReportField::symbol: {
       std::string text;
-      append_address(text, input.keys.shown_address(sighting));
+      append_address(text, input.keys.shown_address(occurrence));
       return text;
     }
     default: return "";
@@ -86,10 +86,10 @@ ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
       table_(table),
       widens_for_unresolved_(!style.separator && input.options.filters.dsos.empty() &&
                              std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
-  measure_entries();
+  sample_type_entries();
 }
 
-void ReportCells::measure_entries() {
+void ReportCells::sample_type_entries() {
   const Profile& profile = input_.profile;
   std::vector<ReportField> by_entry;
   for (const ReportField key : {ReportField::parent, ReportField::srcline, ReportField::srcfile}) {
@@ -98,27 +98,27 @@ void ReportCells::measure_entries() {
   IdVector<ContextId, uint8_t> has_entry(profile.contexts.size());
   const Step* previous = nullptr;
   for (const ReportEntryId id : table_.entries.ids()) {
-    const Sighting& sighting = table_.entries[id].sighting;
-    has_entry[sighting.context] = 1;
-    const Step& step = input_.chains.steps()[sighting.step];
+    const FrameOccurrence& occurrence = table_.entries[id].occurrence;
+    has_entry[occurrence.context] = 1;
+    const Step& step = input_.chains.steps()[occurrence.step];
     if (previous == nullptr || step.function != previous->function ||
         step.module != previous->module) {
-      measure_step(sighting);
+      sample_type_step(occurrence);
     }
     previous = &step;
     for (const ReportField key : by_entry)
-      widen(key, printable(input_.keys.name(key, sighting)).size());
+      widen(key, printable(input_.keys.name(key, occurrence)).size());
   }
   for (const ContextId id : has_entry.ids()) {
-    if (has_entry[id] != 0) measure_context(profile.contexts[id]);
+    if (has_entry[id] != 0) sample_type_context(profile.contexts[id]);
   }
 }
 
-void ReportCells::measure_step(const Sighting& sighting) {
+void ReportCells::sample_type_step(const FrameOccurrence& occurrence) {
   const auto name_width = [&](ReportField key) {
-    return printable(input_.keys.name(key, sighting)).size();
+    return printable(input_.keys.name(key, occurrence)).size();
   };
-  if (input_.chains.steps()[sighting.step].resolved()) {
+  if (input_.chains.steps()[occurrence.step].resolved()) {
     widen(ReportField::symbol, name_width(ReportField::symbol) + level_width +
                                    (style_.verbose ? verbose_prefix_width : 0));
   } else {
@@ -128,7 +128,7 @@ void ReportCells::measure_step(const Sighting& sighting) {
   widen(ReportField::dso, name_width(ReportField::dso));
 }
 
-void ReportCells::measure_context(const Context& context) {
+void ReportCells::sample_type_context(const Context& context) {
   // perf measures a thread's last name, even if it then shows an earlier, longer one.
   const StringId comm = context.last_comm == StringId{} ? context.comm : context.last_comm;
   const size_t comm_width = printable(input_.profile.strings[comm]).size();
@@ -171,7 +171,7 @@ void ReportCells::append(std::string& line, const ReportColumn& column, ReportEn
     return;
   }
   const size_t start = line.size();
-  append_key(line, column.field, table_.entries[entry].sighting, width(column));
+  append_key(line, column.field, table_.entries[entry].occurrence, width(column));
   if (style_.separator) std::replace(line.begin() + start, line.end(), (*style_.separator)[0], '.');
 }
 
@@ -199,14 +199,14 @@ void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
   }
 }
 
-void ReportCells::append_key(std::string& line, ReportField key, const Sighting& sighting,
+void ReportCells::append_key(std::string& line, ReportField key, const FrameOccurrence& occurrence,
                              size_t width) const {
   const auto context = [&]() -> const Context& {
-    return input_.profile.contexts[sighting.context];
+    return input_.profile.contexts[occurrence.context];
   };
   const size_t start = line.size();
   switch (key) {
-    case ReportField::symbol: append_symbol(line, sighting, width); return;
+    case ReportField::symbol: append_symbol(line, occurrence, width); return;
     case ReportField::tid: line += fmt::format("{:{}}", context().tid, width); return;
     case ReportField::cpu:
       line += fmt::format("{:0{}}", context().cpu, width + (context().cpu < 0 ? 1 : 0));
@@ -216,8 +216,8 @@ void ReportCells::append_key(std::string& line, ReportField key, const Sighting&
   }
   const size_t end =
       line.size() + width - (key == ReportField::pid ? std::min(width, thread_id_width + 1) : 0);
-  const std::string_view name = input_.keys.name(key, sighting);
-  name.empty() ? append_printable(line, key_text(input_, key, sighting))
+  const std::string_view name = input_.keys.name(key, occurrence);
+  name.empty() ? append_printable(line, key_text(input_, key, occurrence))
                : append_printable(line, name);
   const bool stays_short =
       key == ReportField::time || key == ReportField::srcline || key == ReportField::srcfile;
@@ -225,17 +225,18 @@ void ReportCells::append_key(std::string& line, ReportField key, const Sighting&
     line.resize(end, ' ');
 }
 
-void ReportCells::append_symbol(std::string& line, const Sighting& sighting, size_t width) const {
-  const Step& step = input_.chains.steps()[sighting.step];
-  const uint64_t address = input_.keys.shown_address(sighting);
+void ReportCells::append_symbol(std::string& line, const FrameOccurrence& occurrence,
+                                size_t width) const {
+  const Step& step = input_.chains.steps()[occurrence.step];
+  const uint64_t address = input_.keys.shown_address(occurrence);
   const size_t end = line.size() + width;
   if (style_.verbose) {
     line += fmt::format("{:<18} {} ", address == 0 ? "0" : fmt::format("{:#x}", address),
                         symbol_origin(input_.profile.modules[step.module]));
   }
-  line += {'[', input_.keys.level(sighting), ']', ' '};
+  line += {'[', input_.keys.level(occurrence), ']', ' '};
   const bool is_cut = step.resolved() && end >= line.size();
-  const std::string_view name = input_.keys.name(ReportField::symbol, sighting);
+  const std::string_view name = input_.keys.name(ReportField::symbol, occurrence);
   name.empty() ? append_address(line, address) : append_printable(line, name);
   if (is_cut && line.size() > end) line.resize(end);
   if (step.inlined) line += " (inlined)";

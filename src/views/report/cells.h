@@ -19,14 +19,15 @@ class ReportCells {
   void append(std::string& line, const ReportColumn& column, ReportEntryId entry) const;
 
  private:
-  void measure_entries();
-  void measure_step(const Sighting& sighting);
-  void measure_context(const Context& context);
+  void sample_type_entries();
+  void sample_type_step(const FrameOccurrence& occurrence);
+  void sample_type_context(const Context& context);
   void widen(ReportField field, size_t width);
   std::string_view title(ReportField field) const;
   void append_amounts(std::string& line, const ReportColumn& column, ReportEntryId entry) const;
-  void append_key(std::string& line, ReportField key, const Sighting& sighting, size_t width) const;
-  void append_symbol(std::string& line, const Sighting& sighting, size_t width) const;
+  void append_key(std::string& line, ReportField key, const FrameOccurrence& occurrence,
+                  size_t width) const;
+  void append_symbol(std::string& line, const FrameOccurrence& occurrence, size_t width) const;
 
   const ReportInput& input_;
   const ReportStyle& style_;
@@ -36,6 +37,6 @@ class ReportCells {
 };
 
 // A key's value as text, with the words that stand in where there is none.
-std::string key_text(const ReportInput& input, ReportField key, const Sighting& sighting);
+std::string key_text(const ReportInput& input, ReportField key, const FrameOccurrence& occurrence);
 
 }  // namespace proflens

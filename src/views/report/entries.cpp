@@ -12,7 +12,7 @@ namespace {
 struct PartialEntry {
   ScopedRow in;
   PlaceId place;
-  Sighting sighting;
+  FrameOccurrence occurrence;
   uint32_t longest_chain;
   Amounts amounts;
 };
@@ -45,7 +45,7 @@ class PlaceSums {
     uint64_t first_time = UINT64_MAX;
   };
   struct Cold {
-    Sighting sighting;
+    FrameOccurrence occurrence;
     Amounts amounts;
   };
 
@@ -92,7 +92,7 @@ class PlaceSums {
       return time < hot.first_time;
     };
 
-    const Chain chain = input_.options.children ? input_.chains.chain(row) : Chain{};
+    const Callchain chain = input_.options.children ? input_.chains.chain(row) : Callchain{};
     const StepId leaf = input_.chains.leaf(row);
     const PlaceId own = input_.places.as_leaf[leaf];
     const ContextId context = profile.rows[row].context;
@@ -111,9 +111,9 @@ class PlaceSums {
     }
   }
 
-  void note_earliest(PlaceId place, Sighting sighting, uint64_t time) {
+  void note_earliest(PlaceId place, FrameOccurrence occurrence, uint64_t time) {
     if (std::exchange(hot_[place].first_time, time) == UINT64_MAX) touched_.push_back(place);
-    cold_[place].sighting = sighting;
+    cold_[place].occurrence = occurrence;
   }
 
   template <class Take>
@@ -124,7 +124,7 @@ class PlaceSums {
       const Hot hot = std::exchange(hot_[place], {});
       Cold cold = std::exchange(cold_[place], {});
       cold.amounts.children = hot.children;
-      take(PartialEntry{in, place, cold.sighting, hot.longest_chain, cold.amounts});
+      take(PartialEntry{in, place, cold.occurrence, hot.longest_chain, cold.amounts});
     }
     touched_.clear();
   }
@@ -149,9 +149,9 @@ class EntryMerger {
   void add(const PartialEntry& partial) {
     ReportEntryId& id = newest_at_[partial.place];
     if (id == no_id<ReportEntryId> || entries_[id].scope != partial.in.scope) {
-      id = entries_.add({partial.sighting, partial.in.scope, partial.place});
-    } else if (earliness(partial.sighting) < earliness(entries_[id].sighting)) {
-      entries_[id].sighting = partial.sighting;
+      id = entries_.add({partial.occurrence, partial.in.scope, partial.place});
+    } else if (earliness(partial.occurrence) < earliness(entries_[id].occurrence)) {
+      entries_[id].occurrence = partial.occurrence;
     }
     entries_[id].longest_chain = std::max(entries_[id].longest_chain, partial.longest_chain);
     entries_.amounts(id)[partial.in.member].add(partial.amounts);
@@ -160,8 +160,8 @@ class EntryMerger {
 
  private:
   // An entry takes its looks from the leader's samples if it has any.
-  std::pair<EventId, uint64_t> earliness(const Sighting& sighting) const {
-    return {profile_.contexts[sighting.context].event, profile_.rows[sighting.row].first_time};
+  std::pair<EventId, uint64_t> earliness(const FrameOccurrence& occurrence) const {
+    return {profile_.contexts[occurrence.context].event, profile_.rows[occurrence.row].first_time};
   }
 
   const Profile& profile_;

@@ -35,7 +35,7 @@ enum class ReportEntryId : uint32_t {};
 
 // A row of the report.
 struct ReportEntry {
-  Sighting sighting;  // the earliest
+  FrameOccurrence occurrence;  // the earliest
   ScopeId scope{};
   PlaceId place{};
   uint32_t longest_chain = 0;

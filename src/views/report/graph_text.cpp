@@ -38,7 +38,7 @@ class GraphPrinter {
       for (uint32_t node = end; node != 0; node = graph_[node].parent) path.push_back(node);
       std::string_view before = folded ? std::string_view(" ") : between;
       for (depth_ = 0; !path.empty(); path.pop_back()) {
-        const Chain frames = graph_[path.back()].frames;
+        const Callchain frames = graph_[path.back()].frames;
         for (size_t at = 0; at < frames.size() && !is_too_deep(); ++at) {
           text_ += std::exchange(before, between);
           print_name(frames[at]);

@@ -17,17 +17,17 @@ std::vector<ReportField> keys_of_kind(const ReportOptions& options, bool of_fram
   return fields;
 }
 
-// Gives sightings the same number if they agree in the given keys.
+// Gives occurrences the same number if they agree in the given keys.
 template <class Id, size_t MostKeys>
 class KeyNumbering {
  public:
   KeyNumbering(const ReportKeys& keys, std::vector<ReportField> fields)
       : keys_(keys), fields_(std::move(fields)) {}
 
-  Id number(const Sighting& sighting) {
+  Id number(const FrameOccurrence& occurrence) {
     std::array<uint64_t, MostKeys> key{};
     for (size_t index = 0; index < fields_.size(); ++index) {
-      key[index] = keys_.identity(fields_[index], sighting);
+      key[index] = keys_.identity(fields_[index], occurrence);
     }
     if (ids_.empty() || key != last_key_) {
       last_id_ = ids_.try_emplace(key, id_at<Id>(ids_.size())).first->second;
@@ -47,7 +47,7 @@ class KeyNumbering {
 
 }  // namespace
 
-Places::Places(const Chains& chains, const ReportKeys& keys, const ReportOptions& options) {
+Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options) {
   // A symbol can have as many values as there are steps, so its table has the smallest entries.
   struct Place {
     uint32_t symbol_low;
@@ -61,10 +61,10 @@ Places::Places(const Chains& chains, const ReportKeys& keys, const ReportOptions
   HashMap<Place, PlaceId> ids;
   if (by_symbol) ids.reserve(steps);
   std::pair<Place, PlaceId> last;
-  const auto number = [&](const Sighting& sighting) {
-    const uint64_t symbol = by_symbol ? keys.identity(ReportField::symbol, sighting) : 0;
+  const auto number = [&](const FrameOccurrence& occurrence) {
+    const uint64_t symbol = by_symbol ? keys.identity(ReportField::symbol, occurrence) : 0;
     const Place place{static_cast<uint32_t>(symbol), static_cast<uint32_t>(symbol >> 32),
-                      others.number(sighting)};
+                      others.number(occurrence)};
     if (ids.empty() || place != last.first) {
       last = {place, ids.try_emplace(place, id_at<PlaceId>(ids.size())).first->second};
     }
@@ -85,9 +85,10 @@ ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStor
       chains(of, how),
       keys(of, chains, how, binaries),
       places(chains, keys, how),
-      sample_measure(of.sample_counts()) {
-  if (sample_measure == no_id<MeasureId> && of.measures[of.measure].unit == "count") {
-    sample_measure = of.measure;
+      sample_sample_type(of.sample_counts()) {
+  if (sample_sample_type == no_id<SampleTypeId> &&
+      of.sample_types[of.sample_type].unit == "count") {
+    sample_sample_type = of.sample_type;
   }
 }
 

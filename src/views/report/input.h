@@ -11,7 +11,7 @@ enum class ScopeId : uint32_t {};
 enum class PlaceId : uint32_t {};
 
 struct Places {
-  Places(const Chains& chains, const ReportKeys& keys, const ReportOptions& options);
+  Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options);
 
   IdVector<StepId, PlaceId> as_leaf;
   IdVector<StepId, PlaceId> in_chain;
@@ -29,15 +29,15 @@ struct ReportInput {
   ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries);
 
   Weight samples_in(RowId row) const {
-    return sample_measure == no_id<MeasureId> ? 1 : profile.weights[sample_measure][row];
+    return sample_sample_type == no_id<SampleTypeId> ? 1 : profile.weights[sample_sample_type][row];
   }
 
   const Profile& profile;
   const ReportOptions& options;
-  const Chains chains;
+  const Callchains chains;
   const ReportKeys keys;
   const Places places;
-  MeasureId sample_measure;
+  SampleTypeId sample_sample_type;
 };
 
 // Sets each row's scope, and sorts the rows by it.

@@ -20,8 +20,8 @@ char level_letter(CpuMode mode, ModuleKind kind) {
 
 }  // namespace
 
-ReportKeys::ReportKeys(const Profile& profile, const Chains& chains, const ReportOptions& options,
-                       BinaryStore& binaries)
+ReportKeys::ReportKeys(const Profile& profile, const Callchains& chains,
+                       const ReportOptions& options, BinaryStore& binaries)
     : profile_(profile), chains_(chains), options_(options) {
   for (const Module& module : profile.modules) {
     const bool by_path = options.full_paths && !module.path.empty();
@@ -68,7 +68,7 @@ void ReportKeys::find_parents() {
   }
   parents_.resize(profile_.rows.size());
   for (const RowId row : profile_.rows.ids()) {
-    const Chain chain = chains_.chain(row);
+    const Callchain chain = chains_.chain(row);
     for (size_t at = 0; at < chain.size() && parents_[row] == StringId{}; ++at) {
       parents_[row] = parent_at[chain[at]];
     }
@@ -144,19 +144,19 @@ void ReportKeys::number_graph_frames() {
   }
 }
 
-const ReportKeys::SourceNames& ReportKeys::source_of(const Sighting& sighting) const {
-  return (sighting.own ? innermost_sources_ : sources_)[sighting.step];
+const ReportKeys::SourceNames& ReportKeys::source_of(const FrameOccurrence& occurrence) const {
+  return (occurrence.own ? innermost_sources_ : sources_)[occurrence.step];
 }
 
-uint64_t ReportKeys::identity(ReportField key, const Sighting& sighting) const {
-  const Step& step = chains_.steps()[sighting.step];
-  const auto context = [&]() -> const Context& { return profile_.contexts[sighting.context]; };
+uint64_t ReportKeys::identity(ReportField key, const FrameOccurrence& occurrence) const {
+  const Step& step = chains_.steps()[occurrence.step];
+  const auto context = [&]() -> const Context& { return profile_.contexts[occurrence.context]; };
   const auto ascending = [](int32_t number) { return static_cast<uint64_t>(int64_t{number} + 1); };
   switch (key) {
     case ReportField::comm: return index_of(context().comm);
     case ReportField::pid:
     case ReportField::tid: return ascending(context().tid);
-    case ReportField::parent: return index_of(parents_[sighting.row]);
+    case ReportField::parent: return index_of(parents_[occurrence.row]);
     case ReportField::cpu: return ascending(context().cpu);
     case ReportField::time: return context().time;
     case ReportField::cgroup: return index_of(context().cgroup);
@@ -164,41 +164,41 @@ uint64_t ReportKeys::identity(ReportField key, const Sighting& sighting) const {
     case ReportField::symbol:
       // Symbols take numbers that no x86, ARM or RISC-V address has.
       return step.resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[step.function]
-                             : shown_address(sighting);
-    case ReportField::srcline: return index_of(source_of(sighting).line);
-    case ReportField::srcfile: return index_of(source_of(sighting).file);
+                             : shown_address(occurrence);
+    case ReportField::srcline: return index_of(source_of(occurrence).line);
+    case ReportField::srcfile: return index_of(source_of(occurrence).file);
     default: return 0;
   }
 }
 
-std::string_view ReportKeys::name(ReportField key, const Sighting& sighting) const {
-  const Step& step = chains_.steps()[sighting.step];
+std::string_view ReportKeys::name(ReportField key, const FrameOccurrence& occurrence) const {
+  const Step& step = chains_.steps()[occurrence.step];
   switch (key) {
-    case ReportField::comm: return profile_.strings[profile_.contexts[sighting.context].comm];
-    case ReportField::parent: return profile_.strings[parents_[sighting.row]];
-    case ReportField::cgroup: return profile_.strings[profile_.contexts[sighting.context].cgroup];
+    case ReportField::comm: return profile_.strings[profile_.contexts[occurrence.context].comm];
+    case ReportField::parent: return profile_.strings[parents_[occurrence.row]];
+    case ReportField::cgroup: return profile_.strings[profile_.contexts[occurrence.context].cgroup];
     case ReportField::dso: return names_[module_names_[step.module]];
-    case ReportField::srcline: return names_[source_of(sighting).line];
-    case ReportField::srcfile: return names_[source_of(sighting).file];
+    case ReportField::srcline: return names_[source_of(occurrence).line];
+    case ReportField::srcfile: return names_[source_of(occurrence).file];
     case ReportField::symbol: return step.resolved() ? profile_.name_of(step.function) : "";
     default: return "";
   }
 }
 
-uint64_t ReportKeys::shown_address(const Sighting& sighting) const {
-  const Step& step = chains_.steps()[sighting.step];
-  return sighting.own && profile_.origin.perf ? step.offset : step.address;
+uint64_t ReportKeys::shown_address(const FrameOccurrence& occurrence) const {
+  const Step& step = chains_.steps()[occurrence.step];
+  return occurrence.own && profile_.metadata.perf ? step.offset : step.address;
 }
 
-char ReportKeys::level(const Sighting& sighting) const {
-  const Step* source = &chains_.steps()[sighting.step];
+char ReportKeys::level(const FrameOccurrence& occurrence) const {
+  const Step* source = &chains_.steps()[occurrence.step];
   const bool all_are_user = source->mode == CpuMode::user && !chains_.any_begins_elsewhere() &&
-                            profile_.contexts[sighting.context].mode == CpuMode::user;
-  if (!sighting.own && source->module == unknown_module && !source->resolved() && !all_are_user) {
+                            profile_.contexts[occurrence.context].mode == CpuMode::user;
+  if (!occurrence.own && source->module == unknown_module && !source->resolved() && !all_are_user) {
     // perf gives an unmapped frame the level of the frame that it showed before.
-    source = &chains_.steps()[chains_.leaf(sighting.row)];
-    const Chain chain = chains_.chain(sighting.row);
-    for (size_t at = 0; chain[at] != sighting.step; ++at) {
+    source = &chains_.steps()[chains_.leaf(occurrence.row)];
+    const Callchain chain = chains_.chain(occurrence.row);
+    for (size_t at = 0; chain[at] != occurrence.step; ++at) {
       if (chains_.steps()[chain[at]].module != unknown_module) source = &chains_.steps()[chain[at]];
     }
   }

@@ -9,27 +9,27 @@
 namespace proflens {
 
 // Where a report's row was seen: as a sample's own function, or as a frame of its chain.
-struct Sighting {
+struct FrameOccurrence {
   RowId row{};
   StepId step{};
   bool own = true;
   ContextId context{};  // the row's
 };
 
-// Answers what each key is for a sighting.
+// Answers what each key is for a occurrence.
 class ReportKeys {
  public:
-  ReportKeys(const Profile& profile, const Chains& chains, const ReportOptions& options,
+  ReportKeys(const Profile& profile, const Callchains& chains, const ReportOptions& options,
              BinaryStore& binaries);
 
-  // Equal for two sightings exactly when the key does not tell them apart.
-  uint64_t identity(ReportField key, const Sighting& sighting) const;
+  // Equal for two occurrences exactly when the key does not tell them apart.
+  uint64_t identity(ReportField key, const FrameOccurrence& occurrence) const;
   // For the keys that are names; empty where there is none.
-  std::string_view name(ReportField key, const Sighting& sighting) const;
+  std::string_view name(ReportField key, const FrameOccurrence& occurrence) const;
   // perf shows a file offset in a sample's own row, and a run-time address in its callers'.
-  uint64_t shown_address(const Sighting& sighting) const;
+  uint64_t shown_address(const FrameOccurrence& occurrence) const;
   // The letter in "[k]".
-  char level(const Sighting& sighting) const;
+  char level(const FrameOccurrence& occurrence) const;
 
   // Frames with equal numbers are one node of a call graph. Ties are shown in this order.
   const IdVector<StepId, uint32_t>& graph_ids() const { return graph_ids_; }
@@ -47,10 +47,10 @@ class ReportKeys {
   void find_parents();
   void name_sources(BinaryStore& binaries);
   void number_graph_frames();
-  const SourceNames& source_of(const Sighting& sighting) const;
+  const SourceNames& source_of(const FrameOccurrence& occurrence) const;
 
   const Profile& profile_;
-  const Chains& chains_;
+  const Callchains& chains_;
   const ReportOptions& options_;
   StringPool names_;
   IdVector<ModuleId, StringId> module_names_;

@@ -7,16 +7,16 @@
 namespace proflens {
 namespace {
 
-Cell record_cell(const ReportInput& input, ReportField field, const Sighting& sighting,
+Cell record_cell(const ReportInput& input, ReportField field, const FrameOccurrence& occurrence,
                  const Amounts& amounts, Weight total) {
   if (field == ReportField::children && !input.options.children) return {};
   const Weight amount = amounts.of(field);
   if (field == ReportField::samples || field == ReportField::period) return amount;
   if (is_amount(field)) return Percent{percent_of(amount, total)};
-  const Context& context = input.profile.contexts[sighting.context];
+  const Context& context = input.profile.contexts[occurrence.context];
   if (field == ReportField::pid || field == ReportField::tid) return int64_t{context.tid};
   if (field == ReportField::cpu) return int64_t{context.cpu};
-  return key_text(input, field, sighting);
+  return key_text(input, field, occurrence);
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ Table report_records(const ReportInput& input, const ReportStyle& style,
         if (amounts.children == 0 && amounts.samples == 0) continue;
         auto& row = records.rows.emplace_back(1, input.profile.events[table.events[member]].name);
         for (const ReportColumn& column : style.columns) {
-          row.push_back(record_cell(input, column.field, table.entries[line.entry].sighting,
+          row.push_back(record_cell(input, column.field, table.entries[line.entry].occurrence,
                                     amounts, table.totals[member]));
         }
       }

@@ -73,11 +73,11 @@ IdVector<EventId, TableSlot> lay_out_tables(const ReportInput& input,
 
     const auto& filtered_out = events[id].filtered_out;
     if (leader == id && !filtered_out.empty())
-      table.graph_total = filtered_out[input.profile.measure];
+      table.graph_total = filtered_out[input.profile.sample_type];
     const bool counts = !input.options.relative && !filtered_out.empty();
-    table.totals.push_back(counts ? filtered_out[input.profile.measure] : 0);
-    if (counts && input.sample_measure != no_id<MeasureId>) {
-      add_weight(table.samples, filtered_out[input.sample_measure]);
+    table.totals.push_back(counts ? filtered_out[input.profile.sample_type] : 0);
+    if (counts && input.sample_sample_type != no_id<SampleTypeId>) {
+      add_weight(table.samples, filtered_out[input.sample_sample_type]);
     }
   }
   return slots;

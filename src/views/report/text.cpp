@@ -69,7 +69,7 @@ class TableText {
                  printable(table_title(input_.profile, table_)));
       if (!style_.time_slices.empty()) out_.print(" (time slices: {})", style_.time_slices);
       out_.print("\n# Event count (approx.): {}\n", table_.period);
-      const EarlyEnds& early_ends = input_.profile.origin.early_ends;
+      const EarlyEnds& early_ends = input_.profile.metadata.early_ends;
       if (early_ends.count > 0) out_.print("# {}\n", early_ends.text());
       out_.write("#\n");
       levels_.empty() ? write_flat_heading() : write_hierarchy_heading();
@@ -107,7 +107,7 @@ class TableText {
   }
 
   void write_hierarchy_heading() {
-    constexpr size_t most_dots = 207;
+    constexpr size_t max_dots = 207;
     std::string titles;
     size_t dots = 0;
     for (size_t level = 0; level < levels_.size(); ++level) {
@@ -121,7 +121,7 @@ class TableText {
     }
     out_.print("# {:{}}{}{}{}\n", "", hierarchy_margin(), leading_headings(), gap_, titles);
     out_.print("# {:.<{}}{}{}{:.<{}}\n#\n", "", hierarchy_margin(),
-               leading_dots(style_.separator.value_or("..")), gap_, "", std::min(dots, most_dots));
+               leading_dots(style_.separator.value_or("..")), gap_, "", std::min(dots, max_dots));
   }
 
   void append_line(std::string& text, const ReportLine& line) const {
@@ -156,7 +156,7 @@ class TableText {
     if (line + (4 * stage) >= table_.lines.size()) return;
     const auto entry = [&](size_t stages) { return table_.lines[line + (stages * stage)].entry; };
     const auto step = [&](size_t stages) -> const Step& {
-      return input_.chains.steps()[table_.entries[entry(stages)].sighting.step];
+      return input_.chains.steps()[table_.entries[entry(stages)].occurrence.step];
     };
     __builtin_prefetch(&table_.entries[entry(4)]);
     __builtin_prefetch(table_.entries.amounts(entry(4)).data());
@@ -208,7 +208,7 @@ void write_report_text(Output& out, const ReportInput& input, const ReportStyle&
                        std::span<const ReportTable> tables) {
   write_elided_values(out, input.options.filters, style);
   if (!style.quiet)
-    out.print("#\n# Total Lost Samples: {}\n#\n", input.profile.origin.lost_samples);
+    out.print("#\n# Total Lost Samples: {}\n#\n", input.profile.metadata.lost_samples);
   for (const ReportTable& table : tables) TableText(out, input, style, table).write();
   if (!style.quiet)
     out.write("#\n# (Tip: --format csv or json gives these rows to other programs)\n#\n");

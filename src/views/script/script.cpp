@@ -157,15 +157,15 @@ class ScriptPrinter {
 }  // namespace
 
 std::vector<TimedSample> samples_in_time_order(const Profile& profile) {
-  const MeasureId count_measure = profile.sample_counts();
+  const SampleTypeId count_sample_type = profile.sample_counts();
   // Only a recording's count is bounded by the size of its file.
-  const bool has_counts = profile.origin.perf && count_measure != no_id<MeasureId>;
+  const bool has_counts = profile.metadata.perf && count_sample_type != no_id<SampleTypeId>;
 
   std::vector<TimedSample> samples;
   samples.reserve(profile.rows.size());
   for (const RowId row : profile.rows.ids()) {
     Weight rest = profile.weight_of(row);
-    for (Weight left = has_counts ? profile.weights[count_measure][row] : 1; left > 0; --left) {
+    for (Weight left = has_counts ? profile.weights[count_sample_type][row] : 1; left > 0; --left) {
       samples.push_back({profile.context_of(row).time, rest / left, row});
       rest -= samples.back().period;
     }
@@ -198,10 +198,10 @@ void write_script(Output& out, const Profile& profile, std::span<const TimedSamp
                   const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
                   unsigned jobs) {
   constexpr size_t run_samples = 128;
-  constexpr unsigned most_threads = 4;  // enough to keep the one that writes busy
+  constexpr unsigned max_threads = 4;  // enough to keep the one that writes busy
   const ScriptPrinter printer(profile, symbol_offsets, style);
   const size_t runs = (samples.size() + run_samples - 1) / run_samples;
-  const unsigned threads = std::min(jobs, most_threads);
+  const unsigned threads = std::min(jobs, max_threads);
   std::vector<fmt::memory_buffer> texts(threads);
   make_and_take_in_order(
       threads, runs, threads,

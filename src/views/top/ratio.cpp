@@ -50,13 +50,14 @@ RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& ter
                      const TopOptions& options) {
   const TopNodes nodes = top_nodes(profile, options.granularity.value_or(TopGranularity::functions),
                                    options.with_inlines);
-  RatioView view{.has_cum = profile.origin.has_stacks};
+  RatioView view{.has_cum = profile.metadata.has_stacks};
   for (const EntryId id : nodes.entries.ids()) view.rows.push_back({nodes.label(id)});
   for (size_t index = 0; index < terms.size(); ++index) {
-    const auto& [measure, events] = terms[index];
+    const auto& [sample_type, events] = terms[index];
     const auto side = ratio_sides[index];
-    for (const EventId event : events) add_weight(view.total.*side, profile.total(measure, event));
-    const auto weights = weigh_entries(profile, weigh_stacks(profile, measure, events),
+    for (const EventId event : events)
+      add_weight(view.total.*side, profile.total(sample_type, event));
+    const auto weights = weigh_entries(profile, weigh_stacks(profile, sample_type, events),
                                        nodes.entry_of, nodes.entries.size(), options.jobs);
     for (const EntryId id : weights.ids()) {
       view.rows[index_of(id)].flat.*side = weights[id].self;
@@ -67,7 +68,7 @@ RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& ter
   return view;
 }
 
-RatioView ratio_view(const Summary& numerator, const Summary& denominator,
+RatioView ratio_view(const FlatProfile& numerator, const FlatProfile& denominator,
                      const TopOptions& options, Diagnostics& diagnostics) {
   TopOptions untrimmed = options;
   untrimmed.node_count = 0;
@@ -75,14 +76,14 @@ RatioView ratio_view(const Summary& numerator, const Summary& denominator,
   RatioView view;
   std::map<std::string, RatioRow> rows;
   for (const auto side : ratio_sides) {
-    const Summary& summary = side == &RatioPair::numerator ? numerator : denominator;
-    const TopView top = top_view(summary, untrimmed, diagnostics);
+    const FlatProfile& flat_profile = side == &RatioPair::numerator ? numerator : denominator;
+    const TopView top = top_view(flat_profile, untrimmed, diagnostics);
     view.has_cum = top.has_cum;
-    view.total.*side = multiply_weight(top.total, summary.period);
+    view.total.*side = multiply_weight(top.total, flat_profile.period);
     for (const TopRow& row : top.rows) {
       RatioRow& joined = rows.try_emplace(row.label, RatioRow{row.label}).first->second;
-      add_weight(joined.flat.*side, multiply_weight(row.flat, summary.period));
-      add_weight(joined.cum.*side, multiply_weight(row.cum, summary.period));
+      add_weight(joined.flat.*side, multiply_weight(row.flat, flat_profile.period));
+      add_weight(joined.cum.*side, multiply_weight(row.cum, flat_profile.period));
     }
   }
   for (auto& entry : rows) view.rows.push_back(std::move(entry.second));

@@ -12,7 +12,7 @@ namespace proflens {
 
 // The rows of a profile, and the column of them, that make up one side of a ratio.
 struct RatioTerm {
-  MeasureId measure{};
+  SampleTypeId sample_type{};
   std::vector<EventId> events;
 };
 
@@ -40,7 +40,7 @@ struct RatioView {
 RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& terms,
                      const TopOptions& options);
 // From one listing, read once for each event.
-RatioView ratio_view(const Summary& numerator, const Summary& denominator,
+RatioView ratio_view(const FlatProfile& numerator, const FlatProfile& denominator,
                      const TopOptions& options, Diagnostics& diagnostics);
 
 // `top --ratio`. `names` are those of the numerator and the denominator.

@@ -23,12 +23,12 @@ Weight fraction_of_weight(Weight weight, double fraction) {
 
 Weight total_of_sizes(const Profile& profile) {
   Weight total = 0;
-  for (const Weight weight : profile.weights[profile.measure]) {
+  for (const Weight weight : profile.weights[profile.sample_type]) {
     add_weight(total, size_of_weight(weight));
   }
   for (const Event& event : profile.events) {
     if (event.filtered_out.empty()) continue;
-    add_weight(total, size_of_weight(event.filtered_out[profile.measure]));
+    add_weight(total, size_of_weight(event.filtered_out[profile.sample_type]));
   }
   return total;
 }
@@ -112,11 +112,11 @@ IdVector<EntryId, uint8_t> rows_ever_inlined(const Profile& profile,
   return inlined;
 }
 
-std::vector<CallWeight> listed_calls(const Summary& summary, const TopNodes& nodes,
+std::vector<CallWeight> listed_calls(const FlatProfile& flat_profile, const TopNodes& nodes,
                                      const ChosenRows& chosen) {
   const auto row_of = [&](EntryId id) { return chosen.row_of_entry[nodes.entry_of[index_of(id)]]; };
   std::map<std::pair<EntryId, EntryId>, Weight> sums;
-  for (const SummaryCall& call : summary.calls) {
+  for (const FlatCall& call : flat_profile.calls) {
     const EntryId caller = row_of(call.caller);
     const EntryId callee = row_of(call.callee);
     if (caller == no_id<EntryId> || callee == no_id<EntryId> || caller == callee) continue;
@@ -131,7 +131,7 @@ std::vector<CallWeight> listed_calls(const Summary& summary, const TopNodes& nod
 }  // namespace
 
 TopView top_view(const Profile& profile, const TopOptions& options) {
-  TopView view{.measure = shown_measure(profile), .total = total_of_sizes(profile)};
+  TopView view{.sample_type = shown_sample_type(profile), .total = total_of_sizes(profile)};
   TopNodes nodes = top_nodes(profile, options.granularity.value_or(TopGranularity::functions),
                              options.with_inlines);
   const StackWeights stack_weights = weigh_stacks(profile);
@@ -154,44 +154,47 @@ TopView top_view(const Profile& profile, const TopOptions& options) {
   return view;
 }
 
-TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics& diagnostics) {
+TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
+                 Diagnostics& diagnostics) {
   const auto lacks = [&](std::string_view what) {
-    return Error::in_file(summary.file,
-                          fmt::format("this {} input has no {}", summary.format, what));
+    return Error::in_file(flat_profile.file,
+                          fmt::format("this {} input has no {}", flat_profile.format, what));
   };
-  if (options.with_calls && !summary.has_calls) throw lacks("calls; `top` shows what it has");
-  if (!summary.has_self && !summary.has_inclusive)
+  if (options.with_calls && !flat_profile.has_calls) throw lacks("calls; `top` shows what it has");
+  if (!flat_profile.has_self && !flat_profile.has_inclusive)
     throw lacks("weights of functions, only of calls");
   if (!options.with_inlines) throw lacks("stacks, which --noinlines needs");
-  if (options.by_cum && !summary.has_inclusive) throw lacks("inclusive weights, which --cum needs");
+  if (options.by_cum && !flat_profile.has_inclusive)
+    throw lacks("inclusive weights, which --cum needs");
 
-  const TopNodes nodes = top_nodes(summary, options.granularity);
-  TopView view{.measure = summary.measure,
-               .total = summary.total,
-               .has_flat = summary.has_self,
-               .has_cum = summary.has_inclusive};
-  if (summary.has_inclusive && nodes.entries.size() < summary.entries.size()) {
-    if (!summary.has_self || options.by_cum) throw lacks("inclusive weights at this granularity");
+  const TopNodes nodes = top_nodes(flat_profile, options.granularity);
+  TopView view{.sample_type = flat_profile.sample_type,
+               .total = flat_profile.total,
+               .has_flat = flat_profile.has_self,
+               .has_cum = flat_profile.has_inclusive};
+  if (flat_profile.has_inclusive && nodes.entries.size() < flat_profile.entries.size()) {
+    if (!flat_profile.has_self || options.by_cum)
+      throw lacks("inclusive weights at this granularity");
     view.has_cum = false;
-    diagnostics.note(summary.file +
+    diagnostics.note(flat_profile.file +
                      ": cum is left out, since a listing does not say how the "
                      "inclusive weights of the rows that were joined overlap");
   }
   IdVector<EntryId, EntryWeight> weights(nodes.entries.size());
-  for (const EntryId id : summary.entries.ids()) {
-    const SummaryEntry& entry = summary.entries[id];
+  for (const EntryId id : flat_profile.entries.ids()) {
+    const FlatEntry& entry = flat_profile.entries[id];
     EntryWeight& weight = weights[nodes.entry_of[index_of(id)]];
     add_weight(weight.self, entry.self);
     add_weight(weight.inclusive, view.has_cum ? entry.inclusive : entry.self);
   }
   const ChosenRows chosen = choose_rows(nodes, weights, options, view);
-  for (const EntryId id : summary.entries.ids()) {
+  for (const EntryId id : flat_profile.entries.ids()) {
     const EntryId row = chosen.row_of_entry[nodes.entry_of[index_of(id)]];
     if (row == no_id<EntryId>) continue;
-    view.rows[index_of(row)].has_cum &= view.has_cum && summary.entries[id].knows_inclusive;
+    view.rows[index_of(row)].has_cum &= view.has_cum && flat_profile.entries[id].knows_inclusive;
   }
   if (options.with_calls)
-    attach_calls(listed_calls(summary, nodes, chosen), chosen.call_limit, view);
+    attach_calls(listed_calls(flat_profile, nodes, chosen), chosen.call_limit, view);
   return view;
 }
 

@@ -44,7 +44,7 @@ struct TopRow {
 };
 
 struct TopView {
-  Measure measure;
+  SampleType sample_type;
   Weight total = 0;  // negative weights count by their size
   bool has_flat = true;
   bool has_cum = true;
@@ -57,6 +57,7 @@ struct TopView {
 };
 
 TopView top_view(const Profile& profile, const TopOptions& options);
-TopView top_view(const Summary& summary, const TopOptions& options, Diagnostics& diagnostics);
+TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
+                 Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -30,8 +30,8 @@ class TopNodeIndex {
         files_(source.size(), no_id<StringId>) {}
 
   // `whole` has strings of the source. The module's name stands in for a file that is not known.
-  SummaryEntry project(const SummaryEntry& whole, std::string_view module, bool is_named) {
-    SummaryEntry entry;
+  FlatEntry project(const FlatEntry& whole, std::string_view module, bool is_named) {
+    FlatEntry entry;
     if (is_named && granularity_ != TopGranularity::files) entry.name = name(whole.name);
     if (granularity_ != TopGranularity::functions) entry.file = file(whole.file);
     if (granularity_ >= TopGranularity::lines) entry.line = whole.line;
@@ -42,7 +42,7 @@ class TopNodeIndex {
     return entry;
   }
 
-  EntryId find_or_add(const SummaryEntry& entry) {
+  EntryId find_or_add(const FlatEntry& entry) {
     const auto [found, is_new] =
         known_.try_emplace({index_of(entry.name) << 32 | index_of(entry.file),
                             index_of(entry.module) << 32 | entry.line, entry.address});
@@ -70,28 +70,26 @@ class TopNodeIndex {
   HashMap<std::array<uint64_t, 3>, EntryId> known_;
 };
 
-void require_listed_detail(const Summary& summary, TopGranularity granularity) {
+void require_listed_detail(const FlatProfile& flat_profile, TopGranularity granularity) {
   const auto require = [&](std::string_view what, auto field) {
-    const auto has = [&](const SummaryEntry& entry) {
-      return entry.*field != SummaryEntry{}.*field;
-    };
-    if (summary.entries.empty() || std::ranges::any_of(summary.entries, has)) return;
-    throw Error::in_file(
-        summary.file, fmt::format("what is read of this {} input has no {}", summary.format, what));
+    const auto has = [&](const FlatEntry& entry) { return entry.*field != FlatEntry{}.*field; };
+    if (flat_profile.entries.empty() || std::ranges::any_of(flat_profile.entries, has)) return;
+    throw Error::in_file(flat_profile.file, fmt::format("what is read of this {} input has no {}",
+                                                        flat_profile.format, what));
   };
   switch (granularity) {
-    case TopGranularity::functions: require("function names", &SummaryEntry::name); break;
+    case TopGranularity::functions: require("function names", &FlatEntry::name); break;
     case TopGranularity::file_functions:
-    case TopGranularity::files: require("source files", &SummaryEntry::file); break;
-    case TopGranularity::lines: require("line numbers", &SummaryEntry::line); break;
-    case TopGranularity::addresses: require("addresses", &SummaryEntry::address); break;
+    case TopGranularity::files: require("source files", &FlatEntry::file); break;
+    case TopGranularity::lines: require("line numbers", &FlatEntry::line); break;
+    case TopGranularity::addresses: require("addresses", &FlatEntry::address); break;
   }
 }
 
 }  // namespace
 
 std::string TopNodes::label(EntryId id) const {
-  const SummaryEntry& entry = entries[id];
+  const FlatEntry& entry = entries[id];
   const std::string_view name = strings[entry.name];
   const std::string_view file = strings[entry.file];
   const std::string_view module = strings[entry.module];
@@ -107,7 +105,7 @@ std::string TopNodes::label(EntryId id) const {
   } else if (name.empty() && module.empty()) {
     append("<unknown>");
   } else if (name.empty()) {
-    append(stand_in_name(module));
+    append(placeholder_name(module));
   }
   return text;
 }
@@ -126,10 +124,10 @@ TopNodes top_nodes(const Profile& profile, TopGranularity granularity, bool with
       EntryId& entry = of_function[frame.function];
       if (!by_function || entry == no_id<EntryId>) {
         const Function& function = profile.functions[frame.function];
-        const SummaryEntry whole{.name = function.name,
-                                 .file = frame.file == StringId{} ? function.file : frame.file,
-                                 .line = frame.line,
-                                 .address = location.address};
+        const FlatEntry whole{.name = function.name,
+                              .file = frame.file == StringId{} ? function.file : frame.file,
+                              .line = frame.line,
+                              .address = location.address};
         const std::string_view module = function.module == unknown_module
                                             ? std::string_view()
                                             : profile.modules[function.module].name;
@@ -141,17 +139,17 @@ TopNodes top_nodes(const Profile& profile, TopGranularity granularity, bool with
   return nodes;
 }
 
-TopNodes top_nodes(const Summary& summary, std::optional<TopGranularity> granularity) {
-  if (granularity) require_listed_detail(summary, *granularity);
-  const bool keeps_rows = !granularity && summary.has_inclusive;
+TopNodes top_nodes(const FlatProfile& flat_profile, std::optional<TopGranularity> granularity) {
+  if (granularity) require_listed_detail(flat_profile, *granularity);
+  const bool keeps_rows = !granularity && flat_profile.has_inclusive;
   TopNodes nodes;
   TopNodeIndex index(
-      nodes, summary.strings,
+      nodes, flat_profile.strings,
       keeps_rows ? TopGranularity::addresses : granularity.value_or(TopGranularity::functions));
-  for (const SummaryEntry& whole : summary.entries) {
+  for (const FlatEntry& whole : flat_profile.entries) {
     // A listing of files gives each its path as a name too.
     const bool is_named = !keeps_rows || whole.name != whole.file;
-    const SummaryEntry entry = index.project(whole, summary.strings[whole.module], is_named);
+    const FlatEntry entry = index.project(whole, flat_profile.strings[whole.module], is_named);
     nodes.entry_of.push_back(keeps_rows ? nodes.entries.add(entry) : index.find_or_add(entry));
   }
   return nodes;

@@ -16,7 +16,7 @@ enum class TopGranularity : uint8_t { functions, file_functions, files, lines, a
 struct TopNodes {
   StringPool strings;
   // Only the fields that the granularity keeps are set.
-  IdVector<EntryId, SummaryEntry> entries;
+  IdVector<EntryId, FlatEntry> entries;
   // One for each of Profile::frames, or of a listing's entries; no_id for a frame that is left out.
   std::vector<EntryId> entry_of;
 
@@ -26,6 +26,6 @@ struct TopNodes {
 
 TopNodes top_nodes(const Profile& profile, TopGranularity granularity, bool with_inlines);
 // Without a granularity, a listing that has inclusive weights keeps its own rows.
-TopNodes top_nodes(const Summary& summary, std::optional<TopGranularity> granularity);
+TopNodes top_nodes(const FlatProfile& flat_profile, std::optional<TopGranularity> granularity);
 
 }  // namespace proflens

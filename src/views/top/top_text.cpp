@@ -20,7 +20,7 @@ WeightFormat top_weight_format(const TopView& view) {
     const Weight size = std::abs(row.flat != 0 ? row.flat : row.cum);
     if (smallest == 0 || size < smallest) smallest = size;
   }
-  return {view.measure, smallest, view.total};
+  return {view.sample_type, smallest, view.total};
 }
 
 std::string local_time_text(int64_t nanoseconds) {
@@ -34,10 +34,10 @@ std::string local_time_text(int64_t nanoseconds) {
 void write_top_duration(Output& out, const TopView& view, Weight duration,
                         const WeightFormat& text_of) {
   std::string busy;
-  const auto unit = find_scaled_unit(view.measure.unit);
+  const auto unit = find_scaled_unit(view.sample_type.unit);
   if (unit && unit->dimension == Dimension::time && view.total != 0) {
     const double nanoseconds =
-        static_cast<double>(view.total) * unit->factor * std::pow(10.0, -view.measure.decimals);
+        static_cast<double>(view.total) * unit->factor * std::pow(10.0, -view.sample_type.decimals);
     if (nanoseconds < 0x1p63) busy = "(" + format_share(std::llround(nanoseconds), duration) + ")";
   }
   out.print("Duration: {}, Total samples = {} {}\n",
@@ -51,7 +51,7 @@ void write_top_heading(Output& out, const TopView& view, const TopHeading& headi
   for (const std::string& comment : heading.comments) {
     if (!comment.starts_with('#')) out.print("{}\n", printable(comment));
   }
-  if (!view.measure.name.empty()) out.print("Type: {}\n", printable(view.measure.name));
+  if (!view.sample_type.name.empty()) out.print("Type: {}\n", printable(view.sample_type.name));
   if (heading.wall_clock_ns != 0) out.print("Time: {}\n", local_time_text(heading.wall_clock_ns));
   if (heading.duration_ns != 0) {
     write_top_duration(out, view, static_cast<Weight>(heading.duration_ns), text_of);
@@ -109,12 +109,12 @@ Table top_table(const TopView& view) {
   return labelled_table(view.rows, [&](const TopRow& row) -> LabelledRow {
     const auto share = [&](Weight part) { return Percent{percent_of(part, view.total)}; };
     return {{"name", "", row.label},
-            {"flat", "", cell_if(view.has_flat, weight_cell(row.flat, view.measure))},
+            {"flat", "", cell_if(view.has_flat, weight_cell(row.flat, view.sample_type))},
             {"flat_percent", "", cell_if(view.has_flat, share(row.flat))},
             {"sum_percent", "", cell_if(view.has_flat, share(row.flat_so_far))},
-            {"cum", "", cell_if(row.has_cum, weight_cell(row.cum, view.measure))},
+            {"cum", "", cell_if(row.has_cum, weight_cell(row.cum, view.sample_type))},
             {"cum_percent", "", cell_if(row.has_cum, share(row.cum))},
-            {"unit", "", view.measure.unit},
+            {"unit", "", view.sample_type.unit},
             {"inline", "", inlining_word(row.inlining)}};
   });
 }
@@ -124,9 +124,9 @@ Table tree_table(const TopView& view) {
   for (const TopRow& row : view.rows) {
     const auto add = [&](const char* relation, const std::string& other, Weight weight,
                          Weight whole, Inlining inlining) {
-      table.rows.push_back({row.label, relation, other, weight_cell(weight, view.measure),
+      table.rows.push_back({row.label, relation, other, weight_cell(weight, view.sample_type),
                             cell_if(whole != 0, Percent{percent_of(weight, whole)}),
-                            view.measure.unit, inlining_word(inlining)});
+                            view.sample_type.unit, inlining_word(inlining)});
     };
     const auto add_calls = [&](const char* relation, const std::vector<TopCall>& calls) {
       for (const TopCall& call : calls) {
@@ -143,14 +143,14 @@ Table tree_table(const TopView& view) {
 }
 
 TopHeading top_heading(const Profile& profile) {
-  TopHeading heading{.comments = profile.origin.comments,
-                     .wall_clock_ns = profile.origin.wall_clock_ns,
-                     .duration_ns = profile.origin.duration_ns};
-  if (profile.origin.early_ends.count > 0)
-    heading.comments.push_back(profile.origin.early_ends.text());
+  TopHeading heading{.comments = profile.metadata.comments,
+                     .wall_clock_ns = profile.metadata.wall_clock_ns,
+                     .duration_ns = profile.metadata.duration_ns};
+  if (profile.metadata.early_ends.count > 0)
+    heading.comments.push_back(profile.metadata.early_ends.text());
   // Only these formats promise that the first mapping is the program's.
   const bool lists_program =
-      profile.origin.format == "pprof" || profile.origin.format == "gperftools";
+      profile.metadata.format == "pprof" || profile.metadata.format == "gperftools";
   if (lists_program && profile.mappings.size() > 1) {
     const Module& module = profile.modules[profile.mappings[id_at<MappingId>(1)].module];
     heading.program = base_name(module.path);

@@ -124,7 +124,8 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
     const std::string names = benchmarks_where(coverage, holds);
     if (!names.empty()) diagnostics.note(fmt::format("{}: {}", names, remark));
   };
-  note_short_listing(matcher.fleet().summary(), "coverage is a share of that part", diagnostics);
+  note_short_listing(matcher.fleet().flat_profile(), "coverage is a share of that part",
+                     diagnostics);
   using Matched = const MatchedBenchmark&;
   if (coverage.fleet_has_files) {
     tell("no source files, so functions match by name alone",
@@ -190,7 +191,7 @@ int run_cover(CommandLine& line, Console& console) {
     std::ranges::transform(benchmarks, names.begin(), &MatchedBenchmark::name);
     request.cover.costs = read_costs(request.costs, names);
   }
-  const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
+  const Coverage coverage = sample_type_coverage(matcher, std::move(benchmarks), request.cover);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {
     save_page(request.html, cover_page_text(coverage, matcher, console.diagnostics.messages()));

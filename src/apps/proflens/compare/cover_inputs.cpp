@@ -29,30 +29,31 @@ LoadOptions options_for_fleet(const std::string& path, LoadOptions options) {
 }
 
 struct CoverLoad {
-  Needs needs;
+  ReadOptions read_options;
   KeyRules keys;
   bool with_calls = true;
   double min_share = 0;  // for a benchmark
 };
 
-Summary load_for_cover(Loader& loader, const std::string& path, const CoverLoad& how,
-                       Diagnostics& diagnostics) {
-  ProfileOrSummary data = loader.load(path, how.needs);
+FlatProfile load_for_cover(Loader& loader, const std::string& path, const CoverLoad& how,
+                           Diagnostics& diagnostics) {
+  AnyProfile data = loader.load(path, how.read_options);
   const auto* profile = std::get_if<Profile>(&data);
   if (profile == nullptr) {
-    apply_key_rules(std::get<Summary>(data), how.keys);
-    return std::get<Summary>(std::move(data));
+    apply_key_rules(std::get<FlatProfile>(data), how.keys);
+    return std::get<FlatProfile>(std::move(data));
   }
-  if (profile->total(profile->measure) == 0) {
-    throw Error::in_file(profile->origin.file, "it has no weight to compare");
+  if (profile->total(profile->sample_type) == 0) {
+    throw Error::in_file(profile->metadata.file, "it has no weight to compare");
   }
-  if (const auto measure = whole_sample_measure(*profile); measure && how.min_share > 0) {
-    const Weight samples = profile->total(*measure);
+  if (const auto sample_type = whole_sample_sample_type(*profile);
+      sample_type && how.min_share > 0) {
+    const Weight samples = profile->total(*sample_type);
     if (static_cast<double>(samples) * how.min_share < 1) {
       diagnostics.warn(fmt::format(
           "{} has only {} samples, so a single one covers a function; record for longer or raise "
           "--min-share",
-          profile->origin.file, samples));
+          profile->metadata.file, samples));
     }
   }
   return KeyedFrames(*profile, how.keys, Granularity::function)
@@ -82,13 +83,13 @@ FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options,
                               Diagnostics& diagnostics) {
   const auto load = [&](const std::string& path, bool with_calls) {
     Loader loader(options_for_fleet(path, inputs.load), diagnostics);
-    const Needs needs{
+    const ReadOptions read_options{
         .addresses = false, .lines = !inputs.keys.ignore_files, .inlines = inputs.inlines};
-    return load_for_cover(loader, path, {needs, inputs.keys, with_calls}, diagnostics);
+    return load_for_cover(loader, path, {read_options, inputs.keys, with_calls}, diagnostics);
   };
-  Summary fleet = load(inputs.fleet, inputs.pairs.empty());
+  FlatProfile fleet = load(inputs.fleet, inputs.pairs.empty());
   if (inputs.pairs.empty()) return {std::move(fleet), nullptr, std::move(options)};
-  const Summary pairs = load(inputs.pairs, true);
+  const FlatProfile pairs = load(inputs.pairs, true);
   return {std::move(fleet), &pairs, std::move(options)};
 }
 
@@ -97,11 +98,12 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
                                                     Diagnostics& diagnostics) {
   // A fleet without source files was named without debug information, so it has no inlined calls.
   const bool has_files = matcher.fleet().has_files();
-  CoverLoad how{.needs = {.lines = has_files,
-                          .inlines = inputs.inlines && (has_files || inputs.keys.ignore_files)},
-                .keys = inputs.keys,
-                .with_calls = matcher.has_calls(),
-                .min_share = matcher.min_share()};
+  CoverLoad how{
+      .read_options = {.lines = has_files,
+                       .inlines = inputs.inlines && (has_files || inputs.keys.ignore_files)},
+      .keys = inputs.keys,
+      .with_calls = matcher.has_calls(),
+      .min_share = matcher.min_share()};
   how.keys.ignore_files = !has_files;
 
   const std::vector<BenchmarkFiles> files = pair_benchmark_files(inputs.benchmarks);
@@ -112,8 +114,8 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
   Loader loader(options, diagnostics);
   std::vector<MatchedBenchmark> benchmarks(files.size());
   parallel_for(at_once, files.size(), [&](size_t at) {
-    Summary functions = load_for_cover(loader, files[at].functions, how, diagnostics);
-    std::optional<Summary> pairs;
+    FlatProfile functions = load_for_cover(loader, files[at].functions, how, diagnostics);
+    std::optional<FlatProfile> pairs;
     if (!files[at].pairs.empty()) {
       if (!matcher.has_calls()) {
         throw Error::in_file(files[at].pairs,

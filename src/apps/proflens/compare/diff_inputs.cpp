@@ -24,7 +24,7 @@ LoadOptions options_for_side(LoadOptions options, const DiffSide& side, const Di
   return options;
 }
 
-Needs diff_needs(const DiffInputs& inputs) {
+ReadOptions diff_read_options(const DiffInputs& inputs) {
   const RunReduction& how = inputs.reduction;
   const bool needs_files = how.groups ? how.groups->needs_files()
                                       : how.by == DiffKey::function && !how.keys.ignore_files;
@@ -32,9 +32,8 @@ Needs diff_needs(const DiffInputs& inputs) {
   return {.addresses = by_line, .lines = needs_files || by_line, .inlines = inputs.inlines};
 }
 
-Profile drawable_copy(const ProfileOrSummary& data, const KeyRules& keys,
-                      Diagnostics& diagnostics) {
-  if (const auto* listing = std::get_if<Summary>(&data); listing && !listing->has_self) {
+Profile drawable_copy(const AnyProfile& data, const KeyRules& keys, Diagnostics& diagnostics) {
+  if (const auto* listing = std::get_if<FlatProfile>(&data); listing && !listing->has_self) {
     diagnostics.note(listing->file + " has no self weights, so the page's graph leaves it out");
   }
   Profile profile = as_profile(data);
@@ -71,13 +70,13 @@ class SideLoader {
         by_path_(side_.paths.size()) {}
 
   // Each of their profiles is a run. Returns whether any has inlined frames.
-  bool load_stores(const Needs& needs) {
+  bool load_stores(const ReadOptions& read_options) {
     bool has_inlines = false;
     for (size_t path = 0; path < side_.paths.size(); ++path) {
       if (!is_store(side_.paths[path])) continue;
-      for_each_stored_profile(loader_, side_.paths[path], needs, [&](Profile profile) {
+      for_each_stored_profile(loader_, side_.paths[path], read_options, [&](Profile profile) {
         has_inlines |= profile.has_inlined_frames();
-        stored_.push_back(profile.origin.file);
+        stored_.push_back(profile.metadata.file);
         add(path, std::move(profile));
       });
     }
@@ -97,11 +96,11 @@ class SideLoader {
 
   // Appends the inputs that are not stores, and for each what takes it once it is loaded.
   void list_files(std::vector<ComparedInput>& files,
-                  std::vector<std::function<void(ProfileOrSummary)>>& takers) {
+                  std::vector<std::function<void(AnyProfile)>>& takers) {
     for (size_t path = 0; path < side_.paths.size(); ++path) {
       if (is_store(side_.paths[path])) continue;
       files.push_back({&loader_, side_.paths[path]});
-      takers.emplace_back([this, path](ProfileOrSummary data) { add(path, std::move(data)); });
+      takers.emplace_back([this, path](AnyProfile data) { add(path, std::move(data)); });
     }
   }
 
@@ -115,7 +114,7 @@ class SideLoader {
   }
 
  private:
-  void add(size_t path, ProfileOrSummary data) {
+  void add(size_t path, AnyProfile data) {
     const auto remove_idle = [](auto& loaded) { return remove_idle_time(loaded); };
     if (!inputs_.load.wall && std::visit(remove_idle, data)) {
       diagnostics_.note("idle time costs nothing, and is left out");
@@ -141,7 +140,7 @@ class SideLoader {
 };
 
 void match_moved_code(std::array<LoadedSide, 2>& sides, Diagnostics& diagnostics) {
-  std::vector<const Summary*> weights;
+  std::vector<const FlatProfile*> weights;
   for (const LoadedSide& side : sides) {
     for (const ProfiledRun& run : side.runs) weights.push_back(&run.weights);
   }
@@ -176,18 +175,18 @@ std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw
   SideLoader before(inputs, inputs.before, inputs.after, to_draw, diagnostics);
   SideLoader after(inputs, inputs.after, inputs.before, to_draw, diagnostics);
 
-  Needs needs = diff_needs(inputs);
-  const bool before_has_inlines = before.load_stores(needs);
-  const bool after_has_inlines = after.load_stores(needs);
+  ReadOptions read_options = diff_read_options(inputs);
+  const bool before_has_inlines = before.load_stores(read_options);
+  const bool after_has_inlines = after.load_stores(read_options);
   before.refuse_profiles_shared_with(after);
-  needs.inlines |= before_has_inlines || after_has_inlines;
+  read_options.inlines |= before_has_inlines || after_has_inlines;
 
   std::vector<ComparedInput> files;
-  std::vector<std::function<void(ProfileOrSummary)>> takers;
+  std::vector<std::function<void(AnyProfile)>> takers;
   before.list_files(files, takers);
   after.list_files(files, takers);
-  load_alike(files, needs,
-             [&](size_t index, ProfileOrSummary data) { takers[index](std::move(data)); });
+  load_alike(files, read_options,
+             [&](size_t index, AnyProfile data) { takers[index](std::move(data)); });
 
   std::array sides{std::move(before).finish(), std::move(after).finish()};
   match_moved_code(sides, diagnostics);

@@ -139,7 +139,7 @@ void choose_levels(ReportRequest& request, bool has_comms) {
 
 }  // namespace
 
-Needs report_needs(const ReportRequest& request) {
+ReadOptions report_read_options(const ReportRequest& request) {
   using enum ReportField;
   ReportRequest trial = request;
   choose_fields(trial, true);
@@ -149,36 +149,38 @@ Needs report_needs(const ReportRequest& request) {
   }
   const bool has_graph =
       options.graph.mode != GraphMode::none && request.format == TableFormat::text;
-  Needs needs = request.needs;
-  needs.stacks = has_graph || options.has(parent) || (options.children && !request.hierarchy);
-  needs.recorded_chains = true;
-  needs.threads = true;
-  needs.merge_namesakes = !options.has(pid) && !options.has(tid) && options.filters.pids.empty() &&
-                          options.filters.tids.empty() && request.load.filters.pids.empty() &&
-                          request.load.filters.tids.empty();
-  needs.cpus = options.has(cpu);
-  needs.cgroups = options.has(cgroup);
-  needs.time_step = options.has(time) ? request.time_quantum : 0;
-  needs.lines = options.has(srcline) || options.has(srcfile) ||
-                (has_graph && options.graph.key != GraphKey::function);
-  needs.inlines = request.inlines && needs.stacks;
-  needs.inlines_only_unwound = true;
-  needs.addresses = request.style.verbose;
-  needs.parameters = request.style.verbose;
-  needs.all_events = true;
-  return needs;
+  ReadOptions read_options = request.read_options;
+  read_options.stacks =
+      has_graph || options.has(parent) || (options.children && !request.hierarchy);
+  read_options.recorded_chains = true;
+  read_options.threads = true;
+  read_options.merge_same_named = !options.has(pid) && !options.has(tid) &&
+                                  options.filters.pids.empty() && options.filters.tids.empty() &&
+                                  request.load.filters.pids.empty() &&
+                                  request.load.filters.tids.empty();
+  read_options.cpus = options.has(cpu);
+  read_options.cgroups = options.has(cgroup);
+  read_options.time_step = options.has(time) ? request.time_quantum : 0;
+  read_options.lines = options.has(srcline) || options.has(srcfile) ||
+                       (has_graph && options.graph.key != GraphKey::function);
+  read_options.inlines = request.inlines && read_options.stacks;
+  read_options.inlines_only_unwound = true;
+  read_options.addresses = request.style.verbose;
+  read_options.parameters = request.style.verbose;
+  read_options.all_events = true;
+  return read_options;
 }
 
 void settle_report_layout(ReportRequest& request, const Profile& profile) {
   ReportOptions& options = request.options;
-  const Origin& origin = profile.origin;
+  const ProfileMetadata& metadata = profile.metadata;
   options.graph.callers_first =
       request.inverted || request.callers_first.value_or(options.children);
   // perf chooses its columns before it knows that a pipe has call chains.
-  const bool is_pipe = origin.perf && origin.perf->is_pipe;
-  options.children = options.children && origin.has_stacks && !request.hierarchy &&
+  const bool is_pipe = metadata.perf && metadata.perf->is_pipe;
+  options.children = options.children && metadata.has_stacks && !request.hierarchy &&
                      (!is_pipe || request.asks_for_children);
-  if (!origin.has_stacks || request.format != TableFormat::text)
+  if (!metadata.has_stacks || request.format != TableFormat::text)
     options.graph.mode = GraphMode::none;
   if (request.max_stack) {
     options.max_stack = *request.max_stack;
@@ -189,20 +191,20 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
       {.comms = options.filters.comms, .pids = options.filters.pids, .tids = options.filters.tids});
   options.full_paths = request.style.verbose;
   options.jobs = request.load.jobs;
-  options.has_callers.assign(profile.events.size(), origin.has_stacks);
-  if (origin.perf && origin.perf->events.size() == profile.events.size()) {
-    for (const PerfEvent& event : origin.perf->events)
+  options.has_callers.assign(profile.events.size(), metadata.has_stacks);
+  if (metadata.perf && metadata.perf->events.size() == profile.events.size()) {
+    for (const PerfEvent& event : metadata.perf->events)
       options.has_callers[event.id] = event.has_callers();
   }
 
   const bool has_comms =
-      origin.perf || std::ranges::any_of(profile.contexts, [](const Context& context) {
+      metadata.perf || std::ranges::any_of(profile.contexts, [](const Context& context) {
         return context.comm != StringId{};
       });
   choose_fields(request, has_comms);
-  if (!origin.has_stacks && (request.asks_for_graph || options.has(ReportField::parent))) {
+  if (!metadata.has_stacks && (request.asks_for_graph || options.has(ReportField::parent))) {
     throw Error::in_file(
-        origin.file,
+        metadata.file,
         fmt::format("{} needs call chains, and there are none; use perf record --call-graph dwarf",
                     request.asks_for_graph ? "-g" : "the parent key"));
   }

@@ -5,7 +5,7 @@
 namespace proflens {
 
 // What must be read for the request. Throws at a wrong --sort or --fields.
-Needs report_needs(const ReportRequest& request);
+ReadOptions report_read_options(const ReportRequest& request);
 
 // Settles the request's options and style, now that it is known what the profile has.
 void settle_report_layout(ReportRequest& request, const Profile& profile);

@@ -27,9 +27,9 @@ void describe_recording(const ReportRequest& request, Console& console) {
 
 void report_profile(ReportRequest& request, Console& console) {
   Loader loader(request.load, console.diagnostics);
-  const Profile profile = loader.load_profile(request.input, report_needs(request));
-  if (request.header && !profile.origin.perf) {
-    throw Error::in_file(profile.origin.file, "--header is for perf.data; use `proflens info`");
+  const Profile profile = loader.load_profile(request.input, report_read_options(request));
+  if (request.header && !profile.metadata.perf) {
+    throw Error::in_file(profile.metadata.file, "--header is for perf.data; use `proflens info`");
   }
   settle_report_layout(request, profile);
   request.style.colour = wants_colour(request.colour, console.out);
@@ -37,14 +37,14 @@ void report_profile(ReportRequest& request, Console& console) {
   const ReportInput input(profile, request.options, loader.binaries());
   const std::vector<ReportTable> tables = report_tables(input);
   if (tables.empty())
-    console.diagnostics.warn(profile.origin.file + ": there are no samples to show");
+    console.diagnostics.warn(profile.metadata.file + ": there are no samples to show");
   if (request.format != TableFormat::text) {
     write_table(console.out, report_records(input, request.style, tables), request.format);
     return;
   }
   if (request.header) {
-    console.out.write(header_text(*profile.origin.perf));
-  } else if (!request.style.quiet && profile.origin.perf) {
+    console.out.write(header_text(*profile.metadata.perf));
+  } else if (!request.style.quiet && profile.metadata.perf) {
     console.out.write(
         "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
   }

@@ -142,12 +142,14 @@ void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
   line.repeatable("--tid", "TIDS", numbers(filters.tids), "Only these threads");
   line.repeatable(
       "-C,--cpu", "CPUS",
-      [&](const std::string& text) { append(request.needs.only_cpus, parse_cpu_list(text)); },
+      [&](const std::string& text) {
+        append(request.read_options.only_cpus, parse_cpu_list(text));
+      },
       "Only these CPUs, such as 0,2-5");
   line.repeatable(
       "--time", "RANGES",
       [&](const std::string& text) {
-        append(request.needs.time_ranges, parse_time_ranges(text));
+        append(request.read_options.time_ranges, parse_time_ranges(text));
         request.style.time_slices += (request.style.time_slices.empty() ? "" : " ") + text;
       },
       "Only START,STOP in seconds, or shares such as 10%/2 and 0%-50%");
@@ -201,7 +203,7 @@ bool selects_samples(const ReportRequest& request) {
   const Filters& shared = load.filters;
   return !own.comms.empty() || !own.dsos.empty() || !own.symbols.empty() || !own.pids.empty() ||
          !own.tids.empty() || own.with_parent_only || request.options.resolved_only ||
-         !request.needs.only_cpus.empty() || !request.needs.time_ranges.empty() ||
+         !request.read_options.only_cpus.empty() || !request.read_options.time_ranges.empty() ||
          shared.has_patterns() || !shared.tag_focus.empty() || !shared.tag_ignore.empty() ||
          !load.event.empty() || !load.sample_index.empty() || !load.selection.empty() || load.wall;
 }

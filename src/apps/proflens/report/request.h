@@ -17,7 +17,7 @@ enum class ColourMode : uint8_t { automatic, always, never };
 struct ReportRequest {
   std::string input;
   LoadOptions load;
-  Needs needs;
+  ReadOptions read_options;
   ReportOptions options;
   ReportStyle style;
   TableFormat format = TableFormat::text;

@@ -17,10 +17,10 @@ Match detect_cwp_inclusive(Input& input) {
   return header && header->find(cwp::module_column) ? Match::possible : Match::no;
 }
 
-ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
+AnyProfile read_cwp_inclusive(Input& input, const ReadContext& context) {
   CwpRows rows(input);
   const DelimitedTable& table = rows.table();
-  Summary& summary = rows.summary();
+  FlatProfile& flat_profile = rows.flat_profile();
   const size_t name = rows.required_column(cwp::function_column);
   const auto file = rows.optional_column(cwp::file_column);
   const auto module = rows.optional_column(cwp::module_column);
@@ -29,11 +29,11 @@ ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
   IdVector<EntryId, long double> counts;
   while (rows.next()) {
     const EntryId id = rows.function(table.text(name), file ? table.text(*file) : cwp::unknown);
-    SummaryEntry& entry = summary.entries[id];
+    FlatEntry& entry = flat_profile.entries[id];
     if (index_of(id) == counts.size()) {
       counts.add(0);
       if (module && table.text(*module) != cwp::unknown) {
-        entry.module = summary.strings.intern(base_name(table.text(*module)));
+        entry.module = flat_profile.strings.intern(base_name(table.text(*module)));
         entry.in_kernel = contains(table.text(*module), "kernel.kallsyms");
       }
     }
@@ -44,13 +44,13 @@ ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
   // No total is stated. The heaviest function is a lower bound, and its fraction gives the rest.
   long double total = 0;
   if (const auto heaviest = std::ranges::max_element(counts); heaviest != counts.end()) {
-    const double share = summary.entries[id_at<EntryId>(heaviest - counts.begin())].stated_fraction;
+    const double share =
+        flat_profile.entries[id_at<EntryId>(heaviest - counts.begin())].stated_fraction;
     total = share > 0 && share < 1 ? *heaviest / share : *heaviest;
   }
   rows.finish(total, context.diagnostics);
-  if (std::ranges::any_of(summary.entries, [](const SummaryEntry& entry) {
-        return entry.stated_fraction > 1.001;
-      })) {
+  if (std::ranges::any_of(flat_profile.entries,
+                          [](const FlatEntry& entry) { return entry.stated_fraction > 1.001; })) {
     context.diagnostics.warn(input.name() +
                              " has fractions above 1; if they are percentages, write them with %");
   }
@@ -58,10 +58,11 @@ ProfileOrSummary read_cwp_inclusive(Input& input, const ReadContext& context) {
     context.diagnostics.note(input.name() +
                              " has no fractions, so its largest count stands for its total");
   }
-  for (const EntryId id : counts.ids()) summary.entries[id].inclusive = rows.weight_of(counts[id]);
-  summary.total = rows.weight_of(total);
-  summary.has_inclusive = true;
-  return std::move(summary);
+  for (const EntryId id : counts.ids())
+    flat_profile.entries[id].inclusive = rows.weight_of(counts[id]);
+  flat_profile.total = rows.weight_of(total);
+  flat_profile.has_inclusive = true;
+  return std::move(flat_profile);
 }
 
 }  // namespace

@@ -26,10 +26,10 @@ std::pair<std::string_view, std::string_view> split_cwp_pair(const DelimitedTabl
   return {trim(pair.substr(0, child - cwp::pair_separator.size())), trim(pair.substr(child))};
 }
 
-ProfileOrSummary read_cwp_pairwise(Input& input, const ReadContext& context) {
+AnyProfile read_cwp_pairwise(Input& input, const ReadContext& context) {
   CwpRows rows(input);
   const DelimitedTable& table = rows.table();
-  Summary& summary = rows.summary();
+  FlatProfile& flat_profile = rows.flat_profile();
   const size_t pair = rows.required_column(cwp::pair_column);
   const auto file = rows.optional_column(cwp::child_file_column);
 
@@ -45,7 +45,7 @@ ProfileOrSummary read_cwp_pairwise(Input& input, const ReadContext& context) {
     const EntryId callee = rows.function(child, file ? table.text(*file) : cwp::unknown);
     const auto [call, is_new] = known.try_emplace({caller, callee}, counts.size());
     if (is_new) {
-      summary.calls.push_back({caller, callee});
+      flat_profile.calls.push_back({caller, callee});
       counts.push_back(0);
     }
     counts[call->second] += rows.count();
@@ -53,11 +53,11 @@ ProfileOrSummary read_cwp_pairwise(Input& input, const ReadContext& context) {
 
   rows.finish(0, context.diagnostics);
   for (size_t call = 0; call < counts.size(); ++call) {
-    summary.calls[call].weight = rows.weight_of(counts[call]);
-    summary.total = std::max(summary.total, summary.calls[call].weight);
+    flat_profile.calls[call].weight = rows.weight_of(counts[call]);
+    flat_profile.total = std::max(flat_profile.total, flat_profile.calls[call].weight);
   }
-  summary.has_calls = true;
-  return std::move(summary);
+  flat_profile.has_calls = true;
+  return std::move(flat_profile);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace proflens {
 namespace {
 
-constexpr int most_count_decimals = 9;
+constexpr int max_count_decimals = 9;
 constexpr auto largest_table_sum = static_cast<long double>(INT64_MAX);
 
 bool is_nearly_whole(long double value) {
@@ -25,7 +25,7 @@ CwpRows::CwpRows(Input& input)
     : input_name_(input.name()),
       table_(input, cwp::count_column),
       count_column_(required_column(cwp::count_column)),
-      summary_{.measure = {"count", "count"}} {}
+      flat_profile_{.sample_type = {"count", "count"}} {}
 
 size_t CwpRows::required_column(std::string_view name) {
   return used_columns_.emplace_back(table_.column(name));
@@ -56,8 +56,9 @@ long double CwpRows::count() {
   sum_ += count;
   if (sum_ > largest_table_sum) throw table_.error("the counts add up to more than 64 bits hold");
   if (count == static_cast<long double>(static_cast<int64_t>(count))) return count;
-  while (summary_.measure.decimals < most_count_decimals && !is_nearly_whole(count * scale_)) {
-    ++summary_.measure.decimals;
+  while (flat_profile_.sample_type.decimals < max_count_decimals &&
+         !is_nearly_whole(count * scale_)) {
+    ++flat_profile_.sample_type.decimals;
     scale_ *= 10;
   }
   return count;
@@ -66,16 +67,16 @@ long double CwpRows::count() {
 StringId CwpRows::file_id(std::string_view file) {
   if (file == cwp::unknown) return {};
   if (const auto known = clean_files_.find(file); known != clean_files_.end()) return known->second;
-  const StringId id = summary_.strings.intern(resolve_source_path(file));
+  const StringId id = flat_profile_.strings.intern(resolve_source_path(file));
   clean_files_.emplace(file, id);
   return id;
 }
 
 EntryId CwpRows::function(std::string_view name, std::string_view file) {
   if (name.size() > limits::name_bytes) throw table_.error(name_too_long());
-  const SummaryEntry entry{.name = summary_.strings.intern(name), .file = file_id(file)};
+  const FlatEntry entry{.name = flat_profile_.strings.intern(name), .file = file_id(file)};
   const auto [id, is_new] = index_.add(entry.name, entry.file);
-  if (is_new) summary_.entries.add(entry);
+  if (is_new) flat_profile_.entries.add(entry);
   return id;
 }
 
@@ -98,7 +99,7 @@ void CwpRows::finish(long double most, Diagnostics& diagnostics) {
     throw Error::in_file(input_name_, "the counts and fractions imply a total beyond 64 bits");
   }
   while (std::max(most, sum_) * scale_ > largest_table_sum) {
-    --summary_.measure.decimals;
+    --flat_profile_.sample_type.decimals;
     scale_ /= 10;
   }
 }

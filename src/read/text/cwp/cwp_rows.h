@@ -9,13 +9,13 @@
 
 namespace proflens {
 
-// What the readers of both CWP tables share: complete rows in, a summary's functions out.
+// What the readers of both CWP tables share: complete rows in, a flat profile's functions out.
 class CwpRows {
  public:
   explicit CwpRows(Input& input);
 
   const DelimitedTable& table() const { return table_; }
-  Summary& summary() { return summary_; }
+  FlatProfile& flat_profile() { return flat_profile_; }
   // A row that has nothing in a column named here is left out.
   size_t required_column(std::string_view name);
   std::optional<size_t> optional_column(std::string_view name);
@@ -43,7 +43,7 @@ class CwpRows {
   DelimitedTable table_;
   std::vector<size_t> used_columns_;
   size_t count_column_;
-  Summary summary_;
+  FlatProfile flat_profile_;
   HashMap<std::string, StringId> clean_files_;
   FunctionIndex index_;
   long double sum_ = 0;

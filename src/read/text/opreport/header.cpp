@@ -43,7 +43,7 @@ OpreportChoice choose_opreport_event(std::vector<OpreportEvent> events, size_t c
   if (chosen == events.end()) {
     throw Error::in_file(file, fmt::format("no event '{}'; it has {}", context.event, others));
   }
-  if (!others.empty() && context.event.empty() && !context.needs.all_events) {
+  if (!others.empty() && context.event.empty() && !context.read_options.all_events) {
     context.diagnostics.note(
         fmt::format("showing {}; left out: {} (choose with --event)", chosen->name, others));
   }

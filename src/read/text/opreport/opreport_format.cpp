@@ -68,18 +68,18 @@ class OpreportReader {
   OpreportReader(Input& input, const ReadContext& context)
       : file_(input.name()), context_(context), lines_(input) {}
 
-  Summary read() && {
+  FlatProfile read() && {
     read_header();
     while (const auto line = lines_.next()) read_line(*line);
-    for (const OpreportTotal& total : totals_) add_weight(summary_.total, total.value());
+    for (const OpreportTotal& total : totals_) add_weight(flat_profile_.total, total.value());
     // A call is listed at both of its ends, unless one of them was cut off.
     calls_from_.merge(calls_to_);
     for (const auto& [ends, weight] : calls_from_) {
-      summary_.calls.push_back({ends.first, ends.second, weight});
+      flat_profile_.calls.push_back({ends.first, ends.second, weight});
     }
-    summary_.has_calls = !summary_.calls.empty();
-    summary_.has_self = true;
-    return std::move(summary_);
+    flat_profile_.has_calls = !flat_profile_.calls.empty();
+    flat_profile_.has_self = true;
+    return std::move(flat_profile_);
   }
 
  private:
@@ -95,8 +95,8 @@ class OpreportReader {
       }
       layout_ = *layout;
       choice_ = choose_opreport_event(events, layout_.count_columns, file_, context_);
-      summary_.measure = {choice_.event.name, "count"};
-      summary_.period = choice_.event.period;
+      flat_profile_.sample_type = {choice_.event.name, "count"};
+      flat_profile_.period = choice_.event.period;
       totals_.resize(choice_.column_count);
       if (heading && layout_.has_symbols()) margin_ = position_of(*line);
       if (!heading) read_line(*line);
@@ -154,7 +154,7 @@ class OpreportReader {
       throw lines_.error("the callers and callees in a call graph must be indented");
     }
     current_ = row_entry(row_.app);
-    add_weight(summary_.entries[current_].self, row_weight());
+    add_weight(flat_profile_.entries[current_].self, row_weight());
     for (size_t at = 0; at < totals_.size(); ++at) {
       totals_[at].add(row_.counts[choice_.first_column + at]);
     }
@@ -180,35 +180,35 @@ class OpreportReader {
       throw lines_.error("the images of a program have more samples than the program");
     }
     unsplit_ -= weight;
-    summary_.entries[current_].self -= weight;
-    const EntryId image = row_entry(summary_.strings[summary_.entries[current_].module]);
-    add_weight(summary_.entries[image].self, weight);
+    flat_profile_.entries[current_].self -= weight;
+    const EntryId image = row_entry(flat_profile_.strings[flat_profile_.entries[current_].module]);
+    add_weight(flat_profile_.entries[image].self, weight);
   }
 
   StringId intern_name(std::string_view name) {
     if (name.size() > limits::name_bytes) throw lines_.error(name_too_long());
-    return name.empty() ? StringId{} : summary_.strings.intern(name);
+    return name.empty() ? StringId{} : flat_profile_.strings.intern(name);
   }
 
   EntryId row_entry(std::string_view app_path) {
     const std::string_view app = base_name(app_path);
     const std::string_view image = row_.image.empty() ? app : base_name(row_.image);
-    SummaryEntry entry{.file = intern_name(row_.file),
-                       .module = intern_name(image),
-                       .line = row_.line,
-                       .address = row_.address,
-                       .in_kernel = is_opreport_kernel(image) || is_opreport_kernel(app)};
+    FlatEntry entry{.file = intern_name(row_.file),
+                    .module = intern_name(image),
+                    .line = row_.line,
+                    .address = row_.address,
+                    .in_kernel = is_opreport_kernel(image) || is_opreport_kernel(app)};
     if (app != image) entry.program = intern_name(app);
     if (image.empty() || !lacks_opreport_symbol(row_.symbol)) {
       entry.name = intern_name(row_.symbol);
     } else {
-      entry.name = intern_name(stand_in_name(image));
+      entry.name = intern_name(placeholder_name(image));
     }
     const auto [found, is_new] =
         known_.try_emplace({index_of(entry.name) << 32 | index_of(entry.file),
                             index_of(entry.module) << 32 | index_of(entry.program),
                             entry.address ^ uint64_t{entry.line} << 32});
-    if (is_new) found->second = summary_.entries.add(entry);
+    if (is_new) found->second = flat_profile_.entries.add(entry);
     return found->second;
   }
 
@@ -227,7 +227,7 @@ class OpreportReader {
   std::map<std::pair<EntryId, EntryId>, Weight> calls_from_;  // as listed above the callee
   std::map<std::pair<EntryId, EntryId>, Weight> calls_to_;    // as listed below the caller
 
-  Summary summary_;
+  FlatProfile flat_profile_;
   std::vector<OpreportTotal> totals_;
   HashMap<std::array<uint64_t, 3>, EntryId> known_;
 };
@@ -243,7 +243,7 @@ Match detect_opreport(Input& input) {
   return rows * 2 > lines.size() ? Match::likely : Match::no;
 }
 
-ProfileOrSummary read_opreport(Input& input, const ReadContext& context) {
+AnyProfile read_opreport(Input& input, const ReadContext& context) {
   return OpreportReader(input, context).read();
 }
 

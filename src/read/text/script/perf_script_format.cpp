@@ -44,9 +44,10 @@ Layout layout_of(const SampleLine& sample) {
 
 class ScriptReader {
  public:
-  ScriptReader(Input& input, const Needs& needs) : lines_(input), needs_(needs) {
-    builder_.add_measure({"samples", "count"});
-    profile_.measure = builder_.add_measure({"period", "count"});
+  ScriptReader(Input& input, const ReadOptions& read_options)
+      : lines_(input), read_options_(read_options) {
+    builder_.add_sample_type({"samples", "count"});
+    profile_.sample_type = builder_.add_sample_type({"period", "count"});
   }
 
   Profile read() && {
@@ -54,11 +55,11 @@ class ScriptReader {
     end_sample();
     for (auto& entry : awaiting_chain_) add_row(entry.second);
     rows_.finish();
-    profile_.origin.has_times = layout_ && layout_->time;
+    profile_.metadata.has_times = layout_ && layout_->time;
     if (!has_periods_) {
-      profile_.measures.pop_back();
+      profile_.sample_types.pop_back();
       profile_.weights.pop_back();
-      profile_.measure = {};
+      profile_.sample_type = {};
     }
     return std::move(profile_);
   }
@@ -125,7 +126,7 @@ class ScriptReader {
     // What passed for the sample's address was a field of its event.
     if (state_ == State::with_frame) sample_.stack.clear();
     state_ = State::in_chain;
-    profile_.origin.has_stacks = true;
+    profile_.metadata.has_stacks = true;
   }
 
   void add_frame(std::string_view line) {
@@ -152,14 +153,14 @@ class ScriptReader {
     check_layout(sample);
     end_sample();
     sample_.context = {.event = event_named(sample.event)};
-    if (needs_.threads) {
+    if (read_options_.threads) {
       sample_.context.comm = sample_.context.last_comm = profile_.strings.intern(sample.comm);
       sample_.context.pid = sample.pid.value_or(-1);
       sample_.context.tid = sample.tid.value_or(-1);
     }
-    if (needs_.cpus) sample_.context.cpu = sample.cpu.value_or(-1);
-    is_wanted_ = needs_.only_cpus.empty() || !sample.cpu ||
-                 std::ranges::count(needs_.only_cpus, *sample.cpu) > 0;
+    if (read_options_.cpus) sample_.context.cpu = sample.cpu.value_or(-1);
+    is_wanted_ = read_options_.only_cpus.empty() || !sample.cpu ||
+                 std::ranges::count(read_options_.only_cpus, *sample.cpu) > 0;
     sample_.time = sample.time.value_or(0);
     sample_.period = sample.period.value_or(1);
     has_periods_ |= sample.period.has_value();
@@ -198,7 +199,7 @@ class ScriptReader {
     if (sample.stack.empty()) sample.stack.push_back(frames_.location_of("0"));
     frames_.join_inlined(sample.stack);
     sample.context.mode = profile_.locations[sample.stack.front()].mode;
-    if (!needs_.stacks) sample.stack.resize(1);
+    if (!read_options_.stacks) sample.stack.resize(1);
     rows_.add(profile_.stacks.intern(sample.stack), sample.context, sample.period, sample.time);
   }
 
@@ -215,11 +216,11 @@ class ScriptReader {
   enum class State : uint8_t { between, without_frame, with_frame, in_chain };
 
   LineReader lines_;
-  const Needs& needs_;
+  const ReadOptions& read_options_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
-  FrameTable frames_{profile_, builder_, lines_, needs_.parameters};
-  TimedRows rows_{profile_, builder_, needs_};
+  FrameTable frames_{profile_, builder_, lines_, read_options_.parameters};
+  TimedRows rows_{profile_, builder_, read_options_};
   HashMap<std::string, EventId> events_;
   std::optional<Layout> layout_;  // none while there have been only frames
   uint64_t layout_line_ = 0;
@@ -258,8 +259,8 @@ Match detect_script(Input& input) {
   return fitting > 0 && 2 * fitting >= lines ? Match::likely : Match::no;
 }
 
-ProfileOrSummary read_script(Input& input, const ReadContext& context) {
-  return ScriptReader(input, context.needs).read();
+AnyProfile read_script(Input& input, const ReadContext& context) {
+  return ScriptReader(input, context.read_options).read();
 }
 
 }  // namespace

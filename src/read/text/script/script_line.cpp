@@ -48,7 +48,7 @@ Word last_word(std::string_view text) {
 
 std::optional<uint64_t> parse_time(std::string_view word) {
   constexpr size_t nanosecond_digits = 9;
-  constexpr size_t most_second_digits = 10;
+  constexpr size_t max_second_digits = 10;
   uint64_t time = 0;
   size_t point = 0;
   for (size_t at = 0; at < word.size(); ++at) {
@@ -61,7 +61,7 @@ std::optional<uint64_t> parse_time(std::string_view word) {
     }
   }
   size_t digits = word.size() - point - 1;
-  if (point == 0 || point > most_second_digits || digits == 0 || digits > nanosecond_digits) {
+  if (point == 0 || point > max_second_digits || digits == 0 || digits > nanosecond_digits) {
     return std::nullopt;
   }
   for (; digits < nanosecond_digits; ++digits) time *= 10;
