@@ -1,6 +1,10 @@
 -- The views of `fleet sql`. Before this runs there is a view stored_NAME of each table of the
 -- chosen batches, and the tables chosen_profiles and chosen_series. spark/views.sql is its twin.
 
+-- Joins run in the order that they are written. DuckDB guesses a table's size from one batch, and
+-- would often begin with two tables that share only `batch`, pairing each row with every other.
+SET GLOBAL disabled_optimizers = 'join_order';
+
 CREATE MACRO label(labels, key) AS labels[key];
 
 CREATE VIEW profiles AS

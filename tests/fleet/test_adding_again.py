@@ -1,9 +1,10 @@
 """A profile counts once, and what is asked of a known one is applied or is said not to be."""
 
 import shutil
+import subprocess
 
 import pytest
-from support import EXAMPLES, proflens
+from support import EXAMPLES, PROFLENS, proflens
 from support.fleet import (
     fleet,
     needs_fleet,
@@ -120,3 +121,12 @@ def test_a_recording_that_was_cut_short_does_not_count_beside_the_whole(store, t
 
     proflens("convert", half, "--to=pprof", "-o", tmp_path / "half.pb.gz")
     assert rows("add", store, tmp_path / "half.pb.gz")[0]["added"] == 1
+
+
+def test_a_rejected_file_is_named_before_the_command_ends(store, tmp_path):
+    command = [PROFLENS, "fleet", "add", store, tmp_path / "absent", "-", "-j1"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(["timeout", "60", *command], text=True, **pipes) as child:
+        assert "not added" in child.stderr.readline()
+        child.communicate("main;f 1\n")
+    assert stored_stacks(store) == {"main;f": 1}

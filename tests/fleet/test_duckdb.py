@@ -5,6 +5,7 @@ import random
 import subprocess
 from pathlib import Path
 
+import pytest
 from support import PROFLENS, SANITIZER_EXIT, proflens, run, tool
 from support.fleet import (
     fleet,
@@ -71,6 +72,17 @@ def test_call_pairs_takes_memory_in_proportion_to_the_store(tmp_path, each_duckd
         fleet("add", tmp_path / "store", write_folded(tmp_path / f"day{day}", stacks, day))
     query = "fleet", "sql", tmp_path / "store", "SELECT count(*) FROM call_pairs", "-j2"
     assert peak_kilobytes(*query) < 5 * peak_kilobytes(*query, "--until=2026-01-01")
+
+
+@pytest.mark.parametrize("large_day", [1, 9])
+def test_no_view_pairs_every_function_with_every_other(tmp_path, each_duckdb, large_day):
+    """Small batches beside a large one mislead DuckDB's planner."""
+    small = random_profiles(tmp_path, 24, days=3)
+    stacks = {f"main;f{number};g{number}": 1 for number in range(3000)}
+    fleet("add", tmp_path / "store", *small, write_folded(tmp_path / "large", stacks, large_day))
+    least = peak_kilobytes("fleet", "sql", tmp_path / "store", "FROM profiles", "-j2")
+    for view in "self_weights", "inclusive_weights", "call_pairs":
+        assert peak_kilobytes("fleet", "sql", tmp_path / "store", f"FROM {view}", "-j2") < 4 * least
 
 
 def test_queries_spill_to_a_private_folder_that_goes_with_them(tmp_path):

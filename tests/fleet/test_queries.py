@@ -113,6 +113,16 @@ def test_a_second_key_for_trend_is_refused(store):
     assert "--by" in fleet("trend", store, "main", "--by=day", "--by=version", code=2).stderr
 
 
+def test_large_fractional_sums_keep_their_digits(tmp_path):
+    file = write_folded(tmp_path / "a", {"f": 24_691_357_802_469})
+    fleet("add", tmp_path / "store", file, "--scale=0.5")
+    for form in "text", "csv", "json":
+        query = "SELECT sum(weight) FROM samples"
+        assert (
+            "12345678901234.5" in fleet("sql", tmp_path / "store", query, "--format", form).stdout
+        )
+
+
 def test_bad_queries(store):
     assert "nowhere" in fleet("sql", store, "FROM nowhere", code=1).stderr
     assert "extensions" in fleet("sql", store, "LOAD no_such_extension", code=2).stderr
