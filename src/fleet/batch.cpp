@@ -42,7 +42,7 @@ Series take_series(const Profile& profile, EventId event, SampleTypeId sample_ty
   return series;
 }
 
-void encode_origin(const ProfileMetadata& metadata, ProfileTable& table) {
+void encode_metadata(const ProfileMetadata& metadata, ProfileTable& table) {
   table.has_stacks.push_back(boolean(metadata.has_stacks));
   table.start_ns.push_back(metadata.wall_clock_ns);
   table.duration_ns.push_back(static_cast<int64_t>(metadata.duration_ns));
@@ -50,19 +50,25 @@ void encode_origin(const ProfileMetadata& metadata, ProfileTable& table) {
   table.period.push_back(metadata.period);
   table.period_sample_type.push_back(metadata.period_sample_type.name);
   table.period_unit.push_back(metadata.period_sample_type.unit);
-  table.comments.add(metadata.comments);
+  std::vector<std::string> comments = metadata.comments;
+  if (metadata.early_ends.count > 0) comments.push_back(metadata.early_ends.text());
+  table.comments.add(comments);
 }
 
-ProfileMetadata decode_origin(const ProfileTable& table, size_t row) {
-  return {.file = table.source[row],
-          .format = table.format[row],
-          .has_stacks = table.has_stacks[row] == Boolean::yes,
-          .duration_ns = static_cast<uint64_t>(table.duration_ns[row]),
-          .wall_clock_ns = table.start_ns[row],
-          .lost_samples = static_cast<uint64_t>(table.lost_samples[row]),
-          .period_sample_type = {table.period_sample_type[row], table.period_unit[row]},
-          .period = table.period[row],
-          .comments = {table.comments[row].begin(), table.comments[row].end()}};
+ProfileMetadata decode_metadata(const ProfileTable& table, size_t row) {
+  ProfileMetadata metadata{
+      .file = table.source[row],
+      .format = table.format[row],
+      .has_stacks = table.has_stacks[row] == Boolean::yes,
+      .duration_ns = static_cast<uint64_t>(table.duration_ns[row]),
+      .wall_clock_ns = table.start_ns[row],
+      .lost_samples = static_cast<uint64_t>(table.lost_samples[row]),
+      .period_sample_type = {table.period_sample_type[row], table.period_unit[row]},
+      .period = table.period[row]};
+  for (const std::string& comment : table.comments[row]) {
+    if (!metadata.early_ends.add_from_text(comment)) metadata.comments.push_back(comment);
+  }
+  return metadata;
 }
 
 void encode_series(const Series& series, BatchTables& tables) {
@@ -122,7 +128,8 @@ Batch decode_batch(BatchTables& tables, Detail detail) {
   require_numbered("series", tables.series.series);
   Batch batch{.tables = decode_dictionary(tables.dictionary, detail, tables.samples)};
   for (const int32_t row : tables.profiles.profile) {
-    batch.profiles.push_back({facts_at(tables.profiles, row), decode_origin(tables.profiles, row)});
+    batch.profiles.push_back(
+        {facts_at(tables.profiles, row), decode_metadata(tables.profiles, row)});
   }
   decode_series(tables, batch.profiles);
   std::ranges::for_each(batch.profiles, require_whole_series);
@@ -160,7 +167,7 @@ void write_batch(Store& store, const std::string& day, Batch batch) {
   derive_paths(tables.dictionary);
   for (const StoredProfile& profile : batch.profiles) {
     append_facts(profile.facts, tables.profiles);
-    encode_origin(profile.metadata, tables.profiles);
+    encode_metadata(profile.metadata, tables.profiles);
     for (const Series& series : profile.series) encode_series(series, tables);
   }
   store.publish(day, tables.all());

@@ -88,6 +88,7 @@ class ChainJudge {
  public:
   ChainJudge(const Profile& profile, BinaryStore& binaries)
       : profile_(profile),
+        has_names_only_(!profile.metadata.perf),
         binaries_(binaries),
         roles_(profile.locations.size(), Role::not_looked_up),
         ends_(profile.locations.size()) {}
@@ -115,6 +116,8 @@ class ChainJudge {
         is_thread_library(module_at(*last_code))) {
       return;
     }
+    // Without a binary's unwind rules, a chain of several named frames may be that of a fiber.
+    if (has_names_only_ && code_frames > 1 && last_code == &stack.back()) return;
     ends_[*last_code] += samples;
   }
 
@@ -170,7 +173,9 @@ class ChainJudge {
 
   // Whether a chain that ends in this module is known to have missed its start.
   bool can_judge(const Module& module) const {
-    if (module.kind == ModuleKind::jit) return std::ranges::any_of(profile_.modules, is_c_library);
+    if (module.kind == ModuleKind::jit || has_names_only_) {
+      return std::ranges::any_of(profile_.modules, is_c_library);
+    }
     const Binary& binary = binaries_.open(module);
     const ElfFile* file = binary.files().program.get();
     if (file == nullptr || arch_of(*file) == nullptr) return false;
@@ -184,7 +189,7 @@ class ChainJudge {
   // other function that has a frame pointer, and a start in assembly has no rules, or says what it
   // is.
   bool may_start_a_fiber(LocationId id) {
-    if (module_at(id).kind == ModuleKind::jit) return false;
+    if (module_at(id).kind == ModuleKind::jit || has_names_only_) return false;
     const Binary& binary = binaries_.open(module_at(id));
     const Arch* arch = binary.files().program ? arch_of(*binary.files().program) : nullptr;
     const auto address =
@@ -204,6 +209,7 @@ class ChainJudge {
   }
 
   const Profile& profile_;
+  bool has_names_only_;  // as in the text of perf script, which need not have come from the kernel
   BinaryStore& binaries_;
   Diagnostics damaged_rules_;  // of no concern to a view that unwinds nothing
   UnwindTables x86_64_tables_{x86_64_arch, damaged_rules_};
@@ -242,8 +248,15 @@ std::string broken_chains_text(const ProfileMetadata& metadata,
 void find_broken_chains(Profile& profile, BinaryStore& binaries, Diagnostics& diagnostics) {
   ProfileMetadata& metadata = profile.metadata;
   const SampleTypeId samples = profile.sample_counts();
-  if (!metadata.perf || !metadata.has_stacks || samples == no_id<SampleTypeId>) return;
-  const auto& events = metadata.perf->events;
+  if (!metadata.perf && metadata.early_ends.count > 0) {
+    diagnostics.warn(printable(metadata.file) + ": " + metadata.early_ends.text() +
+                     "\n  perf record --call-graph dwarf needs no frame pointers.");
+    return;
+  }
+  if (!metadata.perf && metadata.format != "perf-script") return;
+  if (!metadata.has_stacks || samples == no_id<SampleTypeId>) return;
+  const std::deque<PerfEvent> no_events;
+  const auto& events = metadata.perf ? metadata.perf->events : no_events;
   if (std::ranges::any_of(events, has_other_source_of_callers)) return;
   IdVector<EventId, uint8_t> has_chains;
   for (const Event& event : profile.events) {

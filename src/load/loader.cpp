@@ -14,6 +14,7 @@
 #include "query/drop_frames.h"
 #include "query/events.h"
 #include "query/short_names.h"
+#include "read/named_module.h"
 #include "symbolize/binary.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/symbolize.h"
@@ -55,7 +56,11 @@ AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options
 
 UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_options) {
   ReadOptions widened = widen_read_options(read_options, options_.filters);
-  if (is_store(path)) return {read_store(path, options_, widened, diagnostics_)};
+  if (is_store(path)) {
+    Profile sum = read_store(path, options_, widened, diagnostics_);
+    mark_replaced_modules(sum, INT64_MAX);
+    return {std::move(sum)};
+  }
   // Inlined frames are looked up by address. A store has them already.
   widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
   refuse_selection(path, options_.selection);
@@ -84,12 +89,16 @@ AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options
     finish_listing(std::get<FlatProfile>(input.data));
     return std::move(input.data);
   }
-  if (input.opened && input.awaits_symbols()) {
+  const bool awaits_symbols = input.opened && input.awaits_symbols();
+  if (awaits_symbols) {
     symbolize(*profile, input.opened->binaries(),
               widen_read_options(read_options, options_.filters), options_.jobs);
-    if (read_options.stacks) find_broken_chains(*profile, input.opened->binaries(), diagnostics_);
-    input.opened->restore_names(*profile);  // again, for the symbol files that were found
   }
+  if (read_options.stacks) {
+    find_broken_chains(*profile, input.opened ? input.opened->binaries() : binaries_, diagnostics_);
+  }
+  if (awaits_symbols)
+    input.opened->restore_names(*profile);  // for the symbol files that were found
   warn_of_missing_symbols(*profile, diagnostics_);
   cut_dropped_frames(*profile);
   if (options_.short_names) shorten_names(*profile);

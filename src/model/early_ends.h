@@ -15,7 +15,7 @@ struct EarlyEnds {
     count += other.count;
     examined += other.examined;
   }
-  // For headings and warnings. A pprof file carries the counts as this comment.
+  // For headings and warnings. A pprof file or a store carries the counts as this comment.
   std::string text() const;
   // Adds the counts that text() put in a comment; false for any other comment.
   bool add_from_text(std::string_view comment);

@@ -127,8 +127,8 @@ std::string page_tint_json(const Palette& tint) {
 std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                               const PageClock& clock, uint64_t depth,
                               const std::vector<std::string>& notes) {
-  const Coloring kinds = tint_by_kind(paths);
-  const Coloring groups = page.groups ? tint_by_group(paths, *page.groups) : Coloring{};
+  const Coloring kinds = color_by_kind(paths);
+  const Coloring groups = page.groups ? color_by_group(paths, *page.groups) : Coloring{};
   const auto routine_json = [&](RoutineId id) {
     const Routine& routine = paths.routines[id];
     const std::string label = short_name(routine.name);

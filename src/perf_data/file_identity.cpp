@@ -5,23 +5,32 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include <chrono>
 #include <utility>
 
 #include "io/file.h"
 
 namespace proflens {
 
-bool was_replaced(const std::string& path, const FileIdentity& recorded,
-                  std::optional<int64_t> finished_ns) {
-  const auto file = recorded.inode == 0 ? std::nullopt : File::open_if_regular(path);
+int64_t latest_date_of(uint64_t record_time) {
+  using namespace std::chrono;
+  if (record_time == 0 || record_time > INT64_MAX / 4) return INT64_MAX;
+  const auto boot = system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
+  // perf's clock starts a little apart from the system's, and NTP does not correct its pace.
+  const auto drift = seconds(2) + nanoseconds(record_time / 1000);
+  return nanoseconds(boot + nanoseconds(record_time) + drift).count();
+}
+
+bool was_replaced(const std::string& path, const FileIdentity& recorded, int64_t mapped_by_ns) {
+  const auto file = File::open_if_regular(path);
   struct stat now{};
   if (!file || fstat(file->descriptor(), &now) != 0) return false;
   const auto is_later = [&](const timespec& date) {
     constexpr int64_t second = 1'000'000'000;
-    return finished_ns && std::pair<int64_t, int64_t>(date.tv_sec, date.tv_nsec) >
-                              std::pair(*finished_ns / second, *finished_ns % second);
+    return std::pair<int64_t, int64_t>(date.tv_sec, date.tv_nsec) >
+           std::pair(mapped_by_ns / second, mapped_by_ns % second);
   };
-  if (now.st_ino != recorded.inode) {
+  if (recorded.inode != 0 && now.st_ino != recorded.inode) {
     // A layered file system may show other numbers than the kernel recorded for the same file.
     return now.st_dev == makedev(recorded.device_major, recorded.device_minor) ||
            is_later(now.st_ctim);
@@ -31,8 +40,9 @@ bool was_replaced(const std::string& path, const FileIdentity& recorded,
   const bool has_generation =
       recorded.generation != 0 && ioctl(file->descriptor(), FS_IOC_GETVERSION, &generation) == 0;
   if (has_generation && static_cast<uint32_t>(generation) != recorded.generation) return true;
-  // A link changes only the second date, and an archive may have set the first to anything.
-  return is_later(now.st_mtim) && is_later(now.st_ctim);
+  // A copy can set the date of the content to anything, but not that of the inode. That one also
+  // changes with a new link, such as perf's build-id cache makes.
+  return is_later(now.st_ctim) && (is_later(now.st_mtim) || now.st_nlink == 1);
 }
 
 }  // namespace proflens

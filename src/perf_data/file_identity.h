@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 namespace proflens {
@@ -14,9 +13,12 @@ struct FileIdentity {
   uint64_t generation = 0;  // tells apart the files that had one inode number; 0 when unknown
 };
 
+// The latest date, in nanoseconds since 1970, that a record's time can stand for. That time counts
+// from a boot: either the present one, or an earlier one, and then the true date is earlier still.
+int64_t latest_date_of(uint64_t record_time);
+
 // Whether the file that is at `path` now is another than the recorded one, or was written to after
-// the recording had finished.
-bool was_replaced(const std::string& path, const FileIdentity& recorded,
-                  std::optional<int64_t> finished_ns);
+// a date by which it had been mapped.
+bool was_replaced(const std::string& path, const FileIdentity& recorded, int64_t mapped_by_ns);
 
 }  // namespace proflens

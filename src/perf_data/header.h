@@ -83,7 +83,7 @@ struct PerfHeader {
   std::endian order = std::endian::native;
   bool is_pipe = false;
   int64_t modified_seconds = 0;
-  std::optional<int64_t> finished_ns;  // a file's date: the recording had ended by then
+  int64_t finished_ns = INT64_MAX;  // a file's date: the recording had ended by then
   uint64_t data_offset = 0;
   uint64_t data_size = 0;
   bool data_is_whole = false;  // the header was finished, and the file has all the data

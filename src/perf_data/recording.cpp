@@ -125,7 +125,7 @@ void Recording::open_stream(Input& input, Diagnostics& diagnostics) {
   PerfHeader& header = *header_;
   header.file = input.name();
   header.modified_seconds = input.modified_seconds();
-  header.finished_ns = input.modified_ns();
+  header.finished_ns = input.modified_ns().value_or(INT64_MAX);
   std::string head(input.peek(pipe_header_bytes));
   if (!has_perf_magic(head)) throw Error::at_offset(header.file, 0, "not a perf.data file");
   if (head.size() < pipe_header_bytes) {

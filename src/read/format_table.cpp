@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "read/format.h"
+#include "read/named_module.h"
 
 namespace proflens {
 
@@ -108,6 +109,9 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
     profile->metadata.file = input.name();
     profile->metadata.format = format.name;
     profile->metadata.is_cut_short |= is_cut_short;
+    if (!profile->metadata.perf && !format.needs_program) {
+      mark_replaced_modules(*profile, input.modified_ns().value_or(INT64_MAX));
+    }
     if (profile->events.empty()) {
       profile->events.add({.name = profile->sample_types[profile->sample_type].name});
     }

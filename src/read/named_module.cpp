@@ -1,6 +1,7 @@
 #include "read/named_module.h"
 
 #include "base/text.h"
+#include "perf_data/file_identity.h"
 
 namespace proflens {
 namespace {
@@ -37,6 +38,21 @@ Module module_at(std::string_view path, std::string_view build_id) {
     module.anchor_symbol = path.substr(module.path.size());
   }
   return module;
+}
+
+void mark_replaced_modules(Profile& profile, int64_t written_ns) {
+  const ProfileMetadata& metadata = profile.metadata;
+  constexpr int64_t rounding = 1'000'000'000;  // some formats state whole seconds
+  int64_t ended_ns = 0;
+  if (metadata.wall_clock_ns <= 0 ||
+      __builtin_add_overflow(metadata.wall_clock_ns, metadata.duration_ns, &ended_ns) ||
+      __builtin_add_overflow(ended_ns, rounding, &ended_ns)) {
+    ended_ns = INT64_MAX;
+  }
+  for (Module& module : profile.modules) {
+    module.was_replaced = module.kind == ModuleKind::user && module.build_id.empty() &&
+                          was_replaced(module.path, {}, std::min(written_ns, ended_ns));
+  }
 }
 
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module) {

@@ -10,6 +10,10 @@ namespace proflens {
 // A module for a format that gives only a path, from which its kind follows.
 Module module_at(std::string_view path, std::string_view build_id = {});
 
+// For a format that says nothing of a binary but its path: marks those that were written after the
+// date that the profile states, or after `written_ns`, the date of its file.
+void mark_replaced_modules(Profile& profile, int64_t written_ns);
+
 // The function that stands in for a module's addresses with no name.
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module);
 

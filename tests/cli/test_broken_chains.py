@@ -6,6 +6,8 @@ import re
 import pytest
 from support import PROGRAMS, proflens, record, run, tool
 from support.binaries import LOAD_ADDRESS, Recording, functions
+from support.fleet import fleet, needs_fleet
+from support.formats import saved
 from support.programs import build_calls
 from support.stacks import build_chains
 
@@ -49,6 +51,32 @@ def test_the_share_survives_conversion_and_merging(program, tmp_path):
     assert re.findall(ENDED_EARLY, proflens("top", tmp_path / "two").stdout) == [
         ("25.0", "20", "80")
     ]
+
+
+def assert_views_tell(path, share):
+    for command in "top", "report", "flame":
+        result = proflens(command, path)
+        assert re.findall(ENDED_EARLY, result.stdout) == [share]
+        assert re.findall(ENDED_EARLY, result.stderr) == [share]
+    assert re.findall(ENDED_EARLY, proflens("groups", path).stderr) == [share]
+
+
+@needs_fleet
+def test_the_share_survives_in_a_store(program, tmp_path):
+    fleet("add", tmp_path / "S", recording_of(program, tmp_path, {("spin",): 10, ("main",): 30}))
+    assert_views_tell(tmp_path / "S", ("25.0", "10", "40"))
+
+
+def test_the_text_of_perf_script_is_judged_by_its_names(tmp_path):
+    places = {"qsort": "/lib/libc.so.6", "[unknown]": "[unknown]"}
+    chains = ["compare", "compare qsort [unknown]", "compare qsort main [unknown]", "work fiber"]
+    text = "".join(
+        "app 7 1.000001: 1 cycles:\n"
+        + "".join(f"\t{0x20:16x} {name} ({places.get(name, '/app')})\n" for name in chain.split())
+        + "\n"
+        for chain in chains * 5
+    )
+    assert_views_tell(saved(tmp_path, text), ("50.0", "10", "20"))
 
 
 @pytest.mark.parametrize("broken, whole", [(0, 100), (4, 4), (49, 951)])

@@ -30,6 +30,12 @@ def test_a_glob_that_meets_the_output_does_not_count_it(stacks, tmp_path):
     assert_refused(total, "convert", total, "--to=pprof", "--focus=typo", "-o", total)
 
 
+def test_a_mistyped_filter_empties_no_file(stacks, tmp_path):
+    older = saved(tmp_path, "older", "out")
+    result = proflens("convert", stacks, "--to=pprof", "--focus=typo", "-o", older, code=1)
+    assert "no sample is left" in result.stderr and older.read_text() == "older"
+
+
 def test_append_keeps_all_that_the_file_has(stacks, tmp_path):
     total = tmp_path / "all.pb.gz"
     append = "--to=pprof", "--append", "-o", total

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import struct
 
 import pytest
 from support import proflens, record, run, tool
 from support.binaries import LOAD_ADDRESS, PID, Recording, functions
-from support.formats import folded, top_rows
+from support.formats import folded, message, saved, top_rows
+from support.perf_data import PerfData, padded
 from support.programs import code_segment
 
 SOURCE = """
@@ -32,12 +34,17 @@ def by_copy(program, new):
     shutil.copyfile(new, program)
 
 
+def by_copy_with_an_old_date(program, new):
+    os.utime(new, (1, 1))
+    shutil.copy2(new, program)
+
+
 def by_rename(program, new):
     os.utime(new, (1, 1))  # as a package's files have old dates
     new.rename(program)
 
 
-@pytest.mark.parametrize("replace", [by_linker, by_copy, by_rename])
+@pytest.mark.parametrize("replace", [by_linker, by_copy, by_copy_with_an_old_date, by_rename])
 def test_a_program_that_was_rebuilt(tmp_path, replace):
     program, new = build(tmp_path / "svc", "old_leaf"), build(tmp_path / "new", "new_leaf")
     (tmp_path / "kept").mkdir()
@@ -54,6 +61,33 @@ def test_a_program_that_was_rebuilt(tmp_path, replace):
     assert "new_leaf" in top_rows(recording, "--trust-local-files")
     proflens("convert", recording, "--to=pprof", "-o", tmp_path / "converted")
     assert "new_leaf" not in top_rows(tmp_path / "converted")
+
+
+def test_a_copy_of_the_recording_is_dated_by_its_samples(tmp_path):
+    """The program was mapped a millisecond after the boot, and so before it was built."""
+    program = build(tmp_path / "svc", "new_leaf")
+    data, (offset, address, size) = PerfData(), code_segment(program)
+    file = struct.pack("<IIQQ", 0, 0, program.stat().st_ino, 0)
+    body = struct.pack("<iiQQQ", 1, 1, address, size, offset) + file + struct.pack("<II", 5, 2)
+    data.add_timed(10, body + padded(program), 10**6, 1, 1)
+    data.sample(2 * 10**6, 1, functions(program)["new_leaf"][0])
+    assert folded(data.write(tmp_path / "perf.data")) == {"[svc]": 1}
+    assert proflens("convert", "--to=folded", "-", input=data.pipe_bytes()).stdout == b"[svc] 1\n"
+
+
+@pytest.mark.parametrize("seconds, name", [(-60, "[svc]"), (60, "new_leaf")])
+def test_a_pprof_file_that_is_older_than_its_program(tmp_path, seconds, name):
+    program = build(tmp_path / "svc", "new_leaf")
+    offset, address, size = code_segment(program)
+    content = message(
+        (1, message((1, 1), (2, 2))),
+        (2, message((1, [1]), (2, [1]))),
+        (3, message((1, 1), (2, address), (3, address + size), (4, offset), (5, 3))),
+        (4, message((1, 1), (2, 1), (3, functions(program)["new_leaf"][0]))),
+        *((6, text) for text in ["", "samples", "count", str(program)]),
+        (9, program.stat().st_mtime_ns + seconds * 10**9),
+    )
+    assert folded(saved(tmp_path, content)) == {name: 1}
 
 
 def is_no_newer(path, other):

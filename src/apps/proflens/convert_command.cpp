@@ -155,6 +155,9 @@ int run_convert(CommandLine& line, Console& console) {
   Loader loader(options.load, console.diagnostics);
   AnyProfile sum = load_merged(loader, options.inputs, read_options, console.diagnostics);
   if (auto* profile = std::get_if<Profile>(&sum)) {
+    if (profile->rows.empty() && !options.append && is_regular_file(options.output)) {
+      throw Error::in_file(options.output, "not replaced, since no sample is left to write");
+    }
     if (options.split != ThreadSplit::none) {
       (target.is_pprof ? split_by_labels : split_by_root_frames)(*profile, options.split);
     }

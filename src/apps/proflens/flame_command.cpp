@@ -67,7 +67,7 @@ std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
   return sides;
 }
 
-PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Coloring& tinting) {
+PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Coloring& coloring) {
   Loader loader(options.load, diagnostics);
   if (!options.base.empty()) {
     const auto [after, before] = load_sides(loader, options);
@@ -78,7 +78,7 @@ PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Co
   if (!options.rules.empty()) rules = read_group_rules(options.rules);
   options.read_options.lines = rules && rules->needs_files();
   VisualInput input = load_visual_input(loader, options.input, options.read_options);
-  tinting = rules ? tint_by_group(input.paths, input.groups(*rules)) : tint_by_kind(input.paths);
+  coloring = rules ? color_by_group(input.paths, input.groups(*rules)) : color_by_kind(input.paths);
   if (rules) rules->warn_of_unused(diagnostics);
   return std::move(input.paths);
 }
@@ -88,6 +88,7 @@ std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths
   const PathSeries& series = paths.series[0];
   std::string text =
       fmt::format("{}: {}.", series.name, format_weight(series.total, series.sample_type));
+  if (paths.early_ends.count > 0) text += fmt::format(" {}.", paths.early_ends.text());
   if (options.reverse) text += " Reversed.";
   if (!options.base.empty()) {
     text += fmt::format(" Against {}, of which {:.2f}% is on paths that are gone.",
@@ -105,7 +106,7 @@ int run_flame(CommandLine& line, Console& console) {
   if (out.is_terminal()) throw UsageError("give -o FILE for the SVG, or redirect the output");
 
   FlamePicture picture{.icicle = options.icicle};
-  const PathProfile paths = load_flame_paths(options, console.diagnostics, picture.tinting);
+  const PathProfile paths = load_flame_paths(options, console.diagnostics, picture.coloring);
   const PathWeights weights(paths, 0);
   std::optional<PathWeights> base;
   if (!options.base.empty()) base.emplace(paths, 1);

@@ -65,7 +65,7 @@ void pass_one(Channel& channel, Event& event) {
 template <class Channel>
 void pass_one(Channel& channel, ProfileMetadata& metadata) {
   pass(channel, metadata.file, metadata.format, metadata.has_stacks, metadata.duration_ns,
-       metadata.wall_clock_ns, metadata.lost_samples, metadata.is_cut_short,
+       metadata.wall_clock_ns, metadata.lost_samples, metadata.early_ends, metadata.is_cut_short,
        metadata.period_sample_type, metadata.period, metadata.comments);
 }
 

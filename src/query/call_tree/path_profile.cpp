@@ -138,6 +138,7 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
   PathProfile paths{.file = profile.metadata.file,
                     .has_callers = profile.metadata.has_stacks,
+                    .early_ends = profile.metadata.early_ends,
                     .series = series_to_offer(profile)};
   paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
   PathTreeBuilder builder(paths.routines.size());

@@ -61,6 +61,7 @@ struct PathProfile {
   bool is_listing = false;  // then each function is a child of the root
   bool has_callers = false;
   bool has_self = true;
+  EarlyEnds early_ends;
   PathComparison comparison = PathComparison::none;
   IdVector<RoutineId, Routine> routines;
   IdVector<FunctionId, RoutineId> routine_of;  // or of a listing's entry; empty in a comparison

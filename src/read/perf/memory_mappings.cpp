@@ -68,7 +68,7 @@ MapRecord::MapRecord(const Record& record, Cursor body)
   path = body.padded_string(body.remaining());
 }
 
-const MemoryMapping* MemoryMappings::user_region(const MapRecord& map) {
+const MemoryMapping* MemoryMappings::user_region(const MapRecord& map, uint64_t time) {
   if (map.huge_pages || has_no_file(map.path)) {
     if (!map.executable) {
       return region({.path = std::string(map.path),
@@ -83,17 +83,18 @@ const MemoryMapping* MemoryMappings::user_region(const MapRecord& map) {
                 .name = std::string(base_name(map.path)),
                 .build_id = recorded_build_id(map),
                 .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user};
-  module.was_replaced = module.build_id.empty() && is_replaced(map);
+  module.was_replaced = module.build_id.empty() && is_replaced(map, time);
   return region(std::move(module),
                 {.start = map.start, .end = map.end, .file_offset = map.file_offset});
 }
 
-bool MemoryMappings::is_replaced(const MapRecord& map) {
+bool MemoryMappings::is_replaced(const MapRecord& map, uint64_t time) {
   const FileIdentity& file = map.identity;
   const auto [known, is_new] = is_replaced_.try_emplace(
       {std::hash<std::string_view>{}(map.path), file.inode, file.generation});
-  if (is_new && !recorded_elsewhere(header_)) {
-    known->second = was_replaced(std::string(map.path), file, header_.finished_ns);
+  if (is_new && file.inode != 0 && !recorded_elsewhere(header_)) {
+    known->second = was_replaced(std::string(map.path), file,
+                                 std::min(header_.finished_ns, latest_date_of(time)));
   }
   return known->second;
 }

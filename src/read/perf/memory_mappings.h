@@ -32,7 +32,7 @@ class MemoryMappings {
  public:
   explicit MemoryMappings(const PerfHeader& header) : header_(header) {}
 
-  const MemoryMapping* user_region(const MapRecord& map);
+  const MemoryMapping* user_region(const MapRecord& map, uint64_t time);
   const MemoryMapping* jit_dump_region(const MapRecord& map) {
     return jit_region(map.path, map.pid);
   }
@@ -49,7 +49,7 @@ class MemoryMappings {
   const MemoryMapping* vdso_region(MapRecord map);
   const MemoryMapping* kernel_image_region(const MapRecord& map);
   std::string recorded_build_id(const MapRecord& map) const;
-  bool is_replaced(const MapRecord& map);
+  bool is_replaced(const MapRecord& map, uint64_t time);
 
   const PerfHeader& header_;
   std::deque<MappedModule> modules_;

@@ -113,8 +113,8 @@ void ProcessTracker::apply_map(const Record& record, Cursor body, RecordOrder mo
   if (record.mode() == CpuMode::guest_kernel) return;
   if (record.mode() != CpuMode::kernel) {
     History<AddressSpace>& memory = *current_thread(map.pid, map.tid).memory;
-    memory.set(moment,
-               memory.value_at(now).with(map.start, map.end, regions_.user_region(map), nodes_));
+    memory.set(moment, memory.value_at(now).with(map.start, map.end,
+                                                 regions_.user_region(map, moment.time), nodes_));
     if (names_jit_dump(map.path)) {
       memory.set(moment, memory.value_at(now).with(jit_dump_address, jit_dump_address + 1,
                                                    regions_.jit_dump_region(map), nodes_));

@@ -50,29 +50,29 @@ RoutineKind kind_of(const Routine& routine) {
   return is_placeholder ? RoutineKind::other : RoutineKind::program;
 }
 
-Coloring tint_by_kind(const PathProfile& paths) {
-  Coloring tinting{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
+Coloring color_by_kind(const PathProfile& paths) {
+  Coloring coloring{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
                     tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
                     tint_of_hue("unknown", hue_grey)}};
   for (const RoutineId id : paths.routines.ids()) {
     const RoutineKind kind = id == root_routine ? RoutineKind::other : kind_of(paths.routines[id]);
-    tinting.of.add(static_cast<uint32_t>(kind));
-    if (id != root_routine) tinting.tints[tinting.of[id]].listed = true;
+    coloring.of.add(static_cast<uint32_t>(kind));
+    if (id != root_routine) coloring.tints[coloring.of[id]].listed = true;
   }
-  return tinting;
+  return coloring;
 }
 
-Coloring tint_by_group(const PathProfile& paths, const RoutineGroups& groups) {
-  Coloring tinting{.of = groups.of};
+Coloring color_by_group(const PathProfile& paths, const RoutineGroups& groups) {
+  Coloring coloring{.of = groups.of};
   const size_t unmatched = groups.names.size() - 1;
-  tinting.of.resize(paths.routines.size(), static_cast<uint32_t>(unmatched));
+  coloring.of.resize(paths.routines.size(), static_cast<uint32_t>(unmatched));
   for (size_t group = 0; group < groups.names.size(); ++group) {
     const bool has_hue = group < std::min(unmatched, group_hues.size());
-    tinting.tints.push_back(
+    coloring.tints.push_back(
         tint_of_hue(groups.names[group], has_hue ? group_hues[group] : hue_grey));
-    tinting.tints.back().listed = has_hue || group == unmatched;
+    coloring.tints.back().listed = has_hue || group == unmatched;
   }
-  return tinting;
+  return coloring;
 }
 
 std::vector<std::string> change_colors() {

@@ -10,7 +10,7 @@
 
 namespace proflens {
 
-// The same numbers as the tints of tint_by_kind().
+// The same numbers as the tints of color_by_kind().
 enum class RoutineKind : uint8_t { program, library, kernel, jit, other };
 RoutineKind kind_of(const Routine& routine);
 
@@ -30,9 +30,9 @@ struct Coloring {
   }
 };
 
-Coloring tint_by_kind(const PathProfile& paths);
+Coloring color_by_kind(const PathProfile& paths);
 // The heaviest groups get a hue each, and the others grey.
-Coloring tint_by_group(const PathProfile& paths, const RoutineGroups& groups);
+Coloring color_by_group(const PathProfile& paths, const RoutineGroups& groups);
 
 // From halved or less, through unchanged, to doubled or more.
 std::vector<std::string> change_colors();

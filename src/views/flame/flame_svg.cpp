@@ -62,7 +62,7 @@ class FlameBoxWriter {
     std::string amounts = svg_amount(box.weight, paths_.series[0]);
     std::string_view color;
     if (paths_.comparison == PathComparison::none) {
-      color = picture_.tinting.color(box.routine);
+      color = picture_.coloring.color(box.routine);
     } else {
       const auto after = static_cast<double>(box.weight);
       const double before = static_cast<double>(box.base) * base_factor(paths_);
@@ -106,10 +106,10 @@ class FlameBoxWriter {
   IdVector<RoutineId, Texts> texts_;
 };
 
-void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& tinting) {
+void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& coloring) {
   std::vector<std::pair<std::string, std::string>> keys;
   if (paths.comparison == PathComparison::none) {
-    for (const Palette& tint : tinting.tints) {
+    for (const Palette& tint : coloring.tints) {
       if (tint.listed) keys.emplace_back(tint.shades[0], tint.name);
     }
   } else {
@@ -155,7 +155,7 @@ void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& 
 <text id="details" x="1%" y="80"/>
 )",
             svg_header - 2, markup_text(picture.title), markup_text(picture.subtitle));
-  write_svg_legend(out, paths, picture.tinting);
+  write_svg_legend(out, paths, picture.coloring);
   // Browsers run no modules in SVG, so the bundle is a plain script.
   out.print("</svg>\n<script><![CDATA[\n{}]]></script>\n</svg>\n", flame_svg_script);
 }
