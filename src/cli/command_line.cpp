@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "base/text.h"
+#include "exec/timings.h"
 
 namespace proflens {
 namespace {
@@ -139,6 +140,8 @@ void CommandLine::after_parse(std::function<void()> check) {
 }
 
 void CommandLine::parse() {
+  section("Options");
+  flag("--timings", start_timings, "Print the time that each pass took");
   parser_->refuse_long_flags_with_one_dash(arguments_);
   try {
     parser_->app.parse(std::vector<std::string>(arguments_.rbegin(), arguments_.rend()));

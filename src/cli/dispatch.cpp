@@ -8,9 +8,12 @@
 #include <new>
 
 #include "base/text.h"
+#include "base/weight.h"
 #include "cli/command.h"
 #include "cli/pager.h"
+#include "exec/executor.h"
 #include "exec/progress.h"
+#include "exec/timings.h"
 
 namespace proflens {
 namespace {
@@ -25,12 +28,33 @@ void take_no_pager(std::vector<std::string>& words) {
 int run_command(const Command& command, std::vector<std::string> arguments, Console& console) {
   CommandLine line("proflens " + std::string(command.name), std::string(command.summary),
                    std::string(command.example), std::move(arguments));
+  const Executor executor;
   try {
     return command.run(line, console);
   } catch (const HelpRequest& help) {
     console.out.write(help.text);
     return exit_success;
   }
+}
+
+std::string timings_text(std::vector<PassTimes> passes) {
+  PassTimes total{.name = "total"};
+  for (const PassTimes& pass : passes) {
+    total.wall_ns += pass.wall_ns;
+    total.cpu_ns += pass.cpu_ns;
+    total.serial_ns += pass.serial_ns;
+  }
+  passes.push_back(total);
+  const auto milliseconds = [](int64_t nanoseconds) {
+    return static_cast<double>(nanoseconds) / 1e6;
+  };
+  std::string text = "pass           wall ms    CPU ms serial ms  serial\n";
+  for (const PassTimes& pass : passes) {
+    text += fmt::format("{:<12}{:10.1f}{:10.1f}{:10.1f}{:7.0f}%\n", pass.name,
+                        milliseconds(pass.wall_ns), milliseconds(pass.cpu_ns),
+                        milliseconds(pass.serial_ns), percent_of(pass.serial_ns, pass.cpu_ns));
+  }
+  return text;
 }
 
 // A file that we open must not take the number of a closed standard stream. Its placeholder is open
@@ -89,6 +113,8 @@ int run_program(std::vector<std::string> words, const CommandChooser& choose_com
     failure = error.what();
     code = exit_bad_input;
   }
+  // Before the wait for a pager, which is the user's time.
+  const std::vector<PassTimes> passes = finish_timings();
   if (const std::string fault = pager ? pager->finish(console.out) : "";
       !fault.empty() && failure.empty()) {
     failure = fault;
@@ -96,6 +122,7 @@ int run_program(std::vector<std::string> words, const CommandChooser& choose_com
   }
   for (const std::string& message : console.diagnostics.take_messages())
     tell_user(command, message);
+  if (!passes.empty()) std::fputs(timings_text(passes).c_str(), stderr);
   if (!failure.empty()) tell_user(command, failure);
   return code;
 }

@@ -8,7 +8,7 @@
 
 #include "cli/flag_values.h"
 #include "cli/store_flags.h"
-#include "exec/parallel.h"
+#include "exec/executor.h"
 #include "query/label_filter.h"
 #include "query/pattern.h"
 #include "query/ranges.h"

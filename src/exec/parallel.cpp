@@ -1,34 +1,27 @@
 #include "exec/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
 #include <vector>
 
-namespace proflens {
+#include "exec/executor.h"
+#include "exec/timings.h"
 
-unsigned available_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-    return std::max(1U, std::thread::hardware_concurrency());
-  }
-  return static_cast<unsigned>(CPU_COUNT(&allowed));
-}
+namespace proflens {
 
 void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>& body) {
   std::atomic<size_t> next = 0;
   std::mutex failure_mutex;
   std::exception_ptr failure;
   size_t failed_index = count;
+  TaskTimer timer(jobs > 1 ? TaskTimer::Tasks::at_once : TaskTimer::Tasks::one_by_one);
   const auto work = [&] {
     for (size_t index = next++; index < count; index = next++) {
       try {
+        const TaskTimer::Task task(timer);
         body(index);
       } catch (...) {
         next = count;
@@ -40,14 +33,10 @@ void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>
       }
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    try {
-      while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(work);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
-    }
-    work();
-  }
+  TaskGroup helpers(jobs, work);
+  for (size_t asked = 1; asked < std::min<size_t>(jobs, count); ++asked) helpers.ask_for_helper();
+  work();
+  helpers.wait();
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -65,6 +54,7 @@ void make_and_take_in_order(unsigned jobs, size_t count, size_t slots,
   std::vector<bool> is_made(slots);
   size_t taken = 0;
   size_t first_failed = count;
+  TaskTimer taking(TaskTimer::Tasks::one_by_one);
 
   // Indexes are handed out in order, so the one that is due never has to wait for a slot.
   const auto make_and_take = [&](size_t index) {
@@ -78,7 +68,10 @@ void make_and_take_in_order(unsigned jobs, size_t count, size_t slots,
     if (index != taken) return;
     for (size_t due = index; is_made[due % slots]; due = ++taken) {
       lock.unlock();
-      take(due);
+      {
+        const TaskTimer::Task task(taking);
+        take(due);
+      }
       lock.lock();
       is_made[due % slots] = false;
       advanced.notify_all();

@@ -85,7 +85,7 @@ struct IngestResult {
 class IngestReader {
  public:
   IngestReader(Store& store, const std::vector<CatalogEntry>& catalog, const AddRequest& request)
-      : store_(store), request_(request), loader_(share_threads(request), messages_) {
+      : store_(store), request_(request), loader_(request.load, messages_) {
     for (const CatalogEntry& entry : catalog) stored_.try_emplace(entry.facts.id, &entry);
   }
 
@@ -121,12 +121,6 @@ class IngestReader {
   }
 
  private:
-  static LoadOptions share_threads(const AddRequest& request) {
-    LoadOptions options = request.load;
-    if (request.files.size() >= options.jobs) options.jobs = 1;
-    return options;
-  }
-
   // Hashing and reading both need the bytes, which a pipe gives only once. So they are copied, and
   // whatever is said of the copy is made to name the pipe.
   std::optional<Batch> read_piped(const std::string& name) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "elf/debug_sections.h"
+#include "exec/executor.h"
 #include "exec/parallel.h"
 #include "symbolize/binary.h"
 
@@ -108,6 +109,7 @@ std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
     for (const Module& module : missing) wanted.insert(download_key(module));
     diagnostics.note(fmt::format("asking debuginfod for the files of {}", fmt::join(names, ", ")));
     const std::unique_ptr<OpenedInput> fetcher = open();
+    const Executor downloaders;  // apart from --jobs, since they only wait
     parallel_for(max_downloads_at_once, missing.size(), [&](size_t index) {
       const Binary& binary = fetcher->binaries().open(missing[index]);
       if (wants_dwarf) binary.debug_info();

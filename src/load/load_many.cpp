@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
+#include "exec/timings.h"
 #include "load/bundle_archive.h"
 #include "perf_data/recording.h"
 #include "query/merge/merge.h"
@@ -153,6 +154,7 @@ AnyProfile load_merged(Loader& loader, std::span<const std::string> paths,
   AnyProfile first = load_one(0);
   if (paths.size() == 1) return first;
 
+  const Pass pass("merge");
   const InputKind kind(first);
   std::set<std::string> sample_type_names;
   insert_sample_type_names(first, sample_type_names);

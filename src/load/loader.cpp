@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/timings.h"
 #include "load/broken_chains.h"
 #include "load/downloads.h"
 #include "load/store/marker.h"
@@ -55,6 +56,7 @@ AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options
 }
 
 UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_options) {
+  const Pass pass("read");
   ReadOptions widened = widen_read_options(read_options, options_.filters);
   if (is_store(path)) {
     Profile sum = read_store(path, options_, widened, diagnostics_);
@@ -84,6 +86,7 @@ UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_op
 }
 
 AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options) {
+  const Pass pass("filter");
   auto* profile = std::get_if<Profile>(&input.data);
   if (profile == nullptr) {
     finish_listing(std::get<FlatProfile>(input.data));

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "elf/demangle.h"
 #include "exec/parallel.h"
+#include "exec/timings.h"
 #include "symbolize/binary.h"
 #include "symbolize/source_frames.h"
 
@@ -107,6 +108,7 @@ void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
 
 void symbolize(Profile& profile, BinaryStore& binaries, const ReadOptions& read_options,
                unsigned jobs) {
+  const Pass pass("symbolize");
   IdVector<ModuleId, ModuleWork> work(profile.modules.size());
   for (const LocationId id : profile.locations.ids()) {
     if (profile.locations[id].frame_count == 0) {

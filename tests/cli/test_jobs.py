@@ -5,7 +5,7 @@ import re
 import tarfile
 
 import pytest
-from support import EXAMPLES, proflens
+from support import EXAMPLES, PROGRAMS, proflens, run, tool
 from support.constraints import demo_samples
 
 COMMANDS = [
@@ -61,3 +61,23 @@ def test_no_command_is_left_out():
     untested -= {"fleet", "tui"}  # tests/fleet has the one; the other shows html's tree
     assert "readprofile" in untested
     assert not [name for name in untested if "--jobs" in proflens(name, "--help").stdout]
+
+
+def test_inputs_that_load_at_once_share_the_jobs(inputs, tmp_path):
+    counter = tmp_path / "count_threads.so"
+    run(tool("gcc"), "-shared", "-fPIC", PROGRAMS / "count_threads.c", "-o", counter)
+    words = "convert", *[inputs["A"]] * 9, "--to=folded", *SYMBOLS, "-j8"
+    started = proflens(*words, env={"LD_PRELOAD": str(counter)}).stderr.count("thread started")
+    assert 0 < started <= 7
+
+
+def test_timings_add_up_and_change_no_result(inputs):
+    words = "report", inputs["A"], *SYMBOLS
+    timed = proflens(*words, "--timings")
+    assert timed.stdout == proflens(*words).stdout
+    rows = re.findall(r"^(\w+) +([\d.]+) +([\d.]+) +([\d.]+) +\d+%$", timed.stderr, re.MULTILINE)
+    passes = {name: [float(time) for time in times] for name, *times in rows}
+    total = passes.pop("total")
+    assert {"read", "symbolize", "sum", "print"} <= set(passes)
+    assert [sum(column) for column in zip(*passes.values())] == pytest.approx(total, abs=0.5)
+    assert 0 < total[2] < total[1]

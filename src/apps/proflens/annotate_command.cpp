@@ -137,7 +137,7 @@ int run_annotate(CommandLine& line, Console& console) {
   const auto chosen = chosen_functions(profile, all, options);
 
   options.annotation.lines = options.style.source;
-  options.annotation.jobs = std::max(1U, options.load.jobs / static_cast<unsigned>(chosen.size()));
+  options.annotation.jobs = options.load.jobs;
   std::vector<Annotation> annotations(chosen.size());
   parallel_for(options.load.jobs, chosen.size(), [&](size_t index) {
     annotations[index] = annotate(profile, *chosen[index], loader.binaries(), options.annotation);

@@ -1,60 +1,57 @@
 #include "read/perf/batch_workers.h"
 
-#include <system_error>
+#include <utility>
 
 #include "exec/heap.h"
 
 namespace proflens {
 
-BatchWorkers::BatchWorkers(unsigned jobs, Work work) : jobs_(jobs), work_(std::move(work)) {}
+BatchWorkers::BatchWorkers(unsigned jobs, Work work)
+    : work_(std::move(work)),
+      max_helpers_(jobs - 1),
+      timer_(jobs > 1 ? TaskTimer::Tasks::at_once : TaskTimer::Tasks::one_by_one),
+      group_(jobs, [this] { help(); }) {
+  for (unsigned worker = max_helpers_; worker > 0; --worker) free_workers_.push_back(worker);
+}
 
 BatchWorkers::~BatchWorkers() {
   const std::scoped_lock lock(mutex_);
   queue_.clear();
-  closed_ = true;
-  changed_.notify_all();
 }
 
 void BatchWorkers::submit(SampleBatch batch) {
-  constexpr size_t queued_per_thread = 4;
+  constexpr size_t queued_per_helper = 4;
   std::unique_lock lock(mutex_);
   if (failure_) {
     lock.unlock();
     finish();
   }
   queue_.push_back({submitted_++, std::move(batch)});
-  // Threads start as work backs up, so a small file or a light view starts few.
-  if (queue_.size() > threads_.size() && threads_.size() + 1 < jobs_) {
-    try {
-      threads_.emplace_back([this, worker = static_cast<unsigned>(threads_.size() + 1)] {
-        tune_thread_heap();
-        serve(worker);
-      });
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
-    }
+  if (queue_.size() > helpers_ && helpers_ < max_helpers_) {
+    ++helpers_;
+    group_.ask_for_helper();
   }
-  changed_.notify_one();
-  if (queue_.size() > queued_per_thread * threads_.size()) run_oldest(0, lock);
+  const size_t at_work = max_helpers_ - free_workers_.size();
+  if (queue_.size() > queued_per_helper * std::min<size_t>(helpers_, at_work + 1))
+    run_oldest(0, lock);
 }
 
 void BatchWorkers::finish() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-    changed_.notify_all();
-  }
-  serve(0);
-  threads_.clear();
+  for (std::unique_lock lock(mutex_); !queue_.empty();) run_oldest(0, lock);
+  group_.wait();
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void BatchWorkers::serve(unsigned worker) {
+// A helper leaves when the queue is empty, so that other inputs can have its thread.
+void BatchWorkers::help() {
+  if (thread_local bool has_tuned_heap = false; !std::exchange(has_tuned_heap, true))
+    tune_thread_heap();
   std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [this] { return closed_ || !queue_.empty(); });
-    if (queue_.empty()) return;
-    run_oldest(worker, lock);
-  }
+  const unsigned worker = free_workers_.back();
+  free_workers_.pop_back();
+  while (!queue_.empty()) run_oldest(worker, lock);
+  free_workers_.push_back(worker);
+  --helpers_;
 }
 
 void BatchWorkers::run_oldest(unsigned worker, std::unique_lock<std::mutex>& lock) {
@@ -63,6 +60,7 @@ void BatchWorkers::run_oldest(unsigned worker, std::unique_lock<std::mutex>& loc
   lock.unlock();
   std::exception_ptr failure;
   try {
+    const TaskTimer::Task task(timer_);
     work_(worker, item.batch);
   } catch (...) {
     failure = std::current_exception();

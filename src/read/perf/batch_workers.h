@@ -1,19 +1,19 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <exception>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
 
+#include "exec/executor.h"
+#include "exec/timings.h"
 #include "read/perf/sample_batch.h"
 
 namespace proflens {
 
-// Spreads batches over threads. The submitting thread is worker 0: when the queue is full it takes
-// a batch itself, so no core idles and no more threads run than were asked for.
+// Spreads batches over the executor's threads. The submitting thread is worker 0: when the queue is
+// full it takes a batch itself, so no core idles and no more threads run than were asked for.
 class BatchWorkers {
  public:
   using Work = std::function<void(unsigned worker, const SampleBatch& batch)>;
@@ -31,19 +31,20 @@ class BatchWorkers {
     SampleBatch batch;
   };
 
-  void serve(unsigned worker);
+  void help();
   void run_oldest(unsigned worker, std::unique_lock<std::mutex>& lock);
 
-  unsigned jobs_;
   Work work_;
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::deque<Numbered> queue_;
   uint64_t submitted_ = 0;
-  bool closed_ = false;
+  unsigned max_helpers_;
+  unsigned helpers_ = 0;                // at work, or asked for
+  std::vector<unsigned> free_workers_;  // the next one last, so that few of them ever get a state
   std::exception_ptr failure_;
   uint64_t failed_number_ = UINT64_MAX;
-  std::vector<std::jthread> threads_;
+  TaskTimer timer_;
+  TaskGroup group_;
 };
 
 }  // namespace proflens

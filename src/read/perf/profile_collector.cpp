@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "exec/timings.h"
 #include "model/profile_builder.h"
 #include "read/perf/jit_generations.h"
 #include "symbolize/binary.h"
@@ -90,8 +91,12 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
         read_options.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
   }
   worker.recent.add(stack, context,
-                    {1, static_cast<Weight>(sample.period), sample.time, sample.moment.sequence,
-                     static_cast<uint32_t>(sample.moment.sequence), state.task});
+                    {.samples = 1,
+                     .period = static_cast<Weight>(sample.period),
+                     .first_time = sample.time,
+                     .first_sequence = sample.moment.sequence,
+                     .first_rank = static_cast<uint32_t>(sample.moment.sequence),
+                     .first_task = state.task});
   if (worker.recent.is_full()) [[unlikely]] {
     counts_.add(worker.number, worker.recent);
     worker.recent.clear();
@@ -135,6 +140,7 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
 }
 
 void ProfileCollector::finish(const ProcessTracker& tracker, Profile& profile) {
+  const Pass pass("collect");
   const ReadOptions& read_options = context_.read_options;
   for (std::unique_ptr<Worker>& worker : workers_) {
     if (worker) counts_.add(worker->number, worker->recent);

@@ -107,13 +107,11 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
   how.keys.ignore_files = !has_files;
 
   const std::vector<BenchmarkFiles> files = pair_benchmark_files(inputs.benchmarks);
-  const auto at_once = static_cast<unsigned>(std::min<size_t>(inputs.load.jobs, files.size()));
   LoadOptions options = inputs.load;
-  options.jobs /= at_once;
   options.selection = {};  // it chooses among the fleet's profiles
   Loader loader(options, diagnostics);
   std::vector<MatchedBenchmark> benchmarks(files.size());
-  parallel_for(at_once, files.size(), [&](size_t at) {
+  parallel_for(options.jobs, files.size(), [&](size_t at) {
     FlatProfile functions = load_for_cover(loader, files[at].functions, how, diagnostics);
     std::optional<FlatProfile> pairs;
     if (!files[at].pairs.empty()) {

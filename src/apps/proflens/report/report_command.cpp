@@ -2,6 +2,7 @@
 
 #include "apps/proflens/report/layout.h"
 #include "cli/command.h"
+#include "exec/timings.h"
 #include "load/opened_input.h"
 #include "perf_data/header_text.h"
 #include "read/perf/inspect.h"
@@ -34,8 +35,10 @@ void report_profile(ReportRequest& request, Console& console) {
   settle_report_layout(request, profile);
   request.style.colour = wants_colour(request.colour, console.out);
 
+  const Pass summing("sum");
   const ReportInput input(profile, request.options, loader.binaries());
   const std::vector<ReportTable> tables = report_tables(input);
+  const Pass printing("print");
   if (tables.empty())
     console.diagnostics.warn(profile.metadata.file + ": there are no samples to show");
   if (request.format != TableFormat::text) {
