@@ -17,7 +17,9 @@ void TimedRows::add(StackId stack, const Context& context, Weight weight, uint64
   if (!has_shares_ && !is_wanted(time)) return;
   Context bucketed = context;
   if (read_options_.time_step != 0) bucketed.time = time - (time % read_options_.time_step);
-  const Sample sample{stack, builder_.context(bucketed), weight, time};
+  const ContextId id =
+      read_options_.row_per_sample ? profile_.contexts.add(bucketed) : builder_.context(bucketed);
+  const Sample sample{stack, id, weight, time};
   if (has_shares_) {
     held_.push_back(sample);
   } else {

@@ -1,12 +1,14 @@
 """--jobs never changes a byte, on inputs large enough to be shared among threads."""
 
 import io
+import random
 import re
 import tarfile
 
 import pytest
 from support import EXAMPLES, PROGRAMS, proflens, run, tool
 from support.constraints import demo_samples
+from support.perf_data import Event, PerfData
 
 COMMANDS = [
     "report A",
@@ -81,3 +83,15 @@ def test_timings_add_up_and_change_no_result(inputs):
     assert {"read", "symbolize", "sum", "print"} <= set(passes)
     assert [sum(column) for column in zip(*passes.values())] == pytest.approx(total, abs=0.5)
     assert 0 < total[2] < total[1]
+
+
+@pytest.mark.parametrize("times", ["", "TIME"])
+@pytest.mark.parametrize("jobs", [1, 2, 16])
+def test_script_gives_each_sample_its_period_in_the_files_order(tmp_path, times, jobs):
+    data, chance = PerfData([Event(fields=f"IP TID {times} PERIOD")]), random.Random(1)
+    samples = [(chance.choice([7, 8]), chance.randrange(1, 1000)) for _ in range(30_000)]
+    for tid, period in samples:
+        data.sample(5, tid, 0x1000, period=period)
+    words = "script", "-F", "tid,period", "--jobs", jobs
+    text = proflens(*words, data.write(tmp_path / "perf.data")).stdout
+    assert [tuple(map(int, line.split())) for line in text.splitlines()] == samples

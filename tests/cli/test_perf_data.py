@@ -275,3 +275,24 @@ def test_percentages_of_a_time_span_that_runs_backwards_are_refused(tmp_path):
     data.features = lambda: features
     path = data.write(tmp_path / "perf.data")
     assert "percentages" in proflens("top", path, "--time=0%-100%", code=1).stderr
+
+
+@pytest.mark.parametrize("flags", [["--no-children", "-g", "none"], ["--children"]])
+def test_a_directory_of_threads_needs_no_scratch_file(tmp_path, flags):
+    """The changes are in the last file, and more samples come before it than could be held."""
+    header, samples, changes = PerfData(), PerfData(), PerfData()
+    features = header.features() | {24: header.words(1)}  # the directory's version
+    header.features = lambda: features
+    header.comm(0, 1, 1, "app")
+    for time in 2, 2, 2, 4:
+        samples.sample(time, 1, 0x1100)
+    changes.mmap(1, 1, 0x1000, 0x1000, "/missing/early")
+    changes.mmap(3, 1, 0x1000, 0x1000, "/missing/late")
+    folder = tmp_path / "perf.data"
+    folder.mkdir()
+    header.write(folder / "data")
+    (folder / "data.0").write_bytes(b"".join(samples.records) * 200_000)
+    (folder / "data.1").write_bytes(b"".join(changes.records))
+    words = "report", folder, *flags, "--sort=dso", "--format=json"
+    rows = json.loads(proflens(*words, env={"TMPDIR": str(tmp_path / "nowhere")}).stdout)
+    assert {row["dso"]: row["samples"] for row in rows} == {"early": 600_000, "late": 200_000}

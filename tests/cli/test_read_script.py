@@ -112,3 +112,8 @@ def test_deferred_chains_join_their_samples(tmp_path):
     text = in_kernel("read", 0xB1) + in_kernel("copy", 0xB1) + in_kernel("exit", 0xB2)
     text += sample_text("app 7 1.000002: DEFERRED CALLCHAIN [cookie: b1]", "load", "main")
     assert folded(saved(tmp_path, text)) == {"main;load;read": 1, "main;load;copy": 1, "exit": 1}
+
+
+def test_samples_of_one_time_and_stack_keep_their_periods():
+    text = "".join(sample_text(f"app 1 10.000001: {period} cycles:", "f") for period in (100, 300))
+    assert proflens("script", "-", "-F", "period", input=text).stdout.split() == ["100", "300"]

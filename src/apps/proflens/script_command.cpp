@@ -118,6 +118,7 @@ int run_script(CommandLine& line, Console& console) {
                                                      .threads = true,
                                                      .cpus = true,
                                                      .time_step = 1,
+                                                     .row_per_sample = true,
                                                      .inlines = inlines && prints_chains,
                                                      .inlines_only_unwound = true,
                                                      .all_events = true});

@@ -58,7 +58,7 @@ AnyProfile read_perf_data(Input& input, const ReadContext& asked) {
     collector.add(worker, batch);
   });
   try {
-    scanner.run([&](SampleBatch batch) { workers.submit(std::move(batch)); });
+    scanner.run(context.jobs, [&](SampleBatch batch) { workers.submit(std::move(batch)); });
   } catch (const Error&) {
     workers.finish();  // an error in an earlier sample comes first, as it would with one thread
     throw;

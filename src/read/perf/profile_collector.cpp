@@ -85,10 +85,11 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   auto& [recent_key, context] =
       worker
           .recent_contexts[(key.mode + (2 * index_of(key.event))) % worker.recent_contexts.size()];
-  if (key != recent_key) [[unlikely]] {
+  if (read_options.row_per_sample) {
+    context = contexts_.new_id(key);
+  } else if (key != recent_key) [[unlikely]] {
     recent_key = key;
-    context =
-        read_options.time_step == 1 ? contexts_.new_id(recent_key) : contexts_.id_of(recent_key);
+    context = contexts_.id_of(key);
   }
   worker.recent.add(stack, context,
                     {.samples = 1,
@@ -166,7 +167,7 @@ void ProfileCollector::finish(const ProcessTracker& tracker, Profile& profile) {
     }
     if (*id == no_id<ContextId>) {
       const Context context = context_for(key, tracker, profile.strings);
-      *id = read_options.time_step == 1 ? profile.contexts.add(context) : builder.context(context);
+      *id = read_options.row_per_sample ? profile.contexts.add(context) : builder.context(context);
     }
     profile.rows.add({stack, *id, counts.first_time});
     profile.weights[samples].add(counts.samples);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "exec/parallel.h"
 #include "perf_data/record_stream.h"
 
 namespace proflens {
@@ -48,7 +49,42 @@ void Scanner::take_stock_of_events() {
   orders_by_time_ = !header_.events.empty() && header_.events.front().layout.trailer_time >= 0;
 }
 
-void Scanner::run(const Consumer& consume) {
+// Deferred chains must be joined with their samples in time order, which takes holding those.
+bool Scanner::can_read_changes_first() const {
+  const auto defers_chains = [](const PerfEvent& event) {
+    return event.attribute.has(AttributeFlag::defer_chain);
+  };
+  return recording_.sources().size() > 1 && recording_.data_bytes() && orders_by_time_ &&
+         std::ranges::none_of(header_.events, defers_chains);
+}
+
+void Scanner::read_changes_first(unsigned jobs) {
+  const auto& sources = recording_.sources();
+  std::vector<std::vector<Pending>> changes(sources.size());
+  parallel_for(jobs, sources.size(), [&](size_t index) {
+    RecordStream stream(sources[index], header_.order, pool_, diagnostics_);
+    stream.overwrite_blocks();
+    if (std::ranges::any_of(header_.events, copies_stacks)) stream.map_blocks();
+    for (Record record; stream.next(record);) {
+      if (ProcessTracker::is_change(record.type)) {
+        changes[index].push_back({record, std::string(record.body)});
+      }
+    }
+  });
+  for (size_t index = 0; index < sources.size(); ++index) {
+    source_name_ = sources[index].name;
+    for (Pending& change : changes[index]) {
+      change.record.body = change.body;
+      const RecordOrder moment = moment_of(change.record);
+      pending_[moment] = std::move(change);
+    }
+  }
+  release_until(UINT64_MAX, {});  // there is no sample yet
+  has_all_changes_ = true;
+}
+
+void Scanner::run(unsigned jobs, const Consumer& consume) {
+  if (can_read_changes_first()) read_changes_first(jobs);
   Progress progress("reading " + header_.file, Progress::Unit::bytes, recording_.data_bytes());
   const bool rounds_cover_all = recording_.sources().size() == 1;
   for (const RecordSource& source : recording_.sources()) {
@@ -61,6 +97,7 @@ void Scanner::run(const Consumer& consume) {
       if (record.type == RecordType::sample) {
         do scan_sample(record, stream.block());
         while (stream.next_sample(record));
+        if (has_all_changes_) release_held(UINT64_MAX, consume);
         continue;
       }
       scan_other(record);
@@ -249,6 +286,7 @@ void Scanner::scan_other(const Record& record) {
   }
   Cursor body = header_.cursor(record);
   if (ProcessTracker::is_change(record.type) || record.type == RecordType::deferred_chain) {
+    if (has_all_changes_) return;
     if (moment.time != 0 && moment.time < released_until_) ++late_changes_;
     pending_[moment] = {record, std::string(record.body)};
   } else if (record.type == RecordType::lost) {
@@ -322,6 +360,10 @@ void Scanner::release_until(uint64_t time, const Consumer& consume) {
     }
   }
   for (SampleBatch& batch : deferred_.take_batches()) release(std::move(batch), consume);
+  release_held(time, consume);
+}
+
+void Scanner::release_held(uint64_t time, const Consumer& consume) {
   while (auto batch = held_.pop_until(time)) release(std::move(*batch), consume);
 }
 

@@ -2,6 +2,9 @@
 // not in time order, and sorting its samples is what we avoid. Only the few records that change
 // state are sorted. A block's samples wait one FINISHED_ROUND, after which no earlier change can
 // arrive; each is then tagged with its thread's state, and can be processed anywhere, in any order.
+//
+// The files of `perf record --threads` have no rounds, and any of them may hold the earliest
+// change. They are first searched for changes, all at once, so that no sample has to wait.
 #pragma once
 
 #include <functional>
@@ -25,7 +28,7 @@ class Scanner {
   Scanner(Recording& recording, const ReadOptions& read_options, Diagnostics& diagnostics);
 
   // Reads the whole recording.
-  void run(const Consumer& consume);
+  void run(unsigned jobs, const Consumer& consume);
 
   // Call it before run().
   void log_switches_to(SwitchLog& log) { switches_ = &log; }
@@ -42,6 +45,9 @@ class Scanner {
   };
 
   void take_stock_of_events();
+  bool can_read_changes_first() const;
+  void read_changes_first(unsigned jobs);
+  void release_held(uint64_t time, const Consumer& consume);
   void scan_sample(const Record& record, const std::shared_ptr<Block>& block);
   void scan_other(const Record& record);
   void add_counter_samples(const Record& record, const std::shared_ptr<Block>& block,
@@ -79,6 +85,7 @@ class Scanner {
   bool has_filters_;
   PerfEvent* only_event_ = nullptr;
   bool orders_by_time_ = false;
+  bool has_all_changes_ = false;
 
   uint64_t sequence_ = 0;
   uint64_t newest_time_ = 0;

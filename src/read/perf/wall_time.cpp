@@ -173,7 +173,9 @@ class WallRows {
       context.pid = context.tid = -1;
     }
     const std::array<Weight, 2> weights{1, static_cast<Weight>(nanoseconds)};
-    builder_.add_row(stack, builder_.context(context), weights, time);
+    const ContextId id =
+        read_options_.row_per_sample ? profile_.contexts.add(context) : builder_.context(context);
+    builder_.add_row(stack, id, weights, time);
   }
 
   Context context_of(const ThreadChange& change) {
@@ -254,6 +256,7 @@ ReadOptions read_options_for_wall_time(ReadOptions read_options) {
   read_options.merge_same_named = false;
   read_options.cpus = true;
   read_options.time_step = 1;
+  read_options.row_per_sample = true;
   read_options.all_events = true;
   read_options.time_ranges.clear();
   read_options.only_cpus.clear();

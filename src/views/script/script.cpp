@@ -157,18 +157,10 @@ class ScriptPrinter {
 }  // namespace
 
 std::vector<TimedSample> samples_in_time_order(const Profile& profile) {
-  const SampleTypeId count_sample_type = profile.sample_counts();
-  // Only a recording's count is bounded by the size of its file.
-  const bool has_counts = profile.metadata.perf && count_sample_type != no_id<SampleTypeId>;
-
   std::vector<TimedSample> samples;
   samples.reserve(profile.rows.size());
   for (const RowId row : profile.rows.ids()) {
-    Weight rest = profile.weight_of(row);
-    for (Weight left = has_counts ? profile.weights[count_sample_type][row] : 1; left > 0; --left) {
-      samples.push_back({profile.context_of(row).time, rest / left, row});
-      rest -= samples.back().period;
-    }
+    samples.push_back({profile.context_of(row).time, profile.weight_of(row), row});
   }
   std::ranges::stable_sort(samples, {}, &TimedSample::time);
   return samples;

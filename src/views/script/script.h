@@ -15,8 +15,8 @@ struct TimedSample {
   RowId row{};
 };
 
-// The samples of a profile that was loaded with exact times, earliest first. A row that holds
-// several, which were alike even in their time, gives one for each.
+// Of a profile that was loaded with exact times and a row for each sample. Those of equal times,
+// or of none, keep the input's order.
 std::vector<TimedSample> samples_in_time_order(const Profile& profile);
 
 // How far each location is from the start of its symbol; 0 where that is not known.
