@@ -54,7 +54,7 @@ void add_sample_flags(CommandLine& line, Filters& filters) {
         required_text(list);
         for (const auto name : split(list, ',')) filters.comms.emplace_back(name);
       },
-      "Only threads of these names");
+      "Only threads of these names or globs");
   line.repeatable("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");
   line.repeatable("--tid", "TID,...", add_task_ids(filters.tids), "Only these threads");
   line.repeatable(

@@ -73,7 +73,7 @@ std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
     if (stream) lseek(copy, 0, SEEK_SET);
     return std::make_unique<OpenedInput>(
         stream ? Input(File::duplicate(copy, stream->name())) : Input::open(path),
-        options.input_format, binaries, wanted);
+        options.input_format, binaries.downloading(wanted));
   };
 
   const bool needs_dwarf =

@@ -14,6 +14,7 @@
 #include "exec/progress.h"
 #include "exec/timings.h"
 #include "load/bundle_archive.h"
+#include "load/inlined_frames.h"
 #include "perf_data/recording.h"
 #include "query/merge/merge.h"
 #include "query/merge/scale.h"
@@ -37,12 +38,6 @@ LoadingTurn loading_turn(const std::string& path) {
 bool brings_inlined_frames(const UnfinishedInput& input) {
   const auto* profile = std::get_if<Profile>(&input.data);
   return profile != nullptr && profile->has_inlined_frames();
-}
-
-ReadOptions with_all_inlines(ReadOptions read_options) {
-  read_options.inlines = true;
-  read_options.inlines_only_unwound = false;
-  return read_options;
 }
 
 // The sum of a run of inputs.

@@ -9,6 +9,7 @@
 #include "exec/timings.h"
 #include "load/broken_chains.h"
 #include "load/downloads.h"
+#include "load/inlined_frames.h"
 #include "load/store/marker.h"
 #include "load/store/store_input.h"
 #include "model/sample_type.h"
@@ -16,29 +17,10 @@
 #include "query/events.h"
 #include "query/short_names.h"
 #include "read/named_module.h"
-#include "symbolize/binary.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/symbolize.h"
 
 namespace proflens {
-
-namespace {
-
-// A bundle's histogram was read under a scratch name, and its binary is known by that name only.
-void restore_bundled_names(OpenedInput& opened, Profile& profile, BinaryStore& outer) {
-  if (!opened.binaries().paths().packed) return;
-  const auto scratch = profile.modules;
-  opened.restore_names(profile);
-  for (const ModuleId id : scratch.ids()) {
-    if (scratch[id].path == profile.modules[id].path) continue;
-    const auto text = opened.binaries().open(scratch[id]).files().text;
-    if (!text) continue;
-    opened.binaries().adopt(profile.modules[id], text);
-    outer.adopt(profile.modules[id], text);
-  }
-}
-
-}  // namespace
 
 bool UnfinishedInput::awaits_symbols() const {
   const auto* profile = std::get_if<Profile>(&data);
@@ -53,6 +35,15 @@ Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
 
 AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options) {
   return finish(read(path, read_options), read_options);
+}
+
+WithBinaries<AnyProfile> Loader::load_with_binaries(const std::string& path,
+                                                    const ReadOptions& read_options) {
+  UnfinishedInput input = read(path, read_options);
+  // Whatever a view goes on to ask for is worth a download.
+  BinaryStore binaries =
+      input.opened ? input.opened->binaries().downloading(std::nullopt) : binaries_;
+  return {finish(std::move(input), read_options), std::move(binaries)};
 }
 
 UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_options) {
@@ -78,7 +69,7 @@ UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_op
                             .wall = options_.wall};
   AnyProfile data = read_input(opened->input(), context, opened->format());
   if (auto* profile = std::get_if<Profile>(&data)) {
-    restore_bundled_names(*opened, *profile, binaries_);
+    opened->restore_names(*profile);
     require_narrowing_fields(*profile, widened);
     choose_weights(*profile, widened);
   }
@@ -93,9 +84,14 @@ AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options
     return std::move(input.data);
   }
   const bool awaits_symbols = input.opened && input.awaits_symbols();
+  std::vector<LocationId> expanded_for_patterns;
   if (awaits_symbols) {
-    symbolize(*profile, input.opened->binaries(),
-              widen_read_options(read_options, options_.filters), options_.jobs);
+    ReadOptions widened = widen_read_options(read_options, options_.filters);
+    if (options_.filters.has_patterns()) {
+      expanded_for_patterns = locations_shown_without_inlines(*profile, read_options);
+      widened = with_all_inlines(widened);
+    }
+    symbolize(*profile, input.opened->binaries(), widened, options_.jobs);
   }
   if (read_options.stacks) {
     find_broken_chains(*profile, input.opened ? input.opened->binaries() : binaries_, diagnostics_);
@@ -106,6 +102,7 @@ AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options
   cut_dropped_frames(*profile);
   if (options_.short_names) shorten_names(*profile);
   apply_filters(*profile, options_.filters, diagnostics_);
+  fold_inlined_frames(*profile, expanded_for_patterns);
   return std::move(input.data);
 }
 
@@ -136,15 +133,16 @@ void Loader::finish_listing(FlatProfile& flat_profile) {
   apply_filters(flat_profile, options_.filters, diagnostics_);
 }
 
-Profile Loader::load_profile(const std::string& path, const ReadOptions& read_options) {
-  AnyProfile data = load(path, read_options);
+WithBinaries<Profile> Loader::load_profile(const std::string& path,
+                                           const ReadOptions& read_options) {
+  auto [data, binaries] = load_with_binaries(path, read_options);
   if (const auto* flat_profile = std::get_if<FlatProfile>(&data)) {
     throw Error::in_file(
         flat_profile->file,
         fmt::format("this view needs samples, and {} input has only totals for each function",
                     flat_profile->format));
   }
-  return std::get<Profile>(std::move(data));
+  return {std::get<Profile>(std::move(data)), std::move(binaries)};
 }
 
 void refuse_repeated_standard_input(std::span<const std::string> paths) {

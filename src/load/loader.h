@@ -37,6 +37,13 @@ struct UnfinishedInput {
   bool awaits_symbols() const;
 };
 
+// With the files that its addresses point into. A bundle's files stay open only while these live.
+template <class Data>
+struct WithBinaries {
+  Data data;
+  BinaryStore binaries;
+};
+
 // The one way in for commands: detect, read, symbolize, select. Threads may load at once.
 class Loader {
  public:
@@ -44,14 +51,15 @@ class Loader {
 
   // Unless needs.all_events is set and no event is named, a profile comes back with one event.
   AnyProfile load(const std::string& path, const ReadOptions& read_options);
-  // The same in two steps, between which ReadOptions::inlines may change.
+  WithBinaries<AnyProfile> load_with_binaries(const std::string& path,
+                                              const ReadOptions& read_options);
+  // load() in two steps, between which ReadOptions::inlines may change.
   UnfinishedInput read(const std::string& path, const ReadOptions& read_options);
   AnyProfile finish(UnfinishedInput input, const ReadOptions& read_options);
 
   // Refuses a listing, which has no samples.
-  Profile load_profile(const std::string& path, const ReadOptions& read_options);
+  WithBinaries<Profile> load_profile(const std::string& path, const ReadOptions& read_options);
 
-  BinaryStore& binaries() { return binaries_; }
   Diagnostics& diagnostics() { return diagnostics_; }
   const LoadOptions& options() const { return options_; }
 
@@ -61,7 +69,7 @@ class Loader {
 
   LoadOptions options_;
   Diagnostics& diagnostics_;
-  BinaryStore binaries_;
+  BinaryStore binaries_;  // shared by all inputs but bundles
 };
 
 // Throws UsageError.

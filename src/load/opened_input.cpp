@@ -13,7 +13,6 @@
 #include "io/signal_cleanup.h"
 #include "load/bundle_layout.h"
 #include "symbolize/binary.h"
-#include "symbolize/program_text.h"
 
 namespace proflens {
 namespace {
@@ -62,16 +61,8 @@ std::string OpenedInput::LinkFolder::add(const std::string& subfolder, std::stri
   return link;
 }
 
-OpenedInput::OpenedInput(Input input, std::string format, BinaryStore& binaries)
-    : input_(std::move(input)), format_(std::move(format)), binaries_(&binaries) {
-  if (is_bundle(*input_)) open_bundle();
-}
-
-OpenedInput::OpenedInput(Input input, std::string format, const BinaryStore& binaries,
-                         std::set<std::string> downloadable)
-    : input_(std::move(input)),
-      format_(std::move(format)),
-      binaries_(&limited_binaries_.emplace(binaries, std::move(downloadable))) {
+OpenedInput::OpenedInput(Input input, std::string format, BinaryStore binaries)
+    : input_(std::move(input)), format_(std::move(format)), binaries_(std::move(binaries)) {
   if (is_bundle(*input_)) open_bundle();
 }
 
@@ -89,7 +80,7 @@ std::string OpenedInput::link(const std::string& subfolder, std::string_view nam
 void OpenedInput::open_bundle() {
   BundleArchive bundle = read_bundle_archive(*input_);
   packed_ = std::make_shared<const PackedFiles>(std::move(bundle.files));
-  SearchPaths paths = binaries_->paths();
+  SearchPaths paths = binaries_.paths();
   paths.packed = packed_;
   if (format_.empty()) format_ = bundle.settings[std::string(bundle_layout::input_format)];
   if (!paths.text_base) {
@@ -113,7 +104,7 @@ void OpenedInput::open_bundle() {
       recording_folder = std::filesystem::path(link("recording", name, entry.second)).parent_path();
     }
   }
-  binaries_ = &binaries_->add_bundle(std::move(paths));
+  binaries_ = binaries_.searching(std::move(paths));
 
   const auto recording = bundle.unmapped.find(std::string(bundle_layout::recording));
   if (recording != bundle.unmapped.end()) {
@@ -127,15 +118,14 @@ void OpenedInput::open_bundle() {
   }
 }
 
-// A histogram's functions are kept under its module's path, and so must move with it. Those of an
-// ELF file need not, since that is packed as a program too.
-void OpenedInput::rename_module(Module& module, const std::string& path) const {
-  const std::shared_ptr<const ProgramText> text = binaries_->open(module).files().text;
+// A histogram's functions are kept under its module's path, and so must move with it.
+void OpenedInput::rename_module(Module& module, const std::string& path) {
+  const std::shared_ptr<const ProgramText> text = binaries_.open(module).files().text;
   module.path = path;
-  if (text && (!text->elf || text->elf->path() != text->path)) binaries_->adopt(module, text);
+  if (text) binaries_.adopt(module, text);
 }
 
-void OpenedInput::restore_names(Profile& profile) const {
+void OpenedInput::restore_names(Profile& profile) {
   if (!packed_) return;
   profile.metadata.file = packed_->archive;
   for (Module& module : profile.modules) {

@@ -16,16 +16,13 @@ namespace proflens {
 // A profile to read, and the binaries to read it with. For a bundle, both are the ones inside it.
 class OpenedInput {
  public:
-  OpenedInput(Input input, std::string format, BinaryStore& binaries);
-  // Downloads only for the modules that have these values of download_key().
-  OpenedInput(Input input, std::string format, const BinaryStore& binaries,
-              std::set<std::string> downloadable);
+  OpenedInput(Input input, std::string format, BinaryStore binaries);
 
   Input& input() { return *input_; }
-  BinaryStore& binaries() { return *binaries_; }
+  BinaryStore& binaries() { return binaries_; }
   const std::string& format() const { return format_; }  // empty to detect it
-  // After reading: replaces scratch paths, and marks the modules that came from the bundle.
-  void restore_names(Profile& profile) const;
+  // After reading: replaces scratch paths, and names the members that hold each module.
+  void restore_names(Profile& profile);
 
  private:
   // Names for nameless copies, for readers that need paths. All that SIGKILL can leave behind is a
@@ -47,12 +44,11 @@ class OpenedInput {
 
   void open_bundle();
   std::string link(const std::string& subfolder, std::string_view name, const BundleMember& member);
-  void rename_module(Module& module, const std::string& path) const;
+  void rename_module(Module& module, const std::string& path);
 
   std::optional<Input> input_;
   std::string format_;
-  std::optional<BinaryStore> limited_binaries_;
-  BinaryStore* binaries_;
+  BinaryStore binaries_;
   std::shared_ptr<const PackedFiles> packed_;
   std::optional<LinkFolder> links_;
   struct NamedFile {

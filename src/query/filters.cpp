@@ -3,10 +3,12 @@
 #include "query/filters.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <optional>
 
+#include "base/hash.h"
 #include "query/label_filter.h"
 #include "query/pattern.h"
 #include "query/rows.h"
@@ -52,9 +54,10 @@ void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector
 
 void keep_comms(Profile& profile, const std::vector<std::string>& comms, Diagnostics& diagnostics) {
   if (comms.empty()) return;
+  const std::vector<std::string> names = expand_comms(profile, comms);
   keep_contexts(profile, "--comms", RemovedWeight::stays_in_totals, diagnostics,
                 [&](const Context& context) {
-                  return std::ranges::find(comms, profile.strings[context.comm]) != comms.end();
+                  return std::ranges::binary_search(names, profile.strings[context.comm]);
                 });
 }
 
@@ -222,6 +225,25 @@ void require_thread_fields(const Profile& profile, const Filters& filters) {
   if (!filters.tids.empty()) require_context_field(profile, &Context::tid, "--tid", "thread ids");
   if (!filters.comms.empty())
     require_context_field(profile, &Context::comm, "--comms", "thread names");
+}
+
+std::vector<std::string> expand_comms(const Profile& profile,
+                                      const std::vector<std::string>& comms) {
+  if (comms.empty()) return {};
+  HashSet<StringId> present;
+  for (const Context& context : profile.contexts) present.insert(context.comm);
+  std::vector<std::string> names;
+  for (const std::string& wanted : comms) {
+    const size_t before = names.size();
+    for (const StringId comm : present) {
+      std::string name(profile.strings[comm]);
+      if (name == wanted || fnmatch(wanted.c_str(), name.c_str(), 0) == 0)
+        names.push_back(std::move(name));
+    }
+    if (names.size() == before) names.push_back(wanted);
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {

@@ -22,7 +22,7 @@ struct Filters {
   std::string show;    // drops all other frames
   std::vector<std::string> tag_focus;
   std::vector<std::string> tag_ignore;
-  std::vector<std::string> comms;
+  std::vector<std::string> comms;  // names or globs
   std::vector<int32_t> pids;
   std::vector<int32_t> tids;
   // Unlike the others, these two take weight out of the total.
@@ -45,6 +45,11 @@ void require_narrowing_fields(const Profile& profile, const ReadOptions& read_op
 
 // Throws, naming the flag, if the filters ask for threads and the input has none.
 void require_thread_fields(const Profile& profile, const Filters& filters);
+
+// The thread names that --comms stands for, sorted. A name or glob that matches none stays as it
+// is.
+std::vector<std::string> expand_comms(const Profile& profile,
+                                      const std::vector<std::string>& comms);
 
 // Both throw, naming the flag, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <deque>
 #include <map>
+#include <mutex>
 #include <optional>
 
 #include "debug_files/search_paths.h"
@@ -19,7 +19,8 @@ struct BinaryStore::Cache {
     std::optional<Binary> binary;
   };
 
-  Cache(const SearchPaths& paths, Diagnostics& diagnostics) : finder(paths, diagnostics) {}
+  Cache(SearchPaths where, Diagnostics& messages)
+      : paths(std::move(where)), diagnostics(messages) {}
 
   // The caller holds the mutex.
   Entry& entry_of(const Module& module, bool may_download) {
@@ -28,38 +29,34 @@ struct BinaryStore::Cache {
                                may_download)];
   }
 
-  FileFinder finder;
+  const SearchPaths paths;
+  Diagnostics& diagnostics;
+  FileFinder finder{paths, diagnostics};
   std::mutex mutex;
   std::map<std::string, Entry> entries;
-  std::deque<BinaryStore> bundles;
 };
 
 BinaryStore::BinaryStore(SearchPaths paths, Diagnostics& diagnostics)
-    : paths_(std::move(paths)),
-      diagnostics_(diagnostics),
-      cache_(std::make_shared<Cache>(paths_, diagnostics)) {}
+    : cache_(std::make_shared<Cache>(std::move(paths), diagnostics)) {}
 
-BinaryStore::BinaryStore(const BinaryStore& shared, std::set<std::string> downloadable)
-    : paths_(shared.paths_),
-      diagnostics_(shared.diagnostics_),
-      cache_(shared.cache_),
-      downloadable_(std::move(downloadable)) {}
+BinaryStore BinaryStore::downloading(std::optional<std::set<std::string>> keys) const {
+  BinaryStore copy = *this;
+  copy.downloadable_ = std::move(keys);
+  return copy;
+}
 
-BinaryStore::~BinaryStore() = default;
+BinaryStore BinaryStore::searching(SearchPaths paths) const {
+  return BinaryStore(std::move(paths), cache_->diagnostics).downloading(downloadable_);
+}
 
 const Binary& BinaryStore::open(const Module& module) {
-  std::unique_lock lock(cache_->mutex);
-  for (BinaryStore& bundle : cache_->bundles) {
-    if (!contains(module.symbol_file, bundle.paths().packed->archive + ':')) continue;
-    lock.unlock();
-    return bundle.open(module);
-  }
   const bool may_download =
-      paths_.debuginfod && (!downloadable_ || downloadable_->contains(download_key(module)));
+      paths().debuginfod && (!downloadable_ || downloadable_->contains(download_key(module)));
+  std::unique_lock lock(cache_->mutex);
   Cache::Entry& entry = cache_->entry_of(module, may_download);
   lock.unlock();
   std::call_once(entry.found, [&] {
-    entry.binary.emplace(module, cache_->finder.find(module, may_download), diagnostics_);
+    entry.binary.emplace(module, cache_->finder.find(module, may_download), cache_->diagnostics);
   });
   return *entry.binary;
 }
@@ -71,18 +68,13 @@ void BinaryStore::adopt(const Module& module, const std::shared_ptr<const Progra
     lock.unlock();
     std::call_once(entry.found, [&] {
       BinaryFiles files{.program = text->elf, .debug_files = &debug_files(), .text = text};
-      entry.binary.emplace(module, std::move(files), diagnostics_);
+      entry.binary.emplace(module, std::move(files), cache_->diagnostics);
     });
   }
 }
 
 const DebugFileFinder& BinaryStore::debug_files() const { return cache_->finder.debug_files(); }
 
-BinaryStore& BinaryStore::add_bundle(SearchPaths paths) {
-  const std::scoped_lock lock(cache_->mutex);
-  BinaryStore& bundle = cache_->bundles.emplace_back(std::move(paths), diagnostics_);
-  bundle.downloadable_ = downloadable_;
-  return bundle;
-}
+const SearchPaths& BinaryStore::paths() const { return cache_->paths; }
 
 }  // namespace proflens

@@ -12,6 +12,7 @@ from support.binaries import (
     our_frames,
     sampled_everywhere,
 )
+from support.constraints import within
 
 
 @pytest.fixture
@@ -99,6 +100,15 @@ def test_two_bundles_keep_their_own_kallsyms_and_jit_maps(tmp_path):
     stacks = proflens("convert", "--to=folded", *bundles).stdout
     names = sorted(line.split()[0].removesuffix("_[k]") for line in stacks.splitlines())
     assert names == ["jit_new", "jit_old", "sys_new", "sys_old"]
+
+
+def test_a_bundle_is_released_before_the_next_is_read(tmp_path):
+    contents = members(kernel_and_jit_bundle(tmp_path / "one", "one"))
+    kallsyms = next(name for name in contents if name.endswith("kallsyms"))
+    contents[kallsyms] += b"ffffffff81080000 T %b\n" % (b"x" * 2**23)
+    bundles = [write_tar(tmp_path / "large.tar", contents)] * 40
+    stacks = within(200, "convert", "--to=folded", "-j1", *bundles).stdout
+    assert stacks.replace("_[k]", "").split() == ["jit_one", "40", "sys_one", "40"]
 
 
 def test_debug_files_can_be_added_when_reading(origin, tmp_path):

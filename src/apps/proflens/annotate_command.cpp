@@ -132,7 +132,7 @@ int run_annotate(CommandLine& line, Console& console) {
   AnnotateOptions options;
   parse_annotate_flags(line, options);
   Loader loader(options.load, console.diagnostics);
-  const Profile profile = loader.load_profile(options.input, {.stacks = false});
+  auto [profile, binaries] = loader.load_profile(options.input, {.stacks = false});
   const std::vector<FunctionSamples> all = samples_by_function(profile);
   const auto chosen = chosen_functions(profile, all, options);
 
@@ -140,7 +140,7 @@ int run_annotate(CommandLine& line, Console& console) {
   options.annotation.jobs = options.load.jobs;
   std::vector<Annotation> annotations(chosen.size());
   parallel_for(options.load.jobs, chosen.size(), [&](size_t index) {
-    annotations[index] = annotate(profile, *chosen[index], loader.binaries(), options.annotation);
+    annotations[index] = annotate(profile, *chosen[index], binaries, options.annotation);
   });
   const auto is_bare = [](const Annotation& each) {
     return each.instructions.empty() && each.lines.empty();

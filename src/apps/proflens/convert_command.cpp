@@ -118,7 +118,7 @@ void write_converted(Output& out, const FlatProfile& listing, const ConvertOptio
 Profile appended_to(const std::string& path, const Profile& added, const ReadOptions& read_options,
                     Diagnostics& diagnostics) {
   Loader loader({.input_format = "pprof"}, diagnostics);
-  const Profile earlier = loader.load_profile(path, read_options);
+  const Profile earlier = loader.load_profile(path, read_options).data;
   ProfileMerger merger;
   merger.add(earlier);
   merger.add(added);

@@ -75,7 +75,7 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
           "those of the 20 hottest functions");
     }
   } else if (profile != nullptr) {
-    RoutineAnnotator annotator(*profile, page.paths, loader.binaries(), options.annotation);
+    RoutineAnnotator annotator(*profile, page.paths, input.binaries, options.annotation);
     for (size_t series = 0; series < page.paths.series.size(); ++series) {
       for (RoutineCode& code :
            annotator.hottest(series, options.annotated.value_or(0), options.load.jobs)) {

@@ -113,15 +113,15 @@ int run_script(CommandLine& line, Console& console) {
 
   const bool prints_chains = !hide_chains && choice.shows(ScriptField::ip, true);
   Loader loader(load_options, console.diagnostics);
-  const Profile profile = loader.load_profile(path, {.stacks = prints_chains,
-                                                     .recorded_chains = true,
-                                                     .threads = true,
-                                                     .cpus = true,
-                                                     .time_step = 1,
-                                                     .row_per_sample = true,
-                                                     .inlines = inlines && prints_chains,
-                                                     .inlines_only_unwound = true,
-                                                     .all_events = true});
+  auto [profile, binaries] = loader.load_profile(path, {.stacks = prints_chains,
+                                                        .recorded_chains = true,
+                                                        .threads = true,
+                                                        .cpus = true,
+                                                        .time_step = 1,
+                                                        .row_per_sample = true,
+                                                        .inlines = inlines && prints_chains,
+                                                        .inlines_only_unwound = true,
+                                                        .all_events = true});
   if (!profile.metadata.perf && !profile.metadata.has_times) {
     throw Error::in_file(profile.metadata.file,
                          fmt::format("this {} input has sums and no single samples to list; "
@@ -139,7 +139,7 @@ int run_script(CommandLine& line, Console& console) {
   }
   if (header) console.out.write(header_text(*profile.metadata.perf));
   write_script(console.out, profile, samples_in_time_order(profile),
-               symbol_offsets(profile, loader.binaries()), style, load_options.jobs);
+               symbol_offsets(profile, binaries), style, load_options.jobs);
   return exit_success;
 }
 

@@ -73,7 +73,7 @@ ReadOptions top_read_options(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
   return {.addresses = granularity >= TopGranularity::lines,
           .lines = granularity != TopGranularity::functions,
-          .inlines = request.view.with_inlines || request.load.filters.has_patterns()};
+          .inlines = request.view.with_inlines};
 }
 
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics) {

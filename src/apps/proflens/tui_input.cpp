@@ -3,14 +3,23 @@
 #include "load/store/marker.h"
 
 namespace proflens {
+namespace {
+
+VisualInput load_input(const std::string& path, ReadOptions read_options, const LoadOptions& load,
+                       Diagnostics& diagnostics) {
+  read_options.addresses = !is_store(path);  // which is several times slower with them
+  Loader loader(load, diagnostics);
+  return load_visual_input(loader, path, read_options);
+}
+
+}  // namespace
 
 TuiInput::TuiInput(const std::string& path, ReadOptions read_options, const LoadOptions& load,
                    AnnotationOptions annotation, Diagnostics& diagnostics)
-    : loader_(load, diagnostics), is_store_(is_store(path)) {
-  read_options.addresses = !is_store_;  // which is several times slower with them
-  input_ = load_visual_input(loader_, path, read_options);
+    : is_store_(is_store(path)),
+      input_(load_input(path, std::move(read_options), load, diagnostics)) {
   if (Profile* profile = std::get_if<Profile>(&input_.data); profile != nullptr && !is_store_) {
-    annotator_.emplace(*profile, input_.paths, loader_.binaries(), std::move(annotation));
+    annotator_.emplace(*profile, input_.paths, input_.binaries, std::move(annotation));
   }
 }
 

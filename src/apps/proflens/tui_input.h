@@ -24,7 +24,6 @@ class TuiInput {
   RoutineCode code_of(size_t series, RoutineId routine);
 
  private:
-  Loader loader_;
   bool is_store_;
   VisualInput input_;
   std::optional<RoutineAnnotator> annotator_;

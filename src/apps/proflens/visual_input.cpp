@@ -24,7 +24,8 @@ RoutineGroups VisualInput::groups(const GroupRules& rules) const {
 
 VisualInput load_visual_input(Loader& loader, const std::string& path,
                               const ReadOptions& read_options) {
-  VisualInput input{loader.load(path, read_options)};
+  auto [data, binaries] = loader.load_with_binaries(path, read_options);
+  VisualInput input{std::move(data), std::move(binaries)};
   if (auto* profile = std::get_if<Profile>(&input.data)) {
     join_event_halves(*profile);
     input.paths = path_profile(*profile, loader.options().jobs);

@@ -16,6 +16,7 @@ void add_inline_flags(CommandLine& line, ReadOptions& read_options);
 
 struct VisualInput {
   AnyProfile data;
+  BinaryStore binaries;
   PathProfile paths;
 
   RoutineGroups groups(const GroupRules& rules) const;

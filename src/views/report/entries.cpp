@@ -139,11 +139,14 @@ class PlaceSums {
 // Partial entries must come in the order of their scopes.
 class EntryMerger {
  public:
-  EntryMerger(const ReportInput& input, size_t members)
+  EntryMerger(const ReportInput& input, size_t rows, size_t members)
       : profile_(input.profile),
         entries_(members),
         newest_at_(input.places.count, no_id<ReportEntryId>) {
-    entries_.reserve(input.places.count + (input.places.count / 4));
+    // Places are those of all tables. Only a table with many of the rows will have most of them.
+    constexpr size_t most_large_tables = 4;
+    if (rows * most_large_tables >= profile_.rows.size())
+      entries_.reserve(input.places.count + (input.places.count / 4));
   }
 
   void add(const PartialEntry& partial) {
@@ -183,7 +186,7 @@ unsigned threads_for_sums(const ReportInput& input, size_t rows) {
 
 ReportEntries sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
                           size_t members) {
-  EntryMerger merger(input, members);
+  EntryMerger merger(input, rows.size(), members);
   std::vector<std::vector<PartialEntry>> waiting(threads_for_sums(input, rows.size()));
   parallel_ranges(static_cast<unsigned>(waiting.size()), rows.size(),
                   [&](size_t part, size_t begin, size_t end) {

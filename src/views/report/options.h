@@ -58,7 +58,7 @@ struct GraphOptions {
 
 // Each list that is not empty hides the samples whose leaf is not in it.
 struct ReportFilters {
-  std::vector<std::string> comms;
+  std::vector<std::string> comms;  // sorted, with globs expanded
   std::vector<std::string> dsos;
   std::vector<std::string> symbols;
   std::vector<int32_t> pids;

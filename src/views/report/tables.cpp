@@ -17,8 +17,11 @@ class RowFilter {
     const Profile& profile = input.profile;
     const ReportFilters& filters = input.options.filters;
     for (const Context& context : profile.contexts) {
-      context_passes_.add(allows(filters.comms, profile.strings[context.comm]) &&
-                          allows(filters.pids, context.pid) && allows(filters.tids, context.tid));
+      const bool comm_passes =
+          filters.comms.empty() ||
+          std::ranges::binary_search(filters.comms, profile.strings[context.comm]);
+      context_passes_.add(comm_passes && allows(filters.pids, context.pid) &&
+                          allows(filters.tids, context.tid));
     }
     if (filters.dsos.empty() && filters.symbols.empty()) return;
     for (const Step& step : input.chains.steps()) {

@@ -189,6 +189,7 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
   require_thread_fields(
       profile,
       {.comms = options.filters.comms, .pids = options.filters.pids, .tids = options.filters.tids});
+  options.filters.comms = expand_comms(profile, options.filters.comms);
   options.full_paths = request.style.verbose;
   options.jobs = request.load.jobs;
   options.has_callers.assign(profile.events.size(), metadata.has_stacks);

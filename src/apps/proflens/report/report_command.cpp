@@ -28,7 +28,7 @@ void describe_recording(const ReportRequest& request, Console& console) {
 
 void report_profile(ReportRequest& request, Console& console) {
   Loader loader(request.load, console.diagnostics);
-  const Profile profile = loader.load_profile(request.input, report_read_options(request));
+  auto [profile, binaries] = loader.load_profile(request.input, report_read_options(request));
   if (request.header && !profile.metadata.perf) {
     throw Error::in_file(profile.metadata.file, "--header is for perf.data; use `proflens info`");
   }
@@ -36,7 +36,7 @@ void report_profile(ReportRequest& request, Console& console) {
   request.style.colour = wants_colour(request.colour, console.out);
 
   const Pass summing("sum");
-  const ReportInput input(profile, request.options, loader.binaries());
+  const ReportInput input(profile, request.options, binaries);
   const std::vector<ReportTable> tables = report_tables(input);
   const Pass printing("print");
   if (tables.empty())

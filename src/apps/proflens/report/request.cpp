@@ -134,7 +134,7 @@ void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
     return [&list](const std::string& text) { append(list, parse_integers<int32_t>(text)); };
   };
   line.section("Samples");
-  line.repeatable("-c,--comms", "NAMES", names(filters.comms), "Only these commands");
+  line.repeatable("-c,--comms", "NAMES", names(filters.comms), "Only these commands; globs work");
   line.repeatable("-d,--dsos", "NAMES", names(filters.dsos), "Only samples in these binaries");
   line.repeatable("-S,--symbols", "NAMES", names(filters.symbols),
                   "Only samples in these functions");

@@ -1,0 +1,32 @@
+#include "load/inlined_frames.h"
+
+namespace proflens {
+
+ReadOptions with_all_inlines(ReadOptions read_options) {
+  read_options.inlines = true;
+  read_options.inlines_only_unwound = false;
+  return read_options;
+}
+
+std::vector<LocationId> locations_shown_without_inlines(const Profile& profile,
+                                                        const ReadOptions& read_options) {
+  std::vector<LocationId> found;
+  for (const LocationId id : profile.locations.ids()) {
+    const Location& location = profile.locations[id];
+    const bool shows_inlines =
+        read_options.inlines && (!read_options.inlines_only_unwound || location.unwound);
+    if (location.frame_count == 0 && !shows_inlines) found.push_back(id);
+  }
+  return found;
+}
+
+void fold_inlined_frames(Profile& profile, std::span<const LocationId> locations) {
+  for (const LocationId id : locations) {
+    const FunctionId outermost = profile.frames_of(id).back().function;
+    Location& location = profile.locations[id];
+    profile.frames[location.first_frame].function = outermost;
+    location.frame_count = 1;
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,114 @@
+"""A filter chooses the same samples in every view."""
+
+import collections
+import re
+
+import pytest
+from support import proflens
+from support.binaries import build_inlines, llvm_frames, sampled_everywhere
+from support.perf_data import PerfData
+from support.tables import as_json, csv_rows
+
+
+def folded_counts(*arguments):
+    counts = collections.Counter()
+    for line in proflens("convert", "--to=folded", *arguments).stdout.splitlines():
+        stack, count = line.rsplit(" ", 1)
+        counts[stack] += int(count)
+    return counts
+
+
+def samples_by_view(recording, *flags):
+    """Every sample must have the period 1."""
+    report = as_json("report", "-n", "--no-children", recording, *flags)
+    top = csv_rows(proflens("top", "--format=csv", "--nodefraction=0", recording, *flags).stdout)
+    script = proflens("script", "-F", "period", "-i", recording, *flags).stdout
+    return {
+        "report": sum(row["samples"] for row in report),
+        "top": sum(int(row["flat"]) for row in top),
+        "script": len(script.split()),
+        "folded": folded_counts(recording, *flags).total(),
+    }
+
+
+@pytest.fixture(scope="module")
+def inlined(tmp_path_factory):
+    """A recording, and llvm-symbolizer's names at each of its samples, innermost first."""
+    folder = tmp_path_factory.mktemp("inlined")
+    program = build_inlines(folder)
+    recording, addresses = sampled_everywhere(folder / "perf.data", program)
+    chains = llvm_frames(program, addresses).values()
+    return recording, [[name for name, _, _ in chain] for chain in chains]
+
+
+@pytest.mark.parametrize("flag", ["--focus", "--show", "--ignore"])
+def test_patterns_find_inlined_functions(inlined, flag):
+    recording, chains = inlined
+    matching = sum(any(name.endswith("::twist") for name in chain) for chain in chains)
+    assert 0 < matching < len(chains)
+    expected = len(chains) - matching if flag == "--ignore" else matching
+    counts = samples_by_view(recording, flag, "::twist$")
+    assert counts == dict.fromkeys(counts, expected)
+    for view in "flame", "html", "groups":
+        assert "matched no function" not in proflens(view, recording, flag, "::twist$").stderr
+
+
+def test_hiding_a_function_leaves_what_was_inlined_in_it(inlined):
+    recording, _ = inlined
+    with_inlines = folded_counts(recording, "--inline", "--hide", "^hot_loop$")
+    outermost = collections.Counter()
+    for stack, count in with_inlines.items():
+        outermost[stack.split(";")[0].removesuffix("_[i]")] += count
+    assert outermost["shapes::churn"] > 0
+    assert folded_counts(recording, "--hide", "^hot_loop$") == outermost
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        ["report", "--sort=sym,srcline"],
+        ["convert", "--to=folded"],
+        ["convert", "--to=callgrind", "--no-inline"],
+        ["top", "--lines", "--noinlines", "--format=csv"],
+    ],
+)
+def test_a_pattern_adds_no_inlined_frames_to_a_view(inlined, view):
+    recording, _ = inlined
+    assert proflens(*view, recording, "--focus", ".").stdout == proflens(*view, recording).stdout
+
+
+@pytest.fixture
+def threads(tmp_path):
+    """Each thread has twice the samples of the one before, so a sum tells which were chosen."""
+    data = PerfData()
+    for number, name in enumerate(["worker-1", "worker-22", "io[1]", "io1", "a\\b"]):
+        data.comm(1, 1, 1 + number, name)
+        for sample in range(2**number):
+            data.sample(100 * (1 + number) + sample, 1, 0x1000, tid=1 + number)
+    return data.write(tmp_path / "perf.data")
+
+
+@pytest.mark.parametrize(
+    "comms, expected",
+    [
+        ("worker-*", 1 + 2),
+        ("worker-?", 1),
+        ("worker", 0),
+        ("io[0-9],*-22", 8 + 2),
+        ("io[1]", 4 + 8),
+        (r"io\[1]", 4),
+        ("a\\b", 16),
+        ("*,io1", 31),
+    ],
+)
+def test_comms_are_names_or_globs(threads, comms, expected):
+    counts = samples_by_view(threads, "--comms", comms)
+    assert counts == dict.fromkeys(counts, expected)
+
+
+def test_report_drops_the_command_column_only_for_one_command(threads):
+    one = proflens("report", threads, "--comms", "worker-?").stdout
+    assert "# comm: worker-1\n" in one and "Command" not in one
+    both = proflens("report", threads, "--comms", "worker-*").stdout
+    assert "# comm:" not in both
+    assert set(re.findall(r"% +(worker\S+)", both)) == {"worker-1", "worker-22"}
