@@ -162,6 +162,11 @@ class IngestReader {
     const auto* listing = std::get_if<FlatProfile>(&data);
     Profile profile =
         listing ? flat_profile(*listing, diagnostics) : std::get<Profile>(std::move(data));
+    if (profile.metadata.is_cut_short && is_typed_format(profile.metadata.format)) {
+      throw Error::in_file(name,
+                           "its last line has no line end, so it may be cut short. If it is whole, "
+                           "add the line end");
+    }
     if (profile.metadata.is_cut_short) {
       throw Error::in_file(
           name,

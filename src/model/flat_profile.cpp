@@ -6,8 +6,10 @@ namespace proflens {
 
 bool add_listed_entry(FlatEntry& sum, const FlatEntry& other, Weight total) {
   const bool are_leaves = sum.inclusive == sum.self && other.inclusive == other.self;
-  const bool are_two_builds = sum.file != StringId{} && other.file == sum.file &&
-                              (other.listed_file != sum.listed_file || other.module != sum.module);
+  const bool are_two_builds =
+      sum.file != StringId{} && other.file == sum.file &&
+      (other.listed_file != sum.listed_file || other.module != sum.module) &&
+      other.inclusive <= total - sum.inclusive;
   add_weight(sum.self, other.self);
   if (are_leaves || are_two_builds || sum.inclusive == 0 || other.inclusive == 0) {
     add_weight(sum.inclusive, other.inclusive);

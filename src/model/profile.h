@@ -121,6 +121,7 @@ struct ProfileMetadata {
   uint64_t duration_ns = 0;
   int64_t wall_clock_ns = 0;  // since 1970; 0 when unknown
   uint64_t lost_samples = 0;
+  uint64_t lost_in_buffers = 0;  // those of them that only LOST records tell of
   EarlyEnds early_ends;
   bool is_cut_short = false;  // the input is known to lack its end, so its totals are too small
   // The distance between samples, where the format has one.
@@ -133,6 +134,9 @@ struct ProfileMetadata {
   std::string keep_frames;
   std::shared_ptr<const PerfHeader> perf;  // perf.data only
 };
+
+// A pprof file carries ProfileMetadata::lost_samples as a comment: the number, and then this.
+inline constexpr std::string_view lost_samples_comment = " samples were lost while recording";
 
 struct Profile {
   // Starts with the unknown module and mapping, and the empty label set.

@@ -38,11 +38,13 @@ struct Format {
   AnyProfile (*read)(Input& input, const ReadContext& context);
   // Unreadable without --binary or --map, so it wins a tie with them and loses one without.
   bool needs_program = false;
-  // People and their scripts write it too, so a last line without an end does not prove a cut.
+  // People and their scripts write it too, so the cure for a last line without an end is to add
+  // one.
   bool is_typed = false;
 };
 
 std::span<const Format* const> all_formats();
+bool is_typed_format(std::string_view name);
 
 // Detects the format from the content, unless `format_name` gives it.
 AnyProfile read_input(Input& input, const ReadContext& context, std::string_view format_name = {});

@@ -87,6 +87,12 @@ std::span<const Format* const> all_formats() {
   return formats;
 }
 
+bool is_typed_format(std::string_view name) {
+  return std::ranges::any_of(all_formats(), [&](const Format* format) {
+    return format->name == name && format->is_typed;
+  });
+}
+
 AnyProfile read_input(Input& input, const ReadContext& context, std::string_view format_name) {
   const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
                                              : format_named(format_name);
@@ -99,8 +105,8 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
   ReadContext told = context;
   told.is_format_named = !format_name.empty();
   AnyProfile data = format.read(input, told);
-  const bool is_cut_short = input.unended_line != 0 && !format.is_typed;
-  if (input.unended_line != 0) {
+  const bool is_cut_short = input.unended_line != 0;
+  if (is_cut_short) {
     context.diagnostics.warn(
         fmt::format("{}: line {} has no line end, so the file may be cut short", input.name(),
                     input.unended_line));

@@ -1,5 +1,7 @@
 #include "read/named_module.h"
 
+#include <re2/re2.h>
+
 #include "base/text.h"
 #include "perf_data/file_identity.h"
 
@@ -53,6 +55,16 @@ void mark_replaced_modules(Profile& profile, int64_t written_ns) {
     module.was_replaced = module.kind == ModuleKind::user && module.build_id.empty() &&
                           was_replaced(module.path, {}, std::min(written_ns, ended_ns));
   }
+}
+
+bool is_kernel_path(std::string_view path) {
+  // perf calls a kernel module "[xfs]", and a BPF program by its symbol.
+  static const RE2 kernel(R"(\[[\w-]+\]|bpf_(?:prog|trampoline|dispatcher)_\w+)");
+  static const RE2 user(
+      R"(\[(?:unknown|anon|heap|stack|vdso\w*|vvar\w*|vsyscall|vectors|sigpage|uprobes)\])");
+  const re2::StringPiece text(path.data(), path.size());
+  return is_kernel(kind_at(base_name(path))) ||
+         (RE2::FullMatch(text, kernel) && !RE2::FullMatch(text, user));
 }
 
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module) {

@@ -14,6 +14,9 @@ Module module_at(std::string_view path, std::string_view build_id = {});
 // date that the profile states, or after `written_ns`, the date of its file.
 void mark_replaced_modules(Profile& profile, int64_t written_ns);
 
+// For a listing, which has neither addresses nor marks to tell the kernel by.
+bool is_kernel_path(std::string_view path);
+
 // The function that stands in for a module's addresses with no name.
 FunctionId unnamed_function(Profile& profile, ProfileBuilder& builder, ModuleId module);
 

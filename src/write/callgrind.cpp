@@ -27,12 +27,21 @@ class CallgrindNames {
   IdVector<StringId, uint8_t> written_;
 };
 
+// As after --short-names. A reader joins them, and the calls of one may be inside another's.
+bool has_equal_entries(const FlatProfile& flat_profile) {
+  HashSet<std::array<StringId, 3>> seen;
+  return std::ranges::any_of(flat_profile.entries, [&](const FlatEntry& entry) {
+    return entry.line == 0 && !seen.insert({entry.name, entry.file, entry.module}).second;
+  });
+}
+
 void write_callgrind_header(Output& out, const FlatProfile& flat_profile) {
   const SampleType& sample_type = flat_profile.sample_type;
   std::string event = sample_type.name.empty() ? "cost" : sample_type.name;
   std::ranges::replace_if(event, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   out.write("# callgrind format\nversion: 1\ncreator: proflens\npositions: line\n");
-  if (flat_profile.has_nested_calls) out.print("desc: {}\n", nested_calls_description);
+  if (flat_profile.has_nested_calls || has_equal_entries(flat_profile))
+    out.print("desc: {}\n", nested_calls_description);
   out.print("event: {} : {} ({})\n", event, printable(sample_type.name),
             printable(scaled_unit_text(sample_type)));
   out.print("events: {}\nsummary: {}\n", event, flat_profile.total);

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "model/cwp.h"
+#include "query/summarize.h"
 #include "render/table.h"
 #include "render/weight_text.h"
 
@@ -30,7 +31,43 @@ void sort_cwp_rows(std::vector<CwpOutputRow>& rows, const FlatProfile& flat_prof
   }
 }
 
+// One entry for each name and file, since whoever reads the table adds up the rows of a key.
+IdVector<EntryId, FlatEntry> entries_by_key(const FlatProfile& flat_profile) {
+  FunctionIndex index;
+  IdVector<EntryId, FlatEntry> entries;
+  for (FlatEntry entry : flat_profile.entries) {
+    // With no stacks, a function's own weight is all that is known to be inside it.
+    if (!flat_profile.has_inclusive) entry.inclusive = entry.self;
+    const auto [id, is_new] = index.add(entry.name, entry.file);
+    if (is_new) {
+      entries.add(entry);
+      continue;
+    }
+    const bool is_exact = add_listed_entry(entries[id], entry, flat_profile.total);
+    entries[id].knows_inclusive &= is_exact && entry.knows_inclusive;
+  }
+  return entries;
+}
+
 }  // namespace
+
+FlatProfile summarize_for_cwp(const Profile& profile, bool with_calls) {
+  FlatProfile flat_profile;
+  FunctionIndex index;
+  std::vector<EntryId> entry_of_frame(profile.frames.size());
+  for (const LocationId location : profile.locations.ids()) {
+    size_t frame_index = profile.locations[location].first_frame;
+    for (const Frame& frame : profile.frames_of(location)) {
+      const FlatEntry entry =
+          entry_for(profile, frame, Granularity::function, flat_profile.strings);
+      const auto [id, is_new] = index.add(entry.name, entry.file);
+      if (is_new) flat_profile.entries.add(entry);
+      entry_of_frame[frame_index++] = id;
+    }
+  }
+  weigh_flat_profile(flat_profile, profile, entry_of_frame, with_calls, 1);
+  return flat_profile;
+}
 
 void write_cwp_inclusive(Output& out, const FlatProfile& flat_profile) {
   if (!flat_profile.has_inclusive && !flat_profile.has_self) {
@@ -39,10 +76,9 @@ void write_cwp_inclusive(Output& out, const FlatProfile& flat_profile) {
   const StringPool& strings = flat_profile.strings;
   std::vector<CwpOutputRow> rows;
   rows.reserve(flat_profile.entries.size());
-  for (const FlatEntry& entry : flat_profile.entries) {
+  for (const FlatEntry& entry : entries_by_key(flat_profile)) {
     if (!entry.knows_inclusive) continue;
-    // With no stacks, a function's own weight is all that is known to be inside it.
-    const Weight count = flat_profile.has_inclusive ? entry.inclusive : entry.self;
+    const Weight count = entry.inclusive;
     const double share = flat_profile.total == 0
                              ? 0
                              : static_cast<double>(count) / static_cast<double>(flat_profile.total);

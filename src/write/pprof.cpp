@@ -188,6 +188,11 @@ class Encoder {
     if (metadata.early_ends.count > 0) {
       add_number(root_, profile::comment, strings_.intern(metadata.early_ends.text()));
     }
+    if (metadata.lost_samples > 0) {
+      add_number(
+          root_, profile::comment,
+          strings_.intern(std::to_string(metadata.lost_samples).append(lost_samples_comment)));
+    }
     add_number(root_, profile::doc_url, strings_.intern(metadata.doc_url));
     add_number(root_, profile::default_sample_type,
                strings_.intern(profile_.sample_types[profile_.sample_type].name));

@@ -351,3 +351,34 @@ def test_refusals(tmp_path, flags, code, cause):
     (tmp_path / "costs").write_text("other 1\n")
     result = proflens("cover", "--fleet", "fleet", "fleet", *flags.split(), cwd=tmp_path, code=code)
     assert cause in result.stderr and result.stdout == ""
+
+
+def inclusive_copy(profile):
+    table = profile.with_suffix(".csv")
+    proflens("convert", profile, "--to=cwp-inclusive", "-o", table)
+    return table
+
+
+@pytest.mark.parametrize("form", [lambda profile: profile, inclusive_copy])
+def test_shared_roots_are_no_overlap(tmp_path, form):
+    root = "_start;__libc_start_main;main"
+    whole = folded(tmp_path / "whole", {f"{root};f": 5000, f"{root};g": 5000})
+    fleet = inclusive_copy(whole)
+    stacks = {"harness": f"{root};harness", "spin": root, "f": "main;f", "g": "main;g"}
+    own = [form(folded(tmp_path / name, {stack: 9999})) for name, stack in stacks.items()]
+    rows = cover(fleet, *own, fleet)["benchmarks"]
+    overlaps = {row["benchmark"]: row["overlap_percent"] for row in rows}
+    assert [overlaps[str(path)] for path in (*own, fleet)] == approx([0, 0, 50, 50, 100])
+    report = cover(fleet, *own, "--mix")
+    assert {row["benchmark"] for row in report["mix"]} == {str(own[2]), str(own[3])}
+    assert report["mix_overlap_percent"] == approx(100)
+
+
+@pytest.mark.parametrize("leaf, overlap", [("harness", 0), ("copy", 100 * 3 / 260)])
+def test_callers_overlap_only_as_far_as_the_time_below_them(tmp_path, leaf, overlap):
+    stacks = {"clone;loop;f": 5900, "clone;loop;copy": 100, "main;g": 4000}
+    whole = folded(tmp_path / "whole", stacks)
+    fleet = inclusive_copy(whole)
+    benchmark = folded(tmp_path / "benchmark", {f"clone;loop;{leaf}": 9999})
+    assert cover(fleet, benchmark)["overlap_percent"] == approx(overlap)
+    assert cover(fleet, whole)["overlap_percent"] == approx(100)

@@ -157,3 +157,44 @@ def test_too_many_lines_above_the_header_name_the_limit():
 
 def test_the_heading_claims_no_self_weight():
     assert "accounting for 0" not in proflens("top", "-", input=CLEAN).stdout
+
+
+def inclusive_shares(table):
+    rows = as_json("diff", table, table)["rows"]
+    return {row["name"]: row["inclusive_percent_after"] for row in rows}
+
+
+def test_namesakes_in_two_modules_count_once(tmp_path):
+    frames = ["10 init+0x1 (/no/liba.so)", "20 init+0x1 (/no/libb.so)", "30 main+0x1 (/no/app)"]
+    stack = "".join(f"\t{frame}\n" for frame in frames)
+    script = f"app 1 10.1: 90 cycles:\n{stack}\napp 1 10.2: 10 cycles:\n\t{frames[2]}\n\n"
+    table = tmp_path / "table"
+    table.write_text(rewritten(script).stdout)
+    assert inclusive_shares(table) == {"main": 100, "init": 90}
+
+
+@pytest.mark.parametrize(
+    "file, count, share", [("[unknown]", 90, None), ("/i.h", 90, None), ("/i.h", 25, 50)]
+)
+def test_rows_of_two_modules_add_up_only_as_two_programs(tmp_path, file, count, share):
+    table = tmp_path / "table"
+    rows = "".join(f"init,{file},{dso},{count},{count / 100}\n" for dso in ("a.so", "b.so"))
+    table.write_text(HEADER + "main,/m.c,app,100,1\n" + rows)
+    assert inclusive_shares(table) == {"main": 100, "init": share}
+    assert as_json("top", table)[0]["cum"] == 100
+
+
+@pytest.mark.parametrize("to", ["cwp-inclusive", "callgrind"])
+def test_short_names_of_a_listing_count_once(tmp_path, to):
+    stacks = folded(
+        tmp_path / "stacks", {"main;f<int>;g;f<char>": 40, "main;f<char>": 5, "main": 55}
+    )
+    proflens("convert", stacks, "--to=callgrind", "-o", tmp_path / "long")
+    proflens("convert", tmp_path / "long", "--short-names", "--to", to, "-o", tmp_path / "short")
+    shares = inclusive_shares(tmp_path / "short")
+    assert shares["main"] == 100 and shares.get("f") in (45, None)
+
+
+def test_rows_of_two_events_are_not_added():
+    table = "function,inclusive_count,event\nf,5,cycles\nf,7,instructions\n"
+    assert "counts 'instructions' and others count 'cycles'" in rewritten(table, code=1).stderr

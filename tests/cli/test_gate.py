@@ -6,6 +6,8 @@ import random
 import pytest
 from pytest import approx
 from support import EXAMPLES, proflens
+from support.formats import message, pprof_file, saved
+from support.perf_data import PerfData
 from support.tables import as_json, by, csv_rows, folded, inclusive_table
 
 CODES = {"passed": 0, "failed": 3, "cannot_tell": 4}
@@ -286,3 +288,95 @@ def test_clones_in_a_listing_have_no_inclusive_weight(tmp_path):
     assert (rows["f"]["inclusive_after"], rows["g"]["inclusive_after"]) == (None, 20)
     rows = as_json("cover", "--fleet", table, table, "--table=covered")
     assert by("function", rows)["f"]["benchmark_percent"] == approx(40)
+
+
+def lossy_recording(path, kept, lost=0):
+    data = PerfData()
+    for time in range(kept):
+        data.sample(time + 1, 1, 0x1000)
+    if lost:
+        data.add_timed(2, data.words(100, lost), kept + 1)
+    path.write_bytes(data.file_bytes())
+    return path
+
+
+def test_lost_samples_neither_hide_nor_feign_a_regression(tmp_path):
+    whole = lossy_recording(tmp_path / "whole", 20_000)
+    lossy = lossy_recording(tmp_path / "lossy", 18_000, lost=12_000)
+    converted = tmp_path / "lossy.pb.gz"
+    proflens("convert", lossy, "--to=pprof", "-o", converted)
+    for sides in ([whole, lossy], [lossy, whole], [whole, converted, "--same-unit"]):
+        assert_cannot_tell_in_every_format(sides, "so many samples were lost")
+    (odd,) = gate("cannot_tell", "--before", whole, "--after", whole, lossy)["odd_runs"]
+    assert (odd["fault"], odd["left_out"]) == ("lost_samples", 1)
+    gate("failed", lossy_recording(tmp_path / "fast", 10_000), lossy)
+    few = gate("passed", whole, lossy_recording(tmp_path / "few", 19_900, lost=100))
+    assert few["total_delta_at_most"] == approx(1.645 * 39_900**0.5, 1e-3)
+
+
+def test_stacks_that_end_early_explain_inclusive_growth(tmp_path):
+    def run(name, stacks, early=0):
+        counts = {stack: [count] for stack, count in stacks.items()}
+        content = pprof_file(counts, [("samples", "count")])
+        if early:
+            total = sum(stacks.values())
+            note = f"{100 * early / total:.1f}% of the stacks ({early} of {total}) ended early"
+            strings = len({"", "samples", "count", *";".join(stacks).split(";")})
+            content += message((6, note + ", so outer callers are missing"), (13, strings))
+        return saved(tmp_path, content, name)
+
+    broken = run("broken", {"main;f": 10_001, "f": 40_000}, early=40_000)
+    whole = run("whole", {"main;f": 50_001})
+    rows = gate("passed", broken, whole, "--weight=inclusive")["rows"]
+    assert {(row["significant"], row["moved"]) for row in rows} == {(0, 0)}
+    for form in ("text", "markdown"):
+        text = proflens("diff", broken, whole, "--weight=inclusive", "--format", form).stdout
+        assert "80.0% of the stacks before and 0.0% after ended early" in text
+    rows = gate("failed", broken, run("slow", {"main;f": 60_001}), "--weight=inclusive")["rows"]
+    assert [row["name"] for row in rows if row["fails_gate"]] == []
+
+    flags = ["--weight=inclusive"]
+    for side, f in ("before", 10_000), ("after", 14_000):
+        loads = enumerate([80_000, 95_000, 90_001, 100_000, 85_000])
+        flags += [f"--{side}", *(run(f"{side}{n}", {"f": f + n, "g": g}, g) for n, g in loads)]
+    assert "stacks ended early" in gate("cannot_tell", *flags)["gate_reason"]
+
+
+@pytest.mark.parametrize("whole, crashed", [(1, 4), (2, 3), (11, 20), (20, 11)])
+def test_runs_that_ended_early_do_not_outvote_whole_ones(tmp_path, whole, crashed):
+    old = five_runs(tmp_path, "old", 10_000, 9900)
+    totals = [21_000] * whole + [3000] * crashed
+    new = [folded(tmp_path / f"new{n}", {"main;f": f + n}) for n, f in enumerate(totals)]
+    report = gate("cannot_tell", "--before", *old, "--after", *new)
+    assert len(report["odd_runs"]) == min(whole, crashed)
+
+
+@pytest.mark.parametrize("usual, odd, total", [(3, 2, 9001), (2, 2, 9001), (1, 1, 3), (3, 2, 3)])
+def test_many_odd_runs_are_named_and_hide_nothing(tmp_path, usual, odd, total):
+    old, new = five_runs(tmp_path, "old", 1000), five_runs(tmp_path, "new", 2000)[:usual]
+    odd = [str(folded(tmp_path / f"odd{n}", {"main;f": total + n})) for n in range(odd)]
+    for before in (old, old[1:2]):
+        report = gate("failed", "--before", *before, "--after", *new, *odd)
+        assert [run["file"] for run in report["odd_runs"]] == odd
+
+
+def test_a_last_line_without_an_end(tmp_path):
+    whole = saved(tmp_path, "main;f 50001\nmain;g 50003\nmain;h 90001\n", "whole")
+    cut = saved(tmp_path, "main;f 50001\nmain;g 90003\nmain;h 900", "cut")
+    assert_cannot_tell_in_every_format([whole, cut], "a file's last line has no line end")
+    assert as_json("diff", whole, cut)["total_after"] == 140_904
+
+
+@pytest.mark.parametrize(
+    "idle", ["mwait_idle_with_hints.constprop.0", "intel_idle.isra.0_[k]", "io_idle"]
+)
+def test_idle_time_in_a_clone(tmp_path, idle):
+    before = folded(tmp_path / "before", {"f": 50_001})
+    after = folded(tmp_path / "after", {"f": 50_001, f"swapper;do_idle;{idle}": 50_003})
+    assert gate("passed", before, after)["total_delta"] == 0
+
+
+def test_a_common_factor_of_two_weights_is_a_period(tmp_path):
+    sides = [folded(tmp_path / str(f), {"f": 400 * f, "g": 400 * 103}) for f in (101, 113)]
+    # 2.394 standard deviations leave a third of 5% outside.
+    assert gate("cannot_tell", *sides)["total_margin"] == approx(400 * 2.394 * 420**0.5, 1e-3)

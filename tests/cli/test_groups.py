@@ -288,3 +288,20 @@ def test_a_rule_that_matches_nothing_is_reported(save, tmp_path):
     ):
         warnings = proflens(*command, rules, stacks).stderr
         assert "a rule matches no function" in warnings and "line 5 (b)" in warnings
+
+
+@pytest.mark.parametrize("module", ["/boot/vmlinux-6.1", "[kernel.kallsyms]", "[xfs]"])
+def test_the_kernel_is_the_same_in_every_format(tmp_path, module):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[rule]]\ngroup = "kernel"\nin = "kernel"\nregex = [".*"]\n')
+    main = "\t400010 main+0x1 (/no/app)\n\n"
+    (tmp_path / "script").write_text(
+        f"app 1 1.1: 30 cycles:\n\tffffffff81000010 read+0x1 ({module})\n{main}"
+        f"app 1 1.2: 70 cycles:\n\t7000010 now+0x1 ([vdso])\n{main}"
+    )
+    (tmp_path / "folded").write_text("main;read_[k] 30\nmain;now 70\n")
+    proflens("convert", tmp_path / "script", "--to=callgrind", "-o", tmp_path / "callgrind")
+    for name in ("script", "folded", "callgrind"):
+        text = proflens("groups", tmp_path / name, "--rules", rules).stdout
+        (line,) = (line for line in text.splitlines() if line.endswith(" kernel"))
+        assert line.split()[:2] == ["30", "30.00%"], name

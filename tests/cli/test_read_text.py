@@ -222,3 +222,9 @@ def test_v8_samples_add_up_alike_with_and_without_a_time_range(tmp_path):
     path = saved(tmp_path, v8_profile(**times, endTime=9000))
     assert folded(path) == folded(path, "--time", "0%-100%")
     assert sum(folded(path, "--sample-index", "samples").values()) == 300
+
+
+def test_a_folded_thread_that_looks_like_a_comment(tmp_path):
+    stacks = saved(tmp_path, "# took 3\nmain;f 5\n# io;work 7\n// a;work 1\n")
+    assert top_rows(stacks)["work"] == (8, 8) and top_rows(stacks)["# io"] == (0, 7)
+    assert "# took" not in top_rows(stacks)

@@ -145,3 +145,9 @@ def test_trend_by_day_and_by_label(store):
 def test_trend_of_what_is_not_there(store):
     assert "there are main" in fleet("trend", store, "MAI", code=1).stderr
     assert "there are: version" in fleet("trend", store, "f", "--by", AWKWARD, code=1).stderr
+
+
+@pytest.mark.parametrize("second", ["a=2", "A=2"])
+def test_a_parameter_given_twice_is_refused(store, second):
+    result = fleet("sql", store, "SELECT $a", "--param=a=1", "--param", second, code=2)
+    assert "given twice" in result.stderr

@@ -68,3 +68,8 @@ def test_no_profile_is_on_both_sides(tmp_path, flags):
     for version in (1, 2):
         fleet("add", tmp_path / "S", *profiles(tmp_path, version, 2, 100), f"--label=v={version}")
     assert "both sides have 2" in proflens("diff", tmp_path / "S", *flags, code=2).stderr
+
+
+def test_a_last_line_without_an_end_is_refused(tmp_path):
+    (tmp_path / "cut").write_text("main;f 50001\nmain;h 900")
+    assert "add the line end" in fleet("add", tmp_path / "S", tmp_path / "cut", code=1).stderr

@@ -80,7 +80,13 @@ int run_fleet_sql(CommandLine& line, Console& console) {
   const auto add_parameter = [&](const std::string& text) {
     const size_t equals = text.find('=');
     if (equals == std::string::npos) throw UsageError("'" + text + "' is not NAME=VALUE");
-    parameters[text.substr(0, equals)] = text.substr(equals + 1);
+    const std::string name = text.substr(0, equals);
+    // SQL's names are the same in any case.
+    const auto is_same = [&](const auto& known) {
+      return lower_case(known.first) == lower_case(name);
+    };
+    if (std::ranges::any_of(parameters, is_same)) throw UsageError("'" + name + "' is given twice");
+    parameters[name] = text.substr(equals + 1);
   };
   line.repeatable("--param", "NAME=VALUE", add_parameter,
                   "The text for $NAME in QUERY; may repeat");

@@ -45,16 +45,15 @@ constexpr std::array convert_targets{
                   .has_line_numbers = true,
                   .reduce = summarize_call_costs,
                   .write_flat_profile = write_callgrind},
-    ConvertTarget{.name = "cwp-inclusive",
-                  .has_files = true,
-                  .reduce = [](const Profile& profile) { return summarize(profile); },
-                  .write_flat_profile = write_cwp_inclusive},
     ConvertTarget{
-        .name = "cwp-pairwise",
+        .name = "cwp-inclusive",
         .has_files = true,
-        .reduce =
-            [](const Profile& profile) { return summarize(profile, Granularity::function, true); },
-        .write_flat_profile = write_cwp_pairwise},
+        .reduce = [](const Profile& profile) { return summarize_for_cwp(profile, false); },
+        .write_flat_profile = write_cwp_inclusive},
+    ConvertTarget{.name = "cwp-pairwise",
+                  .has_files = true,
+                  .reduce = [](const Profile& profile) { return summarize_for_cwp(profile, true); },
+                  .write_flat_profile = write_cwp_pairwise},
 };
 
 struct ConvertOptions {

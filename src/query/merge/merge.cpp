@@ -41,6 +41,7 @@ void add_metadata(ProfileMetadata& sum, const ProfileMetadata& other) {
   sum.duration_ns += other.duration_ns;
   sum.early_ends.add(other.early_ends);
   sum.lost_samples += other.lost_samples;
+  sum.lost_in_buffers += other.lost_in_buffers;
   if (sum.wall_clock_ns == 0 ||
       (other.wall_clock_ns != 0 && other.wall_clock_ns < sum.wall_clock_ns)) {
     sum.wall_clock_ns = other.wall_clock_ns;

@@ -403,7 +403,9 @@ void Scanner::warn_of_losses() {
 }
 
 void Scanner::describe(ProfileMetadata& metadata) const {
-  metadata.lost_samples = lost_samples_;
+  // Newer versions of perf state the same losses in both kinds of record.
+  metadata.lost_samples = std::max(lost_samples_, lost_records_);
+  metadata.lost_in_buffers = metadata.lost_samples - lost_samples_;
   metadata.is_cut_short = header_.is_cut_short;
   metadata.has_times = last_sample_time_ != 0;
   if (!metadata.has_times) return;

@@ -108,9 +108,15 @@ class Decoder {
     metadata.drop_frames = text(scan_.numbers[profile::drop_frames]);
     metadata.keep_frames = text(scan_.numbers[profile::keep_frames]);
     metadata.doc_url = text(scan_.numbers[profile::doc_url]);
-    for (const uint64_t comment : scan_.comments) {
-      if (!metadata.early_ends.add_from_text(text(comment)))
-        metadata.comments.emplace_back(text(comment));
+    for (const uint64_t index : scan_.comments) {
+      const std::string_view comment = text(index);
+      const std::string_view count = comment.substr(0, comment.find(' '));
+      if (const auto lost = parse_integer<uint64_t>(count);
+          lost && comment.substr(count.size()) == lost_samples_comment) {
+        metadata.lost_samples += *lost;
+      } else if (!metadata.early_ends.add_from_text(comment)) {
+        metadata.comments.emplace_back(comment);
+      }
     }
   }
 

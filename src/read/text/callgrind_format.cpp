@@ -13,6 +13,7 @@
 #include "model/sample_type.h"
 #include "read/format.h"
 #include "read/input_limits.h"
+#include "read/named_module.h"
 #include "read/text/call_cycles.h"
 
 namespace proflens {
@@ -120,11 +121,15 @@ class CallgrindReader {
     const StringId id =
         flat_profile_.strings.intern(value == "???" && &names != &functions_ ? "" : value);
     if (number) names[*number] = id;
+    if (&names == &modules_ && is_kernel_path(value)) kernel_modules_.insert(id);
     return id;
   }
 
   EntryId entry_at(StringId name, StringId file, StringId module) {
-    return builder_.entry({.name = name, .file = file, .module = module});
+    return builder_.entry({.name = name,
+                           .file = file,
+                           .module = module,
+                           .in_kernel = kernel_modules_.contains(module)});
   }
 
   void read_header(const std::string& key, std::string_view value) {
@@ -296,6 +301,7 @@ class CallgrindReader {
   FlatProfile flat_profile_{.has_self = true};
   FlatProfileBuilder builder_{flat_profile_};
   Names modules_;
+  HashSet<StringId> kernel_modules_;
   Names files_;
   Names functions_;
 

@@ -37,11 +37,11 @@ std::optional<FoldedLine> split_folded(std::string_view line) {
   return FoldedLine{frames, std::llround(scaled), decimals};
 }
 
-// "//anon;main 3" and "#func;main 3" are stacks, and "# took 3" is not.
+// "//anon 3", "#func 3" and "# io;work 3" are stacks, and "# took 3" is not.
 bool is_folded_comment(std::string_view line) {
   if (!line.starts_with('#') && !line.starts_with("//")) return false;
   const std::string_view mark = line.substr(0, line.find_first_of(" \t"));
-  return mark == "#" || mark == "//" || !split_folded(line);
+  return ((mark == "#" || mark == "//") && !contains(line, ";")) || !split_folded(line);
 }
 
 // A sample with no frames is a blank and its weight.

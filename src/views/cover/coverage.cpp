@@ -16,13 +16,14 @@ class CoverageMeter {
         result_(result),
         item_of_(matcher.fleet().flat_profile().entries.size(), no_item) {
     for (const std::string& name : matcher.group_names()) result.groups.push_back({name});
-    result.fleet.share = 1;
+    result.fleet.share = result.fleet.overlap_share = 1;
     for (const EntryId id : item_of_.ids()) {
       if (!matcher.fleet().is_weighed(id)) continue;
       ++result.fleet.functions;
       if (result.groups.empty()) continue;
       ++result.groups[matcher.group_of(id)].functions;
       result.groups[matcher.group_of(id)].share += matcher.share_of(id);
+      result.groups[matcher.group_of(id)].overlap_share += matcher.overlap_share_of(id);
     }
     // Benchmarks reach few of a fleet's functions, so those get numbers of their own.
     for (const BenchmarkCoverage& benchmark : result.benchmarks) {
@@ -80,7 +81,8 @@ class CoverageMeter {
   Blend blend(const std::vector<size_t>& candidates, size_t most) const {
     std::vector<double> fleet(items_.size());
     for (const EntryId id : item_of_.ids()) {
-      const double share = matcher_.fleet().share(id, result_.weight);
+      const double share =
+          matcher_.overlap_share_of(id) > 0 ? matcher_.fleet().share(id, result_.weight) : 0;
       (item_of_[id] == no_item ? fleet.emplace_back() : fleet[item_of_[id]]) = share;
     }
     HashMap<std::string, uint32_t> outsiders;
@@ -88,7 +90,9 @@ class CoverageMeter {
     for (const BenchmarkCoverage& benchmark : result_.benchmarks) {
       auto& own = shares.emplace_back();
       for (const FleetLink& link : benchmark.match.links) {
-        if (link.share > 0) own.push_back({item_of_[link.function], link.share});
+        const bool is_root =
+            matcher_.weight_of(link.function) > 0 && matcher_.overlap_share_of(link.function) == 0;
+        if (link.credit > 0 && !is_root) own.push_back({item_of_[link.function], link.credit});
       }
       for (const Outsider& outsider : benchmark.match.outsiders) {
         const auto [item, is_new] = outsiders.try_emplace(outsider.name + '\0' + outsider.file,
@@ -101,18 +105,21 @@ class CoverageMeter {
   }
 
   void list_gaps() {
-    const auto largest = best_links([](const FleetLink& link) { return link.share; });
+    const auto largest =
+        best_links([](const FleetLink& link) { return std::pair(link.credit, link.share); });
     std::vector<std::pair<double, EntryId>> gaps;
     for (const EntryId id : item_of_.ids()) {
       const bool is_common = item_of_[id] != no_item;
       const double overlap = is_common ? matcher_.overlap_of(*largest[item_of_[id]].link) : 0;
-      const double gap = matcher_.share_of(id) - overlap;
+      const double gap = matcher_.overlap_share_of(id) - overlap;
       if (gap > 1e-9 * overlap) gaps.emplace_back(-gap, id);
     }
     const size_t count = std::min(gaps.size(), result_.options.listed);
     std::ranges::partial_sort(gaps, gaps.begin() + static_cast<ptrdiff_t>(count));
     gaps.resize(count);
-    for (const auto& [gap, id] : gaps) result_.gaps.push_back(listed(id, largest));
+    for (const auto& [gap, id] : gaps) {
+      result_.gaps.emplace_back(listed(id, largest)).share = matcher_.overlap_share_of(id);
+    }
   }
 
   void list_functions() {
@@ -214,7 +221,7 @@ class CoverageMeter {
     coverage.extra = part.functions - coverage.common;
     coverage.function_share =
         share_or_zero(static_cast<double>(coverage.covered), static_cast<double>(part.functions));
-    coverage.overlap = share_or_zero(coverage.overlap, part.share);
+    coverage.overlap = share_or_zero(coverage.overlap, part.overlap_share);
     coverage.weight_share = share_or_zero(coverage.weight_share, part.share);
   }
 

@@ -25,7 +25,8 @@ struct CoverOptions {
 struct FleetPart {
   std::string name;
   size_t functions = 0;
-  double share = 0;  // of the fleet's weight
+  double share = 0;          // of the fleet's weight
+  double overlap_share = 0;  // of the weight that the overlap is of
 };
 
 // What a benchmark or a set has of a FleetPart.

@@ -8,6 +8,10 @@ namespace proflens {
 namespace {
 
 constexpr size_t near_miss_candidates = 10'000;
+// The inclusive share from which a function is taken for a root of the stacks, if the others have
+// enough weight between them to be where the time goes.
+constexpr double root_share = 0.95;
+constexpr double min_share_below_roots = 0.5;
 
 KeyedFlatProfile with_function_weights(FlatProfile flat_profile) {
   if (!flat_profile.has_self && !flat_profile.has_inclusive) {
@@ -41,23 +45,31 @@ std::optional<CalleeSplits> splits_of(const KeyedFlatProfile& functions, const F
 class GroupFinder {
  public:
   GroupFinder(const std::optional<GroupRules>& rules, const FlatProfile& flat_profile)
-      : rules_(rules),
-        flat_profile_(flat_profile),
-        by_file_(rules && rules->goes_by_file_alone()) {}
+      : rules_(rules), subjects_(flat_profile), by_file_(rules && rules->goes_by_file_alone()) {}
 
   uint32_t operator()(const FlatEntry& entry) {
     if (!rules_) return 0;
     const auto [known, is_new] = of_file_.try_emplace(by_file_ ? entry.listed_file : StringId{});
-    if (is_new || !by_file_) known->second = rules_->group_of(group_subject(flat_profile_, entry));
+    if (is_new || !by_file_) known->second = rules_->group_of(subjects_.of(entry));
     return static_cast<uint32_t>(known->second);
   }
 
  private:
   const std::optional<GroupRules>& rules_;
-  const FlatProfile& flat_profile_;
+  GroupSubjects<FlatProfile> subjects_;
   bool by_file_;
   HashMap<StringId, GroupId> of_file_;
 };
+
+// The share of an input that is in the function itself; 0 if the input cannot tell.
+double self_share(const KeyedFlatProfile& functions, const std::optional<CalleeSplits>& splits,
+                  EntryId id) {
+  if (functions.flat_profile().has_self) return functions.share(id, WeightKind::self);
+  if (!splits) return 0;
+  double own = 1;
+  for (const CalleeShare& callee : splits->of(functions, id)) own -= callee.fraction;
+  return std::max(own, 0.0) * functions.share(id, WeightKind::inclusive);
+}
 
 void add_metrics(MatchedBenchmark& benchmark, uint32_t group, double distance, double score) {
   const auto add = [&](MetricSums& sums) {
@@ -86,6 +98,8 @@ FleetMatcher::FleetMatcher(FlatProfile fleet, const FlatProfile* pairs, MatchOpt
     if (fleet_.is_weighed(id)) weighed.push_back(id);
   }
   if (listed_weight_ == 0) throw Error::in_file(flat_profile.file, "the fleet has no weight");
+  overlap_weight_ = listed_weight_;
+  if (weight_kind_ == WeightKind::inclusive) leave_roots_out_of_overlap();
   if (options_.groups) {
     GroupFinder find_group(options_.groups, flat_profile);
     for (const FlatEntry& entry : flat_profile.entries) groups_.add(find_group(entry));
@@ -100,9 +114,27 @@ std::span<const std::string> FleetMatcher::group_names() const {
   return {options_.groups->names().data(), options_.groups->names().size()};
 }
 
+void FleetMatcher::leave_roots_out_of_overlap() {
+  double weight = 0;
+  double shares = 0;
+  for (const EntryId id : fleet_.flat_profile().entries.ids()) {
+    const double share = fleet_.share(id, weight_kind_);
+    if (share >= root_share) continue;
+    weight += static_cast<double>(weight_of(id));
+    shares += share;
+  }
+  leaves_out_roots_ = shares >= min_share_below_roots && weight > 0;
+  if (leaves_out_roots_) overlap_weight_ = weight;
+}
+
+double FleetMatcher::overlap_share_of(EntryId id) const {
+  if (leaves_out_roots_ && fleet_.share(id, weight_kind_) >= root_share) return 0;
+  return static_cast<double>(weight_of(id)) / overlap_weight_;
+}
+
 double FleetMatcher::overlap_of(const FleetLink& link) const {
   const double own = fleet_.share(link.function, weight_kind_);
-  return share_of(link.function) * (link.share >= own ? 1 : link.share / own);
+  return overlap_share_of(link.function) * (link.credit >= own ? 1 : link.credit / own);
 }
 
 std::vector<EntryId> FleetMatcher::heaviest(std::vector<EntryId> functions, size_t count) const {
@@ -130,6 +162,7 @@ MatchedBenchmark FleetMatcher::match(FlatProfile benchmark, const FlatProfile* p
       .group_metrics = std::vector<MetricSums>(group_names().size())};
   GroupFinder find_group(options_.groups, flat_profile);
   double listed = 0;
+  double alike = 1;  // the most of the benchmark that is spent where the fleet's time can be
   std::vector<EntryId> matches;
   for (const EntryId id : flat_profile.entries.ids()) {
     if (!functions.is_weighed(id)) continue;
@@ -143,6 +176,10 @@ MatchedBenchmark FleetMatcher::match(FlatProfile benchmark, const FlatProfile* p
     };
     listed += share;
     fleet_.find_matches(name, file, matches);
+    const double self = self_share(functions, splits, id);
+    double in_fleet = 0;
+    for (const EntryId match : matches) in_fleet += fleet_.share(match, WeightKind::inclusive);
+    alike -= std::max(self - in_fleet, 0.0);
     if (matches.empty()) {
       const uint32_t group = find_group(flat_profile.entries[id]);
       const double distance = distance_from(no_id<EntryId>);
@@ -163,11 +200,12 @@ MatchedBenchmark FleetMatcher::match(FlatProfile benchmark, const FlatProfile* p
       const double distance = distance_from(match);
       const double score = fleet_.share(match, WeightKind::inclusive) * portion *
                            functions.share(id, WeightKind::inclusive) / distance;
-      result.links.push_back({match, share > options_.min_share, share * portion, distance, score});
+      result.links.push_back(
+          {match, share > options_.min_share, share * portion, distance, score, self * portion});
     }
   }
   if (listed > 0) result.matched_share /= listed;
-  settle_links(result);
+  settle_links(result, std::max(alike, 0.0));
   return result;
 }
 
@@ -181,8 +219,9 @@ void FleetMatcher::note_near_miss(std::string_view name, std::string_view file,
                    std::string(file), share_of(id)});
 }
 
-// Merges the links to one function, which has no file and so matched several.
-void FleetMatcher::settle_links(MatchedBenchmark& benchmark) const {
+// Merges the links to one function, which has no file and so matched several. A link comes with its
+// self share as its credit, and as a caller earns no more than `alike`.
+void FleetMatcher::settle_links(MatchedBenchmark& benchmark, double alike) const {
   std::ranges::stable_sort(benchmark.links, {}, &FleetLink::function);
   std::vector<FleetLink> merged;
   merged.reserve(benchmark.links.size());
@@ -193,12 +232,15 @@ void FleetMatcher::settle_links(MatchedBenchmark& benchmark) const {
     }
     FleetLink& kept = merged.back();
     kept.share += link.share;
+    kept.credit += link.credit;
     kept.covered |= kept.share > options_.min_share;
     kept.distance = std::min(kept.distance, link.distance);
     kept.score += link.score;
   }
   benchmark.links = std::move(merged);
-  for (const FleetLink& link : benchmark.links) {
+  for (FleetLink& link : benchmark.links) {
+    link.credit =
+        weight_kind_ == WeightKind::self ? link.share : std::min(link.share, link.credit + alike);
     add_metrics(benchmark, group_of(link.function), link.distance, link.score);
   }
 }

@@ -25,6 +25,7 @@ struct FleetLink {
   double share;  // of the benchmark
   double distance;
   double score;
+  double credit = 0;  // the part of `share` that can overlap the fleet's
 };
 
 // A function that only the benchmark has.
@@ -74,19 +75,25 @@ class FleetMatcher {
   Weight weight_of(EntryId id) const { return fleet_.weight(id, weight_kind_); }
   // Of the sum of weight_of, which may be less than the fleet's total.
   double share_of(EntryId id) const { return static_cast<double>(weight_of(id)) / listed_weight_; }
-  // How much of share_of() a benchmark has: all, if its own share is at least the fleet's.
+  // Like share_of(), among the functions that the overlap is of. By inclusive weight it is 0 for
+  // those in nearly all stacks, such as main, which any benchmark has.
+  double overlap_share_of(EntryId id) const;
+  // How much of overlap_share_of() a benchmark has: all, if its own share is at least the fleet's.
   double overlap_of(const FleetLink& link) const;
   // The heaviest of the given functions, heaviest first.
   std::vector<EntryId> heaviest(std::vector<EntryId> functions, size_t count) const;
 
  private:
   void note_near_miss(std::string_view name, std::string_view file, MatchedBenchmark& into) const;
-  void settle_links(MatchedBenchmark& benchmark) const;
+  void settle_links(MatchedBenchmark& benchmark, double alike) const;
+  void leave_roots_out_of_overlap();
 
   KeyedFlatProfile fleet_;
   MatchOptions options_;
   WeightKind weight_kind_;
   double listed_weight_ = 0;
+  double overlap_weight_ = 0;
+  bool leaves_out_roots_ = false;
   std::optional<CalleeSplits> splits_;
   IdVector<EntryId, uint32_t> groups_;
   NearMissIndex near_misses_;

@@ -29,7 +29,8 @@ ChangeMeter::ChangeMeter(const RunList& runs, size_t runs_before, bool same_unit
                                  std::pow(10.0, weights.sample_type.decimals) /
                                  run->work.value_or(1),
                        .total = weights.total,
-                       .period = run->mean_period()});
+                       .period = run->mean_period(),
+                       .lost = run->lost_weight()});
   }
 }
 
@@ -46,6 +47,12 @@ void ChangeMeter::set(size_t run, Weight weight, Weight samples) {
 
 void ChangeMeter::set_totals() {
   for (size_t run = 0; run < scales_.size(); ++run) set(run, scales_[run].total, 0);
+}
+
+void ChangeMeter::set_lost() {
+  for (size_t run = 0; run < scales_.size(); ++run) {
+    absolute_[run] = {scales_[run].lost * scales_[run].factor, 0};
+  }
 }
 
 WeightChange ChangeMeter::change(double alpha) {

@@ -16,6 +16,7 @@ class ChangeMeter {
   // `samples` is 0 where they were not counted.
   void set(size_t run, Weight weight, Weight samples);
   void set_totals();
+  void set_lost();
 
   // These are of the weights that were set last.
   std::span<const Reading> readings() const { return absolute_; }
@@ -30,6 +31,7 @@ class ChangeMeter {
     double factor;
     Weight total;
     double period;  // on average
+    double lost;
   };
 
   Change means_of(std::span<const Reading> readings) const;

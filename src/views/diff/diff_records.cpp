@@ -50,7 +50,8 @@ Table machine_diff_table(const Difference& difference, const std::vector<DiffRow
 }
 
 Table odd_run_table(const std::vector<OddRun>& runs) {
-  constexpr std::array fault_names{"high", "low", "cut_short", "lost_symbols"};
+  constexpr std::array fault_names{"high",        "low",          "cut_short",
+                                   "no_line_end", "lost_samples", "lost_symbols"};
   return labelled_table(runs, [&](const OddRun& run) -> LabelledRow {
     return {{"file", "", run.file},
             {"side", "", std::string(diff_sides[run.is_after ? 1 : 0])},
@@ -91,6 +92,8 @@ void write_diff_json(Output& out, const Difference& difference, const std::vecto
   absolute("total_after", difference.total.after);
   absolute("total_delta", difference.total.delta());
   absolute("total_margin", cell_if(difference.total.has_margin(), difference.total.margin));
+  fact("early_ends_percent_before", percent_cell(difference.early_ends.before));
+  fact("early_ends_percent_after", percent_cell(difference.early_ends.after));
   const std::optional<Gate>& gate = difference.gate;
   fact("gate", gate ? verdict_key(difference) : Cell{});
   fact("gate_reason", gate ? gate_verdict(difference) : Cell{});

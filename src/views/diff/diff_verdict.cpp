@@ -24,6 +24,18 @@ std::string doubt_text(const Difference& difference, Doubt doubt) {
   const Change& total = difference.total;
   switch (doubt) {
     case Doubt::cut_short: return "a recording was cut short. Record it again";
+    case Doubt::unended:
+      return "a file's last line has no line end, so it may be cut short. If it is whole, add the "
+             "line end";
+    case Doubt::lost_samples:
+      return "so many samples were lost that they may hide or feign a regression. Record again "
+             "with a larger perf record -m, or a lower -F";
+    case Doubt::early_ends:
+      return "stacks ended early, so inclusive weights do not tell which rows grew. Gate by "
+             "--weight self, or record whole stacks";
+    case Doubt::uneven_runs:
+      return "the runs of one side are of two sizes, and one of those shows a regression. Record "
+             "them again";
     case Doubt::lost_symbols:
       return "a run lacks symbols that another has. Name its binaries with --debug-dir or --symfs";
     case Doubt::unequal_work:
@@ -47,6 +59,9 @@ std::string doubt_text(const Difference& difference, Doubt doubt) {
 
 std::string fault_text(const OddRun& run) {
   if (run.fault == RunFault::cut_short) return "was cut short";
+  if (run.fault == RunFault::unended) return "has no end to its last line";
+  if (run.fault == RunFault::lost_samples)
+    return fmt::format("lost {:.1f}% of its samples", 100 * run.figure);
   if (run.fault == RunFault::lost_symbols) {
     return fmt::format("has lost symbols: {:.1f}% of its weight has no name", 100 * run.figure);
   }
@@ -84,6 +99,13 @@ std::vector<std::string> diff_remarks(const Difference& difference, QuoteName qu
     remarks.push_back(fmt::format("Odd run {}{}: {} {}.", diff_sides[run.is_after ? 1 : 0],
                                   run.is_left_out ? ", left out" : "", quote(run.file),
                                   fault_text(run)));
+  }
+  if (const Change& ends = difference.early_ends;
+      difference.has_inclusive && ends.before + ends.after > 0) {
+    remarks.push_back(
+        fmt::format("{:.1f}% of the stacks before and {:.1f}% after ended early, so outer callers "
+                    "have too little inclusive weight.",
+                    100 * ends.before, 100 * ends.after));
   }
   const auto moved = std::ranges::find_if(difference.rows, &DiffRow::has_moved);
   if (moved != difference.rows.end()) {

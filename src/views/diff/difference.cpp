@@ -79,13 +79,24 @@ void require_weight(const std::vector<ProfiledRun>& side) {
 
 // Takes them out of `runs`.
 void leave_out_odd_runs(RunList& runs, Difference& result) {
-  result.odd_runs = find_odd_runs(runs, result.runs_before, result.options.same_unit);
+  result.odd_runs = find_odd_runs(runs, result.runs_before, result.options);
   for (const OddRun& odd : result.odd_runs) {
     if (!odd.is_left_out) continue;
     runs[odd.index] = nullptr;
     --(odd.is_after ? result.runs_after : result.runs_before);
   }
   std::erase(runs, nullptr);
+}
+
+void measure_missing_weight(const RunList& runs, ChangeMeter& meter, Difference& result) {
+  meter.set_lost();
+  result.lost = meter.means().absolute;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    const bool is_before = run < result.runs_before;
+    (is_before ? result.early_ends.before : result.early_ends.after) +=
+        runs[run]->early_ends /
+        static_cast<double>(is_before ? result.runs_before : result.runs_after);
+  }
 }
 
 // Bonferroni's correction, weighted: of the chance of any false alarm, a third is the total's, a
@@ -167,6 +178,19 @@ void find_renames(Difference& result) {
 
 }  // namespace
 
+Change Difference::missing_from_rows() const {
+  if (weight == WeightKind::self) return {};
+  if (!has_absolute) return early_ends;
+  return {early_ends.before * total.before, early_ends.after * total.after};
+}
+
+bool Difference::is_significant(const DiffRow& row) const {
+  const Change& change = judged(row);
+  const Change missing = missing_from_rows();
+  return row.knows(weight) && (change.least(missing).delta() > change.margin ||
+                               -change.most(missing).delta() > change.margin);
+}
+
 bool Difference::leaves_out(size_t run) const {
   return std::ranges::any_of(
       odd_runs, [&](const OddRun& odd) { return odd.index == run && odd.is_left_out; });
@@ -190,6 +214,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
 
   const double alpha = 1 - options.confidence;
   ChangeMeter meter(runs, result.runs_before, options.same_unit);
+  measure_missing_weight(runs, meter, result);
   meter.set_totals();
   result.total = meter.absolute_change(alpha / 3);
   RunTable table = join_runs(runs, options.by);

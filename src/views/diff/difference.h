@@ -34,6 +34,9 @@ struct Change {
   double delta() const { return after - before; }
   bool has_margin() const { return margin != unknown_margin; }
   bool is_significant() const { return delta() > margin || -delta() > margin; }
+  // The least and the most growth, if each side may lack as much as `missing` has.
+  Change least(const Change& missing) const { return {before + missing.before, after, margin}; }
+  Change most(const Change& missing) const { return {before, after + missing.after, margin}; }
 };
 
 struct WeightChange {
@@ -62,21 +65,25 @@ struct DiffRow {
   }
 };
 
-enum class RunFault : uint8_t { high, low, cut_short, lost_symbols };
+enum class RunFault : uint8_t { high, low, cut_short, unended, lost_samples, lost_symbols };
 
 struct OddRun {
   size_t index = 0;  // among the runs before, and then those after
   std::string file;
   bool is_after = false;
   RunFault fault = RunFault::high;
-  double figure = 0;         // its total over its side's median, or its share without a name
+  double figure = 0;  // its total over its side's median, or the share lost or without a name
   bool is_left_out = false;  // else its side has no better runs
 };
 
 enum class Verdict : uint8_t { passed, failed, cannot_tell };
 enum class Doubt : uint8_t {
   cut_short,
+  unended,
+  lost_samples,
   lost_symbols,
+  early_ends,
+  uneven_runs,
   unequal_work,
   high_run,
   unknown_noise,
@@ -103,6 +110,8 @@ struct Difference {
   bool per_work = false;   // they were divided by amounts of work
 
   Change total;
+  Change lost;        // the weight of the samples that were lost, which the total lacks
+  Change early_ends;  // the share of stacks that lack their outer callers
   std::optional<Gate> gate;
   std::vector<OddRun> odd_runs;
   std::vector<DiffRow> rows;          // largest change first
@@ -114,9 +123,9 @@ struct Difference {
   const Change& judged(const DiffRow& row) const {
     return has_absolute ? row.of(weight).absolute : row.of(weight).share;
   }
-  bool is_significant(const DiffRow& row) const {
-    return row.knows(weight) && judged(row).is_significant();
-  }
+  // The most that any row may lack on each side because stacks ended early, like judged().
+  Change missing_from_rows() const;
+  bool is_significant(const DiffRow& row) const;
   bool leaves_out(size_t run) const;
 };
 

@@ -41,15 +41,37 @@ std::optional<Doubt> doubt_from_runs(const Difference& result, const Predicate& 
   for (const OddRun& run : result.odd_runs) {
     if (!counts(run)) continue;
     if (run.fault == RunFault::cut_short) return Doubt::cut_short;
+    if (run.fault == RunFault::unended) return Doubt::unended;
     if (run.fault == RunFault::lost_symbols) return Doubt::lost_symbols;
+    // The losses of the runs that count are in the ceiling.
+    if (run.fault == RunFault::lost_samples && run.is_after && run.is_left_out)
+      return Doubt::lost_samples;
   }
   return std::nullopt;
 }
 
-bool has_high_run_after(const Difference& result) {
-  return std::ranges::any_of(result.odd_runs, [](const OddRun& run) {
-    return run.fault == RunFault::high && run.is_after;
-  });
+// What runs with far totals leave in doubt when the others would pass. May raise the ceiling.
+std::optional<Doubt> doubt_from_far_runs(const Difference& result, ChangeMeter all_runs,
+                                         double allowed, double& ceiling) {
+  all_runs.set_totals();
+  const Change& total = result.total;
+  // Those that took so much less than the runs before may be the ones that ended early.
+  const bool others_shrank = -total.delta() > allowed && total.is_significant();
+  std::optional<Doubt> doubt;
+  for (const OddRun& run : result.odd_runs) {
+    if (run.fault != RunFault::high && run.fault != RunFault::low) continue;
+    const double own = all_runs.readings()[run.index].value;
+    const double usual = run.figure > 0 ? own / run.figure : total.after;
+    const double worst_growth =
+        run.is_after ? std::max(own, usual) - total.before : total.after - std::min(own, usual);
+    if (!run.is_left_out && worst_growth > allowed) return Doubt::uneven_runs;
+    if (run.fault != RunFault::high || !run.is_after) continue;
+    if (others_shrank && worst_growth > allowed) return Doubt::uneven_runs;
+    ceiling =
+        std::max(ceiling, all_runs.ceiling(1 - result.options.confidence) + result.lost.after);
+    if (ceiling > allowed) doubt = Doubt::high_run;
+  }
+  return doubt;
 }
 
 // What leaves the sides with nothing to compare, whatever the figures are.
@@ -71,28 +93,36 @@ std::optional<Doubt> doubt_of_the_sides(const Difference& result, const Reading&
 Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
                 ChangeMeter all_runs) {
   meter.set_totals();
-  Gate gate{.ceiling = meter.ceiling(1 - result.options.confidence),
+  Gate gate{.ceiling = meter.ceiling(1 - result.options.confidence) + result.lost.after,
             .doubt = doubt_of_the_sides(result, meter.readings().front())};
   if (gate.doubt) return gate;
 
   const double allowed = *result.options.fail_above * result.total.before * (1 + 1e-12);
-  const auto is_too_much = [&](const Change& change) {
+  const auto is_too_much = [&](const Change& measured) {
+    const Change change = measured.least(result.lost);
     return change.delta() > allowed && change.is_significant();
   };
+  const Change missing = result.missing_from_rows();
   const auto grew = [&](const DiffRow& row) {
-    return row.knows(result.weight) && is_too_much(row.of(result.weight).absolute);
+    return row.knows(result.weight) && is_too_much(row.of(result.weight).absolute.least(missing));
+  };
+  const auto may_have_grown = [&](const DiffRow& row) {
+    return row.knows(result.weight) && is_too_much(row.of(result.weight).absolute.most(missing));
   };
   gate.total_fails = is_too_much(result.total);
-  const bool rows_fail = std::ranges::any_of(table.rows, grew) &&
-                         (gate.total_fails || is_too_much(net_change(result, table, meter)));
+  const bool rows_may_fail = std::ranges::any_of(table.rows, may_have_grown) &&
+                             (gate.total_fails || is_too_much(net_change(result, table, meter)));
+  const bool rows_fail = rows_may_fail && std::ranges::any_of(table.rows, grew);
   if (!gate.total_fails && !rows_fail) {
     gate.doubt = doubt_from_runs(result, [](const OddRun&) { return true; });
-    if (!gate.doubt && gate.ceiling > allowed) gate.doubt = Doubt::too_noisy;
-    if (!gate.doubt && has_high_run_after(result)) {
-      all_runs.set_totals();
-      gate.ceiling = std::max(gate.ceiling, all_runs.ceiling(1 - result.options.confidence));
-      if (gate.ceiling > allowed) gate.doubt = Doubt::high_run;
+    if (!gate.doubt && rows_may_fail) gate.doubt = Doubt::early_ends;
+    if (!gate.doubt && gate.ceiling > allowed) {
+      const double lost = result.lost.before + result.lost.after;
+      gate.doubt =
+          lost > std::min(allowed, gate.ceiling - allowed) ? Doubt::lost_samples : Doubt::too_noisy;
     }
+    if (!gate.doubt)
+      gate.doubt = doubt_from_far_runs(result, std::move(all_runs), allowed, gate.ceiling);
     if (gate.doubt) return gate;
   }
   gate.verdict = gate.total_fails || rows_fail ? Verdict::failed : Verdict::passed;

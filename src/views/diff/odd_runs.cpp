@@ -18,6 +18,8 @@ constexpr double deviations_per_median_distance = 1.4826;  // in a normal distri
 constexpr double beyond_sampling_deviations = 5;
 constexpr size_t max_odd_on_both_sides = 2;
 constexpr double min_lost_share = 0.01;
+// A run with a tenth of its side's total more likely crashed than varies.
+constexpr double crashed_ratio = 0.1;
 
 double lower_median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -61,7 +63,19 @@ class OddRunFinder {
   void find_cut_short() {
     std::vector<OddRun> found;
     for (size_t run = 0; run < runs_.size(); ++run) {
-      if (runs_[run]->weights.is_cut_short) found.push_back(odd(run, RunFault::cut_short, 0));
+      if (!runs_[run]->weights.is_cut_short) continue;
+      found.push_back(odd(run, runs_[run]->is_typed ? RunFault::unended : RunFault::cut_short, 0));
+    }
+    leave_out(found);
+  }
+
+  void find_lost_samples(double allowed_share) {
+    std::vector<OddRun> found;
+    for (size_t run = 0; run < runs_.size(); ++run) {
+      const double lost = runs_[run]->lost_weight();
+      const auto total = static_cast<double>(runs_[run]->weights.total);
+      if (runs_[run]->weights.is_cut_short || lost <= allowed_share * total) continue;
+      found.push_back(odd(run, RunFault::lost_samples, lost / (total + lost)));
     }
     leave_out(found);
   }
@@ -73,30 +87,32 @@ class OddRunFinder {
     std::vector<double> usual;
     std::array<Reading, 2> medians{};
     for (size_t side = 0; side < 2; ++side) {
-      medians[side] = median_of(totals, kept_[side]);
+      medians[side] = middle_run(totals, side);
       const auto [median, step] = medians[side];
       if (median <= 0) continue;
       for (const size_t run : kept_[side]) {
         distance[run] = std::abs(std::log((totals[run].value + step) / (median + step)));
         usual.push_back(distance[run]);
       }
-      if (kept_[side].size() % 2 == 1) usual.erase(std::ranges::find(usual, 0));  // the median's
+      usual.erase(std::ranges::find(usual, 0));  // the median's
     }
     if (usual.empty()) return;
-    const double deviation = deviations_per_median_distance * lower_median(usual);
+    double widest =
+        min_odd_distance + (odd_deviations * deviations_per_median_distance * lower_median(usual));
+    // A single distance is no measure of itself.
+    if (usual.size() == 1) widest = std::min(widest, -std::log(crashed_ratio));
     std::array<std::vector<OddRun>, 2> far;
     for (size_t side = 0; side < 2; ++side) {
       const auto [median, step] = medians[side];
       if (median <= 0) continue;
-      const double limit = std::max(min_odd_distance + (odd_deviations * deviation),
-                                    beyond_sampling_deviations * std::sqrt(step / median));
+      const double limit = std::max(widest, beyond_sampling_deviations * std::sqrt(step / median));
       for (const size_t run : kept_[side]) {
         if (distance[run] <= limit) continue;
         const double ratio = totals[run].value / median;
         far[side].push_back(odd(run, ratio > 1 ? RunFault::high : RunFault::low, ratio));
       }
     }
-    leave_out_exceptions(far);
+    leave_out_exceptions(far, are_sides_apart(totals));
   }
 
   void find_lost_symbols() {
@@ -125,21 +141,41 @@ class OddRunFinder {
     return {run, runs_[run]->weights.file, side_of(run) == 1, fault, figure};
   }
 
-  static Reading median_of(std::span<const Reading> totals, const std::vector<size_t>& runs) {
+  std::vector<double> kept_totals(std::span<const Reading> totals, size_t side) const {
     std::vector<double> values;
-    std::vector<double> steps;
-    for (const size_t run : runs) {
-      values.push_back(totals[run].value);
-      steps.push_back(totals[run].step);
-    }
-    return {true_median(values), true_median(steps)};
+    for (const size_t run : kept_[side]) values.push_back(totals[run].value);
+    return values;
   }
 
-  // Far runs that are many are how the runs vary, as where a store has a busier service.
-  void leave_out_exceptions(const std::array<std::vector<OddRun>, 2>& far) {
+  // Of two in the middle, the one that is more like the other side: their mean may be like neither.
+  Reading middle_run(std::span<const Reading> totals, size_t side) const {
+    std::vector<size_t> runs = kept_[side];
+    std::ranges::sort(runs, {}, [&](size_t run) { return totals[run].value; });
+    const Reading lower = totals[runs[(runs.size() - 1) / 2]];
+    const Reading upper = totals[runs[runs.size() / 2]];
+    const double other = true_median(kept_totals(totals, 1 - side));
+    return lower.value * upper.value < other * other ? upper : lower;
+  }
+
+  // Whether every run of one side is above every run of the other.
+  bool are_sides_apart(std::span<const Reading> totals) const {
+    const auto before = std::ranges::minmax(kept_totals(totals, 0));
+    const auto after = std::ranges::minmax(kept_totals(totals, 1));
+    return before.max < after.min || after.max < before.min;
+  }
+
+  // Far runs that are many on both sides are how the runs vary, as where a store has a busier
+  // service. Many on one side stay in, unless all runs agree on the direction or they crashed.
+  void leave_out_exceptions(const std::array<std::vector<OddRun>, 2>& far, bool are_apart) {
     if (std::min(far[0].size(), far[1].size()) > max_odd_on_both_sides) return;
+    const auto crashed = [](const OddRun& run) { return run.figure < crashed_ratio; };
     for (size_t side = 0; side < 2; ++side) {
-      if (3 * far[side].size() <= kept_[side].size()) leave_out(far[side]);
+      if (3 * far[side].size() <= kept_[side].size() || are_apart ||
+          std::ranges::all_of(far[side], crashed)) {
+        leave_out(far[side]);
+      } else {
+        odd_.insert(odd_.end(), far[side].begin(), far[side].end());
+      }
     }
   }
 
@@ -164,11 +200,13 @@ class OddRunFinder {
 
 }  // namespace
 
-std::vector<OddRun> find_odd_runs(const RunList& runs, size_t runs_before, bool same_unit) {
-  ChangeMeter meter(runs, runs_before, same_unit);
+std::vector<OddRun> find_odd_runs(const RunList& runs, size_t runs_before,
+                                  const DiffOptions& options) {
+  ChangeMeter meter(runs, runs_before, options.same_unit);
   meter.set_totals();
   OddRunFinder finder(runs, runs_before);
   finder.find_cut_short();
+  finder.find_lost_samples(options.fail_above.value_or(min_lost_share));
   finder.find_far_totals(meter.readings());
   finder.find_lost_symbols();
   return std::move(finder).finish();

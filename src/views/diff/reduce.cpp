@@ -15,12 +15,10 @@
 namespace proflens {
 namespace {
 
-// Whether counts of samples would hardly all be multiples of `factor` by chance or by rounding.
+// Whether counts of samples would all be multiples of `factor` by chance once in 100 times at most.
 bool is_period(uint64_t factor, std::vector<uint64_t> sorted) {
-  constexpr uint64_t shortest_clock_period = 100'000;  // in nanoseconds: 10 kHz
   const size_t distinct = std::unique(sorted.begin(), sorted.end()) - sorted.begin();
-  if (distinct >= 2 && factor >= shortest_clock_period) return true;
-  return distinct >= 6 && std::pow(factor, distinct - 1) >= 1e6;
+  return std::pow(factor, distinct - 1) >= 100;
 }
 
 // Many stacks always include rare ones, and a million samples in a typical one would take hours.
@@ -164,7 +162,10 @@ ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& di
     return flat_profile_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
   };
   const ProfileMetadata& metadata = profile.metadata;
-  ProfiledRun run{.weights = summarize_rows()};
+  ProfiledRun run{.weights = summarize_rows(), .lost_samples = metadata.lost_samples};
+  if (const EarlyEnds& ends = metadata.early_ends; ends.count > 0) {
+    run.early_ends = static_cast<double>(ends.count) / static_cast<double>(ends.examined);
+  }
   run.weights.is_cut_short = metadata.is_cut_short;
   check_run_has_key(run.weights, how.by);
   if (how.by == DiffKey::function && metadata.has_stacks) {

@@ -26,9 +26,14 @@ struct ProfiledRun {
   // The inclusive weight of all the functions of one name, where the stacks have told it.
   HashMap<StringId, Weight> same_named;
   RunNames names;
+  uint64_t lost_samples = 0;
+  double early_ends = 0;  // the share of its stacks that lack their outer callers
+  bool is_typed = false;  // if it seems cut short, it may only lack its last line end
 
   // What one sample weighs on average, as weights are stored; 0 if that is unknown.
   double mean_period() const;
+  // What its lost samples would have added to the total.
+  double lost_weight() const { return static_cast<double>(lost_samples) * mean_period(); }
 };
 
 using RunList = std::vector<const ProfiledRun*>;

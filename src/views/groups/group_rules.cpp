@@ -40,7 +40,7 @@ std::string_view subject_text(const GroupSubject& subject, RuleField field) {
 bool is_in_space(const GroupSubject& subject, RuleSpace space) {
   if (space == RuleSpace::any) return true;
   if (subject.in_kernel) return space == RuleSpace::kernel;
-  return space == RuleSpace::user || subject.module.empty();
+  return space == RuleSpace::user || (subject.module.empty() && !subject.input_marks_kernel);
 }
 
 // "f.isra.0", "f.cold" and "f@@GLIBC_2.14" are all f.
@@ -137,25 +137,42 @@ std::string_view GroupSubject::name() const {
   return program.empty() ? module : program;
 }
 
-GroupSubject group_subject(const Profile& profile, FunctionId id) {
-  const Function& function = profile.functions[id];
-  const Module& module = profile.modules[function.module];
-  return without_frame_mark(
-      {.symbol = profile.strings[function.name],
-       .module = function.module == unknown_module ? std::string_view() : module.name,
-       .file = profile.strings[function.file],
-       .in_kernel = is_kernel(module.kind)});
+template <class Input>
+GroupSubjects<Input>::GroupSubjects(const Input& input) : input_(input) {
+  for (size_t at = 0; at < input.strings.size() && !marks_kernel_; ++at) {
+    marks_kernel_ = input.strings[id_at<StringId>(at)].ends_with("_[k]");
+  }
 }
 
-GroupSubject group_subject(const FlatProfile& flat_profile, const FlatEntry& entry) {
-  const bool is_keyed = entry.listed_name != StringId{};
+template <class Input>
+GroupSubject GroupSubjects<Input>::of(FunctionId id) const
+  requires std::same_as<Input, Profile>
+{
+  const Function& function = input_.functions[id];
+  const Module& module = input_.modules[function.module];
   return without_frame_mark(
-      {.symbol = flat_profile.strings[is_keyed ? entry.listed_name : entry.name],
-       .module = flat_profile.strings[entry.module],
-       .file = flat_profile.strings[is_keyed ? entry.listed_file : entry.file],
-       .program = flat_profile.strings[entry.program],
-       .in_kernel = entry.in_kernel});
+      {.symbol = input_.strings[function.name],
+       .module = function.module == unknown_module ? std::string_view() : module.name,
+       .file = input_.strings[function.file],
+       .in_kernel = is_kernel(module.kind),
+       .input_marks_kernel = marks_kernel_});
 }
+
+template <class Input>
+GroupSubject GroupSubjects<Input>::of(const FlatEntry& entry) const
+  requires std::same_as<Input, FlatProfile>
+{
+  const bool is_keyed = entry.listed_name != StringId{};
+  return without_frame_mark({.symbol = input_.strings[is_keyed ? entry.listed_name : entry.name],
+                             .module = input_.strings[entry.module],
+                             .file = input_.strings[is_keyed ? entry.listed_file : entry.file],
+                             .program = input_.strings[entry.program],
+                             .in_kernel = entry.in_kernel,
+                             .input_marks_kernel = marks_kernel_});
+}
+
+template class GroupSubjects<Profile>;
+template class GroupSubjects<FlatProfile>;
 
 GroupRules::GroupRules(std::string file, std::vector<GroupRule> rules,
                        const std::vector<std::string>& order, const std::string& fallback)

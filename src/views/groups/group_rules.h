@@ -1,6 +1,7 @@
 // Rules that put functions into named groups. docs/groups.md describes the file.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,6 +24,7 @@ struct GroupSubject {
   std::string_view file;
   std::string_view program;  // where a listing names it apart from the module
   bool in_kernel = false;
+  bool input_marks_kernel = false;  // so a function without the mark is not in it
 
   // The symbol in the kernel and where no module is known; elsewhere the program. Kernel code
   // that has no symbol is "nosym".
@@ -30,13 +32,26 @@ struct GroupSubject {
 };
 
 // Names and paths are the input's own, and never the keys that `diff` and `cover` compare by.
-GroupSubject group_subject(const Profile& profile, FunctionId id);
-GroupSubject group_subject(const FlatProfile& flat_profile, const FlatEntry& entry);
+template <class Input>
+class GroupSubjects {
+ public:
+  // A Profile or a FlatProfile, which must outlive this.
+  explicit GroupSubjects(const Input& input);
+
+  GroupSubject of(FunctionId id) const
+    requires std::same_as<Input, Profile>;
+  GroupSubject of(const FlatEntry& entry) const
+    requires std::same_as<Input, FlatProfile>;
+
+ private:
+  const Input& input_;
+  bool marks_kernel_ = false;
+};
 
 enum class RuleField : uint8_t { name, symbol, module, file };
 // A regex is anchored at the start.
 enum class RuleTest : uint8_t { exact, regex, prefix, substring };
-// A function whose module is not known may be in either.
+// A function whose module is not known may be in either, unless the input marks the kernel.
 enum class RuleSpace : uint8_t { any, kernel, user };
 
 struct GroupRule {

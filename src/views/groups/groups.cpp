@@ -84,9 +84,10 @@ class NameAligner {
 }  // namespace
 
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs) {
+  const GroupSubjects subjects(profile);
   IdVector<FunctionId, GroupId> matches;
   for (const FunctionId id : profile.functions.ids()) {
-    matches.add(rules.match(group_subject(profile, id)));
+    matches.add(rules.match(subjects.of(id)));
   }
   const StackWeights stack_weights = weigh_stacks(profile);
   IdVector<FunctionId, Weight> self(profile.functions.size());
@@ -99,8 +100,7 @@ GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsig
       add_weight(self[profile.frames_of(stack.front()).front().function], stack_weights[id]);
     }
   }
-  for (const FunctionId id : self.ids())
-    counts.add(group_subject(profile, id), matches[id], self[id]);
+  for (const FunctionId id : self.ids()) counts.add(subjects.of(id), matches[id], self[id]);
   GroupWeights result = counts.finish(profile.metadata.file, shown_sample_type(profile),
                                       profile.total(profile.sample_type));
   result.has_inclusive = profile.metadata.has_stacks;
@@ -132,9 +132,10 @@ GroupWeights weigh_groups(const FlatProfile& flat_profile, const GroupRules& rul
         fmt::format("groups add up self weights, which this {} input lacks", flat_profile.format));
   }
   GroupCounts counts(rules);
+  const GroupSubjects subjects(flat_profile);
   Weight listed = 0;
   for (const FlatEntry& entry : flat_profile.entries) {
-    const GroupSubject subject = group_subject(flat_profile, entry);
+    const GroupSubject subject = subjects.of(entry);
     counts.add(subject, rules.match(subject), entry.self);
     add_weight(listed, entry.self);
   }

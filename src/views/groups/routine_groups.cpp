@@ -38,14 +38,15 @@ RoutineGroups rank_routine_groups(const PathProfile& paths, const GroupRules& ru
 
 RoutineGroups group_routines(const PathProfile& paths, const Profile& profile,
                              const GroupRules& rules) {
-  return rank_routine_groups(paths, rules,
-                             [&](FunctionId id) { return group_subject(profile, id); });
+  const GroupSubjects subjects(profile);
+  return rank_routine_groups(paths, rules, [&](FunctionId id) { return subjects.of(id); });
 }
 
 RoutineGroups group_routines(const PathProfile& paths, const FlatProfile& flat_profile,
                              const GroupRules& rules) {
+  const GroupSubjects subjects(flat_profile);
   return rank_routine_groups(paths, rules, [&](FunctionId id) {
-    return group_subject(flat_profile, flat_profile.entries[id_at<EntryId>(index_of(id))]);
+    return subjects.of(flat_profile.entries[id_at<EntryId>(index_of(id))]);
   });
 }
 

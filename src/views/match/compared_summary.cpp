@@ -81,6 +81,7 @@ KeyedFlatProfile::KeyedFlatProfile(FlatProfile flat_profile)
       throw Error::in_file(flat_profile_.file, "coverage is not defined for negative weights");
     }
     has_files_ |= entry.file != StringId{};
+    has_least_weights_ |= !entry.knows_inclusive;
     const auto [id, is_new] = index_.add(entry.name, entry.file);
     merged_into[old] = id;
     if (is_new) {

@@ -38,17 +38,6 @@ size_t clone_suffix_size(std::string_view name) {
   return 0;
 }
 
-// Demanglers show a suffix as " [clone .cold]" or " (.cold)".
-std::string_view without_clone_suffixes(std::string_view name) {
-  while (true) {
-    size_t end = name.size() - clone_suffix_size(name);
-    if (name.ends_with(']')) end = name.rfind(" [clone .");
-    if (name.ends_with(')')) end = name.rfind(" (.");
-    if (end >= name.size() || name.substr(end).starts_with(" (..")) return name;
-    name = name.substr(0, end);
-  }
-}
-
 std::string_view without_rust_hash(std::string_view name) {
   constexpr std::string_view mark = "::h";
   constexpr size_t hash_size = mark.size() + 16;
@@ -138,6 +127,17 @@ std::string key_name(std::string_view name, std::string_view file, const KeyRule
 }
 
 }  // namespace
+
+// Demanglers show a suffix as " [clone .cold]" or " (.cold)".
+std::string_view without_clone_suffixes(std::string_view name) {
+  while (true) {
+    size_t end = name.size() - clone_suffix_size(name);
+    if (name.ends_with(']')) end = name.rfind(" [clone .");
+    if (name.ends_with(')')) end = name.rfind(" (.");
+    if (end >= name.size() || name.substr(end).starts_with(" (..")) return name;
+    name = name.substr(0, end);
+  }
+}
 
 std::string rewritten(std::string text, const KeyRules& rules) {
   for (const Rewrite& rewrite : rules.rewrites) apply_rewrite(text, rewrite);

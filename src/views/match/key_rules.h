@@ -21,6 +21,8 @@ struct KeyRules {
   bool ignore_files = false;
 };
 
+// "f.isra.0" and "f [clone .cold]" are f.
+std::string_view without_clone_suffixes(std::string_view name);
 // With the rewrites alone applied.
 std::string rewritten(std::string text, const KeyRules& rules);
 std::string key_file(std::string_view file, const KeyRules& rules);

@@ -11,6 +11,7 @@
 #include "load/load_many.h"
 #include "load/store/marker.h"
 #include "load/store/store_input.h"
+#include "read/format.h"
 #include "views/diff/idle_time.h"
 #include "views/match/moved_code.h"
 
@@ -126,7 +127,11 @@ class SideLoader {
     const auto reduce = [&](auto& input) {
       return reduce_run(std::move(input), inputs_.reduction, diagnostics_);
     };
+    const auto* listing = std::get_if<FlatProfile>(&data);
+    const bool is_typed =
+        is_typed_format(listing ? listing->format : std::get<Profile>(data).metadata.format);
     ProfiledRun& run = loaded.runs.emplace_back(std::visit(reduce, data));
+    run.is_typed = is_typed;
     if (!side_.work.empty()) run.work = side_.work[std::min(path, side_.work.size() - 1)];
   }
 

@@ -25,7 +25,22 @@ CwpRows::CwpRows(Input& input)
     : input_name_(input.name()),
       table_(input, cwp::count_column),
       count_column_(required_column(cwp::count_column)),
-      flat_profile_{.sample_type = {"count", "count"}} {}
+      flat_profile_{.sample_type = {"count", "count"}} {
+  for (const std::string_view name : {"event", "measure", "unit"}) {
+    if (const auto column = table_.header().find(name))
+      quantity_.emplace_back(*column, std::nullopt);
+  }
+}
+
+void CwpRows::require_one_quantity() {
+  for (auto& [column, first] : quantity_) {
+    if (!first) first = table_.text(column);
+    if (*first == table_.text(column)) continue;
+    throw table_.error(
+        fmt::format("this row counts '{}' and others count '{}'; export one event and sample type",
+                    table_.text(column), *first));
+  }
+}
 
 size_t CwpRows::required_column(std::string_view name) {
   return used_columns_.emplace_back(table_.column(name));
@@ -41,7 +56,10 @@ bool CwpRows::next() {
   while (table_.next_row()) {
     ++rows_;
     const bool is_short = table_.row_is_short();
-    if (!is_short && std::ranges::none_of(used_columns_, is_empty)) return true;
+    if (!is_short && std::ranges::none_of(used_columns_, is_empty)) {
+      require_one_quantity();
+      return true;
+    }
     leave_out(is_short ? short_rows_ : gapped_rows_);
   }
   return false;

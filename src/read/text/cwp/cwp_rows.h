@@ -37,12 +37,15 @@ class CwpRows {
     uint64_t first_line = 0;
   };
   void leave_out(LeftOut& kind);
+  void require_one_quantity();
   StringId file_id(std::string_view file);
 
   std::string input_name_;
   DelimitedTable table_;
   std::vector<size_t> used_columns_;
   size_t count_column_;
+  // A store's export says what each row counts: those columns, and their first values.
+  std::vector<std::pair<size_t, std::optional<std::string>>> quantity_;
   FlatProfile flat_profile_;
   HashMap<std::string, StringId> clean_files_;
   FunctionIndex index_;
