@@ -28,7 +28,7 @@ def runs(folder, before, after):
 
 
 def test_self_inclusive_absolute_and_share(pair):
-    report = as_json("diff", *pair)
+    report = as_json("diff", *pair, "--period=1")
     assert (report["total_before"], report["total_delta"]) == (10000, 2500)
     assert [(r["name"], r["self_delta"], r["presence"]) for r in report["rows"]] == [
         ("a", 3000, "both"),
@@ -45,7 +45,7 @@ def test_self_inclusive_absolute_and_share(pair):
 
 
 def test_one_run_a_side_uses_sampling_error(pair):
-    report = as_json("diff", *pair)
+    report = as_json("diff", *pair, "--period=1")
     assert report["total_margin"] == approx(NormalDist().inv_cdf(1 - 0.05 / 6) * math.sqrt(22500))
     # Four rows have self weight, and b's mean share of 27% earns it a second portion.
     alpha = 0.05 / 3 * 2 / 4
@@ -75,6 +75,7 @@ def test_equal_runs_still_have_sampling_error(tmp_path):
 
 
 def test_the_gate_measures_growth_against_the_total_before(pair):
+    pair = [*pair, "--period=1"]
     assert "the total and 1 function" in proflens("diff", *pair, "--fail-above", 24, code=3).stdout
     assert "as much as 27.47%" in proflens("diff", *pair, "--fail-above", 27, code=4).stdout
     assert "Gate passed" in proflens("diff", *pair, "--fail-above", 28).stdout
@@ -118,7 +119,7 @@ def test_weight_is_conserved_by_every_key(key):
 
 
 def test_across_formats_only_shares_compare(pair, tmp_path):
-    counts = {("main", "/m.c"): 100, ("a.isra.0", "/m.c"): 80, ("b", "/m.c"): 20}
+    counts = {("main", "/m.c"): 100, ("a.isra.0", "/m.c"): 80, ("b", "/m.c"): 19}
     table = inclusive_table(tmp_path / "table", counts, total=100)
     report = as_json("diff", pair[0], table)
     row = by("name", report["rows"])["a"]

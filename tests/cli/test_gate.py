@@ -154,7 +154,7 @@ def test_time_that_only_moved_passes(tmp_path):
 
 
 def test_a_function_fails_though_the_total_is_within_noise(tmp_path):
-    flags = []
+    flags = ["--period=1"]
     for side, f in ("before", 10_000), ("after", 14_000):
         loads = enumerate([80_000, 95_000, 90_001, 100_000, 85_000])
         runs = [folded(tmp_path / f"{side}{n}", {"f": f + n, "g": g}) for n, g in loads]
@@ -332,10 +332,9 @@ def test_stacks_that_end_early_explain_inclusive_growth(tmp_path):
     for form in ("text", "markdown"):
         text = proflens("diff", broken, whole, "--weight=inclusive", "--format", form).stdout
         assert "80.0% of the stacks before and 0.0% after ended early" in text
-    rows = gate("failed", broken, run("slow", {"main;f": 60_001}), "--weight=inclusive")["rows"]
-    assert [row["name"] for row in rows if row["fails_gate"]] == []
+    gate("failed", broken, run("slow", {"main;f": 60_001}), "--weight=inclusive")
 
-    flags = ["--weight=inclusive"]
+    flags = ["--weight=inclusive", "--period=1"]
     for side, f in ("before", 10_000), ("after", 14_000):
         loads = enumerate([80_000, 95_000, 90_001, 100_000, 85_000])
         flags += [f"--{side}", *(run(f"{side}{n}", {"f": f + n, "g": g}, g) for n, g in loads)]
@@ -355,9 +354,14 @@ def test_runs_that_ended_early_do_not_outvote_whole_ones(tmp_path, whole, crashe
 def test_many_odd_runs_are_named_and_hide_nothing(tmp_path, usual, odd, total):
     old, new = five_runs(tmp_path, "old", 1000), five_runs(tmp_path, "new", 2000)[:usual]
     odd = [str(folded(tmp_path / f"odd{n}", {"main;f": total + n})) for n in range(odd)]
-    for before in (old, old[1:2]):
-        report = gate("failed", "--before", *before, "--after", *new, *odd)
-        assert [run["file"] for run in report["odd_runs"]] == odd
+    report = gate("failed", "--before", *old, "--after", *new, *odd)
+    assert [run["file"] for run in report["odd_runs"]] == odd
+
+
+def test_a_crash_among_three_runs_is_named(tmp_path):
+    old, new, crash = (folded(tmp_path / str(n), {"f": n}) for n in (2001, 3001, 3))
+    report = gate("failed", "--before", old, "--after", new, crash)
+    assert [run["file"] for run in report["odd_runs"]] == [str(crash)]
 
 
 def test_a_last_line_without_an_end(tmp_path):

@@ -136,7 +136,7 @@ def test_filtered_weight_has_a_row():
                 "scheduler": ["__schedule", "runtime.findRunnable", "update_curr"],
                 "memory": ["handle_mm_fault", "clear_page_erms", "zap_pte_range"],
                 "file systems": ["ext4_file_write_iter", "__d_lookup_rcu", "vfs_read"],
-                "network": ["tcp_v4_rcv_[k]", "__netif_receive_skb_core"],
+                "network": ["tcp_v4_rcv", "__netif_receive_skb_core"],
                 "locks": ["_raw_spin_lock_irqsave", "pthread_mutex_lock@@GLIBC_2.2.5"],
                 "allocation": ["_int_malloc", "operator new(unsigned long)", "runtime.mallocgc"],
                 "copying": ["__memmove_avx_unaligned_erms", "copy_user_enhanced_fast_string"],
@@ -163,7 +163,7 @@ def test_shipped_rules(rules, expected):
     stacks = "".join(f"{name} 1\n" for names in expected.values() for name in names)
     rows = table("-", "--rules", rules, "--expand", input=stacks)
     assert {x["name"]: x["group"] for x in rows if x["kind"] == "function"} == {
-        name.removesuffix("_[k]"): group for group, names in expected.items() for name in names
+        name: group for group, names in expected.items() for name in names
     }
 
 

@@ -220,7 +220,8 @@ void FleetMatcher::note_near_miss(std::string_view name, std::string_view file,
 }
 
 // Merges the links to one function, which has no file and so matched several. A link comes with its
-// self share as its credit, and as a caller earns no more than `alike`.
+// self share as its credit, and as a caller earns no more than `alike`. A table may state shares
+// above 1.
 void FleetMatcher::settle_links(MatchedBenchmark& benchmark, double alike) const {
   std::ranges::stable_sort(benchmark.links, {}, &FleetLink::function);
   std::vector<FleetLink> merged;
@@ -239,8 +240,9 @@ void FleetMatcher::settle_links(MatchedBenchmark& benchmark, double alike) const
   }
   benchmark.links = std::move(merged);
   for (FleetLink& link : benchmark.links) {
-    link.credit =
-        weight_kind_ == WeightKind::self ? link.share : std::min(link.share, link.credit + alike);
+    link.credit = weight_kind_ == WeightKind::self
+                      ? link.share
+                      : std::min(link.share, link.credit + (alike * std::max(link.share, 1.0)));
     add_metrics(benchmark, group_of(link.function), link.distance, link.score);
   }
 }

@@ -207,8 +207,9 @@ class TableText {
 void write_report_text(Output& out, const ReportInput& input, const ReportStyle& style,
                        std::span<const ReportTable> tables) {
   write_elided_values(out, input.options.filters, style);
-  if (!style.quiet) const ProfileMetadata& metadata = input.profile.metadata;
-  out.print("#\n# Total Lost Samples: {}\n#\n", metadata.lost_samples - metadata.lost_in_buffers);
+  if (const ProfileMetadata& metadata = input.profile.metadata; !style.quiet) {
+    out.print("#\n# Total Lost Samples: {}\n#\n", metadata.lost_samples - metadata.lost_in_buffers);
+  }
   for (const ReportTable& table : tables) TableText(out, input, style, table).write();
   if (!style.quiet)
     out.write("#\n# (Tip: --format csv or json gives these rows to other programs)\n#\n");
