@@ -20,7 +20,7 @@ namespace {
 // The input's size chooses the flags, so that a case is a file that the program can read too.
 bool chooses(const Case& input, unsigned choice) { return (input.bytes.size() >> choice & 1) != 0; }
 
-ReadOptions needs_of(const Case& input) {
+ReadOptions read_options_of(const Case& input) {
   if (!chooses(input, 3)) return {.stacks = chooses(input, 0), .addresses = false};
   return {.recorded_chains = chooses(input, 0),
           .threads = true,
@@ -44,18 +44,18 @@ LoadOptions options_of(const Case& input, std::string_view format) {
   return options;
 }
 
-void view(const Profile& profile, Loader& loader, Diagnostics& /*diagnostics*/) {
+void view(const Profile& profile, BinaryStore& binaries, Diagnostics& /*diagnostics*/) {
   if (profile.metadata.perf) header_text(*profile.metadata.perf);
   summarize(profile, Granularity::line, true);
   top_view(profile, {.with_calls = true});
   const ReportOptions options{
       .order = {ReportField::children, ReportField::comm, ReportField::dso, ReportField::symbol},
       .has_callers = IdVector<EventId, bool>(profile.events.size(), true)};
-  report_tables(ReportInput(profile, options, loader.binaries()));
+  report_tables(ReportInput(profile, options, binaries));
   path_profile(profile, 1);
 }
 
-void view(const FlatProfile& flat_profile, Loader& /*loader*/, Diagnostics& diagnostics) {
+void view(const FlatProfile& flat_profile, BinaryStore& /*binaries*/, Diagnostics& diagnostics) {
   top_view(flat_profile, {.with_calls = flat_profile.has_calls}, diagnostics);
   path_profile(flat_profile);
 }
@@ -63,8 +63,8 @@ void view(const FlatProfile& flat_profile, Loader& /*loader*/, Diagnostics& diag
 void load_and_view(const Case& input, std::string_view format) {
   Diagnostics diagnostics;
   Loader loader(options_of(input, format), diagnostics);
-  std::visit([&](const auto& data) { view(data, loader, diagnostics); },
-             loader.load(input.path, needs_of(input)));
+  auto loaded = loader.load_with_binaries(input.path, read_options_of(input));
+  std::visit([&](const auto& data) { view(data, loaded.binaries, diagnostics); }, loaded.data);
 }
 
 void fuzz_format(const Format& format, const Case& input) {
@@ -86,7 +86,7 @@ void fuzz_transfer(const Case& input) {
   Diagnostics diagnostics;
   diagnostics.warn("a warning");
   Output sent;
-  send_profile(sent, Loader({}, diagnostics).load_profile(path, {}), diagnostics);
+  send_profile(sent, Loader({}, diagnostics).load_profile(path, {}).data, diagnostics);
   std::string stream = sent.text();
   if (chooses(input, 0)) stream.resize(input.bytes.size());
   for (size_t at = 0; at < std::min(stream.size(), input.bytes.size()); ++at) {
