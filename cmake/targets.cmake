@@ -30,10 +30,9 @@ function(proflens_table target folder kind)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 endfunction()
 
-# Compiles a file into a library, as `extern const std::string_view NAME` in namespace proflens.
-function(proflens_embed library name path)
+# Compiles text into a library, as `extern const std::string_view NAME` in namespace proflens.
+function(proflens_embed_text library name content)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cpp)
-  file(READ ${PROJECT_SOURCE_DIR}/${path} content)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 #include <string_view>
 namespace proflens {
@@ -41,7 +40,12 @@ using namespace std::string_view_literals;
 extern const std::string_view @name@ = R"embedded(@content@)embedded"sv;
 }
 ]])
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
   target_sources(${library} PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+function(proflens_embed library name path)
+  file(READ ${PROJECT_SOURCE_DIR}/${path} content)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  proflens_embed_text(${library} ${name} "${content}")
 endfunction()

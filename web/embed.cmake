@@ -1,32 +1,13 @@
 # Compiles the pages' sources into the program, with no need for Node.js.
+find_program(ESBUILD esbuild REQUIRED)
+file(GLOB web_modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_modules})
 
-# Joins a module of web/src and all that it imports into one script, without the import and export
-# keywords. Top-level names must therefore be unique among a script's modules.
+# Embeds a module of web/src and all that it imports, as one script.
 function(proflens_embed_script library name entry)
-  set(pending ${entry})
-  set(seen "")
-  set(script "")
-  while(pending)
-    list(POP_FRONT pending module)
-    if(module IN_LIST seen)
-      continue()
-    endif()
-    list(APPEND seen ${module})
-    set(path ${PROJECT_SOURCE_DIR}/web/src/${module})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-    file(READ ${path} text)
-    string(REGEX MATCHALL "\nimport [^;]*\"" imports "\n${text}")
-    list(TRANSFORM imports REPLACE "^.*\"\\./(.*)\"$" "\\1")
-    list(APPEND pending ${imports})
-    string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
-    string(REPLACE "\nexport " "\n" text "${text}")
-    string(PREPEND script "${text}")  # so the entry, which alone runs anything, comes last
-  endwhile()
-  set(bundle ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.js)
-  file(WRITE ${bundle}.new "${script}")
-  file(COPY_FILE ${bundle}.new ${bundle} ONLY_IF_DIFFERENT)
-  file(RELATIVE_PATH bundle ${PROJECT_SOURCE_DIR} ${bundle})
-  proflens_embed(${library} ${name} ${bundle})
+  execute_process(COMMAND ${ESBUILD} ${entry} --bundle --format=esm OUTPUT_VARIABLE script
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web/src COMMAND_ERROR_IS_FATAL ANY)
+  proflens_embed_text(${library} ${name} "${script}")
 endfunction()
 
 proflens_embed(page page_style web/src/page.css)

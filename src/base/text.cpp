@@ -85,6 +85,23 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+// Boost's convert_string would also drop the good byte that shows a sequence to be cut short.
+std::string as_utf8(std::string_view text) {
+  namespace utf = boost::nowide::utf;
+  std::string repaired;
+  const char* copied = text.begin();
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* const start = next;
+    const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+    if (code != utf::illegal && code != utf::incomplete) continue;
+    next = std::find_if_not(start + 1, next, utf::utf_traits<char>::is_trail);
+    repaired.append(copied, start).append("\ufffd");
+    copied = next;
+  }
+  repaired.append(copied, text.end());
+  return repaired;
+}
+
 std::string printable(std::string_view text) {
   std::string safe;
   append_printable(safe, text);

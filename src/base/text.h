@@ -25,6 +25,8 @@ std::string lower_case(std::string_view text);
 std::string_view base_name(std::string_view path);
 std::string_view without_byte_order_mark(std::string_view text);
 std::string to_hex(std::string_view bytes);
+// With U+FFFD for each sequence that is not UTF-8, as in JSON output.
+std::string as_utf8(std::string_view text);
 // With control characters and bytes that are not UTF-8 written as \xNN, and the marks that turn
 // the direction of text as \uNNNN, so that a name can neither drive a terminal nor pose as another.
 std::string printable(std::string_view text);

@@ -11,6 +11,7 @@
 #include "base/weight.h"
 #include "cli/command.h"
 #include "cli/pager.h"
+#include "cli/signals.h"
 #include "exec/executor.h"
 #include "exec/progress.h"
 #include "exec/timings.h"
@@ -78,20 +79,21 @@ void tell_user(const Command* command, std::string_view message) {
 
 int run_program(std::vector<std::string> words, const CommandChooser& choose_command) {
   reserve_standard_streams();
+  handle_signals();
   Console console;
   const Command* command = nullptr;
   int code = exit_success;
   std::string failure;
-  std::unique_ptr<Pager> pager;
+  Pager pager;
   try {
     console.out = Output::open("-");
     take_no_pager(words);
     command = choose_command(words, console.out);
     // The classic tools' originals have no pager.
     if (command != nullptr && !command->classic && command->name != "tui") {
-      pager = Pager::attach(console.out);
+      pager.attach(console.out, console.diagnostics);
     }
-    if (!pager) {
+    if (!pager.is_attached()) {
       console.diagnostics.show_at_once(
           [command](const std::string& text) { tell_user(command, text); });
     }
@@ -102,7 +104,7 @@ int run_program(std::vector<std::string> words, const CommandChooser& choose_com
     code = command != nullptr ? command->usage_exit_code : exit_bad_usage;
   } catch (const BrokenPipe& error) {
     // The user may leave a pager before the end of the text.
-    if (!pager) {
+    if (!pager.is_attached()) {
       failure = error.what();
       code = exit_bad_input;
     }
@@ -115,8 +117,7 @@ int run_program(std::vector<std::string> words, const CommandChooser& choose_com
   }
   // Before the wait for a pager, which is the user's time.
   const std::vector<PassTimes> passes = finish_timings();
-  if (const std::string fault = pager ? pager->finish(console.out) : "";
-      !fault.empty() && failure.empty()) {
+  if (const std::string fault = pager.finish(console.out); !fault.empty() && failure.empty()) {
     failure = fault;
     code = exit_bad_input;
   }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "base/diagnostics.h"
 #include "io/output.h"
+#include "io/process.h"
 
 namespace proflens {
 
@@ -13,20 +14,19 @@ namespace proflens {
 // to the terminal, and no pager starts while a command is still reading its input.
 class Pager {
  public:
-  // Redirects `out`. Null if it is no terminal, or the user has turned paging off.
-  static std::unique_ptr<Pager> attach(Output& out);
-  Pager(std::vector<std::string> command, File text);
+  // Redirects `out`, unless it is no terminal or the user has turned paging off.
+  void attach(Output& out, Diagnostics& diagnostics);
+  bool is_attached() const { return !command_.empty(); }
 
   // Closes `out`, and waits until the user has left the pager. Returns why the text could not be
   // shown, or nothing.
   std::string finish(Output& out);
 
  private:
-  void relay(File text);
+  File start();
 
   std::vector<std::string> command_;
-  std::string failure_;
-  std::jthread thread_;
+  std::optional<Process> process_;
 };
 
 }  // namespace proflens

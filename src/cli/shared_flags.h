@@ -30,4 +30,10 @@ void add_format_flag(CommandLine& line, TableFormat& format);
 // The part of add_load_flags() that chooses what is counted and which samples.
 void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags);
 
+// --where, --since and --until. A prefix such as "before-" goes in front of each name.
+void add_store_flags(CommandLine& line, StoreSelection& selection, const std::string& prefix = "");
+
+// Each label or time that `own` speaks of replaces what `selection` says of it.
+void override_selection(StoreSelection& selection, const StoreSelection& own);
+
 }  // namespace proflens

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/option.h"
 
 namespace proflens {
 namespace {
@@ -34,7 +35,8 @@ bool Debuginfod::begin_download() {
   if (!enabled_) return false;
   if (library_ == nullptr) library_ = dlopen("libdebuginfod.so.1", RTLD_NOW);
   if (library_ == nullptr)
-    throw Error("--debuginfod needs libdebuginfod.so.1, which is not installed");
+    throw Error(
+        fmt::format("{} needs libdebuginfod.so.1, which is not installed", Option::debuginfod));
   if (downloads_++ == 0)
     progress_.emplace("downloading from debuginfod", Progress::Unit::bytes, std::nullopt);
   current_download = {this};
@@ -46,8 +48,8 @@ void Debuginfod::end_download(int result) {
   if (--downloads_ == 0) progress_.reset();
   if (result >= 0 || result == -ENOENT) return;
   enabled_ = false;  // each further request would wait as long
-  diagnostics_.warn(fmt::format("--debuginfod: a download failed, and no more were tried: {}",
-                                std::generic_category().message(-result)));
+  diagnostics_.warn(fmt::format("{}: a download failed, and no more were tried: {}",
+                                Option::debuginfod, std::generic_category().message(-result)));
 }
 
 int Debuginfod::on_progress(void* /*client*/, long bytes, long /*total*/) {

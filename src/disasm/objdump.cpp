@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "io/process.h"
-#include "io/scratch_copy.h"
 
 namespace proflens {
 namespace {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "dwarf/split_dwarf.h"
 #include "dwarf/unit_index.h"
@@ -113,8 +114,8 @@ class DebugInfo::Reader {
     if (!file) {
       diagnostics_.warn(fmt::format(
           "{}: its dwz file {} was not found, so some inlined functions have no names; name its "
-          "folder with --debug-dir DIR",
-          printable(sections_.file().path()), printable(name)));
+          "folder with {} DIR",
+          printable(sections_.file().path()), printable(name), Option::debug_dir));
       return;
     }
     supplement_units_.emplace(supplement_.emplace(file));
@@ -209,8 +210,8 @@ class DebugInfo::Reader {
       if (task.missing_file.empty() || warned_of_split_.exchange(true)) continue;
       diagnostics_.warn(fmt::format(
           "{}: split debug files such as {} are missing or of another build, so inlined functions "
-          "are left out; name their folder with --debug-dir DIR",
-          printable(sections_.file().path()), printable(task.missing_file)));
+          "are left out; name their folder with {} DIR",
+          printable(sections_.file().path()), printable(task.missing_file), Option::debug_dir));
     }
   }
 

@@ -4,13 +4,12 @@
 
 #include <elf.h>
 #include <fmt/core.h>
-#include <libdeflate.h>
-#include <zstd.h>
 
 #include <cstdlib>
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "io/compression.h"
 
 namespace proflens {
 namespace {
@@ -41,16 +40,9 @@ StoredSection stored_form(const ElfFile& file, const ElfSection& section, std::s
   return stored;
 }
 
-bool inflate_section(const StoredSection& stored, char* target) {
-  const std::string_view payload = stored.payload;
-  if (stored.compression == zstd_section) {
-    return ZSTD_decompress(target, stored.size, payload.data(), payload.size()) == stored.size;
-  }
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> zlib(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  return stored.compression == ELFCOMPRESS_ZLIB &&
-         libdeflate_zlib_decompress(zlib.get(), payload.data(), payload.size(), target, stored.size,
-                                    nullptr) == LIBDEFLATE_SUCCESS;
+bool inflate_section(const StoredSection& stored, std::span<char> target) {
+  if (stored.compression == zstd_section) return zstd_decompress(stored.payload, target);
+  return stored.compression == ELFCOMPRESS_ZLIB && zlib_decompress(stored.payload, target);
 }
 
 // The bytes that a relocation stores an address in; 0 for the kinds that DWARF does not need.
@@ -143,7 +135,7 @@ std::string_view DebugSections::prepare(const Content& content) const {
   const std::span<char> bytes(content.memory.get(), stored.size);
   if (stored.compression == 0) {
     stored.payload.copy(bytes.data(), bytes.size());
-  } else if (!inflate_section(stored, bytes.data())) {
+  } else if (!inflate_section(stored, bytes)) {
     throw Error::in_file(content.label, "damaged compressed data");
   }
   if (relocations != nullptr) relocate_section(*file_, *relocations, bytes);

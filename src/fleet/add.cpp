@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <filesystem>
 #include <mutex>
 #include <set>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
 #include "fleet/batch.h"
@@ -17,7 +17,7 @@
 #include "fleet/catalog.h"
 #include "fleet/parquet/content_id.h"
 #include "fleet/rewrite.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 #include "model/profile_builder.h"
 #include "query/merge/scale.h"
 #include "query/summarize.h"
@@ -52,10 +52,10 @@ Profile flat_profile(const FlatProfile& listing, Diagnostics& diagnostics) {
   return profile;
 }
 
-Timestamp recording_time(const ProfileMetadata& metadata, const std::string& path) {
+Timestamp recording_time(const ProfileMetadata& metadata, const InputSource& source) {
   if (metadata.wall_clock_ns > 0) return Timestamp{metadata.wall_clock_ns / 1000};
   constexpr int64_t end_of_year_9999 = 253'402'300'799;
-  const int64_t modified = File::open(path).modified_seconds();
+  const int64_t modified = source.open().modified_seconds();
   return Timestamp{std::clamp<int64_t>(modified, 0, end_of_year_9999) * 1'000'000};
 }
 
@@ -93,16 +93,15 @@ class IngestReader {
 
   IngestResult read(const std::string& name) {
     try {
-      if (name != "-" && (is_regular_file(name) || std::filesystem::is_directory(name))) {
-        return {read_new(name, name, loader_, messages_)};
-      }
-      return {read_piped(name)};
+      return {read_new(name)};
     } catch (const UsageError&) {
       throw;
+    } catch (const Error& error) {
+      // Its file may also be one inside a directory or bundle of that name.
+      if (error.file().starts_with(name)) return {.failure = error.what()};
+      return {.failure = fmt::format("{}: {}", name, error.what())};
     } catch (const std::runtime_error& error) {
-      const std::string_view cause = error.what();
-      return {.failure =
-                  cause.starts_with(name) ? error.what() : fmt::format("{}: {}", name, cause)};
+      return {.failure = fmt::format("{}: {}", name, error.what())};
     }
   }
 
@@ -121,47 +120,27 @@ class IngestReader {
   }
 
  private:
-  // Hashing and reading both need the bytes, which a pipe gives only once. So they are copied, and
-  // whatever is said of the copy is made to name the pipe.
-  std::optional<Batch> read_piped(const std::string& name) {
-    Input pipe = Input::open(name);
-    const std::string copy = fmt::format("/proc/self/fd/{}", pipe.seekable().descriptor());
-    const auto renamed = [&](const std::string& text) {
-      return boost::replace_all_copy(text, copy, pipe.name());
-    };
-    Diagnostics said;
-    Loader loader(loader_.options(), said);
-    try {
-      std::optional<Batch> batch = read_new(name, copy, loader, said);
-      for (const std::string& message : said.messages()) messages_.add(renamed(message));
-      return batch;
-    } catch (const UsageError& error) {
-      throw UsageError(renamed(error.what()));
-    } catch (const Error& error) {
-      throw Error(renamed(error.what()));
-    }
-  }
-
-  std::optional<Batch> read_new(const std::string& name, const std::string& path, Loader& loader,
-                                Diagnostics& diagnostics) {
-    if (is_store(path)) {
+  std::optional<Batch> read_new(const std::string& name) {
+    if (is_store(name)) {
       throw Error::in_file(name, "this is a store: copy its day= folders into the other instead");
     }
-    const ContentIds ids = content_ids(path);
+    const InputSource source = InputSource(name).repeatable();  // it is hashed, and then read
+    const ContentIds ids = content_ids(source.open());
     const auto known = stored_.find(stored_.contains(ids.file) ? ids.file : ids.profile);
     if (known != stored_.end() && !request_.replaces) {
-      check_stored_copy(name, *known->second, diagnostics);
+      check_stored_copy(name, *known->second);
       return std::nullopt;
     }
-    AnyProfile data = loader.load(path, {.threads = true,
-                                         .cgroups = true,
-                                         .labels = true,
-                                         .lines = true,
-                                         .inlines = request_.inlines,
-                                         .all_events = true});
+    const ReadOptions everything{.threads = true,
+                                 .cgroups = true,
+                                 .labels = true,
+                                 .lines = true,
+                                 .inlines = request_.inlines,
+                                 .all_events = true};
+    AnyProfile data = loader_.finish(loader_.read(source, everything), everything);
     const auto* listing = std::get_if<FlatProfile>(&data);
     Profile profile =
-        listing ? flat_profile(*listing, diagnostics) : std::get<Profile>(std::move(data));
+        listing ? flat_profile(*listing, messages_) : std::get<Profile>(std::move(data));
     if (profile.metadata.is_cut_short && is_typed_format(profile.metadata.format)) {
       throw Error::in_file(name,
                            "its last line has no line end, so it may be cut short. If it is whole, "
@@ -170,13 +149,14 @@ class IngestReader {
     if (profile.metadata.is_cut_short) {
       throw Error::in_file(
           name,
-          "it is cut short, and the whole file would later count beside it. If "
-          "this is all there is, add what `proflens convert --to pprof` makes of it");
+          fmt::format("it is cut short, and the whole file would later count beside it. If this is "
+                      "all there is, add what `proflens convert {} pprof` makes of it",
+                      Option::to));
     }
     ProfileFacts facts =
         known != stored_.end()
             ? known->second->facts
-            : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.metadata, path)};
+            : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.metadata, source)};
     facts.source = name;
     facts.format = profile.metadata.format;
     facts.recorded = request_.recorded.value_or(facts.recorded);
@@ -193,10 +173,10 @@ class IngestReader {
     const std::vector<std::string> modules =
         modules_that_lost_names(stored_namings(stored), namings_of(fresh, fresh.profiles[0]));
     if (modules.empty()) return;
-    throw Error::in_file(
-        name, fmt::format("the store has names in {} that are not found now. Give --debug-dir or "
-                          "--symfs; or, to do without them, remove {:.12} first",
-                          fmt::join(modules, ", "), stored.facts.id));
+    throw Error::in_file(name, fmt::format("the store has names in {} that are not found now. Give "
+                                           "{} or {}; or, to do without them, remove {:.12} first",
+                                           fmt::join(modules, ", "), Option::debug_dir,
+                                           Option::symfs, stored.facts.id));
   }
 
   ModuleNamings stored_namings(const CatalogEntry& stored) {
@@ -209,13 +189,12 @@ class IngestReader {
     return of_batch.at(stored.number);
   }
 
-  void check_stored_copy(const std::string& name, const CatalogEntry& stored,
-                         Diagnostics& diagnostics) {
+  void check_stored_copy(const std::string& name, const CatalogEntry& stored) {
     require_whole_batch(stored.batch);
     const std::vector<std::string> kept = differences(stored.facts, request_);
     if (kept.empty()) return;
-    diagnostics.warn(fmt::format("not changed: {} is in the store with {}; --replace changes that",
-                                 name, fmt::join(kept, " and ")));
+    messages_.warn(fmt::format("not changed: {} is in the store with {}; {} changes that", name,
+                               fmt::join(kept, " and "), Option::replace));
   }
 
   void require_whole_batch(const BatchName& batch) {
@@ -289,15 +268,16 @@ AddOutcome add_profiles(Store& store, const AddRequest& request, Diagnostics& di
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
-    throw Error(
-        fmt::format("{}\n{} profiles were added before that; the same command adds the rest",
-                    error.what(), writer.published_profiles()));
+    throw error.with_advice(
+        fmt::format("{} profiles were added before that; the same command adds the rest",
+                    writer.published_profiles()));
   }
   reader.tell_of_hidden_messages(diagnostics);
   if (has_unread_files) {
     diagnostics.note(
-        "files that the store had already were not read, so no other filter, and no symbols "
-        "installed since, apply to them; --replace reads them again");
+        fmt::format("files that the store had already were not read, so no other filter, and no "
+                    "symbols installed since, apply to them; {} reads them again",
+                    Option::replace));
   }
   return outcome;
 }

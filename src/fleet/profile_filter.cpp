@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "fleet/catalog.h"
 
@@ -50,15 +51,19 @@ ProfileFilter::ProfileFilter(const StoreSelection& selection) {
     const bool negated = key.ends_with('!');
     key = trim(key.substr(0, key.size() - (negated ? 1 : 0)));
     if (equals == std::string::npos || key.empty()) {
-      throw UsageError(fmt::format("--where: '{}' is not LABEL=VALUE or LABEL!=VALUE", text));
+      throw UsageError(
+          fmt::format("{}: '{}' is not LABEL=VALUE or LABEL!=VALUE", Option::where, text));
     }
     Condition& condition = conditions_[as_utf8(key)];
     (negated ? condition.none_of : condition.one_of)
         .push_back(as_utf8(trim(std::string_view(text).substr(equals + 1))));
   }
-  if (!selection.since.empty()) period_.first = parse_period("--since", selection.since).first;
-  if (!selection.until.empty()) period_.last = parse_period("--until", selection.until).last;
-  if (period_.first > period_.last) throw UsageError("--since is later than --until");
+  if (!selection.since.empty())
+    period_.first = parse_period(spelling_of(Option::since), selection.since).first;
+  if (!selection.until.empty())
+    period_.last = parse_period(spelling_of(Option::until), selection.until).last;
+  if (period_.first > period_.last)
+    throw UsageError(fmt::format("{} is later than {}", Option::since, Option::until));
 }
 
 bool ProfileFilter::may_match_day(const std::string& day) const {

@@ -7,7 +7,7 @@
 
 #include "fleet/calendar.h"
 #include "fleet/profile_facts.h"
-#include "load/store/selection.h"
+#include "load/store/store.h"
 
 namespace proflens {
 

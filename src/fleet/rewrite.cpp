@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
@@ -98,8 +99,8 @@ std::vector<CatalogEntry> choose_removal(const Store& store, std::vector<Catalog
   }
   if (present > 0 && chosen.size() == present && !removal.may_empty_store) {
     throw Error::in_file(store.path(), fmt::format("that would remove every profile, {} in all; "
-                                                   "give --all if you mean it",
-                                                   present));
+                                                   "give {} if you mean it",
+                                                   present, Option::all));
   }
   return chosen;
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "base/option.h"
 #include "query/events.h"
 #include "query/merge/scale.h"
 
@@ -17,7 +18,8 @@ void refuse_contradiction(const Profile& profile, const SeriesChoice& choice) {
   if (choice.event.empty() || choice.sample_index.empty()) return;
   if (find_events(profile, choice.event).empty() &&
       find_counted(profile, choice.event).first != find_sample_type(profile, choice.sample_index)) {
-    throw UsageError("--event and --sample-index name different sample types");
+    throw UsageError(
+        fmt::format("{} and {} name different sample types", Option::event, Option::sample_index));
   }
 }
 
@@ -153,9 +155,9 @@ std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEnt
   std::erase_if(entries, [&](const CatalogEntry& entry) {
     return !kept.contains({entry.batch.id, entry.number});
   });
-  const std::string reason =
-      is_default ? fmt::format("count {} (choose with --sample-index)", fmt::join(others, ", "))
-                 : "lack that event or sample type";
+  const std::string reason = is_default ? fmt::format("count {} (choose with {})",
+                                                      fmt::join(others, ", "), Option::sample_index)
+                                        : "lack that event or sample type";
   diagnostics.note(fmt::format("{}: left out {} of {} profiles, which {}", store.path(),
                                count - kept.size(), count, reason));
   return entries;

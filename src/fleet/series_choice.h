@@ -1,20 +1,16 @@
-// What --event and --sample-index mean for a store: the same as for each profile's own file.
+// What a choice of event and sample type means for a store: the same as for each profile's own
+// file.
 #pragma once
 
 #include <string>
 
 #include "base/diagnostics.h"
 #include "fleet/catalog.h"
+#include "load/store/store.h"
 #include "model/profile.h"
 #include "model/read_options.h"
 
 namespace proflens {
-
-// What is counted. Empty for each profile's own default.
-struct SeriesChoice {
-  std::string event;
-  std::string sample_index;  // a sample type's name, or its position from 0
-};
 
 // For a view. Throws if the profile lacks what is named.
 void select_series(Profile& profile, const SeriesChoice& choice, const ReadOptions& read_options,

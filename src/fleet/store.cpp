@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "exec/parallel.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 
 namespace proflens {
 namespace {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
 #include "fleet/batch.h"
@@ -174,7 +175,8 @@ class SumOfParts {
     try {
       merger_.add(part);
     } catch (const Error& error) {
-      throw Error(std::string(error.what()) + "\n--where leaves some of a store's profiles out");
+      throw error.with_advice(
+          fmt::format("{} leaves some of a store's profiles out", Option::where));
     }
   }
   Profile finish() && { return parts_ == 1 ? std::move(first_) : std::move(merger_).finish(); }

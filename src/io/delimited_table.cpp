@@ -5,9 +5,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 #include "base/hash.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -71,34 +73,65 @@ std::string without_local_marks(std::string_view field, char decimal_mark) {
 
 }  // namespace
 
-bool FieldSplitter::split(std::string_view line, char separator) {
+// libcsv copies a byte at a time, so it is kept for the rows that have a quoted field.
+bool FieldSplitter::split(std::string_view line, char separator, LineReader* more_lines) {
   fields_.clear();
   for (std::string_view rest = line;;) {
     const size_t end = rest.find(separator);
     fields_.push_back(trim(rest.substr(0, end)));
-    if (fields_.back().starts_with('"')) return split_quoted(line, separator);
+    if (fields_.back().starts_with('"')) return split_quoted(line, separator, more_lines);
     if (end == std::string_view::npos) return true;
     rest.remove_prefix(end + 1);
   }
 }
 
-bool FieldSplitter::split_quoted(std::string_view line, char separator) {
-  const auto on_field = [](void* bytes, size_t size, void* fields) {
-    static_cast<std::vector<std::string>*>(fields)->emplace_back(
-        std::string_view(static_cast<const char*>(bytes), size));
+bool FieldSplitter::split_quoted(std::string_view line, char separator, LineReader* more_lines) {
+  struct Row {
+    std::vector<std::string>& fields;
+    bool has_ended = false;
+  } row{unquoted_};
+  const auto on_field = [](void* bytes, size_t size, void* state) {
+    static_cast<Row*>(state)->fields.emplace_back(
+        std::string_view(static_cast<char*>(bytes), size));
+  };
+  const auto on_end = [](int /*mark*/, void* state) { static_cast<Row*>(state)->has_ended = true; };
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> release(&parser, csv_free);
+  csv_set_delim(&parser, static_cast<unsigned char>(separator));
+  size_t row_bytes = 0;
+  const auto feed = [&](std::string_view text) {
+    row.has_ended = false;
+    row_bytes += text.size();
+    csv_set_blk_size(&parser, row_bytes + 1);  // so that its buffer doubles
+    return row_bytes <= limits::line_bytes &&
+           csv_parse(&parser, text.data(), text.size(), on_field, on_end, &row) == text.size();
   };
   unquoted_.clear();
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser, static_cast<unsigned char>(separator));
-  csv_set_blk_size(&parser, line.size() + 1);
-  const bool valid =
-      csv_parse(&parser, line.data(), line.size(), on_field, nullptr, &unquoted_) == line.size() &&
-      csv_fini(&parser, on_field, nullptr, &unquoted_) == 0;
-  csv_free(&parser);
+  std::optional<std::string_view> next = line;
+  while (next && feed(*next) && feed("\n") && !row.has_ended) {
+    next = more_lines != nullptr ? more_lines->next() : std::nullopt;
+  }
   fields_.clear();
   for (const std::string& field : unquoted_) fields_.push_back(trim(field));
-  return valid;
+  return row.has_ended && csv_error(&parser) == CSV_SUCCESS;
+}
+
+bool ListReader::next_row() {
+  while (const auto line = lines_.next()) {
+    line_ = trim(*line);
+    if (line_.starts_with('#')) continue;
+    for (const char separator : separators_ + ' ') {
+      separator_ = separator;
+      const bool is_valid = splitter_.split(line_, separator);
+      fields_.assign(splitter_.fields().begin(), splitter_.fields().end());
+      if (!is_valid) fields_ = {line_};
+      if (fields_.size() > 1) break;
+    }
+    std::erase(fields_, "");
+    if (!fields_.empty()) return true;
+  }
+  return false;
 }
 
 std::optional<size_t> TableHeader::find(std::string_view name) const {
@@ -119,7 +152,7 @@ std::optional<TableHeader> peek_table_header(Input& input, std::string_view colu
 }
 
 DelimitedTable::DelimitedTable(Input& input, std::string_view key_column)
-    : head_(input.peek(decimal_evidence_bytes)), lines_(input) {
+    : file_(input.name()), head_(input.peek(decimal_evidence_bytes)), lines_(input) {
   while (header_.names.empty()) {
     const auto line = lines_.next();
     if (!line || lines_.line_number() > max_title_lines) {
@@ -131,6 +164,7 @@ DelimitedTable::DelimitedTable(Input& input, std::string_view key_column)
     }
     header_ = table_header_in(*line, key_column).value_or(TableHeader{});
     header_line_ = *line;
+    row_line_ = lines_.line_number();
   }
   HashSet<std::string_view> seen;
   for (const std::string& name : header_.names) {
@@ -149,7 +183,9 @@ bool DelimitedTable::next_row() {
   std::optional<std::string_view> line = lines_.next();
   while (line && (is_table_decoration(*line) || *line == header_line_)) line = lines_.next();
   if (!line) return false;
-  if (!splitter_.split(*line, header_.separator)) throw error("a quote is misplaced or not closed");
+  row_line_ = lines_.line_number();
+  if (!splitter_.split(*line, header_.separator, &lines_))
+    throw error("a quote is misplaced or not closed");
   const auto fields = splitter_.fields();
   for (size_t extra = header_.names.size(); extra < fields.size(); ++extra) {
     if (fields[extra].empty()) continue;

@@ -36,7 +36,7 @@ size_t transfer_fully(const File& file, size_t size, std::string_view action, Tr
     if (count > 0) {
       done += static_cast<size_t>(count);
     } else if (errno == EPIPE) {
-      throw BrokenPipe(Error::from_errno(file.name(), action).what());
+      throw BrokenPipe(Error::from_errno(file.name(), action));
     } else if (errno != EINTR) {
       throw Error::from_errno(file.name(), action);
     }
@@ -185,6 +185,10 @@ void refuse_to_replace_input(const std::string& output) {
     if (!is_noted_input(path)) continue;
     throw UsageError(output + " is an input, which the output would replace; give another name");
   }
+}
+
+std::string ScratchCopy::path() const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file_.descriptor());
 }
 
 MappedFile::MappedFile(const File& file, uint64_t offset, uint64_t size) {

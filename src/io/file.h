@@ -76,4 +76,17 @@ class MappedFile {
   std::string_view bytes_{""};
 };
 
+// Bytes for code that can only take a path. The file has no name, so no exit can leave it behind.
+class ScratchCopy {
+ public:
+  explicit ScratchCopy(std::string_view bytes) : file_(File::scratch()) { file_.write(bytes); }
+
+  const File& file() const { return file_; }
+  // Good for child processes too.
+  std::string path() const;
+
+ private:
+  File file_;
+};
+
 }  // namespace proflens

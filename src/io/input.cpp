@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "io/decompress.h"
+#include "io/compression.h"
 #include "io/file.h"
 
 namespace proflens {
@@ -95,8 +95,9 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
   return filled;
 }
 
-// Decompresses the file a second time, as far as the limit, and keeps nothing.
-uint64_t Input::sample_type_content() const {
+// Decompresses the file a second time, as far as the limit, and keeps nothing. So a small file that
+// expands to too much is refused without taking that memory, and the buffer need not double.
+uint64_t Input::measure_content() const {
   const off_t position = lseek(file_.descriptor(), 0, SEEK_CUR);
   lseek(file_.descriptor(), 0, SEEK_SET);
   Input again(File::duplicate(file_.descriptor(), name()));
@@ -115,7 +116,7 @@ std::string Input::read_all() {
   for (size_t room = size().value_or(input_chunk_bytes); filled == bytes.size(); room = filled) {
     uint64_t known = std::max(room, filled);
     if (filled > large_content_bytes && decompressor_ && file_.is_regular()) {
-      known = std::max(known, sample_type_content());
+      known = std::max(known, measure_content());
       room = known - filled;
     }
     if (known > limits::whole_input_bytes) {
@@ -137,6 +138,22 @@ const File& Input::seekable() {
     while (const size_t count = read(chunk)) copy_->write({chunk.data(), count});
   }
   return *copy_;
+}
+
+InputSource InputSource::repeatable() const {
+  InputSource source = *this;
+  if (copy_ || (path_ != "-" && is_regular_file(path_))) return source;
+  if (Input stream = open(); !stream.is_directory()) {
+    source.copy_ =
+        std::make_shared<File>(File::duplicate(stream.seekable().descriptor(), stream.name()));
+  }
+  return source;
+}
+
+Input InputSource::open() const {
+  if (!copy_) return Input::open(path_);
+  lseek(copy_->descriptor(), 0, SEEK_SET);
+  return Input(File::duplicate(copy_->descriptor(), copy_->name()));
 }
 
 }  // namespace proflens

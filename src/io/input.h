@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/decompress.h"
+#include "io/compression.h"
 #include "io/file.h"
 
 namespace proflens {
@@ -46,7 +46,7 @@ class Input {
  private:
   size_t read_unbuffered(std::span<char> buffer);
   size_t read_file(std::span<char> buffer) const;
-  uint64_t sample_type_content() const;
+  uint64_t measure_content() const;
 
   File file_;
   bool is_directory_;
@@ -58,6 +58,21 @@ class Input {
   size_t peeked_used_ = 0;
   bool all_is_peeked_ = false;
   std::optional<File> copy_;
+};
+
+// What an Input is opened from: a path, or "-".
+class InputSource {
+ public:
+  InputSource(std::string path) : path_(std::move(path)) {}
+
+  const std::string& path() const { return path_; }
+  // One that can be opened again and again, by one Input at a time. A pipe is copied for that.
+  InputSource repeatable() const;
+  Input open() const;
+
+ private:
+  std::string path_;
+  std::shared_ptr<const File> copy_;
 };
 
 }  // namespace proflens

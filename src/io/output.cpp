@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <utility>
@@ -30,6 +29,7 @@ std::string claim_staging_path(const std::string& path) {
 Output::Output(Output&& other) noexcept { *this = std::move(other); }
 
 Output& Output::operator=(Output&& other) noexcept {
+  std::swap(choose_file_, other.choose_file_);
   std::swap(file_, other.file_);
   std::swap(buffer_, other.buffer_);
   std::swap(final_path_, other.final_path_);
@@ -53,7 +53,6 @@ Output Output::open(const std::string& path) {
 
 Output Output::open_update(const std::string& path) {
   namespace fs = std::filesystem;
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   if (path.empty() || path == "-") {
     return Output(File::duplicate(STDOUT_FILENO, "standard output"));
   }
@@ -91,12 +90,14 @@ void Output::print_formatted(fmt::string_view format, fmt::format_args args) {
 }
 
 void Output::flush() {
+  if (!file_ && choose_file_) file_ = choose_file_(buffer_, false);
   if (!file_) return;
   file_->write(buffer_);
   buffer_.clear();
 }
 
 void Output::commit() {
+  if (!file_ && choose_file_) file_ = choose_file_(buffer_, true);
   flush();
   if (!file_ || final_path_.empty()) return;
   if (!is_update_) refuse_to_replace_input(file_->name());  // one that was read meanwhile

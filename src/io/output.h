@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ class Output {
   Output() = default;
   // Streams to an open descriptor, such as a pipe.
   explicit Output(File stream) : file_(std::move(stream)) {}
+  // Streams to a file that is chosen once there is text to write: the first 64 KiB, or all of it.
+  using ChooseFile = std::function<File(std::string_view text, bool is_all)>;
+  explicit Output(ChooseFile choose) : choose_file_(std::move(choose)) {}
   Output(Output&& other) noexcept;
   Output& operator=(Output&& other) noexcept;
   ~Output();
@@ -44,6 +48,7 @@ class Output {
   static constexpr size_t flush_bytes = size_t{64} << 10;
   void print_formatted(fmt::string_view format, fmt::format_args args);
 
+  ChooseFile choose_file_;
   std::optional<File> file_;
   std::string buffer_;
   std::string final_path_;    // empty for a stream

@@ -8,7 +8,6 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 
 #include "base/error.h"
 
@@ -21,7 +20,6 @@ Process::Process(const std::vector<std::string>& arguments, const File* input, c
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
 
-  std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, the exit code would be thrown away
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (input) posix_spawn_file_actions_adddup2(&actions, input->descriptor(), STDIN_FILENO);

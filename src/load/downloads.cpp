@@ -3,7 +3,6 @@
 #include "load/downloads.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -57,23 +56,16 @@ bool lacks_files(const Binary& binary, bool needs_dwarf) {
 
 }  // namespace
 
-std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
+std::unique_ptr<OpenedInput> open_with_downloads(const InputSource& input,
                                                  const LoadOptions& options,
                                                  const ReadOptions& read_options,
                                                  const BinaryStore& binaries,
                                                  Diagnostics& diagnostics) {
-  std::optional<Input> stream;  // which can be read only once, and so is copied
-  if (Input input = Input::open(path);
-      !input.is_directory() && (path == "-" || !is_regular_file(path))) {
-    stream.emplace(std::move(input));
-  }
+  const InputSource source = input.repeatable();
   std::set<std::string> wanted;
   const auto open = [&] {
-    const int copy = stream ? stream->seekable().descriptor() : -1;
-    if (stream) lseek(copy, 0, SEEK_SET);
-    return std::make_unique<OpenedInput>(
-        stream ? Input(File::duplicate(copy, stream->name())) : Input::open(path),
-        options.input_format, binaries.downloading(wanted));
+    return std::make_unique<OpenedInput>(source.open(), options.input_format,
+                                         binaries.downloading(wanted));
   };
 
   const bool needs_dwarf =

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "load/loader.h"
 
@@ -9,7 +8,7 @@ namespace proflens {
 
 // For --debuginfod. Downloads what is missing of the binaries that matter to an input, several at
 // once, and opens the input so that it asks for no others.
-std::unique_ptr<OpenedInput> open_with_downloads(const std::string& path,
+std::unique_ptr<OpenedInput> open_with_downloads(const InputSource& input,
                                                  const LoadOptions& options,
                                                  const ReadOptions& read_options,
                                                  const BinaryStore& binaries,

@@ -10,7 +10,7 @@
 #include "load/broken_chains.h"
 #include "load/downloads.h"
 #include "load/inlined_frames.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 #include "load/store/store_input.h"
 #include "model/sample_type.h"
 #include "query/drop_frames.h"
@@ -46,7 +46,8 @@ WithBinaries<AnyProfile> Loader::load_with_binaries(const std::string& path,
   return {finish(std::move(input), read_options), std::move(binaries)};
 }
 
-UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_options) {
+UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_options) {
+  const std::string& path = source.path();
   const Pass pass("read");
   ReadOptions widened = widen_read_options(read_options, options_.filters);
   if (is_store(path)) {
@@ -59,8 +60,8 @@ UnfinishedInput Loader::read(const std::string& path, const ReadOptions& read_op
   refuse_selection(path, options_.selection);
   auto opened =
       options_.paths.debuginfod
-          ? open_with_downloads(path, options_, widened, binaries_, diagnostics_)
-          : std::make_unique<OpenedInput>(Input::open(path), options_.input_format, binaries_);
+          ? open_with_downloads(source, options_, widened, binaries_, diagnostics_)
+          : std::make_unique<OpenedInput>(source.open(), options_.input_format, binaries_);
   const ReadContext context{.read_options = widened,
                             .binaries = opened->binaries(),
                             .diagnostics = diagnostics_,

@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.h"
 #include "load/opened_input.h"
-#include "load/store/selection.h"
+#include "load/store/store.h"
 #include "model/profile.h"
 #include "model/read_options.h"
 #include "query/filters.h"
@@ -54,7 +54,7 @@ class Loader {
   WithBinaries<AnyProfile> load_with_binaries(const std::string& path,
                                               const ReadOptions& read_options);
   // load() in two steps, between which ReadOptions::inlines may change.
-  UnfinishedInput read(const std::string& path, const ReadOptions& read_options);
+  UnfinishedInput read(const InputSource& source, const ReadOptions& read_options);
   AnyProfile finish(UnfinishedInput input, const ReadOptions& read_options);
 
   // Refuses a listing, which has no samples.

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "debug_files/search_paths.h"
+#include "io/file.h"
 #include "io/input.h"
-#include "io/scratch_copy.h"
 #include "load/bundle_archive.h"
 #include "model/profile.h"
 #include "symbolize/binary_store.h"

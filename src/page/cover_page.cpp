@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "page/page.h"
+#include "render/json.h"
 
 namespace proflens {
 
@@ -24,24 +25,21 @@ std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matche
       {CoverTable::gaps, "Largest gaps in the overlap"},
       {CoverTable::covered, "Heaviest covered functions"},
       {CoverTable::near_misses, "Near misses"}};
-  std::vector<std::string> tables;
-  tables.reserve(titles.size());
+  Json tables;
   for (const auto& [which, title] : titles) {
-    tables.push_back(fmt::format(R"("{}":{})", cover_table_names.at(static_cast<size_t>(which)),
-                                 page_table_json({title, cover_table(coverage, matcher, which)})));
+    tables[std::string(cover_table_names.at(static_cast<size_t>(which)))] =
+        page_table_json({title, cover_table(coverage, matcher, which)});
   }
   const std::string title = fmt::format("Coverage of {}", base_name(coverage.fleet_file));
-  const std::string flat_profile = fmt::format(
+  const std::string summary = fmt::format(
       "Overlap: {:.2f}% of the fleet's {} weight has as large a share in some benchmark. They "
       "cover {:.2f}% of that weight and {:.2f}% of its {} functions. A function is covered above "
       "{:g}% of a benchmark.",
       100 * coverage.all.whole.overlap, name_of(coverage.weight),
       100 * coverage.all.whole.weight_share, 100 * coverage.all.whole.function_share,
       coverage.fleet.functions, 100 * coverage.min_share);
-  return page_text(title, cover_page_style, cover_page_script,
-                   fmt::format(R"({{"title":{},"summary":{},"notes":{},"tables":{{{}}}}})",
-                               json_string(title), json_string(flat_profile),
-                               json_list(notes, json_string), fmt::join(tables, ",")));
+  const Json data{{"title", title}, {"summary", summary}, {"notes", notes}, {"tables", tables}};
+  return page_text(title, cover_page_style, cover_page_script, json_text(data));
 }
 
 }  // namespace proflens

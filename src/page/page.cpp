@@ -1,11 +1,11 @@
 #include "page/page.h"
 
-#include <libdeflate.h>
-
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
-#include <memory>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 
+#include "io/compression.h"
+#include "render/json.h"
 #include "render/markup.h"
 
 namespace proflens {
@@ -18,17 +18,19 @@ constexpr int page_deflate_level = 6;
 
 // Base 64 has no character that could end the element, whatever names the data holds.
 std::string packed_payload(std::string_view bytes) {
-  namespace base64 = boost::beast::detail::base64;
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(page_deflate_level), &libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  std::string deflated(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()), '\0');
-  deflated.resize(libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
-                                           deflated.data(), deflated.size()));
-  std::string text(base64::encoded_size(deflated.size()), '\0');
-  base64::encode(text.data(), deflated.data(), deflated.size());
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  const std::string deflated = zlib_compress(bytes, page_deflate_level);
+  std::string text((deflated.size() + 2) / 3 * 4, '=');
+  std::copy(Base64(deflated.data()), Base64(deflated.data() + deflated.size()), text.begin());
   return text;
 }
+
+struct CellToJson {
+  Json operator()(std::monostate /*unknown*/) const { return nullptr; }
+  Json operator()(Percent percent) const { return percent.value; }
+  Json operator()(const auto& value) const { return value; }
+};
 
 }  // namespace
 
@@ -60,20 +62,24 @@ std::string page_text(std::string_view title, std::string_view style, std::strin
                      markup_text(title), page_style, style, packed_payload(payload), script);
 }
 
-std::string page_table_json(const PageTable& table) {
-  const auto column_json = [&table](const Column& column) {
-    const size_t index = &column - table.table.columns.data();
-    const bool percent = std::ranges::any_of(table.table.rows, [index](const auto& row) {
-      return std::holds_alternative<Percent>(row[index]);
+Json page_table_json(const PageTable& table) {
+  const std::vector<Column>& columns = table.table.columns;
+  const auto column_json = [&](const Column& column) -> Json {
+    const bool percent = std::ranges::any_of(table.table.rows, [&](const auto& row) {
+      return std::holds_alternative<Percent>(row[&column - columns.data()]);
     });
-    return fmt::format(R"({{"key":{},"heading":{},"percent":{}}})", json_string(column.key),
-                       json_string(column.heading), percent);
+    return {{"key", column.key}, {"heading", column.heading}, {"percent", percent}};
   };
-  Output rows_json;
-  write_table(rows_json, table.table, TableFormat::json);
-  return fmt::format(R"({{"title":{},"columns":{},"rows":{},"sortable":{}}})",
-                     json_string(table.title), json_list(table.table.columns, column_json),
-                     rows_json.text(), table.sortable);
+  const auto row_json = [&](const std::vector<Cell>& row) {
+    Json cells;
+    for (size_t at = 0; at < row.size(); ++at)
+      cells[columns[at].key] = std::visit(CellToJson{}, row[at]);
+    return cells;
+  };
+  return {{"title", table.title},
+          {"columns", json_array(columns, column_json)},
+          {"rows", json_array(table.table.rows, row_json)},
+          {"sortable", table.sortable}};
 }
 
 }  // namespace proflens

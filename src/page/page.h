@@ -1,6 +1,7 @@
 // The frame of every HTML page: a style sheet, a script from web/ and its data, in one file.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,16 +20,6 @@ struct PageTable {
   bool sortable = true;  // not if its numbers are text
 };
 // A TableData of web/src/types.js.
-std::string page_table_json(const PageTable& table);
-
-template <class Items, class ToJson>
-std::string json_list(const Items& items, const ToJson& to_json) {
-  std::string text = "[";
-  for (const auto& item : items) {
-    if (text.size() > 1) text += ',';
-    text += to_json(item);
-  }
-  return text + ']';
-}
+nlohmann::ordered_json page_table_json(const PageTable& table);
 
 }  // namespace proflens

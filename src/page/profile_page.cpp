@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <utility>
 
 #include "model/sample_type.h"
 #include "model/short_name.h"
 #include "page/path_pruning.h"
+#include "render/json.h"
 #include "views/flame/flame_colors.h"
 
 namespace proflens {
@@ -91,36 +93,38 @@ PageClock page_clock(TimeSpan span, uint64_t max_ticks) {
   }
 }
 
-std::string page_series_json(const PathSeries& series) {
+Json page_series_json(const PathSeries& series) {
   const auto unit = find_scaled_unit(series.sample_type.unit);
   std::string_view dimension = "count";
   if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
-  const auto call_json = [](const ListedCall& call) {
-    return fmt::format(R"({{"caller":{},"callee":{},"weight":{}}})", index_of(call.caller),
-                       index_of(call.callee), call.weight);
+  const auto call_json = [](const ListedCall& call) -> Json {
+    return {{"caller", call.caller}, {"callee", call.callee}, {"weight", call.weight}};
   };
-  return fmt::format(
-      R"({{"name":{},"dimension":"{}","factor":{},"scale":{},"total":{},)"
-      R"("inclusive":{},"calls":{}}})",
-      json_string(series.name), dimension, units_per_path_weight(series.sample_type), series.scale,
-      series.total,
-      json_list(series.listed_inclusive, [](Weight weight) { return std::to_string(weight); }),
-      json_list(series.listed_calls, call_json));
+  return {{"name", series.name},
+          {"dimension", dimension},
+          {"factor", units_per_path_weight(series.sample_type)},
+          {"scale", series.scale},
+          {"total", series.total},
+          {"inclusive", json_array(series.listed_inclusive, std::identity{})},
+          {"calls", json_array(series.listed_calls, call_json)}};
 }
 
-std::string page_code_json(const RoutineCode& code) {
-  const auto line_json = [](const RoutineCodeLine& line) {
-    return fmt::format(R"({{"source":{},"place":{},"text":{},"weight":{}}})", line.is_source,
-                       json_string(line.place), json_string(line.text), line.weight);
+Json page_code_json(const RoutineCode& code) {
+  const auto line_json = [](const RoutineCodeLine& line) -> Json {
+    return {{"source", line.is_source},
+            {"place", line.place},
+            {"text", line.text},
+            {"weight", line.weight}};
   };
-  return fmt::format(R"({{"series":{},"routine":{},"problem":{},"source":{},"instructions":{}}})",
-                     code.series, index_of(code.routine), json_string(code.problem),
-                     json_list(code.source, line_json), json_list(code.instructions, line_json));
+  return {{"series", code.series},
+          {"routine", code.routine},
+          {"problem", code.problem},
+          {"source", json_array(code.source, line_json)},
+          {"instructions", json_array(code.instructions, line_json)}};
 }
 
-std::string page_tint_json(const Palette& tint) {
-  return fmt::format(R"({{"name":{},"shades":{},"listed":{}}})", json_string(tint.name),
-                     json_list(tint.shades, json_string), tint.listed);
+Json page_tint_json(const Palette& tint) {
+  return {{"name", tint.name}, {"shades", tint.shades}, {"listed", tint.listed}};
 }
 
 // A ProfileData of web/src/types.js.
@@ -129,32 +133,34 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                               const std::vector<std::string>& notes) {
   const Coloring kinds = color_by_kind(paths);
   const Coloring groups = page.groups ? color_by_group(paths, *page.groups) : Coloring{};
-  const auto routine_json = [&](RoutineId id) {
+  const auto routine_json = [&](RoutineId id) -> Json {
     const Routine& routine = paths.routines[id];
     const std::string label = short_name(routine.name);
-    return fmt::format(R"({{"name":{},"short":{},"module":{},"file":{},"kind":{},"group":{}}})",
-                       json_string(routine.name), json_string(label == routine.name ? "" : label),
-                       json_string(routine.module), json_string(routine.file), kinds.of[id],
-                       page.groups ? groups.of[id] : 0);
+    return {{"name", routine.name},     {"short", label == routine.name ? "" : label},
+            {"module", routine.module}, {"file", routine.file},
+            {"kind", kinds.of[id]},     {"group", page.groups ? groups.of[id] : 0}};
   };
-  const std::string time =
-      clock.ticks < 2 ? "null"
-                      : fmt::format(R"({{"startMs":{},"stepMs":{},"ticks":{}}})",
-                                    clock.start / 1'000'000, clock.step / 1'000'000, clock.ticks);
+  const Json time{{"startMs", clock.start / 1'000'000},
+                  {"stepMs", clock.step / 1'000'000},
+                  {"ticks", clock.ticks}};
   constexpr std::array comparisons{"none", "weight", "share"};
-  return fmt::format(
-      R"({{"title":{},"notes":{},"comparison":"{}","listing":{},"self":{},"callers":{},"routines":{},)"
-      R"("kinds":{},"groups":{},"changeColors":{},"colorByGroup":{},"threads":{},"time":{},)"
-      R"("depth":{},"series":{},"code":{},"tables":{}}})",
-      json_string(page.title), json_list(notes, json_string),
-      comparisons.at(static_cast<size_t>(paths.comparison)), paths.is_listing, paths.has_self,
-      paths.has_callers, json_list(paths.routines.ids(), routine_json),
-      json_list(kinds.tints, page_tint_json), json_list(groups.tints, page_tint_json),
-      json_list(change_colors(), json_string), page.color_by_group,
-      json_list(paths.threads,
-                [](const PathThread& thread) { return json_string(thread.label()); }),
-      time, depth, json_list(paths.series, page_series_json), json_list(page.code, page_code_json),
-      json_list(page.tables, page_table_json));
+  const Json data{{"title", page.title},
+                  {"notes", notes},
+                  {"comparison", comparisons.at(static_cast<size_t>(paths.comparison))},
+                  {"listing", paths.is_listing},
+                  {"self", paths.has_self},
+                  {"callers", paths.has_callers},
+                  {"kinds", json_array(kinds.tints, page_tint_json)},
+                  {"groups", json_array(groups.tints, page_tint_json)},
+                  {"changeColors", change_colors()},
+                  {"colorByGroup", page.color_by_group},
+                  {"threads", json_array(paths.threads, std::mem_fn(&PathThread::label))},
+                  {"time", clock.ticks < 2 ? Json() : time},
+                  {"depth", depth},
+                  {"series", json_array(paths.series, page_series_json)},
+                  {"code", json_array(page.code, page_code_json)},
+                  {"tables", json_array(page.tables, page_table_json)}};
+  return json_text(data, "routines", paths.routines.ids(), routine_json);
 }
 
 std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t max_ticks,

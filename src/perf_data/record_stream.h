@@ -7,7 +7,7 @@
 #include "base/cursor.h"
 #include "base/diagnostics.h"
 #include "exec/progress.h"
-#include "io/decompress.h"
+#include "io/compression.h"
 #include "io/file.h"
 #include "perf_data/record.h"
 #include "perf_data/recording.h"

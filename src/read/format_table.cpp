@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/option.h"
 #include "read/format.h"
 #include "read/named_module.h"
 
@@ -99,8 +100,8 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
   if (context.wall && format.name != "perf") {
     throw Error::in_file(
         input.name(),
-        fmt::format("--wall needs the context switches of a perf.data file, and this is {} input",
-                    format.name));
+        fmt::format("{} needs the context switches of a perf.data file, and this is {} input",
+                    Option::wall, format.name));
   }
   ReadContext told = context;
   told.is_format_named = !format_name.empty();

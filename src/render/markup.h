@@ -5,7 +5,7 @@
 
 namespace proflens {
 
-// Printable code points. Bytes that are not UTF-8 become U+FFFD.
+// The code points of printable(text).
 std::wstring printable_wide(std::string_view text);
 // For the content or a quoted attribute of XML or HTML.
 std::string markup_text(std::wstring_view text);

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
-#include <zlib.h>
 
 #include <cstdlib>
 
@@ -14,6 +13,7 @@
 #include "elf/debug_sections.h"
 #include "elf/elf_file.h"
 #include "elf/elf_symbols.h"
+#include "io/compression.h"
 
 namespace proflens {
 namespace {
@@ -30,11 +30,6 @@ std::string running_release() {
   utsname system{};
   uname(&system);
   return system.release;
-}
-
-uint32_t checksum_of(const ElfFile& file) {
-  const auto* bytes = reinterpret_cast<const Bytef*>(file.bytes().data());
-  return static_cast<uint32_t>(crc32_z(0, bytes, file.bytes().size()));
 }
 
 }  // namespace
@@ -260,9 +255,10 @@ void FileFinder::find_debug_file(Search& search) const {
     const std::shared_ptr<const ElfFile> file = ElfFile::open(candidate);
     if (!file) continue;
     // Without a build id, only the link's checksum ties a debug file to its program.
-    const bool tied = !search.build_id.empty() ||
-                      (link.size() >= 8 &&
-                       checksum_of(*file) == load<uint32_t>(link.end() - 4, program.byte_order()));
+    const bool tied =
+        !search.build_id.empty() ||
+        (link.size() >= 8 &&
+         crc32_of(file->bytes()) == load<uint32_t>(link.end() - 4, program.byte_order()));
     if (tied && search.offer(file) && search.complete()) return;
   }
 }

@@ -1,13 +1,11 @@
 // Only what a row refers to is written. Ids are given in the order of first use.
 #include "write/pprof.h"
 
-#include <libdeflate.h>
-
-#include <boost/nowide/utf/convert.hpp>
 #include <protozero/pbf_writer.hpp>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "io/compression.h"
 #include "model/pprof_fields.h"
 #include "model/sample_type.h"
 
@@ -45,8 +43,7 @@ class Encoder {
     for (size_t index = 0; index < strings_.size(); ++index) {
       const std::string_view text = strings_[id_at<StringId>(index)];
       // proto3 allows only UTF-8, so other bytes become U+FFFD.
-      root_.add_string(profile::string_table,
-                       boost::nowide::utf::convert_string<char>(text.begin(), text.end()));
+      root_.add_string(profile::string_table, as_utf8(text));
     }
     return std::move(bytes_);
   }
@@ -211,23 +208,12 @@ class Encoder {
   std::vector<Weight> values_;
 };
 
-void write_gzipped(Output& out, std::string_view bytes) {
-  constexpr int level = 2;  // higher ones take much longer and gain little on lists of ids
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const size_t room = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
-  std::string packed(room, '\0');
-  packed.resize(
-      libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), packed.data(), room));
-  out.write(packed);
-}
-
 }  // namespace
 }  // namespace pprof
 
 void write_pprof(Output& out, const Profile& profile) {
-  pprof::write_gzipped(out, pprof::Encoder(profile).run());
+  constexpr int level = 2;  // higher ones take much longer and gain little on lists of ids
+  out.write(gzip_compress(pprof::Encoder(profile).run(), level));
 }
 
 }  // namespace proflens

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "query/named_stacks.h"
+#include "render/json.h"
 #include "render/table.h"
 #include "render/weight_text.h"
 
@@ -12,8 +13,9 @@ namespace proflens {
 namespace {
 
 std::string speedscope_frame(std::string_view name, std::string_view file) {
-  const std::string place = file.empty() ? "" : R"(,"file":)" + json_string(file);
-  return R"({"name":)" + json_string(name) + place + '}';
+  Json frame{{"name", name}};
+  if (!file.empty()) frame["file"] = file;
+  return json_text(frame);
 }
 
 std::string_view speedscope_unit(std::string_view unit) {
@@ -24,6 +26,7 @@ std::string_view speedscope_unit(std::string_view unit) {
 
 }  // namespace
 
+// The file is three long arrays, which are written as they are made.
 void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
   const NamedStacks stacks = name_stacks(profile, speedscope_frame, jobs);
   const SampleType& sample_type = profile.sample_types[profile.sample_type];

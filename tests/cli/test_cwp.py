@@ -116,6 +116,7 @@ def test_a_profile_covers_its_own_tables_perfectly(tmp_path):
     "rules",
     [
         "inner a/b\nouter /a\ninner /c\n",
+        'other /My Files/x\n"inner" "a/b"\n;;\n"outer";"/a";\nother "/c d"\ninner , /c\n',
         "# by path\r\nName\tPath\r\n\r\ninner\ta/b\r\nouter   /a \r\ninner,/c\r\n",
     ],
 )
@@ -195,6 +196,16 @@ def test_short_names_of_a_listing_count_once(tmp_path, to):
     assert shares["main"] == 100 and shares.get("f") in (45, None)
 
 
-def test_rows_of_two_events_are_not_added():
-    table = "function,inclusive_count,event\nf,5,cycles\nf,7,instructions\n"
-    assert "counts 'instructions' and others count 'cycles'" in rewritten(table, code=1).stderr
+@pytest.mark.parametrize("column", ["event", "measure", "unit"])
+def test_rows_that_count_different_things_are_not_added(column):
+    table = f"function,inclusive_count,{column}\nf,5,cycles\nf,7,bytes\n"
+    refusal = rewritten(table, code=1).stderr
+    assert "line 3: this row counts 'bytes' and others count 'cycles'" in refusal
+
+
+def test_a_quoted_field_may_have_line_breaks():
+    table = 'function,note,inclusive_count\nf,"one\n\n""two"", three",5\ng,,7\n'
+    rows = csv_rows(rewritten(table).stdout)
+    assert {row["function"]: row["inclusive_count"] for row in rows} == {"f": "5", "g": "7"}
+    unclosed = rewritten(table + 'h,"open,1\ni,,2\n', code=1).stderr
+    assert "line 6: a quote is misplaced or not closed" in unclosed

@@ -16,6 +16,13 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
+TEST(Text, RepairKeepsEveryGoodByte) {
+  EXPECT_EQ(as_utf8("caf\u00e9"), "caf\u00e9");
+  EXPECT_EQ(as_utf8("\xe9t\xe9"), "\ufffdt\ufffd");          // Latin-1
+  EXPECT_EQ(as_utf8("\xe2\x82 \xe2\x82"), "\ufffd \ufffd");  // a euro sign, cut short
+  EXPECT_EQ(as_utf8("\xc3\xc3\xa9\x80"), "\ufffd\u00e9\ufffd");
+}
+
 TEST(Text, PrintableDefusesEscapeSequences) {
   EXPECT_EQ(printable("a\x1b[2Jb\xc2\x9b"), "a\\x1b[2Jb\\x9b");
   EXPECT_EQ(printable("naïve<int>"), "naïve<int>");

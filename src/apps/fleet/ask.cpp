@@ -1,12 +1,12 @@
 // The subcommands that only read a store.
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "apps/fleet/subcommands.h"
 #include "cli/shared_flags.h"
-#include "cli/store_flags.h"
 #include "fleet/queries.h"
 #include "fleet/sum.h"
 #include "load/store/transfer.h"
@@ -14,14 +14,7 @@
 namespace proflens {
 namespace {
 
-struct Question {
-  std::string path;
-  StoreSelection selection;
-  SeriesChoice series;
-  unsigned jobs = 1;
-};
-
-void add_question_flags(CommandLine& line, Question& question) {
+void add_question_flags(CommandLine& line, StoreQuery& question) {
   add_store_argument(line, question.path);
   add_store_flags(line, question.selection);
   line.option("--event", "NAME", question.series.event,
@@ -32,7 +25,7 @@ void add_question_flags(CommandLine& line, Question& question) {
 }
 
 template <class Ask>
-Table answer_with_views(const Question& question, const Ask& ask) {
+Table answer_with_views(const StoreQuery& question, const Ask& ask) {
   const ProfileFilter filter(question.selection);
   Store store(question.path, question.jobs);
   const StoreLock lock = store.lock_for_reading();
@@ -57,7 +50,7 @@ void spell_out_fractions(Table& table) {
 }
 
 int run_fleet_list(CommandLine& line, Console& console) {
-  Question question;
+  StoreQuery question;
   TableFormat format = TableFormat::text;
   add_question_flags(line, question);
   add_format_flag(line, format);
@@ -69,7 +62,7 @@ int run_fleet_list(CommandLine& line, Console& console) {
 }
 
 int run_fleet_sql(CommandLine& line, Console& console) {
-  Question question;
+  StoreQuery question;
   std::string query;
   SqlParameters parameters;
   TableFormat format = TableFormat::text;
@@ -104,7 +97,7 @@ int run_fleet_sql(CommandLine& line, Console& console) {
 }
 
 int run_fleet_trend(CommandLine& line, Console& console) {
-  Question question;
+  StoreQuery question;
   std::string function;
   std::string by = "day";
   TableFormat format = TableFormat::text;
@@ -122,16 +115,6 @@ int run_fleet_trend(CommandLine& line, Console& console) {
 }
 
 int run_fleet_send(CommandLine& line, Console& console) {
-  Question question;
-  ReadOptions read_options{.addresses = false};
-  add_question_flags(line, question);
-  line.flag("--addresses", read_options.addresses, "Keep addresses and line numbers");
-  line.flag("--all-events", read_options.all_events, "Keep every event");
-  line.flag("--threads", read_options.threads, "Keep threads apart");
-  line.flag("--cgroups", read_options.cgroups, "Keep cgroups apart");
-  line.flag("--labels", read_options.labels, "Keep the labels of samples");
-  bool each = false;
-  line.flag("--each", each, "Send each profile by itself");
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // nobody else wants the answer
   Diagnostics messages;              // for proflens to show
   const auto send = [&](Profile profile) {
@@ -139,6 +122,8 @@ int run_fleet_send(CommandLine& line, Console& console) {
   };
   try {
     line.parse();
+    const auto [question, read_options, each] =
+        receive_request(File::duplicate(STDIN_FILENO, "standard input"));
     const ProfileFilter filter(question.selection);
     Store store(question.path, question.jobs);
     if (each) {

@@ -4,7 +4,6 @@
 
 #include "apps/fleet/subcommands.h"
 #include "cli/shared_flags.h"
-#include "cli/store_flags.h"
 #include "fleet/add.h"
 #include "fleet/rewrite.h"
 #include "io/line_reader.h"

@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "exec/parallel.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 #include "views/annotate/annotation.h"
 #include "views/annotate/annotation_output.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "load/store/fleet_program.h"
+#include "load/store/store_input.h"
 
 namespace proflens {
 namespace {

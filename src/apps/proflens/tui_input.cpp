@@ -1,6 +1,6 @@
 #include "apps/proflens/tui_input.h"
 
-#include "load/store/marker.h"
+#include "load/store/store.h"
 
 namespace proflens {
 namespace {

@@ -1,19 +1,13 @@
 #include "fleet/parquet/columns.h"
 
-#include <simdjson.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "render/table.h"
+#include "base/error.h"
 
 namespace proflens {
-
-std::string as_utf8(std::string_view text) {
-  if (simdjson::validate_utf8(text)) return std::string(text);
-  simdjson::dom::parser parser;
-  return std::string(parser.parse(json_string(text)).get_string().value());
-}
 
 void require_ids(std::string_view column, std::span<const int32_t> ids, size_t count) {
   uint32_t largest = 0;

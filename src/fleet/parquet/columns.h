@@ -23,9 +23,6 @@ enum class Thousandths : int64_t {};  // a DECIMAL with three places
 
 constexpr Boolean boolean(bool value) { return value ? Boolean::yes : Boolean::no; }
 
-// Text that is not UTF-8, which DuckDB and Parquet both demand, gets U+FFFD.
-std::string as_utf8(std::string_view text);
-
 // A column of lists, laid end to end.
 template <class T>
 struct Lists {

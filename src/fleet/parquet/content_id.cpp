@@ -10,7 +10,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "io/input.h"
 #include "load/bundle_archive.h"
 #include "load/bundle_layout.h"
 
@@ -57,8 +56,7 @@ class ContentHash {
 
 }  // namespace
 
-ContentIds content_ids(const std::string& path) {
-  Input input = Input::open(path);
+ContentIds content_ids(Input input) {
   ContentHash whole;
   if (input.is_directory() || !is_bundle(input)) {
     whole.add(input);

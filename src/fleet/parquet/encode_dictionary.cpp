@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "fleet/parquet/content_id.h"
 #include "fleet/parquet/dictionary.h"
 

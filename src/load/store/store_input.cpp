@@ -2,9 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <filesystem>
+
+#include "base/option.h"
 #include "io/process.h"
-#include "load/store/fleet_program.h"
 #include "load/store/transfer.h"
 
 namespace proflens {
@@ -12,43 +16,39 @@ namespace {
 
 enum class StoreReading : uint8_t { sum, each_profile };
 
-std::vector<std::string> store_request(const std::string& path, const LoadOptions& options,
-                                       const ReadOptions& read_options, StoreReading reading) {
-  std::vector<std::string> words{fleet_program(), "send", fmt::format("--jobs={}", options.jobs)};
-  const auto add = [&](std::string_view flag, const std::string& value) {
-    if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
-  };
-  for (const std::string& condition : options.selection.where) add("--where", condition);
-  add("--since", options.selection.since);
-  add("--until", options.selection.until);
-  add("--event", options.event);
-  add("--sample-index", options.sample_index);
-  // `report` shows an address wherever it has no name.
-  if (read_options.addresses || read_options.recorded_chains) words.emplace_back("--addresses");
-  if (read_options.all_events) words.emplace_back("--all-events");
-  if (read_options.threads) words.emplace_back("--threads");
-  if (read_options.cgroups) words.emplace_back("--cgroups");
-  if (read_options.labels) words.emplace_back("--labels");
-  if (reading == StoreReading::each_profile) words.emplace_back("--each");
-  words.insert(words.end(), {"--", path});
-  return words;
+// In a file, which unlike a pipe takes any length before its reader has started.
+File request_file(const StoreRequest& request) {
+  File file(memfd_create("request", MFD_CLOEXEC), request.query.path);
+  if (file.descriptor() < 0) throw Error::from_errno(file.name(), "ask proflens-fleet");
+  Output text;
+  send_request(text, request);
+  file.write(text.text());
+  lseek(file.descriptor(), 0, SEEK_SET);
+  return file;
 }
 
 void receive_store(const std::string& path, const LoadOptions& options,
                    const ReadOptions& read_options, StoreReading reading, Diagnostics& diagnostics,
                    const std::function<void(Profile)>& take) {
   if (!read_options.only_cpus.empty() || !read_options.time_ranges.empty()) {
-    throw Error::in_file(path,
-                         "a store keeps neither the time nor the CPU of each sample; "
-                         "--since and --until choose whole profiles");
+    throw Error::in_file(path, fmt::format("a store keeps neither the time nor the CPU of each "
+                                           "sample; {} and {} choose whole profiles",
+                                           Option::since, Option::until));
   }
   if (options.wall || !options.input_format.empty()) {
-    throw UsageError("with a store, --wall and --input-format belong to `fleet add`");
+    throw UsageError(fmt::format("with a store, {} and {} belong to `fleet add`", Option::wall,
+                                 Option::input_format));
   }
+  StoreRequest request{
+      .query = {path, options.selection, {options.event, options.sample_index}, options.jobs},
+      .read_options = read_options,
+      .each_profile = reading == StoreReading::each_profile};
+  // `report` shows an address wherever it has no name.
+  request.read_options.addresses |= read_options.recorded_chains;
+  const File asked = request_file(request);
   Pipe pipe = make_pipe(path);
   fcntl(pipe.write_end.descriptor(), F_SETPIPE_SZ, 1 << 20);  // fewer switches, where allowed
-  const Process child(store_request(path, options, read_options, reading), nullptr,
-                      &pipe.write_end);
+  const Process child({fleet_program(), "send"}, &asked, &pipe.write_end);
   pipe.write_end = File(-1, "");
   // Closed before the child is waited for, which might else block on a full pipe.
   const File answer = std::move(pipe.read_end);
@@ -56,6 +56,19 @@ void receive_store(const std::string& path, const LoadOptions& options,
 }
 
 }  // namespace
+
+std::optional<std::string> find_fleet_program() {
+  const std::string path =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("proflens-fleet");
+  return is_regular_file(path) ? std::optional(path) : std::nullopt;
+}
+
+std::string fleet_program() {
+  if (auto path = find_fleet_program()) return *path;
+  throw Error(
+      "fleet stores need proflens-fleet beside this program, and it is not there.\n"
+      "Install the package or tarball of that name, or run `make fleet` in the source folder.");
+}
 
 Profile read_store(const std::string& path, const LoadOptions& options,
                    const ReadOptions& read_options, Diagnostics& diagnostics) {
@@ -79,8 +92,8 @@ void for_each_stored_profile(Loader& loader, const std::string& store,
 
 void refuse_selection(const std::string& path, const StoreSelection& selection) {
   if (selection.empty()) return;
-  throw UsageError(path +
-                   " is not a store, so --where, --since and --until have nothing to choose");
+  throw UsageError(fmt::format("{} is not a store, so {}, {} and {} have nothing to choose", path,
+                               Option::where, Option::since, Option::until));
 }
 
 }  // namespace proflens

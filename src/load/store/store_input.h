@@ -1,11 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "load/loader.h"
 
 namespace proflens {
+
+// The path of proflens-fleet, which has DuckDB in it: beside this program, if it was built.
+std::optional<std::string> find_fleet_program();
+// The same, or an Error that says how to get it.
+std::string fleet_program();
 
 // The chosen profiles of a store, added up as load_merged would, by proflens-fleet. The event and
 // the sample type are already selected.

@@ -165,6 +165,24 @@ StackTable receive_stacks(Receiver& receiver) {
   return std::move(stacks).finish();
 }
 
+// Of the read options, only those that a store can answer to.
+template <class Channel>
+void pass_request(Channel& channel, StoreRequest& request) {
+  auto& [path, selection, series, jobs] = request.query;
+  ReadOptions& read = request.read_options;
+  pass(channel, path, selection.where, selection.since, selection.until, series.event,
+       series.sample_index, jobs, read.addresses, read.all_events, read.threads, read.cgroups,
+       read.labels, request.each_profile);
+}
+
+void receive_greeting(Receiver& receiver) {
+  std::string greeting = transfer_greeting();
+  receiver.bytes(greeting.data(), greeting.size());
+  if (greeting != transfer_greeting()) {
+    throw Error("proflens-fleet is from another build than this program: run `make fleet`");
+  }
+}
+
 void begin_answer(Output& out, Answer answer, std::vector<std::string> messages) {
   out.write(transfer_greeting());
   Sender sender(out);
@@ -172,6 +190,20 @@ void begin_answer(Output& out, Answer answer, std::vector<std::string> messages)
 }
 
 }  // namespace
+
+void send_request(Output& out, StoreRequest request) {
+  out.write(transfer_greeting());
+  Sender sender(out);
+  pass_request(sender, request);
+}
+
+StoreRequest receive_request(const File& from) {
+  Receiver receiver(from);
+  receive_greeting(receiver);
+  StoreRequest request;
+  pass_request(receiver, request);
+  return request;
+}
 
 void send_profile(Output& out, Profile profile, Diagnostics& diagnostics) {
   begin_answer(out, Answer::profile, diagnostics.take_messages());
@@ -189,11 +221,7 @@ void send_failure(Output& out, std::string message, bool is_usage_error) {
 
 std::optional<Profile> receive_profile(const File& pipe, Diagnostics& diagnostics) {
   Receiver receiver(pipe);
-  std::string greeting = transfer_greeting();
-  receiver.bytes(greeting.data(), greeting.size());
-  if (greeting != transfer_greeting()) {
-    throw Error("proflens-fleet is from another build than this program: run `make fleet`");
-  }
+  receive_greeting(receiver);
   Answer answer{};
   std::vector<std::string> messages;
   pass(receiver, answer, messages);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "read/format.h"
 #include "read/histogram/histogram_profile.h"
@@ -97,7 +98,8 @@ AnyProfile read_readprofile(Input& input, const ReadContext& context) {
   SearchPaths paths = context.binaries.paths();
   if (paths.map.empty()) paths.map = paths.kallsyms;
   if (paths.binary.empty()) paths.binary = paths.vmlinux;
-  if (paths.text_base) throw UsageError("--text-base: /proc/profile always begins at _stext");
+  if (paths.text_base)
+    throw UsageError(fmt::format("{}: /proc/profile always begins at _stext", Option::text_base));
   ProgramText kernel = open_program_text(paths, input.name(), "/proc/profile");
   const Histogram histogram =
       divide_linux_profile(read_linux_profile(input, LinuxBins::right, true), std::move(kernel),

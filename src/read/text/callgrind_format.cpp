@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "io/line_reader.h"
 #include "model/flat_profile.h"
@@ -194,9 +195,9 @@ class CallgrindReader {
     factors_.resize(events_.size());
     add_factors(chosen_event_, units_per_cost);
     if (wanted.empty() && names.size() > 1) {
-      context_.diagnostics.note(
-          printable(fmt::format("{}: showing {}; left out: {} (choose with --event)", file_name_,
-                                sample_type.name, fmt::join(names.begin() + 1, names.end(), " "))));
+      context_.diagnostics.note(printable(
+          fmt::format("{}: showing {}; left out: {} (choose with {})", file_name_, sample_type.name,
+                      fmt::join(names.begin() + 1, names.end(), " "), Option::event)));
     }
   }
 

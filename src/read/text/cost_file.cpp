@@ -14,27 +14,19 @@ struct CostLine {
   std::optional<double> cost;
 };
 
-// A comma is the last resort as a separator, since it may be a decimal mark.
-std::vector<std::string_view> cost_fields(std::string_view line, FieldSplitter& splitter) {
-  for (const char separator : {'\t', ';', ',', '='}) {
-    if (splitter.split(line, separator) && splitter.fields().size() > 1) {
-      return {splitter.fields().begin(), splitter.fields().end()};
-    }
-  }
-  const size_t blank = line.find_last_of(' ');
-  if (blank == std::string_view::npos) return {line};
-  return {trim(line.substr(0, blank)), line.substr(blank + 1)};
+// Where only blanks set off the cost, the name may have them too.
+std::vector<std::string_view> cost_fields(const ListReader& list) {
+  if (!list.is_split_at_blanks() || list.fields().size() < 3) return list.fields();
+  return {trim(list.line().substr(0, list.line().rfind(' '))), list.fields().back()};
 }
 
 // Each field may be a name, whose cost is then the only number among the others. So the columns
 // may come in any order, and a title or header is a line that no benchmark asks for.
 HashMap<std::string, std::vector<CostLine>> read_cost_lines(Input& input) {
-  LineReader lines(input);
-  FieldSplitter splitter;
+  ListReader list(input, "\t;,=");  // a comma comes late, since it may be a decimal mark
   HashMap<std::string, std::vector<CostLine>> named;
-  while (const auto line = lines.next()) {
-    if (trim(*line).starts_with('#')) continue;
-    const auto fields = cost_fields(trim(*line), splitter);
+  while (list.next_row()) {
+    const auto fields = cost_fields(list);
     size_t numbers = 0;
     std::optional<double> number;
     for (const std::string_view field : fields) {
@@ -48,7 +40,7 @@ HashMap<std::string, std::vector<CostLine>> read_cost_lines(Input& input) {
     for (const std::string_view& field : fields) {
       if (parse_decimal(field) && (!is_numbered || &field != fields.data())) continue;
       named[std::string(field)].push_back(
-          {lines.line_number(), numbers == 1 || is_numbered ? number : std::nullopt});
+          {list.lines().line_number(), numbers == 1 || is_numbered ? number : std::nullopt});
     }
   }
   return named;

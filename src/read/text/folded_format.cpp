@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "io/line_reader.h"
 #include "model/profile_builder.h"
@@ -187,10 +188,11 @@ Match detect_folded(Input& input) {
 AnyProfile read_folded(Input& input, const ReadContext& context) {
   Profile profile = FoldedReader(input).read();
   if (!context.is_format_named && has_two_counts(profile)) {
-    throw Error::in_file(
-        input.name(),
-        "every line ends in two numbers, as in a comparison of two profiles; give one profile, or "
-        "--input-format folded if the first number belongs to a function's name");
+    throw Error::in_file(input.name(),
+                         fmt::format("every line ends in two numbers, as in a comparison of two "
+                                     "profiles; give one profile, or "
+                                     "{} folded if the first number belongs to a function's name",
+                                     Option::input_format));
   }
   return profile;
 }

@@ -7,8 +7,6 @@
 #define TOML_MAX_NESTED_VALUES 8
 #define TOML_ASSERT(condition) static_assert(true)
 #define TOML_UNREACHABLE return false
-#include "views/groups/group_rules_file.h"
-
 #include <fmt/core.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -21,8 +19,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "io/input.h"
-#include "io/line_reader.h"
+#include "io/delimited_table.h"
 #include "views/groups/group_rules.h"
 
 #pragma push_macro("NDEBUG")
@@ -40,50 +37,41 @@
 namespace proflens {
 namespace {
 
-bool holds_no_path_rule(std::string_view line) {
-  return line.starts_with('#') || line.find_first_not_of(" \t,;") == std::string_view::npos;
-}
-
-}  // namespace
-
-bool is_group_rules_lines(std::string_view text) {
+// False for TOML, and for text with no rule at all.
+bool has_path_rules(Input& input) {
   static const RE2 toml_start(R"(\[.*|[\w."'-]+\s*=.*)");
   bool has_rule = false;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : head_lines(input)) {
     if (RE2::FullMatch(trim(line), toml_start)) return false;
-    has_rule |= !holds_no_path_rule(trim(line));
+    has_rule |= !trim(line).starts_with('#');
   }
   return has_rule;
 }
 
-std::vector<GroupRule> parse_group_rules_lines(std::string_view text, const std::string& file) {
-  // A field with blanks is quoted or set off by a tab; a path may also have them after a slash.
-  static const RE2 by_mark(R"re("?([^\t,;"]+?)"? *[\t,;]\s*"?([^\t,;"]+?)"?[\t,;]*)re");
-  static const RE2 by_blank(R"re(("[^"]+"|[^\s,;]+) +("[^"]+"|[^\s"]+|[^\s"]*/[^\t#]*))re");
-  const auto unquoted = [](const std::string& field) {
-    return field.starts_with('"') ? field.substr(1, field.size() - 2) : field;
-  };
+// Lines of `name path`: a function belongs to the first whose path occurs in its source file's.
+std::vector<GroupRule> read_path_rules(Input& input) {
   std::vector<GroupRule> rules;
-  uint64_t number = 0;
-  for (const std::string_view padded : split(text, '\n')) {
-    ++number;
-    const std::string_view line = trim(padded);
-    if (holds_no_path_rule(line)) continue;
-    std::string name;
-    std::string path;
-    if (!RE2::FullMatch(line, by_mark, &name, &path) &&
-        !RE2::FullMatch(line, by_blank, &name, &path)) {
-      throw Error::at_line(file, number,
-                           fmt::format("'{}' is not `name path`, a # comment or TOML", line));
+  for (ListReader list(input, "\t;,"); list.next_row();) {
+    std::vector<std::string_view> fields = list.fields();
+    // A field with blanks is quoted or set off by a mark; a path may also have them after a slash.
+    if (list.is_split_at_blanks() && fields.size() > 2 && contains(fields[1], "/") &&
+        list.line().find_first_of("#\"") == std::string_view::npos) {
+      fields = {fields[0], trim(list.line().substr(fields[0].size()))};
     }
-    const bool is_header = rules.empty() && lower_case(path) == "path";
+    if (fields.size() != 2) {
+      throw list.lines().error(
+          fmt::format("'{}' is not `name path`, a # comment or TOML", list.line()));
+    }
+    const bool is_header = rules.empty() && lower_case(fields[1]) == "path";
     if (is_header) continue;
-    rules.push_back({unquoted(name), RuleField::file, RuleTest::substring, unquoted(path),
-                     RuleSpace::any, number});
+    rules.push_back({std::string(fields[0]), RuleField::file, RuleTest::substring,
+                     std::string(fields[1]), RuleSpace::any, list.lines().line_number()});
   }
-  if (rules.empty()) throw Error::in_file(file, "there is no `name path` line in the file");
+  if (rules.empty()) throw Error::in_file(input.name(), "there is no `name path` line in the file");
   return rules;
 }
+
+}  // namespace
 
 extern const std::string_view network_rules_text;
 extern const std::string_view system_rules_text;
@@ -234,9 +222,7 @@ class RulesParser {
   int regex_steps_ = 0;
 };
 
-std::string read_rules_text(const std::string& path) {
-  Input input = Input::open(path);
-  if (input.is_directory()) throw Error::in_file(path, "a directory is not a rules file");
+std::string read_rules_text(Input& input) {
   LineReader lines(input);
   std::string text;
   while (const auto line = lines.next()) {
@@ -254,9 +240,14 @@ std::string read_rules_text(const std::string& path) {
 
 GroupRules read_group_rules(const std::string& name_or_path) {
   const auto built_in = built_in_rules(name_or_path);
-  const std::string text = built_in ? std::string(*built_in) : read_rules_text(name_or_path);
-  if (!name_or_path.ends_with(".toml") && is_group_rules_lines(text)) {
-    return GroupRules(name_or_path, parse_group_rules_lines(text, name_or_path));
+  std::string text(built_in.value_or(""));
+  if (!built_in) {
+    Input input = Input::open(name_or_path);
+    if (input.is_directory()) throw Error::in_file(name_or_path, "a directory is not a rules file");
+    if (!name_or_path.ends_with(".toml") && has_path_rules(input)) {
+      return GroupRules(name_or_path, read_path_rules(input));
+    }
+    text = read_rules_text(input);
   }
   RuleSet set = RulesParser(name_or_path).parse(text);
   if (built_in) set.mark_shipped();

@@ -6,8 +6,7 @@
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
-#include "cli/store_flags.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 #include "views/diff/diff_report.h"
 #include "views/diff/diff_verdict.h"
 

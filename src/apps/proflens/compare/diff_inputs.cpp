@@ -7,9 +7,9 @@
 #include <map>
 
 #include "apps/proflens/visual_input.h"
-#include "cli/store_flags.h"
+#include "cli/shared_flags.h"
 #include "load/load_many.h"
-#include "load/store/marker.h"
+#include "load/store/store.h"
 #include "load/store/store_input.h"
 #include "read/format.h"
 #include "views/diff/idle_time.h"

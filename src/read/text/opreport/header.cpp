@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -44,8 +45,8 @@ OpreportChoice choose_opreport_event(std::vector<OpreportEvent> events, size_t c
     throw Error::in_file(file, fmt::format("no event '{}'; it has {}", context.event, others));
   }
   if (!others.empty() && context.event.empty() && !context.read_options.all_events) {
-    context.diagnostics.note(
-        fmt::format("showing {}; left out: {} (choose with --event)", chosen->name, others));
+    context.diagnostics.note(fmt::format("showing {}; left out: {} (choose with {})", chosen->name,
+                                         others, Option::event));
   }
   return {*chosen, static_cast<size_t>(chosen - events.begin()),
           events.size() == 1 ? count_columns : 1};

@@ -1,8 +1,9 @@
 #define ZLIB_CONST
-#include "io/decompress.h"
+#include "io/compression.h"
 
 #include <fmt/core.h>
 #include <libdeflate.h>
+#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -16,6 +17,26 @@
 
 namespace proflens {
 namespace {
+
+constexpr uint64_t max_xz_memory = uint64_t{256} << 20;  // xz -9 needs a quarter of it
+
+template <class T>
+std::unique_ptr<T, void (*)(T*)> owned(T* state, void (*release)(T*)) {
+  if (state == nullptr) throw std::bad_alloc();
+  return {state, release};
+}
+
+auto new_inflater() { return owned(libdeflate_alloc_decompressor(), libdeflate_free_decompressor); }
+
+std::string deflated(std::string_view content, int level,
+                     decltype(&libdeflate_gzip_compress) compress) {
+  const auto deflater = owned(libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  // Of the two wrappers, gzip's is the longer.
+  std::string bytes(libdeflate_gzip_compress_bound(deflater.get(), content.size()), '\0');
+  bytes.resize(
+      compress(deflater.get(), content.data(), content.size(), bytes.data(), bytes.size()));
+  return bytes;
+}
 
 class GzipDecompressor final : public Decompressor {
  public:
@@ -92,16 +113,12 @@ class ZstdDecompressor final : public Decompressor {
 
 }  // namespace
 
-std::unique_ptr<Decompressor> gzip_decompressor(std::string file) {
-  return std::make_unique<GzipDecompressor>(std::move(file));
-}
-
 std::unique_ptr<Decompressor> zstd_decompressor(std::string file) {
   return std::make_unique<ZstdDecompressor>(std::move(file));
 }
 
 std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::string file) {
-  if (head.starts_with("\x1f\x8b")) return gzip_decompressor(std::move(file));
+  if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipDecompressor>(std::move(file));
   if (head.starts_with("\x28\xb5\x2f\xfd")) return zstd_decompressor(std::move(file));
   return nullptr;
 }
@@ -110,15 +127,64 @@ std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t max_byt
   if (bytes.size() < sizeof(uint32_t) || !bytes.starts_with("\x1f\x8b")) return std::nullopt;
   const auto size = load<uint32_t>(bytes.end() - sizeof(uint32_t), std::endian::little);
   if (size > max_bytes) return std::nullopt;
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
   std::string content(size, '\0');
   size_t used = 0;
-  const auto result = libdeflate_gzip_decompress_ex(inflater.get(), bytes.data(), bytes.size(),
-                                                    content.data(), size, &used, nullptr);
+  const auto result = libdeflate_gzip_decompress_ex(
+      new_inflater().get(), bytes.data(), bytes.size(), content.data(), size, &used, nullptr);
   if (result != LIBDEFLATE_SUCCESS || used != bytes.size()) return std::nullopt;
   return content;
+}
+
+bool zlib_decompress(std::string_view bytes, std::span<char> content) {
+  return libdeflate_zlib_decompress(new_inflater().get(), bytes.data(), bytes.size(),
+                                    content.data(), content.size(), nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+bool zstd_decompress(std::string_view bytes, std::span<char> content) {
+  return ZSTD_decompress(content.data(), content.size(), bytes.data(), bytes.size()) ==
+         content.size();
+}
+
+bool xz_decompress(std::string_view bytes, std::span<char> content) {
+  uint64_t memory = max_xz_memory;
+  size_t consumed = 0;
+  size_t produced = 0;
+  const lzma_ret status = lzma_stream_buffer_decode(
+      &memory, 0, nullptr, reinterpret_cast<const uint8_t*>(bytes.data()), &consumed, bytes.size(),
+      reinterpret_cast<uint8_t*>(content.data()), &produced, content.size());
+  return status == LZMA_OK && produced == content.size();
+}
+
+std::optional<uint64_t> xz_content_size(std::string_view bytes) {
+  if (bytes.size() < LZMA_STREAM_HEADER_SIZE) return std::nullopt;
+  const auto* stream = reinterpret_cast<const uint8_t*>(bytes.data());
+  const size_t footer_at = bytes.size() - LZMA_STREAM_HEADER_SIZE;
+  lzma_stream_flags footer{};
+  if (lzma_stream_footer_decode(&footer, stream + footer_at) != LZMA_OK ||
+      footer.backward_size > footer_at) {
+    return std::nullopt;
+  }
+  lzma_index* index = nullptr;
+  uint64_t memory = max_xz_memory;
+  size_t position = footer_at - footer.backward_size;
+  if (lzma_index_buffer_decode(&index, &memory, nullptr, stream, &position, footer_at) != LZMA_OK) {
+    return std::nullopt;
+  }
+  const uint64_t size = lzma_index_uncompressed_size(index);
+  lzma_index_end(index, nullptr);
+  return size;
+}
+
+std::string gzip_compress(std::string_view content, int level) {
+  return deflated(content, level, libdeflate_gzip_compress);
+}
+
+std::string zlib_compress(std::string_view content, int level) {
+  return deflated(content, level, libdeflate_zlib_compress);
+}
+
+uint32_t crc32_of(std::string_view bytes) {
+  return libdeflate_crc32(0, bytes.data(), bytes.size());
 }
 
 }  // namespace proflens

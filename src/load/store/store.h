@@ -1,0 +1,39 @@
+// What proflens and proflens-fleet both know of a store.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/file.h"
+
+namespace proflens {
+
+// The file that makes a directory a fleet store. It holds the schema's version.
+inline std::string store_marker(const std::string& store) { return store + "/_proflens_store"; }
+
+inline bool is_store(const std::string& path) { return is_regular_file(store_marker(path)); }
+
+// Which profiles of a fleet store to read, as typed. fleet/profile_filter.h gives the meaning.
+struct StoreSelection {
+  std::vector<std::string> where;
+  std::string since;
+  std::string until;
+
+  bool empty() const { return where.empty() && since.empty() && until.empty(); }
+};
+
+// What is counted. Empty for each profile's own default.
+struct SeriesChoice {
+  std::string event;
+  std::string sample_index;  // a sample type's name, or its position from 0
+};
+
+// The part of a store that a command is about.
+struct StoreQuery {
+  std::string path;
+  StoreSelection selection;
+  SeriesChoice series;
+  unsigned jobs = 1;
+};
+
+}  // namespace proflens
