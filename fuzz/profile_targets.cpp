@@ -28,6 +28,7 @@ ReadOptions read_options_of(const Case& input) {
           .cgroups = true,
           .labels = true,
           .time_step = 1000,
+          .samples = chooses(input, 5),
           .lines = true,
           .inlines = true,
           .all_events = chooses(input, 4)};

@@ -20,7 +20,7 @@ std::string default_family(const Profile& profile) {
 }
 
 Series take_series(const Profile& profile, EventId event, SampleTypeId sample_type,
-                   SampleTable& samples) {
+                   StoredSampleTable& samples) {
   const Event& counted = profile.events[event];
   Series series{.kind = {.event = counted.name,
                          .position = sample_type,

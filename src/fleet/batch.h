@@ -42,7 +42,7 @@ struct StoredProfile {
 struct Batch {
   Profile tables;  // its rows, events and sample types mean nothing
   std::vector<StoredProfile> profiles;
-  SampleTable samples;  // without its column `series`
+  StoredSampleTable samples;  // without its column `series`
 };
 
 // However many threads there are.

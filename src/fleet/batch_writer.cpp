@@ -25,8 +25,8 @@ void BatchWriter::add(const Batch& source, std::span<const int32_t> profiles) {
     held_bytes_ += held_bytes_per_stack + source.tables.stacks[id].size_bytes();
   }
 
-  const SampleTable& from = source.samples;
-  SampleTable& to = open.batch.samples;
+  const StoredSampleTable& from = source.samples;
+  StoredSampleTable& to = open.batch.samples;
   for (const int32_t number : profiles) {
     held_bytes_ += held_bytes_per_profile;
     for (Series& series : open.batch.profiles.emplace_back(source.profiles.at(number)).series) {

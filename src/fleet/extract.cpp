@@ -92,8 +92,8 @@ class TableExtractor {
 Batch extract_profile(const Batch& batch, int32_t number) {
   Batch single{.profiles = {batch.profiles.at(number)}};
   TableExtractor tables(batch.tables, single.tables);
-  const SampleTable& from = batch.samples;
-  SampleTable& to = single.samples;
+  const StoredSampleTable& from = batch.samples;
+  StoredSampleTable& to = single.samples;
   for (Series& series : single.profiles[0].series) {
     const size_t first = to.weight.size();
     for (size_t at = series.first_sample; at < series.end_sample; ++at) {

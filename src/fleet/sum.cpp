@@ -71,7 +71,7 @@ class BatchAggregator {
     }
   }
 
-  void add(const StoredProfile& profile, const SampleTable& samples) {
+  void add(const StoredProfile& profile, const StoredSampleTable& samples) {
     const int64_t factor = static_cast<int64_t>(profile.facts.scale) / scale_step_;
     const size_t series_per_event = profile.series.size() / sum_.events.size();
     for (size_t index = 0; index < profile.series.size(); ++index) {
@@ -88,7 +88,7 @@ class BatchAggregator {
   Profile take() { return std::move(sum_); }
 
  private:
-  void add_series(const Series& series, const SampleTable& samples, EventId event,
+  void add_series(const Series& series, const StoredSampleTable& samples, EventId event,
                   SampleTypeId sample_type, int64_t factor) {
     auto& weights = sum_.weights[sample_type];
     Weight sampled = 0;

@@ -245,14 +245,9 @@ std::string broken_chains_text(const ProfileMetadata& metadata,
 
 }  // namespace
 
-void find_broken_chains(Profile& profile, BinaryStore& binaries, Diagnostics& diagnostics) {
-  ProfileMetadata& metadata = profile.metadata;
+void BrokenChains::add(const Profile& profile, BinaryStore& binaries) {
+  const ProfileMetadata& metadata = profile.metadata;
   const SampleTypeId samples = profile.sample_counts();
-  if (!metadata.perf && metadata.early_ends.count > 0) {
-    diagnostics.warn(printable(metadata.file) + ": " + metadata.early_ends.text() +
-                     "\n  perf record --call-graph dwarf needs no frame pointers.");
-    return;
-  }
   if (!metadata.perf && metadata.format != "perf-script") return;
   if (!metadata.has_stacks || samples == no_id<SampleTypeId>) return;
   const std::deque<PerfEvent> no_events;
@@ -273,14 +268,22 @@ void find_broken_chains(Profile& profile, BinaryStore& binaries, Diagnostics& di
     if (has_chains[profile.context_of(row).event] == 0) continue;
     judge.add(profile.stack_of(row), profile.weights[samples][row]);
   }
-  const std::map<std::string, Weight> causes = judge.causes();
-  Weight broken = 0;
-  for (const auto& cause : causes) broken += cause.second;
-  if (broken < min_broken_chains || percent_of(broken, judge.examined()) < min_broken_percent) {
-    broken = 0;
+  for (const auto& [cause, count] : judge.causes()) samples_by_cause_[cause] += count;
+  examined_ = examined_.value_or(0) + judge.examined();
+}
+
+void BrokenChains::report(ProfileMetadata& metadata, Diagnostics& diagnostics) const {
+  if (!metadata.perf && metadata.early_ends.count > 0) {
+    diagnostics.warn(printable(metadata.file) + ": " + metadata.early_ends.text() +
+                     "\n  perf record --call-graph dwarf needs no frame pointers.");
+    return;
   }
-  metadata.early_ends = {static_cast<uint64_t>(broken), static_cast<uint64_t>(judge.examined())};
-  if (broken > 0) diagnostics.warn(broken_chains_text(metadata, causes));
+  if (!examined_) return;
+  Weight broken = 0;
+  for (const auto& [cause, count] : samples_by_cause_) broken += count;
+  if (broken < min_broken_chains || percent_of(broken, *examined_) < min_broken_percent) broken = 0;
+  metadata.early_ends = {static_cast<uint64_t>(broken), static_cast<uint64_t>(*examined_)};
+  if (broken > 0) diagnostics.warn(broken_chains_text(metadata, samples_by_cause_));
 }
 
 }  // namespace proflens

@@ -95,7 +95,9 @@ Profile pack_profile(const std::string& path, const LoadOptions& options, Binary
   }
   Profile profile = std::get<Profile>(std::move(data));
   symbolize(profile, binaries, read_options, options.jobs);
-  warn_of_missing_symbols(profile, diagnostics);
+  MissingSymbols missing;
+  missing.add(profile);
+  missing.warn(profile.metadata.file, diagnostics);
   bundle.set(bundle_layout::input_format, profile.metadata.format);
   for (const Format* format : all_formats()) {
     if (format->name == profile.metadata.format && format->needs_program) {

@@ -79,8 +79,7 @@ std::unique_ptr<OpenedInput> open_with_downloads(const InputSource& input,
                                         .binaries = trial->binaries(),
                                         .diagnostics = repeated_later,
                                         .jobs = options.jobs,
-                                        .event = options.event,
-                                        .wall = options.wall},
+                                        .event = options.event},
                                        trial->format());
     const auto* profile = std::get_if<Profile>(&data);
     if (profile == nullptr) break;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,16 +17,56 @@
 #include "query/drop_frames.h"
 #include "query/events.h"
 #include "query/short_names.h"
+#include "query/wall_time.h"
 #include "read/named_module.h"
 #include "symbolize/missing_symbols.h"
 #include "symbolize/symbolize.h"
 
 namespace proflens {
+namespace {
+
+bool lacks_frames(const Profile& profile) {
+  return std::ranges::count(profile.locations, 0U, &Location::frame_count) > 0;
+}
+
+Profile& require_samples(AnyProfile& data) {
+  if (const auto* flat_profile = std::get_if<FlatProfile>(&data)) {
+    throw Error::in_file(
+        flat_profile->file,
+        fmt::format("this view needs samples, and {} input has only totals for each function",
+                    flat_profile->format));
+  }
+  return std::get<Profile>(data);
+}
+
+}  // namespace
+
+// What is worth a warning about an input, which only all its parts together can tell.
+struct Loader::Findings {
+  std::optional<BrokenChains> broken_chains;  // for a view of stacks
+  MissingSymbols missing_symbols;
+  std::optional<std::vector<std::string>> of_filters;
+
+  // A filter that matched nothing in one part may have matched in another.
+  void add_of_filters(const std::vector<std::string>& messages) {
+    if (!of_filters) of_filters = messages;
+    std::erase_if(*of_filters, [&](const std::string& message) {
+      return std::ranges::count(messages, message) == 0;
+    });
+  }
+
+  void report(ProfileMetadata& metadata, Diagnostics& diagnostics) const {
+    if (broken_chains) broken_chains->report(metadata, diagnostics);
+    missing_symbols.warn(metadata.file, diagnostics);
+    for (const std::string& message : of_filters.value_or(std::vector<std::string>())) {
+      diagnostics.add(message);
+    }
+  }
+};
 
 bool UnfinishedInput::awaits_symbols() const {
   const auto* profile = std::get_if<Profile>(&data);
-  return profile != nullptr &&
-         std::ranges::count(profile->locations, 0U, &Location::frame_count) > 0;
+  return profile != nullptr && lacks_frames(*profile);
 }
 
 Loader::Loader(LoadOptions options, Diagnostics& diagnostics)
@@ -40,13 +81,39 @@ AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options
 WithBinaries<AnyProfile> Loader::load_with_binaries(const std::string& path,
                                                     const ReadOptions& read_options) {
   UnfinishedInput input = read(path, read_options);
-  // Whatever a view goes on to ask for is worth a download.
-  BinaryStore binaries =
-      input.opened ? input.opened->binaries().downloading(std::nullopt) : binaries_;
+  BinaryStore binaries = binaries_for_views(input.opened.get());
   return {finish(std::move(input), read_options), std::move(binaries)};
 }
 
+// Whatever a view goes on to ask for is worth a download.
+BinaryStore Loader::binaries_for_views(OpenedInput* opened) const {
+  return opened != nullptr ? opened->binaries().downloading(std::nullopt) : binaries_;
+}
+
+void Loader::load_in_parts(const std::string& path, const ReadOptions& read_options,
+                           const PartHandler& take) {
+  Findings findings;
+  const auto pass_on = [&](Profile part, OpenedInput* opened, uint64_t complete_before) {
+    BinaryStore binaries = binaries_for_views(opened);
+    take(std::move(part), binaries, complete_before);
+  };
+  UnfinishedInput rest =
+      read(path, read_options, [&](Profile part, OpenedInput& opened, uint64_t complete_before) {
+        finish_profile(part, &opened, read_options, findings);
+        pass_on(std::move(part), &opened, complete_before);
+      });
+  Profile& last = require_samples(rest.data);
+  finish_profile(last, rest.opened.get(), read_options, findings);
+  findings.report(last.metadata, diagnostics_);
+  pass_on(std::move(last), rest.opened.get(), UINT64_MAX);
+}
+
 UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_options) {
+  return read(source, read_options, nullptr);
+}
+
+UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_options,
+                             const RawPartHandler& take_part) {
   const std::string& path = source.path();
   const Pass pass("read");
   ReadOptions widened = widen_read_options(read_options, options_.filters);
@@ -58,53 +125,70 @@ UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_
   // Inlined frames are looked up by address. A store has them already.
   widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
   refuse_selection(path, options_.selection);
+  const ReadOptions asked = options_.wall ? read_options_for_wall_time(widened) : widened;
   auto opened =
       options_.paths.debuginfod
-          ? open_with_downloads(source, options_, widened, binaries_, diagnostics_)
+          ? open_with_downloads(source, options_, asked, binaries_, diagnostics_)
           : std::make_unique<OpenedInput>(source.open(), options_.input_format, binaries_);
-  const ReadContext context{.read_options = widened,
-                            .binaries = opened->binaries(),
-                            .diagnostics = diagnostics_,
-                            .jobs = options_.jobs,
-                            .event = options_.event,
-                            .wall = options_.wall};
-  AnyProfile data = read_input(opened->input(), context, opened->format());
-  if (auto* profile = std::get_if<Profile>(&data)) {
-    opened->restore_names(*profile);
-    require_narrowing_fields(*profile, widened);
-    choose_weights(*profile, widened);
+  const auto weigh = [&](Profile& profile) {
+    opened->restore_names(profile);
+    require_narrowing_fields(profile, widened);
+    if (options_.wall) weigh_by_wall_time(profile, widened);
+    choose_weights(profile, widened);
+  };
+  ReadContext context{.read_options = asked,
+                      .binaries = opened->binaries(),
+                      .diagnostics = diagnostics_,
+                      .jobs = options_.jobs,
+                      .event = options_.event};
+  if (take_part) {
+    context.take_part = [&](Profile part, uint64_t complete_before) {
+      weigh(part);
+      take_part(std::move(part), *opened, complete_before);
+    };
   }
+  AnyProfile data = read_input(opened->input(), context, opened->format());
+  if (auto* profile = std::get_if<Profile>(&data)) weigh(*profile);
   return {std::move(data), std::move(opened)};
 }
 
 AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options) {
-  const Pass pass("filter");
-  auto* profile = std::get_if<Profile>(&input.data);
-  if (profile == nullptr) {
+  if (auto* profile = std::get_if<Profile>(&input.data)) {
+    Findings findings;
+    finish_profile(*profile, input.opened.get(), read_options, findings);
+    findings.report(profile->metadata, diagnostics_);
+  } else {
     finish_listing(std::get<FlatProfile>(input.data));
-    return std::move(input.data);
   }
-  const bool awaits_symbols = input.opened && input.awaits_symbols();
+  return std::move(input.data);
+}
+
+void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOptions& read_options,
+                            Findings& findings) {
+  const Pass pass("filter");
+  BinaryStore& binaries = opened != nullptr ? opened->binaries() : binaries_;
+  const bool awaits_symbols = opened != nullptr && lacks_frames(profile);
   std::vector<LocationId> expanded_for_patterns;
   if (awaits_symbols) {
     ReadOptions widened = widen_read_options(read_options, options_.filters);
     if (options_.filters.has_patterns()) {
-      expanded_for_patterns = locations_shown_without_inlines(*profile, read_options);
+      expanded_for_patterns = locations_shown_without_inlines(profile, read_options);
       widened = with_all_inlines(widened);
     }
-    symbolize(*profile, input.opened->binaries(), widened, options_.jobs);
+    symbolize(profile, binaries, widened, options_.jobs);
   }
   if (read_options.stacks) {
-    find_broken_chains(*profile, input.opened ? input.opened->binaries() : binaries_, diagnostics_);
+    if (!findings.broken_chains) findings.broken_chains.emplace();
+    findings.broken_chains->add(profile, binaries);
   }
-  if (awaits_symbols)
-    input.opened->restore_names(*profile);  // for the symbol files that were found
-  warn_of_missing_symbols(*profile, diagnostics_);
-  cut_dropped_frames(*profile);
-  if (options_.short_names) shorten_names(*profile);
-  apply_filters(*profile, options_.filters, diagnostics_);
-  fold_inlined_frames(*profile, expanded_for_patterns);
-  return std::move(input.data);
+  if (awaits_symbols) opened->restore_names(profile);  // for the symbol files that were found
+  findings.missing_symbols.add(profile);
+  cut_dropped_frames(profile);
+  if (options_.short_names) shorten_names(profile);
+  Diagnostics of_filters;
+  apply_filters(profile, options_.filters, of_filters);
+  findings.add_of_filters(of_filters.messages());
+  fold_inlined_frames(profile, expanded_for_patterns);
 }
 
 void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {
@@ -137,13 +221,7 @@ void Loader::finish_listing(FlatProfile& flat_profile) {
 WithBinaries<Profile> Loader::load_profile(const std::string& path,
                                            const ReadOptions& read_options) {
   auto [data, binaries] = load_with_binaries(path, read_options);
-  if (const auto* flat_profile = std::get_if<FlatProfile>(&data)) {
-    throw Error::in_file(
-        flat_profile->file,
-        fmt::format("this view needs samples, and {} input has only totals for each function",
-                    flat_profile->format));
-  }
-  return {std::get<Profile>(std::move(data)), std::move(binaries)};
+  return {std::move(require_samples(data)), std::move(binaries)};
 }
 
 void refuse_repeated_standard_input(std::span<const std::string> paths) {

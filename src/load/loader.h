@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -60,10 +61,26 @@ class Loader {
   // Refuses a listing, which has no samples.
   WithBinaries<Profile> load_profile(const std::string& path, const ReadOptions& read_options);
 
+  // The same, but passes the samples on while it reads, where the format allows. The parts so far
+  // hold all samples from before `complete_before`, which is UINT64_MAX for the last one.
+  using PartHandler =
+      std::function<void(Profile part, BinaryStore& binaries, uint64_t complete_before)>;
+  void load_in_parts(const std::string& path, const ReadOptions& read_options,
+                     const PartHandler& take);
+
   Diagnostics& diagnostics() { return diagnostics_; }
   const LoadOptions& options() const { return options_; }
 
  private:
+  struct Findings;
+  using RawPartHandler =
+      std::function<void(Profile part, OpenedInput& opened, uint64_t complete_before)>;
+
+  UnfinishedInput read(const InputSource& source, const ReadOptions& read_options,
+                       const RawPartHandler& take_part);
+  BinaryStore binaries_for_views(OpenedInput* opened) const;
+  void finish_profile(Profile& profile, OpenedInput* opened, const ReadOptions& read_options,
+                      Findings& findings);
   void choose_weights(Profile& profile, const ReadOptions& read_options);
   void finish_listing(FlatProfile& flat_profile);
 

@@ -1,5 +1,5 @@
 // The one model of a sampled profile: tables of plain values that refer to each other by id.
-// A row is a stack, a context and one weight per sample type. Views read rows and never samples.
+// A row is a stack, a context and one weight per sample type. Most views read only rows.
 #pragma once
 
 #include <memory>
@@ -12,6 +12,7 @@
 #include "base/weight.h"
 #include "model/early_ends.h"
 #include "model/module.h"
+#include "model/sample_table.h"
 #include "model/sample_type.h"
 #include "model/stack_table.h"
 
@@ -22,7 +23,6 @@ enum class ContextId : uint32_t {};
 enum class EventId : uint32_t {};
 enum class SampleTypeId : uint32_t {};
 enum class LabelSetId : uint32_t {};  // the default value is the empty set
-enum class RowId : uint32_t {};
 
 // In the order of the kernel's PERF_RECORD_MISC_* values.
 enum class CpuMode : uint8_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
@@ -99,6 +99,8 @@ struct Event {
   EventId group_leader = no_id<EventId>;
   std::string group_name;
   bool is_tracepoint = false;
+  // With intervals: its samples stand for the time that threads ran, between their waits.
+  bool shows_running = false;
   // Weight that filters removed, which still counts towards totals. Empty, or one per sample type.
   IdVector<SampleTypeId, Weight> filtered_out;
 };
@@ -158,6 +160,10 @@ struct Profile {
   IdVector<SampleTypeId, IdVector<RowId, Weight>> weights;
   // What a view of one weight shows.
   SampleTypeId sample_type{};
+  // Empty unless the input has times and ReadOptions::samples or ::intervals asked for them.
+  IdVector<ThreadId, Thread> threads;
+  SampleTable samples;
+  std::vector<Interval> intervals;  // by thread
 
   // Innermost first: all but the last were inlined.
   std::span<const Frame> frames_of(LocationId id) const {

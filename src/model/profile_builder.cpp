@@ -108,8 +108,8 @@ ContextId ProfileBuilder::context(const Context& context) {
   return find_or_add(indexes_->contexts, key, profile_.contexts, context);
 }
 
-void ProfileBuilder::add_row(StackId stack, ContextId context, std::span<const Weight> weights,
-                             uint64_t time) {
+RowId ProfileBuilder::add_row(StackId stack, ContextId context, std::span<const Weight> weights,
+                              uint64_t time) {
   const RowId row = find_or_add(indexes_->rows, pack_pair(stack, context), profile_.rows,
                                 Row{stack, context, time});
   profile_.rows[row].first_time = std::min(profile_.rows[row].first_time, time);
@@ -118,6 +118,7 @@ void ProfileBuilder::add_row(StackId stack, ContextId context, std::span<const W
     if (column.size() == index_of(row)) column.add(0);
     add_weight(column[row], weights[index_of(sample_type)]);
   }
+  return row;
 }
 
 }  // namespace proflens

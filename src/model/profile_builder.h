@@ -28,8 +28,8 @@ class ProfileBuilder {
   LabelSetId labels(std::vector<Label> labels);
   ContextId context(const Context& context);
   // One weight per sample type.
-  void add_row(StackId stack, ContextId context, std::span<const Weight> weights,
-               uint64_t time = 0);
+  RowId add_row(StackId stack, ContextId context, std::span<const Weight> weights,
+                uint64_t time = 0);
 
  private:
   struct Indexes;

@@ -38,8 +38,8 @@ struct ReadOptions {
   bool cgroups = false;
   bool labels = false;
   uint64_t time_step = 0;  // nanoseconds per bucket; 0 for no times, 1 for exact ones
-  // No two samples share a row, so that each keeps its own weight. Rows come in the input's order.
-  bool row_per_sample = false;
+  bool samples = false;    // keep each in Profile::samples, besides the sums
+  bool intervals = false;  // find the threads' waits; takes `samples`, `threads` and `all_events`
   // Else one location may stand for all those of a function, and a store leaves out line numbers.
   bool addresses = true;
   bool caller_addresses = true;  // else `addresses` is only for the sampled ones

@@ -7,6 +7,8 @@
 namespace proflens {
 namespace {
 
+constexpr uint64_t updates_name = 2;  // a kind of EVENT_UPDATE
+
 void read_event_names(PerfHeader& header, Cursor cursor) {
   const uint32_t count = cursor.u32();
   const uint32_t attribute_bytes = cursor.u32();
@@ -47,7 +49,6 @@ void read_build_id_table(PerfHeader& header, Cursor cursor) {
 }
 
 void read_event_update(PerfHeader& header, Cursor cursor) {
-  constexpr uint64_t updates_name = 2;
   const uint64_t kind = cursor.u64();
   const auto known = header.event_of_counter.find(cursor.u64());
   if (kind == updates_name && known != header.event_of_counter.end()) {
@@ -116,6 +117,13 @@ bool PerfHeader::absorb(const Record& record) {
     case RecordType::event_update: read_event_update(*this, body); return true;
     default: return false;
   }
+}
+
+bool changes_events(const Record& record, std::endian order) {
+  if (record.type == RecordType::event_update) {
+    return record.body.size() < 8 || load<uint64_t>(record.body.data(), order) == updates_name;
+  }
+  return record.type == RecordType::attribute || record.type == RecordType::feature;
 }
 
 std::optional<Cursor> PerfHeader::feature(Feature which) const {

@@ -110,6 +110,9 @@ struct PerfHeader {
   std::string_view feature_text(Feature which) const;
 };
 
+// PerfHeader::absorb() may add or rename events for this record.
+bool changes_events(const Record& record, std::endian order);
+
 // A length that counts the padding, then the text.
 std::string_view read_perf_string(Cursor& cursor);
 

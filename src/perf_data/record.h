@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/cursor.h"
 #include "model/profile.h"
 
 namespace proflens {
@@ -52,6 +53,27 @@ struct Record {
     return (misc & 7) <= index_of(CpuMode::guest_user) ? CpuMode(misc & 7) : CpuMode::unknown;
   }
 };
+
+struct RecordHeader {
+  RecordHeader(const char* start, std::endian order)
+      : type{load<uint32_t>(start, order)},
+        misc(load<uint16_t>(start + 4, order)),
+        size(load<uint16_t>(start + 6, order)) {}
+
+  // The record is whole within that many bytes.
+  bool fits(size_t bytes) const { return size >= record_header_bytes && size <= bytes; }
+  Record record_at(const char* start, uint64_t body_offset) const {
+    return {type, misc, {start + record_header_bytes, size - record_header_bytes}, body_offset};
+  }
+
+  RecordType type;
+  uint16_t misc;
+  uint16_t size;  // with the header
+};
+
+inline bool is_compressed_record(RecordType type) {
+  return type == RecordType::compressed || type == RecordType::compressed2;
+}
 
 // As `perf report --stats` prints it; empty for a type that we do not know.
 std::string_view record_type_name(RecordType type);

@@ -3,56 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <new>
+#include <utility>
 
 #include "base/arena.h"
 #include "io/file.h"
 
 namespace proflens {
-
-std::shared_ptr<Block> map_block(const File& file, uint64_t offset, size_t size) {
-  struct MappedBlock {
-    MappedFile mapping;
-    Block block;
-  };
-  const std::shared_ptr<MappedBlock> both(new MappedBlock{{file, offset, size}});
-  both->block = {const_cast<char*>(both->mapping.bytes().data()), size, &file, offset, true};
-  return {both, &both->block};
-}
-
-void BlockPool::FreeSlab::operator()(void* slab) const { std::free(slab); }
-
-std::shared_ptr<Block> BlockPool::take() {
-  std::unique_lock lock(mutex_);
-  if (spare_.empty()) add_slab();
-  char* buffer = spare_.back();
-  spare_.pop_back();
-  lock.unlock();
-  const auto give_back = [this](Block* block) {
-    const std::unique_ptr<Block> used(block);
-    const std::scoped_lock returning(mutex_);
-    spare_.push_back(used->bytes);
-  };
-  return {new Block{buffer}, give_back};
-}
-
-// A round can keep tens of megabytes waiting. Huge pages spare their faults and TLB misses, but
-// would cost a small file more than they save, so the first buffers come singly.
-void BlockPool::add_slab() {
-  constexpr size_t single_buffers = 8;
-  constexpr size_t cache_line_bytes = 64;
-  const bool is_single = slabs_.size() < single_buffers;
-  const size_t size = is_single ? Block::buffer_bytes : 2 * huge_page_bytes;
-  void* slab = std::aligned_alloc(is_single ? cache_line_bytes : huge_page_bytes, size);
-  if (slab == nullptr) throw std::bad_alloc();
-  slabs_.emplace_back(slab);
-  ask_for_huge_pages(slab, size);
-  for (size_t at = 0; at < size; at += Block::buffer_bytes) {
-    spare_.push_back(static_cast<char*>(slab) + at);
-  }
-}
 
 RecordStream::RecordStream(RecordSource source, std::endian order, BlockPool& pool,
                            Diagnostics& diagnostics, Progress* progress)
@@ -84,10 +41,62 @@ bool RecordStream::next(Record& record) {
   return true;
 }
 
+bool RecordStream::next(RecordChunk& chunk) {
+  chunk.clear();
+  try {
+    if (!failure_) fill(chunk);
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
+  chunk.tracing_data = std::exchange(tracing_data_, {});
+  if (!chunk.samples.empty() || !chunk.others.empty()) return true;
+  if (failure_) std::rethrow_exception(failure_);
+  return false;
+}
+
+void RecordStream::fill(RecordChunk& chunk) {
+  constexpr size_t max_others = 4096;
+  if (next_sample_) {
+    chunk.block = current_->block;
+    split_samples(*std::exchange(next_sample_, std::nullopt), chunk.samples);
+  }
+  for (Record record; !has_ended_ && chunk.others.size() < max_others;) {
+    if (!next(record)) {
+      has_ended_ = true;
+    } else if (record.type != RecordType::sample) {
+      if (is_compressed_record(record.type)) record.body = {};  // its records follow
+      chunk.add_other(record);
+    } else if (chunk.samples.empty() || chunk.block == current_->block) {
+      chunk.block = current_->block;
+      split_samples(record, chunk.samples);
+    } else {
+      next_sample_ = record;
+      return;
+    }
+  }
+}
+
+// Adds a sample, and those that lie right behind it.
+void RecordStream::split_samples(Record record, std::vector<Record>& samples) {
+  Window& window = *current_;
+  std::string_view rest(window.block->bytes + window.position, window.unsplit());
+  samples.push_back(record);
+  while (rest.size() >= record_header_bytes) {
+    const RecordHeader header(rest.data(), order_);
+    if (header.type != RecordType::sample || !header.fits(rest.size())) break;
+    if (&window == &plain_) record.file_offset += record.body.size() + record_header_bytes;
+    record = samples.emplace_back(header.record_at(rest.data(), record.file_offset));
+    if (maps_) prefetch_mapped_sample(rest, header.size);
+    rest.remove_prefix(header.size);
+  }
+  window.position = window.block->size - rest.size();
+}
+
 bool RecordStream::split_record(Window& window, Record& record) {
   if (window.unsplit() < record_header_bytes) return false;
   const char* start = &window.block->bytes[window.position];
-  const size_t size = load<uint16_t>(start + 6, order_);
+  const RecordHeader header(start, order_);
+  const size_t size = header.size;
   const uint64_t offset =
       &window == &plain_ ? window.block->file_offset + window.position : compressed_offset_;
   if (size < record_header_bytes) [[unlikely]] {
@@ -95,10 +104,7 @@ bool RecordStream::split_record(Window& window, Record& record) {
                            fmt::format("a record of {} bytes is shorter than its header", size));
   }
   if (size > window.unsplit()) return false;
-  record = {RecordType{load<uint32_t>(start, order_)},
-            load<uint16_t>(start + 4, order_),
-            {start + record_header_bytes, size - record_header_bytes},
-            offset + record_header_bytes};
+  record = header.record_at(start, offset + record_header_bytes);
   window.position += size;
   current_ = &window;
   return true;
@@ -107,7 +113,7 @@ bool RecordStream::split_record(Window& window, Record& record) {
 // Some records announce bytes that their size leaves out, or hold other records.
 void RecordStream::prepare_for_contents(const Record& record) {
   Cursor body(record.body, order_, source_.name, record.file_offset);
-  keeps_payload_ = record.type == RecordType::tracing_data && tracing_data_ != nullptr;
+  keeps_payload_ = record.type == RecordType::tracing_data;
   switch (record.type) {
     case RecordType::tracing_data: payload_to_skip_ = body.u32(); return;
     case RecordType::auxtrace: payload_to_skip_ = body.u64(); return;
@@ -123,8 +129,8 @@ void RecordStream::prepare_for_contents(const Record& record) {
 void RecordStream::skip_payload() {
   do {
     const uint64_t skipped = std::min<uint64_t>(payload_to_skip_, plain_.unsplit());
-    if (keeps_payload_ && tracing_data_->size() < max_tracing_bytes) {
-      tracing_data_->append(&plain_.block->bytes[plain_.position], skipped);
+    if (keeps_payload_ && tracing_data_.size() < max_tracing_bytes) {
+      tracing_data_.append(&plain_.block->bytes[plain_.position], skipped);
     }
     plain_.position += skipped;
     payload_to_skip_ -= skipped;
@@ -134,9 +140,9 @@ void RecordStream::skip_payload() {
 // A block is filled in steps, each of which is still in the processor's cache when it is split.
 std::span<char> RecordStream::make_room(Window& window) {
   constexpr size_t step = Block::buffer_bytes / 4;
-  if (overwrites_ || window.block->size == Block::buffer_bytes) {
+  if (window.block->size == Block::buffer_bytes) {
     const std::string_view rest(window.block->bytes + window.position, window.unsplit());
-    std::shared_ptr<Block> next = overwrites_ ? window.block : pool_.take();
+    std::shared_ptr<Block> next = pool_.take();
     std::memmove(next->bytes, rest.data(), rest.size());
     next->size = rest.size();
     window = {std::move(next)};
@@ -147,12 +153,12 @@ std::span<char> RecordStream::make_room(Window& window) {
 
 // Blocks begin at a huge page, so that the kernel can map its large pages whole.
 bool RecordStream::map_more() {
-  constexpr uint64_t longest_record = UINT16_MAX;
+  constexpr uint64_t max_record_bytes = UINT16_MAX;
   source_.file->require_size(source_.end);
   if (source_.offset == source_.end) return false;
   const uint64_t unsplit_at = source_.offset - plain_.unsplit();
   const uint64_t start = unsplit_at - (unsplit_at % huge_page_bytes);
-  const uint64_t end = std::min(source_.end, start + (2 * huge_page_bytes) + longest_record);
+  const uint64_t end = std::min(source_.end, start + (2 * huge_page_bytes) + max_record_bytes);
   plain_ = {map_block(*source_.file, start, end - start), unsplit_at - start};
   if (progress_ != nullptr) progress_->advance(end - source_.offset);
   source_.offset = end;
@@ -164,8 +170,11 @@ bool RecordStream::read_more() {
   std::span<char> room = make_room(plain_);
   room = room.first(std::min<uint64_t>(room.size(), source_.end - source_.offset));
   Block& block = *plain_.block;
-  block.file = source_.file;
-  block.file_offset = source_.offset - block.size;
+  // Only once, since another thread may be decoding the front of the block.
+  if (plain_.position == 0) {
+    block.file = source_.file;
+    block.file_offset = source_.offset - block.size;
+  }
   const size_t count = source_.file != nullptr ? source_.file->read_at(source_.offset, room)
                                                : source_.pipe->read(room);
   if (source_.file != nullptr && count < room.size()) {

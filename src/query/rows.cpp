@@ -3,10 +3,13 @@
 namespace proflens {
 
 void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool(RowId)>& keep) {
+  const bool has_times = !profile.samples.empty() || !profile.intervals.empty();
+  IdVector<RowId, RowId> new_ids(has_times ? profile.rows.size() : 0, no_id<RowId>);
   size_t kept = 0;
   for (const RowId row : profile.rows.ids()) {
     if (keep(row)) {
       const auto target = id_at<RowId>(kept++);
+      if (has_times) new_ids[row] = target;
       profile.rows[target] = profile.rows[row];
       for (auto& column : profile.weights) column[target] = column[row];
     } else if (removed == RemovedWeight::stays_in_totals) {
@@ -19,6 +22,12 @@ void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool
   }
   profile.rows.resize(kept);
   for (auto& column : profile.weights) column.resize(kept);
+  const auto follow_rows = [&](auto& table) {
+    for (auto& entry : table) entry.row = new_ids[entry.row];
+    std::erase_if(table, [](const auto& entry) { return entry.row == no_id<RowId>; });
+  };
+  follow_rows(profile.samples);
+  follow_rows(profile.intervals);
 }
 
 void add_filtered_out(Event& sum, const Event& other) {

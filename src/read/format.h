@@ -2,6 +2,7 @@
 // `extern const Format NAME_format`. The build puts it in the table that detects formats.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,8 +23,10 @@ struct ReadContext {
   Diagnostics& diagnostics;
   unsigned jobs = 1;
   std::string event;             // --event, for a listing, whose reader must choose one itself
-  bool wall = false;             // --wall: weigh by elapsed time, so that waiting counts
   bool is_format_named = false;  // so the user vouches for what looks doubtful
+  // Optional. A reader that can then passes its samples on in parts, and returns only the last.
+  // The parts so far hold all samples from before `complete_before`.
+  std::function<void(Profile part, uint64_t complete_before)> take_part;
 };
 
 using AnyProfile = std::variant<Profile, FlatProfile>;
@@ -41,6 +44,7 @@ struct Format {
   // People and their scripts write it too, so the cure for a last line without an end is to add
   // one.
   bool is_typed = false;
+  bool has_intervals = false;  // honours ReadOptions::intervals
 };
 
 std::span<const Format* const> all_formats();

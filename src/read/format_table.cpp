@@ -97,7 +97,7 @@ bool is_typed_format(std::string_view name) {
 AnyProfile read_input(Input& input, const ReadContext& context, std::string_view format_name) {
   const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
                                              : format_named(format_name);
-  if (context.wall && format.name != "perf") {
+  if (context.read_options.intervals && !format.has_intervals) {
     throw Error::in_file(
         input.name(),
         fmt::format("{} needs the context switches of a perf.data file, and this is {} input",
@@ -105,6 +105,13 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
   }
   ReadContext told = context;
   told.is_format_named = !format_name.empty();
+  if (context.take_part) {
+    told.take_part = [&](Profile part, uint64_t complete_before) {
+      part.metadata.file = input.name();
+      part.metadata.format = format.name;
+      context.take_part(std::move(part), complete_before);
+    };
+  }
   AnyProfile data = format.read(input, told);
   const bool is_cut_short = input.unended_line != 0;
   if (is_cut_short) {

@@ -17,9 +17,7 @@ void TimedRows::add(StackId stack, const Context& context, Weight weight, uint64
   if (!has_shares_ && !is_wanted(time)) return;
   Context bucketed = context;
   if (read_options_.time_step != 0) bucketed.time = time - (time % read_options_.time_step);
-  const ContextId id =
-      read_options_.row_per_sample ? profile_.contexts.add(bucketed) : builder_.context(bucketed);
-  const Sample sample{stack, id, weight, time};
+  const Sample sample{stack, builder_.context(bucketed), weight, time};
   if (has_shares_) {
     held_.push_back(sample);
   } else {
@@ -31,6 +29,7 @@ void TimedRows::finish() {
   for (const Sample& sample : held_) {
     if (is_wanted(sample.time)) add_row(sample);
   }
+  sort_by_time(profile_.samples);
   if (first_ > last_) return;
   profile_.metadata.first_time = first_;
   profile_.metadata.duration_ns = last_ - first_;
@@ -49,7 +48,19 @@ bool TimedRows::is_wanted(uint64_t time) const {
 
 void TimedRows::add_row(const Sample& sample) {
   const std::array<Weight, 2> weights{1, sample.weight};
-  builder_.add_row(sample.stack, sample.context, weights, sample.time);
+  const RowId row = builder_.add_row(sample.stack, sample.context, weights, sample.time);
+  if (!read_options_.samples) return;
+  const ThreadId thread = thread_of(profile_.contexts[sample.context]);
+  profile_.threads[thread].exists_at(sample.time);
+  profile_.samples.push_back(
+      {.time = sample.time, .weight = sample.weight, .row = row, .thread = thread});
+}
+
+ThreadId TimedRows::thread_of(const Context& context) {
+  const auto [entry, is_new] = threads_.try_emplace({context.pid, context.tid});
+  if (is_new) entry->second = profile_.threads.add({.pid = context.pid, .tid = context.tid});
+  profile_.threads[entry->second].name = context.comm;
+  return entry->second;
 }
 
 }  // namespace proflens

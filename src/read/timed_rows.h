@@ -1,15 +1,17 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
+#include "base/hash.h"
 #include "model/profile_builder.h"
 #include "model/read_options.h"
 
 namespace proflens {
 
 // Makes rows of samples that come one by one, each with a time: applies the time ranges and the
-// time step that a command needs. The profile has two sample types, of which the first counts
-// samples.
+// time step that a command needs, and keeps the samples if it wants them. The profile has two
+// sample types, of which the first counts samples.
 class TimedRows {
  public:
   TimedRows(Profile& profile, ProfileBuilder& builder, const ReadOptions& read_options);
@@ -27,12 +29,14 @@ class TimedRows {
   };
   bool is_wanted(uint64_t time) const;
   void add_row(const Sample& sample);
+  ThreadId thread_of(const Context& context);
 
   Profile& profile_;
   ProfileBuilder& builder_;
   const ReadOptions& read_options_;
   bool has_shares_;
   std::vector<Sample> held_;  // until the last time is known, if a range is a share of the whole
+  HashMap<std::array<int32_t, 2>, ThreadId> threads_;  // by pid and tid
   uint64_t first_ = UINT64_MAX;
   uint64_t last_ = 0;
 };

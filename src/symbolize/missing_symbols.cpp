@@ -77,34 +77,39 @@ std::string_view describe(SymbolStatus status) {
   return {};
 }
 
-void warn_of_missing_symbols(const Profile& profile, Diagnostics& diagnostics) {
-  std::vector<ModuleId> lacking;
+void MissingSymbols::add(const Profile& profile) {
+  add_weight(total_, profile.total(profile.sample_type));
+  IdVector<ModuleId, Weight> weights;
   for (const ModuleId id : profile.modules.ids()) {
-    if (profile.modules[id].symbol_status > SymbolStatus::found) lacking.push_back(id);
+    if (profile.modules[id].symbol_status <= SymbolStatus::found) continue;
+    if (weights.empty()) weights = unnamed_self_weights(profile);
+    lacking_[id].module = profile.modules[id];
+    add_weight(lacking_[id].unnamed_weight, weights[id]);
+  }
+}
+
+void MissingSymbols::warn(const std::string& file, Diagnostics& diagnostics) const {
+  std::vector<Lacking> lacking;
+  Weight sum = 0;
+  for (const auto& [id, entry] : lacking_) {
+    const SymbolStatus status = entry.module.symbol_status;
+    const double percent = percent_of(entry.unnamed_weight, total_);
+    // A stripped binary still names its exported functions, and that may be all that was sampled.
+    if (status == SymbolStatus::stripped && percent < min_percent_shown) continue;
+    if (status == SymbolStatus::partial && percent < min_unmapped_percent) continue;
+    lacking.push_back(entry);
+    add_weight(sum, entry.unnamed_weight);
   }
   if (lacking.empty()) return;
-  const auto weights = unnamed_self_weights(profile);
-  const Weight total = profile.total(profile.sample_type);
-  // A stripped binary still names its exported functions, and that may be all that was sampled.
-  std::erase_if(lacking, [&](ModuleId id) {
-    const SymbolStatus status = profile.modules[id].symbol_status;
-    const double percent = percent_of(weights[id], total);
-    return (status == SymbolStatus::stripped && percent < min_percent_shown) ||
-           (status == SymbolStatus::partial && percent < min_unmapped_percent);
-  });
-  if (lacking.empty()) return;
-  std::ranges::stable_sort(lacking, std::greater{}, [&](ModuleId id) { return weights[id]; });
+  std::ranges::stable_sort(lacking, std::greater{}, &Lacking::unnamed_weight);
 
-  Weight sum = 0;
-  for (const ModuleId id : lacking) add_weight(sum, weights[id]);
-  std::string message =
-      fmt::format("{}: no symbols for {} {}, with {:.2f}% of the self weight:",
-                  printable(profile.metadata.file), lacking.size(),
-                  lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total));
+  std::string message = fmt::format(
+      "{}: no symbols for {} {}, with {:.2f}% of the self weight:", printable(file), lacking.size(),
+      lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total_));
   std::string advice;
-  for (const ModuleId id : std::span(lacking).first(std::min(lacking.size(), max_modules_listed))) {
-    const Module& module = profile.modules[id];
-    message += fmt::format("\n  {:6.2f}%  {} ({})", percent_of(weights[id], total),
+  for (const auto& [module, weight] :
+       std::span(lacking).first(std::min(lacking.size(), max_modules_listed))) {
+    message += fmt::format("\n  {:6.2f}%  {} ({})", percent_of(weight, total_),
                            printable(module.path), describe(module.symbol_status));
     if (!contains(advice, remedy(module))) advice += fmt::format("\n  {}", remedy(module));
   }

@@ -3,10 +3,13 @@
 import io
 import random
 import re
+import select
+import subprocess
 import tarfile
+import threading
 
 import pytest
-from support import EXAMPLES, PROGRAMS, proflens, run, tool
+from support import EXAMPLES, PROFLENS, PROGRAMS, proflens, run, tool
 from support.constraints import demo_samples
 from support.perf_data import Event, PerfData
 
@@ -95,3 +98,58 @@ def test_script_gives_each_sample_its_period_in_the_files_order(tmp_path, times,
     words = "script", "-F", "tid,period", "--jobs", jobs
     text = proflens(*words, data.write(tmp_path / "perf.data")).stdout
     assert [tuple(map(int, line.split())) for line in text.splitlines()] == samples
+
+
+def two_cpus(rounds, per_round):
+    """Each CPU's samples lie in a piece of their own, and the second CPU's come a round late."""
+    data = PerfData([Event(fields="IP TID TIME PERIOD")])
+    for turn in range(rounds + 1):
+        for cpu, late in (0, 0), (1, 1):
+            first = (turn - late) * per_round
+            for number in range(first, first + per_round) if 0 <= turn - late < rounds else ():
+                data.sample(1000 + 2 * number + cpu, 7 + cpu, 0x1000, period=1 + 2 * number + cpu)
+        data.round()
+    return data
+
+
+@pytest.mark.parametrize("jobs", [1, 16])
+def test_script_keeps_the_order_of_time_across_its_parts(tmp_path, jobs):
+    path = two_cpus(rounds=12, per_round=5000).write(tmp_path / "perf.data")
+    text = proflens("script", "-F", "period", "--jobs", jobs, path).stdout
+    assert list(map(int, text.split())) == list(range(1, 120_001))
+
+
+def test_script_prints_before_its_input_ends():
+    words = [PROFLENS, "script", "-F", "period", "-"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as script:
+        feeder = threading.Thread(
+            target=script.stdin.write, args=[two_cpus(rounds=12, per_round=5000).pipe_bytes()]
+        )
+        feeder.start()
+        has_output = bool(select.select([script.stdout], [], [], 120)[0])
+        closer = threading.Thread(target=lambda: (feeder.join(), script.stdin.close()))
+        closer.start()
+        periods = script.stdout.read().split()
+        closer.join()
+    assert has_output and len(periods) == 120_000
+
+
+def test_a_filter_that_matches_in_one_part_gives_no_warning(tmp_path):
+    data = two_cpus(rounds=12, per_round=5000)
+    data.sample(10**6, 9, 0x1000, period=5)
+    path = data.write(tmp_path / "perf.data")
+    found, missed = (proflens("script", "-F", "period", "--tid", tid, path) for tid in (9, 10))
+    assert (found.stdout.split(), found.stderr) == (["5"], "")
+    assert missed.stderr.count("--tid left no samples") == 1
+
+
+@pytest.mark.parametrize("jobs", [1, 16])
+def test_samples_whose_bytes_look_like_records(tmp_path, jobs):
+    """A thread that starts to split in the middle of the file finds these decoys first."""
+    data, chance = PerfData([Event(fields="IP TID TIME PERIOD RAW")]), random.Random(2)
+    decoy = data.encode(9, data.words(0x2000, 99 | 99 << 32, 1, 10**9, 4), misc=2)
+    for number in range(1, 301):
+        raw = bytes(4) + decoy * chance.choice([5, 100, 1300])
+        data.sample(number, 7, 0x1000, period=number, RAW=data.pack("I", len(raw)) + raw)
+    text = proflens("script", "-F", "period", "--jobs", jobs, data.write(tmp_path / "a")).stdout
+    assert list(map(int, text.split())) == list(range(1, 301))

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
@@ -89,6 +91,14 @@ ScriptEventStyle script_event_style(const Profile& profile, const Event& sampled
   return style;
 }
 
+void require_single_samples(const ProfileMetadata& metadata) {
+  if (metadata.perf || metadata.has_times) return;
+  throw Error::in_file(metadata.file,
+                       fmt::format("this {} input has sums and no single samples to list; "
+                                   "`proflens convert --to folded` prints its stacks",
+                                   metadata.format));
+}
+
 int run_script(CommandLine& line, Console& console) {
   std::string path;
   LoadOptions load_options;
@@ -112,34 +122,31 @@ int run_script(CommandLine& line, Console& console) {
   line.parse();
 
   const bool prints_chains = !hide_chains && choice.shows(ScriptField::ip, true);
-  Loader loader(load_options, console.diagnostics);
-  auto [profile, binaries] = loader.load_profile(path, {.stacks = prints_chains,
-                                                        .recorded_chains = true,
-                                                        .threads = true,
-                                                        .cpus = true,
-                                                        .time_step = 1,
-                                                        .row_per_sample = true,
-                                                        .inlines = inlines && prints_chains,
-                                                        .inlines_only_unwound = true,
-                                                        .all_events = true});
-  if (!profile.metadata.perf && !profile.metadata.has_times) {
-    throw Error::in_file(profile.metadata.file,
-                         fmt::format("this {} input has sums and no single samples to list; "
-                                     "`proflens convert --to folded` prints its stacks",
-                                     profile.metadata.format));
-  }
-  for (const Event& event : profile.events) {
-    style.events.add(script_event_style(profile, event, choice, hide_chains));
-    if (event.is_tracepoint && choice.shows(ScriptField::trace, true)) {
-      console.diagnostics.note("the fields of tracepoints are not printed");
+  const ReadOptions read_options{.stacks = prints_chains,
+                                 .recorded_chains = true,
+                                 .threads = true,
+                                 .cpus = true,
+                                 .samples = true,
+                                 .inlines = inlines && prints_chains,
+                                 .inlines_only_unwound = true,
+                                 .all_events = true};
+  ScriptWriter writer(console.out, load_options.jobs);
+  const auto print = [&](Profile part, BinaryStore& binaries, uint64_t complete_before) {
+    require_single_samples(part.metadata);
+    style.events.clear();
+    for (const Event& event : part.events) {
+      style.events.add(script_event_style(part, event, choice, hide_chains));
+      if (event.is_tracepoint && choice.shows(ScriptField::trace, true)) {
+        console.diagnostics.note("the fields of tracepoints are not printed");
+      }
     }
-  }
-  if (header && !profile.metadata.perf) {
-    throw Error::in_file(profile.metadata.file, "--header needs a perf.data file");
-  }
-  if (header) console.out.write(header_text(*profile.metadata.perf));
-  write_script(console.out, profile, samples_in_time_order(profile),
-               symbol_offsets(profile, binaries), style, load_options.jobs);
+    if (header && !part.metadata.perf) {
+      throw Error::in_file(part.metadata.file, "--header needs a perf.data file");
+    }
+    if (std::exchange(header, false)) console.out.write(header_text(*part.metadata.perf));
+    writer.add(std::move(part), binaries, style, complete_before);
+  };
+  Loader(load_options, console.diagnostics).load_in_parts(path, read_options, print);
   return exit_success;
 }
 

@@ -129,7 +129,8 @@ StackTable decode_stacks(const Lists<int32_t>& locations, std::span<const int32_
   return std::move(stacks).finish();
 }
 
-Profile decode_dictionary(const DictionaryTables& tables, Detail detail, SampleTable& samples) {
+Profile decode_dictionary(const DictionaryTables& tables, Detail detail,
+                          StoredSampleTable& samples) {
   Profile profile;
   decode_modules(tables.modules, profile);
   decode_functions(tables.functions, profile);

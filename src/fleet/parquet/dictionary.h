@@ -28,9 +28,10 @@ inline constexpr std::array<std::pair<ModuleKind, std::string_view>, 8> stored_k
      {ModuleKind::kernel_stub, "kernel_stub"}}};
 
 // Only what the samples refer to, with dense ids, which the samples then get.
-DictionaryTables encode_dictionary(const Profile& tables, SampleTable& samples);
+DictionaryTables encode_dictionary(const Profile& tables, StoredSampleTable& samples);
 // Checks every id, and makes the samples refer to the result's stacks.
-Profile decode_dictionary(const DictionaryTables& tables, Detail detail, SampleTable& samples);
+Profile decode_dictionary(const DictionaryTables& tables, Detail detail,
+                          StoredSampleTable& samples);
 
 // Adds a location for each row of `table`, with nothing but the functions and files of its frames.
 void decode_frames(std::string_view table, const Lists<int32_t>& functions,

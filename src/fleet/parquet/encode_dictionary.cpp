@@ -97,7 +97,7 @@ void encode_module(const Module& module, ModuleTable& table) {
 
 }  // namespace
 
-DictionaryTables encode_dictionary(const Profile& tables, SampleTable& samples) {
+DictionaryTables encode_dictionary(const Profile& tables, StoredSampleTable& samples) {
   DictionaryTables to;
   for (const ContextId id :
        renumber_column<ContextId>(samples.context, tables.contexts.size(), to.contexts.context)) {

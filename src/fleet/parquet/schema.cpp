@@ -36,7 +36,7 @@ Columns SeriesTable::columns() {
           {"total", &total}};
 }
 
-Columns SampleTable::columns() {
+Columns StoredSampleTable::columns() {
   return {{"series", &series}, {"stack", &stack}, {"context", &context}, {"weight", &weight}};
 }
 

@@ -37,7 +37,7 @@ struct SeriesTable {
   Columns columns();
 };
 
-struct SampleTable {
+struct StoredSampleTable {
   IdColumn series, stack, context;
   std::vector<int64_t> weight;
 
@@ -143,7 +143,7 @@ using NamedTables = std::vector<std::pair<std::string_view, Columns>>;
 struct BatchTables {
   ProfileTable profiles;
   SeriesTable series;
-  SampleTable samples;
+  StoredSampleTable samples;
   DictionaryTables dictionary;
 
   NamedTables all();

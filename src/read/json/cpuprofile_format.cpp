@@ -113,7 +113,8 @@ class V8Reader {
   void add_samples(const TimedNodes& timeline) {
     profile_.metadata.has_times = true;
     if (timeline.samples.empty()) return;
-    if (read_options_.time_step == 0 && read_options_.time_ranges.empty()) {
+    if (read_options_.time_step == 0 && !read_options_.samples &&
+        read_options_.time_ranges.empty()) {
       add_sums_of_nodes(timeline);
       return;
     }

@@ -43,6 +43,17 @@ void DeferredChains::give_up_waiting() {
   waiting_.clear();
 }
 
+std::vector<SampleBatch> DeferredChains::take_batches() {
+  for (SampleBatch& batch : batches_) batch.close();
+  return std::exchange(batches_, {});
+}
+
+uint64_t DeferredChains::oldest_time() const {
+  uint64_t oldest = UINT64_MAX;
+  for (const auto& entry : waiting_) oldest = std::min(oldest, entry.second.sample.moment.time);
+  return oldest;
+}
+
 void DeferredChains::join(const Waiting& waiting, std::string_view user_chain) {
   const std::endian order = header_.order;
   const std::string_view chain = chain_in_body(waiting.sample, {waiting.body, order, header_.file});

@@ -19,7 +19,9 @@ class DeferredChains {
   void add_user_chain(Cursor body);
   // At the end: samples whose user part never came keep their kernel part.
   void give_up_waiting();
-  std::vector<SampleBatch> take_batches() { return std::exchange(batches_, {}); }
+  std::vector<SampleBatch> take_batches();
+  // Of the samples that still wait.
+  uint64_t oldest_time() const;
 
  private:
   struct Waiting {

@@ -5,7 +5,7 @@ namespace {
 
 size_t bytes_held_by(const SampleBatch& batch) {
   if (!batch.block) return batch.samples.size() * sizeof(Sample);
-  return std::max(batch.block->size, Block::buffer_bytes);
+  return batch.block->is_mapped ? batch.block->size : Block::buffer_bytes;
 }
 
 }  // namespace
@@ -37,20 +37,26 @@ std::optional<SampleBatch> HeldBatches::pop_until(uint64_t time) {
   return std::move(held.batch);
 }
 
+uint64_t HeldBatches::oldest_time() const {
+  uint64_t oldest = UINT64_MAX;
+  for (const Held& held : held_) oldest = std::min(oldest, held.batch.oldest_time);
+  return oldest;
+}
+
 HeldBatches::Evicted HeldBatches::evict(SampleBatch& batch) {
   static_assert(std::is_trivially_copyable_v<Sample>);
   const std::vector<Sample> samples = std::move(batch.samples);
   const std::shared_ptr<Block> block = std::move(batch.block);
+  batch.runs = std::vector<SampleRun>();
   Evicted evicted{
       spill({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(Sample)}),
       samples.size()};
   if (!block) return evicted;
   evicted.bytes_file = block->file;
   evicted.bytes_offset = block->file_offset;
-  evicted.byte_count = block->size;
   evicted.was_mapped = block->is_mapped;
   if (evicted.bytes_file == nullptr) {
-    evicted.bytes_offset = spill({block->bytes, block->size});
+    evicted.bytes_offset = spill({block->bytes, batch.byte_count});
     evicted.bytes_file = &*scratch_;
   }
   return evicted;
@@ -60,15 +66,16 @@ void HeldBatches::restore(SampleBatch& batch, const Evicted& evicted) {
   batch.samples.resize(evicted.sample_count);
   scratch_->read_at(evicted.samples_offset, {reinterpret_cast<char*>(batch.samples.data()),
                                              evicted.sample_count * sizeof(Sample)});
+  batch.close();
   if (evicted.bytes_file == nullptr) return;
   if (evicted.was_mapped) {
-    batch.block = map_block(*evicted.bytes_file, evicted.bytes_offset, evicted.byte_count);
+    batch.block = map_block(*evicted.bytes_file, evicted.bytes_offset, batch.byte_count);
     return;
   }
   batch.block = pool_.take();
   batch.block->size =
-      evicted.bytes_file->read_at(evicted.bytes_offset, {batch.block->bytes, evicted.byte_count});
-  if (batch.block->size < evicted.byte_count) {
+      evicted.bytes_file->read_at(evicted.bytes_offset, {batch.block->bytes, batch.byte_count});
+  if (batch.block->size < batch.byte_count) {
     throw Error::at_offset(batch.file, evicted.bytes_offset, "the file shrank as it was read");
   }
 }

@@ -16,6 +16,7 @@ class HeldBatches {
   void push(SampleBatch batch);
   // The oldest batch, if none of its samples is later than `time`.
   std::optional<SampleBatch> pop_until(uint64_t time);
+  uint64_t oldest_time() const;
 
  private:
   // Where a batch's contents went.
@@ -24,7 +25,6 @@ class HeldBatches {
     size_t sample_count;
     const File* bytes_file = nullptr;  // none for a batch without a block
     uint64_t bytes_offset = 0;
-    size_t byte_count = 0;
     bool was_mapped = false;
   };
   struct Held {

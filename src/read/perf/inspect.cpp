@@ -22,7 +22,7 @@ std::shared_ptr<const PerfHeader> inspect_recording(Input& input, bool count_rec
   Recording recording(input, diagnostics);
   if (count_records) {
     const ReadOptions read_options;
-    Scanner(recording, read_options, diagnostics).run(1, [](const SampleBatch&) {});
+    Scanner(recording, read_options, diagnostics, 1).run([](unsigned, const SampleBatch&) {});
   } else if (recording.header()->is_pipe) {
     read_pipe_header(recording, diagnostics);
   }

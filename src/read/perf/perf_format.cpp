@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "read/format.h"
-#include "read/perf/batch_workers.h"
+#include "read/perf/intervals.h"
 #include "read/perf/jit_generations.h"
 #include "read/perf/profile_collector.h"
 #include "read/perf/scanner.h"
 #include "read/perf/user_frames.h"
-#include "read/perf/wall_time.h"
 
 namespace proflens {
 namespace {
@@ -44,47 +45,75 @@ Match detect_perf_data(Input& input) {
   return is_perf_recording(input) ? Match::certain : Match::no;
 }
 
-AnyProfile read_perf_data(Input& input, const ReadContext& asked) {
-  const ReadOptions read_options =
-      asked.wall ? read_options_for_wall_time(asked.read_options) : asked.read_options;
-  const ReadContext context{read_options, asked.binaries, asked.diagnostics, asked.jobs};
-  Recording recording(input, context.diagnostics);
-  const PerfHeader& header = *recording.header();
-  Scanner scanner(recording, context.read_options, context.diagnostics);
-  SwitchLog switches(header);
-  if (asked.wall) scanner.log_switches_to(switches);
-  ProfileCollector collector(context, header.order);
-  BatchWorkers workers(context.jobs, [&](unsigned worker, const SampleBatch& batch) {
-    collector.add(worker, batch);
-  });
-  try {
-    scanner.run(context.jobs, [&](SampleBatch batch) { workers.submit(std::move(batch)); });
-  } catch (const Error&) {
-    workers.finish();  // an error in an earlier sample comes first, as it would with one thread
-    throw;
-  }
-  workers.finish();
-  // A mapped page that a file has partly lost reads as zeros.
-  for (const RecordSource& source : recording.sources()) {
-    if (source.file != nullptr) source.file->require_size(source.end);
+class PerfReader {
+ public:
+  PerfReader(Input& input, const ReadContext& context)
+      : context_(context),
+        recording_(input, context.diagnostics),
+        header_(*recording_.header()),
+        switches_(header_),
+        user_frames_(context, header_.order),
+        scanner_(recording_, context.read_options, context.diagnostics, context.jobs) {}
+
+  Profile read() {
+    if (context_.read_options.intervals) {
+      scanner_.log_switches_to(switches_);
+    } else if (context_.take_part) {
+      scanner_.stop_at_checkpoints([this](uint64_t complete_before) {
+        context_.take_part(collected_profile(), complete_before);
+        start_collecting();
+      });
+    }
+    start_collecting();
+    scanner_.run(
+        [this](unsigned worker, const SampleBatch& batch) { collector_->add(worker, batch); });
+    Profile profile = collected_profile();
+    note_what_is_skipped(header_, context_.diagnostics);
+    report_early_ends(user_frames_.counts(), profile.metadata, context_.diagnostics);
+    return profile;
   }
 
-  Profile profile;
-  collector.finish(scanner.tracker(), profile);
-  apply_jit_dumps(profile, header, context.binaries, context.diagnostics);
-  scanner.describe(profile.metadata);
-  describe_perf_events(header, profile);
-  note_what_is_skipped(header, context.diagnostics);
-  profile.metadata.file = header.file;
-  profile.metadata.perf = recording.header();
-  profile.metadata.wall_clock_ns = header.modified_seconds * 1'000'000'000;
-  report_early_ends(collector.unwind_counts(), profile.metadata, context.diagnostics);
-  if (asked.wall) weigh_by_wall_time(profile, switches.take(), scanner.tracker(), asked);
-  return profile;
+ private:
+  void start_collecting() { collector_.emplace(context_, user_frames_, header_.order); }
+
+  Profile collected_profile() {
+    // A mapped page that a file has partly lost reads as zeros.
+    for (const RecordSource& source : recording_.sources()) {
+      if (source.file != nullptr) source.file->require_size(source.end);
+    }
+    Profile profile;
+    ThreadNumbers threads(scanner_.tracker(), profile);
+    collector_->finish(scanner_.tracker(), threads, profile);
+    collector_.reset();
+    apply_jit_dumps(profile, header_, context_.binaries, context_.diagnostics);
+    scanner_.describe(profile.metadata);
+    describe_perf_events(header_, profile);
+    profile.metadata.file = header_.file;
+    profile.metadata.perf = recording_.header();
+    profile.metadata.wall_clock_ns = header_.modified_seconds * 1'000'000'000;
+    if (context_.read_options.intervals) {
+      add_intervals(profile, switches_.take(), scanner_.tracker(), threads,
+                    context_.read_options.stacks, context_.diagnostics);
+    }
+    return profile;
+  }
+
+  const ReadContext& context_;
+  Recording recording_;
+  const PerfHeader& header_;
+  SwitchLog switches_;
+  UserFrameFinder user_frames_;
+  std::optional<ProfileCollector> collector_;
+  Scanner scanner_;  // last, since its tasks use the rest
+};
+
+AnyProfile read_perf_data(Input& input, const ReadContext& context) {
+  return PerfReader(input, context).read();
 }
 
 }  // namespace
 
-extern const Format perf_format{"perf", detect_perf_data, read_perf_data};
+extern const Format perf_format{
+    .name = "perf", .detect = detect_perf_data, .read = read_perf_data, .has_intervals = true};
 
 }  // namespace proflens

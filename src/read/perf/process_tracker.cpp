@@ -35,7 +35,8 @@ void ProcessTracker::apply(const Record& record, RecordOrder moment) {
   }
 }
 
-TaskState ProcessTracker::state_at(int32_t pid, int32_t tid, RecordOrder moment, Interval& holds) {
+TaskState ProcessTracker::state_at(int32_t pid, int32_t tid, RecordOrder moment,
+                                   OrderRange& holds) {
   const TaskId task = task_at(pid, tid, moment);
   tasks_of_tid_[tid].value_at(moment, holds);
   return {task, tasks_[task].same_named, thread_of_task_[task]->memory->value_at(moment, holds),
@@ -55,26 +56,33 @@ TaskId ProcessTracker::task_at(int32_t pid, int32_t tid, RecordOrder moment) {
   return task;
 }
 
-ProcessTracker::Thread& ProcessTracker::current_thread(int32_t pid, int32_t tid) {
+TaskId ProcessTracker::find_task(int32_t tid, RecordOrder moment) const {
+  const auto history = tasks_of_tid_.find(tid);
+  const TaskId* task = history == tasks_of_tid_.end() ? nullptr : history->second.at(moment);
+  return task != nullptr ? *task : no_id<TaskId>;
+}
+
+ProcessTracker::TrackedThread& ProcessTracker::current_thread(int32_t pid, int32_t tid) {
   return *thread_of_task_[task_at(pid, tid, now)];
 }
 
-ProcessTracker::Thread& ProcessTracker::new_thread(int32_t pid, int32_t tid, RecordOrder moment) {
+ProcessTracker::TrackedThread& ProcessTracker::new_thread(int32_t pid, int32_t tid,
+                                                          RecordOrder moment) {
   History<AddressSpace>* memory = pid == tid || pid == -1
                                       ? &processes_.emplace_back()
                                       : thread_of_task_[task_at(pid, pid, moment)]->memory;
-  Thread& thread = threads_.emplace_back(Thread{memory});
+  TrackedThread& thread = threads_.emplace_back(TrackedThread{memory});
   add_task(thread, {pid, tid, fmt::format(":{}", tid)});
   return thread;
 }
 
-TaskId ProcessTracker::add_task(Thread& thread, Task task) {
+TaskId ProcessTracker::add_task(TrackedThread& thread, Task task) {
   task.same_named = thread_of_task_.add(&thread);
   thread.newest = tasks_.add(std::move(task));
   return thread.newest;
 }
 
-void ProcessTracker::rename(Thread& thread, std::string_view comm, RecordOrder moment) {
+void ProcessTracker::rename(TrackedThread& thread, std::string_view comm, RecordOrder moment) {
   Task& newest = tasks_[thread.newest];
   if (!std::exchange(thread.named, true)) {
     newest.comm = comm;
@@ -93,14 +101,14 @@ void ProcessTracker::apply_fork(const Record& record, Cursor body, RecordOrder m
   const auto tid = static_cast<int32_t>(body.u32());
   const auto parent_tid = static_cast<int32_t>(body.u32());
 
-  const Thread* parent = &current_thread(parent_pid, parent_tid);
+  const TrackedThread* parent = &current_thread(parent_pid, parent_tid);
   if (const int32_t known_pid = tasks_[parent->newest].pid;
       known_pid != parent_pid && known_pid != -1) {
     // The tid was reused, and we missed the fork that did it.
     parent = &new_thread(parent_pid, parent_tid, now);
     tasks_of_tid_[parent_tid].set(moment, parent->newest);
   }
-  Thread& child = new_thread(pid, tid, now);
+  TrackedThread& child = new_thread(pid, tid, now);
   tasks_of_tid_[tid].set(moment, child.newest);
   if (parent->named) rename(child, tasks_[parent->newest].comm, moment);
   if (pid == tid && pid != parent_pid && !record.misc_bit(made_up_by_perf)) {

@@ -21,7 +21,7 @@ struct RecordOrder {
   auto operator<=>(const RecordOrder&) const = default;
 };
 
-struct Interval {
+struct OrderRange {
   RecordOrder from;
   RecordOrder until{UINT64_MAX, UINT64_MAX};  // exclusive
 
@@ -59,8 +59,10 @@ class ProcessTracker {
   static bool is_change(RecordType type);
   void apply(const Record& record, RecordOrder moment);
   TaskId task_at(int32_t pid, int32_t tid, RecordOrder moment);
+  // The same, but no_id for a thread that nothing else has told of.
+  TaskId find_task(int32_t tid, RecordOrder moment) const;
   // Also narrows `holds` to the moments with the same state, as far as changes are known.
-  TaskState state_at(int32_t pid, int32_t tid, RecordOrder moment, Interval& holds);
+  TaskState state_at(int32_t pid, int32_t tid, RecordOrder moment, OrderRange& holds);
 
   // A thread's first name also applies to its earlier samples, so ask late.
   const Task& task(TaskId id) const { return tasks_[id]; }
@@ -86,7 +88,7 @@ class ProcessTracker {
       return later == entries_.begin() ? nullptr : &std::prev(later)->second;
     }
     T value_at(RecordOrder moment) const { return at(moment) != nullptr ? *at(moment) : T{}; }
-    T value_at(RecordOrder moment, Interval& holds) const {
+    T value_at(RecordOrder moment, OrderRange& holds) const {
       const auto later = first_after(moment);
       if (later != entries_.end()) holds.until = std::min(holds.until, later->first);
       if (later == entries_.begin()) return {};
@@ -105,7 +107,7 @@ class ProcessTracker {
     Entries entries_;
   };
 
-  struct Thread {
+  struct TrackedThread {
     History<AddressSpace>* memory = nullptr;  // shared within a process
     TaskId newest{};
     bool named = false;
@@ -113,10 +115,10 @@ class ProcessTracker {
 
   static constexpr RecordOrder now{UINT64_MAX, UINT64_MAX};
 
-  Thread& current_thread(int32_t pid, int32_t tid);
-  Thread& new_thread(int32_t pid, int32_t tid, RecordOrder moment);
-  TaskId add_task(Thread& thread, Task task);
-  void rename(Thread& thread, std::string_view comm, RecordOrder moment);
+  TrackedThread& current_thread(int32_t pid, int32_t tid);
+  TrackedThread& new_thread(int32_t pid, int32_t tid, RecordOrder moment);
+  TaskId add_task(TrackedThread& thread, Task task);
+  void rename(TrackedThread& thread, std::string_view comm, RecordOrder moment);
   void apply_fork(const Record& record, Cursor body, RecordOrder moment);
   void apply_map(const Record& record, Cursor body, RecordOrder moment);
   void apply_kernel_symbol(Cursor body, RecordOrder moment);
@@ -127,9 +129,9 @@ class ProcessTracker {
   std::deque<History<AddressSpace>> processes_;
   History<AddressSpace> kernel_;
   std::vector<const MemoryMapping*> kernel_modules_;
-  std::deque<Thread> threads_;
+  std::deque<TrackedThread> threads_;
   IdVector<TaskId, Task> tasks_;
-  IdVector<TaskId, Thread*> thread_of_task_;
+  IdVector<TaskId, TrackedThread*> thread_of_task_;
   HashMap<int32_t, History<TaskId>> tasks_of_tid_;
   HashMap<std::string, TaskId> first_task_named_;
   HashMap<uint64_t, std::string> cgroup_paths_;

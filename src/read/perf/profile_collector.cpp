@@ -18,7 +18,6 @@ namespace {
   if (&batch.samples.back() - &sample < 2 * far) return;
   const Sample* ahead = &sample;
   __builtin_prefetch(&ahead[2 * far].ip);
-  __builtin_prefetch(&ahead[2 * far].state);
   __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
   builder.prefetch(ahead[far / 2].ip);
   const std::string_view chain = batch.body(ahead[2]).substr(0, 32 * line_bytes);
@@ -35,11 +34,13 @@ struct ProfileCollector::Worker {
   std::array<std::pair<ContextKey, uint32_t>, 16> recent_contexts;
 };
 
-ProfileCollector::ProfileCollector(const ReadContext& context, std::endian order)
+ProfileCollector::ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames,
+                                   std::endian order)
     : context_(context),
       order_(order),
       counts_(context.jobs),
-      user_frames_(context, order),
+      kept_(context.jobs),
+      user_frames_(user_frames),
       workers_(context.jobs) {}
 
 ProfileCollector::~ProfileCollector() = default;
@@ -48,9 +49,11 @@ ProfileCollector::~ProfileCollector() = default;
 // lets it load some other binary in that time, and overlaps all loading with the reading.
 void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
   constexpr size_t stride = 32;
+  auto run = batch.runs.begin();
   for (size_t index = 0; index < batch.samples.size(); index += stride) {
+    while (index >= run->first + run->count) ++run;
     const Sample& sample = batch.samples[index];
-    const MemoryMapping* region = sample.state.space(sample.mode).find(sample.ip);
+    const MemoryMapping* region = run->state.space(sample.mode).find(sample.ip);
     if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
       context_.binaries.open(region->module->module).symbols();
     }
@@ -64,14 +67,18 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
         JitEpochs(context_.binaries));
   }
   load_unclaimed_symbols(batch);
-  batch.block ? add_bodies(*workers_[worker], batch) : add_leaves(*workers_[worker], batch);
+  Worker& own = *workers_[worker];
+  own.builder.start_batch();
+  for (const SampleRun& run : batch.runs) {
+    own.builder.enter(run.state);
+    batch.block ? add_bodies(own, batch, run) : add_leaves(own, batch, run);
+  }
 }
 
 [[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
-                                                           Stack stack, uint64_t cgroup,
-                                                           int32_t cpu) {
+                                                           const TaskState& state, Stack stack,
+                                                           uint64_t cgroup, int32_t cpu) {
   const ReadOptions& read_options = context_.read_options;
-  const TaskState& state = sample.state;
   const TaskId task = read_options.merge_same_named ? state.same_named : state.task;
   const ContextKey key{.time = read_options.time_step == 0
                                    ? 0
@@ -85,42 +92,43 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   auto& [recent_key, context] =
       worker
           .recent_contexts[(key.mode + (2 * index_of(key.event))) % worker.recent_contexts.size()];
-  if (read_options.row_per_sample) {
-    context = contexts_.new_id(key);
-  } else if (key != recent_key) [[unlikely]] {
+  if (key != recent_key) [[unlikely]] {
     recent_key = key;
     context = contexts_.id_of(key);
   }
-  worker.recent.add(stack, context,
-                    {.samples = 1,
-                     .period = static_cast<Weight>(sample.period),
-                     .first_time = sample.time,
-                     .first_sequence = sample.moment.sequence,
-                     .first_rank = static_cast<uint32_t>(sample.moment.sequence),
-                     .first_task = state.task});
+  const size_t row = worker.recent.add(stack, context,
+                                       {.samples = 1,
+                                        .period = static_cast<Weight>(sample.period),
+                                        .first_time = sample.time,
+                                        .first_sequence = sample.moment.sequence,
+                                        .first_rank = static_cast<uint32_t>(sample.moment.sequence),
+                                        .first_task = state.task});
+  if (read_options.samples) kept_.add(worker.number, sample, state.task, context, row);
   if (worker.recent.is_full()) [[unlikely]] {
-    counts_.add(worker.number, worker.recent);
-    worker.recent.clear();
+    flush(worker);
   }
 }
 
-void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch) {
+void ProfileCollector::flush(Worker& worker) {
+  kept_.link_stacks(worker.number, counts_.add(worker.number, worker.recent));
+  worker.recent.clear();
+}
+
+void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch, const SampleRun& run) {
   constexpr ptrdiff_t look_ahead = 6;
-  for (const Sample& sample : batch.samples) {
+  for (const Sample& sample : batch.samples_of(run)) {
     if (&batch.samples.back() - &sample >= 2 * look_ahead) {
       __builtin_prefetch(&(&sample)[2 * look_ahead].ip);
-      __builtin_prefetch(&(&sample)[2 * look_ahead].state);
       worker.builder.prefetch((&sample)[look_ahead].ip);
     }
     const LocationId leaf = worker.builder.leaf(sample);
-    count(worker, sample, {&leaf, 1}, 0, -1);
+    count(worker, sample, run.state, {&leaf, 1}, 0, -1);
   }
 }
 
-void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
+void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, const SampleRun& run) {
   const ReadOptions& read_options = context_.read_options;
-  worker.builder.start_batch();
-  for (const Sample& sample : batch.samples) {
+  for (const Sample& sample : batch.samples_of(run)) {
     prefetch_bodies(batch, sample, worker.builder);
     const SampleLayout& layout = sample.source->layout;
     Cursor cursor = batch.cursor(sample, order_);
@@ -131,20 +139,21 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch) {
       tail.chain = payload.chain;
       tail.cgroup = payload.cgroup;
     } else if (tail.register_abi != 0 && tail.user_stack.empty()) [[unlikely]] {
-      tail.chain = user_frames_.with_leaf_caller(worker.number, sample, tail);
+      tail.chain = user_frames_.with_leaf_caller(worker.number, sample, tail, run.state.user);
     }
-    const Stack stack =
-        worker.builder.build(sample, tail, user_frames_.find(worker.number, sample, tail));
-    count(worker, sample, stack, read_options.cgroups ? tail.cgroup : 0,
+    const Stack stack = worker.builder.build(
+        sample, tail, user_frames_.find(worker.number, sample, tail, run.state.user));
+    count(worker, sample, run.state, stack, read_options.cgroups ? tail.cgroup : 0,
           read_options.cpus ? fixed_field(batch.body(sample), layout.cpu, order_, -1) : -1);
   }
 }
 
-void ProfileCollector::finish(const ProcessTracker& tracker, Profile& profile) {
+void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& threads,
+                              Profile& profile) {
   const Pass pass("collect");
   const ReadOptions& read_options = context_.read_options;
   for (std::unique_ptr<Worker>& worker : workers_) {
-    if (worker) counts_.add(worker->number, worker->recent);
+    if (worker) flush(*worker);
     worker.reset();
   }
   tracker.regions().copy_to(profile);
@@ -165,16 +174,15 @@ void ProfileCollector::finish(const ProcessTracker& tracker, Profile& profile) {
       key.task = counts.first_task;
       id = &of_same_named.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
     }
-    if (*id == no_id<ContextId>) {
-      const Context context = context_for(key, tracker, profile.strings);
-      *id = read_options.row_per_sample ? profile.contexts.add(context) : builder.context(context);
-    }
+    if (*id == no_id<ContextId>) *id = builder.context(context_for(key, tracker, profile.strings));
+    if (read_options.samples) kept_.add_row(stack, number);
     profile.rows.add({stack, *id, counts.first_time});
     profile.weights[samples].add(counts.samples);
     profile.weights[profile.sample_type].add(counts.period);
   };
   profile.stacks =
       counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, add_row);
+  kept_.finish(threads, profile);
 }
 
 Context ProfileCollector::context_for(const ContextKey& key, const ProcessTracker& tracker,

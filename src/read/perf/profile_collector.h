@@ -3,21 +3,23 @@
 #include <vector>
 
 #include "read/format.h"
+#include "read/perf/kept_samples.h"
 #include "read/perf/sample_counts.h"
 #include "read/perf/stack_builder.h"
 
 namespace proflens {
 
-// Makes the rows of a Profile from batches, which workers may add in any order.
+// Gives the samples of batches their stacks and contexts, and passes them to two sinks: one sums
+// them into the rows of a Profile, and the other, if asked, keeps them in its sample table. Workers
+// may add batches in any order.
 class ProfileCollector {
  public:
-  ProfileCollector(const ReadContext& context, std::endian order);
+  ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames, std::endian order);
   ~ProfileCollector();
 
   void add(unsigned worker, const SampleBatch& batch);
   // Adds modules, locations, stacks, contexts, rows, and the sample types "samples" and "period".
-  void finish(const ProcessTracker& tracker, Profile& profile);
-  UnwindCounts unwind_counts() const { return user_frames_.counts(); }
+  void finish(const ProcessTracker& tracker, ThreadNumbers& threads, Profile& profile);
 
  private:
   struct ContextKey {
@@ -34,9 +36,11 @@ class ProfileCollector {
   struct Worker;
 
   void load_unclaimed_symbols(const SampleBatch& batch) const;
-  void add_leaves(Worker& worker, const SampleBatch& batch);
-  void add_bodies(Worker& worker, const SampleBatch& batch);
-  void count(Worker& worker, const Sample& sample, Stack stack, uint64_t cgroup, int32_t cpu);
+  void add_leaves(Worker& worker, const SampleBatch& batch, const SampleRun& run);
+  void add_bodies(Worker& worker, const SampleBatch& batch, const SampleRun& run);
+  void count(Worker& worker, const Sample& sample, const TaskState& state, Stack stack,
+             uint64_t cgroup, int32_t cpu);
+  void flush(Worker& worker);
   static Context context_for(const ContextKey& key, const ProcessTracker& tracker,
                              StringPool& strings);
 
@@ -45,7 +49,8 @@ class ProfileCollector {
   SharedLocations locations_;
   SharedIds<ContextKey> contexts_;
   SampleCounts counts_;
-  UserFrameFinder user_frames_;
+  KeptSamples kept_;
+  UserFrameFinder& user_frames_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

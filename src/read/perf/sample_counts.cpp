@@ -11,9 +11,10 @@ namespace proflens {
 SampleCounts::SampleCounts(unsigned workers)
     : shards_(std::min<size_t>(std::bit_ceil(size_t{8} * workers), 256)), stores_(workers) {}
 
-void SampleCounts::add(unsigned worker, const RecentRows& recent) {
+std::span<const StackId* const> SampleCounts::add(unsigned worker, const RecentRows& recent) {
   Store& store = stores_[worker];
   store.by_shard.resize(shards_.size());
+  store.ids_of_recent.resize(recent.rows().size());
   const size_t mask = shards_.size() - 1;
   for (const auto& row : recent.rows())
     store.by_shard[(row.stack_hash >> 56) & mask].push_back(&row);
@@ -25,6 +26,7 @@ void SampleCounts::add(unsigned worker, const RecentRows& recent) {
     add_to_shard(shards_[index], store, recent, store.by_shard[index]);
     store.by_shard[index].clear();
   }
+  return store.ids_of_recent;
 }
 
 void SampleCounts::Shard::make_room(size_t more) {
@@ -63,7 +65,9 @@ void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& re
            !RecentRows::same_frames(stack, shard.slots[at].entry->frames())) {
       at = next_candidate((at + 1) & mask, row->stack_hash);
     }
+    const StackId*& id = store.ids_of_recent[row - recent.rows().data()];
     if (Entry* known = shard.slots[at].entry) {
+      id = &known->id;
       (known->context == row->context ? known->counts : shard.others[{known, row->context}])
           .add(row->counts);
       continue;
@@ -72,6 +76,7 @@ void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& re
         Entry{row->counts, row->context, row->depth};
     std::copy(stack.begin(), stack.end(), entry->frames().begin());
     shard.slots[at] = {row->stack_hash, entry};
+    id = &entry->id;
     ++shard.used;
     store.entries.push_back(entry);
   }

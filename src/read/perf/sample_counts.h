@@ -15,9 +15,6 @@
 
 namespace proflens {
 
-// A worker's newest samples, added up by stack and context in a table that stays in its cache.
-// Only when that is full do they go to the shared SampleCounts, all at once.
-
 struct Counts {
   Weight samples = 0;
   Weight period = 0;
@@ -40,6 +37,8 @@ struct Counts {
   }
 };
 
+// A worker's newest samples, added up by stack and context in a table that stays in its cache.
+// Only when that is full do they go to the shared SampleCounts, all at once.
 class RecentRows {
  public:
   struct alignas(64) Recent {
@@ -51,7 +50,8 @@ class RecentRows {
   };
 
   bool is_full() const { return rows_.size() == max_rows || frames_.size() >= enough_frames; }
-  [[gnu::always_inline]] void add(Stack stack, uint32_t context, const Counts& counts) {
+  // Returns the index of its row.
+  [[gnu::always_inline]] size_t add(Stack stack, uint32_t context, const Counts& counts) {
     const bool is_leaf = stack.size() == 1;
     // One id's hash is its own, so leaves need no comparing.
     const uint64_t hash = is_leaf ? (index_of(stack[0]) + 1) * 0x9e3779b97f4a7c15
@@ -62,13 +62,14 @@ class RecentRows {
       if (row.stack_hash == hash && row.context == context && row.depth == stack.size() &&
           (is_leaf || same_frames(stack, stack_of(row)))) {
         row.counts.add(counts);
-        return;
+        return slots_[slot] - 1;
       }
     }
     rows_.push_back({hash, static_cast<uint32_t>(frames_.size()),
                      static_cast<uint32_t>(stack.size()), context, counts});
     frames_.insert(frames_.end(), stack.begin(), stack.end());
     slots_[slot] = static_cast<uint16_t>(rows_.size());
+    return rows_.size() - 1;
   }
   void clear() {
     rows_.clear();
@@ -101,7 +102,9 @@ class SampleCounts {
 
   explicit SampleCounts(unsigned workers);
 
-  void add(unsigned worker, const RecentRows& recent);
+  // Returns, for each of the rows, where finish() will leave the id of its stack. The list is valid
+  // until the worker's next call.
+  std::span<const StackId* const> add(unsigned worker, const RecentRows& recent);
   size_t row_count() const;
   // Visits the rows in the order of their first samples. Meanwhile, on another thread, replaces
   // each location id by its entry in what `renumber` returns.
@@ -141,6 +144,7 @@ class SampleCounts {
     Arena memory;
     std::vector<Entry*> entries;
     std::vector<std::vector<const RecentRows::Recent*>> by_shard;
+    std::vector<const StackId*> ids_of_recent;
   };
 
   static void add_to_shard(Shard& shard, Store& store, const RecentRows& recent,

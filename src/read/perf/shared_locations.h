@@ -29,22 +29,11 @@ class SharedIds {
     return entry->second;
   }
 
-  // For a key that hardly ever repeats, so that looking for it would be a waste.
-  uint32_t new_id(const Key& key) {
-    constexpr uint32_t ids_in_a_row = 1024;
-    const uint32_t id = count_++;
-    Shard& shard = shards_[id / ids_in_a_row % lock_shards];
-    const std::scoped_lock lock(shard.mutex);
-    shard.unindexed.emplace_back(key, id);
-    return id;
-  }
-
   // Indexed by id. Call it when the threads are done.
   std::vector<Key> keys() const {
     std::vector<Key> keys(count_);
     for (const Shard& shard : shards_) {
       for (const auto& [key, id] : shard.ids) keys[id] = key;
-      for (const auto& [key, id] : shard.unindexed) keys[id] = key;
     }
     return keys;
   }
@@ -53,7 +42,6 @@ class SharedIds {
   struct alignas(64) Shard {
     std::mutex mutex;
     HashMap<Key, uint32_t> ids;
-    std::vector<std::pair<Key, uint32_t>> unindexed;
   };
   std::array<Shard, lock_shards> shards_;
   std::atomic<uint32_t> count_ = 0;

@@ -29,11 +29,10 @@ Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const Us
   const bool has_chain = read_options_.stacks && sample.source->has_callers();
   const uint64_t ip = sample.ip;
   depth_ = 0;
-  resolver_.enter(sample.state);
   if (!user.addresses.empty()) {
-    join_user_frames(user, sample.state);
+    join_user_frames(user);
   } else if (has_chain) {
-    translate_chain(tail.chain, sample.state);
+    translate_chain(tail.chain);
   }
 
   const bool same_mode = depth_ > 0 && chain_head_.role.mode == sample.mode;
@@ -47,9 +46,9 @@ Stack StackBuilder::build(const Sample& sample, const SampleTail& tail, const Us
   return Stack(ids_).last(depth_);
 }
 
-void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& state) {
+void StackBuilder::join_user_frames(const UserFrames& user) {
   reusable_ = 0;
-  translate_chain(user.kernel_chain, state);
+  translate_chain(user.kernel_chain);
   reusable_ = 0;
   const FrameRole role{.mode = CpuMode::user, .unwound = user.unwound};
   if (depth_ == 0) chain_head_ = {.role = role, .address = user.addresses.front()};
@@ -59,8 +58,8 @@ void StackBuilder::join_user_frames(const UserFrames& user, const TaskState& sta
   depth_ += user.addresses.size();
 }
 
-size_t StackBuilder::shared_suffix(std::string_view chain, const TaskState& state) const {
-  if (state.space(previous_mode_) != previous_space_) return 0;
+size_t StackBuilder::shared_suffix(std::string_view chain) const {
+  if (state_.space(previous_mode_) != previous_space_) return 0;
   const size_t most = std::min(reusable_, chain.size() / chain_entry_bytes);
   const auto match = [&](size_t from_end, size_t count) {
     const size_t back = (from_end + count) * chain_entry_bytes;
@@ -72,9 +71,9 @@ size_t StackBuilder::shared_suffix(std::string_view chain, const TaskState& stat
   return shared;
 }
 
-void StackBuilder::translate_chain(std::string_view chain, const TaskState& state) {
+void StackBuilder::translate_chain(std::string_view chain) {
   const size_t count = chain.size() / chain_entry_bytes;
-  const size_t shared = shared_suffix(chain, state);
+  const size_t shared = shared_suffix(chain);
   FrameRole role{.mode = CpuMode::user};
   size_t returns_in_a_row = 0;
   size_t kept = 0;
@@ -105,7 +104,7 @@ void StackBuilder::translate_chain(std::string_view chain, const TaskState& stat
   reusable_ = returns_in_a_row + kept;
   previous_end_ = chain.end();
   previous_mode_ = role.mode;
-  previous_space_ = state.space(role.mode);
+  previous_space_ = state_.space(role.mode);
 }
 
 }  // namespace proflens

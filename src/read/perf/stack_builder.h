@@ -19,21 +19,26 @@ class StackBuilder {
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
   [[gnu::always_inline]] void prefetch(uint64_t ip) const { resolver_.prefetch(ip); }
+  // The state of the samples that follow.
+  void enter(const TaskState& state) {
+    state_ = state;
+    resolver_.enter(state);
+  }
   LocationId leaf(const Sample& sample) {
-    resolver_.enter(sample.state);
     return resolver_.locate(sample.ip, {.mode = sample.mode});
   }
   // Valid until the next call.
   Stack build(const Sample& sample, const SampleTail& tail, const UserFrames& user);
 
  private:
-  size_t shared_suffix(std::string_view chain, const TaskState& state) const;
-  void translate_chain(std::string_view chain, const TaskState& state);
-  void join_user_frames(const UserFrames& user, const TaskState& state);
+  size_t shared_suffix(std::string_view chain) const;
+  void translate_chain(std::string_view chain);
+  void join_user_frames(const UserFrames& user);
 
   AddressResolver resolver_;
   const ReadOptions& read_options_;
   std::endian order_;
+  TaskState state_;
 
   // The stack lies at the end of `ids_`, so that a shared suffix stays in place.
   std::vector<LocationId> ids_;

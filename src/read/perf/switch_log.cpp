@@ -10,16 +10,14 @@ namespace {
 
 class WaitFinder {
  public:
-  explicit WaitFinder(const SampleDuration& duration_of) : duration_of_(duration_of) {}
-
   void add(const ThreadChange& change) {
     using enum ThreadChange::Kind;
     const uint64_t time = change.moment.time;
     switch (change.kind) {
       case sampled:
         last_sample_ = change.row;
-        ran_meanwhile_ += duration_of_(change.row);
-        if (duration_of_(change.row) == 0) end_wait(time);
+        ran_meanwhile_ += change.nanoseconds;
+        if (change.nanoseconds == 0) end_wait(time);
         break;
       case sampled_at_switch: begin_wait(change); break;
       case blocked:
@@ -60,7 +58,6 @@ class WaitFinder {
     open_.reset();
   }
 
-  const SampleDuration& duration_of_;
   std::vector<ThreadWait> waits_;
   std::optional<ThreadWait> open_;
   bool has_record_ = false;
@@ -133,8 +130,8 @@ void SwitchLog::add_sample(const Record& record, const Sample& sample) {
 }
 
 ThreadWaits find_waits(std::span<const ThreadChange> changes, uint64_t first_time,
-                       uint64_t last_time, const SampleDuration& duration_of) {
-  WaitFinder finder(duration_of);
+                       uint64_t last_time) {
+  WaitFinder finder;
   ThreadChange first = changes.front();
   if (first.kind == ThreadChange::Kind::switched_in) {  // so it slept as the recording began
     first.moment.time = first_time;
@@ -143,10 +140,7 @@ ThreadWaits find_waits(std::span<const ThreadChange> changes, uint64_t first_tim
   }
   for (const ThreadChange& change : changes) finder.add(change);
   const uint64_t end = finder.finish(changes.back().moment.time, last_time);
-
-  ThreadWaits found{finder.take_waits(), end - first.moment.time};
-  for (const ThreadWait& wait : found.waits) found.running_nanoseconds -= wait.nanoseconds;
-  return found;
+  return {.waits = finder.take_waits(), .start = first.moment.time, .end = end};
 }
 
 }  // namespace proflens

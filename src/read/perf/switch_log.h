@@ -1,11 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "read/perf/sample_batch.h"
-#include "read/perf/switch_log.h"
 
 namespace proflens {
 
@@ -27,6 +25,8 @@ struct ThreadChange {
   int32_t cpu = -1;
   Kind kind = Kind::sampled;
   RowId row = no_id<RowId>;  // a sample's
+  uint64_t nanoseconds = 0;  // that a sample stands for; 0 if its event is not a clock
+  ThreadId thread = no_id<ThreadId>;
 };
 
 // An event whose samples are taken as a thread leaves the CPU, and so have the stack that blocked.
@@ -49,7 +49,7 @@ class SwitchLog {
   std::vector<ThreadChange> changes_;
 };
 
-// A stretch of time that a thread spent off the CPU.
+// A time that a thread spent off the CPU.
 struct ThreadWait {
   ThreadChange start;  // its row has the stack that blocked, if that was sampled
   uint64_t nanoseconds = 0;
@@ -59,16 +59,15 @@ struct ThreadWait {
 
 struct ThreadWaits {
   std::vector<ThreadWait> waits;
-  uint64_t running_nanoseconds = 0;  // the rest of the thread's life
+  // The thread's life, in the rest of which it ran.
+  uint64_t start = 0;
+  uint64_t end = 0;
 };
-
-// The nanoseconds that a sample stands for; 0 if its event is not a clock.
-using SampleDuration = std::function<uint64_t(RowId)>;
 
 // Takes the changes of one thread, in order, and the times of the recording's first and last.
 // A wait ends when the thread is switched in. Where that was not recorded, it lasts until the next
 // switch, less the time that samples show the thread to have run.
 ThreadWaits find_waits(std::span<const ThreadChange> changes, uint64_t first_time,
-                       uint64_t last_time, const SampleDuration& duration_of);
+                       uint64_t last_time);
 
 }  // namespace proflens

@@ -89,7 +89,8 @@ UserFrameFinder::Worker& UserFrameFinder::worker_state(unsigned worker) {
   return *workers_[worker];
 }
 
-UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const SampleTail& tail) {
+UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const SampleTail& tail,
+                                 AddressSpace space) {
   const Attribute& attribute = sample.source->attribute;
   const bool has_copy = attribute.has(SampleField::user_stack) && tail.register_abi != 0;
   const bool has_branches = attribute.has(BranchFlag::call_stack) && !tail.branches.empty();
@@ -101,7 +102,7 @@ UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const Sa
   if (has_copy) {
     // Some recorders keep the frame pointers' chain too, which beats an empty copy.
     if (tail.user_stack.empty() && !user_chain.empty()) return {};
-    return {unwind(worker_state(worker), sample, tail), kernel_chain, true};
+    return {unwind(worker_state(worker), sample, tail, space), kernel_chain, true};
   }
   // A kernel thread finds the branches of whatever ran before it.
   if (user_chain.empty() && sample.mode != CpuMode::user) return {};
@@ -109,7 +110,7 @@ UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const Sa
 }
 
 std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample& sample,
-                                                   const SampleTail& tail) {
+                                                   const SampleTail& tail, AddressSpace space) {
   const uint64_t mask = sample.source->attribute.user_register_mask;
   const uint8_t link_register = aarch64_arch.return_address;
   const bool is_aarch64 = mask == uint64_t{1} << link_register || arch_with(mask) == &aarch64_arch;
@@ -124,7 +125,6 @@ std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample
 
   Worker& state = worker_state(worker);
   if (!state.aarch64) state.aarch64.emplace(aarch64_tables_);
-  const AddressSpace space = sample.state.user;
   const auto find_code = [&](uint64_t address) { return place_of(state, space, address); };
   const auto entry_at = [&](size_t at) { return load<uint64_t>(&tail.chain[at], order_); };
   const auto caller = state.aarch64->caller_in_link_register(
@@ -142,7 +142,7 @@ std::string_view UserFrameFinder::with_leaf_caller(unsigned worker, const Sample
 }
 
 std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& sample,
-                                                  const SampleTail& tail) {
+                                                  const SampleTail& tail, AddressSpace space) {
   const Attribute& attribute = sample.source->attribute;
   const Arch* arch = order_ == std::endian::little && tail.register_abi == register_abi_64
                          ? arch_with(attribute.user_register_mask)
@@ -155,7 +155,6 @@ std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& 
     ++worker.counts.other_processor;
     return {};
   }
-  const AddressSpace space = sample.state.user;
   // During exec, the registers are still those of the program that is gone.
   if (sample.mode == CpuMode::kernel && space.find(registers[arch->program_counter]) == nullptr) {
     return {};

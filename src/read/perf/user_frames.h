@@ -8,7 +8,6 @@
 #include "base/diagnostics.h"
 #include "read/format.h"
 #include "read/perf/sample_batch.h"
-#include "read/perf/user_frames.h"
 #include "unwind/unwinder.h"
 
 namespace proflens {
@@ -34,17 +33,20 @@ class UserFrameFinder {
   ~UserFrameFinder();
 
   // Valid until the worker's next call.
-  UserFrames find(unsigned worker, const Sample& sample, const SampleTail& tail);
+  UserFrames find(unsigned worker, const Sample& sample, const SampleTail& tail,
+                  AddressSpace space);
   // On AArch64 a function may keep its return address in a register, where the kernel's walk does
   // not look. Returns the chain with that caller put in, valid until the worker's next but one.
-  std::string_view with_leaf_caller(unsigned worker, const Sample& sample, const SampleTail& tail);
+  std::string_view with_leaf_caller(unsigned worker, const Sample& sample, const SampleTail& tail,
+                                    AddressSpace space);
   UnwindCounts counts() const;
 
  private:
   struct Worker;
 
   Worker& worker_state(unsigned worker);
-  std::span<const uint64_t> unwind(Worker& worker, const Sample& sample, const SampleTail& tail);
+  std::span<const uint64_t> unwind(Worker& worker, const Sample& sample, const SampleTail& tail,
+                                   AddressSpace space);
   std::span<const uint64_t> read_branches(Worker& worker, const SampleTail& tail,
                                           std::string_view user_chain) const;
   CodePlace place_of(Worker& worker, AddressSpace space, uint64_t address) const;

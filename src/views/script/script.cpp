@@ -7,20 +7,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/arena.h"
 #include "base/text.h"
 #include "exec/parallel.h"
+#include "exec/timings.h"
 #include "symbolize/binary.h"
 
 namespace proflens {
 namespace {
 
+// How far each location is from the start of its symbol; 0 where that is not known.
+IdVector<LocationId, uint64_t> symbol_offsets(const Profile& profile, BinaryStore& binaries) {
+  IdVector<LocationId, uint64_t> offsets(profile.locations.size());
+  IdVector<ModuleId, const Binary*> binary_of(profile.modules.size());
+  for (const LocationId id : profile.locations.ids()) {
+    if (profile.frames_of(id).empty()) continue;
+    const Function& function = profile.functions[profile.frames_of(id).back().function];
+    if (function.end == 0) continue;
+    const Mapping& mapping = profile.mapping_of(id);
+    const Module& module = profile.modules[mapping.module];
+    const Binary*& binary = binary_of[mapping.module];
+    if (binary == nullptr) binary = &binaries.open(module);
+    const uint64_t start = module.kind == ModuleKind::kernel_stub ? mapping.start : function.start;
+    const uint64_t address = profile.locations[id].address;
+    const auto linked =
+        module.kind == ModuleKind::kernel_stub ? address : binary->link_address(mapping, address);
+    if (linked && *linked >= start) offsets[id] = *linked - start;
+  }
+  return offsets;
+}
+
 class ScriptPrinter {
  public:
-  ScriptPrinter(const Profile& profile, const IdVector<LocationId, uint64_t>& symbol_offsets,
+  ScriptPrinter(const Profile& profile, IdVector<LocationId, uint64_t> symbol_offsets,
                 const ScriptStyle& style)
-      : profile_(profile), symbol_offsets_(symbol_offsets), style_(style) {
+      : profile_(profile), symbol_offsets_(std::move(symbol_offsets)), style_(style) {
     size_t width = 0;
     for (const Event& event : profile.events) width = std::max(width, event.name.size());
     for (const EventId id : profile.events.ids()) {
@@ -38,23 +61,12 @@ class ScriptPrinter {
     }
   }
 
-  void print(std::span<const TimedSample> samples, fmt::memory_buffer& text) const {
-    // Stacks are scattered over memory. Fetching them all first lets the misses overlap.
-    for (const TimedSample& sample : samples) {
-      const Stack stack = profile_.stack_of(sample.row);
-      for (size_t at = 0; at < stack.size(); at += 16) __builtin_prefetch(&stack[at]);
-    }
-    for (const TimedSample& sample : samples) print_sample(sample, text);
+  void prefetch(const TimedSample& sample) const {
+    const Stack stack = profile_.stack_of(sample.row);
+    for (size_t at = 0; at < stack.size(); at += 16) __builtin_prefetch(&stack[at]);
   }
 
- private:
-  static void append(fmt::memory_buffer& text, std::string_view part) {
-    const size_t size = text.size();
-    text.resize(size + part.size());
-    part.copy(text.data() + size, part.size());  // ranges::copy goes byte by byte in GCC 12
-  }
-
-  void print_sample(const TimedSample& sample, fmt::memory_buffer& text) const {
+  void print(const TimedSample& sample, fmt::memory_buffer& text) const {
     const Context& context = profile_.context_of(sample.row);
     const auto& [fields, chains] = style_.events[context.event];
     const bool has_frames = fields.has(ScriptField::ip);
@@ -72,6 +84,13 @@ class ScriptPrinter {
       append(text, leaf_texts_[stack.front()]);
     }
     text.push_back('\n');
+  }
+
+ private:
+  static void append(fmt::memory_buffer& text, std::string_view part) {
+    const size_t size = text.size();
+    text.resize(size + part.size());
+    part.copy(text.data() + size, part.size());  // ranges::copy goes byte by byte in GCC 12
   }
 
   void print_heading(const TimedSample& sample, const Context& context, ScriptFields fields,
@@ -100,7 +119,7 @@ class ScriptPrinter {
         fmt::format_to(end, FMT_COMPILE("{:5}.{:06}: "), seconds, fraction / 1000);
       }
     }
-    if (fields.has(ScriptField::period)) fmt::format_to(end, FMT_COMPILE("{:10} "), sample.period);
+    if (fields.has(ScriptField::period)) fmt::format_to(end, FMT_COMPILE("{:10} "), sample.weight);
     if (fields.has(ScriptField::event)) append(text, event_cells_[context.event]);
   }
 
@@ -145,8 +164,8 @@ class ScriptPrinter {
   }
 
   const Profile& profile_;
-  const IdVector<LocationId, uint64_t>& symbol_offsets_;
-  const ScriptStyle& style_;
+  IdVector<LocationId, uint64_t> symbol_offsets_;
+  ScriptStyle style_;
   IdVector<EventId, std::string> event_cells_;
   // These serve all events, which never differ in the fields that describe an address.
   IdVector<LocationId, std::string_view> chain_lines_;
@@ -154,56 +173,76 @@ class ScriptPrinter {
   Arena texts_;
 };
 
-}  // namespace
+struct DueSample {
+  const ScriptPrinter* printer;
+  const TimedSample* sample;
+};
 
-std::vector<TimedSample> samples_in_time_order(const Profile& profile) {
-  std::vector<TimedSample> samples;
-  samples.reserve(profile.rows.size());
-  for (const RowId row : profile.rows.ids()) {
-    samples.push_back({profile.context_of(row).time, profile.weight_of(row), row});
-  }
-  std::ranges::stable_sort(samples, {}, &TimedSample::time);
-  return samples;
-}
-
-IdVector<LocationId, uint64_t> symbol_offsets(const Profile& profile, BinaryStore& binaries) {
-  IdVector<LocationId, uint64_t> offsets(profile.locations.size());
-  IdVector<ModuleId, const Binary*> binary_of(profile.modules.size());
-  for (const LocationId id : profile.locations.ids()) {
-    if (profile.frames_of(id).empty()) continue;
-    const Function& function = profile.functions[profile.frames_of(id).back().function];
-    if (function.end == 0) continue;
-    const Mapping& mapping = profile.mapping_of(id);
-    const Module& module = profile.modules[mapping.module];
-    const Binary*& binary = binary_of[mapping.module];
-    if (binary == nullptr) binary = &binaries.open(module);
-    const uint64_t start = module.kind == ModuleKind::kernel_stub ? mapping.start : function.start;
-    const uint64_t address = profile.locations[id].address;
-    const auto linked =
-        module.kind == ModuleKind::kernel_stub ? address : binary->link_address(mapping, address);
-    if (linked && *linked >= start) offsets[id] = *linked - start;
-  }
-  return offsets;
-}
-
-void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
-                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
-                  unsigned jobs) {
+void print_in_order(Output& out, std::span<const DueSample> samples, unsigned jobs) {
   constexpr size_t run_samples = 128;
   constexpr unsigned max_threads = 4;  // enough to keep the one that writes busy
-  const ScriptPrinter printer(profile, symbol_offsets, style);
   const size_t runs = (samples.size() + run_samples - 1) / run_samples;
   const unsigned threads = std::min(jobs, max_threads);
   std::vector<fmt::memory_buffer> texts(threads);
-  make_and_take_in_order(
-      threads, runs, threads,
-      [&](size_t run) {
-        const auto rest = samples.subspan(run * run_samples);
-        fmt::memory_buffer& text = texts[run % threads];
-        text.clear();
-        printer.print(rest.first(std::min(rest.size(), run_samples)), text);
-      },
-      [&](size_t run) { out.write({texts[run % threads].data(), texts[run % threads].size()}); });
+  const auto format_run = [&](size_t run) {
+    auto due = samples.subspan(run * run_samples);
+    due = due.first(std::min(due.size(), run_samples));
+    fmt::memory_buffer& text = texts[run % threads];
+    text.clear();
+    // Stacks are scattered over memory. Fetching them all first lets the misses overlap.
+    for (const auto& [printer, sample] : due) printer->prefetch(*sample);
+    for (const auto& [printer, sample] : due) printer->print(*sample, text);
+  };
+  make_and_take_in_order(threads, runs, threads, format_run, [&](size_t run) {
+    out.write({texts[run % threads].data(), texts[run % threads].size()});
+  });
+}
+
+}  // namespace
+
+class ScriptWriter::Part {
+ public:
+  Part(Profile profile, BinaryStore& binaries, const ScriptStyle& style)
+      : profile_(std::move(profile)),
+        printer_(profile_, symbol_offsets(profile_, binaries), style),
+        waiting_(profile_.samples) {}
+
+  const ScriptPrinter& printer() const { return printer_; }
+  bool is_done() const { return waiting_.empty(); }
+  std::span<const TimedSample> take_before(uint64_t time) {
+    const auto is_due = [&](const TimedSample& sample) {
+      return sample.time < time || time == UINT64_MAX;
+    };
+    const size_t count = std::ranges::partition_point(waiting_, is_due) - waiting_.begin();
+    return std::exchange(waiting_, waiting_.subspan(count)).first(count);
+  }
+
+ private:
+  Profile profile_;
+  ScriptPrinter printer_;
+  std::span<const TimedSample> waiting_;
+};
+
+ScriptWriter::ScriptWriter(Output& out, unsigned jobs) : out_(out), jobs_(jobs) {}
+
+ScriptWriter::~ScriptWriter() = default;
+
+void ScriptWriter::add(Profile part, BinaryStore& binaries, const ScriptStyle& style,
+                       uint64_t complete_before) {
+  const Pass pass("print");
+  parts_.push_back(std::make_unique<Part>(std::move(part), binaries, style));
+  std::vector<DueSample> due;
+  for (const std::unique_ptr<Part>& open : parts_) {
+    const ptrdiff_t merged = std::ssize(due);
+    for (const TimedSample& sample : open->take_before(complete_before)) {
+      due.push_back({&open->printer(), &sample});
+    }
+    std::ranges::inplace_merge(due, due.begin() + merged, {},
+                               [](const DueSample& entry) { return entry.sample->time; });
+  }
+  print_in_order(out_, due, jobs_);
+  out_.flush();
+  std::erase_if(parts_, [](const std::unique_ptr<Part>& open) { return open->is_done(); });
 }
 
 }  // namespace proflens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "io/output.h"
@@ -8,19 +8,6 @@
 #include "symbolize/binary_store.h"
 
 namespace proflens {
-
-struct TimedSample {
-  uint64_t time = 0;
-  Weight period = 0;
-  RowId row{};
-};
-
-// Of a profile that was loaded with exact times and a row for each sample. Those of equal times,
-// or of none, keep the input's order.
-std::vector<TimedSample> samples_in_time_order(const Profile& profile);
-
-// How far each location is from the start of its symbol; 0 where that is not known.
-IdVector<LocationId, uint64_t> symbol_offsets(const Profile& profile, BinaryStore& binaries);
 
 // In the order in which they are printed. `trace` is empty for all events but tracepoints.
 enum class ScriptField : uint8_t {
@@ -61,9 +48,22 @@ struct ScriptStyle {
   size_t max_stack = 127;
 };
 
-// Prints samples as `perf script` does. `symbol_offsets` has each location's offset in its symbol.
-void write_script(Output& out, const Profile& profile, std::span<const TimedSample> samples,
-                  const IdVector<LocationId, uint64_t>& symbol_offsets, const ScriptStyle& style,
-                  unsigned jobs);
+// Prints samples as `perf script` does, in order of time, as the parts of a profile arrive.
+class ScriptWriter {
+ public:
+  ScriptWriter(Output& out, unsigned jobs);
+  ~ScriptWriter();
+
+  // Prints the samples from before `complete_before`. Later ones wait, since the next part may
+  // have some that belong between them; with UINT64_MAX none does.
+  void add(Profile part, BinaryStore& binaries, const ScriptStyle& style, uint64_t complete_before);
+
+ private:
+  class Part;
+
+  Output& out_;
+  unsigned jobs_;
+  std::vector<std::unique_ptr<Part>> parts_;  // that have samples left
+};
 
 }  // namespace proflens
