@@ -2,15 +2,17 @@
 
 #include <utility>
 
-#include "model/flat_profile.h"
+#include "query/frames.h"
+#include "query/inclusive_sum.h"
 
 namespace proflens {
 namespace {
 
 class CallCostAdder {
  public:
-  explicit CallCostAdder(const Profile& profile) : profile_(profile) {
-    for (const Frame& frame : profile.frames) {
+  explicit CallCostAdder(const Profile& profile) : profile_(profile), frames_(profile) {
+    entries_ = frames_.map(FrameEntries{}, [&](FrameId id) {
+      const Frame& frame = frames_[id];
       const Function& function = profile.functions[frame.function];
       FlatEntry entry{.name = flat_profile_.strings.intern(profile.strings[function.name]),
                       .file = flat_profile_.strings.intern(profile.strings[function.file])};
@@ -20,9 +22,9 @@ class CallCostAdder {
       const EntryId whole = builder_.entry(entry);
       // A line of an included file would be taken for one of the function's own.
       if (frame.file == function.file || frame.file == StringId{}) entry.line = frame.line;
-      places_.push_back({whole, builder_.entry(entry)});
-    }
-    counted_in_.resize(flat_profile_.entries.size(), no_id<RowId>);
+      return FrameEntries{whole, builder_.entry(entry)};
+    });
+    inclusive_.resize(flat_profile_.entries.size());
     as_root_.resize(flat_profile_.entries.size());
   }
 
@@ -38,7 +40,7 @@ class CallCostAdder {
   }
 
  private:
-  struct Place {
+  struct FrameEntries {
     EntryId function;
     EntryId line;
   };
@@ -49,20 +51,19 @@ class CallCostAdder {
 
   void add_row(RowId row) {
     const Weight weight = profile_.weight_of(row);
-    const Stack stack = profile_.stack_of(row);
+    add_magnitude(magnitude_, weight);
+    chain_.clear();
+    frames_.for_each(profile_.stack_of(row), [&](FrameId frame) { chain_.push_back(frame); });
     EntryId caller = no_id<EntryId>;
-    for (size_t depth = stack.size(); depth-- > 0;) {
-      const Location& location = profile_.locations[stack[depth]];
-      for (size_t frame = location.frame_count; frame-- > 0;) {
-        const auto [function, line] = places_[location.first_frame + frame];
-        const bool is_outermost = std::exchange(counted_in_[function], row) != row;
-        if (caller == no_id<EntryId>) {
-          add_weight(as_root_[function], weight);
-        } else if (is_outermost) {
-          builder_.add_call(caller, function, weight);
-        }
-        caller = line;
+    for (size_t depth = chain_.size(); depth-- > 0;) {
+      const auto [function, line] = entries_[chain_[depth]];
+      const bool is_outermost = inclusive_[function].add(static_cast<uint32_t>(row), weight);
+      if (caller == no_id<EntryId>) {
+        add_weight(as_root_[function], weight);
+      } else if (is_outermost) {
+        builder_.add_call(caller, function, weight);
       }
+      caller = line;
     }
     if (caller == no_id<EntryId>) caller = entry_named("[unknown]");
     add_weight(flat_profile_.entries[caller].self, weight);
@@ -70,13 +71,16 @@ class CallCostAdder {
   }
 
   const Profile& profile_;
+  FrameView frames_;
   FlatProfile flat_profile_{.file = profile_.metadata.file,
                             .sample_type = profile_.sample_types[profile_.sample_type],
                             .has_self = true,
                             .has_calls = true};
-  std::vector<Place> places_;  // of each of Profile::frames
+  IdVector<FrameId, FrameEntries> entries_;
   FlatProfileBuilder builder_{flat_profile_};
-  IdVector<EntryId, RowId> counted_in_;
+  IdVector<EntryId, InclusiveSum> inclusive_;
+  Weight magnitude_ = 0;
+  std::vector<FrameId> chain_;  // kept for its memory
   IdVector<EntryId, Weight> as_root_;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/flat_profile.h"
-#include "model/profile.h"
+#include "query/frames.h"
 
 namespace proflens {
 
@@ -30,16 +30,18 @@ struct CallWeight {
   bool inlined = true;  // in every stack, at its outermost occurrence
 };
 
-// `entry_of_frame` has an id below `entry_count` for each of Profile::frames, or no_id for a frame
-// that is to be passed over.
-IdVector<EntryId, EntryWeight> weigh_entries(const Profile& profile, const StackWeights& weights,
-                                             std::span<const EntryId> entry_of_frame,
-                                             size_t entry_count, unsigned jobs);
+// An id below the count of entries, or no_id for a frame that is to be passed over.
+using EntryOfFrame = IdVector<FrameId, EntryId>;
+
+// A stack's self weight goes to the first entry from its leaf.
+IdVector<EntryId, EntryWeight> weigh_entries(const FrameView& frames, const StackWeights& weights,
+                                             const EntryOfFrame& entry_of_frame, size_t entry_count,
+                                             unsigned jobs);
 
 // Ordered by caller and callee, without an entry's calls to itself. `wanted_callees` has a flag for
 // each entry, or is empty for all.
-std::vector<CallWeight> weigh_calls(const Profile& profile, const StackWeights& weights,
-                                    std::span<const EntryId> entry_of_frame, unsigned jobs,
+std::vector<CallWeight> weigh_calls(const FrameView& frames, const StackWeights& weights,
+                                    const EntryOfFrame& entry_of_frame, unsigned jobs,
                                     const IdVector<EntryId, uint8_t>& wanted_callees = {});
 
 }  // namespace proflens

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "model/profile.h"
+#include "query/frames.h"
 
 namespace proflens {
 
@@ -13,21 +13,19 @@ namespace proflens {
 // It points into the profile, which must outlive it.
 struct NamedStacks {
   struct Path {
-    Stack steps;  // leaf first; name_at() gives their names
+    Callchain frames;  // from the root; name_at() gives their names
     Weight weight = 0;
     uint32_t shared = 0;  // how many names from the root it has in common with the path before
-    uint32_t next = 0;    // for sorting: 1 + the name after those, or 0 if the path ends there
   };
 
   // An index into `names`. The root has depth 0.
   uint32_t name_at(const Path& path, size_t depth) const {
-    return name_of_step[path.steps[path.steps.size() - 1 - depth]];
+    return name_of_frame[index_of(path.frames[depth])];
   }
 
   std::vector<std::string> names;  // ascending
   std::vector<Path> paths;         // ascending, a caller before its callees; no weight is 0
-  // For the profile's locations, then for each inlined frame.
-  IdVector<LocationId, uint32_t> name_of_step;
+  std::vector<uint32_t> name_of_frame;
   Arena memory;
 };
 

@@ -2,27 +2,8 @@
 
 #include "model/flat_profile.h"
 #include "model/profile_builder.h"
-#include "query/frame_weights.h"
 
 namespace proflens {
-namespace {
-
-// The entry of each of Profile::frames.
-std::vector<EntryId> add_entries(const Profile& profile, Granularity granularity,
-                                 FlatProfile& flat_profile) {
-  std::vector<EntryId> entry_of_frame(profile.frames.size());
-  FlatProfileBuilder builder(flat_profile);
-  for (const LocationId location : profile.locations.ids()) {
-    size_t frame_index = profile.locations[location].first_frame;
-    for (const Frame& frame : profile.frames_of(location)) {
-      entry_of_frame[frame_index++] =
-          builder.entry(entry_for(profile, frame, granularity, flat_profile.strings));
-    }
-  }
-  return entry_of_frame;
-}
-
-}  // namespace
 
 FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
                     StringPool& strings) {
@@ -55,13 +36,18 @@ SampleType shown_sample_type(const Profile& profile) {
 FlatProfile summarize(const Profile& profile, Granularity granularity, bool with_calls,
                       unsigned jobs) {
   FlatProfile flat_profile;
-  const std::vector<EntryId> entry_of_frame = add_entries(profile, granularity, flat_profile);
-  weigh_flat_profile(flat_profile, profile, entry_of_frame, with_calls, jobs);
+  FlatProfileBuilder builder(flat_profile);
+  const FrameView frames(profile);
+  const EntryOfFrame entry_of_frame = frames.map(no_id<EntryId>, [&](FrameId id) {
+    return builder.entry(entry_for(profile, frames[id], granularity, flat_profile.strings));
+  });
+  weigh_flat_profile(flat_profile, frames, entry_of_frame, with_calls, jobs);
   return flat_profile;
 }
 
-void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
-                        std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs) {
+void weigh_flat_profile(FlatProfile& flat_profile, const FrameView& frames,
+                        const EntryOfFrame& entry_of_frame, bool with_calls, unsigned jobs) {
+  const Profile& profile = frames.profile();
   flat_profile.file = profile.metadata.file;
   flat_profile.format = profile.metadata.format;
   flat_profile.sample_type = shown_sample_type(profile);
@@ -71,7 +57,7 @@ void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
   flat_profile.has_calls = with_calls;
   const StackWeights stack_weights = weigh_stacks(profile);
   const auto weights =
-      weigh_entries(profile, stack_weights, entry_of_frame, flat_profile.entries.size(), jobs);
+      weigh_entries(frames, stack_weights, entry_of_frame, flat_profile.entries.size(), jobs);
 
   // Entries that no weighted stack reaches were filtered out.
   IdVector<EntryId, EntryId> renumbered(flat_profile.entries.size());
@@ -84,7 +70,7 @@ void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
   }
   flat_profile.entries = std::move(reached);
   if (with_calls) {
-    for (const CallWeight& call : weigh_calls(profile, stack_weights, entry_of_frame, jobs)) {
+    for (const CallWeight& call : weigh_calls(frames, stack_weights, entry_of_frame, jobs)) {
       flat_profile.calls.push_back({renumbered[call.caller], renumbered[call.callee], call.weight});
     }
   }

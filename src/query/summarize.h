@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "model/flat_profile.h"
-#include "model/profile.h"
+#include "query/frame_weights.h"
 
 namespace proflens {
 
@@ -26,8 +26,8 @@ FlatProfile summarize(const Profile& profile, Granularity granularity = Granular
 FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity granularity,
                     StringPool& strings);
 // `flat_profile` has only entries. Those that no stack reaches are removed.
-void weigh_flat_profile(FlatProfile& flat_profile, const Profile& profile,
-                        std::span<const EntryId> entry_of_frame, bool with_calls, unsigned jobs);
+void weigh_flat_profile(FlatProfile& flat_profile, const FrameView& frames,
+                        const EntryOfFrame& entry_of_frame, bool with_calls, unsigned jobs);
 
 // The self weights of a listing, as stacks of one frame. Functions have the ids of their entries.
 Profile listing_as_profile(const FlatProfile& flat_profile);

@@ -54,18 +54,15 @@ IdVector<EntryId, FlatEntry> entries_by_key(const FlatProfile& flat_profile) {
 FlatProfile summarize_for_cwp(const Profile& profile, bool with_calls) {
   FlatProfile flat_profile;
   FunctionIndex index;
-  std::vector<EntryId> entry_of_frame(profile.frames.size());
-  for (const LocationId location : profile.locations.ids()) {
-    size_t frame_index = profile.locations[location].first_frame;
-    for (const Frame& frame : profile.frames_of(location)) {
-      const FlatEntry entry =
-          entry_for(profile, frame, Granularity::function, flat_profile.strings);
-      const auto [id, is_new] = index.add(entry.name, entry.file);
-      if (is_new) flat_profile.entries.add(entry);
-      entry_of_frame[frame_index++] = id;
-    }
-  }
-  weigh_flat_profile(flat_profile, profile, entry_of_frame, with_calls, 1);
+  const FrameView frames(profile);
+  const EntryOfFrame entry_of_frame = frames.map(no_id<EntryId>, [&](FrameId frame) {
+    const FlatEntry entry =
+        entry_for(profile, frames[frame], Granularity::function, flat_profile.strings);
+    const auto [id, is_new] = index.add(entry.name, entry.file);
+    if (is_new) flat_profile.entries.add(entry);
+    return id;
+  });
+  weigh_flat_profile(flat_profile, frames, entry_of_frame, with_calls, 1);
   return flat_profile;
 }
 

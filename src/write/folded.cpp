@@ -29,7 +29,7 @@ void write_folded(Output& out, const Profile& profile, unsigned jobs) {
   for (const NamedStacks::Path& path : stacks.paths) {
     ends.resize(path.shared);
     line.resize(ends.empty() ? 0 : ends.back());
-    for (size_t depth = path.shared; depth < path.steps.size(); ++depth) {
+    for (size_t depth = path.shared; depth < path.frames.size(); ++depth) {
       if (!ends.empty()) line += ';';
       line += stacks.names[stacks.name_at(path, depth)];
       ends.push_back(line.size());

@@ -36,7 +36,7 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
     if (path.weight < 0)
       throw Error::in_file(profile.metadata.file, "speedscope cannot show negative weights");
     add_weight(total, path.weight);
-    for (size_t depth = path.shared; depth < path.steps.size(); ++depth) {
+    for (size_t depth = path.shared; depth < path.frames.size(); ++depth) {
       indexes[stacks.name_at(path, depth)].resize(1);
     }
   }
@@ -57,7 +57,7 @@ void write_speedscope(Output& out, const Profile& profile, unsigned jobs) {
   std::string weights;
   for (const NamedStacks::Path& path : stacks.paths) {
     sample = weights.empty() ? "\n[" : ",\n[";
-    for (size_t depth = 0; depth < path.steps.size(); ++depth) {
+    for (size_t depth = 0; depth < path.frames.size(); ++depth) {
       sample += indexes[stacks.name_at(path, depth)];
     }
     sample.back() = ']';

@@ -37,26 +37,20 @@ void PathWeights::select(size_t series, std::optional<uint32_t> thread) {
   std::partial_sum(before_.begin(), before_.end(), before_.begin());
 }
 
-struct PathWeights::Sum {
-  Weight weight = 0;
-  CallNodeId counted_until{};
-};
-
 // Of the paths that lead to a range of tips and to no earlier one.
-IdVector<RoutineId, PathWeights::Sum> PathWeights::inclusive_sums(size_t begin, size_t end) const {
+IdVector<RoutineId, InclusiveSum> PathWeights::inclusive_sums(size_t begin, size_t end) const {
   const CallTree& tree = paths_.tree;
-  IdVector<RoutineId, Sum> sums(paths_.routines.size());
+  IdVector<RoutineId, InclusiveSum> sums(paths_.routines.size());
   size_t next = begin == 0 ? 0 : index_of(tree.tips[id_at<TipId>(begin - 1)]) + 1;
+  const auto count = [&](CallNodeId path, Weight weight, CallNodeId path_end) {
+    sums[tree.routine[path]].add(static_cast<uint32_t>(path), static_cast<uint32_t>(path_end),
+                                 weight);
+  };
+  // An earlier part has counted the callers of the first path.
   for (auto above = id_at<CallNodeId>(next); above != root_path;) {
     above = tree.parent[above];
-    sums[tree.routine[above]].counted_until = tree.end[above];
+    count(above, 0, tree.end[above]);
   }
-  const auto count = [&](CallNodeId path, Weight weight, CallNodeId path_end) {
-    // A mask, since a branch on recursion cannot be predicted.
-    Sum& sum = sums[tree.routine[path]];
-    sum.weight += weight & -static_cast<Weight>(path >= sum.counted_until);
-    sum.counted_until = std::max(sum.counted_until, path_end);
-  };
   for (size_t tip = begin; tip < end; ++tip) {
     const size_t past = index_of(tree.tips[id_at<TipId>(tip)]) + 1;
     for (; next < past && index_of(tree.end[id_at<CallNodeId>(next)]) != past; ++next) {
@@ -78,13 +72,13 @@ IdVector<RoutineId, RoutineWeight> PathWeights::by_routine(unsigned jobs) const 
   // More parts than threads, since one thread's paths lie together.
   const size_t tips = tree.tips.size();
   const size_t parts = std::min({tree.size() / paths_worth_a_part + 1, size_t{4} * jobs, tips});
-  std::vector<IdVector<RoutineId, Sum>> sums(parts);
+  std::vector<IdVector<RoutineId, InclusiveSum>> sums(parts);
   parallel_for(jobs, parts, [&](size_t part) {
     sums[part] = inclusive_sums(tips * part / parts, tips * (part + 1) / parts);
   });
   IdVector<RoutineId, RoutineWeight> weights(paths_.routines.size());
   for (const auto& part : sums) {
-    for (const RoutineId routine : part.ids()) weights[routine].inclusive += part[routine].weight;
+    for (const RoutineId routine : part.ids()) weights[routine].inclusive += part[routine].weight();
   }
   for (const TipId tip : tree.tips.ids()) weights[tree.routine[tree.tips[tip]]].self += self(tip);
   if (!one_thread_) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "query/call_tree/path_profile.h"
+#include "query/inclusive_sum.h"
 
 namespace proflens {
 
@@ -32,8 +33,7 @@ class PathWeights {
 
  private:
   Weight before(CallNodeId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
-  struct Sum;
-  IdVector<RoutineId, Sum> inclusive_sums(size_t begin, size_t end) const;
+  IdVector<RoutineId, InclusiveSum> inclusive_sums(size_t begin, size_t end) const;
 
   const PathProfile& paths_;
   const PathSeries* series_ = nullptr;

@@ -81,8 +81,8 @@ double steps_to_blend(const BlendSolver& solver, const std::vector<size_t>& cand
   return 10 * members * members * (100 + (items / static_cast<double>(candidates.size())));
 }
 
-void sample_type_blend(Blend& blend, const std::vector<std::vector<Offer>>& benchmarks,
-                       const std::vector<double>& fleet) {
+void measure_blend(Blend& blend, const std::vector<std::vector<Offer>>& benchmarks,
+                   const std::vector<double>& fleet) {
   std::vector<double> shares(fleet.size());
   for (size_t at = 0; at < benchmarks.size(); ++at) {
     for (const auto& [item, value] : benchmarks[at]) shares[item] += blend.weights[at] * value;
@@ -120,7 +120,7 @@ Blend best_blend(const std::vector<std::vector<Offer>>& benchmarks,
   const auto [members, weights, overlap] = without_traces(*best);
   const double sum = std::reduce(weights.begin(), weights.end());
   for (size_t at = 0; at < members.size(); ++at) blend.weights[members[at]] = weights[at] / sum;
-  sample_type_blend(blend, benchmarks, fleet);
+  measure_blend(blend, benchmarks, fleet);
   return blend;
 }
 

@@ -86,7 +86,7 @@ void BlendSolver::set_levels(const PartialBlend& blend) {
   }
 }
 
-double BlendSolver::sample_type_overlap() const {
+double BlendSolver::measure_overlap() const {
   double sum = 0;
   for (const uint32_t item : touched_)
     sum += items_[item].share * std::min(items_[item].level, 1.0);
@@ -125,7 +125,7 @@ bool BlendSolver::place_vertex(PartialBlend& blend) {
   blend.weights.clear();
   for (const auto& row : inverse_) blend.weights.push_back(std::reduce(row.begin(), row.end()));
   set_levels(blend);
-  blend.overlap = sample_type_overlap();
+  blend.overlap = measure_overlap();
   return true;
 }
 

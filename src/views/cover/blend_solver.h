@@ -38,7 +38,7 @@ class BlendSolver {
 
   void set_levels(const PartialBlend& blend);
   void clear_levels();
-  double sample_type_overlap() const;
+  double measure_overlap() const;
   bool place_vertex(PartialBlend& blend);
   double worth_of(size_t benchmark, const std::vector<double>& held_prices) const;
   Edge steepest_edge(const PartialBlend& blend, const std::vector<size_t>& allowed) const;

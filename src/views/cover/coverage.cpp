@@ -297,8 +297,8 @@ std::optional<Selection> choose_benchmarks(const CoverageMeter& meter, Coverage&
 
 }  // namespace
 
-Coverage sample_type_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
-                              const CoverOptions& options) {
+Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
+                          const CoverOptions& options) {
   Coverage result{.fleet_file = matcher.fleet().flat_profile().file,
                   .weight = matcher.weight_kind(),
                   .min_share = matcher.min_share(),

@@ -100,7 +100,7 @@ struct Coverage {
   double near_miss_share = 0;         // of the fleet's weight, listed or not
 };
 
-Coverage sample_type_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
-                              const CoverOptions& options);
+Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
+                          const CoverOptions& options);
 
 }  // namespace proflens

@@ -101,7 +101,7 @@ void measure_missing_weight(const RunList& runs, ChangeMeter& meter, Difference&
 
 // Bonferroni's correction, weighted: of the chance of any false alarm, a third is the total's, a
 // third is divided evenly among the rows and a third by their shares, which favours hot functions.
-void sample_type_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
+void measure_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& meter) {
   const bool is_self = kind == WeightKind::self;
   std::vector<double> sizes;
   double rows = 0;
@@ -218,8 +218,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   meter.set_totals();
   result.total = meter.absolute_change(alpha / 3);
   RunTable table = join_runs(runs, options.by);
-  if (result.has_self) sample_type_rows(table, WeightKind::self, alpha, meter);
-  if (result.has_inclusive) sample_type_rows(table, WeightKind::inclusive, alpha, meter);
+  if (result.has_self) measure_rows(table, WeightKind::self, alpha, meter);
+  if (result.has_inclusive) measure_rows(table, WeightKind::inclusive, alpha, meter);
   if (table.matched_by_name > 0) {
     result.notes.push_back(fmt::format(
         "{} of the functions have no source file in some input, and match by name alone",

@@ -92,7 +92,7 @@ double period_without_counts(const Profile& profile, const RunReduction& how,
   if (how.period) return *how.period;
   const ProfileMetadata& metadata = profile.metadata;
   const SampleType sample_type = shown_sample_type(profile);
-  if (!whole_sample_sample_type(profile) && metadata.period > 0 &&
+  if (!whole_sample_counts(profile) && metadata.period > 0 &&
       metadata.period_sample_type.unit == sample_type.unit) {
     return static_cast<double>(metadata.period);
   }
@@ -175,7 +175,7 @@ ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& di
     run.names = how.groups ? names_of(frames.summarize(false, how.jobs)) : names_of(run.weights);
   }
 
-  const auto samples = whole_sample_sample_type(profile);
+  const auto samples = whole_sample_counts(profile);
   if (samples && run.weights.sample_type.name == scaled_samples_name) {
     // Before the store scaled them, its weights were all that it had.
     profile.sample_type = *samples;

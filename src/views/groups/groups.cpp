@@ -106,15 +106,13 @@ GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsig
   result.has_inclusive = profile.metadata.has_stacks;
   if (!result.has_inclusive) return result;
 
-  std::vector<EntryId> group_of_frame;
-  group_of_frame.reserve(profile.frames.size());
-  for (const Frame& frame : profile.frames) {
-    const GroupId match = matches[frame.function];
-    group_of_frame.push_back(
-        id_at<EntryId>(index_of(match == no_id<GroupId> ? rules.fallback() : match)));
-  }
+  const FrameView frames(profile);
+  const EntryOfFrame group_of_frame = frames.map(no_id<EntryId>, [&](FrameId id) {
+    const GroupId match = matches[frames[id].function];
+    return id_at<EntryId>(index_of(match == no_id<GroupId> ? rules.fallback() : match));
+  });
   const auto weights =
-      weigh_entries(profile, stack_weights, group_of_frame, result.groups.size(), jobs);
+      weigh_entries(frames, stack_weights, group_of_frame, result.groups.size(), jobs);
   for (const GroupId id : result.groups.ids()) {
     GroupWeight& group = result.groups[id];
     const EntryWeight& weight = weights[id_at<EntryId>(index_of(id))];

@@ -15,7 +15,7 @@ constexpr double whole_listing_percent = 99;  // its weights may be rounded
 }  // namespace
 
 KeyedFrames::KeyedFrames(const Profile& profile, const KeyRules& rules, Granularity granularity)
-    : profile_(profile), entry_of_frame_(profile.frames.size()) {
+    : frames_(profile) {
   KeyInterner keys(unweighed_.strings, rules);
   HashMap<std::array<size_t, 3>, EntryId> by_key;
   const auto add_entry = [&](const Frame& frame) {
@@ -27,20 +27,18 @@ KeyedFrames::KeyedFrames(const Profile& profile, const KeyRules& rules, Granular
     return known->second;
   };
   IdVector<FunctionId, EntryId> of_function(profile.functions.size(), no_id<EntryId>);
-  for (const LocationId location : profile.locations.ids()) {
-    size_t frame_index = profile.locations[location].first_frame;
-    for (const Frame& frame : profile.frames_of(location)) {
-      EntryId& entry = of_function[frame.function];
-      if (entry == no_id<EntryId> || granularity == Granularity::line) entry = add_entry(frame);
-      entry_of_frame_[frame_index++] = entry;
-    }
-  }
+  entry_of_frame_ = frames_.map(no_id<EntryId>, [&](FrameId id) {
+    const Frame& frame = frames_[id];
+    EntryId& entry = of_function[frame.function];
+    if (entry == no_id<EntryId> || granularity == Granularity::line) entry = add_entry(frame);
+    return entry;
+  });
 }
 
 FlatProfile KeyedFrames::summarize(bool with_calls, unsigned jobs) const {
   FlatProfile flat_profile = unweighed_;
-  weigh_flat_profile(flat_profile, profile_, entry_of_frame_, with_calls, jobs);
-  flat_profile.has_inclusive = profile_.metadata.has_stacks;
+  weigh_flat_profile(flat_profile, frames_, entry_of_frame_, with_calls, jobs);
+  flat_profile.has_inclusive = frames_.profile().metadata.has_stacks;
   return flat_profile;
 }
 
@@ -50,20 +48,18 @@ HashMap<StringId, Weight> KeyedFrames::weigh_same_named(unsigned jobs) const {
   HashMap<StringId, Weight> weights;
   if (std::ranges::none_of(files, [](uint32_t count) { return count > 1; })) return weights;
 
-  std::vector<EntryId> name_of_frame;
-  name_of_frame.reserve(entry_of_frame_.size());
-  for (const EntryId entry : entry_of_frame_) {
-    name_of_frame.push_back(id_at<EntryId>(index_of(unweighed_.entries[entry].name)));
-  }
+  const EntryOfFrame name_of_frame = frames_.map(no_id<EntryId>, [&](FrameId id) {
+    return id_at<EntryId>(index_of(unweighed_.entries[entry_of_frame_[id]].name));
+  });
   const auto by_name =
-      weigh_entries(profile_, weigh_stacks(profile_), name_of_frame, files.size(), jobs);
+      weigh_entries(frames_, weigh_stacks(frames_.profile()), name_of_frame, files.size(), jobs);
   for (const StringId name : files.ids()) {
     if (files[name] > 1) weights[name] = by_name[id_at<EntryId>(index_of(name))].inclusive;
   }
   return weights;
 }
 
-std::optional<SampleTypeId> whole_sample_sample_type(const Profile& profile) {
+std::optional<SampleTypeId> whole_sample_counts(const Profile& profile) {
   for (const SampleTypeId id : profile.sample_types.ids()) {
     if (profile.sample_types[id] == SampleType{"samples", "count"}) return id;
   }

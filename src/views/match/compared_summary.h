@@ -25,13 +25,13 @@ class KeyedFrames {
   HashMap<StringId, Weight> weigh_same_named(unsigned jobs) const;
 
  private:
-  const Profile& profile_;
+  FrameView frames_;
   FlatProfile unweighed_;
-  std::vector<EntryId> entry_of_frame_;
+  EntryOfFrame entry_of_frame_;
 };
 
 // The sample type that counts samples in whole numbers, if the profile has one.
-std::optional<SampleTypeId> whole_sample_sample_type(const Profile& profile);
+std::optional<SampleTypeId> whole_sample_counts(const Profile& profile);
 
 enum class WeightKind : uint8_t { self, inclusive };
 

@@ -9,20 +9,21 @@ namespace proflens {
 namespace {
 
 // The tree tells frames apart if either the graphs or the entries do.
-IdVector<StepId, uint32_t> number_tree_frames(const ReportInput& input) {
+IdVector<FrameId, uint32_t> number_tree_frames(const ReportInput& input) {
   // A graph's frame keeps its number in the first place that has it, which is mostly the only one.
   const auto& places = input.places.in_chain;
   std::vector<PlaceId> first_places(places.size(), no_id<PlaceId>);
   HashMap<std::array<size_t, 2>, uint32_t> others;
-  IdVector<StepId, uint32_t> numbers;
+  IdVector<FrameId, uint32_t> numbers;
   numbers.reserve(places.size());
-  for (const StepId step : places.ids()) {
-    const uint32_t frame = input.keys.graph_ids()[step];
-    if (first_places[frame] == no_id<PlaceId>) first_places[frame] = places[step];
+  for (const FrameId frame : places.ids()) {
+    const uint32_t in_graph = input.keys.graph_ids()[frame];
+    if (first_places[in_graph] == no_id<PlaceId>) first_places[in_graph] = places[frame];
     const auto unused = static_cast<uint32_t>(places.size() + others.size());
-    numbers.add(first_places[frame] == places[step]
-                    ? frame
-                    : others.try_emplace({frame, index_of(places[step])}, unused).first->second);
+    numbers.add(
+        first_places[in_graph] == places[frame]
+            ? in_graph
+            : others.try_emplace({in_graph, index_of(places[frame])}, unused).first->second);
   }
   return numbers;
 }
@@ -63,7 +64,7 @@ CallchainSlice CallGraphs::slice_of(RowId row) const {
 }
 
 void CallGraphs::collect_sources(Scope& scope,
-                                 const IdVector<StepId, uint32_t>& tree_numbers) const {
+                                 const IdVector<FrameId, uint32_t>& tree_numbers) const {
   SourcesAtPlace wanted(input_.places.count);
   for (Sources* sources : scope.entries) {
     wanted[sources->place] = sources;
@@ -112,7 +113,7 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) co
       }
     }
     for (uint32_t child = node.first_child; child < node.first_child + node.child_count; ++child) {
-      __builtin_prefetch(&tree[child].frames[0]);
+      __builtin_prefetch(tree[child].frames.address_of(0));
       visits.push_back({child, above.size()});
     }
   }

@@ -41,7 +41,7 @@ class CallGraphs {
   };
   using SourcesAtPlace = IdVector<PlaceId, Sources*>;
 
-  void collect_sources(Scope& scope, const IdVector<StepId, uint32_t>& tree_numbers) const;
+  void collect_sources(Scope& scope, const IdVector<FrameId, uint32_t>& tree_numbers) const;
   void find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const;
   CallchainSlice slice_of(RowId row) const;
 

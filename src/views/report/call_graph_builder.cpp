@@ -13,7 +13,7 @@ namespace {
 class CallGraphBuilder {
  public:
   CallGraphBuilder(std::vector<CallchainSlice> slices, const CallGraph& tree,
-                   const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold)
+                   const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold)
       : tree_(tree),
         frame_numbers_(frame_numbers),
         threshold_(threshold),
@@ -74,7 +74,7 @@ class CallGraphBuilder {
     for (size_t index = open.begin; index < slices_.size(); ++index) {
       if (index + look_ahead < slices_.size()) {
         const CallchainSlice& soon = slices_[index + look_ahead];
-        __builtin_prefetch(&soon.frames[0]);
+        __builtin_prefetch(soon.frames.address_of(0));
         if (soon.frames.size() == taken) __builtin_prefetch(soon.node);
       }
       CallchainSlice& slice = slices_[index];
@@ -153,7 +153,7 @@ class CallGraphBuilder {
   }
 
   const CallGraph& tree_;
-  const IdVector<StepId, uint32_t>& frame_numbers_;
+  const IdVector<FrameId, uint32_t>& frame_numbers_;
   GraphThreshold threshold_;
   std::vector<CallchainSlice> slices_;
   CallGraph graph_;
@@ -168,7 +168,7 @@ class CallGraphBuilder {
 }  // namespace
 
 CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
-                     const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold) {
+                     const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold) {
   return CallGraphBuilder(std::move(slices), tree, frame_numbers, threshold).grow();
 }
 

@@ -45,6 +45,6 @@ struct GraphThreshold {
 
 // Merges slices, which may continue in `tree`. Frames with the same number are one.
 CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
-                     const IdVector<StepId, uint32_t>& frame_numbers, GraphThreshold threshold);
+                     const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold);
 
 }  // namespace proflens

@@ -3,14 +3,13 @@
 namespace proflens {
 
 Callchains::Callchains(const Profile& profile, const ReportOptions& options)
-    : profile_(profile), options_(options) {
-  add_steps();
+    : profile_(profile), options_(options), view_(profile) {
+  add_frames();
   const auto any_location = [&](auto test) { return std::ranges::any_of(profile.locations, test); };
   const bool any_outside = any_location(&Location::outside_chain);
-  const bool must_rebuild = options.resolved_only || any_location([](const Location& location) {
-                              return location.unwound || location.frame_count > 1;
-                            });
-  std::vector<StepId> buffer;
+  const bool must_rebuild =
+      options.resolved_only || view_.has_inlined() || any_location(&Location::unwound);
+  std::vector<FrameId> buffer;
   chains_.reserve(profile.stacks.size());
   for (const StackId id : profile.stacks.ids()) {
     Stack stack = profile.stacks[id];
@@ -22,35 +21,30 @@ Callchains::Callchains(const Profile& profile, const ReportOptions& options)
       stack = stack.subspan(1);
       any_begins_elsewhere_ |= !stack.empty();
     }
-    chains_.add(must_rebuild ? rebuild(stack, buffer) : cut(stack, options.graph.callers_first));
+    const Callchain chain =
+        must_rebuild ? rebuild(stack, buffer) : Callchain(cut(stack, options.graph.callers_first));
+    chains_.add(options.graph.callers_first ? chain.reversed() : chain);
     total_length_ += chains_.back().size();
   }
 }
 
-void Callchains::add_steps() {
-  const auto step_for = [&](LocationId id, uint32_t depth) {
-    const Location& location = profile_.locations[id];
-    const FunctionId function = profile_.frames[location.first_frame + depth].function;
-    return Step{.address = location.address,
-                .offset = profile_.mapping_of(id).offset_of(location.address),
-                .function = profile_.functions[function].resolved ? function : no_id<FunctionId>,
-                .module = profile_.functions[function].module,
-                .location = id,
-                .frame = location.first_frame + depth,
-                .mode = location.mode,
-                .inlined = depth + 1 < location.frame_count};
-  };
-  steps_.reserve(profile_.frames.size() + 1);
-  for (const LocationId id : profile_.locations.ids()) {
-    steps_.add(step_for(id, profile_.locations[id].frame_count - 1));
-  }
-  no_location_ = steps_.add({});
-  first_inlined_.reserve(profile_.locations.size());
-  for (const LocationId id : profile_.locations.ids()) {
-    first_inlined_.add(id_at<StepId>(steps_.size()));
-    for (uint32_t depth = 0; depth + 1 < profile_.locations[id].frame_count; ++depth) {
-      steps_.add(step_for(id, depth));
+void Callchains::add_frames() {
+  frames_.reserve(view_.size());
+  for (const FrameId id : view_.ids()) {
+    if (id == view_.missing()) {
+      frames_.add({});
+      continue;
     }
+    const LocationId at = view_.location_of(id);
+    const Location& location = profile_.locations[at];
+    const FunctionId function = view_[id].function;
+    frames_.add({.address = location.address,
+                 .offset = profile_.mapping_of(at).offset_of(location.address),
+                 .function = profile_.functions[function].resolved ? function : no_id<FunctionId>,
+                 .module = profile_.functions[function].module,
+                 .location = at,
+                 .mode = location.mode,
+                 .inlined = view_.is_inlined(id)});
   }
 }
 
@@ -59,7 +53,7 @@ Stack Callchains::cut(Stack stack, bool keep_callers) const {
   return keep_callers ? stack.last(options_.max_stack) : stack.first(options_.max_stack);
 }
 
-Stack Callchains::rebuild(Stack stack, std::vector<StepId>& buffer) {
+Callchain Callchains::rebuild(Stack stack, std::vector<FrameId>& buffer) {
   // As in perf, the recorded and the unwound part each have the limit, and unwinding stops at it.
   const auto recorded = static_cast<size_t>(
       std::ranges::find_if(stack, [&](LocationId id) { return profile_.locations[id].unwound; }) -
@@ -68,14 +62,11 @@ Stack Callchains::rebuild(Stack stack, std::vector<StepId>& buffer) {
   for (const Stack part : {cut(stack.first(recorded), options_.graph.callers_first),
                            cut(stack.subspan(recorded), false)}) {
     for (const LocationId id : part) {
-      if (options_.resolved_only && !steps_[id].resolved()) continue;
-      for (uint32_t depth = 0; depth + 1 < profile_.locations[id].frame_count; ++depth) {
-        buffer.push_back(id_at<StepId>(index_of(first_inlined_[id]) + depth));
-      }
-      buffer.push_back(id);
+      if (options_.resolved_only && !frames_[FrameView::outermost(id)].resolved()) continue;
+      view_.for_each(id, [&](FrameId frame) { buffer.push_back(frame); });
     }
   }
-  return memory_.copy<StepId>(buffer);
+  return Callchain(memory_.copy<FrameId>(buffer));
 }
 
 }  // namespace proflens

@@ -86,39 +86,39 @@ ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
       table_(table),
       widens_for_unresolved_(!style.separator && input.options.filters.dsos.empty() &&
                              std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
-  sample_type_entries();
+  measure_entries();
 }
 
-void ReportCells::sample_type_entries() {
+void ReportCells::measure_entries() {
   const Profile& profile = input_.profile;
   std::vector<ReportField> by_entry;
   for (const ReportField key : {ReportField::parent, ReportField::srcline, ReportField::srcfile}) {
     if (input_.options.has(key)) by_entry.push_back(key);
   }
   IdVector<ContextId, uint8_t> has_entry(profile.contexts.size());
-  const Step* previous = nullptr;
+  const ReportFrame* previous = nullptr;
   for (const ReportEntryId id : table_.entries.ids()) {
     const FrameOccurrence& occurrence = table_.entries[id].occurrence;
     has_entry[occurrence.context] = 1;
-    const Step& step = input_.chains.steps()[occurrence.step];
-    if (previous == nullptr || step.function != previous->function ||
-        step.module != previous->module) {
-      sample_type_step(occurrence);
+    const ReportFrame& frame = input_.chains.frames()[occurrence.frame];
+    if (previous == nullptr || frame.function != previous->function ||
+        frame.module != previous->module) {
+      measure_frame(occurrence);
     }
-    previous = &step;
+    previous = &frame;
     for (const ReportField key : by_entry)
       widen(key, printable(input_.keys.name(key, occurrence)).size());
   }
   for (const ContextId id : has_entry.ids()) {
-    if (has_entry[id] != 0) sample_type_context(profile.contexts[id]);
+    if (has_entry[id] != 0) measure_context(profile.contexts[id]);
   }
 }
 
-void ReportCells::sample_type_step(const FrameOccurrence& occurrence) {
+void ReportCells::measure_frame(const FrameOccurrence& occurrence) {
   const auto name_width = [&](ReportField key) {
     return printable(input_.keys.name(key, occurrence)).size();
   };
-  if (input_.chains.steps()[occurrence.step].resolved()) {
+  if (input_.chains.frames()[occurrence.frame].resolved()) {
     widen(ReportField::symbol, name_width(ReportField::symbol) + level_width +
                                    (style_.verbose ? verbose_prefix_width : 0));
   } else {
@@ -128,7 +128,7 @@ void ReportCells::sample_type_step(const FrameOccurrence& occurrence) {
   widen(ReportField::dso, name_width(ReportField::dso));
 }
 
-void ReportCells::sample_type_context(const Context& context) {
+void ReportCells::measure_context(const Context& context) {
   // perf measures a thread's last name, even if it then shows an earlier, longer one.
   const StringId comm = context.last_comm == StringId{} ? context.comm : context.last_comm;
   const size_t comm_width = printable(input_.profile.strings[comm]).size();
@@ -227,19 +227,19 @@ void ReportCells::append_key(std::string& line, ReportField key, const FrameOccu
 
 void ReportCells::append_symbol(std::string& line, const FrameOccurrence& occurrence,
                                 size_t width) const {
-  const Step& step = input_.chains.steps()[occurrence.step];
+  const ReportFrame& frame = input_.chains.frames()[occurrence.frame];
   const uint64_t address = input_.keys.shown_address(occurrence);
   const size_t end = line.size() + width;
   if (style_.verbose) {
     line += fmt::format("{:<18} {} ", address == 0 ? "0" : fmt::format("{:#x}", address),
-                        symbol_origin(input_.profile.modules[step.module]));
+                        symbol_origin(input_.profile.modules[frame.module]));
   }
   line += {'[', input_.keys.level(occurrence), ']', ' '};
-  const bool is_cut = step.resolved() && end >= line.size();
+  const bool is_cut = frame.resolved() && end >= line.size();
   const std::string_view name = input_.keys.name(ReportField::symbol, occurrence);
   name.empty() ? append_address(line, address) : append_printable(line, name);
   if (is_cut && line.size() > end) line.resize(end);
-  if (step.inlined) line += " (inlined)";
+  if (frame.inlined) line += " (inlined)";
 }
 
 }  // namespace proflens

@@ -19,9 +19,9 @@ class ReportCells {
   void append(std::string& line, const ReportColumn& column, ReportEntryId entry) const;
 
  private:
-  void sample_type_entries();
-  void sample_type_step(const FrameOccurrence& occurrence);
-  void sample_type_context(const Context& context);
+  void measure_entries();
+  void measure_frame(const FrameOccurrence& occurrence);
+  void measure_context(const Context& context);
   void widen(ReportField field, size_t width);
   std::string_view title(ReportField field) const;
   void append_amounts(std::string& line, const ReportColumn& column, ReportEntryId entry) const;

@@ -5,6 +5,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "exec/parallel.h"
+#include "query/inclusive_sum.h"
 
 namespace proflens {
 namespace {
@@ -39,61 +40,61 @@ class PlaceSums {
 
   // What every frame touches, kept small for the cache.
   struct Hot {
-    RowId counted_in = no_id<RowId>;
+    [[no_unique_address]] InclusiveSum children;
     uint32_t longest_chain = 0;
-    Weight children = 0;
     uint64_t first_time = UINT64_MAX;
   };
+  static_assert(sizeof(Hot) == 24);
   struct Cold {
     FrameOccurrence occurrence;
     Amounts amounts;
   };
 
-  // A row leads to its steps, these to their places, and these to their sums. Each link is fetched
+  // A row leads to its frames, these to their places, and these to their sums. Each link is fetched
   // a few rows before the next, so that the misses overlap.
   // GCC drops the call to a function that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] void prefetch_after(const ScopedRow* row) const {
-    constexpr size_t steps_per_line = 64 / sizeof(StepId);
-    constexpr size_t first_steps = 4;
+    constexpr size_t frames_per_line = 64 / sizeof(FrameId);
+    constexpr size_t first_frames = 4;
     constexpr size_t usual_depth = 128;
     const Places& places = input_.places;
     const bool children = input_.options.children;
     const auto stack_ahead = [&](ptrdiff_t stage, size_t most) {
       const Stack stack = input_.profile.stack_of(row[stage * look_ahead].row);
-      return stack.first(std::min(stack.size(), children ? most : 1));
+      return Callchain(stack.first(std::min(stack.size(), children ? most : 1)));
     };
-    const Stack far = stack_ahead(3, usual_depth);
-    for (size_t at = 0; at < far.size(); at += steps_per_line) __builtin_prefetch(&far[at]);
-    const Stack middle = stack_ahead(2, first_steps);
-    const Stack near = stack_ahead(1, first_steps);
+    const Callchain far = stack_ahead(3, usual_depth);
+    for (size_t at = 0; at < far.size(); at += frames_per_line)
+      __builtin_prefetch(far.address_of(at));
+    const Callchain middle = stack_ahead(2, first_frames);
+    const Callchain near = stack_ahead(1, first_frames);
     if (!middle.empty()) __builtin_prefetch(&places.as_leaf[middle[0]]);
     if (!near.empty()) {
       __builtin_prefetch(&hot_[places.as_leaf[near[0]]]);
       __builtin_prefetch(&cold_[places.as_leaf[near[0]]].amounts.self);
     }
     if (!children) return;
-    for (const StepId step : middle) __builtin_prefetch(&places.in_chain[step]);
-    for (const StepId step : near) __builtin_prefetch(&hot_[places.in_chain[step]]);
+    for (size_t at = 0; at < middle.size(); ++at) __builtin_prefetch(&places.in_chain[middle[at]]);
+    for (size_t at = 0; at < near.size(); ++at)
+      __builtin_prefetch(&hot_[places.in_chain[near[at]]]);
   }
 
   void add_row(RowId row) {
     const Profile& profile = input_.profile;
     const Weight weight = profile.weight_of(row);
     const uint64_t time = std::min(profile.rows[row].first_time, UINT64_MAX - 1);
-    // No sum can overflow if this one does not, which spares the inner loop a check.
-    add_weight(magnitude_, weight < 0 ? multiply_weight(weight, -1) : weight);
+    add_magnitude(magnitude_, weight);
+    const uint32_t number = rows_added_++;
     Hot* const hot_at = hot_.data();
     const auto count = [=](PlaceId place, uint32_t chain_length) {
       Hot& hot = hot_at[index_of(place)];
-      // Recursion counts once. A branch on that would be mispredicted all the time.
-      hot.children += weight & -Weight{hot.counted_in != row};
-      hot.counted_in = row;
+      hot.children.add(number, weight);
       hot.longest_chain = std::max(hot.longest_chain, chain_length);
       return time < hot.first_time;
     };
 
     const Callchain chain = input_.options.children ? input_.chains.chain(row) : Callchain{};
-    const StepId leaf = input_.chains.leaf(row);
+    const FrameId leaf = input_.chains.leaf(row);
     const PlaceId own = input_.places.as_leaf[leaf];
     const ContextId context = profile.rows[row].context;
     const CpuMode mode = profile.contexts[context].mode;
@@ -102,9 +103,9 @@ class PlaceSums {
                             .system = mode == CpuMode::kernel ? weight : 0,
                             .user = mode == CpuMode::user ? weight : 0,
                             .samples = input_.samples_in(row)});
-    const PlaceId* const place_of_step = input_.places.in_chain.data();
+    const PlaceId* const place_of_frame = input_.places.in_chain.data();
     for (uint32_t at = 0; at < chain.size(); ++at) {
-      const PlaceId place = place_of_step[index_of(chain[at])];
+      const PlaceId place = place_of_frame[index_of(chain[at])];
       if (count(place, chain.size() - at)) [[unlikely]] {
         note_earliest(place, {row, chain[at], false, context}, time);
       }
@@ -118,12 +119,12 @@ class PlaceSums {
 
   template <class Take>
   void flush(const ScopedRow& in, Take& take) {
-    // Entries in this order let every later pass read the steps in sequence.
+    // Entries in this order let every later pass read the frames in sequence.
     boost::sort::pdqsort_branchless(touched_.begin(), touched_.end());
     for (const PlaceId place : touched_) {
       const Hot hot = std::exchange(hot_[place], {});
       Cold cold = std::exchange(cold_[place], {});
-      cold.amounts.children = hot.children;
+      cold.amounts.children = hot.children.weight();
       take(PartialEntry{in, place, cold.occurrence, hot.longest_chain, cold.amounts});
     }
     touched_.clear();
@@ -133,6 +134,7 @@ class PlaceSums {
   IdVector<PlaceId, Hot> hot_;
   IdVector<PlaceId, Cold> cold_;
   Weight magnitude_ = 0;
+  uint32_t rows_added_ = 0;
   std::vector<PlaceId> touched_;
 };
 

@@ -140,24 +140,24 @@ class GraphPrinter {
     }
   }
 
-  void print_name(StepId id) {
+  void print_name(FrameId id) {
     constexpr size_t longest_name = 1023;
-    const Step& step = input_.chains.steps()[id];
-    if (!step.inlined || depth_ == options_.print_depth) ++depth_;
+    const ReportFrame& frame = input_.chains.frames()[id];
+    if (!frame.inlined || depth_ == options_.print_depth) ++depth_;
     if (is_too_deep()) {
       text_ += "[deeper frames: see --max-stack]";
       return;
     }
-    if (!step.resolved()) {
-      text_ += step.address == 0 ? "0" : fmt::format("{:#x}", step.address);
+    if (!frame.resolved()) {
+      text_ += frame.address == 0 ? "0" : fmt::format("{:#x}", frame.address);
       return;
     }
     const size_t start = text_.size();
-    append_printable(text_, input_.profile.name_of(step.function));
+    append_printable(text_, input_.profile.name_of(frame.function));
     if (const std::string_view position = input_.keys.graph_position(id); !position.empty()) {
       text_.append(" ").append(printable(position));
     }
-    if (step.inlined) text_ += " (inlined)";
+    if (frame.inlined) text_ += " (inlined)";
     text_.resize(std::min(text_.size(), start + longest_name));
   }
 

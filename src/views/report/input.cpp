@@ -48,18 +48,18 @@ class KeyNumbering {
 }  // namespace
 
 Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options) {
-  // A symbol can have as many values as there are steps, so its table has the smallest entries.
+  // A symbol can have as many values as there are frames, so its table has the smallest entries.
   struct Place {
     uint32_t symbol_low;
     uint32_t symbol_high;
     uint32_t others;
     bool operator==(const Place&) const = default;
   };
-  const size_t steps = chains.steps().size();
+  const size_t frames = chains.frames().size();
   KeyNumbering<uint32_t, 3> others(keys, keys_of_kind(options, true));
   const bool by_symbol = options.has(ReportField::symbol);
   HashMap<Place, PlaceId> ids;
-  if (by_symbol) ids.reserve(steps);
+  if (by_symbol) ids.reserve(frames);
   std::pair<Place, PlaceId> last;
   const auto number = [&](const FrameOccurrence& occurrence) {
     const uint64_t symbol = by_symbol ? keys.identity(ReportField::symbol, occurrence) : 0;
@@ -70,11 +70,11 @@ Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOpt
     }
     return last.second;
   };
-  as_leaf.reserve(steps);
-  in_chain.reserve(options.children ? steps : 0);
-  for (const StepId step : chains.steps().ids()) {
-    as_leaf.add(number({.step = step, .own = true}));
-    if (options.children) in_chain.add(number({.step = step, .own = false}));
+  as_leaf.reserve(frames);
+  in_chain.reserve(options.children ? frames : 0);
+  for (const FrameId frame : chains.frames().ids()) {
+    as_leaf.add(number({.frame = frame, .own = true}));
+    if (options.children) in_chain.add(number({.frame = frame, .own = false}));
   }
   count = ids.size();
 }
@@ -85,10 +85,9 @@ ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStor
       chains(of, how),
       keys(of, chains, how, binaries),
       places(chains, keys, how),
-      sample_sample_type(of.sample_counts()) {
-  if (sample_sample_type == no_id<SampleTypeId> &&
-      of.sample_types[of.sample_type].unit == "count") {
-    sample_sample_type = of.sample_type;
+      sample_counts(of.sample_counts()) {
+  if (sample_counts == no_id<SampleTypeId> && of.sample_types[of.sample_type].unit == "count") {
+    sample_counts = of.sample_type;
   }
 }
 

@@ -13,8 +13,8 @@ enum class PlaceId : uint32_t {};
 struct Places {
   Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options);
 
-  IdVector<StepId, PlaceId> as_leaf;
-  IdVector<StepId, PlaceId> in_chain;
+  IdVector<FrameId, PlaceId> as_leaf;
+  IdVector<FrameId, PlaceId> in_chain;
   size_t count = 0;
 };
 
@@ -29,7 +29,7 @@ struct ReportInput {
   ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries);
 
   Weight samples_in(RowId row) const {
-    return sample_sample_type == no_id<SampleTypeId> ? 1 : profile.weights[sample_sample_type][row];
+    return sample_counts == no_id<SampleTypeId> ? 1 : profile.weights[sample_counts][row];
   }
 
   const Profile& profile;
@@ -37,7 +37,7 @@ struct ReportInput {
   const Callchains chains;
   const ReportKeys keys;
   const Places places;
-  SampleTypeId sample_sample_type;
+  SampleTypeId sample_counts;
 };
 
 // Sets each row's scope, and sorts the rows by it.

@@ -62,9 +62,9 @@ void ReportKeys::find_parents() {
     const bool matches = regexec(pattern.get(), name.c_str(), 0, nullptr, 0) == 0;
     name_if_matching.add(matches ? function.name : StringId{});
   }
-  IdVector<StepId, StringId> parent_at;
-  for (const Step& step : chains_.steps()) {
-    parent_at.add(step.resolved() ? name_if_matching[step.function] : StringId{});
+  IdVector<FrameId, StringId> parent_at;
+  for (const ReportFrame& frame : chains_.frames()) {
+    parent_at.add(frame.resolved() ? name_if_matching[frame.function] : StringId{});
   }
   parents_.resize(profile_.rows.size());
   for (const RowId row : profile_.rows.ids()) {
@@ -77,62 +77,63 @@ void ReportKeys::find_parents() {
 
 void ReportKeys::name_sources(BinaryStore& binaries) {
   IdVector<ModuleId, const Binary*> opened(profile_.modules.size());
-  const auto link_address = [&](const Step& step) {
-    const Module& module = profile_.modules[step.module];
-    if (module.symbol_status == SymbolStatus::not_needed) return step.offset;
-    if (opened[step.module] == nullptr) opened[step.module] = &binaries.open(module);
-    const Mapping& mapping = profile_.mapping_of(step.location);
-    return opened[step.module]->link_address(mapping, step.address).value_or(step.offset);
+  const auto link_address = [&](const ReportFrame& frame) {
+    const Module& module = profile_.modules[frame.module];
+    if (module.symbol_status == SymbolStatus::not_needed) return frame.offset;
+    if (opened[frame.module] == nullptr) opened[frame.module] = &binaries.open(module);
+    const Mapping& mapping = profile_.mapping_of(frame.location);
+    return opened[frame.module]->link_address(mapping, frame.address).value_or(frame.offset);
   };
-  const auto from_symbol = [&](const Step& step) {
-    const Function& function = profile_.functions[step.function];
-    return function.end == 0 ? "" : fmt::format("+{}", link_address(step) - function.start);
+  const auto from_symbol = [&](const ReportFrame& frame) {
+    const Function& function = profile_.functions[frame.function];
+    return function.end == 0 ? "" : fmt::format("+{}", link_address(frame) - function.start);
   };
-  const auto names_for = [&](const Step& step, const Frame& frame) -> SourceNames {
-    const std::string_view file = base_name(profile_.strings[frame.file]);
-    if (frame.line != 0) {
-      return {names_.intern(fmt::format("{}:{}", file, frame.line)), names_.intern(file)};
+  const auto names_for = [&](const ReportFrame& frame, const Frame& source) -> SourceNames {
+    const std::string_view file = base_name(profile_.strings[source.file]);
+    if (source.line != 0) {
+      return {names_.intern(fmt::format("{}:{}", file, source.line)), names_.intern(file)};
     }
-    if (step.resolved()) {
-      return {names_.intern(std::string(profile_.name_of(step.function)) + from_symbol(step))};
+    if (frame.resolved()) {
+      return {names_.intern(std::string(profile_.name_of(frame.function)) + from_symbol(frame))};
     }
-    if (step.module == unknown_module) return {names_.intern("??:0")};
-    const std::string& module = profile_.modules[step.module].name;
-    return {names_.intern(fmt::format("{}[{:x}]", module, link_address(step)))};
+    if (frame.module == unknown_module) return {names_.intern("??:0")};
+    const std::string& module = profile_.modules[frame.module].name;
+    return {names_.intern(fmt::format("{}[{:x}]", module, link_address(frame)))};
   };
-  for (const Step& step : chains_.steps()) {
-    const bool is_real = step.location != no_id<LocationId>;
-    const Frame frame = is_real ? profile_.frames[step.frame] : Frame{};
-    sources_.add(names_for(step, frame));
-    const bool has_inlined = is_real && profile_.locations[step.location].frame_count > 1;
-    innermost_sources_.add(has_inlined ? names_for(step, profile_.frames_of(step.location)[0])
+  for (const FrameId id : chains_.view().ids()) {
+    const ReportFrame& frame = chains_.frames()[id];
+    const bool is_real = id != chains_.view().missing();
+    const Frame source = is_real ? chains_.view()[id] : Frame{};
+    sources_.add(names_for(frame, source));
+    const bool has_inlined = is_real && profile_.locations[frame.location].frame_count > 1;
+    innermost_sources_.add(has_inlined ? names_for(frame, profile_.frames_of(frame.location)[0])
                                        : sources_.back());
-    const bool by_offset = options_.graph.key == GraphKey::address && step.resolved();
+    const bool by_offset = options_.graph.key == GraphKey::address && frame.resolved();
     const StringId fallback =
-        by_offset && frame.line == 0 ? names_.intern(from_symbol(step)) : StringId{};
-    graph_positions_.add(frame.line != 0 ? sources_.back().line : fallback);
+        by_offset && source.line == 0 ? names_.intern(from_symbol(frame)) : StringId{};
+    graph_positions_.add(source.line != 0 ? sources_.back().line : fallback);
   }
 }
 
 void ReportKeys::number_graph_frames() {
   using FrameKey = std::array<uint64_t, 3>;
   const GraphKey by = options_.graph.key;
-  const auto key_of = [&](StepId id) -> FrameKey {
-    const Step& step = chains_.steps()[id];
-    const uint64_t module = index_of(step.module);
+  const auto key_of = [&](FrameId id) -> FrameKey {
+    const ReportFrame& frame = chains_.frames()[id];
+    const uint64_t module = index_of(frame.module);
     if (by == GraphKey::srcline && graph_positions_[id] != StringId{}) {
       return {UINT64_MAX, 0, index_of(graph_positions_[id])};
     }
-    if (by == GraphKey::address || !step.resolved()) {
-      return {module, ~step.address, step.inlined ? step.frame : 0};
+    if (by == GraphKey::address || !frame.resolved()) {
+      return {module, ~frame.address, frame.inlined ? index_of(id) : 0};
     }
-    const Function& function = profile_.functions[step.function];
-    if (step.inlined) return {UINT64_MAX, 1, index_of(function.name)};
+    const Function& function = profile_.functions[frame.function];
+    if (frame.inlined) return {UINT64_MAX, 1, index_of(function.name)};
     return {module, ~function.start, uint64_t{1} << 32 | index_of(function.name)};
   };
   std::vector<FrameKey> keys;
-  keys.reserve(chains_.steps().size());
-  for (const StepId id : chains_.steps().ids()) keys.push_back(key_of(id));
+  keys.reserve(chains_.frames().size());
+  for (const FrameId id : chains_.frames().ids()) keys.push_back(key_of(id));
   IndexOrder order(keys.size());
   for (const size_t part : {2, 1, 0})
     order.sort_by([&](size_t index) { return keys[index][part]; });
@@ -140,16 +141,16 @@ void ReportKeys::number_graph_frames() {
   uint32_t number = 0;
   for (size_t at = 0; at < order.size(); ++at) {
     if (at > 0 && keys[order[at]] != keys[order[at - 1]]) ++number;
-    graph_ids_[id_at<StepId>(order[at])] = number;
+    graph_ids_[id_at<FrameId>(order[at])] = number;
   }
 }
 
 const ReportKeys::SourceNames& ReportKeys::source_of(const FrameOccurrence& occurrence) const {
-  return (occurrence.own ? innermost_sources_ : sources_)[occurrence.step];
+  return (occurrence.own ? innermost_sources_ : sources_)[occurrence.frame];
 }
 
 uint64_t ReportKeys::identity(ReportField key, const FrameOccurrence& occurrence) const {
-  const Step& step = chains_.steps()[occurrence.step];
+  const ReportFrame& frame = chains_.frames()[occurrence.frame];
   const auto context = [&]() -> const Context& { return profile_.contexts[occurrence.context]; };
   const auto ascending = [](int32_t number) { return static_cast<uint64_t>(int64_t{number} + 1); };
   switch (key) {
@@ -160,11 +161,11 @@ uint64_t ReportKeys::identity(ReportField key, const FrameOccurrence& occurrence
     case ReportField::cpu: return ascending(context().cpu);
     case ReportField::time: return context().time;
     case ReportField::cgroup: return index_of(context().cgroup);
-    case ReportField::dso: return index_of(module_names_[step.module]);
+    case ReportField::dso: return index_of(module_names_[frame.module]);
     case ReportField::symbol:
       // Symbols take numbers that no x86, ARM or RISC-V address has.
-      return step.resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[step.function]
-                             : shown_address(occurrence);
+      return frame.resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[frame.function]
+                              : shown_address(occurrence);
     case ReportField::srcline: return index_of(source_of(occurrence).line);
     case ReportField::srcfile: return index_of(source_of(occurrence).file);
     default: return 0;
@@ -172,41 +173,42 @@ uint64_t ReportKeys::identity(ReportField key, const FrameOccurrence& occurrence
 }
 
 std::string_view ReportKeys::name(ReportField key, const FrameOccurrence& occurrence) const {
-  const Step& step = chains_.steps()[occurrence.step];
+  const ReportFrame& frame = chains_.frames()[occurrence.frame];
   switch (key) {
     case ReportField::comm: return profile_.strings[profile_.contexts[occurrence.context].comm];
     case ReportField::parent: return profile_.strings[parents_[occurrence.row]];
     case ReportField::cgroup: return profile_.strings[profile_.contexts[occurrence.context].cgroup];
-    case ReportField::dso: return names_[module_names_[step.module]];
+    case ReportField::dso: return names_[module_names_[frame.module]];
     case ReportField::srcline: return names_[source_of(occurrence).line];
     case ReportField::srcfile: return names_[source_of(occurrence).file];
-    case ReportField::symbol: return step.resolved() ? profile_.name_of(step.function) : "";
+    case ReportField::symbol: return frame.resolved() ? profile_.name_of(frame.function) : "";
     default: return "";
   }
 }
 
 uint64_t ReportKeys::shown_address(const FrameOccurrence& occurrence) const {
-  const Step& step = chains_.steps()[occurrence.step];
-  return occurrence.own && profile_.metadata.perf ? step.offset : step.address;
+  const ReportFrame& frame = chains_.frames()[occurrence.frame];
+  return occurrence.own && profile_.metadata.perf ? frame.offset : frame.address;
 }
 
 char ReportKeys::level(const FrameOccurrence& occurrence) const {
-  const Step* source = &chains_.steps()[occurrence.step];
+  const ReportFrame* source = &chains_.frames()[occurrence.frame];
   const bool all_are_user = source->mode == CpuMode::user && !chains_.any_begins_elsewhere() &&
                             profile_.contexts[occurrence.context].mode == CpuMode::user;
   if (!occurrence.own && source->module == unknown_module && !source->resolved() && !all_are_user) {
     // perf gives an unmapped frame the level of the frame that it showed before.
-    source = &chains_.steps()[chains_.leaf(occurrence.row)];
+    source = &chains_.frames()[chains_.leaf(occurrence.row)];
     const Callchain chain = chains_.chain(occurrence.row);
-    for (size_t at = 0; chain[at] != occurrence.step; ++at) {
-      if (chains_.steps()[chain[at]].module != unknown_module) source = &chains_.steps()[chain[at]];
+    for (size_t at = 0; chain[at] != occurrence.frame; ++at) {
+      if (chains_.frames()[chain[at]].module != unknown_module)
+        source = &chains_.frames()[chain[at]];
     }
   }
   return level_letter(source->mode, profile_.modules[source->module].kind);
 }
 
-std::string_view ReportKeys::graph_position(StepId step) const {
-  return options_.graph.key == GraphKey::function ? "" : names_[graph_positions_[step]];
+std::string_view ReportKeys::graph_position(FrameId frame) const {
+  return options_.graph.key == GraphKey::function ? "" : names_[graph_positions_[frame]];
 }
 
 }  // namespace proflens

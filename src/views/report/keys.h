@@ -11,7 +11,7 @@ namespace proflens {
 // Where a report's row was seen: as a sample's own function, or as a frame of its chain.
 struct FrameOccurrence {
   RowId row{};
-  StepId step{};
+  FrameId frame{};
   bool own = true;
   ContextId context{};  // the row's
 };
@@ -32,9 +32,9 @@ class ReportKeys {
   char level(const FrameOccurrence& occurrence) const;
 
   // Frames with equal numbers are one node of a call graph. Ties are shown in this order.
-  const IdVector<StepId, uint32_t>& graph_ids() const { return graph_ids_; }
+  const IdVector<FrameId, uint32_t>& graph_ids() const { return graph_ids_; }
   // "file:line" or "+offset" under -g address and srcline; else empty.
-  std::string_view graph_position(StepId step) const;
+  std::string_view graph_position(FrameId frame) const;
 
  private:
   // What --sort srcline and srcfile show.
@@ -56,10 +56,10 @@ class ReportKeys {
   IdVector<ModuleId, StringId> module_names_;
   IdVector<FunctionId, uint32_t> symbol_ids_;
   IdVector<RowId, StringId> parents_;
-  IdVector<StepId, SourceNames> sources_;
-  IdVector<StepId, SourceNames> innermost_sources_;
-  IdVector<StepId, StringId> graph_positions_;
-  IdVector<StepId, uint32_t> graph_ids_;
+  IdVector<FrameId, SourceNames> sources_;
+  IdVector<FrameId, SourceNames> innermost_sources_;
+  IdVector<FrameId, StringId> graph_positions_;
+  IdVector<FrameId, uint32_t> graph_ids_;
 };
 
 }  // namespace proflens

@@ -24,10 +24,10 @@ class RowFilter {
                           allows(filters.tids, context.tid));
     }
     if (filters.dsos.empty() && filters.symbols.empty()) return;
-    for (const Step& step : input.chains.steps()) {
-      const Module& module = profile.modules[step.module];
+    for (const ReportFrame& frame : input.chains.frames()) {
+      const Module& module = profile.modules[frame.module];
       leaf_passes_.add((allows(filters.dsos, module.name) || allows(filters.dsos, module.path)) &&
-                       symbol_passes(step));
+                       symbol_passes(frame));
     }
   }
 
@@ -39,17 +39,17 @@ class RowFilter {
   }
 
  private:
-  bool symbol_passes(const Step& step) const {
+  bool symbol_passes(const ReportFrame& frame) const {
     const std::vector<std::string>& symbols = input_.options.filters.symbols;
-    if (step.resolved()) return allows(symbols, input_.profile.name_of(step.function));
+    if (frame.resolved()) return allows(symbols, input_.profile.name_of(frame.function));
     return symbols.empty() || std::ranges::any_of(symbols, [&](const std::string& symbol) {
-             return symbol.starts_with("0x") && parse_integer<uint64_t>(symbol, 16) == step.offset;
+             return symbol.starts_with("0x") && parse_integer<uint64_t>(symbol, 16) == frame.offset;
            });
   }
 
   const ReportInput& input_;
   IdVector<ContextId, bool> context_passes_;
-  IdVector<StepId, bool> leaf_passes_;
+  IdVector<FrameId, bool> leaf_passes_;
 };
 
 struct TableSlot {
@@ -79,8 +79,8 @@ IdVector<EventId, TableSlot> lay_out_tables(const ReportInput& input,
       table.graph_total = filtered_out[input.profile.sample_type];
     const bool counts = !input.options.relative && !filtered_out.empty();
     table.totals.push_back(counts ? filtered_out[input.profile.sample_type] : 0);
-    if (counts && input.sample_sample_type != no_id<SampleTypeId>) {
-      add_weight(table.samples, filtered_out[input.sample_sample_type]);
+    if (counts && input.sample_counts != no_id<SampleTypeId>) {
+      add_weight(table.samples, filtered_out[input.sample_counts]);
     }
   }
   return slots;
@@ -96,7 +96,7 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
   std::vector<bool> has_rows(tables.size());
   if (tables.size() == 1) tables[0].rows.reserve(profile.rows.size());
   for (const RowId row : profile.rows.ids()) {
-    if (input.options.resolved_only && !input.chains.steps()[input.chains.leaf(row)].resolved())
+    if (input.options.resolved_only && !input.chains.frames()[input.chains.leaf(row)].resolved())
       continue;
     const auto [index, member] = slots[profile.context_of(row).event];
     ReportTable& table = tables[index];

@@ -150,19 +150,19 @@ class TableText {
     }
   }
 
-  // Sorting has scattered the entries, their steps and their names.
+  // Sorting has scattered the entries, their frames and their names.
   [[gnu::always_inline]] void prefetch_after(size_t line) const {
     constexpr size_t stage = 3;
     if (line + (4 * stage) >= table_.lines.size()) return;
     const auto entry = [&](size_t stages) { return table_.lines[line + (stages * stage)].entry; };
-    const auto step = [&](size_t stages) -> const Step& {
-      return input_.chains.steps()[table_.entries[entry(stages)].occurrence.step];
+    const auto frame = [&](size_t stages) -> const ReportFrame& {
+      return input_.chains.frames()[table_.entries[entry(stages)].occurrence.frame];
     };
     __builtin_prefetch(&table_.entries[entry(4)]);
     __builtin_prefetch(table_.entries.amounts(entry(4)).data());
-    __builtin_prefetch(&step(3).function);
-    if (step(2).resolved()) __builtin_prefetch(&input_.profile.functions[step(2).function]);
-    if (step(1).resolved()) __builtin_prefetch(input_.profile.name_of(step(1).function).data());
+    __builtin_prefetch(&frame(3).function);
+    if (frame(2).resolved()) __builtin_prefetch(&input_.profile.functions[frame(2).function]);
+    if (frame(1).resolved()) __builtin_prefetch(input_.profile.name_of(frame(1).function).data());
   }
 
   void write_lines() {

@@ -48,7 +48,8 @@ std::optional<double> RatioPair::value() const {
 
 RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& terms,
                      const TopOptions& options) {
-  const TopNodes nodes = top_nodes(profile, options.granularity.value_or(TopGranularity::functions),
+  const FrameView frames(profile);
+  const TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions),
                                    options.with_inlines);
   RatioView view{.has_cum = profile.metadata.has_stacks};
   for (const EntryId id : nodes.entries.ids()) view.rows.push_back({nodes.label(id)});
@@ -57,8 +58,8 @@ RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& ter
     const auto side = ratio_sides[index];
     for (const EventId event : events)
       add_weight(view.total.*side, profile.total(sample_type, event));
-    const auto weights = weigh_entries(profile, weigh_stacks(profile, sample_type, events),
-                                       nodes.entry_of, nodes.entries.size(), options.jobs);
+    const auto weights = weigh_entries(frames, weigh_stacks(profile, sample_type, events),
+                                       nodes.entry_of_frame, nodes.entries.size(), options.jobs);
     for (const EntryId id : weights.ids()) {
       view.rows[index_of(id)].flat.*side = weights[id].self;
       view.rows[index_of(id)].cum.*side = weights[id].inclusive;

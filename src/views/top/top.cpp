@@ -99,22 +99,18 @@ void attach_calls(const std::vector<CallWeight>& calls, Weight limit, TopView& v
   }
 }
 
-IdVector<EntryId, uint8_t> rows_ever_inlined(const Profile& profile,
-                                             const std::vector<EntryId>& row_of_frame,
-                                             size_t row_count) {
+IdVector<EntryId, uint8_t> rows_ever_inlined(const FrameView& frames,
+                                             const EntryOfFrame& row_of_frame, size_t row_count) {
   IdVector<EntryId, uint8_t> inlined(row_count);
-  for (const Location& location : profile.locations) {
-    for (size_t depth = 0; depth + 1 < location.frame_count; ++depth) {
-      const EntryId row = row_of_frame[location.first_frame + depth];
-      if (row != no_id<EntryId>) inlined[row] = 1;
-    }
+  for (const FrameId id : frames.ids()) {
+    if (frames.is_inlined(id) && row_of_frame[id] != no_id<EntryId>) inlined[row_of_frame[id]] = 1;
   }
   return inlined;
 }
 
 std::vector<CallWeight> listed_calls(const FlatProfile& flat_profile, const TopNodes& nodes,
                                      const ChosenRows& chosen) {
-  const auto row_of = [&](EntryId id) { return chosen.row_of_entry[nodes.entry_of[index_of(id)]]; };
+  const auto row_of = [&](EntryId id) { return chosen.row_of_entry[nodes.entry_of_listed[id]]; };
   std::map<std::pair<EntryId, EntryId>, Weight> sums;
   for (const FlatCall& call : flat_profile.calls) {
     const EntryId caller = row_of(call.caller);
@@ -132,24 +128,25 @@ std::vector<CallWeight> listed_calls(const FlatProfile& flat_profile, const TopN
 
 TopView top_view(const Profile& profile, const TopOptions& options) {
   TopView view{.sample_type = shown_sample_type(profile), .total = total_of_sizes(profile)};
-  TopNodes nodes = top_nodes(profile, options.granularity.value_or(TopGranularity::functions),
+  const FrameView frames(profile);
+  TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions),
                              options.with_inlines);
   const StackWeights stack_weights = weigh_stacks(profile);
-  const ChosenRows chosen = choose_rows(
-      nodes,
-      weigh_entries(profile, stack_weights, nodes.entry_of, nodes.entries.size(), options.jobs),
-      options, view);
+  const ChosenRows chosen = choose_rows(nodes,
+                                        weigh_entries(frames, stack_weights, nodes.entry_of_frame,
+                                                      nodes.entries.size(), options.jobs),
+                                        options, view);
 
-  std::vector<EntryId> row_of_frame = std::move(nodes.entry_of);
+  EntryOfFrame row_of_frame = std::move(nodes.entry_of_frame);
   for (EntryId& entry : row_of_frame) {
     if (entry != no_id<EntryId>) entry = chosen.row_of_entry[entry];
   }
   IdVector<EntryId, uint8_t> wanted;
   if (!options.with_calls) {
-    wanted = rows_ever_inlined(profile, row_of_frame, view.rows.size());
+    wanted = rows_ever_inlined(frames, row_of_frame, view.rows.size());
     if (std::ranges::count(wanted, 1) == 0) return view;
   }
-  attach_calls(weigh_calls(profile, stack_weights, row_of_frame, options.jobs, wanted),
+  attach_calls(weigh_calls(frames, stack_weights, row_of_frame, options.jobs, wanted),
                chosen.call_limit, view);
   return view;
 }
@@ -183,13 +180,13 @@ TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
   IdVector<EntryId, EntryWeight> weights(nodes.entries.size());
   for (const EntryId id : flat_profile.entries.ids()) {
     const FlatEntry& entry = flat_profile.entries[id];
-    EntryWeight& weight = weights[nodes.entry_of[index_of(id)]];
+    EntryWeight& weight = weights[nodes.entry_of_listed[id]];
     add_weight(weight.self, entry.self);
     add_weight(weight.inclusive, view.has_cum ? entry.inclusive : entry.self);
   }
   const ChosenRows chosen = choose_rows(nodes, weights, options, view);
   for (const EntryId id : flat_profile.entries.ids()) {
-    const EntryId row = chosen.row_of_entry[nodes.entry_of[index_of(id)]];
+    const EntryId row = chosen.row_of_entry[nodes.entry_of_listed[id]];
     if (row == no_id<EntryId>) continue;
     view.rows[index_of(row)].has_cum &= view.has_cum && flat_profile.entries[id].knows_inclusive;
   }

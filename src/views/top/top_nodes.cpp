@@ -110,32 +110,29 @@ std::string TopNodes::label(EntryId id) const {
   return text;
 }
 
-TopNodes top_nodes(const Profile& profile, TopGranularity granularity, bool with_inlines) {
+TopNodes top_nodes(const FrameView& frames, TopGranularity granularity, bool with_inlines) {
+  const Profile& profile = frames.profile();
   TopNodes nodes;
-  nodes.entry_of.assign(profile.frames.size(), no_id<EntryId>);
   TopNodeIndex index(nodes, profile.strings, granularity);
   // Where the function alone decides, its many addresses share one lookup.
   const bool by_function = granularity == TopGranularity::functions;
   IdVector<FunctionId, EntryId> of_function(profile.functions.size(), no_id<EntryId>);
-  for (const Location& location : profile.locations) {
-    const size_t end = location.first_frame + location.frame_count;
-    for (size_t at = with_inlines ? location.first_frame : end - 1; at < end; ++at) {
-      const Frame& frame = profile.frames[at];
-      EntryId& entry = of_function[frame.function];
-      if (!by_function || entry == no_id<EntryId>) {
-        const Function& function = profile.functions[frame.function];
-        const FlatEntry whole{.name = function.name,
-                              .file = frame.file == StringId{} ? function.file : frame.file,
-                              .line = frame.line,
-                              .address = location.address};
-        const std::string_view module = function.module == unknown_module
-                                            ? std::string_view()
-                                            : profile.modules[function.module].name;
-        entry = index.find_or_add(index.project(whole, module, function.resolved));
-      }
-      nodes.entry_of[at] = entry;
-    }
-  }
+  nodes.entry_of_frame = frames.map(no_id<EntryId>, [&](FrameId id) {
+    if (!with_inlines && frames.is_inlined(id)) return no_id<EntryId>;
+    const Frame& frame = frames[id];
+    EntryId& entry = of_function[frame.function];
+    if (by_function && entry != no_id<EntryId>) return entry;
+    const Function& function = profile.functions[frame.function];
+    const FlatEntry whole{.name = function.name,
+                          .file = frame.file == StringId{} ? function.file : frame.file,
+                          .line = frame.line,
+                          .address = profile.locations[frames.location_of(id)].address};
+    const std::string_view module = function.module == unknown_module
+                                        ? std::string_view()
+                                        : profile.modules[function.module].name;
+    entry = index.find_or_add(index.project(whole, module, function.resolved));
+    return entry;
+  });
   return nodes;
 }
 
@@ -150,7 +147,7 @@ TopNodes top_nodes(const FlatProfile& flat_profile, std::optional<TopGranularity
     // A listing of files gives each its path as a name too.
     const bool is_named = !keeps_rows || whole.name != whole.file;
     const FlatEntry entry = index.project(whole, flat_profile.strings[whole.module], is_named);
-    nodes.entry_of.push_back(keeps_rows ? nodes.entries.add(entry) : index.find_or_add(entry));
+    nodes.entry_of_listed.add(keeps_rows ? nodes.entries.add(entry) : index.find_or_add(entry));
   }
   return nodes;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/flat_profile.h"
-#include "model/profile.h"
+#include "query/frame_weights.h"
 
 namespace proflens {
 
@@ -17,14 +17,14 @@ struct TopNodes {
   StringPool strings;
   // Only the fields that the granularity keeps are set.
   IdVector<EntryId, FlatEntry> entries;
-  // One for each of Profile::frames, or of a listing's entries; no_id for a frame that is left out.
-  std::vector<EntryId> entry_of;
+  EntryOfFrame entry_of_frame;                 // for a profile
+  IdVector<EntryId, EntryId> entry_of_listed;  // for a listing
 
   // "00000000004011d6 main.work main.go:12", or the parts of it that there are.
   std::string label(EntryId id) const;
 };
 
-TopNodes top_nodes(const Profile& profile, TopGranularity granularity, bool with_inlines);
+TopNodes top_nodes(const FrameView& frames, TopGranularity granularity, bool with_inlines);
 // Without a granularity, a listing that has inclusive weights keeps its own rows.
 TopNodes top_nodes(const FlatProfile& flat_profile, std::optional<TopGranularity> granularity);
 

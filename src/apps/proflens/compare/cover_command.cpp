@@ -191,7 +191,7 @@ int run_cover(CommandLine& line, Console& console) {
     std::ranges::transform(benchmarks, names.begin(), &MatchedBenchmark::name);
     request.cover.costs = read_costs(request.costs, names);
   }
-  const Coverage coverage = sample_type_coverage(matcher, std::move(benchmarks), request.cover);
+  const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {
     save_page(request.html, cover_page_text(coverage, matcher, console.diagnostics.messages()));

@@ -46,8 +46,7 @@ FlatProfile load_for_cover(Loader& loader, const std::string& path, const CoverL
   if (profile->total(profile->sample_type) == 0) {
     throw Error::in_file(profile->metadata.file, "it has no weight to compare");
   }
-  if (const auto sample_type = whole_sample_sample_type(*profile);
-      sample_type && how.min_share > 0) {
+  if (const auto sample_type = whole_sample_counts(*profile); sample_type && how.min_share > 0) {
     const Weight samples = profile->total(*sample_type);
     if (static_cast<double>(samples) * how.min_share < 1) {
       diagnostics.warn(fmt::format(
