@@ -9,6 +9,7 @@
 
 #include "cli/flag_values.h"
 #include "exec/executor.h"
+#include "io/line_reader.h"
 #include "query/label_filter.h"
 #include "query/pattern.h"
 #include "query/ranges.h"
@@ -47,18 +48,41 @@ CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
   };
 }
 
+// As in perf, "file://PATH" stands for the lines of that file.
+std::vector<std::string> parse_name_list(std::string_view text) {
+  constexpr std::string_view from_file = "file://";
+  std::vector<std::string> names;
+  for (const std::string_view word : split(text, ',')) {
+    if (!word.starts_with(from_file)) {
+      names.emplace_back(word);
+      continue;
+    }
+    Input input = Input::open(std::string(word.substr(from_file.size())));
+    for (LineReader lines(input); const auto name = lines.next();) {
+      if (!trim(*name).empty()) names.emplace_back(trim(*name));
+    }
+  }
+  return names;
+}
+
+CommandLine::Handler add_names(std::vector<std::string>& target) {
+  return [&target](const std::string& list) {
+    for (std::string& name : parse_name_list(required_text(list)))
+      target.push_back(std::move(name));
+  };
+}
+
 void add_sample_flags(CommandLine& line, Filters& filters) {
-  line.repeatable(
-      "--comms", "NAME,...",
-      [&filters](const std::string& list) {
-        required_text(list);
-        for (const auto name : split(list, ',')) filters.comms.emplace_back(name);
-      },
-      "Only threads of these names or globs");
+  line.repeatable("-c,--comms", "NAME,...", add_names(filters.comms),
+                  "Only threads of these names or globs");
   line.repeatable("--pid", "PID,...", add_task_ids(filters.pids), "Only these processes");
   line.repeatable("--tid", "TID,...", add_task_ids(filters.tids), "Only these threads");
+  line.repeatable("-d,--dsos", "NAME,...", add_names(filters.dsos),
+                  "Only samples in these binaries");
+  line.repeatable("-S,--symbols", "NAME,...", add_names(filters.symbols),
+                  "Only samples in these functions");
   line.repeatable(
-      "--cpu", "LIST",
+      "-C,--cpu", "LIST",
       [&filters](const std::string& list) {
         for (const int32_t cpu : parse_cpu_list(list)) filters.cpus.push_back(cpu);
       },
@@ -67,6 +91,7 @@ void add_sample_flags(CommandLine& line, Filters& filters) {
       "--time", "RANGE",
       [&filters](const std::string& text) {
         for (const auto& range : parse_time_ranges(text)) filters.time_ranges.push_back(range);
+        filters.time_text += (filters.time_text.empty() ? "" : " ") + text;
       },
       "Only this time: START,STOP in seconds, 10%/2 or 0%-10%");
 }
@@ -100,8 +125,8 @@ void add_many_input_flags(CommandLine& line, std::vector<std::string>& paths) {
   });
 }
 
-void add_load_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
-  add_filter_flags(line, options, sample_flags);
+void add_load_flags(CommandLine& line, LoadOptions& options) {
+  add_filter_flags(line, options);
   add_store_flags(line, options.selection);
   line.flag("--wall", options.wall,
             "Weigh by elapsed time, waiting included; needs recorded context switches");
@@ -165,7 +190,7 @@ void add_format_flag(CommandLine& line, TableFormat& format) {
               "How to print the result");
 }
 
-void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags) {
+void add_filter_flags(CommandLine& line, LoadOptions& options) {
   Filters& filters = options.filters;
   line.section("Filters");
   line.option("--event", "NAME", options.event, "The event to show (default: the first)");
@@ -183,7 +208,11 @@ void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sampl
                   "Only samples with a label that matches a regex, or a range such as 4kb:1mb");
   line.repeatable("--tagignore", "[KEY=]VALUE", add_label_condition(filters.tag_ignore),
                   "Leave out such samples");
-  if (sample_flags == SampleFlags::shared) add_sample_flags(line, filters);
+  add_sample_flags(line, filters);
+  line.flag("--inline", [&filters] { filters.inlines = true; }, "Show inlined calls as frames");
+  line.flag(
+      "--no-inline,--noinlines", [&filters] { filters.inlines = false; },
+      "Count inlined code in the function that holds it");
   line.flag("--short-names", options.short_names, "Fold template arguments and parameters");
 }
 

@@ -16,11 +16,8 @@ std::string default_input();
 void add_input_flags(CommandLine& line, std::string& path);
 // The same for any number of them.
 void add_many_input_flags(CommandLine& line, std::vector<std::string>& paths);
-// Whether a command declares --comms, --pid, --tid, --cpu and --time itself, or shares them.
-enum class SampleFlags : uint8_t { shared, own };
 // How inputs are read and filtered, and where their symbols are: --jobs, --focus, --symfs.
-void add_load_flags(CommandLine& line, LoadOptions& options,
-                    SampleFlags sample_flags = SampleFlags::shared);
+void add_load_flags(CommandLine& line, LoadOptions& options);
 // The part of those that is about files, for a command that takes a profile as it is.
 void add_reading_flags(CommandLine& line, LoadOptions& options);
 void add_jobs_flag(CommandLine& line, unsigned& jobs);
@@ -28,7 +25,7 @@ void add_text_base_flag(CommandLine& line, const std::string& name, std::optiona
 void add_format_flag(CommandLine& line, TableFormat& format);
 
 // The part of add_load_flags() that chooses what is counted and which samples.
-void add_filter_flags(CommandLine& line, LoadOptions& options, SampleFlags sample_flags);
+void add_filter_flags(CommandLine& line, LoadOptions& options);
 
 // --where, --since and --until. A prefix such as "before-" goes in front of each name.
 void add_store_flags(CommandLine& line, StoreSelection& selection, const std::string& prefix = "");

@@ -135,7 +135,7 @@ class IngestReader {
                                  .cgroups = true,
                                  .labels = true,
                                  .lines = true,
-                                 .inlines = request_.inlines,
+                                 .inlines = true,
                                  .all_events = true};
     AnyProfile data = loader_.finish(loader_.read(source, everything), everything);
     const auto* listing = std::get_if<FlatProfile>(&data);

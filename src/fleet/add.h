@@ -16,7 +16,6 @@ struct AddRequest {
   ProfileLabels labels;
   std::optional<Thousandths> scale;
   std::optional<Timestamp> recorded;  // else what each profile says, else its file's time
-  bool inlines = true;
   LoadOptions load;
 };
 

@@ -14,7 +14,7 @@
 #include "exec/progress.h"
 #include "exec/timings.h"
 #include "load/bundle_archive.h"
-#include "load/inlined_frames.h"
+#include "query/inlined_frames.h"
 #include "perf_data/recording.h"
 #include "query/merge/merge.h"
 #include "query/merge/scale.h"

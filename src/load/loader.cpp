@@ -10,12 +10,12 @@
 #include "exec/timings.h"
 #include "load/broken_chains.h"
 #include "load/downloads.h"
-#include "load/inlined_frames.h"
 #include "load/store/store.h"
 #include "load/store/store_input.h"
 #include "model/sample_type.h"
 #include "query/drop_frames.h"
 #include "query/events.h"
+#include "query/inlined_frames.h"
 #include "query/short_names.h"
 #include "query/wall_time.h"
 #include "read/named_module.h"
@@ -116,7 +116,8 @@ UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_
                              const RawPartHandler& take_part) {
   const std::string& path = source.path();
   const Pass pass("read");
-  ReadOptions widened = widen_read_options(read_options, options_.filters);
+  ReadOptions widened = widen_read_options(
+      with_chosen_inlines(read_options, options_.filters.inlines), options_.filters);
   if (is_store(path)) {
     Profile sum = read_store(path, options_, widened, diagnostics_);
     mark_replaced_modules(sum, INT64_MAX);
@@ -170,9 +171,10 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   const bool awaits_symbols = opened != nullptr && lacks_frames(profile);
   std::vector<LocationId> expanded_for_patterns;
   if (awaits_symbols) {
-    ReadOptions widened = widen_read_options(read_options, options_.filters);
+    const ReadOptions shown = with_chosen_inlines(read_options, options_.filters.inlines);
+    ReadOptions widened = widen_read_options(shown, options_.filters);
     if (options_.filters.has_patterns()) {
-      expanded_for_patterns = locations_shown_without_inlines(profile, read_options);
+      expanded_for_patterns = locations_shown_without_inlines(profile, shown);
       widened = with_all_inlines(widened);
     }
     symbolize(profile, binaries, widened, options_.jobs);
@@ -189,6 +191,7 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   apply_filters(profile, options_.filters, of_filters);
   findings.add_of_filters(of_filters.messages());
   fold_inlined_frames(profile, expanded_for_patterns);
+  if (options_.filters.inlines == false) drop_inlined_frames(profile);
 }
 
 void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {
@@ -215,7 +218,9 @@ void Loader::finish_listing(FlatProfile& flat_profile) {
   require_sample_type("--event", options_.event);
   require_sample_type("--sample-index", options_.sample_index);
   if (options_.short_names) shorten_names(flat_profile, diagnostics_);
-  apply_filters(flat_profile, options_.filters, diagnostics_);
+  Filters filters = options_.filters;
+  if (options_.inlines_spare_listings) filters.inlines.reset();
+  apply_filters(flat_profile, filters, diagnostics_);
 }
 
 WithBinaries<Profile> Loader::load_profile(const std::string& path,

@@ -28,6 +28,8 @@ struct LoadOptions {
   bool short_names = false;
   Filters filters;
   bool wall = false;
+  // Filters::inlines is meant for the profiles among the inputs, so a listing does not refuse it.
+  bool inlines_spare_listings = false;
 };
 
 // An input that has been read, and is yet to be symbolized and filtered.

@@ -1,6 +1,8 @@
-// --focus, --ignore, --hide and --show. The weight that they remove stays in the total.
+// The one filter. Every view gets its profile through it, so a filter means the same in all.
+// Patterns and label conditions have pprof's meaning, the others perf's.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,9 +13,7 @@
 
 namespace proflens {
 
-// The filters that every view shares. Patterns and label conditions have pprof's meaning, the
-// others perf's.
-
+// The weight that they remove stays in the total.
 struct Filters {
   // Regular expressions, sought in a frame's function name, source file and module path.
   std::string focus;   // keeps the samples that have such a frame
@@ -25,9 +25,15 @@ struct Filters {
   std::vector<std::string> comms;  // names or globs
   std::vector<int32_t> pids;
   std::vector<int32_t> tids;
+  // These two test the sampled address, and not its callers.
+  std::vector<std::string> dsos;     // names or paths
+  std::vector<std::string> symbols;  // names, or "0x" and the offset of code that has none
   // Unlike the others, these two take weight out of the total.
   std::vector<int32_t> cpus;
   std::vector<TimeRange> time_ranges;
+  std::string time_text;  // as typed, for headings
+  // Whether inlined calls are frames. If unset, the view's ReadOptions say which are looked up.
+  std::optional<bool> inlines;
 
   bool has_patterns() const {
     return !focus.empty() || !ignore.empty() || !hide.empty() || !show.empty();
@@ -36,15 +42,12 @@ struct Filters {
 
 // The flags of those that are set: "--focus", "--pid".
 std::vector<std::string> active_filter_flags(const Filters& filters);
-// Adds what the filters must look at. Readers apply the time ranges.
+// Adds what the filters must look at. Readers apply the time ranges and CPUs.
 ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters);
 
 // A reader applies ReadOptions::time_ranges and only_cpus if its format has times and CPUs. Else
 // this throws.
 void require_narrowing_fields(const Profile& profile, const ReadOptions& read_options);
-
-// Throws, naming the flag, if the filters ask for threads and the input has none.
-void require_thread_fields(const Profile& profile, const Filters& filters);
 
 // The thread names that --comms stands for, sorted. A name or glob that matches none stays as it
 // is.
@@ -54,10 +57,5 @@ std::vector<std::string> expand_comms(const Profile& profile,
 // Both throw, naming the flag, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
 void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics);
-
-void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
-// For a flat profile that has self weights only.
-void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,
-                         Diagnostics& diagnostics);
 
 }  // namespace proflens

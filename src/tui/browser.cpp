@@ -69,7 +69,7 @@ class Browser {
     }
     if (thread_) text += "  thread: " + paths_.threads[*thread_].label();
     if (choice_.module) text += "  module: " + *choice_.module;
-    if (!choice_.filter.empty()) text += "  filter: " + choice_.filter;
+    if (!choice_.filter.empty()) text += "  filter: " + choice_.filter.text();
     return text;
   }
 
@@ -166,7 +166,7 @@ class Browser {
   void undo_zoom() {
     if (in_flame_ && flame_.zoom_out()) return;
     if (!choice_.filter.empty()) {
-      choice_.filter.clear();
+      choice_.filter = {};
     } else if (choice_.module) {
       choice_.module.reset();
     } else if (thread_) {
@@ -177,17 +177,17 @@ class Browser {
 
   // The list follows each letter.
   void edit_filter() {
-    const std::string before = choice_.filter;
+    const SearchPattern before = choice_.filter;
     std::wstring typed;
     for (Key key = Key::unknown; key != Key::enter; key = next_key(terminal_)) {
       if (key == Key::backspace && !typed.empty()) typed.pop_back();
       if (static_cast<int32_t>(key) >= ' ') typed += static_cast<wchar_t>(key);
       choice_.filter = key == Key::escape ? before
-                                          : boost::nowide::utf::convert_string<char>(
-                                                typed.data(), typed.data() + typed.size());
+                                          : SearchPattern(boost::nowide::utf::convert_string<char>(
+                                                typed.data(), typed.data() + typed.size()));
       functions_.list(choice_);
       if (key == Key::escape) return;
-      draw("Filter: " + choice_.filter + "_");
+      draw("Filter: " + choice_.filter.text() + "_");
     }
   }
 

@@ -103,7 +103,8 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
     const RoutineKind kind = box.routine == root_routine ? RoutineKind::other : kind_of(routine);
     auto style =
         static_cast<CellStyle>(static_cast<int>(CellStyle::program) + static_cast<int>(kind));
-    if (!choice.passes_filter(routine) || (choice.module && routine.module != *choice.module)) {
+    if (!choice.filter.found_in(routine.name) ||
+        (choice.module && routine.module != *choice.module)) {
       style = CellStyle::faint;
     }
     if (&box == &boxes_[cursor_]) style = CellStyle::chosen;

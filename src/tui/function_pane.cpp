@@ -17,13 +17,6 @@ ScreenSpan percent_span(Weight weight, Weight total) {
 
 }  // namespace
 
-bool FunctionChoice::passes_filter(const Routine& routine) const {
-  const auto is_alike = [](char letter, char typed) {
-    return letter == typed || (letter >= 'A' && letter <= 'Z' && letter + ('a' - 'A') == typed);
-  };
-  return filter.empty() || !std::ranges::search(routine.name, filter, is_alike).empty();
-}
-
 void FunctionPane::list(const FunctionChoice& choice) {
   const RoutineId kept = lines_.empty() || place_.cursor == 0 ? root_routine : *chosen();
   choice_ = choice;
@@ -37,7 +30,7 @@ void FunctionPane::list(const FunctionChoice& choice) {
     const bool has_weight =
         by_routine_[id].self > 0 || (choice.children && by_routine_[id].inclusive > 0);
     if (id != root_routine && has_weight && (!choice.module || routine.module == *choice.module) &&
-        choice.passes_filter(routine)) {
+        choice.filter.found_in(routine.name)) {
       listed.push_back(id);
     }
   }

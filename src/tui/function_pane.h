@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "query/call_tree/path_explorer.h"
+#include "query/pattern.h"
 #include "tui/screen.h"
 
 namespace proflens {
@@ -12,11 +13,8 @@ namespace proflens {
 struct FunctionChoice {
   bool children = true;  // else by self weight
   CallDirection toward = CallDirection::callees;
-  std::string filter;
+  SearchPattern filter;
   std::optional<std::string> module;
-
-  // The filter is a part of the name, in which a small letter also matches its capital.
-  bool passes_filter(const Routine& routine) const;
 };
 
 // The list of functions, each of which opens into a tree of its callers or callees.

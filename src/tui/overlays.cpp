@@ -15,7 +15,7 @@ constexpr std::string_view browser_help =
 Enter, +      open or close a function; in the flame graph, zoom in
 Right, Left   go down into the tree, and back up
 a             annotate: source and instructions
-/             filter by name
+/             filter names by a regex
 d             zoom to the function's module, and back
 t             zoom to the thread that runs the function most, and back
 T             choose a thread

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import proflens
-from support.binaries import build_inlines, llvm_frames, sampled_everywhere
+from support.binaries import build_inlines, functions, instructions, llvm_frames, sampled_everywhere
 from support.perf_data import PerfData
 from support.tables import as_json, csv_rows
 
@@ -75,6 +75,27 @@ def test_hiding_a_function_leaves_what_was_inlined_in_it(inlined):
 def test_a_pattern_adds_no_inlined_frames_to_a_view(inlined, view):
     recording, _ = inlined
     assert proflens(*view, recording, "--focus", ".").stdout == proflens(*view, recording).stdout
+
+
+@pytest.mark.parametrize("flag", ["--no-inline", "--noinlines"])
+@pytest.mark.parametrize("converted", [False, True])
+def test_no_inline_leaves_the_function_that_holds_the_code(inlined, tmp_path, flag, converted):
+    path, chains = inlined
+    if converted:
+        proflens("convert", path, "--to=pprof", "-o", path := tmp_path / "inlined.pb.gz")
+    twist = "::twist"
+    assert any(name.endswith(twist) for chain in chains for name in chain[:-1])
+    views = [["top"], ["tree"], ["flame"], ["groups", "--expand"], ["convert", "--to=folded"]]
+    views += [["diff", path, "--format=csv"], ["annotate", "hot_loop", "--format=json"]]
+    views += [["report", "--children"]] * converted
+    for view in views:
+        assert twist in proflens(*view, path, "--inline").stdout, view
+        assert twist not in proflens(*view, path, flag).stdout, view
+    counts = folded_counts(path, flag)
+    program = inlined[0].with_name("inlines")
+    ((start, size),) = [at for name, at in functions(program).items() if "hot_loop" in name]
+    assert counts["hot_loop"] == sum(0 <= at - start < size for at in instructions(program)) > 0
+    assert counts.total() == len(chains)
 
 
 @pytest.fixture

@@ -65,6 +65,16 @@ def test_filter_and_zooms(terminal):
     assert rows_of(terminal.expect("thread: app", "Down", "Enter"))["lex"] == ("50.00", "50.00")
 
 
+@pytest.mark.parametrize(
+    "typed, names", [("^m|x$", {"main", "memcpy", "lex"}), ("MAIN|emit", {"emit"}), ("m(", set())]
+)
+def test_the_filter_is_the_pages_search(terminal, typed, names):
+    terminal.start("tui", "app.txt")
+    terminal.expect("q quit")
+    screen = terminal.expect(f"filter: {re.escape(typed)}.*q quit", "/", typed, "Enter")
+    assert set(rows_of(screen)) == names
+
+
 def test_the_flame_graph_follows_the_terminals_size(terminal):
     terminal.start("tui", "app.txt")
     terminal.expect("q quit")

@@ -73,9 +73,9 @@ int run_fleet_add(CommandLine& line, Console& console) {
               "When they were recorded, in UTC (default: what each says, else its file's time)");
   line.flag("--replace", request.replaces,
             "Read files that the store has again; labels, scale and time stay unless given");
-  line.flag("!--no-inline", request.inlines, "Do not look up inlined calls in debug information");
   add_format_flag(line, format);
   add_load_flags(line, request.load);
+  request.load.inlines_spare_listings = true;
   line.parse();
   if (recorded) request.recorded = parse_period("--recorded", *recorded).first;
   if (!request.load.selection.empty()) {

@@ -131,6 +131,9 @@ void explain_annotation_gaps(const Annotation& annotation, const AnnotateOptions
 int run_annotate(CommandLine& line, Console& console) {
   AnnotateOptions options;
   parse_annotate_flags(line, options);
+  // It looks up the inlined calls of the functions that it shows, so loading need not.
+  options.annotation.inlines = options.load.filters.inlines.value_or(true);
+  if (options.annotation.inlines) options.load.filters.inlines.reset();
   Loader loader(options.load, console.diagnostics);
   auto [profile, binaries] = loader.load_profile(options.input, {.stacks = false});
   const std::vector<FunctionSamples> all = samples_by_function(profile);

@@ -62,7 +62,6 @@ struct ConvertOptions {
   bool append = false;
   const ConvertTarget* target = nullptr;
   ThreadSplit split = ThreadSplit::none;
-  std::optional<bool> inlines;
   LoadOptions load;
 };
 
@@ -77,10 +76,6 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.choice("--split", options.split,
               {{"comm", ThreadSplit::comm}, {"pid", ThreadSplit::pid}, {"tid", ThreadSplit::tid}},
               "Keep threads apart: by labels in pprof, else by a root frame");
-  line.flag(
-      "--inline", [&options] { options.inlines = true; },
-      "Look up inlined calls in debug information (default, but for folded and speedscope)");
-  line.flag("--no-inline", [&options] { options.inlines = false; }, "Do not");
   add_load_flags(line, options.load);
   line.after_parse([&options] {
     if (options.target == nullptr)
@@ -150,7 +145,7 @@ int run_convert(CommandLine& line, Console& console) {
                                  .labels = target.is_pprof,
                                  .addresses = target.has_line_numbers,
                                  .lines = target.has_files,
-                                 .inlines = options.inlines.value_or(target.has_files)};
+                                 .inlines = target.has_files};
   Loader loader(options.load, console.diagnostics);
   AnyProfile sum = load_merged(loader, options.inputs, read_options, console.diagnostics);
   if (auto* profile = std::get_if<Profile>(&sum)) {

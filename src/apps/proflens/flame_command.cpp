@@ -21,7 +21,7 @@ struct FlameOptions {
   bool icicle = false;
   bool reverse = false;
   double percent_limit = 0.02;
-  ReadOptions read_options{.addresses = false};
+  ReadOptions read_options{.addresses = false, .inlines = true, .inlines_only_unwound = true};
   LoadOptions load;
 };
 
@@ -39,7 +39,6 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
       [&](const std::string& text) { options.percent_limit = parse_percent(text); },
       "Leave out boxes narrower than this (default: 0.02)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
-  add_inline_flags(line, options.read_options);
   add_load_flags(line, options.load);
   line.parse();
   if (options.normalize && options.base.empty()) throw UsageError("--normalize needs --base");
@@ -58,12 +57,7 @@ std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
     }
     sides[side] = as_profile(std::move(data));
   };
-  if (options.read_options.inlines) {
-    load_alike(inputs, options.read_options, take);
-  } else {
-    for (const size_t side : {0, 1})
-      take(side, loader.load(inputs[side].path, options.read_options));
-  }
+  load_alike(inputs, options.read_options, take);
   return sides;
 }
 

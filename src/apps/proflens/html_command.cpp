@@ -24,8 +24,12 @@ struct HtmlOptions {
   // No code unless it is asked for, since a page is made to be sent to others.
   std::optional<size_t> annotated;
   double megabytes = default_page_bytes / 1e6;
-  ReadOptions read_options{
-      .threads = true, .time_step = page_time_step, .caller_addresses = false, .all_events = true};
+  ReadOptions read_options{.threads = true,
+                           .time_step = page_time_step,
+                           .caller_addresses = false,
+                           .inlines = true,
+                           .inlines_only_unwound = true,
+                           .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
 };
@@ -41,7 +45,6 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   line.option("--max-size", "MB", options.megabytes,
               "Prune the lightest call paths to stay within this (default: 14)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
-  add_inline_flags(line, options.read_options);
   add_source_flags(line, options.annotation.sources);
   add_load_flags(line, options.load);
   line.parse();
@@ -60,6 +63,7 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
 ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   const GroupRules rules = read_group_rules(options.rules.empty() ? "system" : options.rules);
   options.read_options.lines = rules.needs_files();
+  options.annotation.inlines = options.load.filters.inlines.value_or(true);
   Loader loader(options.load, diagnostics);
   VisualInput input = load_visual_input(loader, options.input, options.read_options);
   ProfilePage page{.groups = input.groups(rules), .color_by_group = !options.rules.empty()};

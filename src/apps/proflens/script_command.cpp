@@ -105,7 +105,6 @@ int run_script(CommandLine& line, Console& console) {
   ScriptFieldChoice choice;
   ScriptStyle style;
   bool hide_chains = false;
-  bool inlines = true;
   bool header = false;
   add_input_flags(line, path);
   line.option(
@@ -114,12 +113,13 @@ int run_script(CommandLine& line, Console& console) {
       "Of comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso; or +FIELD and -FIELD");
   line.flag("-G,--hide-call-graph", hide_chains, "Print the sampled address only");
   line.option("--max-stack", "N", style.max_stack, "Print at most N frames (default: 127)");
-  line.flag("--inline,!--no-inline", inlines, "Show inlined calls in unwound stacks (default)");
   line.flag("--ns", style.nanoseconds, "Print times with nine decimals");
   line.flag("--header", header, "Start with what the recording says about itself");
   line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
   add_load_flags(line, load_options);
   line.parse();
+  // As in perf, --inline only asks for the default: inlined frames in stacks that were unwound.
+  if (load_options.filters.inlines == true) load_options.filters.inlines.reset();
 
   const bool prints_chains = !hide_chains && choice.shows(ScriptField::ip, true);
   const ReadOptions read_options{.stacks = prints_chains,
@@ -127,7 +127,7 @@ int run_script(CommandLine& line, Console& console) {
                                  .threads = true,
                                  .cpus = true,
                                  .samples = true,
-                                 .inlines = inlines && prints_chains,
+                                 .inlines = prints_chains,
                                  .inlines_only_unwound = true,
                                  .all_events = true};
   ScriptWriter writer(console.out, load_options.jobs);

@@ -40,6 +40,8 @@ std::vector<std::string> describe_filters(const Filters& filters) {
   add_list("comms", filters.comms);
   add_list("pid", filters.pids);
   add_list("tid", filters.tids);
+  add_list("dsos", filters.dsos);
+  add_list("symbols", filters.symbols);
   return lines;
 }
 
@@ -56,7 +58,6 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
   line.option("--edgefraction", "F", view.edge_fraction,
               "Drop calls under this share (default: 0.001)");
   add_granularity_flags(line, view.granularity);
-  line.flag("!--noinlines", view.with_inlines, "Count inlined code in the function that holds it");
   add_format_flag(line, request.format);
   add_load_flags(line, request.load);
   line.after_parse([&request] {
@@ -73,7 +74,7 @@ ReadOptions top_read_options(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
   return {.addresses = granularity >= TopGranularity::lines,
           .lines = granularity != TopGranularity::functions,
-          .inlines = request.view.with_inlines};
+          .inlines = true};
 }
 
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics) {

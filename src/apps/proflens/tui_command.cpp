@@ -14,19 +14,23 @@ namespace {
 int run_tui(CommandLine& line, Console& console) {
   std::string path;
   BrowserSetup setup;
-  ReadOptions read_options{.threads = true, .caller_addresses = false, .all_events = true};
+  const ReadOptions read_options{.threads = true,
+                                 .caller_addresses = false,
+                                 .inlines = true,
+                                 .inlines_only_unwound = true,
+                                 .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
   add_input_flags(line, path);
   line.flag("--children,!--no-children", setup.children,
             "Start by inclusive weight (the default) or by self weight");
-  add_inline_flags(line, read_options);
   add_source_flags(line, annotation.sources);
   add_load_flags(line, load);
   line.parse();
   if (!console.out.is_terminal())
     throw UsageError("tui needs a terminal; for text, use report or top");
 
+  annotation.inlines = load.filters.inlines.value_or(true);
   console.diagnostics.hold();
   TuiInput input(path, read_options, load, annotation, console.diagnostics);
   setup.jobs = load.jobs;

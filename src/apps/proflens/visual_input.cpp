@@ -5,19 +5,6 @@
 
 namespace proflens {
 
-void add_inline_flags(CommandLine& line, ReadOptions& read_options) {
-  read_options.inlines = read_options.inlines_only_unwound = true;
-  const auto choose = [&read_options](bool inlines) {
-    return [&read_options, inlines] {
-      read_options.inlines = inlines;
-      read_options.inlines_only_unwound = false;
-    };
-  };
-  line.flag("--inline", choose(true),
-            "Show inlined functions as frames (default: in stacks unwound with DWARF)");
-  line.flag("--no-inline", choose(false), "Look up no inlined functions");
-}
-
 RoutineGroups VisualInput::groups(const GroupRules& rules) const {
   return std::visit([&](const auto& source) { return group_routines(paths, source, rules); }, data);
 }

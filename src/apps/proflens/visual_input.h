@@ -3,16 +3,12 @@
 
 #include <string>
 
-#include "cli/command_line.h"
 #include "load/loader.h"
 #include "page/profile_page.h"
 #include "query/call_tree/path_profile.h"
 #include "views/groups/routine_groups.h"
 
 namespace proflens {
-
-// --inline and --no-inline. By default, as in `report`, only unwound stacks get inlined frames.
-void add_inline_flags(CommandLine& line, ReadOptions& read_options);
 
 struct VisualInput {
   AnyProfile data;

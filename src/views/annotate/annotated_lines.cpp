@@ -39,6 +39,7 @@ void AnnotatedLines::add(const Profile& profile, const SampledLocation& sampled,
 
 void AnnotatedLines::add_chain(std::span<const Step> chain, const SampleTotals& counts,
                                AnnotatedInstruction* instruction) {
+  if (!with_inlines_ && !chain.empty()) chain = chain.last(1);
   std::vector<SourceLineId> counted;
   for (const Step& step : chain) {
     if (step.number == 0) continue;

@@ -11,7 +11,8 @@ namespace proflens {
 // Fills in the source lines of an annotation.
 class AnnotatedLines {
  public:
-  explicit AnnotatedLines(Annotation& annotation) : annotation_(annotation) {}
+  AnnotatedLines(Annotation& annotation, bool with_inlines)
+      : annotation_(annotation), with_inlines_(with_inlines) {}
 
   // From debug data.
   void add(const SourcePoint& point, AnnotatedInstruction& instruction);
@@ -36,6 +37,7 @@ class AnnotatedLines {
   void read_texts(const Binary& binary, const SourcePaths& paths);
 
   Annotation& annotation_;
+  bool with_inlines_;
   std::map<std::pair<std::string_view, uint32_t>, SourceLineId> ids_;
   std::string_view own_file_;
   uint32_t first_line_ = 0;

@@ -128,7 +128,7 @@ class Annotator {
   }
 
   void add_lines(const AnnotationOptions& options) {
-    AnnotatedLines lines(result_);
+    AnnotatedLines lines(result_, options.inlines);
     const SourcePoints found = source_points(options.jobs);
     const auto has_line = [](const SourcePoint& point) { return point.line != 0; };
     if (std::ranges::any_of(found.points, has_line)) {

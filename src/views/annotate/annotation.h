@@ -54,6 +54,7 @@ struct AnnotationOptions {
   CodeOptions code;
   SourcePaths sources;
   bool lines = true;
+  bool inlines = true;  // else inlined code counts at the line of its call
   unsigned jobs = 1;
 };
 

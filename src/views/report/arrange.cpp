@@ -118,7 +118,7 @@ class Arranger {
     const auto occurrence = [&](size_t index) -> const FrameOccurrence& {
       return entries_[ids[index]].occurrence;
     };
-    if (!is_name(key)) {
+    if (!spec_of(key).is_only_a_name()) {
       order.sort_by([&](size_t index) { return keys.identity(key, occurrence(index)); });
     }
     // Equal names lie in one place, and neighbours often share theirs.

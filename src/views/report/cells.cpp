@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -15,24 +16,17 @@ constexpr size_t level_width = 4;            // "[k] "
 constexpr size_t verbose_prefix_width = 21;  // an address and a letter
 constexpr size_t thread_id_width = 7;
 
-bool is_percentage(ReportField field) { return field <= ReportField::user; }
+bool is_percentage(ReportField field) { return spec_of(field).kind == FieldKind::percentage; }
+
+// Whether perf has a rule for its width, which is else that of its widest value.
+bool has_own_width(ReportField key) {
+  using enum ReportField;
+  return key == comm || key == pid || key == cpu || key == time || key == dso || key == symbol;
+}
 
 size_t amount_width(ReportField field) { return is_percentage(field) ? 8 : 12; }
 
-constexpr std::array<std::string_view, index_of(ReportField::srcfile) + 1> column_titles{
-    "Children", "Overhead",        "sys",     "usr",           "Samples",    "Period",
-    "Command",  "    Pid:Command", "    Tid", "Parent symbol", "CPU",        "Time",
-    "Cgroup",   "Shared Object",   "Symbol",  "Source:Line",   "Source File"};
-
-// Numbers are written without fmt, whose parsing of the format would be most of a table's time.
-void append_address(std::string& line, uint64_t address) {
-  std::array<char, 2 + address_digits> text{'0', 'x'};
-  for (size_t digit = 0; digit < address_digits; ++digit) {
-    text[text.size() - 1 - digit] = "0123456789abcdef"[(address >> (4 * digit)) % 16];
-  }
-  line += std::string_view(text.data(), text.size()).substr(address == 0 ? 2 : 0);
-}
-
+// Without fmt, whose parsing of the format would be most of a table's time.
 void append_percent(std::string& line, double percent, size_t digits) {
   std::array<char, 32> text{'0', '.', '0', '0'};
   char* end = &text[4];
@@ -62,21 +56,9 @@ char symbol_origin(const Module& module) {
 std::string key_text(const ReportInput& input, ReportField key, const FrameOccurrence& occurrence) {
   const std::string_view name = input.keys.name(key, occurrence);
   if (!name.empty()) return std::string(name);
-  const Context& context = input.profile.contexts[occurrence.context];
-  switch (key) {
-    case ReportField::dso: return "[unknown]";
-    case ReportField::parent: return "[other]";
-    case ReportField::cgroup: return "N/A";
-    case ReportField::pid: return std::string(input.profile.strings[context.last_comm]);
-    case ReportField::time:
-      return fmt::format("{}.{:06}", context.time / 1'000'000'000, context.time / 1000 % 1'000'000);
-    case ReportField::symbol: {
-      std::string text;
-      append_address(text, input.keys.shown_address(occurrence));
-      return text;
-    }
-    default: return "";
-  }
+  const FieldSpec& spec = spec_of(key);
+  return spec.text_at != nullptr ? spec.text_at(input.keys, occurrence)
+                                 : std::string(spec.placeholder);
 }
 
 ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
@@ -84,17 +66,16 @@ ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
     : input_(input),
       style_(style),
       table_(table),
-      widens_for_unresolved_(!style.separator && input.options.filters.dsos.empty() &&
+      widens_for_unresolved_(!style.separator && !style.has_dso_filter &&
                              std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
   measure_entries();
 }
 
 void ReportCells::measure_entries() {
   const Profile& profile = input_.profile;
-  std::vector<ReportField> by_entry;
-  for (const ReportField key : {ReportField::parent, ReportField::srcline, ReportField::srcfile}) {
-    if (input_.options.has(key)) by_entry.push_back(key);
-  }
+  std::vector<ReportField> by_entry = input_.options.order;
+  std::erase_if(by_entry,
+                [](ReportField field) { return is_amount(field) || has_own_width(field); });
   IdVector<ContextId, uint8_t> has_entry(profile.contexts.size());
   const ReportFrame* previous = nullptr;
   for (const ReportEntryId id : table_.entries.ids()) {
@@ -106,8 +87,12 @@ void ReportCells::measure_entries() {
       measure_frame(occurrence);
     }
     previous = &frame;
-    for (const ReportField key : by_entry)
-      widen(key, printable(input_.keys.name(key, occurrence)).size());
+    for (const ReportField key : by_entry) {
+      const auto number_at = spec_of(key).number_at;
+      widen(key, number_at != nullptr
+                     ? fmt::formatted_size("{}", number_at(input_.keys, occurrence))
+                     : printable(input_.keys.name(key, occurrence)).size());
+    }
   }
   for (const ContextId id : has_entry.ids()) {
     if (has_entry[id] != 0) measure_context(profile.contexts[id]);
@@ -134,9 +119,7 @@ void ReportCells::measure_context(const Context& context) {
   const size_t comm_width = printable(input_.profile.strings[comm]).size();
   widen(ReportField::comm, comm_width);
   widen(ReportField::pid, thread_id_width + 1 + comm_width);
-  widen(ReportField::tid, thread_id_width);
   widen(ReportField::time, 12);
-  widen(ReportField::cgroup, printable(input_.profile.strings[context.cgroup]).size());
 }
 
 void ReportCells::widen(ReportField field, size_t width) {
@@ -144,8 +127,7 @@ void ReportCells::widen(ReportField field, size_t width) {
 }
 
 std::string_view ReportCells::title(ReportField field) const {
-  return field == ReportField::overhead && style_.overhead_is_self ? "Self"
-                                                                   : column_titles[index_of(field)];
+  return field == ReportField::overhead && style_.overhead_is_self ? "Self" : spec_of(field).title;
 }
 
 size_t ReportCells::width(const ReportColumn& column) const {
@@ -201,28 +183,25 @@ void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
 
 void ReportCells::append_key(std::string& line, ReportField key, const FrameOccurrence& occurrence,
                              size_t width) const {
-  const auto context = [&]() -> const Context& {
-    return input_.profile.contexts[occurrence.context];
-  };
-  const size_t start = line.size();
-  switch (key) {
-    case ReportField::symbol: append_symbol(line, occurrence, width); return;
-    case ReportField::tid: line += fmt::format("{:{}}", context().tid, width); return;
-    case ReportField::cpu:
-      line += fmt::format("{:0{}}", context().cpu, width + (context().cpu < 0 ? 1 : 0));
+  if (key == ReportField::symbol) return append_symbol(line, occurrence, width);
+  const FieldSpec& spec = spec_of(key);
+  if (spec.number_at != nullptr) {
+    const int64_t number = spec.number_at(input_.keys, occurrence);
+    if (key != ReportField::pid) {
+      line += key == ReportField::cpu ? fmt::format("{:0{}}", number, width + (number < 0 ? 1 : 0))
+                                      : fmt::format("{:{}}", number, width);
       return;
-    case ReportField::pid: line += fmt::format("{:{}}:", context().tid, thread_id_width); break;
-    default: break;
+    }
+    line += fmt::format("{:{}}:", number, thread_id_width);
+    width -= std::min(width, thread_id_width + 1);
   }
-  const size_t end =
-      line.size() + width - (key == ReportField::pid ? std::min(width, thread_id_width + 1) : 0);
+  const size_t end = line.size() + width;
   const std::string_view name = input_.keys.name(key, occurrence);
   name.empty() ? append_printable(line, key_text(input_, key, occurrence))
                : append_printable(line, name);
-  const bool stays_short =
-      key == ReportField::time || key == ReportField::srcline || key == ReportField::srcfile;
-  if (key != ReportField::cgroup && (!stays_short || line.size() > start + width))
+  if (spec.fit == FieldFit::pad_or_cut || (spec.fit == FieldFit::cut && line.size() > end)) {
     line.resize(end, ' ');
+  }
 }
 
 void ReportCells::append_symbol(std::string& line, const FrameOccurrence& occurrence,
@@ -237,7 +216,7 @@ void ReportCells::append_symbol(std::string& line, const FrameOccurrence& occurr
   line += {'[', input_.keys.level(occurrence), ']', ' '};
   const bool is_cut = frame.resolved() && end >= line.size();
   const std::string_view name = input_.keys.name(ReportField::symbol, occurrence);
-  name.empty() ? append_address(line, address) : append_printable(line, name);
+  name.empty() ? append_report_address(line, address) : append_printable(line, name);
   if (is_cut && line.size() > end) line.resize(end);
   if (frame.inlined) line += " (inlined)";
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <string>
+#include <vector>
 
 #include "views/report/options.h"
 #include "views/report/tables.h"
@@ -33,7 +33,7 @@ class ReportCells {
   const ReportStyle& style_;
   const ReportTable& table_;
   bool widens_for_unresolved_;
-  std::array<size_t, index_of(ReportField::srcfile) + 1> widths_{};
+  std::vector<size_t> widths_ = std::vector<size_t>(report_fields().size());
 };
 
 // A key's value as text, with the words that stand in where there is none.

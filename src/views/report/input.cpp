@@ -12,37 +12,45 @@ namespace {
 std::vector<ReportField> keys_of_kind(const ReportOptions& options, bool of_frame) {
   std::vector<ReportField> fields = options.order;
   std::erase_if(fields, [&](ReportField field) {
-    return is_amount(field) || field == ReportField::symbol || is_frame_key(field) != of_frame;
+    return is_amount(field) || field == ReportField::symbol ||
+           (spec_of(field).kind == FieldKind::frame_key) != of_frame;
   });
   return fields;
 }
 
-// Gives occurrences the same number if they agree in the given keys.
-template <class Id, size_t MostKeys>
+// Gives occurrences the same number if they agree in the given keys. Each key refines the numbers
+// of those before it.
 class KeyNumbering {
  public:
-  KeyNumbering(const ReportKeys& keys, std::vector<ReportField> fields)
-      : keys_(keys), fields_(std::move(fields)) {}
-
-  Id number(const FrameOccurrence& occurrence) {
-    std::array<uint64_t, MostKeys> key{};
-    for (size_t index = 0; index < fields_.size(); ++index) {
-      key[index] = keys_.identity(fields_[index], occurrence);
-    }
-    if (ids_.empty() || key != last_key_) {
-      last_id_ = ids_.try_emplace(key, id_at<Id>(ids_.size())).first->second;
-      last_key_ = key;
-    }
-    return last_id_;
+  KeyNumbering(const ReportKeys& keys, const std::vector<ReportField>& fields) : keys_(keys) {
+    for (const ReportField field : fields) levels_.push_back({.field = field});
   }
-  size_t count() const { return ids_.size(); }
+
+  uint32_t number(const FrameOccurrence& occurrence) {
+    uint32_t number = 0;
+    for (Level& level : levels_) {
+      const std::array<uint64_t, 2> key{number, keys_.identity(level.field, occurrence)};
+      if (level.numbers.empty() || key != level.last_key) {
+        const auto next = static_cast<uint32_t>(level.numbers.size());
+        level.last_number = level.numbers.try_emplace(key, next).first->second;
+        level.last_key = key;
+      }
+      number = level.last_number;
+    }
+    return number;
+  }
+  size_t count() const { return levels_.empty() ? 1 : levels_.back().numbers.size(); }
 
  private:
+  struct Level {
+    ReportField field{};
+    HashMap<std::array<uint64_t, 2>, uint32_t> numbers;
+    std::array<uint64_t, 2> last_key{};
+    uint32_t last_number = 0;
+  };
+
   const ReportKeys& keys_;
-  std::vector<ReportField> fields_;
-  HashMap<std::array<uint64_t, MostKeys>, Id> ids_;
-  std::array<uint64_t, MostKeys> last_key_{};
-  Id last_id_{};
+  std::vector<Level> levels_;
 };
 
 }  // namespace
@@ -56,13 +64,13 @@ Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOpt
     bool operator==(const Place&) const = default;
   };
   const size_t frames = chains.frames().size();
-  KeyNumbering<uint32_t, 3> others(keys, keys_of_kind(options, true));
+  KeyNumbering others(keys, keys_of_kind(options, true));
   const bool by_symbol = options.has(ReportField::symbol);
   HashMap<Place, PlaceId> ids;
   if (by_symbol) ids.reserve(frames);
   std::pair<Place, PlaceId> last;
   const auto number = [&](const FrameOccurrence& occurrence) {
-    const uint64_t symbol = by_symbol ? keys.identity(ReportField::symbol, occurrence) : 0;
+    const uint64_t symbol = by_symbol ? keys.symbol_identity(occurrence) : 0;
     const Place place{static_cast<uint32_t>(symbol), static_cast<uint32_t>(symbol >> 32),
                       others.number(occurrence)};
     if (ids.empty() || place != last.first) {
@@ -73,8 +81,8 @@ Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOpt
   as_leaf.reserve(frames);
   in_chain.reserve(options.children ? frames : 0);
   for (const FrameId frame : chains.frames().ids()) {
-    as_leaf.add(number({.frame = frame, .own = true}));
-    if (options.children) in_chain.add(number({.frame = frame, .own = false}));
+    as_leaf.add(number({.frame = frame, .is_leaf = true}));
+    if (options.children) in_chain.add(number({.frame = frame, .is_leaf = false}));
   }
   count = ids.size();
 }
@@ -92,15 +100,17 @@ ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStor
 }
 
 void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows) {
-  KeyNumbering<ScopeId, 7> numbering(input.keys, keys_of_kind(input.options, false));
-  const bool by_context = !input.options.has(ReportField::parent);
+  KeyNumbering numbering(input.keys, keys_of_kind(input.options, false));
+  const bool by_context = std::ranges::none_of(input.options.order, [](ReportField field) {
+    return spec_of(field).kind == FieldKind::stack_key;
+  });
   IdVector<ContextId, ScopeId> known(input.profile.contexts.size(), no_id<ScopeId>);
   uint32_t members = 1;
   for (ScopedRow& row : rows) {
     const ContextId context = input.profile.rows[row.row].context;
     ScopeId& scope = known[context];
     if (!by_context || scope == no_id<ScopeId>)
-      scope = numbering.number({.row = row.row, .context = context});
+      scope = ScopeId{numbering.number({.row = row.row, .context = context})};
     row.scope = scope;
     members = std::max(members, row.member + 1);
   }

@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include <array>
+#include <bit>
 
 #include "base/hash.h"
 #include "base/index_order.h"
@@ -146,56 +147,40 @@ void ReportKeys::number_graph_frames() {
 }
 
 const ReportKeys::SourceNames& ReportKeys::source_of(const FrameOccurrence& occurrence) const {
-  return (occurrence.own ? innermost_sources_ : sources_)[occurrence.frame];
+  return (occurrence.is_leaf ? innermost_sources_ : sources_)[occurrence.frame];
 }
 
 uint64_t ReportKeys::identity(ReportField key, const FrameOccurrence& occurrence) const {
-  const ReportFrame& frame = chains_.frames()[occurrence.frame];
-  const auto context = [&]() -> const Context& { return profile_.contexts[occurrence.context]; };
-  const auto ascending = [](int32_t number) { return static_cast<uint64_t>(int64_t{number} + 1); };
-  switch (key) {
-    case ReportField::comm: return index_of(context().comm);
-    case ReportField::pid:
-    case ReportField::tid: return ascending(context().tid);
-    case ReportField::parent: return index_of(parents_[occurrence.row]);
-    case ReportField::cpu: return ascending(context().cpu);
-    case ReportField::time: return context().time;
-    case ReportField::cgroup: return index_of(context().cgroup);
-    case ReportField::dso: return index_of(module_names_[frame.module]);
-    case ReportField::symbol:
-      // Symbols take numbers that no x86, ARM or RISC-V address has.
-      return frame.resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[frame.function]
-                              : shown_address(occurrence);
-    case ReportField::srcline: return index_of(source_of(occurrence).line);
-    case ReportField::srcfile: return index_of(source_of(occurrence).file);
-    default: return 0;
-  }
+  const FieldSpec& spec = spec_of(key);
+  if (spec.identity_at != nullptr) return spec.identity_at(*this, occurrence);
+  if (spec.number_at != nullptr)
+    return static_cast<uint64_t>(spec.number_at(*this, occurrence) + 1);
+  const std::string_view text = spec.name_at(*this, occurrence);
+  return text.empty() ? 0 : std::bit_cast<uintptr_t>(text.data());
 }
 
 std::string_view ReportKeys::name(ReportField key, const FrameOccurrence& occurrence) const {
-  const ReportFrame& frame = chains_.frames()[occurrence.frame];
-  switch (key) {
-    case ReportField::comm: return profile_.strings[profile_.contexts[occurrence.context].comm];
-    case ReportField::parent: return profile_.strings[parents_[occurrence.row]];
-    case ReportField::cgroup: return profile_.strings[profile_.contexts[occurrence.context].cgroup];
-    case ReportField::dso: return names_[module_names_[frame.module]];
-    case ReportField::srcline: return names_[source_of(occurrence).line];
-    case ReportField::srcfile: return names_[source_of(occurrence).file];
-    case ReportField::symbol: return frame.resolved() ? profile_.name_of(frame.function) : "";
-    default: return "";
-  }
+  const FieldSpec& spec = spec_of(key);
+  return spec.name_at == nullptr ? "" : spec.name_at(*this, occurrence);
+}
+
+uint64_t ReportKeys::symbol_identity(const FrameOccurrence& at) const {
+  // Symbols take numbers that no x86, ARM or RISC-V address has.
+  return frame(at).resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[frame(at).function]
+                              : shown_address(at);
 }
 
 uint64_t ReportKeys::shown_address(const FrameOccurrence& occurrence) const {
   const ReportFrame& frame = chains_.frames()[occurrence.frame];
-  return occurrence.own && profile_.metadata.perf ? frame.offset : frame.address;
+  return occurrence.is_leaf && profile_.metadata.perf ? frame.offset : frame.address;
 }
 
 char ReportKeys::level(const FrameOccurrence& occurrence) const {
   const ReportFrame* source = &chains_.frames()[occurrence.frame];
   const bool all_are_user = source->mode == CpuMode::user && !chains_.any_begins_elsewhere() &&
                             profile_.contexts[occurrence.context].mode == CpuMode::user;
-  if (!occurrence.own && source->module == unknown_module && !source->resolved() && !all_are_user) {
+  if (!occurrence.is_leaf && source->module == unknown_module && !source->resolved() &&
+      !all_are_user) {
     // perf gives an unmapped frame the level of the frame that it showed before.
     source = &chains_.frames()[chains_.leaf(occurrence.row)];
     const Callchain chain = chains_.chain(occurrence.row);

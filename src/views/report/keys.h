@@ -8,15 +8,15 @@
 
 namespace proflens {
 
-// Where a report's row was seen: as a sample's own function, or as a frame of its chain.
+// One appearance of a frame in a row of the profile. Sort keys are evaluated on it.
 struct FrameOccurrence {
   RowId row{};
   FrameId frame{};
-  bool own = true;
+  bool is_leaf = true;  // the sampled function, and not a frame of its chain
   ContextId context{};  // the row's
 };
 
-// Answers what each key is for a occurrence.
+// What the keys of fields.h are made of, worked out once for a profile.
 class ReportKeys {
  public:
   ReportKeys(const Profile& profile, const Callchains& chains, const ReportOptions& options,
@@ -24,8 +24,29 @@ class ReportKeys {
 
   // Equal for two occurrences exactly when the key does not tell them apart.
   uint64_t identity(ReportField key, const FrameOccurrence& occurrence) const;
-  // For the keys that are names; empty where there is none.
+  // Empty where there is none.
   std::string_view name(ReportField key, const FrameOccurrence& occurrence) const;
+
+  const Profile& profile() const { return profile_; }
+  std::string_view text(StringId id) const { return profile_.strings[id]; }
+  const Context& context(const FrameOccurrence& at) const { return profile_.contexts[at.context]; }
+  const ReportFrame& frame(const FrameOccurrence& at) const { return chains_.frames()[at.frame]; }
+  // These are empty where there is none.
+  std::string_view module_name(const FrameOccurrence& at) const {
+    return names_[module_names_[frame(at).module]];
+  }
+  std::string_view symbol_name(const FrameOccurrence& at) const {
+    return frame(at).resolved() ? profile_.name_of(frame(at).function) : "";
+  }
+  std::string_view parent(const FrameOccurrence& at) const { return text(parents_[at.row]); }
+  std::string_view source_line(const FrameOccurrence& at) const {
+    return names_[source_of(at).line];
+  }
+  std::string_view source_file(const FrameOccurrence& at) const {
+    return names_[source_of(at).file];
+  }
+  // Tells apart symbols, and the addresses that have none.
+  uint64_t symbol_identity(const FrameOccurrence& at) const;
   // perf shows a file offset in a sample's own row, and a run-time address in its callers'.
   uint64_t shown_address(const FrameOccurrence& occurrence) const;
   // The letter in "[k]".

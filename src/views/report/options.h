@@ -7,38 +7,9 @@
 #include <vector>
 
 #include "model/profile.h"
+#include "views/report/fields.h"
 
 namespace proflens {
-
-// A column of the report: an amount, a key of the sample, or a key of the frame.
-enum class ReportField : uint8_t {
-  children,
-  overhead,
-  system,
-  user,
-  samples,
-  period,
-  comm,
-  pid,
-  tid,
-  parent,
-  cpu,
-  time,
-  cgroup,
-  dso,
-  symbol,
-  srcline,
-  srcfile
-};
-
-constexpr bool is_amount(ReportField field) { return field <= ReportField::period; }
-constexpr bool is_frame_key(ReportField field) { return field >= ReportField::dso; }
-// Whether its name alone tells its values apart.
-constexpr bool is_name(ReportField key) {
-  using enum ReportField;
-  return key == comm || key == parent || key == cgroup || key == dso || key == srcline ||
-         key == srcfile;
-}
 
 enum class GraphMode : uint8_t { none, graph, fractal, flat, folded };
 enum class GraphKey : uint8_t { function, address, srcline };
@@ -56,16 +27,6 @@ struct GraphOptions {
   GraphValue value = GraphValue::percent;
 };
 
-// Each list that is not empty hides the samples whose leaf is not in it.
-struct ReportFilters {
-  std::vector<std::string> comms;  // sorted, with globs expanded
-  std::vector<std::string> dsos;
-  std::vector<std::string> symbols;
-  std::vector<int32_t> pids;
-  std::vector<int32_t> tids;
-  bool with_parent_only = false;
-};
-
 struct ReportOptions {
   // What rows are sorted by. The keys among these fields tell rows apart.
   std::vector<ReportField> order;
@@ -74,7 +35,7 @@ struct ReportOptions {
   bool children = true;
   GraphOptions graph;
   Grouping grouping = Grouping::as_recorded;
-  ReportFilters filters;
+  bool with_parent_only = false;
   bool relative = false;  // percentages leave out hidden samples
   bool resolved_only = false;
   bool full_paths = false;
@@ -90,8 +51,9 @@ struct ReportOptions {
 
 struct ReportColumn {
   ReportField field{};
-  size_t forced_width = 0;  // 0 to fit the contents
-  bool elided = false;      // a filter has fixed its value
+  size_t forced_width = 0;                // 0 to fit the contents
+  std::optional<std::string> only_value;  // that a filter has left it
+  bool elided = false;
 };
 
 struct ReportStyle {
@@ -102,7 +64,8 @@ struct ReportStyle {
   bool verbose = false;
   bool colour = false;
   bool graphs_skip_own_symbol = false;  // the rows are sorted by it, so it would only repeat
-  std::string time_slices;              // --time, as typed
+  bool has_dso_filter = false;
+  std::string time_slices;  // --time, as typed
 };
 
 // Appends `text`, which shows `percent`, in red or green if that is large enough.

@@ -1,7 +1,5 @@
 #include "views/report/records.h"
 
-#include <array>
-
 #include "views/report/cells.h"
 
 namespace proflens {
@@ -10,12 +8,10 @@ namespace {
 Cell record_cell(const ReportInput& input, ReportField field, const FrameOccurrence& occurrence,
                  const Amounts& amounts, Weight total) {
   if (field == ReportField::children && !input.options.children) return {};
-  const Weight amount = amounts.of(field);
-  if (field == ReportField::samples || field == ReportField::period) return amount;
-  if (is_amount(field)) return Percent{percent_of(amount, total)};
-  const Context& context = input.profile.contexts[occurrence.context];
-  if (field == ReportField::pid || field == ReportField::tid) return int64_t{context.tid};
-  if (field == ReportField::cpu) return int64_t{context.cpu};
+  const FieldSpec& spec = spec_of(field);
+  if (spec.kind == FieldKind::count) return amounts.of(field);
+  if (spec.kind == FieldKind::percentage) return Percent{percent_of(amounts.of(field), total)};
+  if (spec.number_at != nullptr) return spec.number_at(input.keys, occurrence);
   return key_text(input, field, occurrence);
 }
 
@@ -23,12 +19,9 @@ Cell record_cell(const ReportInput& input, ReportField field, const FrameOccurre
 
 Table report_records(const ReportInput& input, const ReportStyle& style,
                      std::span<const ReportTable> tables) {
-  constexpr std::array<const char*, index_of(ReportField::srcfile) + 1> keys{
-      "children", "self", "sys",  "usr",    "samples", "period", "comm",    "pid",    "tid",
-      "parent",   "cpu",  "time", "cgroup", "dso",     "symbol", "srcline", "srcfile"};
   Table records{{{"event"}}};
   for (const ReportColumn& column : style.columns)
-    records.columns.push_back({keys[index_of(column.field)]});
+    records.columns.push_back({std::string(spec_of(column.field).record_name)});
   for (const ReportTable& table : tables) {
     for (size_t member = 0; member < table.events.size(); ++member) {
       for (const ReportLine& line : table.lines) {

@@ -1,56 +1,7 @@
 #include "views/report/tables.h"
 
-#include "base/text.h"
-
 namespace proflens {
 namespace {
-
-template <class T, class Value>
-bool allows(const std::vector<T>& list, const Value& value) {
-  return list.empty() || std::ranges::find(list, value) != list.end();
-}
-
-// Decides for each sample, where perf lets an entry's first sample decide for all of them.
-class RowFilter {
- public:
-  explicit RowFilter(const ReportInput& input) : input_(input) {
-    const Profile& profile = input.profile;
-    const ReportFilters& filters = input.options.filters;
-    for (const Context& context : profile.contexts) {
-      const bool comm_passes =
-          filters.comms.empty() ||
-          std::ranges::binary_search(filters.comms, profile.strings[context.comm]);
-      context_passes_.add(comm_passes && allows(filters.pids, context.pid) &&
-                          allows(filters.tids, context.tid));
-    }
-    if (filters.dsos.empty() && filters.symbols.empty()) return;
-    for (const ReportFrame& frame : input.chains.frames()) {
-      const Module& module = profile.modules[frame.module];
-      leaf_passes_.add((allows(filters.dsos, module.name) || allows(filters.dsos, module.path)) &&
-                       symbol_passes(frame));
-    }
-  }
-
-  bool passes(RowId row) const {
-    return context_passes_[input_.profile.rows[row].context] &&
-           (leaf_passes_.empty() || leaf_passes_[input_.chains.leaf(row)]) &&
-           (!input_.options.filters.with_parent_only ||
-            input_.keys.identity(ReportField::parent, {.row = row}) != 0);
-  }
-
- private:
-  bool symbol_passes(const ReportFrame& frame) const {
-    const std::vector<std::string>& symbols = input_.options.filters.symbols;
-    if (frame.resolved()) return allows(symbols, input_.profile.name_of(frame.function));
-    return symbols.empty() || std::ranges::any_of(symbols, [&](const std::string& symbol) {
-             return symbol.starts_with("0x") && parse_integer<uint64_t>(symbol, 16) == frame.offset;
-           });
-  }
-
-  const ReportInput& input_;
-  IdVector<ContextId, bool> context_passes_;
-  IdVector<FrameId, bool> leaf_passes_;
-};
 
 struct TableSlot {
   size_t table;
@@ -92,7 +43,6 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
   const Profile& profile = input.profile;
   std::vector<ReportTable> tables;
   const auto slots = lay_out_tables(input, tables);
-  const RowFilter filter(input);
   std::vector<bool> has_rows(tables.size());
   if (tables.size() == 1) tables[0].rows.reserve(profile.rows.size());
   for (const RowId row : profile.rows.ids()) {
@@ -102,7 +52,7 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
     ReportTable& table = tables[index];
     has_rows[index] = true;
     if (member == 0) add_weight(table.graph_total, profile.weight_of(row));
-    const bool passes = filter.passes(row);
+    const bool passes = !input.options.with_parent_only || !input.keys.parent({.row = row}).empty();
     if (passes) table.rows.push_back({.row = row, .member = member});
     if (passes || !input.options.relative) {
       add_weight(table.totals[member], profile.weight_of(row));
@@ -113,7 +63,8 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
   std::vector<ReportTable> filled;
   for (size_t index = 0; index < tables.size(); ++index) {
     ReportTable& table = tables[index];
-    if (!has_rows[index] && table.samples == 0) continue;
+    const auto was_filtered = [&](EventId id) { return !profile.events[id].filtered_out.empty(); };
+    if (!has_rows[index] && std::ranges::none_of(table.events, was_filtered)) continue;
     for (const Weight total : table.totals) add_weight(table.period, total);
     assign_scopes(input, table.rows);
     table.entries = sum_entries(input, table.rows, table.events.size());

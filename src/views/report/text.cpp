@@ -32,16 +32,10 @@ std::string table_title(const Profile& profile, const ReportTable& table) {
   return fmt::format("{} {{ {} }}", group.empty() ? "anon group" : group, names);
 }
 
-void write_elided_values(Output& out, const ReportFilters& filters, const ReportStyle& style) {
+void write_elided_values(Output& out, const ReportStyle& style) {
   for (const ReportColumn& column : style.columns) {
-    const auto write_single = [&](ReportField field, const char* name,
-                                  const std::vector<std::string>& values) {
-      if (column.field == field && values.size() == 1)
-        out.print("# {}: {}\n", name, printable(values[0]));
-    };
-    write_single(ReportField::comm, "comm", filters.comms);
-    write_single(ReportField::dso, "dso", filters.dsos);
-    write_single(ReportField::symbol, "symbol", filters.symbols);
+    if (!column.only_value) continue;
+    out.print("# {}: {}\n", spec_of(column.field).name, printable(*column.only_value));
   }
 }
 
@@ -206,7 +200,7 @@ class TableText {
 
 void write_report_text(Output& out, const ReportInput& input, const ReportStyle& style,
                        std::span<const ReportTable> tables) {
-  write_elided_values(out, input.options.filters, style);
+  write_elided_values(out, style);
   if (const ProfileMetadata& metadata = input.profile.metadata; !style.quiet) {
     out.print("#\n# Total Lost Samples: {}\n#\n", metadata.lost_samples - metadata.lost_in_buffers);
   }

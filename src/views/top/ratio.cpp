@@ -49,8 +49,7 @@ std::optional<double> RatioPair::value() const {
 RatioView ratio_view(const Profile& profile, const std::array<RatioTerm, 2>& terms,
                      const TopOptions& options) {
   const FrameView frames(profile);
-  const TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions),
-                                   options.with_inlines);
+  const TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions));
   RatioView view{.has_cum = profile.metadata.has_stacks};
   for (const EntryId id : nodes.entries.ids()) view.rows.push_back({nodes.label(id)});
   for (size_t index = 0; index < terms.size(); ++index) {

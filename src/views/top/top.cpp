@@ -129,8 +129,7 @@ std::vector<CallWeight> listed_calls(const FlatProfile& flat_profile, const TopN
 TopView top_view(const Profile& profile, const TopOptions& options) {
   TopView view{.sample_type = shown_sample_type(profile), .total = total_of_sizes(profile)};
   const FrameView frames(profile);
-  TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions),
-                             options.with_inlines);
+  TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions));
   const StackWeights stack_weights = weigh_stacks(profile);
   const ChosenRows chosen = choose_rows(nodes,
                                         weigh_entries(frames, stack_weights, nodes.entry_of_frame,
@@ -160,7 +159,6 @@ TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
   if (options.with_calls && !flat_profile.has_calls) throw lacks("calls; `top` shows what it has");
   if (!flat_profile.has_self && !flat_profile.has_inclusive)
     throw lacks("weights of functions, only of calls");
-  if (!options.with_inlines) throw lacks("stacks, which --noinlines needs");
   if (options.by_cum && !flat_profile.has_inclusive)
     throw lacks("inclusive weights, which --cum needs");
 

@@ -12,7 +12,6 @@ namespace proflens {
 
 struct TopOptions {
   std::optional<TopGranularity> granularity;
-  bool with_inlines = true;
   bool with_calls = false;
   bool by_cum = false;
   size_t node_count = 0;  // 0 for all

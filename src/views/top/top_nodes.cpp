@@ -110,7 +110,7 @@ std::string TopNodes::label(EntryId id) const {
   return text;
 }
 
-TopNodes top_nodes(const FrameView& frames, TopGranularity granularity, bool with_inlines) {
+TopNodes top_nodes(const FrameView& frames, TopGranularity granularity) {
   const Profile& profile = frames.profile();
   TopNodes nodes;
   TopNodeIndex index(nodes, profile.strings, granularity);
@@ -118,7 +118,6 @@ TopNodes top_nodes(const FrameView& frames, TopGranularity granularity, bool wit
   const bool by_function = granularity == TopGranularity::functions;
   IdVector<FunctionId, EntryId> of_function(profile.functions.size(), no_id<EntryId>);
   nodes.entry_of_frame = frames.map(no_id<EntryId>, [&](FrameId id) {
-    if (!with_inlines && frames.is_inlined(id)) return no_id<EntryId>;
     const Frame& frame = frames[id];
     EntryId& entry = of_function[frame.function];
     if (by_function && entry != no_id<EntryId>) return entry;

@@ -24,7 +24,7 @@ struct TopNodes {
   std::string label(EntryId id) const;
 };
 
-TopNodes top_nodes(const FrameView& frames, TopGranularity granularity, bool with_inlines);
+TopNodes top_nodes(const FrameView& frames, TopGranularity granularity);
 // Without a granularity, a listing that has inclusive weights keeps its own rows.
 TopNodes top_nodes(const FlatProfile& flat_profile, std::optional<TopGranularity> granularity);
 

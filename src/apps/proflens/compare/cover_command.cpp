@@ -76,7 +76,6 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
       [&](const std::string& text) { request.match.min_share = parse_share(text); },
       "A function is covered above this share of a benchmark (default: 0.1)");
   add_weight_flag(line, request.match.weight, "Default: self, if the fleet has it");
-  line.flag("!--no-inline", inputs.inlines, "Do not look up inlined calls in debug information");
 
   line.section("Choosing benchmarks");
   line.option("--select", "K", cover.select, "Pick the best K");
@@ -105,6 +104,7 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   add_html_flag(line, request.html, "Also write a page with the tables and the curve");
   add_match_flags(line, inputs.keys);
   add_load_flags(line, inputs.load);
+  inputs.load.inlines_spare_listings = true;
 }
 
 // Names the benchmarks that something is true of.

@@ -11,7 +11,6 @@ struct CoverInputs {
   std::string pairs;
   // A table of pairs among them belongs to the benchmark before it.
   std::vector<std::string> benchmarks;
-  bool inlines = true;
   KeyRules keys;
   LoadOptions load;
 };

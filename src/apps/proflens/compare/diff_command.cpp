@@ -62,7 +62,6 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
               "What a row is (default: function, or group with --groups)");
   line.option("--groups", "FILE", request.groups, "Rules as for `groups` (default: system)");
   add_weight_flag(line, options.weight, "What to sort and gate by (default: self)");
-  line.flag("--inline", request.inputs.inlines, "Look up inlined calls in debug information");
   line.flag("--same-unit", options.same_unit, "Compare weights whatever their units are called");
 
   line.section("Noise");

@@ -30,7 +30,7 @@ ReadOptions diff_read_options(const DiffInputs& inputs) {
   const bool needs_files = how.groups ? how.groups->needs_files()
                                       : how.by == DiffKey::function && !how.keys.ignore_files;
   const bool by_line = how.by == DiffKey::line;
-  return {.addresses = by_line, .lines = needs_files || by_line, .inlines = inputs.inlines};
+  return {.addresses = by_line, .lines = needs_files || by_line};
 }
 
 Profile drawable_copy(const AnyProfile& data, const KeyRules& keys, Diagnostics& diagnostics) {

@@ -19,7 +19,6 @@ struct DiffInputs {
   DiffSide before;
   DiffSide after;
   RunReduction reduction;
-  bool inlines = false;
   LoadOptions load;
 };
 

@@ -9,32 +9,6 @@ namespace {
 
 using FieldList = std::vector<ReportField>;
 
-// Any prefix names a field, and the first match wins.
-ReportField field_named(std::string_view word) {
-  using enum ReportField;
-  constexpr std::pair<std::string_view, ReportField> names[]{{"pid", pid},
-                                                             {"comm", comm},
-                                                             {"dso", dso},
-                                                             {"symbol", symbol},
-                                                             {"parent", parent},
-                                                             {"cpu", cpu},
-                                                             {"srcline", srcline},
-                                                             {"srcfile", srcfile},
-                                                             {"cgroup", cgroup},
-                                                             {"time", time},
-                                                             {"tid", tid},
-                                                             {"overhead", overhead},
-                                                             {"overhead_sys", system},
-                                                             {"overhead_us", user},
-                                                             {"overhead_children", children},
-                                                             {"samples", samples},
-                                                             {"period", period}};
-  for (const auto& [name, field] : names) {
-    if (name.starts_with(lower_case(word))) return field;
-  }
-  throw UsageError(fmt::format("the key '{}' is not supported; see --help", word));
-}
-
 // Keys in braces share a level of a hierarchy.
 std::vector<FieldList> parse_field_levels(std::string_view text) {
   std::vector<FieldList> levels;
@@ -107,14 +81,21 @@ void choose_fields(ReportRequest& request, bool has_comms) {
   for (const ReportField field : shown) request.style.columns.push_back({field});
 }
 
+void describe_filters_in_style(const Filters& filters, const Profile& profile, ReportStyle& style) {
+  style.time_slices = filters.time_text;
+  style.has_dso_filter = !filters.dsos.empty();
+  for (ReportColumn& column : style.columns) {
+    std::vector<std::string> values;
+    if (column.field == ReportField::comm) values = expand_comms(profile, filters.comms);
+    if (column.field == ReportField::dso) values = filters.dsos;
+    if (column.field == ReportField::symbol) values = filters.symbols;
+    if (values.size() == 1) column.only_value = values[0];
+  }
+}
+
 // A filter with one value makes its column needless, unless no other key would be left.
 void elide_columns(ReportRequest& request) {
-  const ReportFilters& filters = request.options.filters;
-  const auto is_fixed = [&](const ReportColumn& column) {
-    return (column.field == ReportField::comm && filters.comms.size() == 1) ||
-           (column.field == ReportField::dso && filters.dsos.size() == 1) ||
-           (column.field == ReportField::symbol && filters.symbols.size() == 1);
-  };
+  const auto is_fixed = [](const ReportColumn& column) { return column.only_value.has_value(); };
   std::vector<ReportColumn>& columns = request.style.columns;
   const auto stays = [&](const ReportColumn& column) {
     return !is_amount(column.field) && !is_fixed(column);
@@ -144,26 +125,22 @@ ReadOptions report_read_options(const ReportRequest& request) {
   ReportRequest trial = request;
   choose_fields(trial, true);
   const ReportOptions& options = trial.options;
-  if (options.filters.with_parent_only && !options.has(parent)) {
+  if (options.with_parent_only && !options.has(parent)) {
     throw UsageError("-x needs -p REGEX or --sort parent");
   }
   const bool has_graph =
       options.graph.mode != GraphMode::none && request.format == TableFormat::text;
-  ReadOptions read_options = request.read_options;
-  read_options.stacks =
-      has_graph || options.has(parent) || (options.children && !request.hierarchy);
+  ReadOptions read_options;
+  read_options.stacks = has_graph || (options.children && !request.hierarchy);
   read_options.recorded_chains = true;
   read_options.threads = true;
-  read_options.merge_same_named = !options.has(pid) && !options.has(tid) &&
-                                  options.filters.pids.empty() && options.filters.tids.empty() &&
-                                  request.load.filters.pids.empty() &&
-                                  request.load.filters.tids.empty();
-  read_options.cpus = options.has(cpu);
-  read_options.cgroups = options.has(cgroup);
+  read_options.merge_same_named = !options.has(pid) && !options.has(tid);
   read_options.time_step = options.has(time) ? request.time_quantum : 0;
-  read_options.lines = options.has(srcline) || options.has(srcfile) ||
-                       (has_graph && options.graph.key != GraphKey::function);
-  read_options.inlines = request.inlines && read_options.stacks;
+  read_options.lines = has_graph && options.graph.key != GraphKey::function;
+  for (const ReportField field : options.order) {
+    if (const auto needed = spec_of(field).needs) read_options.*needed = true;
+  }
+  read_options.inlines = read_options.stacks;
   read_options.inlines_only_unwound = true;
   read_options.addresses = request.style.verbose;
   read_options.parameters = request.style.verbose;
@@ -186,10 +163,6 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
     options.max_stack = *request.max_stack;
     options.graph.print_depth = SIZE_MAX;
   }
-  require_thread_fields(
-      profile,
-      {.comms = options.filters.comms, .pids = options.filters.pids, .tids = options.filters.tids});
-  options.filters.comms = expand_comms(profile, options.filters.comms);
   options.full_paths = request.style.verbose;
   options.jobs = request.load.jobs;
   options.has_callers.assign(profile.events.size(), metadata.has_stacks);
@@ -209,6 +182,7 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
         fmt::format("{} needs call chains, and there are none; use perf record --call-graph dwarf",
                     request.asks_for_graph ? "-g" : "the parent key"));
   }
+  describe_filters_in_style(request.load.filters, profile, request.style);
   if (request.hierarchy) {
     choose_levels(request, has_comms);
   } else {

@@ -6,33 +6,9 @@
 
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
-#include "io/line_reader.h"
-#include "query/ranges.h"
 
 namespace proflens {
 namespace {
-
-template <class T>
-void append(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
-
-// As in perf, "file://PATH" stands for the lines of that file.
-std::vector<std::string> parse_name_list(std::string_view text) {
-  constexpr std::string_view from_file = "file://";
-  std::vector<std::string> names;
-  for (const std::string_view word : split(text, ',')) {
-    if (!word.starts_with(from_file)) {
-      names.emplace_back(word);
-      continue;
-    }
-    Input input = Input::open(std::string(word.substr(from_file.size())));
-    for (LineReader lines(input); const auto name = lines.next();) {
-      if (!trim(*name).empty()) names.emplace_back(trim(*name));
-    }
-  }
-  return names;
-}
 
 uint64_t parse_time_quantum(std::string_view text) {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
@@ -81,10 +57,8 @@ void parse_graph_flag(std::string_view text, ReportRequest& request) {
 void add_column_flags(CommandLine& line, ReportRequest& request) {
   ReportOptions& options = request.options;
   line.section("Rows and columns");
-  line.option("-s,--sort", "KEYS", request.sort,
-              "comm, pid, tid, dso, symbol, parent, cpu, time, cgroup, srcline, srcfile");
-  line.option("-F,--fields", "FIELDS", request.fields,
-              "Those, and overhead, overhead_children, overhead_sys, overhead_us, sample, period");
+  line.option("-s,--sort", "KEYS", request.sort, field_names(false));
+  line.option("-F,--fields", "FIELDS", request.fields, "Those, and " + field_names(true));
   line.flag(
       "--children", [&] { options.children = request.asks_for_children = true; },
       "Add callees' weight to their callers (the default with call chains)");
@@ -122,37 +96,10 @@ void add_graph_flags(CommandLine& line, ReportRequest& request) {
   line.flag("-G,--inverted", request.inverted, "Start graphs at the outermost caller");
   line.option("--max-stack", "N", request.max_stack,
               "Use and print at most N frames of a stack (default: use all, print 127)");
-  line.flag("--inline,!--no-inline", request.inlines, "Show inlined frames in unwound stacks");
 }
 
 void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
-  ReportFilters& filters = request.options.filters;
-  const auto names = [](std::vector<std::string>& list) {
-    return [&list](const std::string& text) { append(list, parse_name_list(text)); };
-  };
-  const auto numbers = [](std::vector<int32_t>& list) {
-    return [&list](const std::string& text) { append(list, parse_integers<int32_t>(text)); };
-  };
   line.section("Samples");
-  line.repeatable("-c,--comms", "NAMES", names(filters.comms), "Only these commands; globs work");
-  line.repeatable("-d,--dsos", "NAMES", names(filters.dsos), "Only samples in these binaries");
-  line.repeatable("-S,--symbols", "NAMES", names(filters.symbols),
-                  "Only samples in these functions");
-  line.repeatable("--pid", "PIDS", numbers(filters.pids), "Only these processes");
-  line.repeatable("--tid", "TIDS", numbers(filters.tids), "Only these threads");
-  line.repeatable(
-      "-C,--cpu", "CPUS",
-      [&](const std::string& text) {
-        append(request.read_options.only_cpus, parse_cpu_list(text));
-      },
-      "Only these CPUs, such as 0,2-5");
-  line.repeatable(
-      "--time", "RANGES",
-      [&](const std::string& text) {
-        append(request.read_options.time_ranges, parse_time_ranges(text));
-        request.style.time_slices += (request.style.time_slices.empty() ? "" : " ") + text;
-      },
-      "Only START,STOP in seconds, or shares such as 10%/2 and 0%-50%");
   line.option(
       "-p,--parent", "REGEX",
       [&](const std::string& text) {
@@ -160,7 +107,8 @@ void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
         request.asks_for_parent = true;
       },
       "Add a column with the first frame that matches");
-  line.flag("-x,--exclude-other", filters.with_parent_only, "Only samples that have such a frame");
+  line.flag("-x,--exclude-other", request.options.with_parent_only,
+            "Only samples that have such a frame");
   line.flag("-U,--hide-unresolved", request.options.resolved_only,
             "Only addresses that have a symbol");
 }
@@ -198,14 +146,10 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
 }
 
 bool selects_samples(const ReportRequest& request) {
-  const ReportFilters& own = request.options.filters;
   const LoadOptions& load = request.load;
-  const Filters& shared = load.filters;
-  return !own.comms.empty() || !own.dsos.empty() || !own.symbols.empty() || !own.pids.empty() ||
-         !own.tids.empty() || own.with_parent_only || request.options.resolved_only ||
-         !request.read_options.only_cpus.empty() || !request.read_options.time_ranges.empty() ||
-         shared.has_patterns() || !shared.tag_focus.empty() || !shared.tag_ignore.empty() ||
-         !load.event.empty() || !load.sample_index.empty() || !load.selection.empty() || load.wall;
+  return !active_filter_flags(load.filters).empty() || request.options.with_parent_only ||
+         request.options.resolved_only || !load.event.empty() || !load.sample_index.empty() ||
+         !load.selection.empty() || load.wall;
 }
 
 void check_report_request(const ReportRequest& request) {
@@ -244,9 +188,11 @@ ReportRequest read_report_request(CommandLine& line) {
   add_graph_flags(line, request);
   add_report_filter_flags(line, request);
   add_style_flags(line, request);
-  add_load_flags(line, request.load, SampleFlags::own);
+  add_load_flags(line, request.load);
   line.parse();
   check_report_request(request);
+  // As in perf, --inline only asks for the default: inlined frames in stacks that were unwound.
+  if (request.load.filters.inlines == true) request.load.filters.inlines.reset();
   return request;
 }
 

@@ -17,7 +17,6 @@ enum class ColourMode : uint8_t { automatic, always, never };
 struct ReportRequest {
   std::string input;
   LoadOptions load;
-  ReadOptions read_options;
   ReportOptions options;
   ReportStyle style;
   TableFormat format = TableFormat::text;
@@ -34,7 +33,6 @@ struct ReportRequest {
   bool asks_for_parent = false;
   bool inverted = false;
   bool hierarchy = false;
-  bool inlines = true;
   bool show_samples = false;
   bool show_period = false;
   bool show_modes = false;

@@ -1,9 +1,16 @@
-#include "load/inlined_frames.h"
+#include "query/inlined_frames.h"
 
 namespace proflens {
 
 ReadOptions with_all_inlines(ReadOptions read_options) {
   read_options.inlines = true;
+  read_options.inlines_only_unwound = false;
+  return read_options;
+}
+
+ReadOptions with_chosen_inlines(ReadOptions read_options, std::optional<bool> inlines) {
+  if (!inlines) return read_options;
+  read_options.inlines = *inlines;
   read_options.inlines_only_unwound = false;
   return read_options;
 }
@@ -25,6 +32,14 @@ void fold_inlined_frames(Profile& profile, std::span<const LocationId> locations
     const FunctionId outermost = profile.frames_of(id).back().function;
     Location& location = profile.locations[id];
     profile.frames[location.first_frame].function = outermost;
+    location.frame_count = 1;
+  }
+}
+
+void drop_inlined_frames(Profile& profile) {
+  for (Location& location : profile.locations) {
+    if (location.frame_count <= 1) continue;
+    location.first_frame += location.frame_count - 1;
     location.frame_count = 1;
   }
 }

@@ -1,0 +1,126 @@
+#include "views/report/fields.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "views/report/keys.h"
+
+namespace proflens {
+namespace {
+
+using Keys = const ReportKeys&;
+using At = const FrameOccurrence&;
+
+std::string time_key_text(Keys keys, At at) {
+  const uint64_t time = keys.context(at).time;
+  return fmt::format("{}.{:06}", time / 1'000'000'000, time / 1000 % 1'000'000);
+}
+
+std::string address_key_text(Keys keys, At at) {
+  std::string text;
+  append_report_address(text, keys.shown_address(at));
+  return text;
+}
+
+// New rows go last, where they take no abbreviation from the others.
+constexpr auto field_table = std::to_array<FieldSpec>({
+    {.name = "pid",
+     .title = "    Pid:Command",
+     .number_at = [](Keys keys, At at) -> int64_t { return keys.context(at).tid; },
+     .text_at = [](Keys keys,
+                   At at) { return std::string(keys.text(keys.context(at).last_comm)); }},
+    {.name = "comm",
+     .title = "Command",
+     .name_at = [](Keys keys, At at) { return keys.text(keys.context(at).comm); }},
+    {.name = "dso",
+     .title = "Shared Object",
+     .kind = FieldKind::frame_key,
+     .name_at = [](Keys keys, At at) { return keys.module_name(at); },
+     .placeholder = "[unknown]"},
+    {.name = "symbol",
+     .title = "Symbol",
+     .kind = FieldKind::frame_key,
+     .name_at = [](Keys keys, At at) { return keys.symbol_name(at); },
+     .identity_at = [](Keys keys, At at) { return keys.symbol_identity(at); },
+     .text_at = address_key_text},
+    {.name = "parent",
+     .title = "Parent symbol",
+     .kind = FieldKind::stack_key,
+     .needs = &ReadOptions::stacks,
+     .name_at = [](Keys keys, At at) { return keys.parent(at); },
+     .placeholder = "[other]"},
+    {.name = "cpu",
+     .title = "CPU",
+     .needs = &ReadOptions::cpus,
+     .number_at = [](Keys keys, At at) -> int64_t { return keys.context(at).cpu; }},
+    {.name = "srcline",
+     .title = "Source:Line",
+     .kind = FieldKind::frame_key,
+     .needs = &ReadOptions::lines,
+     .name_at = [](Keys keys, At at) { return keys.source_line(at); },
+     .fit = FieldFit::cut},
+    {.name = "srcfile",
+     .title = "Source File",
+     .kind = FieldKind::frame_key,
+     .needs = &ReadOptions::lines,
+     .name_at = [](Keys keys, At at) { return keys.source_file(at); },
+     .fit = FieldFit::cut},
+    {.name = "cgroup",
+     .title = "Cgroup",
+     .needs = &ReadOptions::cgroups,
+     .name_at = [](Keys keys, At at) { return keys.text(keys.context(at).cgroup); },
+     .placeholder = "N/A",
+     .fit = FieldFit::as_it_is},
+    {.name = "time",
+     .title = "Time",
+     .identity_at = [](Keys keys, At at) { return keys.context(at).time; },
+     .text_at = time_key_text,
+     .fit = FieldFit::cut},
+    {.name = "tid",
+     .title = "    Tid",
+     .number_at = [](Keys keys, At at) -> int64_t { return keys.context(at).tid; }},
+    {.name = "overhead", .title = "Overhead", .record_name = "self", .kind = FieldKind::percentage},
+    {.name = "overhead_sys", .title = "sys", .record_name = "sys", .kind = FieldKind::percentage},
+    {.name = "overhead_us", .title = "usr", .record_name = "usr", .kind = FieldKind::percentage},
+    {.name = "overhead_children",
+     .title = "Children",
+     .record_name = "children",
+     .kind = FieldKind::percentage},
+    {.name = "samples", .title = "Samples", .kind = FieldKind::count},
+    {.name = "period", .title = "Period", .kind = FieldKind::count},
+});
+static_assert(field_table[index_of(ReportField::period)].name == "period",
+              "the table begins in the order of ReportField");
+
+}  // namespace
+
+std::span<const FieldSpec> report_fields() { return field_table; }
+
+ReportField field_named(std::string_view word) {
+  for (size_t row = 0; row < field_table.size(); ++row) {
+    if (field_table[row].name.starts_with(lower_case(word))) return id_at<ReportField>(row);
+  }
+  throw UsageError(fmt::format("the key '{}' is not supported; see --help", word));
+}
+
+std::string field_names(bool amounts) {
+  std::string names;
+  for (const FieldSpec& field : field_table) {
+    if (field.is_amount() == amounts) names.append(names.empty() ? "" : ", ").append(field.name);
+  }
+  return names;
+}
+
+// Without fmt, whose parsing of the format would be most of a table's time.
+void append_report_address(std::string& line, uint64_t address) {
+  constexpr size_t digits = 16;
+  std::array<char, 2 + digits> text{'0', 'x'};
+  for (size_t digit = 0; digit < digits; ++digit) {
+    text[text.size() - 1 - digit] = "0123456789abcdef"[(address >> (4 * digit)) % 16];
+  }
+  line += std::string_view(text.data(), text.size()).substr(address == 0 ? 2 : 0);
+}
+
+}  // namespace proflens
