@@ -68,11 +68,15 @@ def measure(
     return _median(costs)
 
 
-def in_turn(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
+def in_turn(arguments: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
+    return in_turn_of([PROFLENS, *arguments], peer, timeout)
+
+
+def in_turn_of(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
     """Medians of proflens and a peer, run in turn, so that a machine's drift meets both."""
     pairs: list[tuple[Cost, Cost]] = []
     while len(pairs) < MOST_TURNS and sum(b.wall for _, b in pairs) < TURN_BUDGET_SECONDS:
-        first = _measure_once([PROFLENS, *ours], 600, {}, Path(os.devnull))
+        first = _measure_once(ours, 600, {}, Path(os.devnull))
         if not first.finished:
             raise RuntimeError(f"proflens failed with {ours}")
         pairs.append((first, _measure_once(peer, timeout, {}, Path(os.devnull))))

@@ -17,7 +17,24 @@ def _record(name: str, flags: Command, command: Command) -> Path:
     if not target.exists():
         partial = target.with_suffix(".partial")
         # The workload's own exit code does not matter: the compiler finds faults in its bundle.
-        run(["perf", "record", "-q", "-N", *flags, "-o", partial, "--", *command], DATA, False)
+        run(
+            [
+                "perf",
+                "record",
+                "-q",
+                "-N",
+                "-e",
+                "cpu-clock",
+                "--no-bpf-event",
+                *flags,
+                "-o",
+                partial,
+                "--",
+                *command,
+            ],
+            DATA,
+            False,
+        )
         partial.rename(target)
     return target
 

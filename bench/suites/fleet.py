@@ -40,12 +40,12 @@ def derive(number: int) -> None:
     profile_path(number).write_bytes(origin.derive(number, SAMPLES, NEW_YEAR_NS + number * 10**9))
 
 
-def make_profiles() -> None:
+def make_profiles(count: int) -> None:
     FOLDER.mkdir(exist_ok=True)
     for service in SERVICES:
         if not (target := FOLDER / f"{service.__name__}.pprof").exists():
             run([PROFLENS, "convert", service(), "--to", "pprof", "-o", target])
-    missing = [number for number in range(MANY) if not profile_path(number).exists()]
+    missing = [number for number in range(count) if not profile_path(number).exists()]
     with ProcessPoolExecutor() as pool:
         list(pool.map(derive, missing, chunksize=50))
 
@@ -58,12 +58,20 @@ def add_to_empty(store: Path, files: list[Path]) -> Cost:
     return cost
 
 
+def small_store() -> Path:
+    store = FOLDER / f"store-{FEW}"
+    if not store.exists():
+        make_profiles(FEW)
+        run([PROFLENS, "fleet", "add", store, *map(profile_path, range(FEW))])
+    return store
+
+
 def megabytes(files: list[Path]) -> float:
     return sum(file.stat().st_size for file in files) / 1e6
 
 
 def main() -> None:
-    make_profiles()
+    make_profiles(MANY)
     print_heading(f"Fleet store: profiles of {SAMPLES} samples")
     adds, tops = {}, {}
     for count in (FEW, MANY):

@@ -73,12 +73,21 @@ def compare_instructions(profile: Path, hot: list[tuple[int, int]]) -> None:
     print_row(view, ours, f"objdump for each: {peer}", speedup(ours, peer), f"{TARGET}x", met)
 
 
-def main() -> None:
+def kernel_functions() -> list[tuple[int, int]]:
     FOLDER.mkdir(exist_ok=True)
     edges = function_edges()
     if not (FOLDER / "System.map").exists():
         make_kernel(edges)
-    functions = list(itertools.pairwise(edges))
+    return list(itertools.pairwise(edges))
+
+
+def dense_profile() -> Command:
+    """As readprofile's flags."""
+    return ["-p", make_profile("dense.profile", kernel_functions()), "-m", FOLDER / "System.map"]
+
+
+def main() -> None:
+    functions = kernel_functions()
     hot = random.Random(3).sample(functions, HOT_FUNCTIONS)
     print_heading(f"readprofile: a 16 MB profile with {SYMBOLS:,} symbols")
     compare_listing("ticks in 1 function of 20", make_profile("sparse.profile", functions[::20]))
