@@ -1,5 +1,6 @@
 #!/usr/bin/python3
-"""Checks that each folder of src/ includes only what its line in src/CMakeLists.txt allows."""
+"""Checks that each folder of src/ includes only what its line in src/CMakeLists.txt allows, and
+that nothing below cli/ prints, exits, handles a signal or names a flag."""
 
 import re
 import sys
@@ -10,6 +11,25 @@ TARGET = re.compile(
     r"^proflens_(?:library\(|program\(\S+ )(\S+) PUBLIC ([^)]*?)(?:PRIVATE|\))", re.M
 )
 INCLUDE = re.compile(r'#include "(\w+/[^"]+)"')
+COMMENT_OR_LITERAL = re.compile(
+    r"""//.*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
+)
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
+FLAG_DEFINITION = re.compile(r'"(?:-[\w-]+, ?)*--[a-z][\w, -]*"')
+# Advice on recording names the flag of perf record, which `report` has too.
+PERF_RECORD_FLAGS = {"--call-graph"}
+CALL = r"(?<![\w.>])(?<!\w::)(?:std::)?(?:%s)\("
+FRONT_END_WORK = {
+    "print": re.compile(
+        CALL % "v?[fd]?printf|f?puts|putchar|perror"
+        + r"|fmt::v?print|std::(?:cout|cerr|clog)|\bstd(?:out|err)\b|STDERR_FILENO"
+    ),
+    "exit": re.compile(CALL % "exit|_exit|_Exit|quick_exit|abort|terminate"),
+    "handle a signal": re.compile(CALL % "signal|sigaction|raise"),
+}
+FRONT_ENDS = ("cli/", "apps/")
+# It draws on the terminal, and must give that back when it is suspended.
+TERMINAL_DRIVER = "tui/terminal.cpp"
 
 
 def allowed_folders(build_file: str) -> dict[str, set[str]]:
@@ -20,22 +40,55 @@ def allowed_folders(build_file: str) -> dict[str, set[str]]:
     return allowed
 
 
-def violations(source: Path) -> Iterator[str]:
+def source_files(source: Path) -> dict[str, str]:
+    files = sorted([*source.rglob("*.h"), *source.rglob("*.cpp")])
+    return {file.relative_to(source).as_posix(): file.read_text() for file in files}
+
+
+def wrong_includes(source: Path) -> Iterator[str]:
     allowed = allowed_folders((source / "CMakeLists.txt").read_text())
 
     def folder_of(path: str) -> str:
         return next((folder for folder in allowed if path.startswith(folder + "/")), "")
 
-    for file in sorted([*source.rglob("*.h"), *source.rglob("*.cpp")]):
-        folder = folder_of(file.relative_to(source).as_posix())
+    for name, text in source_files(source).items():
+        file, folder = source / name, folder_of(name)
         if not folder:
             yield f"{file}: its folder has no line in CMakeLists.txt"
             continue
-        for number, line in enumerate(file.read_text().splitlines(), 1):
+        for number, line in enumerate(text.splitlines(), 1):
             included = INCLUDE.match(line)
             if included and folder_of(included[1]) not in allowed[folder]:
                 yield f"{file}:{number}: {folder}/ may not include {included[1]}"
 
 
+def front_end_work(text: str) -> Iterator[tuple[int, str]]:
+    """The position of each such deed, and what it is."""
+    code = COMMENT_OR_LITERAL.sub(lambda found: " " * len(found[0]), text)
+    for deed, pattern in FRONT_END_WORK.items():
+        yield from ((found.start(), deed) for found in pattern.finditer(code))
+
+
+def named_flags(text: str, flags: set[str]) -> Iterator[tuple[int, str]]:
+    for literal in COMMENT_OR_LITERAL.finditer(text):
+        for flag in FLAG.findall(literal[0]):
+            if flag in flags and not literal[0].startswith("/"):
+                yield literal.start(), f"name {flag}; format an Option of base/option.h"
+
+
+def work_below_cli(source: Path) -> Iterator[str]:
+    files = source_files(source)
+    front = "".join(text for name, text in files.items() if name.startswith(FRONT_ENDS))
+    flags = set(FLAG.findall(" ".join(FLAG_DEFINITION.findall(front)))) - PERF_RECORD_FLAGS
+    for name, text in files.items():
+        if name.startswith(FRONT_ENDS):
+            continue
+        deeds = [] if name == TERMINAL_DRIVER else front_end_work(text)
+        for position, deed in sorted([*deeds, *named_flags(text, flags)]):
+            line = text.count("\n", 0, position) + 1
+            yield f"{source / name}:{line}: only cli/ and apps/ may {deed}"
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(violations(Path(sys.argv[1]))) or 0)
+    root = Path(sys.argv[1])
+    sys.exit("\n".join([*wrong_includes(root), *work_below_cli(root)]) or 0)

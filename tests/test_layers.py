@@ -1,4 +1,4 @@
-"""The lint of includes finds a folder that uses one above it."""
+"""The lint of layers finds a folder that uses one above it, or does the work of cli/."""
 
 from support import ROOT, run
 from support.formats import saved
@@ -19,4 +19,28 @@ def test_only_folders_below_may_be_included(tmp_path):
     assert run(ROOT / "scripts/check_layers.py", tmp_path, code=1).stderr.splitlines() == [
         f"{tmp_path}/io/a.cpp:2: io/ may not include views/top/top.h",
         f"{tmp_path}/stray/a.cpp: its folder has no line in CMakeLists.txt",
+    ]
+
+
+LOUD = r"""// Comments may say --event and exit(1).
+fmt::print("exit(1) is only text, and --perf-prof is a flag of node");
+if (c == '"') std::exit(1);
+std::signal(SIGINT, SIG_IGN);
+throw Error("it has two; \"choose\" with "
+            "--event");
+out.print("{}", process.exit(), Terminal::raise());
+"""
+
+
+def test_only_the_front_end_prints_exits_handles_signals_and_names_flags(tmp_path):
+    saved(tmp_path, BUILD, "CMakeLists.txt")
+    for folder, more in ("io", ""), ("apps/main", 'line.option("-e,--event");'):
+        (tmp_path / folder).mkdir(parents=True)
+        saved(tmp_path / folder, LOUD + more, "a.cpp")
+    said = run(ROOT / "scripts/check_layers.py", tmp_path, code=1).stderr
+    assert said.replace(" only cli/ and apps/ may", "").splitlines() == [
+        f"{tmp_path}/io/a.cpp:2: print",
+        f"{tmp_path}/io/a.cpp:3: exit",
+        f"{tmp_path}/io/a.cpp:4: handle a signal",
+        f"{tmp_path}/io/a.cpp:6: name --event; format an Option of base/option.h",
     ]
