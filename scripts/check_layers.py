@@ -15,9 +15,9 @@ COMMENT_OR_LITERAL = re.compile(
     r"""//.*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
 )
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
-FLAG_DEFINITION = re.compile(r'"(?:-[\w-]+, ?)*--[a-z][\w, -]*"')
-# Advice on recording names the flag of perf record, which `report` has too.
-PERF_RECORD_FLAGS = {"--call-graph"}
+FLAG_DEFINITION = re.compile(r'"[!\w,-]*--[!\w,-]+"')
+# Messages name these as perf's own, though `report` takes them too.
+PERF_FLAGS = {"--call-graph", "--no-branch-stack", "--no-itrace"}
 CALL = r"(?<![\w.>])(?<!\w::)(?:std::)?(?:%s)\("
 FRONT_END_WORK = {
     "print": re.compile(
@@ -79,7 +79,7 @@ def named_flags(text: str, flags: set[str]) -> Iterator[tuple[int, str]]:
 def work_below_cli(source: Path) -> Iterator[str]:
     files = source_files(source)
     front = "".join(text for name, text in files.items() if name.startswith(FRONT_ENDS))
-    flags = set(FLAG.findall(" ".join(FLAG_DEFINITION.findall(front)))) - PERF_RECORD_FLAGS
+    flags = set(FLAG.findall(" ".join(FLAG_DEFINITION.findall(front)))) - PERF_FLAGS
     for name, text in files.items():
         if name.startswith(FRONT_ENDS):
             continue

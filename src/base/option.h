@@ -35,7 +35,7 @@ enum class Option : uint8_t {
   time,
   short_names,
   split,
-  no_inline,
+  noinlines,
   // Symbols
   symfs,
   debug_dir,
@@ -44,6 +44,7 @@ enum class Option : uint8_t {
   binary,
   map,
   text_base,
+  kernel_image,
   trust_local_files,
   debuginfod,
   objdump,

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -66,6 +67,21 @@ void reserve_standard_streams() {
   }
 }
 
+// One line on standard error, which null erases.
+void show_progress(const Progress::State* state) {
+  static std::atomic<bool> is_shown = false;
+  std::string line = "\r\x1b[K";
+  if (state != nullptr) {
+    const auto text = [&](uint64_t count) {
+      const bool is_size = state->unit == Progress::Unit::bytes;
+      return is_size ? fmt::format("{} MB", count / 1'000'000) : std::to_string(count);
+    };
+    line += fmt::format("{}: {}", printable(state->label), text(state->done));
+    if (state->total) line += " of " + text(*state->total);
+  }
+  if (is_shown.exchange(state != nullptr) || state != nullptr) std::fputs(line.c_str(), stderr);
+}
+
 }  // namespace
 
 // A classic command speaks under its original's name, which scripts may look for.
@@ -73,13 +89,14 @@ void tell_user(const Command* command, std::string_view message) {
   std::string text(command != nullptr && command->classic ? command->name : "proflens");
   text += ": ";
   for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
-  Progress::erase();
+  show_progress(nullptr);
   std::fputs(text.c_str(), stderr);
 }
 
 int run_program(std::vector<std::string> words, const CommandChooser& choose_command) {
   reserve_standard_streams();
   handle_signals();
+  if (isatty(STDERR_FILENO) == 1) Progress::observe(show_progress);
   Console console;
   const Command* command = nullptr;
   int code = exit_success;

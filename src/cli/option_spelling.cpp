@@ -24,7 +24,7 @@ std::string_view spelling_of(Option option) {
     case Option::time: return "--time";
     case Option::short_names: return "--short-names";
     case Option::split: return "--split";
-    case Option::no_inline: return "--no-inline";
+    case Option::noinlines: return "--noinlines";
     case Option::symfs: return "--symfs";
     case Option::debug_dir: return "--debug-dir";
     case Option::vmlinux: return "--vmlinux";
@@ -32,6 +32,7 @@ std::string_view spelling_of(Option option) {
     case Option::binary: return "--binary";
     case Option::map: return "--map";
     case Option::text_base: return "--text-base";
+    case Option::kernel_image: return "-k";
     case Option::trust_local_files: return "--trust-local-files";
     case Option::debuginfod: return "--debuginfod";
     case Option::objdump: return "--objdump";

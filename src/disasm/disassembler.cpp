@@ -11,6 +11,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/option.h"
 #include "disasm/x86_spelling.h"
 
 namespace proflens {
@@ -113,7 +114,8 @@ class ArmDecoder {
                           (order_ == std::endian::big ? CS_MODE_BIG_ENDIAN : CS_MODE_LITTLE_ENDIAN);
     if (cs_open(wide_ ? CS_ARCH_ARM64 : CS_ARCH_ARM, static_cast<cs_mode>(mode), &handle_) !=
         CS_ERR_OK) {
-      throw Error("this build of Capstone cannot decode ARM code; use --objdump PROGRAM");
+      throw Error(fmt::format("this build of Capstone cannot decode ARM code; use {} PROGRAM",
+                              Option::objdump));
     }
     cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
     decoded_ = cs_malloc(handle_);

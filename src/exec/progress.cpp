@@ -1,21 +1,14 @@
 #include "exec/progress.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <atomic>
 #include <chrono>
-#include <cstdio>
-
-#include "base/text.h"
+#include <utility>
 
 namespace proflens {
 namespace {
 
 constexpr int64_t first_update_ms = 1000;
 constexpr int64_t update_interval_ms = 100;
-constexpr const char* erase_line = "\r\x1b[K";
-std::atomic<bool> is_progress_shown = false;
+Progress::Observer progress_observer = nullptr;
 
 int64_t now_ms() {
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
@@ -24,30 +17,20 @@ int64_t now_ms() {
 
 }  // namespace
 
+void Progress::observe(Observer observer) { progress_observer = observer; }
+
 Progress::Progress(std::string label, Unit unit, std::optional<uint64_t> total)
-    : label_(std::move(label)),
-      total_(total),
-      next_update_ms_(now_ms() + first_update_ms),
-      unit_(unit),
-      on_terminal_(isatty(STDERR_FILENO) == 1) {}
+    : state_{std::move(label), unit, total}, next_update_ms_(now_ms() + first_update_ms) {}
 
-Progress::~Progress() { erase(); }
-
-void Progress::erase() {
-  if (is_progress_shown.exchange(false)) std::fputs(erase_line, stderr);
+Progress::~Progress() {
+  if (progress_observer != nullptr) progress_observer(nullptr);
 }
 
 void Progress::advance(uint64_t amount) {
-  done_ += amount;
-  if (!on_terminal_ || now_ms() < next_update_ms_) return;
+  state_.done += amount;
+  if (progress_observer == nullptr || now_ms() < next_update_ms_) return;
   next_update_ms_ = now_ms() + update_interval_ms;
-  const auto text = [&](uint64_t count) {
-    return unit_ == Unit::bytes ? fmt::format("{} MB", count / 1'000'000) : std::to_string(count);
-  };
-  std::string line = fmt::format("{}{}: {}", erase_line, printable(label_), text(done_));
-  if (total_) line += " of " + text(*total_);
-  std::fputs(line.c_str(), stderr);
-  is_progress_shown = true;
+  progress_observer(&state_);
 }
 
 }  // namespace proflens

@@ -6,11 +6,22 @@
 
 namespace proflens {
 
-// A line on standard error, if that is a terminal, once the work has taken a second.
-// It is erased when the work ends. For one thread at a time.
+// Counts a long piece of work for the front end, which hears of it once it has taken a second.
+// For one thread at a time.
 class Progress {
  public:
   enum class Unit : uint8_t { bytes, items };
+  struct State {
+    std::string label;
+    Unit unit;
+    std::optional<uint64_t> total;
+    uint64_t done = 0;
+  };
+  // Called up to ten times a second, and with null when the work has ended.
+  using Observer = void (*)(const State* state);
+
+  // Call it before any work starts.
+  static void observe(Observer observer);
 
   Progress(std::string label, Unit unit, std::optional<uint64_t> total);
   Progress(const Progress&) = delete;
@@ -18,16 +29,10 @@ class Progress {
   ~Progress();
 
   void advance(uint64_t amount);
-  // Makes way for a message. The line comes back with the next advance.
-  static void erase();
 
  private:
-  std::string label_;
-  std::optional<uint64_t> total_;
-  uint64_t done_ = 0;
+  State state_;
   int64_t next_update_ms_;
-  Unit unit_;
-  bool on_terminal_;
 };
 
 }  // namespace proflens

@@ -240,7 +240,7 @@ void Store::publish(const std::string& day, const NamedTables& tables) {
   } catch (const Error& error) {
     std::error_code ignored;
     fs::remove_all(staged, ignored);
-    throw Error(with_real_path(error.what()));
+    throw Error(with_real_path(error.file()), error.position(), with_real_path(error.cause()));
   }
   sync_to_disk(path_ + "/day=" + day);
   sync_to_disk(path_);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "exec/timings.h"
 #include "load/broken_chains.h"
@@ -203,20 +204,22 @@ void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {
     // Where a format has no events, --event names a sample type too, and may be contradicted.
     if (!options_.event.empty() && find_events(profile, options_.event).empty() &&
         profile.events.front().name == profile.sample_types[profile.sample_type].name) {
-      throw UsageError("--event and --sample-index name different sample types");
+      throw UsageError(fmt::format("{} and {} name different sample types", Option::event,
+                                   Option::sample_index));
     }
   }
 }
 
 void Loader::finish_listing(FlatProfile& flat_profile) {
   const std::string& sample_type = flat_profile.sample_type.name;
-  const auto require_sample_type = [&](std::string_view flag, const std::string& wanted) {
+  const auto require_sample_type = [&](Option option, const std::string& wanted) {
     if (wanted.empty() || same_sample_type_name(wanted, sample_type)) return;
-    throw Error::in_file(flat_profile.file, fmt::format("{} {}: this {} input is read as {}", flag,
-                                                        wanted, flat_profile.format, sample_type));
+    throw Error::in_file(flat_profile.file,
+                         fmt::format("{} {}: this {} input is read as {}", option, wanted,
+                                     flat_profile.format, sample_type));
   };
-  require_sample_type("--event", options_.event);
-  require_sample_type("--sample-index", options_.sample_index);
+  require_sample_type(Option::event, options_.event);
+  require_sample_type(Option::sample_index, options_.sample_index);
   if (options_.short_names) shorten_names(flat_profile, diagnostics_);
   Filters filters = options_.filters;
   if (options_.inlines_spare_listings) filters.inlines.reset();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "query/rows.h"
 
@@ -56,8 +57,8 @@ std::vector<EventId> default_events(const Profile& profile, Diagnostics& diagnos
   std::vector<EventId> chosen = events_of_family(profile, family);
   std::erase_if(others, [&](EventId id) { return std::ranges::count(chosen, id) > 0; });
   if (!others.empty()) {
-    diagnostics.note(fmt::format("showing {}; left out: {} (choose with --event)", family,
-                                 comma_separated(event_names(profile, others))));
+    diagnostics.note(fmt::format("showing {}; left out: {} (choose with {})", family,
+                                 comma_separated(event_names(profile, others)), Option::event));
   }
   return chosen;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "model/profile_builder.h"
 
 namespace proflens {
@@ -12,7 +13,8 @@ void require_threads(const Profile& profile) {
     return context.comm != StringId{} || context.tid >= 0;
   };
   if (!profile.rows.empty() && std::ranges::none_of(profile.contexts, has_thread)) {
-    throw Error::in_file(profile.metadata.file, "--split: its samples do not name their threads");
+    throw Error::in_file(profile.metadata.file,
+                         fmt::format("{}: its samples do not name their threads", Option::split));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -13,32 +14,43 @@ constexpr size_t max_modules_listed = 8;
 constexpr double min_percent_shown = 0.005;
 constexpr double min_unmapped_percent = 1;  // runtimes leave small stubs out of their maps
 
-std::string_view remedy(const Module& module) {
+std::string remedy(const Module& module) {
   if (module.symbol_status == SymbolStatus::other_host) {
-    return "Give the recording machine's files with --symfs DIR and --kallsyms FILE, or pass "
-           "--trust-local-files if this machine has the same ones.";
+    return fmt::format(
+        "Give the recording machine's files with {} DIR and {} FILE, or pass {} if this machine "
+        "has the same ones.",
+        Option::symfs, Option::kallsyms, Option::trust_local_files);
   }
   if (module.symbol_status == SymbolStatus::replaced) {
-    return "Record again, or name the recorded file with --binary FILE or --symfs DIR. If only its "
-           "date or place on the disk has changed, pass --trust-local-files.";
+    return fmt::format(
+        "Record again, or name the recorded file with {} FILE or {} DIR. If only its date or place "
+        "on the disk has changed, pass {}.",
+        Option::binary, Option::symfs, Option::trust_local_files);
   }
   if (module.symbol_status == SymbolStatus::partial) {
     return "Have the runtime write its map after the recording has ended, not before or during it.";
   }
   if (module.kind == ModuleKind::jit) {
-    return "Have the runtime write perf-PID.map (node --perf-basic-prof; java "
-           "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit); in a container, name its root "
-           "with --symfs DIR.";
+    return fmt::format(
+        "Have the runtime write perf-PID.map (node --perf-basic-prof; java "
+        "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit); in a container, name its root "
+        "with {} DIR.",
+        Option::symfs);
   }
   if (is_kernel(module.kind)) {
-    return "Name the recorded kernel's symbols with --kallsyms FILE or --vmlinux FILE.";
+    return fmt::format("Name the recorded kernel's symbols with {} FILE or {} FILE.",
+                       Option::kallsyms, Option::vmlinux);
   }
   if (module.symbol_status == SymbolStatus::stripped) {
-    return "Install their debug packages, name a folder of debug files with --debug-dir DIR, or "
-           "download them with --debuginfod.";
+    return fmt::format(
+        "Install their debug packages, name a folder of debug files with {} DIR, or download them "
+        "with {}.",
+        Option::debug_dir, Option::debuginfod);
   }
-  return "Name a copy of the recorded files with --symfs DIR, or a folder to search by build id "
-         "with --debug-dir DIR.";
+  return fmt::format(
+      "Name a copy of the recorded files with {} DIR, or a folder to search by build id with {} "
+      "DIR.",
+      Option::symfs, Option::debug_dir);
 }
 
 IdVector<ModuleId, Weight> unnamed_self_weights(const Profile& profile) {

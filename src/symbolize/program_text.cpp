@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "elf/elf_symbols.h"
 #include "io/input.h"
@@ -204,11 +205,10 @@ ProgramText read_binary_text(const std::string& path) {
 ProgramText open_program_text(const SearchPaths& paths, std::string_view data_file,
                               std::string_view format) {
   if (paths.map.empty() && paths.binary.empty()) {
-    throw Error::in_file(
-        data_file,
-        fmt::format("this looks like {} data, which has no symbols: name them with "
-                    "--binary FILE or --map FILE (or another format with --input-format)",
-                    format));
+    throw Error::in_file(data_file,
+                         fmt::format("this looks like {} data, which has no symbols: name them "
+                                     "with {} FILE or {} FILE (or another format with {})",
+                                     format, Option::binary, Option::map, Option::input_format));
   }
   if (paths.binary.empty()) {
     ProgramText text = read_symbol_map(paths.map);

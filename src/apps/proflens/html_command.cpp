@@ -87,7 +87,7 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
       }
     }
   }
-  const std::vector<std::string> filters = active_filter_flags(options.load.filters);
+  const std::vector<Option> filters = active_filters(options.load.filters);
   if (!filters.empty())
     page.notes.push_back(fmt::format("Made with {}.", fmt::join(filters, ", ")));
   add_page_remarks(page, diagnostics);

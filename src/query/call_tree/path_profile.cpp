@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/option.h"
 #include "model/sample_type.h"
 #include "query/summarize.h"
 
@@ -77,8 +78,9 @@ bool has_negative_weight(const Profile& profile, SampleTypeId column) {
 void refuse_negative_weights(const Profile& profile) {
   if (!has_negative_weight(profile, profile.sample_type)) return;
   throw Error::in_file(profile.metadata.file,
-                       "negative weights cannot be drawn; compare the two profiles that they came "
-                       "from with `flame --base` or `diff --html`");
+                       fmt::format("negative weights cannot be drawn; compare the two profiles "
+                                   "that they came from with `flame {}` or `diff {}`",
+                                   Option::base, Option::html));
 }
 
 PathSeries empty_series(const Profile& profile, EventId event, SampleTypeId column) {

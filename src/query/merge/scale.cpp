@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "model/sample_type.h"
 #include "query/events.h"
@@ -37,11 +38,10 @@ CommonSampleType require_common_sample_type(const SampleType& first, std::string
                                             const SampleType& second,
                                             std::string_view second_file) {
   if (auto common = common_sample_type(first, second)) return *std::move(common);
-  throw Error::in_file(
-      second_file,
-      fmt::format("its {} ({}) cannot be added to the {} ({}) of {}; --sample-index or --event "
-                  "chooses something that both have",
-                  second.name, second.unit, first.name, first.unit, first_file));
+  throw Error::in_file(second_file, fmt::format("its {} ({}) cannot be added to the {} ({}) of {}; "
+                                                "{} or {} chooses something that both have",
+                                                second.name, second.unit, first.name, first.unit,
+                                                first_file, Option::sample_index, Option::event));
 }
 
 void scale_weights(Profile& profile, SampleTypeId sample_type, int64_t factor) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
 
@@ -22,8 +23,8 @@ DumpOfMapping adopt_jit_dumps(Profile& profile, BinaryStore& binaries, Diagnosti
     if (binaries.open(module).jit_dump() != nullptr) {
       dump_of_pid[module.jit_pid] = id;
     } else {
-      diagnostics.note(
-          fmt::format("the jitdump file {} was not found; see --symfs", printable(module.path)));
+      diagnostics.note(fmt::format("the jitdump file {} was not found; see {}",
+                                   printable(module.path), Option::symfs));
     }
   }
   if (dump_of_pid.empty()) return {};

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/hash.h"
+#include "base/option.h"
 
 namespace proflens {
 namespace {
@@ -235,7 +236,8 @@ void report_early_ends(const UnwindCounts& counts, ProfileMetadata& metadata,
           fmt::format("stack copy too small ({} bytes)", counts.cut_at),
           advice_on_copy_size(counts.cut_at));
   explain(with_end(StackEnd::binary_missing), "binary missing",
-          "give --symfs or --debug-dir, or let perf record cache binaries (no -N or -B)");
+          fmt::format("give {} or {}, or let perf record cache binaries (no -N or -B)",
+                      Option::symfs, Option::debug_dir));
   explain(with_end(StackEnd::no_rules), "code with no unwind rules and no frame pointer",
           "build with -fasynchronous-unwind-tables, or have the JIT keep frame pointers");
   explain(with_end(StackEnd::unreadable), "stack unreadable",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/option.h"
 #include "dwarf/debug_info.h"
 #include "symbolize/plan9_aout.h"
 #include "views/annotate/annotated_lines.h"
@@ -74,8 +75,8 @@ class Annotator {
     if (binary_.status() == SymbolStatus::found || binary_.status() == SymbolStatus::stripped) {
       return "no symbol of " + result_.module + " covers these addresses";
     }
-    return "the recorded build of " + result_.module +
-           " was not found; see --binary, --symfs and --debug-dir";
+    return fmt::format("the recorded build of {} was not found; see {}, {} and {}", result_.module,
+                       Option::binary, Option::symfs, Option::debug_dir);
   }
 
   void add_code(const CodePiece& piece, const CodeOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "model/short_name.h"
 #include "views/annotate/annotation_output.h"
@@ -96,7 +97,8 @@ class AnnotationText {
 
   void write_source() {
     if (annotation_.lines.empty()) {
-      return out_.write("\nNo source lines: build with -g, or see --debug-dir.\n");
+      return out_.write(
+          fmt::format("\nNo source lines: build with -g, or see {}.\n", Option::debug_dir));
     }
     const std::string& own_file = annotation_.lines.front().file;
     const AnnotatedLine* previous = nullptr;

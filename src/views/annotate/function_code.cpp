@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "disasm/objdump.h"
 #include "elf/demangle.h"
@@ -106,18 +107,20 @@ FunctionCode aout_code(const Binary& binary, const Symbol& symbol, const CodeOpt
 std::string why_no_image(const Binary& binary) {
   const Module& module = binary.module();
   if (binary.files().text && !binary.files().program) {
-    return "a map has no code; name the program with --binary FILE too";
+    return fmt::format("a map has no code; name the program with {} FILE too", Option::binary);
   }
   if (module.kind == ModuleKind::jit) {
     return "a JIT map has no code; have the runtime write a jitdump file (node --perf-prof; java "
            "-agentpath: with perf's libperf-jvmti.so)";
   }
   if (module.kind == ModuleKind::kernel) {
-    return "kallsyms has no code; name the kernel's image with --vmlinux FILE instead";
+    return fmt::format("kallsyms has no code; name the kernel's image with {} FILE instead",
+                       Option::vmlinux);
   }
-  if (module.path.empty()) return "the profile names no binary; give it with --binary FILE";
-  return fmt::format("the code of {} was not found; see --binary, --symfs and --debug-dir",
-                     module.path);
+  if (module.path.empty())
+    return fmt::format("the profile names no binary; give it with {} FILE", Option::binary);
+  return fmt::format("the code of {} was not found; see {}, {} and {}", module.path, Option::binary,
+                     Option::symfs, Option::debug_dir);
 }
 
 }  // namespace
@@ -145,9 +148,9 @@ FunctionCode function_code(const Binary& binary, const Symbol& symbol, uint32_t 
   }
   if (!can_disassemble(program->machine())) {
     return {{},
-            fmt::format("there is no built-in disassembler for ELF machine {}; name one with "
-                        "--objdump PROGRAM",
-                        program->machine())};
+            fmt::format(
+                "there is no built-in disassembler for ELF machine {}; name one with {} PROGRAM",
+                program->machine(), Option::objdump)};
   }
   return with_names(binary, symbol,
                     program->machine() == EM_ARM

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/option.h"
 #include "dwarf/debug_info.h"
 #include "elf/demangle.h"
 #include "views/annotate/instruction_for.h"
@@ -58,7 +59,8 @@ void add_source_places(std::vector<CountedFunction>& functions, const Binary& bi
 InstructionTicks::InstructionTicks(const Histogram& histogram, const std::string& image_path)
     : histogram_(histogram), image_(ElfFile::open(image_path)) {
   if (!std::filesystem::exists(image_path)) {
-    throw Error(fmt::format("failed to stat {}; name the kernel's image with -k", image_path));
+    throw Error(fmt::format("failed to stat {}; name the kernel's image with {}", image_path,
+                            Option::kernel_image));
   }
   if (!image_) throw Error::in_file(image_path, "not an ELF file; vmlinuz will not do");
   if (!can_disassemble(image_->machine())) {

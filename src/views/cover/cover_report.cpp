@@ -1,5 +1,6 @@
 #include "views/cover/cover_report.h"
 
+#include "base/option.h"
 #include "base/text.h"
 #include "render/table.h"
 #include "views/match/near_miss.h"
@@ -45,7 +46,7 @@ void write_cover_text(Output& out, const Coverage& coverage, const FleetMatcher&
     out.print("\n{}\n", title);
     write_reading_table(out, std::move(table));
     if (rows <= most) return;
-    out.print("and {} more: --table {}\n", rows - most,
+    out.print("and {} more: {} {}\n", rows - most, Option::table,
               cover_table_names[static_cast<size_t>(which)]);
   };
   out.print("Fleet: {}, {} functions, by {} weight{}\n", printable(coverage.fleet_file),

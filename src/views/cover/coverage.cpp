@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/option.h"
+
 namespace proflens {
 namespace {
 
@@ -306,8 +308,10 @@ Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchm
                   .options = options};
   for (MatchedBenchmark& benchmark : benchmarks) {
     if (options.optimize == CoverMeasure::distance && !benchmark.has_distances) {
-      throw Error::in_file(matcher.has_calls() ? benchmark.name : result.fleet_file,
-                           "--optimize distance needs pairs of caller and callee, and it has none");
+      throw Error::in_file(
+          matcher.has_calls() ? benchmark.name : result.fleet_file,
+          fmt::format("{} distance needs pairs of caller and callee, and it has none",
+                      Option::optimize));
     }
     result.has_distances |= benchmark.has_distances;
     result.benchmarks.push_back({std::move(benchmark)});

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/option.h"
+
 namespace proflens {
 namespace {
 
@@ -15,9 +17,11 @@ constexpr double min_share_below_roots = 0.5;
 
 KeyedFlatProfile with_function_weights(FlatProfile flat_profile) {
   if (!flat_profile.has_self && !flat_profile.has_inclusive) {
-    throw Error::in_file(flat_profile.file,
-                         "a table of pairs has no weights of functions; give the fleet's with "
-                         "--pairs, and a benchmark's right after its inclusive table");
+    throw Error::in_file(
+        flat_profile.file,
+        fmt::format("a table of pairs has no weights of functions; give the fleet's with {}, and a "
+                    "benchmark's right after its inclusive table",
+                    Option::pairs));
   }
   return KeyedFlatProfile(std::move(flat_profile));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "views/diff/diff_records.h"
 
 namespace proflens {
@@ -31,24 +32,29 @@ std::string doubt_text(const Difference& difference, Doubt doubt) {
       return "so many samples were lost that they may hide or feign a regression. Record again "
              "with a larger perf record -m, or a lower -F";
     case Doubt::early_ends:
-      return "stacks ended early, so inclusive weights do not tell which rows grew. Gate by "
-             "--weight self, or record whole stacks";
+      return fmt::format(
+          "stacks ended early, so inclusive weights do not tell which rows grew. Gate by {} self, "
+          "or record whole stacks",
+          Option::weight);
     case Doubt::uneven_runs:
       return "the runs of one side are of two sizes, and one of those shows a regression. Record "
              "them again";
     case Doubt::lost_symbols:
-      return "a run lacks symbols that another has. Name its binaries with --debug-dir or --symfs";
+      return fmt::format("a run lacks symbols that another has. Name its binaries with {} or {}",
+                         Option::debug_dir, Option::symfs);
     case Doubt::unequal_work:
       return fmt::format(
           "the total after is {:.3g} times that before, so a run may have crashed. If the sides "
-          "did different amounts of work, give --before-work and --after-work",
-          total.after / total.before);
+          "did different amounts of work, give {} and {}",
+          total.after / total.before, Option::before_work, Option::after_work);
     case Doubt::high_run:
       return "the others show no regression, but a run after took far more, and the change may be "
              "why. Record it again";
     case Doubt::unknown_noise:
-      return "with one run a side and no counts of samples, the noise is unknown. Give more runs, "
-             "or --period";
+      return fmt::format(
+          "with one run a side and no counts of samples, the noise is unknown. Give more runs, or "
+          "{}",
+          Option::period);
     case Doubt::too_noisy: break;
   }
   return fmt::format(
@@ -109,11 +115,12 @@ std::vector<std::string> diff_remarks(const Difference& difference, QuoteName qu
   }
   const auto moved = std::ranges::find_if(difference.rows, &DiffRow::has_moved);
   if (moved != difference.rows.end()) {
-    remarks.push_back(fmt::format(
-        "Weight only moved to {}.{}", quote(moved->name),
-        difference.per_work || moved->presence == Presence::appeared
-            ? ""
-            : " If the benchmark runs for a fixed time, give --before-work and --after-work."));
+    remarks.push_back(
+        fmt::format("Weight only moved to {}.{}", quote(moved->name),
+                    difference.per_work || moved->presence == Presence::appeared
+                        ? ""
+                        : fmt::format(" If the benchmark runs for a fixed time, give {} and {}.",
+                                      Option::before_work, Option::after_work)));
   }
   return remarks;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/option.h"
 #include "model/event_name.h"
 #include "model/sample_type.h"
 #include "model/short_name.h"
@@ -40,7 +41,8 @@ void check_units(const RunList& runs, Difference& result) {
     if (other == quantity) continue;
     const std::string cause = fmt::format("{} counts {} and {} counts {}", first.file, quantity,
                                           run->weights.file, other);
-    const std::string_view remedy = "choose with --event or --sample-index, or give --same-unit";
+    const std::string remedy = fmt::format("choose with {} or {}, or give {}", Option::event,
+                                           Option::sample_index, Option::same_unit);
     if (result.options.fail_above || result.per_work) {
       throw Error(fmt::format("{}, so absolute weights do not compare; {}", cause, remedy));
     }

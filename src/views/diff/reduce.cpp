@@ -7,6 +7,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/option.h"
 #include "model/short_name.h"
 #include "query/frame_weights.h"
 #include "views/groups/groups.h"
@@ -79,11 +80,13 @@ void check_run_has_key(const FlatProfile& flat_profile, DiffKey by) {
     return !flat_profile.entries.empty() && std::ranges::none_of(flat_profile.entries, field);
   };
   if (by == DiffKey::line && lacks([](const FlatEntry& entry) { return entry.line > 0; })) {
-    throw Error::in_file(flat_profile.file, "--by line needs source lines, and it has none");
+    throw Error::in_file(flat_profile.file,
+                         fmt::format("{} line needs source lines, and it has none", Option::by));
   }
   if (by == DiffKey::module &&
       lacks([](const FlatEntry& entry) { return entry.module != StringId{}; })) {
-    throw Error::in_file(flat_profile.file, "--by module needs modules, and it names none");
+    throw Error::in_file(flat_profile.file,
+                         fmt::format("{} module needs modules, and it names none", Option::by));
   }
 }
 
@@ -138,18 +141,18 @@ double infer_period(const std::string& file, const SampleType& sample_type,
   const bool by_factor = !is_count || is_period(factor, sizes);
   const bool says_samples = sample_type.name == "samples" && sample_type.decimals == 0;
   if (!(by_factor || says_samples) || !could_count_samples(sizes, by_factor ? factor : 1)) {
-    diagnostics.note(fmt::format(
-        "{}: its weights do not tell how many samples they stand for, so its sampling error is "
-        "unknown (set with --period)",
-        file));
+    diagnostics.note(
+        fmt::format("{}: its weights do not tell how many samples they stand for, so its sampling "
+                    "error is unknown (set with {})",
+                    file, Option::period));
     return 0;
   }
   if (!by_factor) return 1;
   const double period = static_cast<double>(factor) / std::pow(10.0, sample_type.decimals);
-  diagnostics.note(fmt::format(
-      "{} has no counts of samples; taking {}{}, which divides all its weights, as one sample "
-      "(set with --period)",
-      file, period, is_count ? "" : ' ' + sample_type.unit));
+  diagnostics.note(
+      fmt::format("{} has no counts of samples; taking {}{}, which divides all its weights, as one "
+                  "sample (set with {})",
+                  file, period, is_count ? "" : ' ' + sample_type.unit, Option::period));
   return period;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "model/short_name.h"
 #include "render/table.h"
@@ -29,18 +30,18 @@ size_t common_path_tail(std::string_view a, std::string_view b) {
 bool NearMiss::is_rename() const { return short_name(name) != short_name(other_name); }
 
 std::string NearMiss::remedy() const {
-  if (is_rename()) return fmt::format("--rewrite {}={}", other_name, name);
-  std::string flags = name == other_name ? "" : "--short-names";
+  if (is_rename()) return fmt::format("{} {}={}", Option::rewrite, other_name, name);
+  std::string flags = name == other_name ? "" : fmt::format("{}", Option::short_names);
   if (file == other_file || file.empty() || other_file.empty()) return flags;
   if (!flags.empty()) flags += ' ';
   const size_t tail = common_path_tail(file, other_file);
-  if (tail == 0) return flags + "--ignore-files";
+  if (tail == 0) return flags.append(spelling_of(Option::ignore_files));
   std::string from = other_file.substr(0, other_file.size() - tail);
   std::string to = file.substr(0, file.size() - tail);
   // A short FROM would also be found inside other paths.
   if (from.size() < to.size()) std::swap(from, to);
-  if (from == "/") return flags + "--ignore-files";
-  return flags + fmt::format("--rewrite {}={}", from, to);
+  if (from == "/") return flags.append(spelling_of(Option::ignore_files));
+  return flags + fmt::format("{} {}={}", Option::rewrite, from, to);
 }
 
 void NearMissIndex::add(size_t id, std::string_view name, std::string_view file) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/option.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -145,7 +146,7 @@ class GraphPrinter {
     const ReportFrame& frame = input_.chains.frames()[id];
     if (!frame.inlined || depth_ == options_.print_depth) ++depth_;
     if (is_too_deep()) {
-      text_ += "[deeper frames: see --max-stack]";
+      text_ += fmt::format("[deeper frames: see {}]", Option::max_stack);
       return;
     }
     if (!frame.resolved()) {

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/index_order.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
 
@@ -54,7 +55,7 @@ void ReportKeys::number_symbols() {
 void ReportKeys::find_parents() {
   regex_t compiled;
   if (regcomp(&compiled, options_.parent_pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
-    throw UsageError("--parent: not a POSIX extended regular expression");
+    throw UsageError(fmt::format("{}: not a POSIX extended regular expression", Option::parent));
   }
   const std::unique_ptr<regex_t, decltype(&regfree)> pattern(&compiled, regfree);
   IdVector<FunctionId, StringId> name_if_matching;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "render/ordered_output.h"
 #include "views/report/cells.h"
@@ -206,7 +207,8 @@ void write_report_text(Output& out, const ReportInput& input, const ReportStyle&
   }
   for (const ReportTable& table : tables) TableText(out, input, style, table).write();
   if (!style.quiet)
-    out.write("#\n# (Tip: --format csv or json gives these rows to other programs)\n#\n");
+    out.write(fmt::format("#\n# (Tip: {} csv or json gives these rows to other programs)\n#\n",
+                          Option::format));
 }
 
 }  // namespace proflens
