@@ -91,9 +91,10 @@ class IngestReader {
 
   bool is_stored(const std::string& id) const { return stored_.contains(id); }
 
-  IngestResult read(const std::string& name) {
+  IngestResult read(const std::string& path) {
+    const std::string name = input_name(path);
     try {
-      return {read_new(name)};
+      return {read_new(path)};
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
@@ -120,11 +121,12 @@ class IngestReader {
   }
 
  private:
-  std::optional<Batch> read_new(const std::string& name) {
-    if (is_store(name)) {
+  std::optional<Batch> read_new(const std::string& path) {
+    const std::string name = input_name(path);
+    if (is_store(path)) {
       throw Error::in_file(name, "this is a store: copy its day= folders into the other instead");
     }
-    const InputSource source = InputSource(name).repeatable();  // it is hashed, and then read
+    const InputSource source = InputSource(path).repeatable();  // it is hashed, and then read
     const ContentIds ids = content_ids(source.open());
     const auto known = stored_.find(stored_.contains(ids.file) ? ids.file : ids.profile);
     if (known != stored_.end() && !request_.replaces) {
@@ -157,7 +159,7 @@ class IngestReader {
         known != stored_.end()
             ? known->second->facts
             : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.metadata, source)};
-    facts.source = name;
+    facts.source = path;
     facts.format = profile.metadata.format;
     facts.recorded = request_.recorded.value_or(facts.recorded);
     facts.scale = request_.scale.value_or(facts.scale);

@@ -41,7 +41,7 @@ Input::Input(File file)
 Input Input::open(const std::string& path) {
   if (path != "-") return Input(File::open(path));
   note_input_file(STDIN_FILENO);
-  return Input(File::duplicate(STDIN_FILENO, "standard input"));
+  return Input(File::duplicate(STDIN_FILENO, input_name(path)));
 }
 
 std::optional<uint64_t> Input::size() const {

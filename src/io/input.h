@@ -60,6 +60,11 @@ class Input {
   std::optional<File> copy_;
 };
 
+// As messages call the input at a path, or at "-".
+inline std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
 // What an Input is opened from: a path, or "-".
 class InputSource {
  public:

@@ -98,9 +98,9 @@ def test_listings_of_different_rates_are_stored_as_events(tmp_path):
 
 
 def test_messages_name_a_pipe(tmp_path):
-    for text, code in ("main;f 1\nmain;g 2", 0), ("main;f 1\nmain;g x\n", 1):
-        said = fleet("add", tmp_path / "store", "-", input=text, code=code).stderr
-        assert "standard input" in said and "/proc" not in said
+    for last, cause in ("main;g 2", "its last line has no line end"), ("main;g x\n", "line 2: "):
+        said = fleet("add", tmp_path / "store", "-", input="main;f 1\n" + last, code=1).stderr
+        assert f"not added: standard input: {cause}" in said and "/proc" not in said
 
 
 def test_compact_joins_each_day_and_changes_no_answer(tmp_path):

@@ -32,13 +32,14 @@ pageTest("runs are averaged, and divided by their work", "runs.html", async (pag
   assert.deepEqual(await pointAt(page, 2, 0.5), lines);
 });
 
-const lost = input("lost.folded", ["[app];[app] 1000"]);
-assert.throws(() => proflens("diff", before, lost, "--fail-above", "2", "--html", "lost.html"), {
+const named = input("named.folded", ["main;f 50001", "main;g 30000"]);
+const lost = input("lost.folded", ["[app];[app] 50001", "[app];g 30000"]);
+assert.throws(() => proflens("diff", named, lost, "--fail-above", "2", "--html", "lost.html"), {
   status: 4,
 });
 
 pageTest("the page says when the gate cannot tell", "lost.html", async (page) => {
-  assert.match(await page.innerText("body"), /Gate cannot tell: .* lost.folded has lost symbols/);
+  assert.match(await page.innerText("body"), /Gate cannot tell: a run lacks symbols/);
 });
 
 const fleet = input("fleet.folded", [
