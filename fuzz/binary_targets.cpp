@@ -11,7 +11,7 @@
 #include "symbolize/binary_store.h"
 #include "symbolize/program_text.h"
 #include "target.h"
-#include "unwind/expression.h"
+#include "unwind/cfi_program.h"
 #include "unwind/unwinder.h"
 #include "views/annotate/function_code.h"
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "elf/elf_file.h"
+
 namespace proflens {
 
 enum class Flow : uint8_t { next, jump, conditional_jump, call, exit };
@@ -36,5 +38,9 @@ bool can_disassemble(uint16_t machine);
 // Instructions that cover all of `code`, which is loaded at `address`. Throws for other machines.
 std::vector<Instruction> disassemble(std::string_view code, uint64_t address,
                                      const InstructionSet& set);
+
+// What a GNU or LLVM objdump makes of the code from `start` to before `end`. Throws if it fails.
+std::vector<Instruction> objdump_instructions(const std::string& objdump, const ElfFile& file,
+                                              uint64_t start, uint64_t end, AssemblySyntax syntax);
 
 }  // namespace proflens

@@ -1,5 +1,3 @@
-#include "disasm/objdump.h"
-
 #include <elf.h>
 #include <fmt/core.h>
 
@@ -7,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "disasm/disassembler.h"
 #include "io/file.h"
 #include "io/process.h"
 

@@ -10,8 +10,8 @@
 
 #include "base/option.h"
 #include "base/text.h"
+#include "dwarf/dwarf_handle.h"
 #include "dwarf/split_dwarf.h"
-#include "dwarf/unit_index.h"
 #include "exec/parallel.h"
 
 namespace proflens {

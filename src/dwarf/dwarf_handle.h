@@ -47,4 +47,19 @@ class DwarfHandle {
 std::string_view text_attribute(Dwarf_Die& die, unsigned name);
 std::optional<uint64_t> number_attribute(Dwarf_Die& die, unsigned name);
 
+struct UnitRange {
+  uint64_t start;
+  uint64_t end;
+  uint64_t unit;  // the offset of its first entry
+};
+
+struct UnitIndex {
+  std::vector<UnitRange> ranges;  // in the order of the units
+  bool damaged = false;           // so some units are left out
+};
+
+// Which compile units have code where. Ranges below `lowest_code` are left out.
+UnitIndex index_units(const DwarfHandle& handle, const DebugSections& sections,
+                      uint64_t lowest_code);
+
 }  // namespace proflens

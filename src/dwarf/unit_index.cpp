@@ -1,11 +1,10 @@
 // .debug_aranges spares reading the abbreviations and first entry of every unit. It may cover only
 // some units, since clang does not write it, and so the others are asked for their own ranges.
-#include "dwarf/unit_index.h"
-
 #include <dwarf.h>
 
 #include "base/hash.h"
 #include "base/leb128.h"
+#include "dwarf/dwarf_handle.h"
 
 namespace proflens {
 namespace {

@@ -6,7 +6,6 @@
 #include "exec/parallel.h"
 #include "fleet/parquet/columns.h"
 #include "fleet/parquet/dictionary.h"
-#include "fleet/parquet/paths.h"
 #include "query/events.h"
 
 namespace proflens {

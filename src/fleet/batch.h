@@ -1,4 +1,3 @@
-// How much of a profile has names, so that reading a file again never trades them for addresses.
 #pragma once
 
 #include <map>
@@ -56,6 +55,7 @@ void write_batch(Store& store, const std::string& day, Batch batch);
 // Checks every id, so that a damaged file is an Error.
 Batch read_batch(Store& store, const BatchName& name, Detail detail);
 
+// How much of a profile has names, so that reading a file again never trades them for addresses.
 // Weight, counted once for each place in a stack.
 struct Naming {
   double named = 0;
@@ -68,5 +68,9 @@ ModuleNamings namings_of(const Batch& batch, const StoredProfile& profile);
 // Those in which weight went from named to unnamed. A wider or narrower filter moves both one way.
 std::vector<std::string> modules_that_lost_names(const ModuleNamings& before,
                                                  const ModuleNamings& after);
+
+// A batch of that one profile, with only the stacks and names that it uses. The time that this
+// takes follows the size of the profile, and not that of the batch.
+Batch extract_profile(const Batch& batch, int32_t number);
 
 }  // namespace proflens

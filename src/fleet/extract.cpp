@@ -1,6 +1,5 @@
-#include "fleet/extract.h"
-
 #include "base/hash.h"
+#include "fleet/batch.h"
 #include "model/profile_builder.h"
 
 namespace proflens {

@@ -12,7 +12,6 @@
 #include "exec/parallel.h"
 #include "exec/progress.h"
 #include "fleet/batch.h"
-#include "fleet/extract.h"
 #include "model/profile_builder.h"
 #include "query/events.h"
 #include "query/merge/merge.h"

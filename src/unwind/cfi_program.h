@@ -2,9 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "elf/elf_file.h"
 #include "unwind/cfi_section.h"
+#include "unwind/machine_state.h"
 
 namespace proflens {
 
@@ -44,5 +47,17 @@ struct CfiRow {
 
 // Runs an entry's call frame instructions up to an address in it. Throws Error if they are damaged.
 CfiRow run_frame_program(const CfiSection& section, const Fde& entry, uint64_t link_address);
+
+// The value of a DWARF expression, which starts with `cfa` on its stack if that is given.
+// Nothing if it is damaged, does not end, or needs a register or memory that was not saved. In
+// the last case, `unsaved_address` gets the address.
+std::optional<uint64_t> evaluate_expression(std::string_view expression, const Registers& registers,
+                                            const StackDump& memory,
+                                            std::optional<uint64_t> cfa = std::nullopt,
+                                            std::optional<uint64_t>* unsaved_address = nullptr);
+
+// Rules for code that often has no CFI and is recognised by its instructions: PLT stubs, and the
+// trampolines through which signal handlers return.
+std::optional<CfiRow> stub_rules(const ElfFile& program, uint64_t link_address);
 
 }  // namespace proflens

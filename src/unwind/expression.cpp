@@ -1,11 +1,10 @@
-#include "unwind/expression.h"
-
 #include <dwarf.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/leb128.h"
+#include "unwind/cfi_program.h"
 
 namespace proflens {
 namespace {

@@ -1,9 +1,8 @@
-#include "unwind/stub_rules.h"
-
 #include <elf.h>
 
 #include <algorithm>
 
+#include "unwind/cfi_program.h"
 #include "unwind/machine_state.h"
 
 namespace proflens {

@@ -10,7 +10,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "unwind/cfi_program.h"
-#include "unwind/stub_rules.h"
 
 namespace proflens {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "unwind/expression.h"
+#include "unwind/cfi_program.h"
 
 namespace proflens {
 namespace {

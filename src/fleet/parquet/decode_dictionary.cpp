@@ -4,7 +4,6 @@
 
 #include "fleet/parquet/columns.h"
 #include "fleet/parquet/dictionary.h"
-#include "fleet/parquet/paths.h"
 #include "load/store/shared_roots.h"
 #include "model/profile_builder.h"
 

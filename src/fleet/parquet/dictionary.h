@@ -39,4 +39,12 @@ void decode_frames(std::string_view table, const Lists<int32_t>& functions,
 // `shared` is empty, or says for each row how many outer frames of the row before follow its own.
 StackTable decode_stacks(const Lists<int32_t>& locations, std::span<const int32_t> shared = {});
 
+// Most views are by function. For them a batch repeats its stacks without addresses and lines,
+// which leaves far less to read: a location becomes a site, and a stack a path.
+// Fills `paths`, `sites` and `stacks.path` from the other tables.
+void derive_paths(DictionaryTables& tables);
+// Gives the profile, which has its modules and functions, a location for each site and a stack for
+// each path.
+void decode_paths(const DictionaryTables& tables, Profile& to);
+
 }  // namespace proflens

@@ -1,4 +1,3 @@
-#include "fleet/parquet/paths.h"
 
 #include <algorithm>
 #include <numeric>

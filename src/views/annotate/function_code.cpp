@@ -7,7 +7,7 @@
 
 #include "base/option.h"
 #include "base/text.h"
-#include "disasm/objdump.h"
+#include "disasm/disassembler.h"
 #include "elf/demangle.h"
 #include "elf/elf_symbols.h"
 #include "symbolize/plan9_aout.h"
