@@ -1,3 +1,10 @@
+// An instruction of optimized code belongs to several functions at once. The line table gives only
+// its innermost line; each outer line is the call site that an inlined scope records:
+//
+//   line table    0x1234 -> vec.h:12                     frames
+//   scopes        main                                   size   vec.h:12
+//                   sum, inlined at main.c:40            sum    sum.h:7
+//                     size, inlined at sum.h:7           main   main.c:40
 #pragma once
 
 #include <memory>

@@ -1,3 +1,12 @@
+// Symbols do not tile a binary: some have no size, several share an address, and some lie inside
+// others. They are flattened once into ranges that do not overlap, so a lookup is a binary search.
+//
+//   symbols                               ranges
+//   0x100 size 0x80  outer                [0x100, 0x120) outer
+//   0x120 size 0x10  inner                [0x120, 0x130) inner
+//                                         [0x130, 0x180) outer
+//   0x200 size 0     start                [0x200, 0x240) start
+//   0x240 size 0x20  read, __read         [0x240, 0x260) read
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,11 @@
+// A sample has a run-time address, and a binary's symbols, lines and CFI have link-time addresses.
+// The offset in the file connects them:
+//
+//   sample     0x7f0000001234
+//   mapping    starts at 0x7f0000001000, from file offset 0x26000     so offset 0x26234
+//   segment    has file offset 0x26000 at address 0x27000             so link address 0x27234
+//
+// The kernel is moved as a whole instead, by as much as a known symbol such as _text has moved.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,14 @@
+// The file at a recorded path may be gone, stripped or rebuilt, and a wrong file gives wrong names
+// without any sign. So candidates are tried in turn, and each must have the recorded build id.
+// For /bin/app with the id ab12..., until there are both code and debug information:
+//
+//   1. the bundle that the recording came in
+//   2. the binary that the user named, then ROOT/bin/app under each root
+//   3. perf's cache (~/.debug/.build-id/ab/12...), ROOT/usr/lib/debug/.build-id/, debug folders
+//   4. the file that .gnu_debuglink names
+//   5. if there are still no symbols: debuginfod, if it is allowed, and then .gnu_debugdata
+//
+// With no build id, a path is trusted only on the recording machine, or when the user vouches.
 #pragma once
 
 #include <string>

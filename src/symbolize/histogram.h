@@ -1,5 +1,8 @@
 // The step that readprofile, kprof, tprof, iprofile and gprof share: dividing counts of program
-// counters among a program's functions.
+// counters among a program's functions. A bucket may lie over several, and the tools disagree on
+// who gets it. Of 8 counts in [0x100, 0x110), where f ends and g begins at 0x104:
+//
+//   first_byte: f 8        last_byte: g 8        in_proportion: f 2, g 6
 #pragma once
 
 #include <bit>

@@ -1,3 +1,10 @@
+// A JIT compiler frees code and reuses its memory, so an address alone names no function. A jitdump
+// file logs each piece of code with its time:
+//
+//   time 10   load f at [0x1000, 0x1100)     generation 1
+//   time 50   load g at [0x1080, 0x1200)     generation 2
+//
+// A sample at 0x1090 is in f at time 30, and in g at time 60.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,11 @@
+// CFI is a table with a row for each instruction, stored as a program that edits one row while it
+// advances through a function. Running it up to an address gives that address's row:
+//
+//   code                 CFI instructions                       row from there on
+//   f+0  push %rbp       def_cfa rsp 8; offset rip -8           CFA = rsp + 8
+//   f+1  mov %rsp,%rbp   advance 1; def_cfa_offset 16;
+//                        offset rbp -16                         CFA = rsp + 16, rbp at CFA - 16
+//   f+4  ...             advance 3; def_cfa_register rbp        CFA = rbp + 16, rbp at CFA - 16
 #pragma once
 
 #include <array>

@@ -1,3 +1,14 @@
+// A sample of `perf record --call-graph dwarf` has no call chain, only the registers and a copy of
+// the top of the stack. Which of its words are return addresses is told by each binary's call frame
+// information (CFI): for every instruction, how to compute the CFA, which is the stack pointer
+// before the call, and where registers were saved. On x86-64, with pc in f and sp = 0x1000:
+//
+//   rule at pc        CFA = sp + 24, return address at CFA - 8, rbx at CFA - 16
+//   copied stack      0x1000: a local   0x1008: the caller's rbx   0x1010: main+0x25
+//   caller's state    sp = 0x1018, pc = main+0x25, rbx restored
+//
+// That repeats with the rule at main+0x24, inside the call, until one says that there is no return
+// address. Where code has no CFI, the frame pointer is followed instead.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,7 @@
 // Stacks in a sequence, each told by how many outermost frames it shares with the one before and by
-// the rest. For sorted stacks that is a fraction of their size.
+// the rest. For sorted stacks that is a fraction of their size. Outermost frame first:
+//
+//   main;a;b   main;a;c   main;d      are      0, main;a;b   2, c   1, d
 #pragma once
 
 #include <vector>

@@ -1,3 +1,12 @@
+// Every frame of every sample must get a location id, and searching mappings and symbols each time
+// would be most of the work. So answers are cached for 128-byte granules. With f at [0x1040,
+// 0x1200):
+//
+//   0x1050   a miss: finds the mapping and f, and caches [0x1040, 0x1080) -> the id of f
+//   0x1078   a hit
+//   0x1090   a miss, in the next granule: caches [0x1080, 0x1100) -> the same id
+//
+// A view that needs addresses or lines gets an id, and a cache entry, for each address instead.
 #pragma once
 
 #include <array>

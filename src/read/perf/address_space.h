@@ -1,3 +1,10 @@
+// A sample must be looked up in the mappings of its own moment, while later records go on changing
+// them. So each change makes a new version, and cuts what it covers out of its neighbours:
+//
+//   version 1    [0x1000, 0x4000) a.so
+//   version 2    [0x1000, 0x2000) a.so   [0x2000, 0x3000) b.so   [0x3000, 0x4000) a.so
+//
+// Both pieces of a.so point at its whole mapping, so their file offsets stay right.
 #pragma once
 
 #include <atomic>

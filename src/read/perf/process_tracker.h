@@ -1,5 +1,13 @@
 // What every thread was called and had mapped, at every moment of a recording. Only the scanner's
 // thread touches it. Changes must come in time order; samples may then ask in any order.
+//
+//   time  record                    a sample of thread 6 from then on
+//   10    FORK 5 -> 6               has the name "sh" and a copy of the mappings of 5
+//   20    COMM 6 "make"             is a new task, "make"
+//   30    MMAP 6 /usr/bin/make      finds that file in a new version of its address space
+//
+// A sample at time 15 that is read after all of these still gets "sh". Threads of one process share
+// one history of mappings, and a FORK that reuses a thread id begins new histories.
 #pragma once
 
 #include <algorithm>

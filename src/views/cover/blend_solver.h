@@ -1,5 +1,11 @@
 // The weights, not negative and adding up to 1, that give a blend the most overlap with the fleet:
 // the sum over the items of min(the fleet's share, the blend's).
+//
+//                       f      g      h     overlap
+//   fleet              0.5    0.3    0.2
+//   benchmark A        1.0     0      0      0.5
+//   benchmark B         0     0.6    0.4     0.5
+//   0.5 A + 0.5 B      0.5    0.3    0.2     1.0
 #pragma once
 
 #include <optional>

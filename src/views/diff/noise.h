@@ -1,4 +1,12 @@
 // Confidence intervals for the difference between two sets of runs. docs/diff.md has the reasons.
+//
+// Noise has two sources, and the margin is the wider of theirs. At 95%, in samples:
+//
+//   before           after             from sampling                from the runs' spread
+//   100              130               1.96 sqrt(100 + 130) = 30    not known
+//   80, 100, 120     110, 130, 150     1.96 sqrt(230 / 3) = 17      2.78 x 20 sqrt(2 / 3) = 45
+//
+// The first is Poisson's, and the second Student's, here with 4 degrees of freedom.
 #pragma once
 
 #include <span>
