@@ -47,7 +47,7 @@ struct TrackedRecording {
 
   PerfHeader header;
   ProcessTracker tracker{header};
-  Interval holds;  // of the last state asked for
+  OrderRange holds;  // of the last state asked for
 };
 
 }  // namespace proflens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "read/perf/deferred_chains.h"
 
 namespace proflens {
@@ -180,15 +181,18 @@ bool SampleDecoder::passes_filters(const Sample& sample, std::string_view body) 
   const uint64_t time = sample.time;
   if (!options_.time_ranges.empty()) {
     if (sample.source->layout.time < 0) {
-      throw Error::in_file(header_.file, "--time needs times in the samples (perf record -T)");
+      throw Error::in_file(
+          header_.file,
+          fmt::format("{} needs times in the samples (perf record -T)", Option::time));
     }
     const auto holds = [&](const TimeRange& r) { return r.first <= time && time <= r.last; };
     if (std::ranges::none_of(options_.time_ranges, holds)) return false;
   }
   if (options_.only_cpus.empty()) return true;
   if (sample.source->layout.cpu < 0) {
-    throw Error::in_file(header_.file,
-                         "--cpu needs CPUs in the samples (perf record --sample-cpu)");
+    throw Error::in_file(
+        header_.file,
+        fmt::format("{} needs CPUs in the samples (perf record --sample-cpu)", Option::cpu));
   }
   const int32_t cpu = fixed_field(body, sample.source->layout.cpu, header_.order, -1);
   return std::ranges::find(options_.only_cpus, cpu) != options_.only_cpus.end();

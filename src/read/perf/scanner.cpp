@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option.h"
 #include "exec/parallel.h"
 #include "perf_data/file_chunks.h"
 #include "perf_data/record_stream.h"
@@ -19,8 +20,9 @@ std::vector<TimeRange> absolute_ranges(std::vector<TimeRange> ranges, const Perf
     const uint64_t last = times ? times->u64() : 0;
     if (last == 0 || last < first || last >= first_made_up_time) {
       throw Error::in_file(header.file,
-                           "--time with percentages needs the first and last sample's time in the "
-                           "header, which this file lacks; give seconds instead");
+                           fmt::format("{} with percentages needs the first and last sample's time "
+                                       "in the header, which this file lacks; give seconds instead",
+                                       Option::time));
     }
     range.place_within(first, last - first);
   }
@@ -338,7 +340,8 @@ void Scanner::warn_of_losses() {
   warn(unknown_records,
        fmt::format("records of unknown types, such as {}, were skipped", index_of(unknown_type)));
   warn(decoder_.totals.timeless_waits,
-       "off-CPU samples are sums over the whole run, which --time leaves out");
+       fmt::format("off-CPU samples are sums over the whole run, which {} leaves out",
+                   Option::time));
   warn(decoder_.totals.strays, "samples belong to no event of the file and were skipped");
   warn(late_changes_, "records came out of order, so some samples may lack names");
   warn(lost_records_, "records were lost while recording; try a larger perf record -m");
