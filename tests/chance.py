@@ -21,18 +21,21 @@ CRASH = re.compile(r"returncode=(-\d|99)|Sanitizer|runtime error:|TimeoutExpired
 def keep(item, files):
     """Copies the folders of temporary files, with the programs that a recording needs."""
     kept = item.config.rootpath / "build/kept"
+    base = item.config._tmp_path_factory.getbasetemp()
     copies = {}
     for file in dict.fromkeys(files):
-        if not file.is_relative_to(item.config._tmp_path_factory.getbasetemp()):
+        if not file.parent.is_relative_to(base):
             yield str(file)
             continue
-        if file.parent not in copies:
+        # The parent of a test's own folder has the files of all tests.
+        source = file if file.parent == base else file.parent
+        if source not in copies:
             kept.mkdir(parents=True, exist_ok=True)
             folder = tempfile.mkdtemp(prefix=f"{item.originalname}-", dir=kept)
-            copies[file.parent] = shutil.copytree(
-                file.parent, Path(folder), symlinks=True, dirs_exist_ok=True
+            copies[source] = shutil.copytree(
+                source, Path(folder), symlinks=True, dirs_exist_ok=True
             )
-        yield str(copies[file.parent] / file.name)
+        yield str(copies[source] / file.relative_to(source))
 
 
 class Chance:

@@ -31,6 +31,10 @@ def test_crash(): run("sh", "-c", "kill -KILL $$")
 def test_parity(tmp_path):
     shutil.copy("{EXAMPLES}/demo.data", tmp_path)
     assert not perf("evlist", "-i", tmp_path / "demo.data").stdout
+def test_folder(tmp_path):
+    os.mkfifo(tmp_path.parent / "of-another-test")
+    (tmp_path / "own").touch()
+    assert perf("version", tmp_path, code=None) is None
 
 @statistical
 def test_tool(): tool("no-such-program")
@@ -78,6 +82,11 @@ def test_what_perf_read_is_kept_and_not_read_again(run_tests, tmp_path):
     (kept,) = re.findall(r"Kept for \S+test_parity: (.*)", run_tests("parity", 1))
     assert Path(kept).is_relative_to(tmp_path / "build/kept")
     assert Path(kept).read_bytes() == (EXAMPLES / "demo.data").read_bytes()
+
+
+def test_a_folder_that_perf_read_is_kept_without_its_neighbours(run_tests):
+    (kept,) = re.findall(r"Kept for \S+test_folder: (.*)", run_tests("folder", 1))
+    assert [file.name for file in Path(kept).iterdir()] == ["own"]
 
 
 def test_a_skip_fails_only_ci(run_tests):
