@@ -31,11 +31,13 @@ enum class Option : uint8_t {
   comms,
   pid,
   tid,
+  dsos,
+  symbols,
   cpu,
   time,
   short_names,
   split,
-  noinlines,
+  no_inline,
   // Symbols
   symfs,
   debug_dir,
@@ -70,6 +72,7 @@ enum class Option : uint8_t {
   replace,
   all,
   to,
+  help,
 };
 
 // Defined by the front end, in cli/option_spelling.cpp.

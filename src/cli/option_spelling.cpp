@@ -20,11 +20,13 @@ std::string_view spelling_of(Option option) {
     case Option::comms: return "--comms";
     case Option::pid: return "--pid";
     case Option::tid: return "--tid";
+    case Option::dsos: return "--dsos";
+    case Option::symbols: return "--symbols";
     case Option::cpu: return "--cpu";
     case Option::time: return "--time";
     case Option::short_names: return "--short-names";
     case Option::split: return "--split";
-    case Option::noinlines: return "--noinlines";
+    case Option::no_inline: return "--no-inline";
     case Option::symfs: return "--symfs";
     case Option::debug_dir: return "--debug-dir";
     case Option::vmlinux: return "--vmlinux";
@@ -56,6 +58,7 @@ std::string_view spelling_of(Option option) {
     case Option::replace: return "--replace";
     case Option::all: return "--all";
     case Option::to: return "--to";
+    case Option::help: return "--help";
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/hash.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "query/label_filter.h"
 #include "query/pattern_filters.h"
@@ -15,37 +16,37 @@
 namespace proflens {
 namespace {
 
-[[noreturn]] void refuse_filter(const std::string& file, const std::string& format,
-                                std::string_view flag, std::string_view lacking) {
+[[noreturn]] void refuse_filter(const std::string& file, const std::string& format, Option option,
+                                std::string_view lacking) {
   throw Error::in_file(
-      file, fmt::format("{} needs {}, which this {} input lacks", flag, lacking, format));
+      file, fmt::format("{} needs {}, which this {} input lacks", option, lacking, format));
 }
 
 // Tests each context once. `accepts` says whether its rows stay.
 template <class Predicate>
-void keep_contexts(Profile& profile, std::string_view flag, Diagnostics& diagnostics,
+void keep_contexts(Profile& profile, Option option, Diagnostics& diagnostics,
                    const Predicate& accepts) {
   IdVector<ContextId, uint8_t> stays;
   for (const Context& context : profile.contexts) stays.add(accepts(context) ? 1 : 0);
   const bool had_rows = !profile.rows.empty();
   keep_rows(profile, RemovedWeight::stays_in_totals,
             [&](RowId row) { return stays[profile.rows[row].context] != 0; });
-  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", flag));
+  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
 }
 
 template <class Value>
-void require_context_field(const Profile& profile, Value Context::* field, std::string_view flag,
+void require_context_field(const Profile& profile, Value Context::* field, Option option,
                            std::string_view what) {
   const auto is_known = [&](const Context& context) { return context.*field != Context{}.*field; };
   if (!profile.contexts.empty() && std::ranges::none_of(profile.contexts, is_known)) {
-    refuse_filter(profile.metadata.file, profile.metadata.format, flag, what);
+    refuse_filter(profile.metadata.file, profile.metadata.format, option, what);
   }
 }
 
 void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector<int32_t>& wanted,
-                   std::string_view flag, Diagnostics& diagnostics) {
+                   Option option, Diagnostics& diagnostics) {
   if (wanted.empty()) return;
-  keep_contexts(profile, flag, diagnostics, [&](const Context& context) {
+  keep_contexts(profile, option, diagnostics, [&](const Context& context) {
     return std::ranges::find(wanted, context.*field) != wanted.end();
   });
 }
@@ -53,19 +54,19 @@ void keep_numbered(Profile& profile, int32_t Context::* field, const std::vector
 void keep_comms(Profile& profile, const std::vector<std::string>& comms, Diagnostics& diagnostics) {
   if (comms.empty()) return;
   const std::vector<std::string> names = expand_comms(profile, comms);
-  keep_contexts(profile, "--comms", diagnostics, [&](const Context& context) {
+  keep_contexts(profile, Option::comms, diagnostics, [&](const Context& context) {
     return std::ranges::binary_search(names, profile.strings[context.comm]);
   });
 }
 
 void keep_labelled(Profile& profile, const std::string& condition, bool wanted,
                    Diagnostics& diagnostics) {
-  const std::string_view flag = wanted ? "--tagfocus" : "--tagignore";
+  const Option option = wanted ? Option::tagfocus : Option::tagignore;
   const IdVector<LabelSetId, uint8_t> matches = match_label_sets(profile, condition);
   if (!wanted && std::ranges::count(matches, 1) == 0) {
-    diagnostics.warn(fmt::format("{} matched no samples", flag));
+    diagnostics.warn(fmt::format("{} matched no samples", option));
   }
-  keep_contexts(profile, flag, diagnostics,
+  keep_contexts(profile, option, diagnostics,
                 [&](const Context& context) { return (matches[context.labels] != 0) == wanted; });
 }
 
@@ -79,7 +80,7 @@ std::optional<uint64_t> offset_named(const std::string& symbol) {
 
 // `accepts` is asked once for each location, with the function that holds it.
 template <class Predicate>
-void keep_sampled(Profile& profile, std::string_view flag, Diagnostics& diagnostics,
+void keep_sampled(Profile& profile, Option option, Diagnostics& diagnostics,
                   const Predicate& accepts) {
   IdVector<LocationId, uint8_t> stays;
   for (const LocationId id : profile.locations.ids()) {
@@ -90,15 +91,15 @@ void keep_sampled(Profile& profile, std::string_view flag, Diagnostics& diagnost
     const Stack stack = profile.stack_of(row);
     return !stack.empty() && stays[stack.front()] != 0;
   });
-  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", flag));
+  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
 }
 
 void keep_dsos(Profile& profile, const std::vector<std::string>& dsos, Diagnostics& diagnostics) {
   if (dsos.empty()) return;
   if (!profile.metadata.perf && profile.modules.size() == 1 && !profile.rows.empty()) {
-    refuse_filter(profile.metadata.file, profile.metadata.format, "--dsos", "modules");
+    refuse_filter(profile.metadata.file, profile.metadata.format, Option::dsos, "modules");
   }
-  keep_sampled(profile, "--dsos", diagnostics, [&](LocationId, const Function& function) {
+  keep_sampled(profile, Option::dsos, diagnostics, [&](LocationId, const Function& function) {
     const Module& module = profile.modules[function.module];
     return is_allowed(dsos, module.name) || is_allowed(dsos, module.path);
   });
@@ -107,7 +108,7 @@ void keep_dsos(Profile& profile, const std::vector<std::string>& dsos, Diagnosti
 void keep_symbols(Profile& profile, const std::vector<std::string>& symbols,
                   Diagnostics& diagnostics) {
   if (symbols.empty()) return;
-  keep_sampled(profile, "--symbols", diagnostics, [&](LocationId id, const Function& function) {
+  keep_sampled(profile, Option::symbols, diagnostics, [&](LocationId id, const Function& function) {
     if (function.resolved) return is_allowed(symbols, profile.strings[function.name]);
     const uint64_t offset = profile.mapping_of(id).offset_of(profile.locations[id].address);
     return std::ranges::any_of(
@@ -118,7 +119,7 @@ void keep_symbols(Profile& profile, const std::vector<std::string>& symbols,
 void keep_listed(FlatProfile& listing, const Filters& filters) {
   const auto has_module = [](const FlatEntry& entry) { return entry.module != StringId{}; };
   if (!filters.dsos.empty() && std::ranges::none_of(listing.entries, has_module)) {
-    refuse_filter(listing.file, listing.format, "--dsos", "modules");
+    refuse_filter(listing.file, listing.format, Option::dsos, "modules");
   }
   std::erase_if(listing.entries, [&](const FlatEntry& entry) {
     const std::string_view module = listing.strings[entry.module];
@@ -129,25 +130,25 @@ void keep_listed(FlatProfile& listing, const Filters& filters) {
 
 }  // namespace
 
-std::vector<std::string> active_filter_flags(const Filters& filters) {
-  std::vector<std::string> flags;
-  const auto add = [&](const char* flag, const auto& value) {
-    if (!value.empty()) flags.emplace_back(flag);
+std::vector<Option> active_filters(const Filters& filters) {
+  std::vector<Option> options;
+  const auto add = [&](Option option, const auto& value) {
+    if (!value.empty()) options.push_back(option);
   };
-  add("--focus", filters.focus);
-  add("--ignore", filters.ignore);
-  add("--hide", filters.hide);
-  add("--show", filters.show);
-  add("--tagfocus", filters.tag_focus);
-  add("--tagignore", filters.tag_ignore);
-  add("--comms", filters.comms);
-  add("--pid", filters.pids);
-  add("--tid", filters.tids);
-  add("--dsos", filters.dsos);
-  add("--symbols", filters.symbols);
-  add("--cpu", filters.cpus);
-  add("--time", filters.time_ranges);
-  return flags;
+  add(Option::focus, filters.focus);
+  add(Option::ignore, filters.ignore);
+  add(Option::hide, filters.hide);
+  add(Option::show, filters.show);
+  add(Option::tagfocus, filters.tag_focus);
+  add(Option::tagignore, filters.tag_ignore);
+  add(Option::comms, filters.comms);
+  add(Option::pid, filters.pids);
+  add(Option::tid, filters.tids);
+  add(Option::dsos, filters.dsos);
+  add(Option::symbols, filters.symbols);
+  add(Option::cpu, filters.cpus);
+  add(Option::time, filters.time_ranges);
+  return options;
 }
 
 ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters) {
@@ -165,10 +166,10 @@ ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters)
 
 void require_narrowing_fields(const Profile& profile, const ReadOptions& read_options) {
   if (!read_options.time_ranges.empty() && !profile.metadata.has_times) {
-    refuse_filter(profile.metadata.file, profile.metadata.format, "--time", "times of samples");
+    refuse_filter(profile.metadata.file, profile.metadata.format, Option::time, "times of samples");
   }
   if (!read_options.only_cpus.empty())
-    require_context_field(profile, &Context::cpu, "--cpu", "CPU numbers");
+    require_context_field(profile, &Context::cpu, Option::cpu, "CPU numbers");
 }
 
 std::vector<std::string> expand_comms(const Profile& profile,
@@ -192,16 +193,19 @@ std::vector<std::string> expand_comms(const Profile& profile,
 
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
   if (!filters.time_ranges.empty() && profile.rows.empty()) {
-    diagnostics.warn("--time left no samples");
+    diagnostics.warn(fmt::format("{} left no samples", Option::time));
   }
-  if (!filters.cpus.empty() && profile.rows.empty()) diagnostics.warn("--cpu left no samples");
-  if (!filters.pids.empty()) require_context_field(profile, &Context::pid, "--pid", "process ids");
-  if (!filters.tids.empty()) require_context_field(profile, &Context::tid, "--tid", "thread ids");
+  if (!filters.cpus.empty() && profile.rows.empty())
+    diagnostics.warn(fmt::format("{} left no samples", Option::cpu));
+  if (!filters.pids.empty())
+    require_context_field(profile, &Context::pid, Option::pid, "process ids");
+  if (!filters.tids.empty())
+    require_context_field(profile, &Context::tid, Option::tid, "thread ids");
   if (!filters.comms.empty()) {
-    require_context_field(profile, &Context::comm, "--comms", "thread names");
+    require_context_field(profile, &Context::comm, Option::comms, "thread names");
   }
-  keep_numbered(profile, &Context::pid, filters.pids, "--pid", diagnostics);
-  keep_numbered(profile, &Context::tid, filters.tids, "--tid", diagnostics);
+  keep_numbered(profile, &Context::pid, filters.pids, Option::pid, diagnostics);
+  keep_numbered(profile, &Context::tid, filters.tids, Option::tid, diagnostics);
   keep_comms(profile, filters.comms, diagnostics);
   for (const auto& tag : filters.tag_focus) keep_labelled(profile, tag, true, diagnostics);
   for (const auto& tag : filters.tag_ignore) keep_labelled(profile, tag, false, diagnostics);
@@ -218,11 +222,11 @@ void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostic
     refused.focus = refused.ignore = refused.hide = refused.show = "";
     refused.dsos = refused.symbols = {};
   }
-  for (const std::string& flag : active_filter_flags(refused)) {
-    refuse_filter(flat_profile.file, flat_profile.format, flag, "single samples");
+  for (const Option option : active_filters(refused)) {
+    refuse_filter(flat_profile.file, flat_profile.format, option, "single samples");
   }
   if (filters.inlines == false) {
-    refuse_filter(flat_profile.file, flat_profile.format, "--no-inline", "stacks");
+    refuse_filter(flat_profile.file, flat_profile.format, Option::no_inline, "stacks");
   }
   keep_listed(flat_profile, filters);
   if (filters.has_patterns()) filter_flat_entries(flat_profile, filters, diagnostics);

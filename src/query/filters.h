@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "base/option.h"
 #include "model/flat_profile.h"
 #include "model/profile.h"
 #include "model/read_options.h"
@@ -40,8 +41,8 @@ struct Filters {
   }
 };
 
-// The flags of those that are set: "--focus", "--pid".
-std::vector<std::string> active_filter_flags(const Filters& filters);
+// Those that are set.
+std::vector<Option> active_filters(const Filters& filters);
 // Adds what the filters must look at. Readers apply the time ranges and CPUs.
 ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters);
 
@@ -54,7 +55,7 @@ void require_narrowing_fields(const Profile& profile, const ReadOptions& read_op
 std::vector<std::string> expand_comms(const Profile& profile,
                                       const std::vector<std::string>& comms);
 
-// Both throw, naming the flag, if the input lacks what a filter looks at.
+// Both throw, naming the option, if the input lacks what a filter looks at.
 void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
 void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics);
 

@@ -24,10 +24,10 @@ class FramePatterns {
  public:
   FramePatterns(const Filters& filters, const StringPool& strings)
       : strings_(strings), known_(strings.size()) {
-    add("--focus", filters.focus, focus_bit);
-    add("--ignore", filters.ignore, ignore_bit);
-    add("--hide", filters.hide, hide_bit);
-    add("--show", filters.show, show_bit);
+    add(Option::focus, filters.focus, focus_bit);
+    add(Option::ignore, filters.ignore, ignore_bit);
+    add(Option::hide, filters.hide, hide_bit);
+    add(Option::show, filters.show, show_bit);
   }
 
   PatternBits match(std::string_view text) {
@@ -49,21 +49,21 @@ class FramePatterns {
   void warn_of_unmatched(Diagnostics& diagnostics) const {
     for (const Entry& entry : patterns_) {
       if ((matched_ & entry.bit) == 0) {
-        diagnostics.warn(fmt::format("{} matched no function, file or module", entry.flag));
+        diagnostics.warn(fmt::format("{} matched no function, file or module", entry.option));
       }
     }
   }
 
  private:
   struct Entry {
-    std::string_view flag;
+    Option option;
     FilterPattern pattern;
     PatternBits bit;
   };
 
-  void add(std::string_view flag, const std::string& expression, PatternBits bit) {
+  void add(Option option, const std::string& expression, PatternBits bit) {
     if (expression.empty()) return;
-    patterns_.push_back({flag, FilterPattern(expression), bit});
+    patterns_.push_back({option, FilterPattern(expression), bit});
     given_ |= bit;
   }
   bool passes(PatternBits bits, PatternBits required, PatternBits forbidden) const {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "views/report/keys.h"
 
@@ -102,7 +103,7 @@ ReportField field_named(std::string_view word) {
   for (size_t row = 0; row < field_table.size(); ++row) {
     if (field_table[row].name.starts_with(lower_case(word))) return id_at<ReportField>(row);
   }
-  throw UsageError(fmt::format("the key '{}' is not supported; see --help", word));
+  throw UsageError(fmt::format("the key '{}' is not supported; see {}", word, Option::help));
 }
 
 std::string field_names(bool amounts) {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/option.h"
 #include "query/frame_weights.h"
 #include "query/summarize.h"
 
@@ -160,7 +161,7 @@ TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
   if (!flat_profile.has_self && !flat_profile.has_inclusive)
     throw lacks("weights of functions, only of calls");
   if (options.by_cum && !flat_profile.has_inclusive)
-    throw lacks("inclusive weights, which --cum needs");
+    throw lacks(fmt::format("inclusive weights, which {} needs", Option::cum));
 
   const TopNodes nodes = top_nodes(flat_profile, options.granularity);
   TopView view{.sample_type = flat_profile.sample_type,

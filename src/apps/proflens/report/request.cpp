@@ -147,7 +147,7 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
 
 bool selects_samples(const ReportRequest& request) {
   const LoadOptions& load = request.load;
-  return !active_filter_flags(load.filters).empty() || request.options.with_parent_only ||
+  return !active_filters(load.filters).empty() || request.options.with_parent_only ||
          request.options.resolved_only || !load.event.empty() || !load.sample_index.empty() ||
          !load.selection.empty() || load.wall;
 }
