@@ -142,10 +142,10 @@ def growing_inputs() -> None:
 
 
 def serial_shares() -> None:
-    """The least of three runs, since whatever else runs on the machine only adds to it."""
+    """As for 16 cores. The least of three runs, since other programs only add to it."""
     for recording in workloads.deep(), workloads.many():
         for view, flags in report.VIEWS.items():
-            command: Command = [PROFLENS, "report", recording, *flags, "--timings"]
+            command: Command = [PROFLENS, "report", recording, *flags, "--timings", "-j16"]
             runs = [
                 subprocess.run(
                     command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE

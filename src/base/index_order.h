@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace proflens {
@@ -19,11 +20,14 @@ class IndexOrder {
     for (size_t index = 0; index < numbers_.size(); ++index) numbers_[index] = number_of(index);
     sort_by_numbers();
   }
+  // The same in two steps, so that several threads can fill in the numbers.
+  std::span<uint64_t> numbers() { return numbers_; }
+  void sort_by_numbers();
+
   size_t size() const { return slots_.size(); }
   uint32_t operator[](size_t position) const { return static_cast<uint32_t>(slots_[position]); }
 
  private:
-  void sort_by_numbers();
   void sort_by_upper_halves(uint32_t varying_bits);
 
   std::vector<uint64_t> numbers_;

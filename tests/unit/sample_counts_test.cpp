@@ -69,12 +69,12 @@ std::vector<SummedRow> aggregated(const std::vector<SummedRow>& samples, unsigne
     for (const LocationId id : ids.ids()) ids[id] = reversed(id);
     return ids;
   };
-  std::vector<SummedRow> rows;
-  std::vector<StackId> stack_ids;
-  const StackTable stacks =
-      counts.finish(renumber, workers, [&](StackId stack, uint32_t context, const Counts& sum) {
-        rows.push_back({.context = context, .samples = sum.samples, .period = sum.period});
-        stack_ids.push_back(stack);
+  std::vector<SummedRow> rows(counts.row_count());
+  std::vector<StackId> stack_ids(rows.size());
+  const StackTable stacks = counts.finish(
+      renumber, workers, [&](RowId row, StackId stack, uint32_t context, const Counts& sum) {
+        rows[index_of(row)] = {.context = context, .samples = sum.samples, .period = sum.period};
+        stack_ids[index_of(row)] = stack;
       });
   for (size_t row = 0; row < rows.size(); ++row) {
     rows[row].stack.assign(stacks[stack_ids[row]].begin(), stacks[stack_ids[row]].end());

@@ -1,5 +1,7 @@
 #include "read/perf/kept_samples.h"
 
+#include <array>
+
 #include "base/index_order.h"
 
 namespace proflens {
@@ -32,34 +34,42 @@ void KeptSamples::link_stacks(unsigned worker, std::span<const StackId* const> i
   recent_rows.clear();
 }
 
-void KeptSamples::add_row(StackId stack, uint32_t context) {
-  const auto row = id_at<RowId>(row_count_++);
-  if (index_of(stack) == first_rows_.size()) {  // stacks are numbered by their first rows
-    first_rows_.add(row);
-  } else {
-    further_rows_[{static_cast<uint32_t>(stack), context}] = row;
-  }
-}
-
 void KeptSamples::finish(ThreadNumbers& threads, Profile& profile) {
   std::vector<const Kept*> all;
   for (const OfWorker& worker : workers_) {
     for (const Kept& sample : worker.samples) all.push_back(&sample);
   }
+  if (all.empty()) return;
   IndexOrder order(all.size());
   order.sort_by([&](size_t index) { return all[index]->sequence; });
   order.sort_by([&](size_t index) { return all[index]->time; });
 
+  // Most stacks have one row, so only their further ones need a map.
+  IdVector<StackId, RowId> first_rows;
+  HashMap<std::array<size_t, 2>, RowId> further_rows;
+  for (const RowId id : profile.rows.ids()) {
+    const Row& row = profile.rows[id];
+    if (index_of(row.stack) == first_rows.size()) {  // stacks are numbered by their first rows
+      first_rows.add(id);
+    } else {
+      further_rows[{index_of(row.stack), index_of(row.context)}] = id;
+    }
+  }
+
+  constexpr size_t look_ahead = 16;
   profile.samples.reserve(all.size());
   for (size_t position = 0; position < order.size(); ++position) {
+    if (position + look_ahead < order.size()) {
+      __builtin_prefetch(all[order[position + look_ahead]]->stack);
+    }
     const Kept& sample = *all[order[position]];
-    const auto further = further_rows_.find({static_cast<uint32_t>(*sample.stack), sample.context});
+    const auto further = further_rows.find({index_of(*sample.stack), sample.context});
     const ThreadId thread = threads.of(sample.task);
     profile.threads[thread].exists_at(sample.time);
     profile.samples.push_back(
         {.time = sample.time,
          .weight = sample.period,
-         .row = further != further_rows_.end() ? further->second : first_rows_[*sample.stack],
+         .row = further != further_rows.end() ? further->second : first_rows[*sample.stack],
          .thread = thread});
   }
   workers_.clear();

@@ -34,9 +34,7 @@ class KeptSamples {
   void add(unsigned worker, const Sample& sample, TaskId task, uint32_t context, size_t recent_row);
   // Takes what SampleCounts::add returned for those rows.
   void link_stacks(unsigned worker, std::span<const StackId* const> ids_of_recent);
-  // Tells of each row of the profile, in their order.
-  void add_row(StackId stack, uint32_t context);
-  // Fills the profile's samples and threads.
+  // Fills the profile's samples and threads. Its rows must have the contexts that add() was given.
   void finish(ThreadNumbers& threads, Profile& profile);
 
  private:
@@ -54,10 +52,6 @@ class KeptSamples {
   };
 
   std::vector<OfWorker> workers_;
-  // Most stacks have one row, so only their further ones need a map.
-  IdVector<StackId, RowId> first_rows_;
-  HashMap<std::array<uint32_t, 2>, RowId> further_rows_;  // by stack and context
-  size_t row_count_ = 0;
 };
 
 }  // namespace proflens

@@ -151,7 +151,6 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, cons
 void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& threads,
                               Profile& profile) {
   const Pass pass("collect");
-  const ReadOptions& read_options = context_.read_options;
   for (std::unique_ptr<Worker>& worker : workers_) {
     if (worker) flush(*worker);
     worker.reset();
@@ -160,29 +159,42 @@ void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& thre
   ProfileBuilder builder(profile);
   const SampleTypeId samples = builder.add_sample_type({"samples", "count"});
   profile.sample_type = builder.add_sample_type({"period", "count"});
-  profile.rows.reserve(counts_.row_count());
-  for (auto& column : profile.weights) column.reserve(counts_.row_count());
+  const size_t count = counts_.row_count();
+  profile.rows.resize(count);
+  for (auto& column : profile.weights) column.resize(count);
+  IdVector<RowId, TaskId> first_tasks(count);
+  const auto set_row = [&](RowId row, StackId stack, uint32_t context, const Counts& counts) {
+    profile.rows[row] = {stack, ContextId{context}, counts.first_time};
+    profile.weights[samples][row] = counts.samples;
+    profile.weights[profile.sample_type][row] = counts.period;
+    first_tasks[row] = counts.first_task;
+  };
+  profile.stacks =
+      counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, set_row);
+  kept_.finish(threads, profile);
+  add_contexts(tracker, first_tasks, profile);
+}
 
+// Replaces the numbers that the workers gave to the rows' contexts by ids, in the rows' order.
+void ProfileCollector::add_contexts(const ProcessTracker& tracker,
+                                    const IdVector<RowId, TaskId>& first_tasks,
+                                    Profile& profile) const {
+  ProfileBuilder builder(profile);
   const std::vector<ContextKey> keys = contexts_.keys();
   profile.contexts.reserve(keys.size());
   std::vector<ContextId> of_key(keys.size(), no_id<ContextId>);
   HashMap<std::array<size_t, 2>, ContextId> of_same_named;
-  const auto add_row = [&](StackId stack, uint32_t number, const Counts& counts) {
+  for (const RowId row : profile.rows.ids()) {
+    const size_t number = index_of(profile.rows[row].context);
     ContextKey key = keys[number];
     ContextId* id = &of_key[number];
-    if (read_options.threads && key.task != counts.first_task) {
-      key.task = counts.first_task;
+    if (context_.read_options.threads && key.task != first_tasks[row]) {
+      key.task = first_tasks[row];
       id = &of_same_named.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
     }
     if (*id == no_id<ContextId>) *id = builder.context(context_for(key, tracker, profile.strings));
-    if (read_options.samples) kept_.add_row(stack, number);
-    profile.rows.add({stack, *id, counts.first_time});
-    profile.weights[samples].add(counts.samples);
-    profile.weights[profile.sample_type].add(counts.period);
-  };
-  profile.stacks =
-      counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, add_row);
-  kept_.finish(threads, profile);
+    profile.rows[row].context = *id;
+  }
 }
 
 Context ProfileCollector::context_for(const ContextKey& key, const ProcessTracker& tracker,

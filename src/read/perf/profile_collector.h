@@ -41,6 +41,8 @@ class ProfileCollector {
   void count(Worker& worker, const Sample& sample, const TaskState& state, Stack stack,
              uint64_t cgroup, int32_t cpu);
   void flush(Worker& worker);
+  void add_contexts(const ProcessTracker& tracker, const IdVector<RowId, TaskId>& first_tasks,
+                    Profile& profile) const;
   static Context context_for(const ContextKey& key, const ProcessTracker& tracker,
                              StringPool& strings);
 

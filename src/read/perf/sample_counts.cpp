@@ -1,7 +1,7 @@
 #include "read/perf/sample_counts.h"
 
 #include <bit>
-#include <optional>
+#include <utility>
 
 #include "base/index_order.h"
 #include "exec/parallel.h"
@@ -90,65 +90,81 @@ size_t SampleCounts::row_count() const {
 
 StackTable SampleCounts::finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
                                 unsigned jobs, const RowVisitor& visit) {
-  constexpr size_t parts_per_store = 8;
   constexpr size_t rows_worth_a_thread = 5000;
-  for (Shard& shard : shards_) shard.slots = std::vector<Slot>();
-  IdVector<StackId, Stack> stacks;
-  std::mutex renumbering;
-  std::optional<IdVector<LocationId, LocationId>> new_ids;
-  const unsigned threads = row_count() < rows_worth_a_thread ? 1 : jobs;
-  parallel_for(threads, 1 + (stores_.size() * parts_per_store), [&](size_t task) {
-    if (task == 0) {
-      stacks = visit_in_order(visit);
-      return;
-    }
-    if (const std::scoped_lock lock(renumbering); !new_ids) new_ids = renumber();
-    const auto& renumbered = *new_ids;
-    const std::vector<Entry*>& entries = stores_[(task - 1) / parts_per_store].entries;
-    const size_t part = (task - 1) % parts_per_store;
-    const size_t end = entries.size() * (part + 1) / parts_per_store;
-    for (size_t index = entries.size() * part / parts_per_store; index < end; ++index) {
-      for (LocationId& id : entries[index]->frames()) id = renumbered[id];
+  const auto threads =
+      static_cast<unsigned>(std::clamp<size_t>(row_count() / rows_worth_a_thread, 1, jobs));
+  const std::vector<FurtherRow> further = take_further_rows();
+  std::vector<Entry*> entries;
+  Arena memory;
+  for (Store& store : stores_) {
+    entries.insert(entries.end(), store.entries.begin(), store.entries.end());
+    store.entries = std::vector<Entry*>();
+    memory.absorb(std::move(store.memory));
+  }
+
+  IdVector<LocationId, LocationId> new_ids;
+  Numbering numbering;
+  parallel_for(threads, 2, [&](size_t task) {
+    if (task == 0) numbering = number_rows(entries, further, threads);
+    if (task == 1) new_ids = renumber();
+  });
+  IdVector<StackId, Stack> stacks(entries.size());
+  parallel_ranges(threads, entries.size(), [&](size_t /*part*/, size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) {
+      Entry& entry = *entries[index];
+      for (LocationId& id : entry.frames()) id = new_ids[id];
+      entry.id = numbering.stacks[index];
+      stacks[entry.id] = entry.frames();
+      visit(numbering.rows[index], entry.id, entry.context, entry.counts);
     }
   });
-  Arena memory;
-  for (Store& store : stores_) memory.absorb(std::move(store.memory));
+  parallel_ranges(threads, further.size(), [&](size_t /*part*/, size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) {
+      const auto& [entry, context, counts] = further[index];
+      visit(numbering.rows[entries.size() + index], entry->id, context, counts);
+    }
+  });
   return {std::move(stacks), std::move(memory)};
 }
 
-// Numbering rows and stacks by their first samples makes them the same for any number of threads.
-IdVector<StackId, Stack> SampleCounts::visit_in_order(const RowVisitor& visit) {
-  constexpr size_t look_ahead = 16;
-  std::vector<Entry*> entries;
-  for (const Store& store : stores_) {
-    entries.insert(entries.end(), store.entries.begin(), store.entries.end());
-  }
-  std::vector<const std::pair<const OtherContext, Counts>*> others;
-  for (const Shard& shard : shards_) {
-    for (const auto& other : shard.others) others.push_back(&other);
-  }
-  const auto tally_at = [&](size_t index) -> const Counts& {
-    return index < entries.size() ? entries[index]->counts : others[index - entries.size()]->second;
-  };
-  IndexOrder order(entries.size() + others.size());
-  order.sort_by([&](size_t index) { return tally_at(index).first_sequence; });
-
-  IdVector<StackId, Stack> stacks;
-  stacks.reserve(entries.size());
-  for (size_t position = 0; position < order.size(); ++position) {
-    if (position + look_ahead < order.size()) {
-      const Counts& soon = tally_at(order[position + look_ahead]);
-      __builtin_prefetch(&soon);
-      __builtin_prefetch(&soon + 1);
+// Empties the shards. Each entry is left with the earliest of its stack's rows.
+std::vector<SampleCounts::FurtherRow> SampleCounts::take_further_rows() {
+  std::vector<FurtherRow> further;
+  for (Shard& shard : shards_) shard.slots = std::vector<Slot>();
+  for (Shard& shard : shards_) {
+    for (const auto& [key, counts] : std::exchange(shard.others, {})) {
+      FurtherRow row{key.entry, static_cast<uint32_t>(key.context), counts};
+      if (counts.first_sequence < key.entry->counts.first_sequence) {
+        std::swap(row.context, key.entry->context);
+        std::swap(row.counts, key.entry->counts);
+      }
+      further.push_back(row);
     }
-    const size_t index = order[position];
-    const OtherContext row = index < entries.size()
-                                 ? OtherContext{entries[index], entries[index]->context}
-                                 : others[index - entries.size()]->first;
-    if (row.entry->id == no_id<StackId>) row.entry->id = stacks.add(row.entry->frames());
-    visit(row.entry->id, static_cast<uint32_t>(row.context), tally_at(index));
   }
-  return stacks;
+  return further;
+}
+
+SampleCounts::Numbering SampleCounts::number_rows(std::span<Entry* const> entries,
+                                                  std::span<const FurtherRow> further,
+                                                  unsigned jobs) {
+  IndexOrder order(entries.size() + further.size());
+  const std::span<uint64_t> sequences = order.numbers();
+  parallel_ranges(jobs, sequences.size(), [&](size_t /*part*/, size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) {
+      sequences[index] = index < entries.size()
+                             ? entries[index]->counts.first_sequence
+                             : further[index - entries.size()].counts.first_sequence;
+    }
+  });
+  order.sort_by_numbers();
+
+  Numbering numbering{std::vector<RowId>(order.size()), std::vector<StackId>(entries.size())};
+  for (size_t position = 0, stacks = 0; position < order.size(); ++position) {
+    const size_t index = order[position];
+    numbering.rows[index] = id_at<RowId>(position);
+    if (index < entries.size()) numbering.stacks[index] = id_at<StackId>(stacks++);
+  }
+  return numbering;
 }
 
 }  // namespace proflens

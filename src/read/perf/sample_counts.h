@@ -98,7 +98,8 @@ class RecentRows {
 
 class SampleCounts {
  public:
-  using RowVisitor = std::function<void(StackId stack, uint32_t context, const Counts& counts)>;
+  using RowVisitor =
+      std::function<void(RowId row, StackId stack, uint32_t context, const Counts& counts)>;
 
   explicit SampleCounts(unsigned workers);
 
@@ -106,8 +107,9 @@ class SampleCounts {
   // until the worker's next call.
   std::span<const StackId* const> add(unsigned worker, const RecentRows& recent);
   size_t row_count() const;
-  // Visits the rows in the order of their first samples. Meanwhile, on another thread, replaces
-  // each location id by its entry in what `renumber` returns.
+  // Numbers rows and stacks by their first samples, so that they are the same for any number of
+  // threads, and visits the rows on several threads at once. Replaces each location id by its entry
+  // in what `renumber` returns.
   StackTable finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
                     unsigned jobs, const RowVisitor& visit);
 
@@ -130,6 +132,15 @@ class SampleCounts {
     uint64_t context;
     bool operator==(const OtherContext&) const = default;
   };
+  struct FurtherRow {
+    Entry* entry;
+    uint32_t context;
+    Counts counts;
+  };
+  struct Numbering {
+    std::vector<RowId> rows;  // of the entries, and then of the further rows
+    std::vector<StackId> stacks;
+  };
   struct alignas(64) Shard {
     std::mutex mutex;
     std::vector<Slot> slots;  // a power of two, probed in sequence
@@ -149,7 +160,9 @@ class SampleCounts {
 
   static void add_to_shard(Shard& shard, Store& store, const RecentRows& recent,
                            std::span<const RecentRows::Recent* const> rows);
-  IdVector<StackId, Stack> visit_in_order(const RowVisitor& visit);
+  std::vector<FurtherRow> take_further_rows();
+  static Numbering number_rows(std::span<Entry* const> entries, std::span<const FurtherRow> further,
+                               unsigned jobs);
 
   std::vector<Shard> shards_;
   std::vector<Store> stores_;

@@ -34,7 +34,7 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
     : input_(input),
       threshold_(static_cast<Weight>(static_cast<double>(table.totals[0]) *
                                      (input.options.graph.threshold / 100))),
-      sources_of_line_(table.lines.size()) {
+      entry_of_line_(table.lines.size()) {
   HashMap<ScopeId, size_t> scope_index;
   for (size_t index = 0; index < table.lines.size(); ++index) {
     const ReportLine& line = table.lines[index];
@@ -49,31 +49,45 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
       const auto rows = std::ranges::equal_range(
           table.rows, std::pair(entry.scope, 0U), {},
           [](const ScopedRow& row) { return std::pair(row.scope, row.member); });
-      scopes_.push_back({{rows.begin(), rows.end()}});
+      add_scope({rows.begin(), rows.end()});
     }
-    sources_of_line_[index] = &sources_.emplace_back(Sources{entry.place});
-    scopes_[known->second].entries.push_back(&sources_.back());
+    std::vector<PlaceId>& places = scopes_[known->second].places;
+    entry_of_line_[index] = {.scope = static_cast<uint32_t>(known->second),
+                             .place = static_cast<uint32_t>(places.size())};
+    places.push_back(entry.place);
   }
   const auto tree_numbers = number_tree_frames(input);
-  parallel_for(input.options.jobs, scopes_.size(),
-               [&](size_t index) { collect_sources(scopes_[index], tree_numbers); });
+  parallel_for(input.options.jobs, runs_.size(),
+               [&](size_t index) { collect_sources(runs_[index], tree_numbers); });
+}
+
+// Its runs do not depend on the number of jobs, so neither does any graph.
+void CallGraphs::add_scope(std::span<const ScopedRow> rows) {
+  constexpr size_t least_rows = 20'000;
+  constexpr size_t most_runs = 16;
+  const size_t count = std::clamp<size_t>(rows.size() / least_rows, 1, most_runs);
+  scopes_.push_back({.first_run = runs_.size(), .run_count = count});
+  for (size_t run = 0; run < count; ++run) {
+    const size_t begin = rows.size() * run / count;
+    const size_t end = rows.size() * (run + 1) / count;
+    runs_.push_back({.scope = scopes_.size() - 1, .rows = rows.subspan(begin, end - begin)});
+  }
 }
 
 CallchainSlice CallGraphs::slice_of(RowId row) const {
   return {input_.chains.chain(row), {input_.profile.weight_of(row), input_.samples_in(row)}};
 }
 
-void CallGraphs::collect_sources(Scope& scope,
-                                 const IdVector<FrameId, uint32_t>& tree_numbers) const {
+void CallGraphs::collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const {
+  const std::vector<PlaceId>& places = scopes_[run.scope].places;
+  run.sources.resize(places.size());
   SourcesAtPlace wanted(input_.places.count);
-  for (Sources* sources : scope.entries) {
-    wanted[sources->place] = sources;
-    sources->tree = &scope.tree;
-  }
+  for (size_t index = 0; index < places.size(); ++index)
+    wanted[places[index]] = &run.sources[index];
   std::vector<CallchainSlice> slices;
-  if (input_.options.children) slices.reserve(scope.rows.size());
-  for (const ScopedRow& row : scope.rows) {
-    if (constexpr ptrdiff_t look_ahead = 8; &scope.rows.back() - &row >= look_ahead) {
+  if (input_.options.children) slices.reserve(run.rows.size());
+  for (const ScopedRow& row : run.rows) {
+    if (constexpr ptrdiff_t look_ahead = 8; &run.rows.back() - &row >= look_ahead) {
       const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
       __builtin_prefetch(soon.data());
       __builtin_prefetch(soon.data() + soon.size());
@@ -89,56 +103,69 @@ void CallGraphs::collect_sources(Scope& scope,
     while (first < size && wanted[input_.places.in_chain[slice.frames[first]]] == nullptr) ++first;
     if (first < size) slices.push_back({slice.frames.part(first, size - first), slice.amount});
   }
-  scope.tree = grow_graph(std::move(slices), {}, tree_numbers, {});
-  find_subtrees(scope.tree, wanted);
+  run.tree = grow_graph(std::move(slices), tree_numbers, {});
+  find_subtrees(run.tree, wanted);
 }
 
 // Only a place's first frame on each path counts, so it is not wanted while we are under it.
 void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const {
   struct Visit {
-    uint32_t node;
+    const GraphNode* node;
     size_t ancestors;  // how many of `above` are on the path to it
   };
-  std::vector<Sources*> above;
-  for (std::vector<Visit> visits{{0, 0}}; !visits.empty();) {
-    const auto [index, ancestors] = visits.back();
+  std::vector<std::pair<PlaceId, Sources*>> above;
+  for (std::vector<Visit> visits{{tree.data(), 0}}; !visits.empty();) {
+    const auto [node, ancestors] = visits.back();
     visits.pop_back();
-    for (; above.size() > ancestors; above.pop_back()) wanted[above.back()->place] = above.back();
-    const GraphNode& node = tree[index];
-    for (uint32_t frame = 0; frame < node.frames.size(); ++frame) {
-      if (Sources* sources =
-              std::exchange(wanted[input_.places.in_chain[node.frames[frame]]], nullptr)) {
-        sources->subtrees.push_back({index, frame});
-        above.push_back(sources);
+    for (; above.size() > ancestors; above.pop_back()) {
+      wanted[above.back().first] = above.back().second;
+    }
+    for (uint32_t frame = 0; frame < node->frames.size(); ++frame) {
+      const PlaceId place = input_.places.in_chain[node->frames[frame]];
+      if (Sources* sources = std::exchange(wanted[place], nullptr)) {
+        sources->subtrees.push_back({node, frame});
+        above.emplace_back(place, sources);
       }
     }
-    for (uint32_t child = node.first_child; child < node.first_child + node.child_count; ++child) {
-      __builtin_prefetch(tree[child].frames.address_of(0));
-      visits.push_back({child, above.size()});
+    for (const GraphNode& child : node->children()) {
+      __builtin_prefetch(child.frames.address_of(0));
+      visits.push_back({&child, above.size()});
     }
   }
 }
 
-CallGraph CallGraphs::graph(size_t line) const {
-  const Sources& sources = *sources_of_line_[line];
-  std::vector<CallchainSlice> slices;
-  slices.reserve(sources.subtrees.size() + (2 * sources.own_rows.size()));
-  for (const auto [at, frame] : sources.subtrees) {
-    const GraphNode& node = (*sources.tree)[at];
-    slices.push_back({node.frames.part(frame, node.frames.size() - frame), node.total, &node});
+void CallGraphs::add_slices(const Sources& sources, PlaceId place,
+                            std::vector<CallchainSlice>& slices) const {
+  for (const auto [node, frame] : sources.subtrees) {
+    slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
   }
   // A sample's own entry gets its whole chain, in place of the part that a subtree brought in.
   for (const RowId row : sources.own_rows) {
     const auto [chain, amount, node] = slice_of(row);
     slices.push_back({chain, amount});
     for (uint32_t at = 0; input_.options.children && at < chain.size(); ++at) {
-      if (input_.places.in_chain[chain[at]] != sources.place) continue;
+      if (input_.places.in_chain[chain[at]] != place) continue;
       slices.push_back({chain.part(at, chain.size() - at), {-amount.period, -amount.samples}});
       break;
     }
   }
+}
+
+CallGraph CallGraphs::graph(size_t line) const {
+  const GraphedEntry entry = entry_of_line_[line];
+  const Scope& scope = scopes_[entry.scope];
+  const std::span<const Run> runs = std::span(runs_).subspan(scope.first_run, scope.run_count);
+  size_t count = 0;
+  for (const Run& run : runs) {
+    const Sources& sources = run.sources[entry.place];
+    count += sources.subtrees.size() + (2 * sources.own_rows.size());
+  }
+  std::vector<CallchainSlice> slices;
+  slices.reserve(count);
+  for (const Run& run : runs)
+    add_slices(run.sources[entry.place], scope.places[entry.place], slices);
   const GraphOptions& options = input_.options.graph;
-  return grow_graph(std::move(slices), *sources.tree, input_.keys.graph_ids(),
+  return grow_graph(std::move(slices), input_.keys.graph_ids(),
                     options.mode == GraphMode::fractal ? GraphThreshold{0, options.threshold / 100}
                                                        : GraphThreshold{threshold_});
 }

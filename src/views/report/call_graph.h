@@ -1,9 +1,8 @@
 // With --children a chain belongs to the graph of every entry along it, dozens of them. So the
-// chains are merged once into a tree, and an entry's graph is the merge of the subtrees at its
-// frames, grown only as far as the threshold.
+// chains are merged once into trees, one for each run of rows so that threads can share the work.
+// An entry's graph is the merge of the subtrees at its frames, grown only as far as the threshold.
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "views/report/call_graph_builder.h"
@@ -17,39 +16,49 @@ class CallGraphs {
   CallGraphs(const ReportInput& input, const ReportTable& table);
 
   // False for a line that is under the threshold, or at an upper level of a hierarchy.
-  bool has_graph(size_t line) const { return sources_of_line_[line] != nullptr; }
+  bool has_graph(size_t line) const { return entry_of_line_[line].scope != UINT32_MAX; }
   CallGraph graph(size_t line) const;
   // For flat and folded graphs: the nodes at which enough weight ends, heaviest first.
   std::vector<uint32_t> heaviest_ends(const CallGraph& graph) const;
 
  private:
   struct TreePosition {
-    uint32_t node;
+    const GraphNode* node;
     uint32_t frame;
   };
-  // What an entry's graph is made of.
+  // What one run gives to an entry's graph.
   struct Sources {
-    PlaceId place{};
-    const CallGraph* tree = nullptr;
     std::vector<TreePosition> subtrees;
     std::vector<RowId> own_rows;
   };
   struct Scope {
+    std::vector<PlaceId> places;  // of its entries that have a graph
+    size_t first_run = 0;
+    size_t run_count = 0;
+  };
+  struct Run {
+    size_t scope;
     std::span<const ScopedRow> rows;
-    std::vector<Sources*> entries;
+    std::vector<Sources> sources;  // for each of the scope's places
     CallGraph tree;
+  };
+  struct GraphedEntry {
+    uint32_t scope = UINT32_MAX;  // for a line without a graph
+    uint32_t place = 0;           // among the scope's
   };
   using SourcesAtPlace = IdVector<PlaceId, Sources*>;
 
-  void collect_sources(Scope& scope, const IdVector<FrameId, uint32_t>& tree_numbers) const;
+  void add_scope(std::span<const ScopedRow> rows);
+  void collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const;
   void find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const;
+  void add_slices(const Sources& sources, PlaceId place, std::vector<CallchainSlice>& slices) const;
   CallchainSlice slice_of(RowId row) const;
 
   const ReportInput& input_;
   Weight threshold_;
-  std::deque<Sources> sources_;
-  std::vector<Sources*> sources_of_line_;
+  std::vector<GraphedEntry> entry_of_line_;
   std::vector<Scope> scopes_;
+  std::vector<Run> runs_;
 };
 
 }  // namespace proflens

@@ -12,12 +12,9 @@ namespace {
 
 class CallGraphBuilder {
  public:
-  CallGraphBuilder(std::vector<CallchainSlice> slices, const CallGraph& tree,
+  CallGraphBuilder(std::vector<CallchainSlice> slices,
                    const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold)
-      : tree_(tree),
-        frame_numbers_(frame_numbers),
-        threshold_(threshold),
-        slices_(std::move(slices)) {}
+      : frame_numbers_(frame_numbers), threshold_(threshold), slices_(std::move(slices)) {}
 
   CallGraph grow() {
     graph_.emplace_back();
@@ -100,7 +97,7 @@ class CallGraphBuilder {
     const GraphNode* node = slice.node;
     at.own.add(node != nullptr ? node->own : slice.amount);
     if (node == nullptr) return;
-    for (const GraphNode& child : std::span(tree_).subspan(node->first_child, node->child_count)) {
+    for (const GraphNode& child : node->children()) {
       slices_.push_back({child.frames, child.total, &child});
     }
   }
@@ -111,7 +108,8 @@ class CallGraphBuilder {
     for (uint32_t branch = 0; branch < std::min<size_t>(count, few); ++branch) {
       if (branches_[branch].frame == frame) return branch;
     }
-    // What the table says is stale unless that branch has the frame.
+    // The table serves all nodes and is never cleared, so an entry may be left from another one.
+    // It is trusted only if its branch starts with this frame.
     uint32_t unlisted = count;
     uint32_t& branch = count < few ? unlisted : branch_of_frame_[frame];
     if (branch >= count || branches_[branch].frame != frame) {
@@ -131,7 +129,7 @@ class CallGraphBuilder {
     std::ranges::sort(live_, {}, [&](uint32_t branch) {
       return std::pair(~branches_[branch].amount.period, branches_[branch].frame);
     });
-    node.first_child = static_cast<uint32_t>(graph_.size());
+    node.distance_to_children = static_cast<uint32_t>(graph_.size()) - open.node;
     node.child_count = static_cast<uint32_t>(live_.size());
 
     size_t kept = 0;
@@ -152,7 +150,6 @@ class CallGraphBuilder {
     std::copy_n(moved_.begin(), kept, slices_.begin() + open.begin);
   }
 
-  const CallGraph& tree_;
   const IdVector<FrameId, uint32_t>& frame_numbers_;
   GraphThreshold threshold_;
   std::vector<CallchainSlice> slices_;
@@ -167,9 +164,9 @@ class CallGraphBuilder {
 
 }  // namespace
 
-CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
+CallGraph grow_graph(std::vector<CallchainSlice> slices,
                      const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold) {
-  return CallGraphBuilder(std::move(slices), tree, frame_numbers, threshold).grow();
+  return CallGraphBuilder(std::move(slices), frame_numbers, threshold).grow();
 }
 
 }  // namespace proflens

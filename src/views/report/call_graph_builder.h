@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "views/report/callchains.h"
@@ -23,9 +24,11 @@ struct GraphNode {
   GraphAmount total;
   GraphAmount own;  // of the chains that end with it
   uint32_t parent = 0;
-  // The children that reach the threshold, heaviest first.
-  uint32_t first_child = 0;
+  uint32_t distance_to_children = 0;  // which lie together, further on in the same graph
   uint32_t child_count = 0;
+
+  // Those that reach the threshold, heaviest first.
+  std::span<const GraphNode> children() const { return {this + distance_to_children, child_count}; }
 };
 
 // Node 0 is the root, which has no frames.
@@ -43,8 +46,8 @@ struct GraphThreshold {
   double min_share = 0;      // if not 0: of what the parent passes on to its children
 };
 
-// Merges slices, which may continue in `tree`. Frames with the same number are one.
-CallGraph grow_graph(std::vector<CallchainSlice> slices, const CallGraph& tree,
+// Merges slices, which may continue in other graphs. Frames with the same number are one.
+CallGraph grow_graph(std::vector<CallchainSlice> slices,
                      const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold);
 
 }  // namespace proflens

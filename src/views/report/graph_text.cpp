@@ -20,8 +20,8 @@ class GraphPrinter {
   std::string tree(Weight entry_weight, Weight total) {
     std::string indent(graph_margin, ' ');
     const GraphNode* top = graph_.data();
-    if (top->child_count == 1 && graph_[top->first_child].total.period == entry_weight) {
-      top = &graph_[top->first_child];
+    if (top->child_count == 1 && top->children()[0].total.period == entry_weight) {
+      top = top->children().data();
       print_single_root(*top, indent);
     }
     if (!is_too_deep()) print_branches(*top, is_fractal() ? entry_weight : total, indent);
@@ -92,7 +92,7 @@ class GraphPrinter {
         if (!levels.empty()) indent.resize(indent.size() - open_bar.size());
         continue;
       }
-      const GraphNode& child = graph_[level.node->first_child + level.printed++];
+      const GraphNode& child = level.node->children()[level.printed++];
       level.shown.add(child.total);
       const bool is_last = level.printed == level.node->child_count &&
                            (!is_fractal() || level.shown.period == level.base);
