@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """Checks that each folder of src/ includes only what its line in src/CMakeLists.txt allows, and
-that nothing below cli/ prints, exits, handles a signal or names a flag."""
+that nothing below cli/ prints, exits, handles a signal or names a flag. No two headers may define
+a type of one name, which the linker would take for one type without a word."""
 
 import re
 import sys
@@ -11,6 +12,7 @@ TARGET = re.compile(
     r"^proflens_(?:library\(|program\(\S+ )(\S+) PUBLIC ([^)]*?)(?:PRIVATE|\))", re.M
 )
 INCLUDE = re.compile(r'#include "(\w+/[^"]+)"')
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)? [:{]", re.M)
 COMMENT_OR_LITERAL = re.compile(
     r"""//.*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
 )
@@ -89,6 +91,14 @@ def work_below_cli(source: Path) -> Iterator[str]:
             yield f"{source / name}:{line}: only cli/ and apps/ may {deed}"
 
 
+def repeated_types(source: Path) -> Iterator[str]:
+    first_in: dict[str, str] = {}
+    for name, text in source_files(source).items():
+        for found in TYPE.findall(text) if name.endswith(".h") else ():
+            if first_in.setdefault(found, name) != name:
+                yield f"{source / name}: {first_in[found]} defines {found} too"
+
+
 if __name__ == "__main__":
     root = Path(sys.argv[1])
-    sys.exit("\n".join([*wrong_includes(root), *work_below_cli(root)]) or 0)
+    sys.exit("\n".join([*wrong_includes(root), *work_below_cli(root), *repeated_types(root)]) or 0)

@@ -44,3 +44,12 @@ def test_only_the_front_end_prints_exits_handles_signals_and_names_flags(tmp_pat
         f"{tmp_path}/io/a.cpp:4: handle a signal",
         f"{tmp_path}/io/a.cpp:6: name --event; format an Option of base/option.h",
     ]
+
+
+def test_two_headers_may_not_define_one_type(tmp_path):
+    saved(tmp_path, BUILD, "CMakeLists.txt")
+    for folder in "base", "io":
+        (tmp_path / folder).mkdir()
+        saved(tmp_path / folder, "struct Declared;\nstruct Totals {\n};\n", "a.h")
+    said = run(ROOT / "scripts/check_layers.py", tmp_path, code=1).stderr
+    assert said == f"{tmp_path}/io/a.h: base/a.h defines Totals too\n"

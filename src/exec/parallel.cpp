@@ -5,24 +5,48 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "exec/executor.h"
 #include "exec/timings.h"
 
 namespace proflens {
+namespace {
+
+struct Cancelled {};  // no std::exception, so that nothing takes it for a fault of an input
+
+// A task that is running, inside those that its loop was started from.
+struct RunningTask {
+  const RunningTask* outer;
+  const std::atomic<size_t>& failed_index;  // of its loop
+  size_t index;
+};
+
+thread_local const RunningTask* running_task = nullptr;
+
+}  // namespace
+
+void stop_if_cancelled() {
+  for (const RunningTask* task = running_task; task != nullptr; task = task->outer) {
+    if (task->failed_index < task->index) throw Cancelled();
+  }
+}
 
 void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>& body) {
   std::atomic<size_t> next = 0;
   std::mutex failure_mutex;
   std::exception_ptr failure;
-  size_t failed_index = count;
+  std::atomic<size_t> failed_index = count;
   TaskTimer timer(jobs > 1 ? TaskTimer::Tasks::at_once : TaskTimer::Tasks::one_by_one);
-  const auto work = [&] {
+  const auto work = [&, outer = running_task] {
     for (size_t index = next++; index < count; index = next++) {
+      const RunningTask task{outer, failed_index, index};
+      const RunningTask* const interrupted = std::exchange(running_task, &task);
       try {
-        const TaskTimer::Task task(timer);
+        const TaskTimer::Task timed(timer);
         body(index);
+        stop_if_cancelled();  // not before it, since later tasks may be waiting for this one
       } catch (...) {
         next = count;
         const std::scoped_lock lock(failure_mutex);
@@ -31,6 +55,7 @@ void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>
           failure = std::current_exception();
         }
       }
+      running_task = interrupted;
     }
   };
   TaskGroup helpers(jobs, work);

@@ -10,7 +10,12 @@ namespace proflens {
 // Calls `body(index)` for each index below `count` on up to `jobs` of the executor's threads, the
 // caller's included.
 // Of several failures, that of the lowest index is rethrown, so errors do not depend on timing.
+// A failure cancels the tasks of higher indexes, with all the loops inside them.
 void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>& body);
+
+// Ends the calling task, by an exception that its loop drops, if it has been cancelled. Loops call
+// this between their tasks; so should a task that takes long without one.
+void stop_if_cancelled();
 
 // Splits the indexes below `count` into `parts` even ranges, which may run at once.
 void parallel_ranges(unsigned parts, size_t count,

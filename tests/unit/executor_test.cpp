@@ -8,6 +8,7 @@
 #include <fstream>
 #include <latch>
 #include <set>
+#include <stdexcept>
 
 #include "exec/parallel.h"
 #include "exec/timings.h"
@@ -32,6 +33,19 @@ TEST(Executor, NestedLoopsShareOneBudgetAndDoAllTheirWork) {
   EXPECT_LE(threads.size(), 4U);
   EXPECT_EQ(done.size(), 1000U);
   EXPECT_EQ(std::set(done.begin(), done.end()).size(), 1000U);
+}
+
+// The second task's inner loop would take for ever.
+TEST(Executor, AFailureCancelsLaterTasksAndTheirLoops) {
+  std::latch both_began(2);
+  const auto run = [&] {
+    parallel_for(2, 2, [&](size_t index) {
+      both_began.arrive_and_wait();
+      if (index == 0) throw std::runtime_error("the first");
+      parallel_for(2, SIZE_MAX / 2, [](size_t) {});
+    });
+  };
+  EXPECT_THAT(run, testing::ThrowsMessage<std::runtime_error>(testing::StrEq("the first")));
 }
 
 // Each latch opens only if two tasks run at once, and the pool has one thread besides the caller.

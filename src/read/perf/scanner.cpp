@@ -266,6 +266,7 @@ void Scanner::scan_other(const Record& record) {
 }
 
 void Scanner::hold(SampleBatch batch) {
+  stop_if_cancelled();
   if (!batch.samples.empty()) held_.push(std::move(batch));
   if (has_all_changes_) release_held(UINT64_MAX);
   pass_checkpoint();
