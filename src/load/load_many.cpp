@@ -14,8 +14,8 @@
 #include "exec/progress.h"
 #include "exec/timings.h"
 #include "load/bundle_archive.h"
-#include "query/inlined_frames.h"
 #include "perf_data/recording.h"
+#include "query/inlined_frames.h"
 #include "query/merge/merge.h"
 #include "query/merge/scale.h"
 

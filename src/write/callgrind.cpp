@@ -13,18 +13,20 @@ namespace {
 class CallgrindNames {
  public:
   explicit CallgrindNames(const StringPool& strings)
-      : strings_(strings), written_(strings.size()) {}
+      : strings_(strings), numbers_(strings.size()) {}
 
   std::string operator()(StringId id) {
-    std::string number = fmt::format("({})", index_of(id) + 1);
-    if (std::exchange(written_[id], 1) != 0) return number;
+    if (numbers_[id] != 0) return fmt::format("({})", numbers_[id]);
+    numbers_[id] = ++count_;
     const std::string_view name = trim(strings_[id]);
-    return number + ' ' + (name.empty() ? "???" : printable(name));
+    return fmt::format("({}) {}", count_, name.empty() ? "???" : printable(name));
   }
 
  private:
   const StringPool& strings_;
-  IdVector<StringId, uint8_t> written_;
+  // In the order written, since string ids depend on what else was read. 0 for none yet.
+  IdVector<StringId, uint32_t> numbers_;
+  uint32_t count_ = 0;
 };
 
 // As after --short-names. A reader joins them, and the calls of one may be inside another's.

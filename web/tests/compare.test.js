@@ -59,7 +59,10 @@ const benchmarks = [
 proflens("cover", "--fleet", fleet, "--groups", rules, ...benchmarks, "--html", "cover.html");
 
 pageTest("coverage by benchmark and group, and its curve", "cover.html", async (page) => {
-  assert.match(`${await page.textContent("#summary")}`, /Overlap: 90.00% of the fleet's self weight/);
+  assert.match(
+    `${await page.textContent("#summary")}`,
+    /Overlap: 90.00% of the fleet's self weight/,
+  );
   const points = await page.locator("#curve circle").allTextContents();
   assert.deepEqual(points, ["1: 50.00%, with rx.folded", "2: 90.00%, with mixed.folded"]);
   assert.deepEqual(await cellsOf(page, "#benchmark_groups-table tr"), [

@@ -52,8 +52,8 @@ RoutineKind kind_of(const Routine& routine) {
 
 Coloring color_by_kind(const PathProfile& paths) {
   Coloring coloring{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
-                    tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
-                    tint_of_hue("unknown", hue_grey)}};
+                     tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
+                     tint_of_hue("unknown", hue_grey)}};
   for (const RoutineId id : paths.routines.ids()) {
     const RoutineKind kind = id == root_routine ? RoutineKind::other : kind_of(paths.routines[id]);
     coloring.of.add(static_cast<uint32_t>(kind));

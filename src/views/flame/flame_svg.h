@@ -14,7 +14,7 @@ struct FlamePicture {
   std::string subtitle;
   bool icicle = false;  // the root at the top
   bool pruned = false;  // some boxes were too narrow to keep
-  Coloring coloring;     // unused in a comparison
+  Coloring coloring;    // unused in a comparison
   std::vector<FlameBox> boxes;
 };
 
