@@ -149,6 +149,15 @@ def test_a_32_bit_programs_vdso_is_not_ours():
     assert "[vdso32] (not found)" in names(data)[1]
 
 
+def test_the_vdso_of_a_pipe_that_names_no_kernel_is_not_ours():
+    data = PerfData()
+    data.features = dict
+    data.mmap(1, 5, BASE, 0x1000, "[vdso]")
+    data.sample(10, 5, BASE + 0xA00)
+    said = proflens("report", "-", input=data.pipe_bytes()).stderr
+    assert b"[vdso] (recorded on another" in said
+
+
 @pytest.mark.statistical
 def test_the_vdso(tmp_path):
     source = "#include <time.h>\nint main() { for (int i = 0; i < 20000000; ++i) time(0); }"

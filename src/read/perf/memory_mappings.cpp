@@ -104,10 +104,13 @@ const MemoryMapping* MemoryMappings::vdso_region(MapRecord map) {
   if (map.end <= UINT32_MAX && contains(header_.feature_text(Feature::architecture), "64")) {
     map.path = "[vdso32]";
   }
+  // A pipe that does not name its kernel is from a perf of long ago, and so has another vdso.
+  const bool is_foreign = header_.is_pipe && header_.feature_text(Feature::os_release).empty();
   return region({.path = std::string(map.path),
                  .name = std::string(map.path),
                  .build_id = recorded_build_id(map),
-                 .kind = ModuleKind::vdso},
+                 .kind = ModuleKind::vdso,
+                 .from_other_host = is_foreign},
                 {.start = map.start, .end = map.end});
 }
 
@@ -168,7 +171,7 @@ const MemoryMapping* MemoryMappings::region(Module module, Mapping mapping) {
       module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
                     static_cast<char>(module.was_replaced)];
   if (known_module == nullptr) {
-    module.from_other_host = recorded_elsewhere(header_);
+    module.from_other_host |= recorded_elsewhere(header_);
     known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
   }
   mapping.module = known_module->id;
