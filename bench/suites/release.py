@@ -155,9 +155,8 @@ def serial_shares() -> None:
             percent = min(int(re.findall(rb"(?m)^total .* (\d+)%$", r.stderr)[0]) for r in runs)
             met = "yes" if percent < MOST_SERIAL_PERCENT else "NO"
             name = f"{recording.stem}, {view}: one task only"
-            print(
-                f"| {name} | {percent}% of the CPU time | | | under {MOST_SERIAL_PERCENT}% | {met} |"
-            )
+            target = f"under {MOST_SERIAL_PERCENT}%"
+            print(f"| {name} | {percent}% of the CPU time | | | {target} | {met} |")
 
 
 def main() -> None:

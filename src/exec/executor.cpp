@@ -110,7 +110,8 @@ std::optional<unsigned> cgroup_cpu_quota(const std::string& root) {
                                           std::getline(memberships, path);) {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos)
       continue;
-    const std::filesystem::path mount = root + "/sys/fs/cgroup/" + controllers;
+    const std::filesystem::path mount =
+        std::filesystem::path(root + "/sys/fs/cgroup") / controllers;
     // Any ancestor may set the limit. In a container, the top one is the container's own.
     for (auto cgroup = std::filesystem::path(path).relative_path();;
          cgroup = cgroup.parent_path()) {

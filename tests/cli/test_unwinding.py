@@ -162,7 +162,8 @@ def test_aarch64(tmp_path, flags):
 
 # As GCC lays out frames: the saved x29 and x30 are at the bottom. `bare` has no unwind rules.
 AARCH64_FRAMES = """
-.macro function name; .globl \\name; .type \\name, %function; .size \\name, 16; .p2align 4; \\name: ; .endm
+.macro function name
+.globl \\name; .type \\name, %function; .size \\name, 16; .p2align 4; \\name: ; .endm
 function _start; .cfi_startproc; .cfi_undefined x30; bl outer; nop; .cfi_endproc
 function outer; .cfi_startproc; stp x29, x30, [sp, #-48]!
   .cfi_def_cfa_offset 48; .cfi_offset x29, -48; .cfi_offset x30, -40

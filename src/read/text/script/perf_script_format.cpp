@@ -21,7 +21,8 @@ bool is_comment(std::string_view line) {
   if (line == "#" || line.starts_with("[ perf record: ")) return true;
   if (!line.starts_with("# ")) return false;
   const SampleLine sample = parse_sample_line(line);
-  return contains(line, " : ") || !(sample.time || (sample.tid && !sample.event.empty()));
+  const bool has_sample_fields = sample.time || (sample.tid && !sample.event.empty());
+  return contains(line, " : ") || !has_sample_fields;
 }
 
 // With --no-merge-callchains, a sample's chain ends in a cookie. The user's part of the chain
