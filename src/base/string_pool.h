@@ -15,7 +15,10 @@ enum class StringId : uint32_t {};
 class StringPool {
  public:
   StringPool() { intern(""); }
-  StringPool(const StringPool& other) { intern_all(other); }
+  StringPool(const StringPool& other) {
+    reserve(other.size());
+    intern_all(other);
+  }
   StringPool(StringPool&& other) noexcept = default;
   StringPool& operator=(const StringPool& other) { return *this = StringPool(other); }
   StringPool& operator=(StringPool&& other) noexcept = default;

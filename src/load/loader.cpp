@@ -186,6 +186,7 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   }
   if (awaits_symbols) opened->restore_names(profile);  // for the symbol files that were found
   findings.missing_symbols.add(profile);
+  state_frame_kinds(profile);
   cut_dropped_frames(profile);
   if (options_.short_names) shorten_names(profile);
   Diagnostics of_filters;
@@ -220,6 +221,7 @@ void Loader::finish_listing(FlatProfile& flat_profile) {
   };
   require_sample_type(Option::event, options_.event);
   require_sample_type(Option::sample_index, options_.sample_index);
+  state_frame_kinds(flat_profile);
   if (options_.short_names) shorten_names(flat_profile, diagnostics_);
   Filters filters = options_.filters;
   if (options_.inlines_spare_listings) filters.inlines.reset();

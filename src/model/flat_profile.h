@@ -23,9 +23,9 @@ struct FlatEntry {
   uint64_t address = 0;
   bool in_kernel = false;
   bool knows_inclusive = true;  // else `inclusive` is only the least that it can be
+  StringId program{};           // that ran the module, where a listing names both
   Weight self = 0;
   Weight inclusive = 0;        // recursion counts once
-  StringId program{};          // that ran the module, where a listing names both
   double stated_fraction = 0;  // a fleet table's own figure for the inclusive share, else 0
   // As the input has them, where `name` and `file` have been made keys to compare by.
   StringId listed_name{};

@@ -11,6 +11,7 @@
 #include "base/string_pool.h"
 #include "base/weight.h"
 #include "model/early_ends.h"
+#include "model/frame_kind.h"
 #include "model/module.h"
 #include "model/sample_table.h"
 #include "model/sample_type.h"
@@ -38,6 +39,7 @@ struct Function {
   uint32_t line = 0;
   // False for the placeholder, named "[module]", of addresses that have no symbol.
   bool resolved = true;
+  FrameKind kind = FrameKind::unknown;  // where it is not inlined
 };
 
 struct Frame {

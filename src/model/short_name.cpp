@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "model/frame_kind.h"
+
 namespace proflens {
 namespace {
 
@@ -136,7 +138,7 @@ std::string short_name(std::string_view name) {
 }
 
 bool is_placeholder_name(std::string_view name) {
-  if (name.ends_with("_[k]") || name.ends_with("_[j]")) name.remove_suffix(4);
+  name = without_kind_mark(name);
   return (name.starts_with('[') && name.ends_with(']')) || name.starts_with("[JIT]") ||
          name.starts_with("0x");
 }

@@ -18,6 +18,11 @@ const Frame& FrameView::operator[](FrameId id) const {
   return is_inlined(id) ? frames[index_of(id) - first_inlined_[index_of(location)]] : frames.back();
 }
 
+FrameKind FrameView::kind(FrameId id) const {
+  if (id == missing()) return FrameKind::unknown;
+  return is_inlined(id) ? FrameKind::inlined : profile_.functions[(*this)[id].function].kind;
+}
+
 Callchain FrameView::chain(Stack stack, Arena& memory) const {
   if (!has_inlined()) return Callchain(stack);
   size_t length = stack.size();

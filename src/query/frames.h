@@ -80,6 +80,7 @@ class FrameView {
                           : id_at<LocationId>(index_of(id));
   }
   const Frame& operator[](FrameId id) const;
+  FrameKind kind(FrameId id) const;
 
   // Calls `visit(FrameId)` for each frame, leaf first.
   template <class Visit>

@@ -1,5 +1,8 @@
 #include "query/inlined_frames.h"
 
+#include "query/frames.h"
+#include "query/rows.h"
+
 namespace proflens {
 
 ReadOptions with_all_inlines(ReadOptions read_options) {
@@ -42,6 +45,11 @@ void drop_inlined_frames(Profile& profile) {
     location.first_frame += location.frame_count - 1;
     location.frame_count = 1;
   }
+  // In folded stacks an inlined call is a location of its own.
+  const FrameView frames(profile);
+  drop_from_stacks(profile, [&](LocationId id) {
+    return frames.kind(FrameView::outermost(id)) == FrameKind::inlined;
+  });
 }
 
 }  // namespace proflens

@@ -107,22 +107,6 @@ IdVector<LocationId, JudgedLocation> judge_locations(Profile& profile, FramePatt
   return judged;
 }
 
-void drop_hidden_locations(Profile& profile, const IdVector<LocationId, JudgedLocation>& judged) {
-  StackTable stacks;
-  IdVector<StackId, StackId> renumbered(profile.stacks.size(), no_id<StackId>);
-  std::vector<LocationId> kept;
-  for (Row& row : profile.rows) {
-    if (renumbered[row.stack] == no_id<StackId>) {
-      kept.clear();
-      std::ranges::copy_if(profile.stacks[row.stack], std::back_inserter(kept),
-                           [&](LocationId id) { return !judged[id].hidden; });
-      renumbered[row.stack] = stacks.intern(kept);
-    }
-    row.stack = renumbered[row.stack];
-  }
-  profile.stacks = std::move(stacks);
-}
-
 }  // namespace
 
 void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
@@ -142,7 +126,7 @@ void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagno
   }
   keep_rows(profile, RemovedWeight::stays_in_totals,
             [&](RowId row) { return stays[profile.rows[row].stack] != 0; });
-  if (std::ranges::any_of(judged, &JudgedLocation::hidden)) drop_hidden_locations(profile, judged);
+  drop_from_stacks(profile, [&](LocationId id) { return judged[id].hidden; });
 }
 
 void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,

@@ -1,5 +1,7 @@
 #include "query/rows.h"
 
+#include <algorithm>
+
 namespace proflens {
 
 void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool(RowId)>& keep) {
@@ -28,6 +30,26 @@ void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool
   };
   follow_rows(profile.samples);
   follow_rows(profile.intervals);
+}
+
+void drop_from_stacks(Profile& profile, const std::function<bool(LocationId)>& drops) {
+  IdVector<LocationId, uint8_t> stays;
+  for (const LocationId id : profile.locations.ids()) stays.add(drops(id) ? 0 : 1);
+  if (std::ranges::count(stays, 0) == 0) return;
+  StackTable stacks;
+  IdVector<StackId, StackId> renumbered(profile.stacks.size(), no_id<StackId>);
+  std::vector<LocationId> kept;
+  const auto renumber = [&](StackId& stack) {
+    if (renumbered[stack] == no_id<StackId>) {
+      kept.clear();
+      std::ranges::copy_if(profile.stacks[stack], std::back_inserter(kept),
+                           [&](LocationId id) { return stays[id] != 0; });
+      renumbered[stack] = stacks.intern(kept);
+    }
+    stack = renumbered[stack];
+  };
+  for (Row& row : profile.rows) renumber(row.stack);
+  profile.stacks = std::move(stacks);
 }
 
 void add_filtered_out(Event& sum, const Event& other) {

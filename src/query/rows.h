@@ -10,6 +10,9 @@ enum class RemovedWeight : uint8_t { stays_in_totals, leaves_totals };
 
 void keep_rows(Profile& profile, RemovedWeight removed, const std::function<bool(RowId)>& keep);
 
+// Asks once for each location, and takes those that it names out of every stack.
+void drop_from_stacks(Profile& profile, const std::function<bool(LocationId)>& drops);
+
 // For joining two events of one profile.
 void add_filtered_out(Event& sum, const Event& other);
 

@@ -1,5 +1,7 @@
 #include "query/summarize.h"
 
+#include <algorithm>
+
 #include "model/flat_profile.h"
 #include "model/profile_builder.h"
 
@@ -12,7 +14,7 @@ FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity gran
   const auto copy = [&](StringId id) { return strings.intern(profile.strings[id]); };
   const StringId module_name =
       function.module == unknown_module ? StringId{} : strings.intern(module.name);
-  const bool in_kernel = is_kernel(module.kind);
+  const bool in_kernel = function.kind == FrameKind::kernel;
   if (granularity == Granularity::module) {
     return {.name = strings.intern(module.name), .module = module_name, .in_kernel = in_kernel};
   }
@@ -62,6 +64,7 @@ void weigh_flat_profile(FlatProfile& flat_profile, const FrameView& frames,
   // Entries that no weighted stack reaches were filtered out.
   IdVector<EntryId, EntryId> renumbered(flat_profile.entries.size());
   IdVector<EntryId, FlatEntry> reached;
+  reached.reserve(std::ranges::count(weights, true, &EntryWeight::reached));
   for (const EntryId id : flat_profile.entries.ids()) {
     if (!weights[id].reached) continue;
     renumbered[id] = reached.add(flat_profile.entries[id]);
@@ -100,6 +103,7 @@ Profile listing_as_profile(const FlatProfile& flat_profile) {
     builder.add_row(profile.stacks.intern({&location, 1}), context, {&entry.self, 1});
     add_weight(listed, entry.self);
   }
+  state_frame_kinds(profile);
   profile.events.resize(1);
   profile.events.front().name = flat_profile.sample_type.name;
   profile.events.front().filtered_out.assign(1, flat_profile.total - listed);

@@ -100,9 +100,8 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
     if (right == left) continue;
     if (left > column) line.push_back({.width = left - column});
     const Routine& routine = weights_.paths().routines[box.routine];
-    const RoutineKind kind = box.routine == root_routine ? RoutineKind::other : kind_of(routine);
-    auto style =
-        static_cast<CellStyle>(static_cast<int>(CellStyle::program) + static_cast<int>(kind));
+    auto style = static_cast<CellStyle>(static_cast<int>(CellStyle::program) +
+                                        static_cast<int>(routine.kind));
     if (!choice.filter.found_in(routine.name) ||
         (choice.module && routine.module != *choice.module)) {
       style = CellStyle::faint;

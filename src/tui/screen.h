@@ -8,7 +8,7 @@
 
 namespace proflens {
 
-// The last five follow RoutineKind.
+// From `program` on, these follow FrameKind.
 enum class CellStyle : uint8_t {
   plain,
   faint,
@@ -20,6 +20,8 @@ enum class CellStyle : uint8_t {
   library,
   kernel,
   jit,
+  interpreted,
+  inlined,
   other
 };
 

@@ -35,7 +35,8 @@ struct TerminalColors {
   short text_of_256 = 16;
 };
 
-// In the order of Ink. The papers are the nearest to those of views/flame/flame_colors.cpp.
+// In the order of CellStyle. The backgrounds are the nearest to those of
+// views/flame/flame_colors.cpp.
 constexpr std::array<TerminalColors, cell_style_count> terminal_colors{{
     {A_NORMAL},
     {A_DIM},
@@ -47,6 +48,8 @@ constexpr std::array<TerminalColors, cell_style_count> terminal_colors{{
     {A_NORMAL, COLOR_BLACK, COLOR_YELLOW, 222},
     {A_NORMAL, COLOR_BLACK, COLOR_CYAN, 110},
     {A_NORMAL, COLOR_BLACK, COLOR_GREEN, 72},
+    {A_NORMAL, COLOR_BLACK, COLOR_GREEN, 149},
+    {A_NORMAL, COLOR_BLACK, COLOR_CYAN, 117},
     {A_NORMAL, COLOR_BLACK, COLOR_WHITE, 252},
 }};
 

@@ -130,7 +130,7 @@ class Encoder {
     size_t most = 0;
     for (const MappingId id : profile_.mappings.ids()) {
       const Module& module = profile_.modules[profile_.mappings[id].module];
-      if (module.kind != ModuleKind::user || contains(module.name, ".so")) continue;
+      if (kind_of_code_in(module) != FrameKind::program) continue;
       if (mapping_uses_[id].locations <= most) continue;
       main = id;
       most = mapping_uses_[id].locations;

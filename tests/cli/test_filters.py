@@ -98,6 +98,19 @@ def test_no_inline_leaves_the_function_that_holds_the_code(inlined, tmp_path, fl
     assert counts.total() == len(chains)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "main;outer;inner_[i] 1\n",
+        "app 1 1.0: 1 cycles:\n\t10 inner (inlined)\n\t10 outer (/app)\n\t20 main (/app)\n\n",
+    ],
+)
+def test_no_inline_on_text_that_marks_inlined_frames(tmp_path, text):
+    (path := tmp_path / "input").write_text(text)
+    assert "inner" in next(iter(folded_counts(path)))
+    assert folded_counts(path, "--no-inline") == {"main;outer": 1}
+
+
 @pytest.fixture
 def threads(tmp_path):
     """Each thread has twice the samples of the one before, so a sum tells which were chosen."""

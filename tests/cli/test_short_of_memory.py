@@ -32,3 +32,19 @@ def test_a_report_of_many_events_needs_memory_for_its_rows_only(tmp_path):
         data.sample(2 + number, 1, 0x400000 + 16 * number, event=number % 600)
     path = data.write(tmp_path / "perf.data")
     assert len(json.loads(within(200, "report", path, "--format=json", "-j1").stdout)) == 12_000
+
+
+def test_many_inputs_need_memory_for_the_functions_that_each_has(tmp_path):
+    """A cell for each function in each input would take 200 MB or more."""
+    paths = [
+        saved(tmp_path, "".join(f"main;f{run}_{n} {1 + n}\n" for n in range(10)), f"{run}.folded")
+        for run in range(1000)
+    ]
+    flags = ["--format=json", "-j1"]
+    difference = within(200, "diff", "--before", *paths[:500], "--after", *paths[500:], *flags)
+    rows = {row["name"]: row for row in json.loads(difference.stdout)["rows"]}
+    assert len(rows) == 10_001 and rows["f999_9"]["self_after"] == 10 / 500
+    groups = json.loads(within(200, "groups", "--expand", "-n1", *paths, *flags).stdout)
+    heaviest = next(row for row in groups if row["kind"] == "function")
+    assert heaviest["name"] == "f0_9" and heaviest[str(paths[1])] == 0
+    assert round(heaviest[str(paths[0])], 6) == round(100 * 10 / 55, 6)

@@ -38,6 +38,9 @@ def test_the_readme_links_every_page():
 
 def test_cpp_compiles():
     code = [text for page in PAGES for language, text in fenced_blocks(page) if language == "cpp"]
-    assert len(code) >= 2
+    assert len(code) >= 3
+    fields, end = (ROOT / "src/views/report/fields.cpp").read_text(), "});\nstatic_assert"
+    assert end in fields
+    code = [fields.replace(end, text + end) if text.startswith(" ") else text for text in code]
     flags = ["-std=c++20", "-fsyntax-only", "-I", ROOT / "src", "-x", "c++", "-"]
     run(tool("g++"), *flags, input="".join(code))

@@ -167,3 +167,11 @@ def test_open_hands_the_page_to_the_browser(tmp_path):
     result = proflens("html", path, "-o", "$x y", "--open", env={"BROWSER": "echo"}, cwd=tmp_path)
     assert result.stdout == f"{tmp_path / '$x y'}\n"
     assert "needs -o" in proflens("html", path, "--open", code=2).stderr
+
+
+def test_each_kind_of_frame_has_its_colour_and_legend(tmp_path):
+    names = ["main", "run_[0]", "hot_[j]", "warm_[1]", "small_[i]", "read_[k]"]
+    svg = proflens("flame", folded(tmp_path / "in", [(names, 1)])).stdout
+    texts = {text.strip() for text in ElementTree.fromstring(svg).itertext()}
+    assert {"program", "interpreted", "JIT", "inlined", "kernel"} <= texts
+    assert not {"library", "unknown"} & texts

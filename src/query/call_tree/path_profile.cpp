@@ -23,7 +23,7 @@ std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>&
                                               bool by_module, PathProfile& paths) {
   struct Candidate {
     std::string_view name, module, file;
-    ModuleKind kind;
+    FrameKind kind;
     RoutineId* id;
   };
   std::vector<RoutinesOfFunctions> ids(profiles.size());
@@ -36,7 +36,7 @@ std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>&
       const Module& module = profile.modules[function.module];
       candidates.push_back({profile.name_of(id),
                             function.module == unknown_module ? std::string_view() : module.name,
-                            profile.strings[function.file], module.kind, &ids[index][id]});
+                            profile.strings[function.file], function.kind, &ids[index][id]});
     }
   }
   std::ranges::sort(candidates, {},

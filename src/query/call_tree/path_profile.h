@@ -16,7 +16,7 @@ struct Routine {
   std::string name;
   std::string module;
   std::string file;
-  ModuleKind kind = ModuleKind::unknown;
+  FrameKind kind = FrameKind::unknown;
 };
 
 struct PathSample {

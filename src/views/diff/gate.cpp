@@ -15,7 +15,7 @@ constexpr double samples_of_a_crash = 10;
 Change net_change(const Difference& result, const RunTable& table, ChangeMeter& meter) {
   const double alpha = 1 - result.options.confidence;
   const WeightKind kind = result.has_self ? WeightKind::self : WeightKind::inclusive;
-  const size_t runs = table.cells.size();
+  const size_t runs = table.run_count;
   std::vector<Weight> changed(runs);
   std::vector<Weight> rest(runs);
   for (size_t row = 0; row < table.rows.size(); ++row) {
@@ -24,7 +24,8 @@ Change net_change(const Difference& result, const RunTable& table, ChangeMeter& 
     const Change change = meter.absolute_change(alpha);
     auto& sums =
         change.before == 0 || change.after == 0 || change.is_significant() ? changed : rest;
-    for (size_t run = 0; run < runs; ++run) add_weight(sums[run], table.cells[run][row].of(kind));
+    table.for_each_run(
+        row, [&](size_t run, const RunCell& cell) { add_weight(sums[run], cell.of(kind)); });
   }
   // Weight may also have come from many rows, a little from each.
   for (size_t run = 0; run < runs; ++run) meter.set(run, rest[run], 0);

@@ -33,7 +33,10 @@ double true_median(std::vector<double> values) {
 
 double share_missing_from(const RunNames& run, const RunNames& other) {
   double share = 0;
-  for (const auto& [name, own] : other.named) share += run.named.contains(name) ? 0 : own;
+  for (const auto& [name, own] : other.named) {
+    if (!std::ranges::binary_search(run.named, name, {}, &std::pair<uint64_t, double>::first))
+      share += own;
+  }
   return share;
 }
 

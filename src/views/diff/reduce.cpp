@@ -118,9 +118,15 @@ RunNames names_of(const FlatProfile& functions) {
   for (const FlatEntry& entry : functions.entries) {
     if (entry.self <= 0 || functions.total <= 0) continue;
     const std::string_view name = functions.strings[entry.name];
-    (is_placeholder_name(name) ? names.unnamed : names.named[Hash{}(name)]) +=
-        static_cast<double>(entry.self) / static_cast<double>(functions.total);
+    const double share = static_cast<double>(entry.self) / static_cast<double>(functions.total);
+    if (is_placeholder_name(name)) {
+      names.unnamed += share;
+    } else {
+      names.named.emplace_back(Hash{}(name), share);
+    }
   }
+  std::ranges::sort(names.named);
+  names.named.shrink_to_fit();
   return names;
 }
 

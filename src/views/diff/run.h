@@ -11,8 +11,9 @@ namespace proflens {
 
 // How much of a run's self weight has a function's name, whatever the rows are.
 struct RunNames {
-  double unnamed = 0;               // a share of the total
-  HashMap<uint64_t, double> named;  // the shares of the others, by the hashes of their names
+  double unnamed = 0;  // a share of the total
+  // The hashes of the others' names, ascending, with their shares.
+  std::vector<std::pair<uint64_t, double>> named;
 };
 
 // One input of `diff`, with the key rules applied.

@@ -10,22 +10,24 @@ namespace {
 class RunJoiner {
  public:
   RunJoiner(const RunList& runs, DiffKey by) : by_(by) {
+    size_t entries = 0;
     for (const ProfiledRun* run : runs) {
+      entries += run->weights.entries.size();
       for (const FlatEntry& entry : run->weights.entries) {
         if (entry.file != StringId{} || by == DiffKey::line) continue;
         fileless_.insert(run->weights.strings[entry.name]);
       }
     }
+    table_.cells.reserve(entries);
   }
 
   void add(const ProfiledRun& run) {
-    table_.cells.emplace_back();
     if (run.samples) add_samples(*run.samples);
     add_weights(run);
+    ++table_.run_count;
   }
 
   RunTable finish() && {
-    for (auto& cells : table_.cells) cells.resize(table_.rows.size());
     table_.matched_by_name = std::ranges::count_if(table_.rows, [&](const DiffRow& row) {
       return !row.file.empty() && fileless_.contains(row.name);
     });
@@ -41,17 +43,24 @@ class RunJoiner {
         index_of(strings_.intern(name)),
         file.empty() || fileless_.contains(name) ? 0 : index_of(strings_.intern(file)), line};
     const auto [known, is_new] = rows_.try_emplace(key, table_.rows.size());
-    if (is_new) table_.rows.push_back({.name = std::string(name), .line = line});
+    if (is_new) {
+      table_.rows.push_back({.name = std::string(name), .line = line});
+      table_.last_cell.push_back(RunTable::no_cell);
+    }
     DiffRow& row = table_.rows[known->second];
     if (row.file.empty()) row.file = file;
     if (row.module.empty()) row.module = flat_profile.strings[entry.module];
     return known->second;
   }
 
+  // In the run that is being added.
   RunCell& cell_at(size_t row) {
-    std::vector<RunCell>& cells = table_.cells.back();
-    if (row >= cells.size()) cells.resize(row + 1);
-    return cells[row];
+    uint32_t& last = table_.last_cell[row];
+    if (last == RunTable::no_cell || table_.cells[last].run != table_.run_count) {
+      table_.cells.push_back({.run = static_cast<uint32_t>(table_.run_count), .earlier = last});
+      last = static_cast<uint32_t>(table_.cells.size() - 1);
+    }
+    return table_.cells[last].cell;
   }
 
   void add_samples(const FlatProfile& samples) {
@@ -108,11 +117,10 @@ RunTable join_runs(const RunList& runs, DiffKey by) {
 }
 
 void read_row(const RunTable& table, size_t row, WeightKind kind, ChangeMeter& meter) {
-  for (size_t run = 0; run < table.cells.size(); ++run) {
-    const RunCell& cell = table.cells[run][row];
+  table.for_each_run(row, [&](size_t run, const RunCell& cell) {
     meter.set(run, cell.of(kind),
               kind == WeightKind::self ? cell.self_samples : cell.inclusive_samples);
-  }
+  });
 }
 
 }  // namespace proflens

@@ -14,9 +14,11 @@ constexpr uint32_t hue_blue = 0x77aadd;
 constexpr uint32_t hue_orange = 0xee8866;
 constexpr uint32_t hue_yellow = 0xeedd88;
 constexpr uint32_t hue_mint = 0x44bb99;
+constexpr uint32_t hue_cyan = 0x99ddff;
+constexpr uint32_t hue_pear = 0xbbcc33;
 constexpr uint32_t hue_grey = 0xdddddd;
 constexpr std::array<uint32_t, 8> group_hues{hue_orange, hue_blue, hue_yellow, hue_mint,
-                                             0xffaabb,   0x99ddff, 0xbbcc33,   0xaaaa00};
+                                             0xffaabb,   hue_cyan, hue_pear,   0xaaaa00};
 constexpr int change_steps = 6;  // on either side of unchanged
 
 std::string blend_hues(uint32_t from, uint32_t to, double share) {
@@ -35,27 +37,14 @@ Palette tint_of_hue(std::string name, uint32_t hue) {
 
 }  // namespace
 
-RoutineKind kind_of(const Routine& routine) {
-  // Folded stacks have no modules, but may mark their frames.
-  if (is_kernel(routine.kind) || routine.name.ends_with("_[k]")) return RoutineKind::kernel;
-  if (routine.kind == ModuleKind::jit || routine.name.ends_with("_[j]")) return RoutineKind::jit;
-  if (routine.kind == ModuleKind::vdso) return RoutineKind::library;
-  if (routine.kind == ModuleKind::user) {
-    const bool is_shared = routine.module.ends_with(".so") || contains(routine.module, ".so.");
-    return is_shared ? RoutineKind::library : RoutineKind::program;
-  }
-  // Formats that name no modules have only the program, and placeholders such as [unknown].
-  const bool is_placeholder =
-      routine.kind == ModuleKind::anonymous || routine.name.starts_with('[');
-  return is_placeholder ? RoutineKind::other : RoutineKind::program;
-}
-
 Coloring color_by_kind(const PathProfile& paths) {
+  // In the order of FrameKind.
   Coloring coloring{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
                      tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
+                     tint_of_hue("interpreted", hue_pear), tint_of_hue("inlined", hue_cyan),
                      tint_of_hue("unknown", hue_grey)}};
   for (const RoutineId id : paths.routines.ids()) {
-    const RoutineKind kind = id == root_routine ? RoutineKind::other : kind_of(paths.routines[id]);
+    const FrameKind kind = paths.routines[id].kind;
     coloring.of.add(static_cast<uint32_t>(kind));
     if (id != root_routine) coloring.tints[coloring.of[id]].listed = true;
   }

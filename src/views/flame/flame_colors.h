@@ -10,10 +10,6 @@
 
 namespace proflens {
 
-// The same numbers as the tints of color_by_kind().
-enum class RoutineKind : uint8_t { program, library, kernel, jit, other };
-RoutineKind kind_of(const Routine& routine);
-
 struct Palette {
   std::string name;
   std::array<std::string, 4> shades;  // "#rrggbb"; several, so that neighbours differ

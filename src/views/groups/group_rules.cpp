@@ -51,16 +51,6 @@ std::string_view without_symbol_suffix(std::string_view symbol) {
   return symbol;
 }
 
-// Folded stacks mark kernel, JIT and inlined frames as "name_[k]", "name_[j]" and "name_[i]".
-GroupSubject without_frame_mark(GroupSubject subject) {
-  std::string_view& symbol = subject.symbol;
-  subject.in_kernel |= symbol.ends_with("_[k]");
-  if (symbol.ends_with("_[k]") || symbol.ends_with("_[j]") || symbol.ends_with("_[i]")) {
-    symbol.remove_suffix(4);
-  }
-  return subject;
-}
-
 // The rules on one field, as positions in the list of all rules.
 struct FieldRules {
   HashMap<std::string_view, std::vector<size_t>> exact;
@@ -139,8 +129,14 @@ std::string_view GroupSubject::name() const {
 
 template <class Input>
 GroupSubjects<Input>::GroupSubjects(const Input& input) : input_(input) {
-  for (size_t at = 0; at < input.strings.size() && !marks_kernel_; ++at) {
-    marks_kernel_ = input.strings[id_at<StringId>(at)].ends_with("_[k]");
+  if constexpr (std::same_as<Input, Profile>) {
+    marks_kernel_ = std::ranges::any_of(input.functions, [](const Function& function) {
+      return function.kind == FrameKind::kernel && function.module == unknown_module;
+    });
+  } else {
+    marks_kernel_ = std::ranges::any_of(input.entries, [](const FlatEntry& entry) {
+      return entry.in_kernel && entry.module == StringId{};
+    });
   }
 }
 
@@ -150,12 +146,11 @@ GroupSubject GroupSubjects<Input>::of(FunctionId id) const
 {
   const Function& function = input_.functions[id];
   const Module& module = input_.modules[function.module];
-  return without_frame_mark(
-      {.symbol = input_.strings[function.name],
-       .module = function.module == unknown_module ? std::string_view() : module.name,
-       .file = input_.strings[function.file],
-       .in_kernel = is_kernel(module.kind),
-       .input_marks_kernel = marks_kernel_});
+  return {.symbol = without_kind_mark(input_.strings[function.name]),
+          .module = function.module == unknown_module ? std::string_view() : module.name,
+          .file = input_.strings[function.file],
+          .in_kernel = function.kind == FrameKind::kernel,
+          .input_marks_kernel = marks_kernel_};
 }
 
 template <class Input>
@@ -163,12 +158,12 @@ GroupSubject GroupSubjects<Input>::of(const FlatEntry& entry) const
   requires std::same_as<Input, FlatProfile>
 {
   const bool is_keyed = entry.listed_name != StringId{};
-  return without_frame_mark({.symbol = input_.strings[is_keyed ? entry.listed_name : entry.name],
-                             .module = input_.strings[entry.module],
-                             .file = input_.strings[is_keyed ? entry.listed_file : entry.file],
-                             .program = input_.strings[entry.program],
-                             .in_kernel = entry.in_kernel,
-                             .input_marks_kernel = marks_kernel_});
+  return {.symbol = without_kind_mark(input_.strings[is_keyed ? entry.listed_name : entry.name]),
+          .module = input_.strings[entry.module],
+          .file = input_.strings[is_keyed ? entry.listed_file : entry.file],
+          .program = input_.strings[entry.program],
+          .in_kernel = entry.in_kernel,
+          .input_marks_kernel = marks_kernel_};
 }
 
 template class GroupSubjects<Profile>;

@@ -28,6 +28,7 @@ class GroupCounts {
     GroupWeights result{std::move(file), std::move(sample_type), total, total};
     for (const auto& members : members_) {
       GroupWeight group{.occurs = !members.empty()};
+      group.members.reserve(members.size());
       for (const auto& [key, self] : members) {
         group.members.push_back({std::string(key.first), std::string(key.second), self});
         add_weight(group.self, self);
@@ -36,9 +37,11 @@ class GroupCounts {
       add_weight(result.unlisted, multiply_weight(group.self, -1));
       result.groups.add(std::move(group));
     }
-    for (const auto& [name, self] : unmatched_)
-      result.unmatched.push_back({std::string(name), self});
-    std::ranges::stable_sort(result.unmatched, std::greater(), &UnmatchedName::self);
+    result.unmatched.reserve(unmatched_.size());
+    for (const auto& [name, self] : unmatched_) {
+      result.unmatched.push_back({.symbol = std::string(name), .self = self});
+    }
+    std::ranges::stable_sort(result.unmatched, std::greater(), &GroupMember::self);
     return result;
   }
 
@@ -48,38 +51,42 @@ class GroupCounts {
   std::map<std::string_view, Weight> unmatched_;
 };
 
-class NameAligner {
- public:
-  explicit NameAligner(std::span<const GroupWeights> inputs) : inputs_(inputs) {}
-
-  void add(size_t input, std::string_view name, std::string_view module, Weight self) {
-    auto& [share, weights] = names_[{name, module}];
-    weights.resize(inputs_.size());
-    weights[input] = self;
-    share += std::abs(percent_of(self, inputs_[input].total));
-  }
-
-  std::vector<AlignedName> ranked() const {
-    std::vector<const Names::value_type*> order;
-    order.reserve(names_.size());
-    for (const auto& entry : names_) order.push_back(&entry);
-    std::ranges::stable_sort(order, std::greater(),
-                             [](auto* entry) { return entry->second.first; });
-    std::vector<AlignedName> aligned;
-    aligned.reserve(order.size());
-    for (const auto* entry : order) {
-      const auto& [name, module] = entry->first;
-      aligned.push_back({std::string(name), std::string(module), entry->second.second});
+// `names_in(input)` lists an input's names. They are ranked first, so that only those that are
+// shown get a weight for every input.
+template <class NamesIn>
+std::vector<AlignedName> align_names(std::span<const GroupWeights> inputs, size_t max_names,
+                                     const NamesIn& names_in) {
+  struct Rank {
+    double share = 0;
+    AlignedName* shown = nullptr;
+  };
+  using Ranks = std::map<std::pair<std::string_view, std::string_view>, Rank>;
+  Ranks ranks;
+  for (const GroupWeights& input : inputs) {
+    for (const GroupMember& member : names_in(input)) {
+      ranks[{member.symbol, member.module}].share += std::abs(percent_of(member.self, input.total));
     }
-    return aligned;
   }
+  std::vector<typename Ranks::value_type*> order;
+  order.reserve(ranks.size());
+  for (auto& entry : ranks) order.push_back(&entry);
+  std::ranges::stable_sort(order, std::greater(), [](auto* entry) { return entry->second.share; });
 
- private:
-  using Names = std::map<std::pair<std::string_view, std::string_view>,
-                         std::pair<double, std::vector<Weight>>>;
-  std::span<const GroupWeights> inputs_;
-  Names names_;
-};
+  std::vector<AlignedName> aligned(std::min(max_names, order.size()));
+  for (size_t at = 0; at < aligned.size(); ++at) {
+    auto& [key, rank] = *order[at];
+    aligned[at] = {std::string(key.first), std::string(key.second),
+                   std::vector<Weight>(inputs.size())};
+    rank.shown = &aligned[at];
+  }
+  for (size_t at = 0; at < inputs.size(); ++at) {
+    for (const GroupMember& member : names_in(inputs[at])) {
+      AlignedName* shown = ranks.at({member.symbol, member.module}).shown;
+      if (shown != nullptr) shown->self[at] = member.self;
+    }
+  }
+  return aligned;
+}
 
 }  // namespace
 
@@ -179,22 +186,16 @@ std::vector<GroupId> rank_groups(std::span<const GroupWeights> inputs) {
   return ranked;
 }
 
-std::vector<AlignedName> align_members(std::span<const GroupWeights> inputs, GroupId group) {
-  NameAligner aligner(inputs);
-  for (size_t input = 0; input < inputs.size(); ++input) {
-    for (const GroupMember& member : inputs[input].groups[group].members) {
-      aligner.add(input, member.symbol, member.module, member.self);
-    }
-  }
-  return aligner.ranked();
+std::vector<AlignedName> align_members(std::span<const GroupWeights> inputs, GroupId group,
+                                       size_t max_names) {
+  return align_names(inputs, max_names, [&](const GroupWeights& input) {
+    return std::span(input.groups[group].members);
+  });
 }
 
-std::vector<AlignedName> align_unmatched(std::span<const GroupWeights> inputs) {
-  NameAligner aligner(inputs);
-  for (size_t input = 0; input < inputs.size(); ++input) {
-    for (const auto& [name, self] : inputs[input].unmatched) aligner.add(input, name, {}, self);
-  }
-  return aligner.ranked();
+std::vector<AlignedName> align_unmatched(std::span<const GroupWeights> inputs, size_t max_names) {
+  return align_names(inputs, max_names,
+                     [](const GroupWeights& input) { return std::span(input.unmatched); });
 }
 
 }  // namespace proflens

@@ -22,11 +22,6 @@ struct GroupWeight {
   std::vector<GroupMember> members;  // those with self weight, heaviest first
 };
 
-struct UnmatchedName {
-  std::string name;
-  Weight self = 0;
-};
-
 struct GroupWeights {
   std::string file;
   SampleType sample_type;
@@ -34,8 +29,8 @@ struct GroupWeights {
   Weight unlisted = 0;  // of the total: what filters took, or a listing left out
   bool has_inclusive = false;
   IdVector<GroupId, GroupWeight> groups;
-  std::vector<UnmatchedName> unmatched;  // heaviest first; they count in the rules' fallback
-  int64_t period = 1;                    // see FlatProfile::period
+  std::vector<GroupMember> unmatched;  // heaviest first; they count in the rules' fallback
+  int64_t period = 1;                  // see FlatProfile::period
 };
 
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs = 1);
@@ -61,7 +56,8 @@ struct AlignedName {
 
 // All three put first what has the largest sum of shares.
 std::vector<GroupId> rank_groups(std::span<const GroupWeights> inputs);
-std::vector<AlignedName> align_members(std::span<const GroupWeights> inputs, GroupId group);
-std::vector<AlignedName> align_unmatched(std::span<const GroupWeights> inputs);
+std::vector<AlignedName> align_members(std::span<const GroupWeights> inputs, GroupId group,
+                                       size_t max_names);
+std::vector<AlignedName> align_unmatched(std::span<const GroupWeights> inputs, size_t max_names);
 
 }  // namespace proflens

@@ -21,8 +21,8 @@ struct GroupsLine {
 using GroupsLines = std::vector<GroupsLine>;
 
 void add_name_lines(GroupsLines& lines, const char* kind, const std::string& group,
-                    const std::vector<AlignedName>& names, size_t most) {
-  for (const AlignedName& name : std::span(names).first(std::min(most, names.size()))) {
+                    const std::vector<AlignedName>& names) {
+  for (const AlignedName& name : names) {
     lines.push_back({kind, group, name.name, name.module, {name.self.begin(), name.self.end()}});
   }
 }
@@ -38,8 +38,9 @@ GroupsLines group_lines(std::span<const GroupWeights> inputs, const GroupRules& 
       if (input.has_inclusive) line.inclusive.back() = input.groups[id].inclusive;
     }
     if (!layout.expand) continue;
-    add_name_lines(lines, "function", rules.names()[id], align_members(inputs, id),
-                   layout.max_members == 0 ? SIZE_MAX : layout.max_members);
+    add_name_lines(
+        lines, "function", rules.names()[id],
+        align_members(inputs, id, layout.max_members == 0 ? SIZE_MAX : layout.max_members));
   }
   if (std::ranges::any_of(inputs, [](const GroupWeights& input) { return input.unlisted != 0; })) {
     GroupsLine& line = lines.emplace_back(GroupsLine{"unlisted"});
@@ -155,7 +156,7 @@ void write_groups(Output& out, std::span<const GroupWeights> inputs, const Group
   const GroupsLines inclusive = inclusive_lines(inputs, groups);
   const std::string& fallback = rules.names()[rules.fallback()];
   GroupsLines unmatched;
-  add_name_lines(unmatched, "unmatched", fallback, align_unmatched(inputs), layout.max_unmatched);
+  add_name_lines(unmatched, "unmatched", fallback, align_unmatched(inputs, layout.max_unmatched));
   if (layout.format != TableFormat::text) {
     groups.insert(groups.end(), inclusive.begin(), inclusive.end());
     groups.insert(groups.end(), unmatched.begin(), unmatched.end());

@@ -1,6 +1,12 @@
 // Depth first: a node's slices are sorted into branches by their next frame, and each branch that
 // reaches the threshold is grown in turn. The slices of all open nodes lie in one vector, used as
 // a stack, so that growing allocates almost nothing.
+//
+//   slices        graph      a and b are one node, since no slice ends or leaves between them
+//   a b c d  1    a b  7
+//   a b e    2      e  6
+//   a b e f  4        f  4
+//                   c d  1
 #include "views/report/call_graph_builder.h"
 
 #include <cmath>

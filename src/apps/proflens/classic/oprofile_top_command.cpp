@@ -27,7 +27,7 @@ int run_oprofile_top(CommandLine& line, Console& console) {
   const CategoryTotals totals = add_categories(inputs, rules, without_idle ? "idle" : "");
   // Bare lines, as scripts around the original expect them.
   std::string unmatched;
-  for (const AlignedName& name : align_unmatched(inputs)) {
+  for (const AlignedName& name : align_unmatched(inputs, SIZE_MAX)) {
     unmatched += "no match for symbol " + printable(name.name) + '\n';
   }
   std::fputs(unmatched.c_str(), stderr);
