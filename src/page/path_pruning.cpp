@@ -36,17 +36,17 @@ PathProfile prune_paths(const PathProfile& paths, double share) {
   const CallTree& tree = paths.tree;
   const IdVector<CallNodeId, double> shares = largest_path_shares(paths);
   PathProfile pruned = paths;
-  const RoutineId gap = pruned.routines.add({.name = "[pruned]"});
+  const FunctionKeyId gap = pruned.function_keys.add({.name = "[pruned]"});
 
-  const auto is_kept = [&](CallNodeId path) { return path == root_path || shares[path] > share; };
-  PathTreeBuilder builder(pruned.routines.size());
-  IdVector<TipId, CallNodeId> moved;
-  std::vector<RoutineId> chain;
-  for (const CallNodeId tip : tree.tips) {
+  const auto is_kept = [&](CallNodeId path) { return path == root_node || shares[path] > share; };
+  CallTreeBuilder builder(pruned.function_keys.size());
+  IdVector<LeafId, CallNodeId> moved;
+  std::vector<FunctionKeyId> chain;
+  for (const CallNodeId leaf : tree.leaves) {
     chain.clear();
-    for (CallNodeId path = tip; path != root_path; path = tree.parent[path]) {
-      if (path == tip || is_kept(path)) {
-        chain.push_back(tree.routine[path]);
+    for (CallNodeId path = leaf; path != root_node; path = tree.parent[path]) {
+      if (path == leaf || is_kept(path)) {
+        chain.push_back(tree.function_key[path]);
       } else if (chain.back() != gap) {
         chain.push_back(gap);
       }
@@ -54,14 +54,14 @@ PathProfile prune_paths(const PathProfile& paths, double share) {
     moved.add(builder.add_chain(chain));
   }
   for (PathSeries& series : pruned.series) {
-    for (PathSample& sample : series.samples) sample.path = moved[tree.next_tip[sample.path]];
+    for (PathSample& sample : series.samples) sample.path = moved[tree.next_leaf[sample.path]];
   }
   finish_paths(std::move(builder), pruned, 1);
 
   for (size_t index = 0; index < paths.series.size(); ++index) {
     auto& listed = pruned.series[index].listed_inclusive;
     listed.clear();
-    for (const RoutineWeight& weight : PathWeights(paths, index).by_routine()) {
+    for (const FunctionWeight& weight : PathWeights(paths, index).by_function()) {
       listed.add(weight.inclusive);
     }
     listed.add(0);  // the gap's

@@ -43,17 +43,17 @@ PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
     for (const auto& item : items) numbers.push_back(value(item));
     append_page_column(columns.bytes, numbers);
   };
-  add(tree.routine, index_of<RoutineId>);
+  add(tree.function_key, index_of<FunctionKeyId>);
 
   std::vector<uint64_t> lengths{1};
   std::vector<uint64_t> shared{0};
-  for (size_t tip = 1; tip < tree.tips.size(); ++tip) {
-    const size_t top = index_of(tree.tips[id_at<TipId>(tip - 1)]) + 1;
+  for (size_t leaf = 1; leaf < tree.leaves.size(); ++leaf) {
+    const size_t top = index_of(tree.leaves[id_at<LeafId>(leaf - 1)]) + 1;
     const CallNodeId fork = tree.parent[id_at<CallNodeId>(top)];
-    const TipId host = tree.next_tip[fork];
-    const size_t below_fork = index_of(tree.tips[host]) - index_of(fork);
+    const LeafId host = tree.next_leaf[fork];
+    const size_t below_fork = index_of(tree.leaves[host]) - index_of(fork);
     shared.push_back(shared[index_of(host)] + lengths[index_of(host)] - below_fork);
-    lengths.push_back(index_of(tree.tips[id_at<TipId>(tip)]) + 1 - top);
+    lengths.push_back(index_of(tree.leaves[id_at<LeafId>(leaf)]) + 1 - top);
     columns.depth = std::max(columns.depth, shared.back() + lengths.back());
   }
   shared.push_back(0);
@@ -63,8 +63,8 @@ PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
   for (const PathSeries& series : paths.series) {
     size_t last = 0;
     add(series.samples, [&](const PathSample& sample) {
-      const size_t tip = index_of(tree.next_tip[sample.path]);
-      return tip - std::exchange(last, tip);
+      const size_t leaf = index_of(tree.next_leaf[sample.path]);
+      return leaf - std::exchange(last, leaf);
     });
     add(series.samples, [](const PathSample& sample) { return sample.thread; });
     add(series.samples,
@@ -109,22 +109,22 @@ Json page_series_json(const PathSeries& series) {
           {"calls", json_array(series.listed_calls, call_json)}};
 }
 
-Json page_code_json(const RoutineCode& code) {
-  const auto line_json = [](const RoutineCodeLine& line) -> Json {
+Json page_code_json(const AnnotatedCode& code) {
+  const auto line_json = [](const AnnotatedCodeLine& line) -> Json {
     return {{"source", line.is_source},
             {"place", line.place},
             {"text", line.text},
             {"weight", line.weight}};
   };
   return {{"series", code.series},
-          {"routine", code.routine},
+          {"routine", code.function_key},
           {"problem", code.problem},
           {"source", json_array(code.source, line_json)},
           {"instructions", json_array(code.instructions, line_json)}};
 }
 
-Json page_tint_json(const Palette& tint) {
-  return {{"name", tint.name}, {"shades", tint.shades}, {"listed", tint.listed}};
+Json page_palette_json(const Palette& palette) {
+  return {{"name", palette.name}, {"shades", palette.shades}, {"listed", palette.listed}};
 }
 
 // A ProfileData of web/src/types.js.
@@ -133,12 +133,12 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                               const std::vector<std::string>& notes) {
   const Coloring kinds = color_by_kind(paths);
   const Coloring groups = page.groups ? color_by_group(paths, *page.groups) : Coloring{};
-  const auto routine_json = [&](RoutineId id) -> Json {
-    const Routine& routine = paths.routines[id];
-    const std::string label = short_name(routine.name);
-    return {{"name", routine.name},     {"short", label == routine.name ? "" : label},
-            {"module", routine.module}, {"file", routine.file},
-            {"kind", kinds.of[id]},     {"group", page.groups ? groups.of[id] : 0}};
+  const auto function_json = [&](FunctionKeyId id) -> Json {
+    const FunctionKey& function_key = paths.function_keys[id];
+    const std::string label = short_name(function_key.name);
+    return {{"name", function_key.name},     {"short", label == function_key.name ? "" : label},
+            {"module", function_key.module}, {"file", function_key.file},
+            {"kind", kinds.of[id]},          {"group", page.groups ? groups.of[id] : 0}};
   };
   const Json time{{"startMs", clock.start / 1'000'000},
                   {"stepMs", clock.step / 1'000'000},
@@ -150,8 +150,8 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                   {"listing", paths.is_listing},
                   {"self", paths.has_self},
                   {"callers", paths.has_callers},
-                  {"kinds", json_array(kinds.tints, page_tint_json)},
-                  {"groups", json_array(groups.tints, page_tint_json)},
+                  {"kinds", json_array(kinds.palettes, page_palette_json)},
+                  {"groups", json_array(groups.palettes, page_palette_json)},
                   {"changeColors", change_colors()},
                   {"colorByGroup", page.color_by_group},
                   {"threads", json_array(paths.threads, std::mem_fn(&PathThread::label))},
@@ -160,7 +160,7 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
                   {"series", json_array(paths.series, page_series_json)},
                   {"code", json_array(page.code, page_code_json)},
                   {"tables", json_array(page.tables, page_table_json)}};
-  return json_text(data, "routines", paths.routines.ids(), routine_json);
+  return json_text(data, "routines", paths.function_keys.ids(), function_json);
 }
 
 std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t max_ticks,

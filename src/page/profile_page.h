@@ -10,8 +10,8 @@
 
 #include "page/page.h"
 #include "query/call_tree/path_profile.h"
-#include "views/annotate/routine_code.h"
-#include "views/groups/routine_groups.h"
+#include "views/annotate/annotated_code.h"
+#include "views/groups/function_groups.h"
 
 namespace proflens {
 
@@ -35,9 +35,9 @@ inline constexpr size_t default_page_bytes = 14'000'000;
 struct ProfilePage {
   std::string title;
   PathProfile paths;
-  std::optional<RoutineGroups> groups;
+  std::optional<FunctionGroups> groups;
   bool color_by_group = false;
-  std::vector<RoutineCode> code;
+  std::vector<AnnotatedCode> code;
   std::vector<PageTable> tables;
   std::vector<std::string> notes;
 };

@@ -19,7 +19,7 @@ class Browser {
  public:
   Browser(const PathProfile& paths, const BrowserSetup& setup) : paths_(paths), setup_(setup) {
     choice_.children = (setup.children || !paths.has_self) && paths.has_callers;
-    choice_.toward = choice_.children ? CallDirection::callees : CallDirection::callers;
+    choice_.direction = choice_.children ? CallDirection::callees : CallDirection::callers;
     if (!setup.messages.empty()) message_ = "? shows more: " + setup.messages[0];
     refresh();
   }
@@ -64,8 +64,8 @@ class Browser {
     std::string text = fmt::format("{}  {}: {}", base_name(paths_.file), series.name,
                                    format_weight(weights_.total(), series.sample_type));
     if (paths_.has_callers) {
-      const CallDirection toward = in_flame_ ? flame_toward_ : choice_.toward;
-      text += toward == CallDirection::callees ? "  callees" : "  callers";
+      const CallDirection direction = in_flame_ ? flame_direction_ : choice_.direction;
+      text += direction == CallDirection::callees ? "  callees" : "  callers";
     }
     if (thread_) text += "  thread: " + paths_.threads[*thread_].label();
     if (choice_.module) text += "  module: " + *choice_.module;
@@ -81,16 +81,16 @@ class Browser {
 
   void draw_with_message() { draw(message_.empty() ? hints() : std::exchange(message_, "")); }
 
-  std::optional<RoutineId> chosen() {
-    const auto routine = in_flame_ ? flame_.chosen() : functions_.chosen();
-    if (!routine) message_ = "Move to a function first.";
-    return routine;
+  std::optional<FunctionKeyId> chosen() {
+    const auto function_key = in_flame_ ? flame_.chosen() : functions_.chosen();
+    if (!function_key) message_ = "Move to a function first.";
+    return function_key;
   }
 
   void refresh() {
     functions_.reweigh(setup_.jobs);
     functions_.list(choice_);
-    flame_.reset(flame_toward_);
+    flame_.reset(flame_direction_);
   }
 
   void select(size_t series, std::optional<uint32_t> thread) {
@@ -104,9 +104,10 @@ class Browser {
   }
 
   void turn_around() {
-    CallDirection& toward = in_flame_ ? flame_toward_ : choice_.toward;
-    toward = toward == CallDirection::callees ? CallDirection::callers : CallDirection::callees;
-    return in_flame_ ? flame_.reset(toward) : functions_.list(choice_);
+    CallDirection& direction = in_flame_ ? flame_direction_ : choice_.direction;
+    direction =
+        direction == CallDirection::callees ? CallDirection::callers : CallDirection::callees;
+    return in_flame_ ? flame_.reset(direction) : functions_.list(choice_);
   }
 
   // As in perf, children open into callees and self weight into callers.
@@ -116,15 +117,15 @@ class Browser {
       return;
     }
     choice_.children = !choice_.children;
-    choice_.toward = choice_.children ? CallDirection::callees : CallDirection::callers;
+    choice_.direction = choice_.children ? CallDirection::callees : CallDirection::callers;
     functions_.list(choice_);
   }
 
   void zoom_to_module() {
     if (choice_.module) {
       choice_.module.reset();
-    } else if (const auto routine = chosen()) {
-      const std::string& module = paths_.routines[*routine].module;
+    } else if (const auto function_key = chosen()) {
+      const std::string& module = paths_.function_keys[*function_key].module;
       if (module.empty()) message_ = "Its module is not known.";
       if (!module.empty()) choice_.module = module;
     }
@@ -141,9 +142,9 @@ class Browser {
 
   void zoom_to_thread() {
     if (thread_) return select(series_, std::nullopt);
-    const auto routine = chosen();
-    if (!routine || !has_threads()) return;
-    const std::vector<Weight> weights = thread_weights(paths_, weights_.series(), *routine);
+    const auto function_key = chosen();
+    if (!function_key || !has_threads()) return;
+    const std::vector<Weight> weights = thread_weights(paths_, weights_.series(), *function_key);
     select(series_, static_cast<uint32_t>(std::ranges::max_element(weights) - weights.begin()));
   }
 
@@ -192,14 +193,15 @@ class Browser {
   }
 
   void annotate() {
-    const auto routine = chosen();
-    if (!routine) return;
+    const auto function_key = chosen();
+    if (!function_key) return;
     if (setup_.code.is_busy()) draw("Reading the code...");
-    const RoutineCode code = setup_.code.of(series_, *routine);
+    const AnnotatedCode code = setup_.code.of(series_, *function_key);
     if (code.source.empty() && code.instructions.empty()) {
       message_ = code.problem;
     } else {
-      show_code(terminal_, paths_.routines[*routine].name + (thread_ ? "  (all threads)" : ""),
+      show_code(terminal_,
+                paths_.function_keys[*function_key].name + (thread_ ? "  (all threads)" : ""),
                 code);
     }
   }
@@ -209,7 +211,7 @@ class Browser {
   size_t series_ = 0;
   std::optional<uint32_t> thread_;
   FunctionChoice choice_;
-  CallDirection flame_toward_ = CallDirection::callees;
+  CallDirection flame_direction_ = CallDirection::callees;
   bool in_flame_ = false;
   std::string message_;  // shown until the next key
   PathWeights weights_{paths_, series_};

@@ -2,14 +2,14 @@
 
 #include <functional>
 
-#include "views/annotate/routine_code.h"
+#include "views/annotate/annotated_code.h"
 
 namespace proflens {
 
 struct CodeSource {
   std::function<void()> prepare;  // called after the first screen; must not wait
   std::function<bool()> is_busy;
-  std::function<RoutineCode(size_t series, RoutineId)> of;
+  std::function<AnnotatedCode(size_t series, FunctionKeyId)> of;
 };
 
 struct BrowserSetup {

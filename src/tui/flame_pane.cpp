@@ -12,8 +12,8 @@
 
 namespace proflens {
 
-void FlamePane::reset(CallDirection toward) {
-  toward_ = toward;
+void FlamePane::reset(CallDirection direction) {
+  direction_ = direction;
   zooms_.clear();
   boxes_.clear();
 }
@@ -25,9 +25,9 @@ bool FlamePane::zoom_out() {
   return true;
 }
 
-std::optional<RoutineId> FlamePane::chosen() const {
-  if (boxes_.empty() || boxes_[cursor_].routine == root_routine) return std::nullopt;
-  return boxes_[cursor_].routine;
+std::optional<FunctionKeyId> FlamePane::chosen() const {
+  if (boxes_.empty() || boxes_[cursor_].function_key == root_function) return std::nullopt;
+  return boxes_[cursor_].function_key;
 }
 
 // The nearest box of that depth before or after the cursor, or the cursor if there is none.
@@ -46,8 +46,9 @@ void FlamePane::zoom_in() {
   if (trail.empty()) return;
   PathBranch branch = zooms_.back();
   for (; !trail.empty(); trail.pop_back()) {
-    auto children = explorer_.expand(branch, toward_, trail.back().weight);
-    branch = std::move(*std::ranges::find(children, trail.back().routine, &PathBranch::routine));
+    auto children = explorer_.expand(branch, direction_, trail.back().weight);
+    branch = std::move(
+        *std::ranges::find(children, trail.back().function_key, &PathBranch::function_key));
   }
   zooms_.push_back(std::move(branch));
   boxes_.clear();
@@ -78,7 +79,7 @@ void FlamePane::lay_out(ScreenSize size) {
 
   columns_ = size.columns;
   const Weight per_column = (zooms_.back().weight - 1) / std::max(1, columns_) + 1;
-  shape_ = {toward_, std::max<Weight>(1, per_column), top_depth_ + 2 * rows};
+  shape_ = {direction_, std::max<Weight>(1, per_column), top_depth_ + 2 * rows};
   boxes_ = lay_out_flame(explorer_, zooms_.back(), shape_);
   cursor_ = std::ranges::find_if(boxes_,
                                  [&](const FlameBox& box) {
@@ -99,15 +100,15 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
     const int right = column_of(box.offset + box.weight);
     if (right == left) continue;
     if (left > column) line.push_back({.width = left - column});
-    const Routine& routine = weights_.paths().routines[box.routine];
+    const FunctionKey& function_key = weights_.paths().function_keys[box.function_key];
     auto style = static_cast<CellStyle>(static_cast<int>(CellStyle::program) +
-                                        static_cast<int>(routine.kind));
-    if (!choice.filter.found_in(routine.name) ||
-        (choice.module && routine.module != *choice.module)) {
+                                        static_cast<int>(function_key.kind));
+    if (!choice.filter.found_in(function_key.name) ||
+        (choice.module && function_key.module != *choice.module)) {
       style = CellStyle::faint;
     }
     if (&box == &boxes_[cursor_]) style = CellStyle::chosen;
-    const std::string label = short_name(routine.name);
+    const std::string label = short_name(function_key.name);
     line.push_back(
         {fmt::format("|{}", without_spare_scopes(label, right - left - 1)), style, right - left});
     column = right;
@@ -118,11 +119,11 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
 std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice& choice) {
   lay_out(size);
   const FlameBox& box = boxes_[cursor_];
-  const Routine& routine = weights_.paths().routines[box.routine];
+  const FunctionKey& function_key = weights_.paths().function_keys[box.function_key];
   std::vector<ScreenLine> screen{
       {{fmt::format(" {:.2f}%  {}  {}", percent_of(box.weight, weights_.total()),
-                    format_weight(box.weight, weights_.series().sample_type), routine.name)},
-       {"  " + routine.module, CellStyle::faint}}};
+                    format_weight(box.weight, weights_.series().sample_type), function_key.name)},
+       {"  " + function_key.module, CellStyle::faint}}};
   for (uint32_t depth = top_depth_; std::ssize(screen) < size.rows; ++depth) {
     screen.push_back(render_row(depth, choice));
   }

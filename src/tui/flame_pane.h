@@ -16,13 +16,13 @@ class FlamePane {
       : weights_(weights), explorer_(explorer) {}
 
   // Back to the whole graph, after the weights or the direction have changed.
-  void reset(CallDirection toward);
+  void reset(CallDirection direction);
   // False if it was not zoomed in.
   bool zoom_out();
   void press(Key key);
   // Functions that the choice leaves out are drawn without colour.
   std::vector<ScreenLine> render(ScreenSize size, const FunctionChoice& choice);
-  std::optional<RoutineId> chosen() const;
+  std::optional<FunctionKeyId> chosen() const;
 
  private:
   void lay_out(ScreenSize size);
@@ -32,7 +32,7 @@ class FlamePane {
 
   const PathWeights& weights_;
   PathExplorer& explorer_;
-  CallDirection toward_ = CallDirection::callees;
+  CallDirection direction_ = CallDirection::callees;
   std::vector<PathBranch> zooms_;  // the last is drawn; empty until the first drawing
   std::vector<FlameBox> boxes_;    // empty when they must be laid out again
   FlameShape shape_;

@@ -12,54 +12,55 @@ constexpr int percent_columns = 9;
 
 ScreenSpan percent_span(Weight weight, Weight total) {
   const double percent = percent_of(weight, total);
-  return {fmt::format("{:8.2f}%", percent), ink_of_percent(percent)};
+  return {fmt::format("{:8.2f}%", percent), style_of_percent(percent)};
 }
 
 }  // namespace
 
 void FunctionPane::list(const FunctionChoice& choice) {
-  const RoutineId kept = lines_.empty() || place_.cursor == 0 ? root_routine : *chosen();
+  const FunctionKeyId kept = lines_.empty() || place_.cursor == 0 ? root_function : *chosen();
   choice_ = choice;
-  std::vector<RoutineId> listed;
-  const auto order = [&](RoutineId id) {
-    const auto [self, inclusive] = by_routine_[id];
+  std::vector<FunctionKeyId> listed;
+  const auto order = [&](FunctionKeyId id) {
+    const auto [self, inclusive] = by_function_[id];
     return std::tuple(choice.children ? -inclusive : 0, -self, id);
   };
-  for (const RoutineId id : by_routine_.ids()) {
-    const Routine& routine = weights_.paths().routines[id];
+  for (const FunctionKeyId id : by_function_.ids()) {
+    const FunctionKey& function_key = weights_.paths().function_keys[id];
     const bool has_weight =
-        by_routine_[id].self > 0 || (choice.children && by_routine_[id].inclusive > 0);
-    if (id != root_routine && has_weight && (!choice.module || routine.module == *choice.module) &&
-        choice.filter.found_in(routine.name)) {
+        by_function_[id].self > 0 || (choice.children && by_function_[id].inclusive > 0);
+    if (id != root_function && has_weight &&
+        (!choice.module || function_key.module == *choice.module) &&
+        choice.filter.found_in(function_key.name)) {
       listed.push_back(id);
     }
   }
   std::ranges::sort(listed, {}, order);
   lines_.clear();
   place_ = {};
-  for (const RoutineId id : listed) {
+  for (const FunctionKeyId id : listed) {
     if (id == kept) place_.cursor = lines_.size();
     lines_.push_back({{id}});
   }
 }
 
-std::optional<RoutineId> FunctionPane::chosen() const {
+std::optional<FunctionKeyId> FunctionPane::chosen() const {
   if (lines_.empty()) return std::nullopt;
-  return lines_[place_.cursor].branch.routine;
+  return lines_[place_.cursor].branch.function_key;
 }
 
 void FunctionPane::open() {
   Line& line = lines_[place_.cursor];
-  const RoutineId routine = line.branch.routine;
+  const FunctionKeyId function_key = line.branch.function_key;
   std::vector<PathBranch> branches;
   if (line.level > 0) {
-    branches = explorer_.expand(line.branch, choice_.toward);
+    branches = explorer_.expand(line.branch, choice_.direction);
   } else if (weights_.paths().is_listing) {
-    branches = explorer_.listed_neighbours(routine, choice_.toward);
-  } else if (!choice_.children && choice_.toward == CallDirection::callers) {
-    branches = explorer_.expand(explorer_.stacks_ending_in(routine), choice_.toward);
+    branches = explorer_.listed_neighbours(function_key, choice_.direction);
+  } else if (!choice_.children && choice_.direction == CallDirection::callers) {
+    branches = explorer_.expand(explorer_.stacks_ending_in(function_key), choice_.direction);
   } else {
-    branches = explorer_.expand(explorer_.stacks_with(routine), choice_.toward);
+    branches = explorer_.expand(explorer_.stacks_with(function_key), choice_.direction);
   }
   line.barren = branches.empty();
   line.open = !line.barren;
@@ -104,8 +105,8 @@ void FunctionPane::press(Key key, int rows) {
 
 ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
   const PathProfile& paths = weights_.paths();
-  const RoutineId id = line.branch.routine;
-  const Routine& routine = paths.routines[id];
+  const FunctionKeyId id = line.branch.function_key;
+  const FunctionKey& function_key = paths.function_keys[id];
   std::string mark = line.open ? "-" : "+";
   const bool is_listed_end =
       paths.is_listing && (line.level > 0 || weights_.series().listed_calls.empty());
@@ -113,21 +114,22 @@ ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
   if (line.level > 0) {
     return {{std::string(2 * line.indent, ' ') + mark},
             percent_span(line.branch.weight, weights_.total()),
-            {"  " + routine.name},
-            {"  " + routine.module, CellStyle::faint}};
+            {"  " + function_key.name},
+            {"  " + function_key.module, CellStyle::faint}};
   }
   ScreenLine spans{{mark}};
-  if (choice_.children) spans.push_back(percent_span(by_routine_[id].inclusive, weights_.total()));
-  if (paths.has_self) spans.push_back(percent_span(by_routine_[id].self, weights_.total()));
-  if (module_width > 0) spans.push_back({"  " + routine.module, CellStyle::faint, module_width});
-  spans.push_back({"  " + routine.name});
+  if (choice_.children) spans.push_back(percent_span(by_function_[id].inclusive, weights_.total()));
+  if (paths.has_self) spans.push_back(percent_span(by_function_[id].self, weights_.total()));
+  if (module_width > 0)
+    spans.push_back({"  " + function_key.module, CellStyle::faint, module_width});
+  spans.push_back({"  " + function_key.name});
   return spans;
 }
 
 std::vector<ScreenLine> FunctionPane::render(ScreenSize size) {
   size_t longest = 0;
-  for (const Routine& routine : weights_.paths().routines) {
-    longest = std::max(longest, routine.module.size());
+  for (const FunctionKey& function_key : weights_.paths().function_keys) {
+    longest = std::max(longest, function_key.module.size());
   }
   const int module_width =
       longest == 0 ? 0

@@ -12,7 +12,7 @@ namespace proflens {
 
 struct FunctionChoice {
   bool children = true;  // else by self weight
-  CallDirection toward = CallDirection::callees;
+  CallDirection direction = CallDirection::callees;
   SearchPattern filter;
   std::optional<std::string> module;
 };
@@ -24,12 +24,12 @@ class FunctionPane {
       : weights_(weights), explorer_(explorer) {}
 
   // After the weights have changed; then list() again.
-  void reweigh(unsigned jobs) { by_routine_ = weights_.by_routine(jobs); }
+  void reweigh(unsigned jobs) { by_function_ = weights_.by_function(jobs); }
   // Closes all trees. The cursor stays on its function, if that is still listed.
   void list(const FunctionChoice& choice);
   void press(Key key, int rows);
   std::vector<ScreenLine> render(ScreenSize size);
-  std::optional<RoutineId> chosen() const;
+  std::optional<FunctionKeyId> chosen() const;
 
  private:
   struct Line {
@@ -46,7 +46,7 @@ class FunctionPane {
 
   const PathWeights& weights_;
   PathExplorer& explorer_;
-  IdVector<RoutineId, RoutineWeight> by_routine_;
+  IdVector<FunctionKeyId, FunctionWeight> by_function_;
   FunctionChoice choice_;
   std::vector<Line> lines_;
   ListPlace place_;

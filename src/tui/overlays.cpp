@@ -62,8 +62,8 @@ struct CodeScreen {
   std::vector<size_t> hottest;  // the lines that have samples, heaviest first
 };
 
-CodeScreen code_screen(const std::vector<RoutineCodeLine>& code) {
-  const bool only_source = std::ranges::all_of(code, &RoutineCodeLine::is_source);
+CodeScreen code_screen(const std::vector<AnnotatedCodeLine>& code) {
+  const bool only_source = std::ranges::all_of(code, &AnnotatedCodeLine::is_source);
   CodeScreen screen;
   Weight total = 0;
   size_t widest = 0;
@@ -75,10 +75,10 @@ CodeScreen code_screen(const std::vector<RoutineCodeLine>& code) {
   }
   std::ranges::stable_sort(screen.hottest, std::greater(),
                            [&](size_t at) { return code[at].weight; });
-  for (const RoutineCodeLine& line : code) {
+  for (const AnnotatedCodeLine& line : code) {
     const double percent = percent_of(line.weight, total);
     screen.lines.push_back(
-        {{line.weight == 0 ? "" : fmt::format("{:7.2f}%", percent), ink_of_percent(percent), 8},
+        {{line.weight == 0 ? "" : fmt::format("{:7.2f}%", percent), style_of_percent(percent), 8},
          {fmt::format("  {:>{}}  ", line.place, widest), CellStyle::faint},
          {with_spaces_for_tabs(line.text),
           line.is_source == only_source ? CellStyle::plain : CellStyle::faint}});
@@ -130,7 +130,7 @@ std::optional<size_t> show_menu(Terminal& terminal, const std::string& title,
   return place.cursor;
 }
 
-void show_code(Terminal& terminal, const std::string& name, const RoutineCode& code) {
+void show_code(Terminal& terminal, const std::string& name, const AnnotatedCode& code) {
   const bool has_both = !code.source.empty() && !code.instructions.empty();
   const std::string hints = fmt::format("Tab next hottest  {}q back  {}",
                                         has_both ? "s source or instructions  " : "", code.problem);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tui/terminal.h"
-#include "views/annotate/routine_code.h"
+#include "views/annotate/annotated_code.h"
 
 namespace proflens {
 
@@ -22,6 +22,6 @@ Key next_key(Terminal& terminal);
 void show_help(Terminal& terminal, const std::vector<std::string>& messages);
 std::optional<size_t> show_menu(Terminal& terminal, const std::string& title,
                                 const std::vector<std::string>& items);
-void show_code(Terminal& terminal, const std::string& name, const RoutineCode& code);
+void show_code(Terminal& terminal, const std::string& name, const AnnotatedCode& code);
 
 }  // namespace proflens

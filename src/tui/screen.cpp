@@ -27,7 +27,7 @@ void highlight(ScreenLine& line, int columns) {
   for (ScreenSpan& span : line) span.style = CellStyle::chosen;
 }
 
-CellStyle ink_of_percent(double percent) {
+CellStyle style_of_percent(double percent) {
   if (percent >= 5) return CellStyle::hot;
   return percent >= 0.5 ? CellStyle::warm : CellStyle::plain;
 }

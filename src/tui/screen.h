@@ -70,6 +70,6 @@ struct ListPlace {
 // Makes it the cursor's line, across the whole screen.
 void highlight(ScreenLine& line, int columns);
 // perf's thresholds: red from 5%, green from 0.5%.
-CellStyle ink_of_percent(double percent);
+CellStyle style_of_percent(double percent);
 
 }  // namespace proflens

@@ -6,8 +6,8 @@
 
 namespace proflens {
 
-// By name and source file, which are the tables' key: a stack counts once in namesakes that are in
-// several modules.
+// By name and source file, which are the tables' key: a stack counts once in same-named functions
+// that are in several modules.
 FlatProfile summarize_for_cwp(const Profile& profile, bool with_calls);
 
 // Both put the heaviest rows first, and throw if the flat profile lacks what the table holds.

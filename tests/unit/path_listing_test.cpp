@@ -16,7 +16,7 @@ TEST(PathListing, NamesakesThatMayCallEachOtherCountOnce) {
   add("a.c", 10, 40);
   add("b.c", 30, 30);
   const PathProfile paths = path_profile(listing);
-  EXPECT_EQ(paths.series[0].listed_inclusive[paths.routine_of.back()], 40);
+  EXPECT_EQ(paths.series[0].listed_inclusive[paths.key_of_function.back()], 40);
 }
 
 }  // namespace

@@ -173,9 +173,9 @@ TEST(Query, TheCallTreeHasEachPathOnceWithItsNaiveWeight) {
     WeightByPath self;
     WeightByPath inclusive;
     for (const CallNodeId node : names.ids()) {
-      if (node == root_path) continue;
+      if (node == root_node) continue;
       names[node] = names[paths.tree.parent[node]];
-      names[node].push_back(paths.routines[paths.tree.routine[node]].name);
+      names[node].push_back(paths.function_keys[paths.tree.function_key[node]].name);
       self[names[node]] = weights.self(node);
       inclusive[names[node]] = weights.inclusive(node);
     }
@@ -185,11 +185,11 @@ TEST(Query, TheCallTreeHasEachPathOnceWithItsNaiveWeight) {
 
     WeightByName self_by_name;
     WeightByName inclusive_by_name;
-    const auto sums = weights.by_routine();
-    for (const RoutineId id : sums.ids()) {
-      if (id == root_routine) continue;
-      self_by_name[paths.routines[id].name] = sums[id].self;
-      inclusive_by_name[paths.routines[id].name] = sums[id].inclusive;
+    const auto sums = weights.by_function();
+    for (const FunctionKeyId id : sums.ids()) {
+      if (id == root_function) continue;
+      self_by_name[paths.function_keys[id].name] = sums[id].self;
+      inclusive_by_name[paths.function_keys[id].name] = sums[id].inclusive;
     }
     RC_ASSERT(without_zeros(self_by_name) == naive_self(example));
     RC_ASSERT(without_zeros(inclusive_by_name) == naive_inclusive(example));

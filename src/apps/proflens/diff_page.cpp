@@ -43,7 +43,7 @@ std::string diff_page_text(const Difference& difference, const DiffPageSide& bef
         fmt::format("The graph and the functions add up each side's runs, and divide by {}.",
                     difference.per_work ? "their work" : "their number"));
   }
-  add_page_remarks(page, diagnostics);
+  add_page_notes(page, diagnostics);
   return profile_page_text(page);
 }
 

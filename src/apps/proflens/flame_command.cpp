@@ -116,7 +116,7 @@ int run_flame(CommandLine& line, Console& console) {
 
   const double least = static_cast<double>(whole.weight) / 100 * options.percent_limit;
   const FlameShape shape{
-      .toward = options.reverse ? CallDirection::callers : CallDirection::callees,
+      .direction = options.reverse ? CallDirection::callers : CallDirection::callees,
       .least = least < static_cast<double>(whole.weight)
                    ? std::max<Weight>(1, std::llround(std::ceil(least)))
                    : whole.weight,

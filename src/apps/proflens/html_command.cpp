@@ -79,9 +79,9 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
           "those of the 20 hottest functions");
     }
   } else if (profile != nullptr) {
-    RoutineAnnotator annotator(*profile, page.paths, input.binaries, options.annotation);
+    CodeAnnotator annotator(*profile, page.paths, input.binaries, options.annotation);
     for (size_t series = 0; series < page.paths.series.size(); ++series) {
-      for (RoutineCode& code :
+      for (AnnotatedCode& code :
            annotator.hottest(series, options.annotated.value_or(0), options.load.jobs)) {
         page.code.push_back(std::move(code));
       }
@@ -90,7 +90,7 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   const std::vector<Option> filters = active_filters(options.load.filters);
   if (!filters.empty())
     page.notes.push_back(fmt::format("Made with {}.", fmt::join(filters, ", ")));
-  add_page_remarks(page, diagnostics);
+  add_page_notes(page, diagnostics);
   return page;
 }
 

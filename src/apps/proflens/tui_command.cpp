@@ -35,7 +35,9 @@ int run_tui(CommandLine& line, Console& console) {
   TuiInput input(path, read_options, load, annotation, console.diagnostics);
   setup.jobs = load.jobs;
   setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },
-                [&](size_t series, RoutineId routine) { return input.code_of(series, routine); }};
+                [&](size_t series, FunctionKeyId function_key) {
+                  return input.code_of(series, function_key);
+                }};
   setup.messages = console.diagnostics.messages();
   browse(input.paths(), setup);
   if (input.is_busy()) {

@@ -37,12 +37,12 @@ bool TuiInput::is_busy() const {
   return prepared_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-RoutineCode TuiInput::code_of(size_t series, RoutineId routine) {
+AnnotatedCode TuiInput::code_of(size_t series, FunctionKeyId function_key) {
   try {
     prepared_.get();
     if (is_store_) return {.problem = "For a store, use `proflens annotate`."};
     if (!annotator_) return {.problem = "A listing has no addresses to annotate."};
-    return annotator_->code_of(series, routine);
+    return annotator_->code_of(series, function_key);
   } catch (const Error& error) {
     return {.problem = error.what()};
   }

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "apps/proflens/visual_input.h"
-#include "views/annotate/routine_code.h"
+#include "views/annotate/annotated_code.h"
 
 namespace proflens {
 
@@ -21,12 +21,12 @@ class TuiInput {
   void prepare_code();
   bool is_busy() const;
   // Waits for the thread. A failure becomes the code's problem.
-  RoutineCode code_of(size_t series, RoutineId routine);
+  AnnotatedCode code_of(size_t series, FunctionKeyId function_key);
 
  private:
   bool is_store_;
   VisualInput input_;
-  std::optional<RoutineAnnotator> annotator_;
+  std::optional<CodeAnnotator> annotator_;
   std::shared_future<void> prepared_;  // last, so that it is waited for first
 };
 

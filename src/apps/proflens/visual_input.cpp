@@ -5,8 +5,9 @@
 
 namespace proflens {
 
-RoutineGroups VisualInput::groups(const GroupRules& rules) const {
-  return std::visit([&](const auto& source) { return group_routines(paths, source, rules); }, data);
+FunctionGroups VisualInput::groups(const GroupRules& rules) const {
+  return std::visit([&](const auto& source) { return group_functions(paths, source, rules); },
+                    data);
 }
 
 VisualInput load_visual_input(Loader& loader, const std::string& path,
@@ -35,7 +36,7 @@ std::string drawing_caveat(const PathProfile& paths) {
                                                       : "";
 }
 
-void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics) {
+void add_page_notes(ProfilePage& page, Diagnostics& diagnostics) {
   const std::string caveat = drawing_caveat(page.paths);
   if (!caveat.empty()) page.notes.push_back(caveat);
   for (std::string& message : diagnostics.messages()) page.notes.push_back(std::move(message));

@@ -6,7 +6,7 @@
 #include "load/loader.h"
 #include "page/profile_page.h"
 #include "query/call_tree/path_profile.h"
-#include "views/groups/routine_groups.h"
+#include "views/groups/function_groups.h"
 
 namespace proflens {
 
@@ -15,7 +15,7 @@ struct VisualInput {
   BinaryStore binaries;
   PathProfile paths;
 
-  RoutineGroups groups(const GroupRules& rules) const;
+  FunctionGroups groups(const GroupRules& rules) const;
 };
 VisualInput load_visual_input(Loader& loader, const std::string& path,
                               const ReadOptions& read_options);
@@ -25,6 +25,6 @@ Profile as_profile(AnyProfile data);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
 // That caveat and the warnings, since whoever is sent a page sees no terminal.
-void add_page_remarks(ProfilePage& page, Diagnostics& diagnostics);
+void add_page_notes(ProfilePage& page, Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -1,5 +1,5 @@
 // Once the stacks are in order, each adds one run of paths: those below what it shares with the
-// stack before it. The run's last path is a tip.
+// stack before it. The run's last path is a leaf.
 #include "query/call_tree/call_tree.h"
 
 #include <algorithm>
@@ -19,23 +19,23 @@ class PathColumns {
   PathColumns(const ChainList& chains, const std::vector<uint32_t>& shared, CallTree& tree)
       : chains_(chains), shared_(shared), tree_(tree) {}
 
-  // Must come first. Returns the tip of each chain.
-  IdVector<CallNodeId, CallNodeId> fill_tips() {
+  // Must come first. Returns the leaf of each chain.
+  IdVector<CallNodeId, CallNodeId> fill_leaves() {
     IdVector<CallNodeId, CallNodeId> placed(chains_.all.size());
-    tree_.tips.add(root_path);
+    tree_.leaves.add(root_node);
     for (size_t at = 0; at < shared_.size(); ++at) {
       const OrderedChain& chain = chains_.all[at];
       size_ += chain.size() - shared_[at];
       if (size_ >= UINT32_MAX) throw Error("the profile has more than 2^32 - 2 call paths");
-      if (chain.size() > shared_[at]) tree_.tips.add(id_at<CallNodeId>(size_ - 1));
-      placed[id_at<CallNodeId>(chain.number)] = tree_.tips.back();
+      if (chain.size() > shared_[at]) tree_.leaves.add(id_at<CallNodeId>(size_ - 1));
+      placed[id_at<CallNodeId>(chain.number)] = tree_.leaves.back();
     }
     return placed;
   }
 
-  void fill_routines() const {
+  void fill_function_keys() const {
     constexpr size_t ahead = 12;
-    RoutineId* next = make_room(tree_.routine, size_) + 1;
+    FunctionKeyId* next = make_room(tree_.function_key, size_) + 1;
     for (size_t at = 0; at < shared_.size(); ++at) {
       if (at + ahead < shared_.size()) {
         const OrderedChain& later = chains_.all[at + ahead];
@@ -46,7 +46,7 @@ class PathColumns {
       }
       const OrderedChain chain = chains_.all[at];
       for (size_t depth = shared_[at]; depth < chain.size(); ++depth) {
-        *next++ = RoutineId{chains_.label_at(chain, depth)};
+        *next++ = FunctionKeyId{chains_.label_at(chain, depth)};
       }
     }
   }
@@ -54,7 +54,7 @@ class PathColumns {
   void fill_links() const {
     make_room(tree_.parent, size_);
     make_room(tree_.end, size_);
-    std::vector<CallNodeId> trail{root_path};  // the current path's ancestors, and itself
+    std::vector<CallNodeId> trail{root_node};  // the current path's ancestors, and itself
     size_t next = 1;
     const auto climb_to = [&](size_t length) {
       for (; trail.size() > length; trail.pop_back())
@@ -70,13 +70,13 @@ class PathColumns {
     climb_to(0);
   }
 
-  void fill_next_tips() const {
+  void fill_next_leaves() const {
     // Marks and a running sum, since the end of a run cannot be predicted.
-    make_room(tree_.next_tip, size_ + 1);
-    for (const CallNodeId tip : tree_.tips)
-      tree_.next_tip[id_at<CallNodeId>(index_of(tip) + 1)] = TipId{1};
+    make_room(tree_.next_leaf, size_ + 1);
+    for (const CallNodeId leaf : tree_.leaves)
+      tree_.next_leaf[id_at<CallNodeId>(index_of(leaf) + 1)] = LeafId{1};
     size_t passed = 0;
-    for (TipId& tip : tree_.next_tip) tip = id_at<TipId>(passed += index_of(tip));
+    for (LeafId& leaf : tree_.next_leaf) leaf = id_at<LeafId>(passed += index_of(leaf));
   }
 
  private:
@@ -95,22 +95,23 @@ class PathColumns {
 
 }  // namespace
 
-std::vector<CallNodeId> CallTree::outermost(RoutineId sought) const {
+std::vector<CallNodeId> CallTree::outermost(FunctionKeyId sought) const {
   std::vector<CallNodeId> paths;
-  for (auto at = routine.begin(); (at = std::find(at, routine.end(), sought)) != routine.end();) {
-    paths.push_back(id_at<CallNodeId>(at - routine.begin()));
-    at = routine.begin() + static_cast<ptrdiff_t>(end[paths.back()]);
+  for (auto at = function_key.begin();
+       (at = std::find(at, function_key.end(), sought)) != function_key.end();) {
+    paths.push_back(id_at<CallNodeId>(at - function_key.begin()));
+    at = function_key.begin() + static_cast<ptrdiff_t>(end[paths.back()]);
   }
   return paths;
 }
 
-// The first table is for add_chain(), and has one frame for each routine.
-PathTreeBuilder::PathTreeBuilder(size_t routine_count) {
-  chains_.labels.resize(routine_count);
+// The first table is for add_chain(), and has one frame for each function.
+CallTreeBuilder::CallTreeBuilder(size_t key_count) {
+  chains_.labels.resize(key_count);
   std::iota(chains_.labels.begin(), chains_.labels.end(), 0);
 }
 
-CallNodeId PathTreeBuilder::add(Callchain leaf_first, size_t table) {
+CallNodeId CallTreeBuilder::add(Callchain leaf_first, size_t table) {
   const size_t number = chains_.all.size();
   if (std::max(number, chains_.labels.size()) >= UINT32_MAX) {
     throw Error("the profiles have more than 2^32 - 2 stacks or frames");
@@ -121,18 +122,19 @@ CallNodeId PathTreeBuilder::add(Callchain leaf_first, size_t table) {
   return id_at<CallNodeId>(number);
 }
 
-CallNodeId PathTreeBuilder::add_chain(std::span<const RoutineId> leaf_first) {
+CallNodeId CallTreeBuilder::add_chain(std::span<const FunctionKeyId> leaf_first) {
   frames_.clear();
-  for (const RoutineId routine : leaf_first) frames_.push_back(id_at<FrameId>(index_of(routine)));
+  for (const FunctionKeyId function_key : leaf_first)
+    frames_.push_back(id_at<FrameId>(index_of(function_key)));
   return add(Callchain(copies_.copy<FrameId>(frames_)), 0);
 }
 
-IdVector<StackId, CallNodeId> PathTreeBuilder::add_stacks(
-    const Profile& profile, const IdVector<FunctionId, RoutineId>& routines) {
+IdVector<StackId, CallNodeId> CallTreeBuilder::add_stacks(
+    const Profile& profile, const IdVector<FunctionId, FunctionKeyId>& function_keys) {
   const FrameView frames(profile);
   const size_t table = chains_.labels.size();
   const auto labels = frames.map(uint32_t{0}, [&](FrameId id) {
-    return static_cast<uint32_t>(routines[frames[id].function]);
+    return static_cast<uint32_t>(function_keys[frames[id].function]);
   });
   chains_.labels.insert(chains_.labels.end(), labels.begin(), labels.end());
   IdVector<StackId, uint8_t> is_used(profile.stacks.size());
@@ -146,13 +148,13 @@ IdVector<StackId, CallNodeId> PathTreeBuilder::add_stacks(
   return paths;
 }
 
-IdVector<CallNodeId, CallNodeId> PathTreeBuilder::finish(CallTree& tree, unsigned jobs) && {
+IdVector<CallNodeId, CallNodeId> CallTreeBuilder::finish(CallTree& tree, unsigned jobs) && {
   const std::vector<uint32_t> shared = order_chains(chains_, jobs);
   tree = {};
   PathColumns columns(chains_, shared, tree);
-  IdVector<CallNodeId, CallNodeId> placed = columns.fill_tips();
-  constexpr std::array fills{&PathColumns::fill_links, &PathColumns::fill_routines,
-                             &PathColumns::fill_next_tips};
+  IdVector<CallNodeId, CallNodeId> placed = columns.fill_leaves();
+  constexpr std::array fills{&PathColumns::fill_links, &PathColumns::fill_function_keys,
+                             &PathColumns::fill_next_leaves};
   parallel_for(jobs, fills.size(), [&](size_t index) { std::invoke(fills.at(index), columns); });
   return placed;
 }

@@ -11,37 +11,38 @@
 
 namespace proflens {
 
-// A function as the visual views know it: see Routine.
-enum class RoutineId : uint32_t {};
+// A function as the visual views know it: see FunctionKey.
+enum class FunctionKeyId : uint32_t {};
 
 enum class CallNodeId : uint32_t {};
-// The root, or a path on which a stack ends. Only those have weight of their own.
-enum class TipId : uint32_t {};
+// The root, or a path on which some stack ends, even if others go on from it.
+// Only those have weight of their own.
+enum class LeafId : uint32_t {};
 
-inline constexpr CallNodeId root_path{0};
-inline constexpr RoutineId root_routine{0};
+inline constexpr CallNodeId root_node{0};
+inline constexpr FunctionKeyId root_function{0};
 
 struct CallTree {
-  IdVector<CallNodeId, RoutineId> routine;
+  IdVector<CallNodeId, FunctionKeyId> function_key;
   IdVector<CallNodeId, CallNodeId> parent;
-  IdVector<CallNodeId, CallNodeId> end;  // one past its last descendant
-  IdVector<CallNodeId, TipId> next_tip;  // itself, or the first after it; also for the root's end
-  IdVector<TipId, CallNodeId> tips;      // ascending
+  IdVector<CallNodeId, CallNodeId> end;    // one past its last descendant
+  IdVector<CallNodeId, LeafId> next_leaf;  // itself, or the first after it; also for the root's end
+  IdVector<LeafId, CallNodeId> leaves;     // ascending
 
-  size_t size() const { return routine.size(); }
-  // The paths that end in a routine and have it nowhere above.
-  std::vector<CallNodeId> outermost(RoutineId sought) const;
+  size_t size() const { return function_key.size(); }
+  // The paths that end in a function and have it nowhere above.
+  std::vector<CallNodeId> outermost(FunctionKeyId sought) const;
 };
 
 // Its ids are provisional until finish().
-class PathTreeBuilder {
+class CallTreeBuilder {
  public:
-  explicit PathTreeBuilder(size_t routine_count);
+  explicit CallTreeBuilder(size_t key_count);
 
-  CallNodeId add_chain(std::span<const RoutineId> leaf_first);
+  CallNodeId add_chain(std::span<const FunctionKeyId> leaf_first);
   // Stacks that no row has are left out. The profile must live until finish().
-  IdVector<StackId, CallNodeId> add_stacks(const Profile& profile,
-                                           const IdVector<FunctionId, RoutineId>& routines);
+  IdVector<StackId, CallNodeId> add_stacks(
+      const Profile& profile, const IdVector<FunctionId, FunctionKeyId>& function_keys);
   // Fills `tree` and returns the final id of each provisional one.
   IdVector<CallNodeId, CallNodeId> finish(CallTree& tree, unsigned jobs) &&;
 

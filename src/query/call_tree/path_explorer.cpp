@@ -17,7 +17,7 @@ void join_branch(PathBranch& branch, const PathBranch::Member& member) {
 
 void sort_branches(std::vector<PathBranch>& branches) {
   std::ranges::sort(branches, {}, [](const PathBranch& branch) {
-    return std::pair(-branch.weight, branch.routine);
+    return std::pair(-branch.weight, branch.function_key);
   });
 }
 
@@ -27,47 +27,47 @@ PathExplorer::PathExplorer(const PathWeights& weights, const PathWeights* base)
     : tree_(weights.paths().tree),
       weights_(weights),
       base_(base),
-      tallies_(weights.paths().routines.size()) {}
+      tallies_(weights.paths().function_keys.size()) {}
 
 PathBranch::Member PathExplorer::subtree(CallNodeId path) const {
   return {path, weights_.inclusive(path), base_ != nullptr ? base_->inclusive(path) : 0};
 }
 
-PathBranch::Member PathExplorer::tip(TipId id) const {
-  return {tree_.tips[id], weights_.self(id), base_ != nullptr ? base_->self(id) : 0};
+PathBranch::Member PathExplorer::leaf(LeafId id) const {
+  return {tree_.leaves[id], weights_.self(id), base_ != nullptr ? base_->self(id) : 0};
 }
 
-PathBranch PathExplorer::whole() const { return stacks_with(root_routine); }
+PathBranch PathExplorer::whole() const { return stacks_with(root_function); }
 
-PathBranch PathExplorer::stacks_with(RoutineId routine) const {
-  PathBranch branch{routine};
-  for (const CallNodeId path : tree_.outermost(routine)) join_branch(branch, subtree(path));
+PathBranch PathExplorer::stacks_with(FunctionKeyId function_key) const {
+  PathBranch branch{function_key};
+  for (const CallNodeId path : tree_.outermost(function_key)) join_branch(branch, subtree(path));
   return branch;
 }
 
-PathBranch PathExplorer::stacks_ending_in(RoutineId routine) const {
-  PathBranch branch{routine};
-  for (const TipId id : tree_.tips.ids()) {
-    if (tree_.routine[tree_.tips[id]] == routine) join_branch(branch, tip(id));
+PathBranch PathExplorer::stacks_ending_in(FunctionKeyId function_key) const {
+  PathBranch branch{function_key};
+  for (const LeafId id : tree_.leaves.ids()) {
+    if (tree_.function_key[tree_.leaves[id]] == function_key) join_branch(branch, leaf(id));
   }
   return branch;
 }
 
 template <class Visit>
-void PathExplorer::for_each_step(const PathBranch& branch, CallDirection toward,
+void PathExplorer::for_each_step(const PathBranch& branch, CallDirection direction,
                                  const Visit& visit) const {
   const auto offer = [&](const PathBranch::Member& member) {
-    if (has_any_weight(member) && member.path != root_path) visit(member);
+    if (has_any_weight(member) && member.path != root_node) visit(member);
   };
-  if (toward == CallDirection::callees) {
+  if (direction == CallDirection::callees) {
     for (const PathBranch::Member& member : branch.members) {
       for (auto child = id_at<CallNodeId>(index_of(member.path) + 1);
            child != tree_.end[member.path]; child = tree_.end[child]) {
         offer(subtree(child));
       }
     }
-  } else if (branch.routine == root_routine) {
-    for (const TipId id : tree_.tips.ids()) offer(tip(id));
+  } else if (branch.function_key == root_function) {
+    for (const LeafId id : tree_.leaves.ids()) offer(leaf(id));
   } else {
     // Loads are asked for early, since each member lies in another part of the tree.
     constexpr size_t ahead = 16;
@@ -75,47 +75,47 @@ void PathExplorer::for_each_step(const PathBranch& branch, CallDirection toward,
     for (size_t at = 0; at < members.size(); ++at) {
       const CallNodeId later = members[std::min(at + ahead, members.size() - 1)].path;
       __builtin_prefetch(&tree_.parent[later]);
-      __builtin_prefetch(&tree_.routine[later]);
+      __builtin_prefetch(&tree_.function_key[later]);
       offer({tree_.parent[members[at].path], members[at].weight, members[at].base});
     }
   }
 }
 
-std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, CallDirection toward,
+std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, CallDirection direction,
                                              Weight least) {
-  std::vector<RoutineId> reached;
-  for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-    Counts& counts = tallies_[tree_.routine[member.path]];
-    if (counts.members++ == 0) reached.push_back(tree_.routine[member.path]);
+  std::vector<FunctionKeyId> reached;
+  for_each_step(branch, direction, [&](const PathBranch::Member& member) {
+    Counts& counts = tallies_[tree_.function_key[member.path]];
+    if (counts.members++ == 0) reached.push_back(tree_.function_key[member.path]);
     counts.weight += member.weight;
   });
   std::vector<PathBranch> children;
-  for (const RoutineId routine : reached) {
-    Counts& counts = tallies_[routine];
+  for (const FunctionKeyId function_key : reached) {
+    Counts& counts = tallies_[function_key];
     has_left_out_ |= counts.weight > 0 && counts.weight < least;
     if (counts.weight < least) continue;
     counts.child = static_cast<uint32_t>(children.size());
-    children.push_back({routine});
+    children.push_back({function_key});
     children.back().members.reserve(counts.members);
   }
   if (!children.empty()) {
-    for_each_step(branch, toward, [&](const PathBranch::Member& member) {
-      const uint32_t child = tallies_[tree_.routine[member.path]].child;
+    for_each_step(branch, direction, [&](const PathBranch::Member& member) {
+      const uint32_t child = tallies_[tree_.function_key[member.path]].child;
       if (child != UINT32_MAX) join_branch(children[child], member);
     });
   }
-  for (const RoutineId routine : reached) tallies_[routine] = {};
+  for (const FunctionKeyId function_key : reached) tallies_[function_key] = {};
   sort_branches(children);
   return children;
 }
 
-std::vector<PathBranch> PathExplorer::listed_neighbours(RoutineId routine,
-                                                        CallDirection toward) const {
+std::vector<PathBranch> PathExplorer::listed_neighbours(FunctionKeyId function_key,
+                                                        CallDirection direction) const {
   std::vector<PathBranch> neighbours;
   for (const auto& [caller, callee, weight] : weights_.series().listed_calls) {
     const auto [from, to] =
-        toward == CallDirection::callees ? std::pair(caller, callee) : std::pair(callee, caller);
-    if (from == routine) neighbours.push_back({to, weight});
+        direction == CallDirection::callees ? std::pair(caller, callee) : std::pair(callee, caller);
+    if (from == function_key) neighbours.push_back({to, weight});
   }
   sort_branches(neighbours);
   return neighbours;
@@ -133,10 +133,10 @@ std::vector<FlameBox> lay_out_flame(PathExplorer& explorer, const PathBranch& to
   while (!pending.empty()) {
     const auto [branch, depth, offset] = std::move(pending.back());
     pending.pop_back();
-    boxes.push_back({branch.routine, depth, offset, branch.weight, branch.base});
+    boxes.push_back({branch.function_key, depth, offset, branch.weight, branch.base});
     if (depth == shape.max_depth) continue;
-    std::vector<PathBranch> children = explorer.expand(branch, shape.toward, shape.least);
-    if (shape.by_name) std::ranges::sort(children, {}, &PathBranch::routine);
+    std::vector<PathBranch> children = explorer.expand(branch, shape.direction, shape.least);
+    if (shape.by_name) std::ranges::sort(children, {}, &PathBranch::function_key);
     const auto first = static_cast<ptrdiff_t>(pending.size());
     Weight edge = offset;
     for (PathBranch& child : children) {

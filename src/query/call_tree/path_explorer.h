@@ -1,5 +1,5 @@
 // Trees of callers and callees, made a level at a time. A branch stands for a set of paths; to
-// expand it, each moves one step up or down, and they are partitioned by the routine they reach.
+// expand it, each moves one step up or down, and they are partitioned by the function they reach.
 #pragma once
 
 #include <vector>
@@ -16,7 +16,7 @@ struct PathBranch {
     Weight weight;
     Weight base;
   };
-  RoutineId routine = root_routine;
+  FunctionKeyId function_key = root_function;
   Weight weight = 0;
   Weight base = 0;  // in the profile that it is compared with
   std::vector<Member> members;
@@ -28,21 +28,23 @@ class PathExplorer {
 
   // All samples. Towards callers, its children are the functions that were running.
   PathBranch whole() const;
-  // The stacks that a routine is on, from its outermost call; or those that end in it.
-  PathBranch stacks_with(RoutineId routine) const;
-  PathBranch stacks_ending_in(RoutineId routine) const;
+  // The stacks that a function is on, from its outermost call; or those that end in it.
+  PathBranch stacks_with(FunctionKeyId function_key) const;
+  PathBranch stacks_ending_in(FunctionKeyId function_key) const;
   // Heaviest first, without those lighter than `least`.
-  std::vector<PathBranch> expand(const PathBranch& branch, CallDirection toward, Weight least = 1);
+  std::vector<PathBranch> expand(const PathBranch& branch, CallDirection direction,
+                                 Weight least = 1);
   // Whether any expansion so far has left out a branch that has weight.
   bool has_left_out() const { return has_left_out_; }
   // The calls that a listing has in place of stacks.
-  std::vector<PathBranch> listed_neighbours(RoutineId routine, CallDirection toward) const;
+  std::vector<PathBranch> listed_neighbours(FunctionKeyId function_key,
+                                            CallDirection direction) const;
 
  private:
   PathBranch::Member subtree(CallNodeId path) const;
-  PathBranch::Member tip(TipId id) const;
+  PathBranch::Member leaf(LeafId id) const;
   template <class Visit>
-  void for_each_step(const PathBranch& branch, CallDirection toward, const Visit& visit) const;
+  void for_each_step(const PathBranch& branch, CallDirection direction, const Visit& visit) const;
 
   struct Counts {
     Weight weight = 0;
@@ -52,13 +54,13 @@ class PathExplorer {
   const CallTree& tree_;
   const PathWeights& weights_;
   const PathWeights* base_;
-  IdVector<RoutineId, Counts> tallies_;  // blank between calls
+  IdVector<FunctionKeyId, Counts> tallies_;  // blank between calls
 
   bool has_left_out_ = false;
 };
 
 struct FlameBox {
-  RoutineId routine{};
+  FunctionKeyId function_key{};
   uint32_t depth = 0;
   Weight offset = 0;  // of its left edge
   Weight weight = 0;
@@ -66,7 +68,7 @@ struct FlameBox {
 };
 
 struct FlameShape {
-  CallDirection toward = CallDirection::callees;
+  CallDirection direction = CallDirection::callees;
   Weight least = 1;
   uint32_t max_depth = UINT32_MAX;
   bool by_name = false;  // else heaviest first

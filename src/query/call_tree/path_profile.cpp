@@ -17,16 +17,16 @@
 namespace proflens {
 namespace {
 
-using RoutinesOfFunctions = IdVector<FunctionId, RoutineId>;
+using KeysOfFunctions = IdVector<FunctionId, FunctionKeyId>;
 
-std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>& profiles,
-                                              bool by_module, PathProfile& paths) {
+std::vector<KeysOfFunctions> add_function_keys(const std::vector<const Profile*>& profiles,
+                                               bool by_module, PathProfile& paths) {
   struct Candidate {
     std::string_view name, module, file;
     FrameKind kind;
-    RoutineId* id;
+    FunctionKeyId* id;
   };
-  std::vector<RoutinesOfFunctions> ids(profiles.size());
+  std::vector<KeysOfFunctions> ids(profiles.size());
   std::vector<Candidate> candidates;
   for (size_t index = 0; index < profiles.size(); ++index) {
     const Profile& profile = *profiles[index];
@@ -41,15 +41,15 @@ std::vector<RoutinesOfFunctions> add_routines(const std::vector<const Profile*>&
   }
   std::ranges::sort(candidates, {},
                     [](const Candidate& c) { return std::tie(c.name, c.module, c.file); });
-  paths.routines.add({.name = "all"});
+  paths.function_keys.add({.name = "all"});
   for (const Candidate& candidate : candidates) {
-    const Routine& last = paths.routines.back();
-    if (paths.routines.size() == 1 || last.name != candidate.name ||
+    const FunctionKey& last = paths.function_keys.back();
+    if (paths.function_keys.size() == 1 || last.name != candidate.name ||
         (by_module && last.module != candidate.module)) {
-      paths.routines.add({std::string(candidate.name), std::string(candidate.module),
-                          std::string(candidate.file), candidate.kind});
+      paths.function_keys.add({std::string(candidate.name), std::string(candidate.module),
+                               std::string(candidate.file), candidate.kind});
     }
-    *candidate.id = id_at<RoutineId>(paths.routines.size() - 1);
+    *candidate.id = id_at<FunctionKeyId>(paths.function_keys.size() - 1);
   }
   return ids;
 }
@@ -124,7 +124,7 @@ bool are_alike_sample_types(const SampleType& one, const SampleType& other) {
 
 }  // namespace
 
-void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs) {
+void finish_paths(CallTreeBuilder builder, PathProfile& paths, unsigned jobs) {
   const IdVector<CallNodeId, CallNodeId> placed = std::move(builder).finish(paths.tree, jobs);
   for (PathSeries& series : paths.series) {
     for (PathSample& sample : series.samples) sample.path = placed[sample.path];
@@ -142,9 +142,9 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
                     .has_callers = profile.metadata.has_stacks,
                     .early_ends = profile.metadata.early_ends,
                     .series = series_to_offer(profile)};
-  paths.routine_of = std::move(add_routines({&profile}, true, paths)[0]);
-  PathTreeBuilder builder(paths.routines.size());
-  const IdVector<StackId, CallNodeId> path_of = builder.add_stacks(profile, paths.routine_of);
+  paths.key_of_function = std::move(add_function_keys({&profile}, true, paths)[0]);
+  CallTreeBuilder builder(paths.function_keys.size());
+  const IdVector<StackId, CallNodeId> path_of = builder.add_stacks(profile, paths.key_of_function);
   const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
   for (PathSeries& series : paths.series) {
     if (profile.events.size() == 1) reserve_in_huge_pages(series.samples, profile.rows.size());
@@ -168,8 +168,8 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     profiles.insert(profiles.end(), side.profiles.begin(), side.profiles.end());
   }
   PathProfile paths{.file = profiles[0]->metadata.file, .threads = {PathThread{}}};
-  const std::vector<RoutinesOfFunctions> routines = add_routines(profiles, false, paths);
-  PathTreeBuilder builder(paths.routines.size());
+  const std::vector<KeysOfFunctions> function_keys = add_function_keys(profiles, false, paths);
+  CallTreeBuilder builder(paths.function_keys.size());
   size_t next = 0;
   for (const PathSide& side : sides) {
     const Profile& first = *side.profiles[0];
@@ -178,7 +178,7 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     for (const Profile* profile : side.profiles) {
       refuse_negative_weights(*profile);
       paths.has_callers |= profile->metadata.has_stacks;
-      const auto path_of = builder.add_stacks(*profile, routines[next++]);
+      const auto path_of = builder.add_stacks(*profile, function_keys[next++]);
       const SampleType sample_type =
           empty_series(*profile, EventId{}, profile->sample_type).sample_type;
       if (units_per_path_weight(sample_type) != units_per_path_weight(series.sample_type)) {
@@ -220,22 +220,23 @@ PathProfile path_profile(const FlatProfile& flat_profile) {
     throw Error::in_file(flat_profile.file, "it has calls, but no weights of functions to show");
   }
   PathProfile paths = path_profile(listing_as_profile(flat_profile), 1);
-  const auto routine_of = [&](EntryId id) {
-    return paths.routine_of[id_at<FunctionId>(index_of(id))];
+  const auto key_of_function = [&](EntryId id) {
+    return paths.key_of_function[id_at<FunctionId>(index_of(id))];
   };
   paths.is_listing = true;
   paths.has_self = flat_profile.has_self;
   paths.has_callers = flat_profile.has_inclusive;
   PathSeries& series = paths.series[0];
   if (flat_profile.has_inclusive) {
-    IdVector<RoutineId, FlatEntry> sums(paths.routines.size());
+    IdVector<FunctionKeyId, FlatEntry> sums(paths.function_keys.size());
     for (const EntryId id : flat_profile.entries.ids()) {
-      add_listed_entry(sums[routine_of(id)], flat_profile.entries[id], flat_profile.total);
+      add_listed_entry(sums[key_of_function(id)], flat_profile.entries[id], flat_profile.total);
     }
     for (const FlatEntry& sum : sums) series.listed_inclusive.add(sum.inclusive);
   }
   for (const FlatCall& call : flat_profile.calls) {
-    series.listed_calls.push_back({routine_of(call.caller), routine_of(call.callee), call.weight});
+    series.listed_calls.push_back(
+        {key_of_function(call.caller), key_of_function(call.callee), call.weight});
   }
   return paths;
 }

@@ -12,7 +12,7 @@
 namespace proflens {
 
 // Functions of one name in one module. Ids follow the order of names, after the root's.
-struct Routine {
+struct FunctionKey {
   std::string name;
   std::string module;
   std::string file;
@@ -27,8 +27,8 @@ struct PathSample {
 };
 
 struct ListedCall {
-  RoutineId caller{};
-  RoutineId callee{};
+  FunctionKeyId caller{};
+  FunctionKeyId callee{};
   Weight weight = 0;
 };
 
@@ -42,7 +42,7 @@ struct PathSeries {
   double scale = 1;  // in a comparison: to the mean of a run, or to a unit of work
   std::vector<PathSample> samples;
   // What the tree cannot tell, because it is pruned or comes from a listing. Otherwise empty.
-  IdVector<RoutineId, Weight> listed_inclusive;
+  IdVector<FunctionKeyId, Weight> listed_inclusive;
   std::vector<ListedCall> listed_calls;
 };
 
@@ -63,8 +63,9 @@ struct PathProfile {
   bool has_self = true;
   EarlyEnds early_ends;
   PathComparison comparison = PathComparison::none;
-  IdVector<RoutineId, Routine> routines;
-  IdVector<FunctionId, RoutineId> routine_of;  // or of a listing's entry; empty in a comparison
+  IdVector<FunctionKeyId, FunctionKey> function_keys;
+  IdVector<FunctionId, FunctionKeyId>
+      key_of_function;  // or of a listing's entry; empty in a comparison
   CallTree tree;
   std::vector<PathThread> threads;
   std::vector<PathSeries> series;  // the first is the one to show
@@ -90,6 +91,6 @@ double base_factor(const PathProfile& paths);
 double units_per_path_weight(const SampleType& sample_type);
 
 // Installs the builder's tree, and renumbers the samples, which have its provisional ids.
-void finish_paths(PathTreeBuilder builder, PathProfile& paths, unsigned jobs);
+void finish_paths(CallTreeBuilder builder, PathProfile& paths, unsigned jobs);
 
 }  // namespace proflens

@@ -8,7 +8,7 @@
 
 namespace proflens {
 
-struct RoutineWeight {
+struct FunctionWeight {
   Weight self = 0;
   Weight inclusive = 0;  // recursion counts once
 };
@@ -21,7 +21,7 @@ class PathWeights {
 
   const PathProfile& paths() const { return paths_; }
   const PathSeries& series() const { return *series_; }
-  Weight self(TipId tip) const { return before_[index_of(tip) + 1] - before_[index_of(tip)]; }
+  Weight self(LeafId leaf) const { return before_[index_of(leaf) + 1] - before_[index_of(leaf)]; }
   Weight self(CallNodeId path) const {
     return before(id_at<CallNodeId>(index_of(path) + 1)) - before(path);
   }
@@ -29,23 +29,23 @@ class PathWeights {
   // What percentages are of: the thread's weight, or the series' with what filters removed.
   Weight total() const { return one_thread_ ? before_.back() : series_->total; }
 
-  IdVector<RoutineId, RoutineWeight> by_routine(unsigned jobs = 1) const;
+  IdVector<FunctionKeyId, FunctionWeight> by_function(unsigned jobs = 1) const;
 
  private:
-  Weight before(CallNodeId path) const { return before_[index_of(paths_.tree.next_tip[path])]; }
-  IdVector<RoutineId, InclusiveSum> inclusive_sums(size_t begin, size_t end) const;
+  Weight before(CallNodeId path) const { return before_[index_of(paths_.tree.next_leaf[path])]; }
+  IdVector<FunctionKeyId, InclusiveSum> inclusive_sums(size_t begin, size_t end) const;
 
   const PathProfile& paths_;
   const PathSeries* series_ = nullptr;
   bool one_thread_ = false;
-  std::vector<Weight> before_;  // the weight of all tips with a lower id
+  std::vector<Weight> before_;  // the weight of all leaves with a lower id
 };
 
 // The weight before, on paths that have none after.
 Weight vanished_weight(const PathWeights& after, const PathWeights& before);
 
-// The weight of each thread; with a routine, only that of the stacks that it is on.
+// The weight of each thread; with a function, only that of the stacks that it is on.
 std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& series,
-                                   RoutineId routine = root_routine);
+                                   FunctionKeyId function_key = root_function);
 
 }  // namespace proflens

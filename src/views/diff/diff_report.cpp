@@ -52,13 +52,12 @@ std::string markdown_code(std::string_view text) {
   return text.empty() ? "" : fmt::format("{0}{1}{2}{1}{0}", fence, pad, body);
 }
 
-std::string row_remark(const Difference& difference, const DiffRow& row) {
-  std::string remark = difference.is_significant(row) ? "*" : "";
-  if (row.fails_gate) remark += " FAIL";
-  if (row.has_moved) remark += " moved";
-  if (row.presence != Presence::both)
-    remark += row.presence == Presence::appeared ? " new" : " gone";
-  return std::string(trim(remark));
+std::string row_note(const Difference& difference, const DiffRow& row) {
+  std::string note = difference.is_significant(row) ? "*" : "";
+  if (row.fails_gate) note += " FAIL";
+  if (row.has_moved) note += " moved";
+  if (row.presence != Presence::both) note += row.presence == Presence::appeared ? " new" : " gone";
+  return std::string(trim(note));
 }
 
 std::string row_place(const DiffRow& row) {
@@ -67,7 +66,7 @@ std::string row_place(const DiffRow& row) {
   return row.module == row.name ? "" : row.module;
 }
 
-// Numbers, then a remark, the name and its place.
+// Numbers, then a note, the name and its place.
 constexpr size_t diff_text_columns = 3;
 
 Table reading_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
@@ -105,7 +104,7 @@ Table reading_diff_table(const Difference& difference, const std::vector<DiffRow
           difference.has_absolute ? delta_text(other.absolute, sample_type) : points(other.share));
       if (by_self && !row.knows_inclusive) fields.back().cell = "?";
     }
-    add(" ", row_remark(difference, row));
+    add(" ", row_note(difference, row));
     add(diff_key_names[static_cast<size_t>(difference.options.by)], row.name);
     add("in", row_place(row));
     return fields;
@@ -168,7 +167,7 @@ void write_diff_text(Output& out, const Difference& difference, const std::vecto
   out.print("\n{}\n", rows_left_out(difference, rows.size()));
   if (!heaviest_near_misses(difference).empty()) out.write("\nNear misses\n");
   write_near_misses(out, heaviest_near_misses(difference), diff_sides);
-  std::vector<std::string> closing = diff_remarks(difference, printable);
+  std::vector<std::string> closing = diff_notes(difference, printable);
   if (difference.gate) closing.push_back(gate_verdict(difference));
   if (!closing.empty()) out.print("\n{}\n", fmt::join(closing, "\n"));
 }
@@ -176,8 +175,8 @@ void write_diff_text(Output& out, const Difference& difference, const std::vecto
 void write_diff_markdown(Output& out, const Difference& difference,
                          const std::vector<DiffRow>& rows) {
   if (difference.gate) out.print("**{}**\n\n", gate_verdict(difference));
-  for (const std::string& remark : diff_remarks(difference, markdown_code)) {
-    out.print("{}\n\n", remark);
+  for (const std::string& note : diff_notes(difference, markdown_code)) {
+    out.print("{}\n\n", note);
   }
   for (const std::string& line : diff_sentences(difference, markdown_code)) out.print("{}\n", line);
   const Table table = reading_diff_table(difference, rows);
@@ -210,7 +209,7 @@ Table difference_table(const Difference& difference, size_t limit) {
 
 std::string difference_flat_profile(const Difference& difference, size_t limit) {
   std::string text = difference.gate ? gate_verdict(difference) + ' ' : "";
-  for (const std::string& remark : diff_remarks(difference, printable)) text += remark + ' ';
+  for (const std::string& note : diff_notes(difference, printable)) text += note + ' ';
   for (const std::string& sentence : diff_sentences(difference, printable)) text += sentence + ' ';
   return text + rows_left_out(difference, shown_rows(difference, limit).size());
 }

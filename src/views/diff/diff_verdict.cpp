@@ -94,35 +94,35 @@ std::string verdict_key(const Difference& difference) {
   return keys[static_cast<size_t>(difference.gate->verdict)];
 }
 
-std::vector<std::string> diff_remarks(const Difference& difference, QuoteName quote) {
-  std::vector<std::string> remarks;
+std::vector<std::string> diff_notes(const Difference& difference, QuoteName quote) {
+  std::vector<std::string> notes;
   for (const OddRun& run : difference.odd_runs) {
-    if (remarks.size() == odd_runs_named) {
-      remarks.push_back(fmt::format("{} more runs are odd, which JSON lists.",
-                                    difference.odd_runs.size() - odd_runs_named));
+    if (notes.size() == odd_runs_named) {
+      notes.push_back(fmt::format("{} more runs are odd, which JSON lists.",
+                                  difference.odd_runs.size() - odd_runs_named));
       break;
     }
-    remarks.push_back(fmt::format("Odd run {}{}: {} {}.", diff_sides[run.is_after ? 1 : 0],
-                                  run.is_left_out ? ", left out" : "", quote(run.file),
-                                  fault_text(run)));
+    notes.push_back(fmt::format("Odd run {}{}: {} {}.", diff_sides[run.is_after ? 1 : 0],
+                                run.is_left_out ? ", left out" : "", quote(run.file),
+                                fault_text(run)));
   }
   if (const Change& ends = difference.early_ends;
       difference.has_inclusive && ends.before + ends.after > 0) {
-    remarks.push_back(
+    notes.push_back(
         fmt::format("{:.1f}% of the stacks before and {:.1f}% after ended early, so outer callers "
                     "have too little inclusive weight.",
                     100 * ends.before, 100 * ends.after));
   }
   const auto moved = std::ranges::find_if(difference.rows, &DiffRow::has_moved);
   if (moved != difference.rows.end()) {
-    remarks.push_back(
+    notes.push_back(
         fmt::format("Weight only moved to {}.{}", quote(moved->name),
                     difference.per_work || moved->presence == Presence::appeared
                         ? ""
                         : fmt::format(" If the benchmark runs for a fixed time, give {} and {}.",
                                       Option::before_work, Option::after_work)));
   }
-  return remarks;
+  return notes;
 }
 
 }  // namespace proflens

@@ -18,6 +18,6 @@ std::string gate_verdict(const Difference& difference);
 std::string verdict_key(const Difference& difference);
 
 // A sentence for each odd run, and one for weight that only moved.
-std::vector<std::string> diff_remarks(const Difference& difference, QuoteName quote);
+std::vector<std::string> diff_notes(const Difference& difference, QuoteName quote);
 
 }  // namespace proflens

@@ -30,7 +30,7 @@ std::string blend_hues(uint32_t from, uint32_t to, double share) {
   return color;
 }
 
-Palette tint_of_hue(std::string name, uint32_t hue) {
+Palette palette_of_hue(std::string name, uint32_t hue) {
   const auto paler = [hue](double share) { return blend_hues(hue, 0xffffff, share); };
   return {std::move(name), {paler(0), paler(0.2), paler(0.1), paler(0.3)}};
 }
@@ -39,27 +39,27 @@ Palette tint_of_hue(std::string name, uint32_t hue) {
 
 Coloring color_by_kind(const PathProfile& paths) {
   // In the order of FrameKind.
-  Coloring coloring{{tint_of_hue("program", hue_orange), tint_of_hue("library", hue_yellow),
-                     tint_of_hue("kernel", hue_blue), tint_of_hue("JIT", hue_mint),
-                     tint_of_hue("interpreted", hue_pear), tint_of_hue("inlined", hue_cyan),
-                     tint_of_hue("unknown", hue_grey)}};
-  for (const RoutineId id : paths.routines.ids()) {
-    const FrameKind kind = paths.routines[id].kind;
+  Coloring coloring{{palette_of_hue("program", hue_orange), palette_of_hue("library", hue_yellow),
+                     palette_of_hue("kernel", hue_blue), palette_of_hue("JIT", hue_mint),
+                     palette_of_hue("interpreted", hue_pear), palette_of_hue("inlined", hue_cyan),
+                     palette_of_hue("unknown", hue_grey)}};
+  for (const FunctionKeyId id : paths.function_keys.ids()) {
+    const FrameKind kind = paths.function_keys[id].kind;
     coloring.of.add(static_cast<uint32_t>(kind));
-    if (id != root_routine) coloring.tints[coloring.of[id]].listed = true;
+    if (id != root_function) coloring.palettes[coloring.of[id]].listed = true;
   }
   return coloring;
 }
 
-Coloring color_by_group(const PathProfile& paths, const RoutineGroups& groups) {
+Coloring color_by_group(const PathProfile& paths, const FunctionGroups& groups) {
   Coloring coloring{.of = groups.of};
   const size_t unmatched = groups.names.size() - 1;
-  coloring.of.resize(paths.routines.size(), static_cast<uint32_t>(unmatched));
+  coloring.of.resize(paths.function_keys.size(), static_cast<uint32_t>(unmatched));
   for (size_t group = 0; group < groups.names.size(); ++group) {
     const bool has_hue = group < std::min(unmatched, group_hues.size());
-    coloring.tints.push_back(
-        tint_of_hue(groups.names[group], has_hue ? group_hues[group] : hue_grey));
-    coloring.tints.back().listed = has_hue || group == unmatched;
+    coloring.palettes.push_back(
+        palette_of_hue(groups.names[group], has_hue ? group_hues[group] : hue_grey));
+    coloring.palettes.back().listed = has_hue || group == unmatched;
   }
   return coloring;
 }

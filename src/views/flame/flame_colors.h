@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "views/groups/routine_groups.h"
+#include "views/groups/function_groups.h"
 
 namespace proflens {
 
@@ -17,18 +17,18 @@ struct Palette {
 };
 
 struct Coloring {
-  std::vector<Palette> tints;
-  IdVector<RoutineId, uint32_t> of;
+  std::vector<Palette> palettes;
+  IdVector<FunctionKeyId, uint32_t> of;
 
-  const std::string& color(RoutineId routine) const {
-    const auto& shades = tints[of[routine]].shades;
-    return shades[index_of(routine) % shades.size()];
+  const std::string& color(FunctionKeyId function_key) const {
+    const auto& shades = palettes[of[function_key]].shades;
+    return shades[index_of(function_key) % shades.size()];
   }
 };
 
 Coloring color_by_kind(const PathProfile& paths);
 // The heaviest groups get a hue each, and the others grey.
-Coloring color_by_group(const PathProfile& paths, const RoutineGroups& groups);
+Coloring color_by_group(const PathProfile& paths, const FunctionGroups& groups);
 
 // From halved or less, through unchanged, to doubled or more.
 std::vector<std::string> change_colors();

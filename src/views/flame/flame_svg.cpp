@@ -55,14 +55,14 @@ std::string svg_label(std::string_view name, double pixels) {
 class FlameBoxWriter {
  public:
   FlameBoxWriter(const PathProfile& paths, const FlamePicture& picture)
-      : paths_(paths), picture_(picture), texts_(paths.routines.size()) {}
+      : paths_(paths), picture_(picture), texts_(paths.function_keys.size()) {}
 
   void write(Output& out, const FlameBox& box, size_t y) {
-    const Texts& texts = texts_of(box.routine);
+    const Texts& texts = texts_of(box.function_key);
     std::string amounts = svg_amount(box.weight, paths_.series[0]);
     std::string_view color;
     if (paths_.comparison == PathComparison::none) {
-      color = picture_.coloring.color(box.routine);
+      color = picture_.coloring.color(box.function_key);
     } else {
       const auto after = static_cast<double>(box.weight);
       const double before = static_cast<double>(box.base) * base_factor(paths_);
@@ -89,28 +89,28 @@ class FlameBoxWriter {
     std::string label;
   };
 
-  const Texts& texts_of(RoutineId id) {
+  const Texts& texts_of(FunctionKeyId id) {
     Texts& texts = texts_[id];
     if (!texts.title.empty()) return texts;
-    const Routine& routine = paths_.routines[id];
-    const std::string& label = texts.label = short_name(routine.name);
-    texts.title = markup_text(routine.name) + '\n';
-    if (!routine.module.empty()) texts.title += markup_text(routine.module) + '\n';
-    if (label != routine.name) texts.attribute = " data-label=\"" + markup_text(label) + '"';
+    const FunctionKey& function_key = paths_.function_keys[id];
+    const std::string& label = texts.label = short_name(function_key.name);
+    texts.title = markup_text(function_key.name) + '\n';
+    if (!function_key.module.empty()) texts.title += markup_text(function_key.module) + '\n';
+    if (label != function_key.name) texts.attribute = " data-label=\"" + markup_text(label) + '"';
     return texts;
   }
 
   const PathProfile& paths_;
   const FlamePicture& picture_;
   const std::vector<std::string> change_colors_ = change_colors();
-  IdVector<RoutineId, Texts> texts_;
+  IdVector<FunctionKeyId, Texts> texts_;
 };
 
 void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& coloring) {
   std::vector<std::pair<std::string, std::string>> keys;
   if (paths.comparison == PathComparison::none) {
-    for (const Palette& tint : coloring.tints) {
-      if (tint.listed) keys.emplace_back(tint.shades[0], tint.name);
+    for (const Palette& palette : coloring.palettes) {
+      if (palette.listed) keys.emplace_back(palette.shades[0], palette.name);
     }
   } else {
     const std::vector<std::string> colors = change_colors();

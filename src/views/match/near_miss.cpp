@@ -13,7 +13,7 @@
 namespace proflens {
 namespace {
 
-constexpr size_t max_near_namesakes = 64;
+constexpr size_t max_same_named = 64;
 constexpr double near_miss_share_to_warn_of = 0.01;
 
 }  // namespace
@@ -46,7 +46,7 @@ std::string NearMiss::remedy() const {
 
 void NearMissIndex::add(size_t id, std::string_view name, std::string_view file) {
   std::vector<Candidate>& same_named = by_short_name_[short_name(name)];
-  if (same_named.size() < max_near_namesakes) same_named.push_back({id, name, file});
+  if (same_named.size() < max_same_named) same_named.push_back({id, name, file});
 }
 
 std::optional<size_t> NearMissIndex::closest(std::string_view name, std::string_view file) const {

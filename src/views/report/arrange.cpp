@@ -63,8 +63,8 @@ class Arranger {
       }
       const ReportEntryId head = heads.back();
       if (time_of(id) < time_of(head)) entries_[head].occurrence = entries_[id].occurrence;
-      for (size_t member = 0; member < entries_.members(); ++member) {
-        entries_.amounts(head)[member].add(entries_.amounts(id)[member]);
+      for (size_t event_index = 0; event_index < entries_.event_count(); ++event_index) {
+        entries_.amounts(head)[event_index].add(entries_.amounts(id)[event_index]);
       }
       groups.back().push_back(id);
     }
@@ -102,9 +102,9 @@ class Arranger {
         sort_by_key(field, ids, order);
         continue;
       }
-      for (size_t member = entries_.members(); member-- > 0;) {
+      for (size_t event_index = entries_.event_count(); event_index-- > 0;) {
         order.sort_by([&](size_t index) {
-          return uint64_t{INT64_MAX} - entries_.amounts(ids[index])[member].of(field);
+          return uint64_t{INT64_MAX} - entries_.amounts(ids[index])[event_index].of(field);
         });
       }
     }
@@ -121,7 +121,7 @@ class Arranger {
     if (!spec_of(key).is_only_a_name()) {
       order.sort_by([&](size_t index) { return keys.identity(key, occurrence(index)); });
     }
-    // Equal names lie in one place, and neighbours often share theirs.
+    // Equal names lie at one address, and neighbours often share theirs.
     HashMap<const void*, uint32_t> known;
     std::vector<std::string_view> names{""};
     std::vector<uint32_t> name_at(ids.size());
@@ -170,8 +170,8 @@ class Arranger {
       const int32_t tid = input_.profile.contexts[entries_[ids[at]].occurrence.context].tid;
       tie_and_thread[at] = ties << 32 | static_cast<uint32_t>(tid);
     }
-    IndexOrder places(ids.size());
-    places.sort_by([&](size_t at) { return tie_and_thread[at]; });
+    IndexOrder positions(ids.size());
+    positions.sort_by([&](size_t at) { return tie_and_thread[at]; });
     IndexOrder takers(ids.size());
     takers.sort_by([&](size_t at) {
       const uint32_t depth = entries_[ids[at]].longest_chain;
@@ -179,7 +179,7 @@ class Arranger {
     });
     takers.sort_by([&](size_t at) { return tie_and_thread[at]; });
     const EntryIds before = ids;
-    for (size_t at = 0; at < ids.size(); ++at) ids[places[at]] = before[takers[at]];
+    for (size_t at = 0; at < ids.size(); ++at) ids[positions[at]] = before[takers[at]];
   }
 
   const ReportInput& input_;

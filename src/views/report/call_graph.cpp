@@ -10,20 +10,22 @@ namespace {
 
 // The tree tells frames apart if either the graphs or the entries do.
 IdVector<FrameId, uint32_t> number_tree_frames(const ReportInput& input) {
-  // A graph's frame keeps its number in the first place that has it, which is mostly the only one.
-  const auto& places = input.places.in_chain;
-  std::vector<PlaceId> first_places(places.size(), no_id<PlaceId>);
+  // A graph's frame keeps its number in the first frame key that has it, which is mostly the only
+  // one.
+  const auto& frame_keys = input.frame_keys.in_chain;
+  std::vector<FrameKeyId> first_frame_keys(frame_keys.size(), no_id<FrameKeyId>);
   HashMap<std::array<size_t, 2>, uint32_t> others;
   IdVector<FrameId, uint32_t> numbers;
-  numbers.reserve(places.size());
-  for (const FrameId frame : places.ids()) {
+  numbers.reserve(frame_keys.size());
+  for (const FrameId frame : frame_keys.ids()) {
     const uint32_t in_graph = input.keys.graph_ids()[frame];
-    if (first_places[in_graph] == no_id<PlaceId>) first_places[in_graph] = places[frame];
-    const auto unused = static_cast<uint32_t>(places.size() + others.size());
+    if (first_frame_keys[in_graph] == no_id<FrameKeyId>)
+      first_frame_keys[in_graph] = frame_keys[frame];
+    const auto unused = static_cast<uint32_t>(frame_keys.size() + others.size());
     numbers.add(
-        first_places[in_graph] == places[frame]
+        first_frame_keys[in_graph] == frame_keys[frame]
             ? in_graph
-            : others.try_emplace({in_graph, index_of(places[frame])}, unused).first->second);
+            : others.try_emplace({in_graph, index_of(frame_keys[frame])}, unused).first->second);
   }
   return numbers;
 }
@@ -35,7 +37,7 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
       threshold_(static_cast<Weight>(static_cast<double>(table.totals[0]) *
                                      (input.options.graph.threshold / 100))),
       entry_of_line_(table.lines.size()) {
-  HashMap<ScopeId, size_t> scope_index;
+  HashMap<SampleKeyId, size_t> sample_key_index;
   for (size_t index = 0; index < table.lines.size(); ++index) {
     const ReportLine& line = table.lines[index];
     if (line.level + size_t{1} < input.options.levels.size()) continue;
@@ -44,17 +46,18 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
       continue;
     }
     const ReportEntry& entry = table.entries[line.entry];
-    const auto [known, is_new] = scope_index.try_emplace(entry.scope, scopes_.size());
+    const auto [known, is_new] =
+        sample_key_index.try_emplace(entry.sample_key, sample_keys_.size());
     if (is_new) {
       const auto rows = std::ranges::equal_range(
-          table.rows, std::pair(entry.scope, 0U), {},
-          [](const ScopedRow& row) { return std::pair(row.scope, row.member); });
-      add_scope({rows.begin(), rows.end()});
+          table.rows, std::pair(entry.sample_key, 0U), {},
+          [](const KeyedRow& row) { return std::pair(row.sample_key, row.event_index); });
+      add_sample_key({rows.begin(), rows.end()});
     }
-    std::vector<PlaceId>& places = scopes_[known->second].places;
-    entry_of_line_[index] = {.scope = static_cast<uint32_t>(known->second),
-                             .place = static_cast<uint32_t>(places.size())};
-    places.push_back(entry.place);
+    std::vector<FrameKeyId>& frame_keys = sample_keys_[known->second].frame_keys;
+    entry_of_line_[index] = {.sample_key = static_cast<uint32_t>(known->second),
+                             .frame_key = static_cast<uint32_t>(frame_keys.size())};
+    frame_keys.push_back(entry.frame_key);
   }
   const auto tree_numbers = number_tree_frames(input);
   parallel_for(input.options.jobs, runs_.size(),
@@ -62,15 +65,16 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
 }
 
 // Its runs do not depend on the number of jobs, so neither does any graph.
-void CallGraphs::add_scope(std::span<const ScopedRow> rows) {
+void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
   constexpr size_t least_rows = 20'000;
   constexpr size_t most_runs = 16;
   const size_t count = std::clamp<size_t>(rows.size() / least_rows, 1, most_runs);
-  scopes_.push_back({.first_run = runs_.size(), .run_count = count});
+  sample_keys_.push_back({.first_run = runs_.size(), .run_count = count});
   for (size_t run = 0; run < count; ++run) {
     const size_t begin = rows.size() * run / count;
     const size_t end = rows.size() * (run + 1) / count;
-    runs_.push_back({.scope = scopes_.size() - 1, .rows = rows.subspan(begin, end - begin)});
+    runs_.push_back(
+        {.sample_key = sample_keys_.size() - 1, .rows = rows.subspan(begin, end - begin)});
   }
 }
 
@@ -79,41 +83,42 @@ CallchainSlice CallGraphs::slice_of(RowId row) const {
 }
 
 void CallGraphs::collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const {
-  const std::vector<PlaceId>& places = scopes_[run.scope].places;
-  run.sources.resize(places.size());
-  SourcesAtPlace wanted(input_.places.count);
-  for (size_t index = 0; index < places.size(); ++index)
-    wanted[places[index]] = &run.sources[index];
+  const std::vector<FrameKeyId>& frame_keys = sample_keys_[run.sample_key].frame_keys;
+  run.sources.resize(frame_keys.size());
+  SourcesAtKey wanted(input_.frame_keys.count);
+  for (size_t index = 0; index < frame_keys.size(); ++index)
+    wanted[frame_keys[index]] = &run.sources[index];
   std::vector<CallchainSlice> slices;
   if (input_.options.children) slices.reserve(run.rows.size());
-  for (const ScopedRow& row : run.rows) {
+  for (const KeyedRow& row : run.rows) {
     if (constexpr ptrdiff_t look_ahead = 8; &run.rows.back() - &row >= look_ahead) {
       const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
       __builtin_prefetch(soon.data());
       __builtin_prefetch(soon.data() + soon.size());
     }
     if (input_.chains.chain(row.row).size() == 0) continue;
-    if (Sources* own = wanted[input_.places.as_leaf[input_.chains.leaf(row.row)]])
+    if (Sources* own = wanted[input_.frame_keys.as_leaf[input_.chains.leaf(row.row)]])
       own->own_rows.push_back(row.row);
     if (!input_.options.children) continue;
     // Frames before the first wanted one are in no graph. Without frame pointers most are noise.
     const CallchainSlice slice = slice_of(row.row);
     uint32_t first = 0;
     const uint32_t size = slice.frames.size();
-    while (first < size && wanted[input_.places.in_chain[slice.frames[first]]] == nullptr) ++first;
+    while (first < size && wanted[input_.frame_keys.in_chain[slice.frames[first]]] == nullptr)
+      ++first;
     if (first < size) slices.push_back({slice.frames.part(first, size - first), slice.amount});
   }
   run.tree = grow_graph(std::move(slices), tree_numbers, {});
   find_subtrees(run.tree, wanted);
 }
 
-// Only a place's first frame on each path counts, so it is not wanted while we are under it.
-void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const {
+// Only a frame key's first frame on each path counts, so it is not wanted while we are under it.
+void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtKey& wanted) const {
   struct Visit {
     const GraphNode* node;
     size_t ancestors;  // how many of `above` are on the path to it
   };
-  std::vector<std::pair<PlaceId, Sources*>> above;
+  std::vector<std::pair<FrameKeyId, Sources*>> above;
   for (std::vector<Visit> visits{{tree.data(), 0}}; !visits.empty();) {
     const auto [node, ancestors] = visits.back();
     visits.pop_back();
@@ -121,10 +126,10 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) co
       wanted[above.back().first] = above.back().second;
     }
     for (uint32_t frame = 0; frame < node->frames.size(); ++frame) {
-      const PlaceId place = input_.places.in_chain[node->frames[frame]];
-      if (Sources* sources = std::exchange(wanted[place], nullptr)) {
+      const FrameKeyId frame_key = input_.frame_keys.in_chain[node->frames[frame]];
+      if (Sources* sources = std::exchange(wanted[frame_key], nullptr)) {
         sources->subtrees.push_back({node, frame});
-        above.emplace_back(place, sources);
+        above.emplace_back(frame_key, sources);
       }
     }
     for (const GraphNode& child : node->children()) {
@@ -134,17 +139,17 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) co
   }
 }
 
-void CallGraphs::add_slices(const Sources& sources, PlaceId place,
+void CallGraphs::add_slices(const Sources& sources, FrameKeyId frame_key,
                             std::vector<CallchainSlice>& slices) const {
   for (const auto [node, frame] : sources.subtrees) {
     slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
   }
-  // A sample's own entry gets its whole chain, in place of the part that a subtree brought in.
+  // A sample's own entry gets its whole chain, instead of the part that a subtree brought in.
   for (const RowId row : sources.own_rows) {
     const auto [chain, amount, node] = slice_of(row);
     slices.push_back({chain, amount});
     for (uint32_t at = 0; input_.options.children && at < chain.size(); ++at) {
-      if (input_.places.in_chain[chain[at]] != place) continue;
+      if (input_.frame_keys.in_chain[chain[at]] != frame_key) continue;
       slices.push_back({chain.part(at, chain.size() - at), {-amount.period, -amount.samples}});
       break;
     }
@@ -153,17 +158,18 @@ void CallGraphs::add_slices(const Sources& sources, PlaceId place,
 
 CallGraph CallGraphs::graph(size_t line) const {
   const GraphedEntry entry = entry_of_line_[line];
-  const Scope& scope = scopes_[entry.scope];
-  const std::span<const Run> runs = std::span(runs_).subspan(scope.first_run, scope.run_count);
+  const SampleKeyGroup& sample_key = sample_keys_[entry.sample_key];
+  const std::span<const Run> runs =
+      std::span(runs_).subspan(sample_key.first_run, sample_key.run_count);
   size_t count = 0;
   for (const Run& run : runs) {
-    const Sources& sources = run.sources[entry.place];
+    const Sources& sources = run.sources[entry.frame_key];
     count += sources.subtrees.size() + (2 * sources.own_rows.size());
   }
   std::vector<CallchainSlice> slices;
   slices.reserve(count);
   for (const Run& run : runs)
-    add_slices(run.sources[entry.place], scope.places[entry.place], slices);
+    add_slices(run.sources[entry.frame_key], sample_key.frame_keys[entry.frame_key], slices);
   const GraphOptions& options = input_.options.graph;
   return grow_graph(std::move(slices), input_.keys.graph_ids(),
                     options.mode == GraphMode::fractal ? GraphThreshold{0, options.threshold / 100}

@@ -16,7 +16,7 @@ class CallGraphs {
   CallGraphs(const ReportInput& input, const ReportTable& table);
 
   // False for a line that is under the threshold, or at an upper level of a hierarchy.
-  bool has_graph(size_t line) const { return entry_of_line_[line].scope != UINT32_MAX; }
+  bool has_graph(size_t line) const { return entry_of_line_[line].sample_key != UINT32_MAX; }
   CallGraph graph(size_t line) const;
   // For flat and folded graphs: the nodes at which enough weight ends, heaviest first.
   std::vector<uint32_t> heaviest_ends(const CallGraph& graph) const;
@@ -31,33 +31,34 @@ class CallGraphs {
     std::vector<TreePosition> subtrees;
     std::vector<RowId> own_rows;
   };
-  struct Scope {
-    std::vector<PlaceId> places;  // of its entries that have a graph
+  struct SampleKeyGroup {
+    std::vector<FrameKeyId> frame_keys;  // of its entries that have a graph
     size_t first_run = 0;
     size_t run_count = 0;
   };
   struct Run {
-    size_t scope;
-    std::span<const ScopedRow> rows;
-    std::vector<Sources> sources;  // for each of the scope's places
+    size_t sample_key;
+    std::span<const KeyedRow> rows;
+    std::vector<Sources> sources;  // for each of the sample key's frame keys
     CallGraph tree;
   };
   struct GraphedEntry {
-    uint32_t scope = UINT32_MAX;  // for a line without a graph
-    uint32_t place = 0;           // among the scope's
+    uint32_t sample_key = UINT32_MAX;  // for a line without a graph
+    uint32_t frame_key = 0;            // among the sample key's
   };
-  using SourcesAtPlace = IdVector<PlaceId, Sources*>;
+  using SourcesAtKey = IdVector<FrameKeyId, Sources*>;
 
-  void add_scope(std::span<const ScopedRow> rows);
+  void add_sample_key(std::span<const KeyedRow> rows);
   void collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const;
-  void find_subtrees(const CallGraph& tree, SourcesAtPlace& wanted) const;
-  void add_slices(const Sources& sources, PlaceId place, std::vector<CallchainSlice>& slices) const;
+  void find_subtrees(const CallGraph& tree, SourcesAtKey& wanted) const;
+  void add_slices(const Sources& sources, FrameKeyId frame_key,
+                  std::vector<CallchainSlice>& slices) const;
   CallchainSlice slice_of(RowId row) const;
 
   const ReportInput& input_;
   Weight threshold_;
   std::vector<GraphedEntry> entry_of_line_;
-  std::vector<Scope> scopes_;
+  std::vector<SampleKeyGroup> sample_keys_;
   std::vector<Run> runs_;
 };
 

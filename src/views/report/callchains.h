@@ -5,7 +5,7 @@
 
 namespace proflens {
 
-// What the report needs of one frame, in one place.
+// What the report needs of one frame, side by side.
 struct ReportFrame {
   uint64_t address = 0;
   uint64_t offset = 0;                      // in its file

@@ -137,9 +137,9 @@ size_t ReportCells::width(const ReportColumn& column) const {
                                    : std::max(widths_[index_of(column.field)], title_width);
   }
   const size_t one = amount_width(column.field);
-  const size_t members = table_.events.size();
+  const size_t event_count = table_.events.size();
   return std::max({column.forced_width > 0 ? column.forced_width : one,
-                   members > 1 ? members * one : 0, title_width});
+                   event_count > 1 ? event_count * one : 0, title_width});
 }
 
 std::string ReportCells::heading(const ReportColumn& column) const {
@@ -166,9 +166,9 @@ void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
     return;
   }
   digits = style_.separator ? 1 : digits - std::min<size_t>(digits, is_percentage(field) ? 2 : 1);
-  for (size_t member = 0; member < table_.events.size(); ++member) {
-    const Weight amount = table_.entries.amounts(entry)[member].of(field);
-    const double percent = percent_of(amount, table_.totals[member]);
+  for (size_t event_index = 0; event_index < table_.events.size(); ++event_index) {
+    const Weight amount = table_.entries.amounts(entry)[event_index].of(field);
+    const double percent = percent_of(amount, table_.totals[event_index]);
     if (!is_percentage(field)) {
       line += fmt::format(" {:{}}", amount, digits);
     } else if (!style_.colour) {

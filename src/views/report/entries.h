@@ -36,45 +36,45 @@ enum class ReportEntryId : uint32_t {};
 // A row of the report.
 struct ReportEntry {
   FrameOccurrence occurrence;  // the earliest
-  ScopeId scope{};
-  PlaceId place{};
+  SampleKeyId sample_key{};
+  FrameKeyId frame_key{};
   uint32_t longest_chain = 0;
 };
 
 class ReportEntries {
  public:
-  // Each entry has amounts for each member, that is, for each event of its table.
-  explicit ReportEntries(size_t members = 1) : members_(members) {}
+  // Each entry has amounts for each event of its table.
+  explicit ReportEntries(size_t event_count = 1) : event_count_(event_count) {}
 
   void reserve(size_t count) {
     entries_.reserve(count);
-    amounts_.reserve(count * members_);
+    amounts_.reserve(count * event_count_);
   }
   ReportEntryId add(const ReportEntry& entry) {
-    for (size_t member = 0; member < members_; ++member) amounts_.emplace_back();
+    for (size_t event_index = 0; event_index < event_count_; ++event_index) amounts_.emplace_back();
     return entries_.add(entry);
   }
 
   size_t size() const { return entries_.size(); }
-  size_t members() const { return members_; }
+  size_t event_count() const { return event_count_; }
   IdRange<ReportEntryId> ids() const { return entries_.ids(); }
   ReportEntry& operator[](ReportEntryId id) { return entries_[id]; }
   const ReportEntry& operator[](ReportEntryId id) const { return entries_[id]; }
   std::span<Amounts> amounts(ReportEntryId id) {
-    return {&amounts_[index_of(id) * members_], members_};
+    return {&amounts_[index_of(id) * event_count_], event_count_};
   }
   std::span<const Amounts> amounts(ReportEntryId id) const {
-    return {&amounts_[index_of(id) * members_], members_};
+    return {&amounts_[index_of(id) * event_count_], event_count_};
   }
 
  private:
-  size_t members_;
+  size_t event_count_;
   IdVector<ReportEntryId, ReportEntry> entries_;
   std::vector<Amounts> amounts_;
 };
 
 // In no particular order.
-ReportEntries sum_entries(const ReportInput& input, std::span<const ScopedRow> rows,
-                          size_t members);
+ReportEntries sum_entries(const ReportInput& input, std::span<const KeyedRow> rows,
+                          size_t event_count);
 
 }  // namespace proflens

@@ -55,26 +55,27 @@ class KeyNumbering {
 
 }  // namespace
 
-Places::Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options) {
+FrameKeys::FrameKeys(const Callchains& chains, const ReportKeys& keys,
+                     const ReportOptions& options) {
   // A symbol can have as many values as there are frames, so its table has the smallest entries.
-  struct Place {
+  struct FrameKey {
     uint32_t symbol_low;
     uint32_t symbol_high;
     uint32_t others;
-    bool operator==(const Place&) const = default;
+    bool operator==(const FrameKey&) const = default;
   };
   const size_t frames = chains.frames().size();
   KeyNumbering others(keys, keys_of_kind(options, true));
   const bool by_symbol = options.has(ReportField::symbol);
-  HashMap<Place, PlaceId> ids;
+  HashMap<FrameKey, FrameKeyId> ids;
   if (by_symbol) ids.reserve(frames);
-  std::pair<Place, PlaceId> last;
+  std::pair<FrameKey, FrameKeyId> last;
   const auto number = [&](const FrameOccurrence& occurrence) {
     const uint64_t symbol = by_symbol ? keys.symbol_identity(occurrence) : 0;
-    const Place place{static_cast<uint32_t>(symbol), static_cast<uint32_t>(symbol >> 32),
-                      others.number(occurrence)};
-    if (ids.empty() || place != last.first) {
-      last = {place, ids.try_emplace(place, id_at<PlaceId>(ids.size())).first->second};
+    const FrameKey frame_key{static_cast<uint32_t>(symbol), static_cast<uint32_t>(symbol >> 32),
+                             others.number(occurrence)};
+    if (ids.empty() || frame_key != last.first) {
+      last = {frame_key, ids.try_emplace(frame_key, id_at<FrameKeyId>(ids.size())).first->second};
     }
     return last.second;
   };
@@ -92,37 +93,37 @@ ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStor
       options(how),
       chains(of, how),
       keys(of, chains, how, binaries),
-      places(chains, keys, how),
+      frame_keys(chains, keys, how),
       sample_counts(of.sample_counts()) {
   if (sample_counts == no_id<SampleTypeId> && of.sample_types[of.sample_type].unit == "count") {
     sample_counts = of.sample_type;
   }
 }
 
-void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows) {
+void assign_sample_keys(const ReportInput& input, std::vector<KeyedRow>& rows) {
   KeyNumbering numbering(input.keys, keys_of_kind(input.options, false));
   const bool by_context = std::ranges::none_of(input.options.order, [](ReportField field) {
     return spec_of(field).kind == FieldKind::stack_key;
   });
-  IdVector<ContextId, ScopeId> known(input.profile.contexts.size(), no_id<ScopeId>);
-  uint32_t members = 1;
-  for (ScopedRow& row : rows) {
+  IdVector<ContextId, SampleKeyId> known(input.profile.contexts.size(), no_id<SampleKeyId>);
+  uint32_t event_count = 1;
+  for (KeyedRow& row : rows) {
     const ContextId context = input.profile.rows[row.row].context;
-    ScopeId& scope = known[context];
-    if (!by_context || scope == no_id<ScopeId>)
-      scope = ScopeId{numbering.number({.row = row.row, .context = context})};
-    row.scope = scope;
-    members = std::max(members, row.member + 1);
+    SampleKeyId& sample_key = known[context];
+    if (!by_context || sample_key == no_id<SampleKeyId>)
+      sample_key = SampleKeyId{numbering.number({.row = row.row, .context = context})};
+    row.sample_key = sample_key;
+    event_count = std::max(event_count, row.event_index + 1);
   }
-  // A counting sort, by scope and then member.
-  const auto bucket = [&](const ScopedRow& row) {
-    return (index_of(row.scope) * members) + row.member;
+  // A counting sort, by sample key and then event.
+  const auto bucket = [&](const KeyedRow& row) {
+    return (index_of(row.sample_key) * event_count) + row.event_index;
   };
-  std::vector<uint32_t> next(numbering.count() * members);
-  for (const ScopedRow& row : rows) ++next[bucket(row)];
+  std::vector<uint32_t> next(numbering.count() * event_count);
+  for (const KeyedRow& row : rows) ++next[bucket(row)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  std::vector<ScopedRow> sorted(rows.size());
-  for (const ScopedRow& row : rows) sorted[next[bucket(row)]++] = row;
+  std::vector<KeyedRow> sorted(rows.size());
+  for (const KeyedRow& row : rows) sorted[next[bucket(row)]++] = row;
   rows = std::move(sorted);
 }
 

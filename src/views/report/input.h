@@ -6,22 +6,23 @@
 
 namespace proflens {
 
-// Entries are told apart by the keys of the sample (their scope) and of the frame (their place).
-enum class ScopeId : uint32_t {};
-enum class PlaceId : uint32_t {};
+// Entries are told apart by the sort keys of the sample (comm, pid, ...) and of the frame (dso,
+// symbol, ...). Each distinct combination of either has a number.
+enum class SampleKeyId : uint32_t {};
+enum class FrameKeyId : uint32_t {};
 
-struct Places {
-  Places(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options);
+struct FrameKeys {
+  FrameKeys(const Callchains& chains, const ReportKeys& keys, const ReportOptions& options);
 
-  IdVector<FrameId, PlaceId> as_leaf;
-  IdVector<FrameId, PlaceId> in_chain;
+  IdVector<FrameId, FrameKeyId> as_leaf;
+  IdVector<FrameId, FrameKeyId> in_chain;
   size_t count = 0;
 };
 
-struct ScopedRow {
+struct KeyedRow {
   RowId row{};
-  ScopeId scope{};
-  uint32_t member = 0;  // which of the table's events it belongs to
+  SampleKeyId sample_key{};
+  uint32_t event_index = 0;  // which of the table's events it belongs to
 };
 
 // What the stages of a report share.
@@ -36,11 +37,11 @@ struct ReportInput {
   const ReportOptions& options;
   const Callchains chains;
   const ReportKeys keys;
-  const Places places;
+  const FrameKeys frame_keys;
   SampleTypeId sample_counts;
 };
 
-// Sets each row's scope, and sorts the rows by it.
-void assign_scopes(const ReportInput& input, std::vector<ScopedRow>& rows);
+// Sets each row's sample key, and sorts the rows by it.
+void assign_sample_keys(const ReportInput& input, std::vector<KeyedRow>& rows);
 
 }  // namespace proflens

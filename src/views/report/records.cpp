@@ -23,14 +23,15 @@ Table report_records(const ReportInput& input, const ReportStyle& style,
   for (const ReportColumn& column : style.columns)
     records.columns.push_back({std::string(spec_of(column.field).record_name)});
   for (const ReportTable& table : tables) {
-    for (size_t member = 0; member < table.events.size(); ++member) {
+    for (size_t event_index = 0; event_index < table.events.size(); ++event_index) {
       for (const ReportLine& line : table.lines) {
-        const Amounts& amounts = table.entries.amounts(line.entry)[member];
+        const Amounts& amounts = table.entries.amounts(line.entry)[event_index];
         if (amounts.children == 0 && amounts.samples == 0) continue;
-        auto& row = records.rows.emplace_back(1, input.profile.events[table.events[member]].name);
+        auto& row =
+            records.rows.emplace_back(1, input.profile.events[table.events[event_index]].name);
         for (const ReportColumn& column : style.columns) {
           row.push_back(record_cell(input, column.field, table.entries[line.entry].occurrence,
-                                    amounts, table.totals[member]));
+                                    amounts, table.totals[event_index]));
         }
       }
     }

@@ -5,7 +5,7 @@ namespace {
 
 struct TableSlot {
   size_t table;
-  uint32_t member;
+  uint32_t event_index;
 };
 
 IdVector<EventId, TableSlot> lay_out_tables(const ReportInput& input,
@@ -48,14 +48,14 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
   for (const RowId row : profile.rows.ids()) {
     if (input.options.resolved_only && !input.chains.frames()[input.chains.leaf(row)].resolved())
       continue;
-    const auto [index, member] = slots[profile.context_of(row).event];
+    const auto [index, event_index] = slots[profile.context_of(row).event];
     ReportTable& table = tables[index];
     has_rows[index] = true;
-    if (member == 0) add_weight(table.graph_total, profile.weight_of(row));
+    if (event_index == 0) add_weight(table.graph_total, profile.weight_of(row));
     const bool passes = !input.options.with_parent_only || !input.keys.parent({.row = row}).empty();
-    if (passes) table.rows.push_back({.row = row, .member = member});
+    if (passes) table.rows.push_back({.row = row, .event_index = event_index});
     if (passes || !input.options.relative) {
-      add_weight(table.totals[member], profile.weight_of(row));
+      add_weight(table.totals[event_index], profile.weight_of(row));
       add_weight(table.samples, input.samples_in(row));
     }
   }
@@ -66,7 +66,7 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
     const auto was_filtered = [&](EventId id) { return !profile.events[id].filtered_out.empty(); };
     if (!has_rows[index] && std::ranges::none_of(table.events, was_filtered)) continue;
     for (const Weight total : table.totals) add_weight(table.period, total);
-    assign_scopes(input, table.rows);
+    assign_sample_keys(input, table.rows);
     table.entries = sum_entries(input, table.rows, table.events.size());
     table.lines = arrange_entries(input, table.entries, table.totals[0]);
     filled.push_back(std::move(table));

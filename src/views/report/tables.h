@@ -16,7 +16,7 @@ struct ReportTable {
   Weight period = 0;
   ReportEntries entries;  // also those that limits leave out: they set widths
   std::vector<ReportLine> lines;
-  std::vector<ScopedRow> rows;  // those that pass the filters, sorted by scope
+  std::vector<KeyedRow> rows;  // those that pass the filters, sorted by sample key
 };
 
 // Leaves out events that have no samples.

@@ -120,9 +120,9 @@ std::string benchmarks_where(const Coverage& coverage, const Predicate& holds) {
 
 void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matcher,
                             const CoverRequest& request, Diagnostics& diagnostics) {
-  const auto tell = [&](std::string_view remark, const auto& holds) {
+  const auto tell = [&](std::string_view note, const auto& holds) {
     const std::string names = benchmarks_where(coverage, holds);
-    if (!names.empty()) diagnostics.note(fmt::format("{}: {}", names, remark));
+    if (!names.empty()) diagnostics.note(fmt::format("{}: {}", names, note));
   };
   note_short_listing(matcher.fleet().flat_profile(), "coverage is a share of that part",
                      diagnostics);

@@ -144,7 +144,7 @@ void tell_diff_assumptions(const Difference& difference, const DiffRequest& requ
   if (!difference.has_spread() && difference.total.has_margin()) {
     diagnostics.note("with one run a side, margins are sampling error: a lower bound on noise");
   }
-  for (const std::string& remark : diff_remarks(difference, printable)) diagnostics.note(remark);
+  for (const std::string& note : diff_notes(difference, printable)) diagnostics.note(note);
   if (difference.gate && difference.gate->verdict != Verdict::passed) {
     diagnostics.note(gate_verdict(difference));
   }

@@ -1,4 +1,4 @@
-#include "views/annotate/routine_code.h"
+#include "views/annotate/annotated_code.h"
 
 #include <fmt/core.h>
 
@@ -11,12 +11,12 @@
 namespace proflens {
 namespace {
 
-RoutineCodeLine source_code_line(const AnnotatedLine& line, bool with_file, Weight weight) {
+AnnotatedCodeLine source_code_line(const AnnotatedLine& line, bool with_file, Weight weight) {
   const std::string file = with_file || !line.text ? std::string(base_name(line.file)) + ':' : "";
   return {true, file + std::to_string(line.number), line.text.value_or(""), weight};
 }
 
-void add_code_lines(const Annotation& annotation, RoutineCode& code) {
+void add_code_lines(const Annotation& annotation, AnnotatedCode& code) {
   const auto is_elsewhere = [&](const AnnotatedLine& line) {
     return line.file != annotation.lines.front().file;
   };
@@ -37,19 +37,19 @@ void add_code_lines(const Annotation& annotation, RoutineCode& code) {
 
 }  // namespace
 
-RoutineAnnotator::RoutineAnnotator(Profile& profile, const PathProfile& paths,
-                                   BinaryStore& binaries, AnnotationOptions options)
+CodeAnnotator::CodeAnnotator(Profile& profile, const PathProfile& paths, BinaryStore& binaries,
+                             AnnotationOptions options)
     : profile_(profile), paths_(paths), binaries_(binaries), options_(std::move(options)) {}
 
-void RoutineAnnotator::choose(size_t series) {
+void CodeAnnotator::choose(size_t series) {
   if (std::exchange(series_, series) == series) return;
   profile_.sample_type = paths_.series[series].column;
   functions_ = samples_by_function(profile_, paths_.series[series].event);
 }
 
-const FunctionSamples* RoutineAnnotator::host_of(RoutineId routine) const {
-  const auto is_routine = [&](FunctionId id) { return paths_.routine_of[id] == routine; };
-  const auto own = std::ranges::find_if(functions_, is_routine, &FunctionSamples::function);
+const FunctionSamples* CodeAnnotator::host_of(FunctionKeyId function_key) const {
+  const auto has_key = [&](FunctionId id) { return paths_.key_of_function[id] == function_key; };
+  const auto own = std::ranges::find_if(functions_, has_key, &FunctionSamples::function);
   if (own != functions_.end()) return &*own;
   const FunctionSamples* host = nullptr;
   Weight most = 0;
@@ -57,7 +57,7 @@ const FunctionSamples* RoutineAnnotator::host_of(RoutineId routine) const {
     Weight weight = 0;
     for (const auto& [location, counts] : function.locations) {
       const auto frames = profile_.frames_of(location);
-      if (std::ranges::any_of(frames, is_routine, &Frame::function)) weight += counts.weight;
+      if (std::ranges::any_of(frames, has_key, &Frame::function)) weight += counts.weight;
     }
     if (weight > most) host = &function;
     most = std::max(most, weight);
@@ -65,9 +65,9 @@ const FunctionSamples* RoutineAnnotator::host_of(RoutineId routine) const {
   return host;
 }
 
-RoutineCode RoutineAnnotator::annotate_routine(RoutineId routine) const {
-  RoutineCode code{series_, routine};
-  const FunctionSamples* host = host_of(routine);
+AnnotatedCode CodeAnnotator::annotate_function(FunctionKeyId function_key) const {
+  AnnotatedCode code{series_, function_key};
+  const FunctionSamples* host = host_of(function_key);
   if (host == nullptr || !profile_.functions[host->function].resolved) {
     code.problem = host == nullptr ? "It has no samples of its own." : "It has no symbol.";
     return code;
@@ -78,33 +78,34 @@ RoutineCode RoutineAnnotator::annotate_routine(RoutineId routine) const {
     code.problem = "The profile has no addresses or lines to annotate.";
   } else if (!annotation.why_no_code.empty()) {
     code.problem = annotation.why_no_code;
-  } else if (paths_.routine_of[host->function] != routine) {
+  } else if (paths_.key_of_function[host->function] != function_key) {
     code.problem = "Inlined into " + annotation.name;
   }
   return code;
 }
 
-void RoutineAnnotator::prepare() {
+void CodeAnnotator::prepare() {
   choose(0);
-  if (!functions_.empty()) annotate_routine(paths_.routine_of[functions_.front().function]);
+  if (!functions_.empty()) annotate_function(paths_.key_of_function[functions_.front().function]);
 }
 
-RoutineCode RoutineAnnotator::code_of(size_t series, RoutineId routine) {
+AnnotatedCode CodeAnnotator::code_of(size_t series, FunctionKeyId function_key) {
   choose(series);
-  return annotate_routine(routine);
+  return annotate_function(function_key);
 }
 
-std::vector<RoutineCode> RoutineAnnotator::hottest(size_t series, size_t count, unsigned jobs) {
+std::vector<AnnotatedCode> CodeAnnotator::hottest(size_t series, size_t count, unsigned jobs) {
   choose(series);
-  const auto weights = PathWeights(paths_, series).by_routine();
-  std::vector<RoutineId> routines;
-  for (const RoutineId id : weights.ids()) {
-    if (weights[id].self > 0) routines.push_back(id);
+  const auto weights = PathWeights(paths_, series).by_function();
+  std::vector<FunctionKeyId> function_keys;
+  for (const FunctionKeyId id : weights.ids()) {
+    if (weights[id].self > 0) function_keys.push_back(id);
   }
-  std::ranges::stable_sort(routines, {}, [&](RoutineId id) { return -weights[id].self; });
-  std::vector<RoutineCode> codes(std::min(count, routines.size()));
-  parallel_for(jobs, codes.size(), [&](size_t at) { codes[at] = annotate_routine(routines[at]); });
-  std::erase_if(codes, [](const RoutineCode& code) {
+  std::ranges::stable_sort(function_keys, {}, [&](FunctionKeyId id) { return -weights[id].self; });
+  std::vector<AnnotatedCode> codes(std::min(count, function_keys.size()));
+  parallel_for(jobs, codes.size(),
+               [&](size_t at) { codes[at] = annotate_function(function_keys[at]); });
+  std::erase_if(codes, [](const AnnotatedCode& code) {
     return code.source.empty() && code.instructions.empty();
   });
   return codes;

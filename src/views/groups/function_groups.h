@@ -8,16 +8,16 @@
 
 namespace proflens {
 
-struct RoutineGroups {
+struct FunctionGroups {
   // Those that have a function, most self weight first. The last is for what no rule matches.
   std::vector<std::string> names;
-  IdVector<RoutineId, uint32_t> of;
+  IdVector<FunctionKeyId, uint32_t> of;
 };
 
 // The profile or listing is the one that `paths` was made from.
-RoutineGroups group_routines(const PathProfile& paths, const Profile& profile,
-                             const GroupRules& rules);
-RoutineGroups group_routines(const PathProfile& paths, const FlatProfile& flat_profile,
-                             const GroupRules& rules);
+FunctionGroups group_functions(const PathProfile& paths, const Profile& profile,
+                               const GroupRules& rules);
+FunctionGroups group_functions(const PathProfile& paths, const FlatProfile& flat_profile,
+                               const GroupRules& rules);
 
 }  // namespace proflens
