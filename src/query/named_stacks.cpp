@@ -43,7 +43,8 @@ std::vector<NamedStacks::Path> add_up_equal_chains(const ChainList& sorted,
     with_last_kept = std::min(with_last_kept, shared[at]);
     do {
       add_weight(path.weight, weights[StackId{sorted.all[at].number}]);
-    } while (++at < sorted.all.size() && shared[at] == sorted.all[at].size());
+      ++at;
+    } while (at < sorted.all.size() && shared[at] == sorted.all[at].size());
     if (path.weight == 0) continue;
     path.shared = std::exchange(with_last_kept, UINT32_MAX);
     paths.push_back(path);

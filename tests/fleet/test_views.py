@@ -35,8 +35,11 @@ VIEWS = [
 
 def callgrind_records(text):
     """Sorted and with names spelled out, since their order and numbers mean nothing."""
-    names = dict(re.findall(r"=(\(\d+\)) (.*)", text))
-    text = re.sub(r"=(\(\d+\)).*", lambda found: "=" + names[found[1]], text)
+    # Modules, files and functions are each numbered apart, and callees as their callers are.
+    spaces = {"ob": "ob", "fl": "fl", "fi": "fl", "fn": "fn"}
+    numbered = r"(ob|fl|fi|fn)=(\(\d+\))"
+    names = {(spaces[key], n): name for key, n, name in re.findall(numbered + " (.*)", text)}
+    text = re.sub(numbered + ".*", lambda at: f"{at[1]}={names[spaces[at[1]], at[2]]}", text)
     blocks = [block.strip().split("\ncob=") for block in text.split("\n\n")]
     return "\n".join(sorted(f"{own} {call}" for own, *calls in blocks for call in ["", *calls]))
 

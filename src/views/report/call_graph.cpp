@@ -96,7 +96,7 @@ void CallGraphs::collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tr
       __builtin_prefetch(soon.data());
       __builtin_prefetch(soon.data() + soon.size());
     }
-    if (input_.chains.chain(row.row).size() == 0) continue;
+    if (input_.chains.chain(row.row).empty()) continue;
     if (Sources* own = wanted[input_.frame_keys.as_leaf[input_.chains.leaf(row.row)]])
       own->own_rows.push_back(row.row);
     if (!input_.options.children) continue;
