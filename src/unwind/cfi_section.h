@@ -1,5 +1,6 @@
-// .eh_frame and .debug_frame are read here and not by libdw, which cannot tell a register that a
-// function leaves alone from the undefined return address that marks the end of a stack.
+// Finds a function's entry in .eh_frame or .debug_frame. libdw is as fast at this, but does not say
+// where a section is damaged, and Debian's predates AArch64's signing of return addresses by the
+// pc.
 #pragma once
 
 #include <optional>
