@@ -142,5 +142,6 @@ def has_all_of(mine, perfs):
     expected = [frame.address for frame in perfs if frame.file != "[unknown]"]
     if len(mine) > len(expected) > 1:
         expected.pop()
-    addresses = (frame.address for frame in mine)
+    # perf steps back from the signal trampoline too, as if a call came before it.
+    addresses = (frame.address - (frame.name == "__restore_rt") for frame in mine)
     return all(address in addresses for address in expected)
