@@ -174,7 +174,7 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   if (awaits_symbols) {
     const ReadOptions shown = with_chosen_inlines(read_options, options_.filters.inlines);
     ReadOptions widened = widen_read_options(shown, options_.filters);
-    if (options_.filters.has_patterns()) {
+    if (options_.filters.has_sample_patterns()) {
       expanded_for_patterns = locations_shown_without_inlines(profile, shown);
       widened = with_all_inlines(widened);
     }
@@ -190,10 +190,8 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   cut_dropped_frames(profile);
   if (options_.short_names) shorten_names(profile);
   Diagnostics of_filters;
-  apply_filters(profile, options_.filters, of_filters);
+  apply_filters(profile, options_.filters, expanded_for_patterns, of_filters);
   findings.add_of_filters(of_filters.messages());
-  fold_inlined_frames(profile, expanded_for_patterns);
-  if (options_.filters.inlines == false) drop_inlined_frames(profile);
 }
 
 void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {

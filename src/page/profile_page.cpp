@@ -136,9 +136,13 @@ std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
   const auto function_json = [&](FunctionKeyId id) -> Json {
     const FunctionKey& function_key = paths.function_keys[id];
     const std::string label = short_name(function_key.name);
-    return {{"name", function_key.name},     {"short", label == function_key.name ? "" : label},
-            {"module", function_key.module}, {"file", function_key.file},
-            {"kind", kinds.of[id]},          {"group", page.groups ? groups.of[id] : 0}};
+    return {{"name", function_key.name},
+            {"short", label == function_key.name ? "" : label},
+            {"module", function_key.module},
+            {"file", function_key.file},
+            {"kind", kinds.of[id]},
+            {"group", page.groups ? groups.of[id] : 0},
+            {"shade", shade_of(function_key.name)}};
   };
   const Json time{{"startMs", clock.start / 1'000'000},
                   {"stepMs", clock.step / 1'000'000},

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "query/inlined_frames.h"
 #include "query/label_filter.h"
 #include "query/pattern_filters.h"
 #include "query/rows.h"
@@ -89,7 +90,7 @@ void keep_sampled(Profile& profile, Option option, Diagnostics& diagnostics,
   const bool had_rows = !profile.rows.empty();
   keep_rows(profile, RemovedWeight::stays_in_totals, [&](RowId row) {
     const Stack stack = profile.stack_of(row);
-    return !stack.empty() && stays[stack.front()] != 0;
+    return !stack.empty() && stays[holder_of_leaf(profile, stack)] != 0;
   });
   if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
 }
@@ -191,7 +192,8 @@ std::vector<std::string> expand_comms(const Profile& profile,
   return names;
 }
 
-void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
+void apply_filters(Profile& profile, const Filters& filters,
+                   std::span<const LocationId> expanded_for_patterns, Diagnostics& diagnostics) {
   if (!filters.time_ranges.empty() && profile.rows.empty()) {
     diagnostics.warn(fmt::format("{} left no samples", Option::time));
   }
@@ -209,7 +211,10 @@ void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagno
   keep_comms(profile, filters.comms, diagnostics);
   for (const auto& tag : filters.tag_focus) keep_labelled(profile, tag, true, diagnostics);
   for (const auto& tag : filters.tag_ignore) keep_labelled(profile, tag, false, diagnostics);
-  if (filters.has_patterns()) filter_frames(profile, filters, diagnostics);
+  if (filters.has_sample_patterns()) focus_samples(profile, filters, diagnostics);
+  fold_inlined_frames(profile, expanded_for_patterns);
+  if (filters.inlines == false) drop_inlined_frames(profile);
+  if (filters.has_frame_patterns()) hide_frames(profile, filters, diagnostics);
   keep_dsos(profile, filters.dsos, diagnostics);
   keep_symbols(profile, filters.symbols, diagnostics);
 }

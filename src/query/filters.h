@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,9 +37,9 @@ struct Filters {
   // Whether inlined calls are frames. If unset, the view's ReadOptions say which are looked up.
   std::optional<bool> inlines;
 
-  bool has_patterns() const {
-    return !focus.empty() || !ignore.empty() || !hide.empty() || !show.empty();
-  }
+  bool has_sample_patterns() const { return !focus.empty() || !ignore.empty(); }
+  bool has_frame_patterns() const { return !hide.empty() || !show.empty(); }
+  bool has_patterns() const { return has_sample_patterns() || has_frame_patterns(); }
 };
 
 // Those that are set.
@@ -56,7 +57,9 @@ std::vector<std::string> expand_comms(const Profile& profile,
                                       const std::vector<std::string>& comms);
 
 // Both throw, naming the option, if the input lacks what a filter looks at.
-void apply_filters(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
+// The inlined frames of `expanded_for_patterns` are folded away: see inlined_frames.h.
+void apply_filters(Profile& profile, const Filters& filters,
+                   std::span<const LocationId> expanded_for_patterns, Diagnostics& diagnostics);
 void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics);
 
 }  // namespace proflens

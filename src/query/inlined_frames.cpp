@@ -1,9 +1,18 @@
 #include "query/inlined_frames.h"
 
-#include "query/frames.h"
+#include <algorithm>
+
 #include "query/rows.h"
 
 namespace proflens {
+namespace {
+
+// In folded stacks an inlined call is a location of its own.
+bool is_inlined_call(const Profile& profile, LocationId id) {
+  return profile.functions[profile.frames_of(id).back().function].kind == FrameKind::inlined;
+}
+
+}  // namespace
 
 ReadOptions with_all_inlines(ReadOptions read_options) {
   read_options.inlines = true;
@@ -45,11 +54,13 @@ void drop_inlined_frames(Profile& profile) {
     location.first_frame += location.frame_count - 1;
     location.frame_count = 1;
   }
-  // In folded stacks an inlined call is a location of its own.
-  const FrameView frames(profile);
-  drop_from_stacks(profile, [&](LocationId id) {
-    return frames.kind(FrameView::outermost(id)) == FrameKind::inlined;
-  });
+  drop_from_stacks(profile, [&](LocationId id) { return is_inlined_call(profile, id); });
+}
+
+LocationId holder_of_leaf(const Profile& profile, Stack stack) {
+  const auto holder =
+      std::ranges::find_if_not(stack, [&](LocationId id) { return is_inlined_call(profile, id); });
+  return holder != stack.end() ? *holder : stack.back();
 }
 
 }  // namespace proflens

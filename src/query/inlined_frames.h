@@ -1,9 +1,10 @@
 // Whether inlined calls are frames is a choice of the query, whatever the input came with. Loading
 // only spares itself the debug data where the answer is no.
 //
-// A pattern such as --focus must find an inlined function even in a view that does not show it. So
-// all inlined frames are looked up, and those that the view did not ask for are folded away again
-// after the filters: `grow` inlined in `insert` passes `--focus grow`, and is shown as `insert`.
+// --focus and --ignore must find an inlined function even in a view that does not show it. So all
+// inlined frames are looked up, and those that the view did not ask for are folded away again:
+// `grow` inlined in `insert` passes `--focus grow`, and is shown as `insert`. --hide and --show
+// come after that, or `--hide insert` would leave `grow` in its place.
 #pragma once
 
 #include <optional>
@@ -28,5 +29,9 @@ void fold_inlined_frames(Profile& profile, std::span<const LocationId> locations
 
 // For frames that came with the input. As in pprof, the outermost stays, at the line of its call.
 void drop_inlined_frames(Profile& profile);
+
+// The location whose outermost function holds the sampled code: the leaf, unless that is an inlined
+// call with a location of its own. The stack must not be empty.
+LocationId holder_of_leaf(const Profile& profile, Stack stack);
 
 }  // namespace proflens

@@ -13,21 +13,25 @@
 namespace proflens {
 namespace {
 
-// The patterns that something matches, one bit each.
+// The patterns of a pair that something matches, one bit each.
 using PatternBits = uint8_t;
-constexpr PatternBits focus_bit = 1;
-constexpr PatternBits ignore_bit = 2;
-constexpr PatternBits hide_bit = 4;
-constexpr PatternBits show_bit = 8;
+constexpr PatternBits required_bit = 1;
+constexpr PatternBits forbidden_bit = 2;
 
-class FramePatterns {
+// One pattern that must match and one that must not. Either may be missing.
+class PatternPair {
  public:
-  FramePatterns(const Filters& filters, const StringPool& strings)
-      : strings_(strings), known_(strings.size()) {
-    add(Option::focus, filters.focus, focus_bit);
-    add(Option::ignore, filters.ignore, ignore_bit);
-    add(Option::hide, filters.hide, hide_bit);
-    add(Option::show, filters.show, show_bit);
+  static PatternPair for_samples(const Filters& filters, const StringPool& strings) {
+    PatternPair pair(strings);
+    pair.add(Option::focus, filters.focus, required_bit);
+    pair.add(Option::ignore, filters.ignore, forbidden_bit);
+    return pair;
+  }
+  static PatternPair for_frames(const Filters& filters, const StringPool& strings) {
+    PatternPair pair(strings);
+    pair.add(Option::hide, filters.hide, forbidden_bit);
+    pair.add(Option::show, filters.show, required_bit);
+    return pair;
   }
 
   PatternBits match(std::string_view text) {
@@ -43,8 +47,7 @@ class FramePatterns {
     return *known_[text];
   }
 
-  bool keeps_sample(PatternBits bits) const { return passes(bits, focus_bit, ignore_bit); }
-  bool keeps_frame(PatternBits bits) const { return passes(bits, show_bit, hide_bit); }
+  bool passes(PatternBits bits) const { return bits == (given_ & required_bit); }
 
   void warn_of_unmatched(Diagnostics& diagnostics) const {
     for (const Entry& entry : patterns_) {
@@ -61,13 +64,12 @@ class FramePatterns {
     PatternBits bit;
   };
 
+  explicit PatternPair(const StringPool& strings) : strings_(strings), known_(strings.size()) {}
+
   void add(Option option, const std::string& expression, PatternBits bit) {
     if (expression.empty()) return;
     patterns_.push_back({option, FilterPattern(expression), bit});
     given_ |= bit;
-  }
-  bool passes(PatternBits bits, PatternBits required, PatternBits forbidden) const {
-    return (bits & required) == (given_ & required) && (bits & forbidden) == 0;
   }
 
   const StringPool& strings_;
@@ -77,67 +79,88 @@ class FramePatterns {
   PatternBits matched_ = 0;
 };
 
-struct JudgedLocation {
-  PatternBits bits = 0;
-  bool hidden = false;
+class FrameMatcher {
+ public:
+  FrameMatcher(const Profile& profile, PatternPair& patterns)
+      : profile_(profile), patterns_(patterns) {
+    for (const Module& module : profile.modules) {
+      const bool is_known = module.kind != ModuleKind::unknown;
+      modules_.add(is_known ? patterns.match(module.path.empty() ? module.name : module.path) : 0);
+    }
+  }
+
+  PatternBits match(LocationId location, const Frame& frame) {
+    const Function& function = profile_.functions[frame.function];
+    return modules_[profile_.mapping_of(location).module] | modules_[function.module] |
+           patterns_.match(function.name) | patterns_.match(function.file) |
+           patterns_.match(frame.file);
+  }
+
+ private:
+  const Profile& profile_;
+  PatternPair& patterns_;
+  IdVector<ModuleId, PatternBits> modules_;
 };
 
-// Also takes the hidden frames out of locations that keep some.
-IdVector<LocationId, JudgedLocation> judge_locations(Profile& profile, FramePatterns& patterns) {
-  IdVector<ModuleId, PatternBits> module_bits;
-  for (const Module& module : profile.modules) {
-    const bool is_known = module.kind != ModuleKind::unknown;
-    module_bits.add(is_known ? patterns.match(module.path.empty() ? module.name : module.path) : 0);
-  }
-  IdVector<LocationId, JudgedLocation> judged(profile.locations.size());
-  std::vector<Frame> kept;
-  for (const LocationId id : profile.locations.ids()) {
-    kept.clear();
-    for (const Frame& frame : profile.frames_of(id)) {
-      const Function& function = profile.functions[frame.function];
-      const PatternBits bits = module_bits[profile.mapping_of(id).module] |
-                               module_bits[function.module] | patterns.match(function.name) |
-                               patterns.match(function.file) | patterns.match(frame.file);
-      judged[id].bits |= bits;
-      if (patterns.keeps_frame(bits)) kept.push_back(frame);
-    }
-    judged[id].hidden = kept.empty();
-    if (!kept.empty() && kept.size() < profile.frames_of(id).size()) profile.set_frames(id, kept);
-  }
-  return judged;
+template <class Predicate>
+void keep_stacks(Profile& profile, const Predicate& accepts) {
+  IdVector<StackId, uint8_t> stays;
+  for (const StackId id : profile.stacks.ids()) stays.add(accepts(profile.stacks[id]) ? 1 : 0);
+  keep_rows(profile, RemovedWeight::stays_in_totals,
+            [&](RowId row) { return stays[profile.rows[row].stack] != 0; });
 }
 
 }  // namespace
 
-void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
-  FramePatterns patterns(filters, profile.strings);
-  const auto judged = judge_locations(profile, patterns);
-  patterns.warn_of_unmatched(diagnostics);
-
-  IdVector<StackId, uint8_t> stays(profile.stacks.size());
-  for (const StackId stack : profile.stacks.ids()) {
-    PatternBits bits = 0;
-    bool all_hidden = true;
-    for (const LocationId id : profile.stacks[stack]) {
-      bits |= judged[id].bits;
-      all_hidden &= judged[id].hidden;
-    }
-    stays[stack] = !all_hidden && patterns.keeps_sample(bits) ? 1 : 0;
+void focus_samples(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
+  PatternPair patterns = PatternPair::for_samples(filters, profile.strings);
+  FrameMatcher matcher(profile, patterns);
+  IdVector<LocationId, PatternBits> matches(profile.locations.size());
+  for (const LocationId id : profile.locations.ids()) {
+    for (const Frame& frame : profile.frames_of(id)) matches[id] |= matcher.match(id, frame);
   }
-  keep_rows(profile, RemovedWeight::stays_in_totals,
-            [&](RowId row) { return stays[profile.rows[row].stack] != 0; });
-  drop_from_stacks(profile, [&](LocationId id) { return judged[id].hidden; });
+  patterns.warn_of_unmatched(diagnostics);
+  keep_stacks(profile, [&](Stack stack) {
+    PatternBits bits = 0;
+    for (const LocationId id : stack) bits |= matches[id];
+    return !stack.empty() && patterns.passes(bits);
+  });
+}
+
+void hide_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics) {
+  PatternPair patterns = PatternPair::for_frames(filters, profile.strings);
+  FrameMatcher matcher(profile, patterns);
+  IdVector<LocationId, uint8_t> hidden;
+  std::vector<Frame> kept;
+  for (const LocationId id : profile.locations.ids()) {
+    kept.clear();
+    for (const Frame& frame : profile.frames_of(id)) {
+      if (patterns.passes(matcher.match(id, frame))) kept.push_back(frame);
+    }
+    hidden.add(kept.empty() ? 1 : 0);
+    if (!kept.empty() && kept.size() < profile.frames_of(id).size()) profile.set_frames(id, kept);
+  }
+  patterns.warn_of_unmatched(diagnostics);
+  const auto is_hidden = [&](LocationId id) { return hidden[id] != 0; };
+  keep_stacks(profile, [&](Stack stack) { return !std::ranges::all_of(stack, is_hidden); });
+  drop_from_stacks(profile, is_hidden);
 }
 
 void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,
                          Diagnostics& diagnostics) {
-  FramePatterns patterns(filters, flat_profile.strings);
+  PatternPair of_samples = PatternPair::for_samples(filters, flat_profile.strings);
+  PatternPair of_frames = PatternPair::for_frames(filters, flat_profile.strings);
   std::erase_if(flat_profile.entries, [&](const FlatEntry& entry) {
-    const PatternBits bits =
-        patterns.match(entry.name) | patterns.match(entry.file) | patterns.match(entry.module);
-    return !patterns.keeps_sample(bits) || !patterns.keeps_frame(bits);
+    const auto passes = [&](PatternPair& patterns) {
+      return patterns.passes(patterns.match(entry.name) | patterns.match(entry.file) |
+                             patterns.match(entry.module));
+    };
+    // Both see every entry, for their warnings.
+    const bool is_focused = passes(of_samples);
+    return !passes(of_frames) || !is_focused;
   });
-  patterns.warn_of_unmatched(diagnostics);
+  of_samples.warn_of_unmatched(diagnostics);
+  of_frames.warn_of_unmatched(diagnostics);
 }
 
 }  // namespace proflens

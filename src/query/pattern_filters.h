@@ -5,7 +5,10 @@
 
 namespace proflens {
 
-void filter_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
+// --focus and --ignore.
+void focus_samples(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
+// --hide and --show. A sample that has no frame left goes too.
+void hide_frames(Profile& profile, const Filters& filters, Diagnostics& diagnostics);
 // For a flat profile that has self weights only.
 void filter_flat_entries(FlatProfile& flat_profile, const Filters& filters,
                          Diagnostics& diagnostics);

@@ -41,7 +41,7 @@ def inlined(tmp_path_factory):
     return recording, [[name for name, _, _ in chain] for chain in chains]
 
 
-@pytest.mark.parametrize("flag", ["--focus", "--show", "--ignore"])
+@pytest.mark.parametrize("flag", ["--focus", "--ignore"])
 def test_patterns_find_inlined_functions(inlined, flag):
     recording, chains = inlined
     matching = sum(any(name.endswith("::twist") for name in chain) for chain in chains)
@@ -53,14 +53,37 @@ def test_patterns_find_inlined_functions(inlined, flag):
         assert "matched no function" not in proflens(view, recording, flag, "::twist$").stderr
 
 
-def test_hiding_a_function_leaves_what_was_inlined_in_it(inlined):
+def test_hiding_a_function_leaves_inlined_calls_that_are_shown(inlined):
     recording, _ = inlined
-    with_inlines = folded_counts(recording, "--inline", "--hide", "^hot_loop$")
-    outermost = collections.Counter()
-    for stack, count in with_inlines.items():
-        outermost[stack.split(";")[0].removesuffix("_[i]")] += count
-    assert outermost["shapes::churn"] > 0
-    assert folded_counts(recording, "--hide", "^hot_loop$") == outermost
+    stacks = folded_counts(recording, "--inline", "--hide", "^hot_loop$")
+    assert any(stack.startswith("shapes::churn") for stack in stacks)
+    assert not any("hot_loop" in stack for stack in stacks)
+
+
+@pytest.mark.parametrize("focus", [[], ["--focus", "."]])
+@pytest.mark.parametrize(
+    "converted, flags", [(False, []), (False, ["--no-inline"]), (True, ["--no-inline"])]
+)
+def test_inlined_code_that_is_not_shown_goes_with_its_holder(
+    inlined, tmp_path, converted, flags, focus
+):
+    path, chains = inlined
+    program = path.with_name("inlines")
+    ((start, size),) = [at for name, at in functions(program).items() if "hot_loop" in name]
+    held = sum(0 <= at - start < size for at in instructions(program))
+    others = folded_counts(path)
+    del others["hot_loop"]
+    if converted:
+        proflens("convert", path, "--to=pprof", "-o", path := tmp_path / "inlined.pb.gz")
+    flags = [*flags, *focus]
+    assert folded_counts(path, *flags, "--hide", "^hot_loop$") == others
+    assert others.total() == len(chains) - held
+    assert folded_counts(path, *flags, "--show", "^hot_loop$|::twist$") == {"hot_loop": held}
+    for view in [["report"]] + [["script"]] * (not converted):
+        for pattern in ["--hide", "^hot_loop$"], ["--show", "::twist$|::churn$"]:
+            assert not re.search(
+                "::(twist|churn)", proflens(*view, "-i", path, *flags, *pattern).stdout
+            )
 
 
 @pytest.mark.parametrize(
@@ -109,6 +132,57 @@ def test_no_inline_on_text_that_marks_inlined_frames(tmp_path, text):
     (path := tmp_path / "input").write_text(text)
     assert "inner" in next(iter(folded_counts(path)))
     assert folded_counts(path, "--no-inline") == {"main;outer": 1}
+    assert folded_counts(path, "--no-inline", "--focus=inner") == {"main;outer": 1}
+    assert folded_counts(path, "--no-inline", "--hide=outer") == {"main": 1}
+    assert folded_counts(path, "--no-inline", "--show=inner|main") == {"main": 1}
+    assert folded_counts(path, "--no-inline", "--show=inner") == {}
+
+
+def flat_total(*arguments):
+    rows = csv_rows(proflens("top", "--format=csv", *arguments).stdout)
+    return sum(int(row["flat"]) for row in rows)
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-inline"]])
+@pytest.mark.parametrize("converted", [False, True])
+def test_symbols_count_marked_frames_in_their_holder(tmp_path, converted, flags):
+    (path := tmp_path / "input").write_text(
+        "main;foo;bar_[i] 5\nmain;foo 3\nbaz_[i] 2\n"
+        "main;foo;bar_[i];baz_[i] 16\nmain;foo;bar_[i];leaf 32\n"
+    )
+    if converted:
+        proflens("convert", path, "--to=pprof", "-o", path := tmp_path / "marked.pb.gz")
+    assert flat_total(path, "-S", "foo", *flags) == 5 + 3 + 16
+    assert flat_total(path, "-S", "bar_[i],main", *flags) == 0
+    report = as_json("report", "-n", "--no-children", "-g", "none", path, "-S", "foo", *flags)
+    assert sum(row["samples"] for row in report) == 5 + 3 + 16
+    if not flags:
+        assert "bar_[i]" in proflens("report", "--no-children", "-gnone", path, "-Sfoo").stdout
+
+
+@pytest.mark.parametrize(
+    "flag, expected", [("-Sfoo", 5 + 3), ("-Sbar", 0), ("-dlib.so", 5 + 3), ("-dapp", 2)]
+)
+def test_symbols_and_dsos_count_inlined_lines_in_their_holder(tmp_path, flag, expected):
+    callers = "\t10 foo (/lib.so)\n\t20 main (/app)\n"
+    stacks = {5: "\t10 bar (inlined)\n" + callers, 3: callers, 2: "\t20 main (/app)\n"}
+    (path := tmp_path / "input").write_text(
+        "".join(f"app 1 1.0: {period} cycles:\n{stack}\n" for period, stack in stacks.items())
+    )
+    assert flat_total(path, flag) == expected
+
+
+def test_a_function_keeps_its_shade_whatever_else_is_drawn(tmp_path):
+    def fills(names, *flags):
+        (path := tmp_path / "input").write_text("".join(f"{name} 1\n" for name in names))
+        svg = proflens("flame", path, *flags).stdout
+        return dict(re.findall(r'<title>(f\d+)\b[^<]*</title><rect [^>]*fill="(#\w+)"', svg))
+
+    names = [f"f{number}" for number in range(12)]
+    whole = fills(names)
+    assert len(whole) == 12 and len(set(whole.values())) > 1
+    assert fills(["a", *reversed(names)]) == whole
+    assert fills(["a", "b", *names], "--ignore=^a$") == whole
 
 
 @pytest.fixture

@@ -20,9 +20,9 @@ export function flameColors(model) {
     };
   }
   return ({ routine }) => {
-    const { kind, group } = routines[routine];
+    const { kind, group, shade } = routines[routine];
     const { shades } = model.view.groupColors ? groups[group] : kinds[kind];
-    return shades[routine % shades.length];
+    return shades[shade];
   };
 }
 

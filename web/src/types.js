@@ -8,6 +8,7 @@
  * @property {string} file
  * @property {number} kind in ProfileData.kinds
  * @property {number} group in ProfileData.groups
+ * @property {number} shade in Tint.shades
  *
  * @typedef {{name: string, shades: string[], listed: boolean}} Tint
  *

@@ -195,3 +195,18 @@ pageTest("a listing keeps its own inclusive weights", "listing.html", async (pag
   });
   assert.match(`${await page.textContent("#notes")}`, /no stacks/);
 });
+
+const shaded = input(
+  "shaded.folded",
+  [...Array(10).keys()].map((number) => `f${number} 1`),
+);
+proflens("html", shaded, "-o", "shaded.html");
+
+pageTest("a function has the shade that it has in the SVG", "shaded.html", async (page) => {
+  const boxes = [...proflens("flame", shaded).matchAll(/<title>f(\d)[^]*?fill="#(\w+)"/g)];
+  assert.equal(boxes.length, 10);
+  for (const [, number, fill] of boxes) {
+    const color = await colorAt(page, 1, (Number(number) + 0.5) / 10);
+    assert.equal(Buffer.from(color.slice(0, 3)).toString("hex"), fill);
+  }
+});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace proflens {
@@ -36,6 +37,8 @@ Palette palette_of_hue(std::string name, uint32_t hue) {
 }
 
 }  // namespace
+
+size_t shade_of(std::string_view function_name) { return Hash{}(function_name) % shade_count; }
 
 Coloring color_by_kind(const PathProfile& paths) {
   // In the order of FrameKind.

@@ -4,25 +4,30 @@
 
 #include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "views/groups/function_groups.h"
 
 namespace proflens {
 
+constexpr size_t shade_count = 4;
+
+// By the name alone, so that a function looks the same in every picture.
+size_t shade_of(std::string_view function_name);
+
 struct Palette {
   std::string name;
-  std::array<std::string, 4> shades;  // "#rrggbb"; several, so that neighbours differ
-  bool listed = false;                // worth a place in a legend
+  std::array<std::string, shade_count> shades;  // "#rrggbb"; several, so that neighbours differ
+  bool listed = false;                          // worth a place in a legend
 };
 
 struct Coloring {
   std::vector<Palette> palettes;
   IdVector<FunctionKeyId, uint32_t> of;
 
-  const std::string& color(FunctionKeyId function_key) const {
-    const auto& shades = palettes[of[function_key]].shades;
-    return shades[index_of(function_key) % shades.size()];
+  const std::string& color(FunctionKeyId function_key, size_t shade) const {
+    return palettes[of[function_key]].shades[shade];
   }
 };
 

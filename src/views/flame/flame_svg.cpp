@@ -62,7 +62,8 @@ class FlameBoxWriter {
     std::string amounts = svg_amount(box.weight, paths_.series[0]);
     std::string_view color;
     if (paths_.comparison == PathComparison::none) {
-      color = picture_.coloring.color(box.function_key);
+      color = picture_.coloring.color(box.function_key,
+                                      shade_of(paths_.function_keys[box.function_key].name));
     } else {
       const auto after = static_cast<double>(box.weight);
       const double before = static_cast<double>(box.base) * base_factor(paths_);

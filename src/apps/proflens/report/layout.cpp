@@ -84,11 +84,14 @@ void choose_fields(ReportRequest& request, bool has_comms) {
 void describe_filters_in_style(const Filters& filters, const Profile& profile, ReportStyle& style) {
   style.time_slices = filters.time_text;
   style.has_dso_filter = !filters.dsos.empty();
+  // They pass --symbols by the function that holds them, but have rows under their own names.
+  const bool has_marked_inlines =
+      std::ranges::count(profile.functions, FrameKind::inlined, &Function::kind) > 0;
   for (ReportColumn& column : style.columns) {
     std::vector<std::string> values;
     if (column.field == ReportField::comm) values = expand_comms(profile, filters.comms);
     if (column.field == ReportField::dso) values = filters.dsos;
-    if (column.field == ReportField::symbol) values = filters.symbols;
+    if (column.field == ReportField::symbol && !has_marked_inlines) values = filters.symbols;
     if (values.size() == 1) column.only_value = values[0];
   }
 }
