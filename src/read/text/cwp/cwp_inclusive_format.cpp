@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "model/cwp.h"
@@ -24,9 +25,33 @@ Match detect_cwp_inclusive(Input& input) {
 
 // The rows of one function in one module, added up.
 struct ModuleCount {
-  EntryId function;
   long double count = 0;
   double fraction = 0;
+};
+
+// By function and module. Few functions are in a second one, so the first has its sums elsewhere.
+using FurtherModules = std::map<std::pair<EntryId, StringId>, ModuleCount>;
+
+// A table has few modules, and names each in many rows.
+class ModuleCells {
+ public:
+  struct Named {
+    StringId name{};
+    bool in_kernel = false;
+  };
+
+  Named of(std::string_view path, StringPool& strings) {
+    const StringId id = paths_.intern(path == cwp::unknown ? "" : path);
+    if (index_of(id) == modules_.size()) {
+      modules_.add({.name = strings.intern(base_name(path)),
+                    .in_kernel = contains(path, "kernel.kallsyms") || is_kernel_path(path)});
+    }
+    return modules_[id];
+  }
+
+ private:
+  StringPool paths_;
+  IdVector<StringId, Named> modules_{Named{}};  // a pool begins with the empty string
 };
 
 // No total is stated. The heaviest function is a lower bound, and its fraction gives the rest.
@@ -41,25 +66,24 @@ long double implied_total(const IdVector<EntryId, long double>& counts,
 
 // One source file in several modules is taken for one function in several programs, unless the sum
 // shows that they share stacks. Namesakes without a file may well call one another.
-IdVector<EntryId, long double> join_modules(const std::vector<ModuleCount>& parts,
-                                            FlatProfile& flat_profile) {
-  IdVector<EntryId, ModuleCount> sums(flat_profile.entries.size());
-  IdVector<EntryId, ModuleCount> largest(flat_profile.entries.size());
-  for (const ModuleCount& part : parts) {
-    sums[part.function].count += part.count;
-    sums[part.function].fraction += part.fraction;
-    if (part.count >= largest[part.function].count) largest[part.function] = part;
-  }
-  IdVector<EntryId, long double> counts;
-  for (const EntryId id : sums.ids()) {
+void join_modules(const FurtherModules& further, IdVector<EntryId, long double>& counts,
+                  FlatProfile& flat_profile) {
+  for (auto part = further.begin(); part != further.end();) {
+    const EntryId id = part->first.first;
     FlatEntry& entry = flat_profile.entries[id];
-    const bool adds_up = sums[id].count == largest[id].count ||
-                         (entry.file != StringId{} && sums[id].fraction <= most_fraction);
-    entry.knows_inclusive = adds_up || largest[id].fraction >= 1;
-    entry.stated_fraction = (adds_up ? sums : largest)[id].fraction;
-    counts.add((adds_up ? sums : largest)[id].count);
+    ModuleCount sum{counts[id], entry.stated_fraction};
+    ModuleCount largest = sum;
+    for (; part != further.end() && part->first.first == id; ++part) {
+      sum.count += part->second.count;
+      sum.fraction += part->second.fraction;
+      if (part->second.count >= largest.count) largest = part->second;
+    }
+    const bool adds_up =
+        sum.count == largest.count || (entry.file != StringId{} && sum.fraction <= most_fraction);
+    entry.knows_inclusive = adds_up || largest.fraction >= 1;
+    entry.stated_fraction = (adds_up ? sum : largest).fraction;
+    counts[id] = (adds_up ? sum : largest).count;
   }
-  return counts;
 }
 
 AnyProfile read_cwp_inclusive(Input& input, const ReadContext& context) {
@@ -71,27 +95,25 @@ AnyProfile read_cwp_inclusive(Input& input, const ReadContext& context) {
   const auto module = rows.optional_column(cwp::module_column);
   const auto fraction = rows.optional_column(cwp::fraction_column);
 
-  std::vector<ModuleCount> parts;
-  HashMap<std::array<size_t, 2>, size_t> known;
+  IdVector<EntryId, long double> counts;
+  FurtherModules further;
+  ModuleCells modules;
   while (rows.next()) {
-    const size_t functions = flat_profile.entries.size();
     const EntryId id = rows.function(table.text(name), file ? table.text(*file) : cwp::unknown);
-    const std::string_view path =
-        module && table.text(*module) != cwp::unknown ? table.text(*module) : "";
-    const StringId module_name = flat_profile.strings.intern(base_name(path));
-    if (index_of(id) == functions) {
-      flat_profile.entries[id].module = module_name;
-      flat_profile.entries[id].in_kernel =
-          contains(path, "kernel.kallsyms") || is_kernel_path(path);
+    const auto named = modules.of(module ? table.text(*module) : "", flat_profile.strings);
+    FlatEntry& entry = flat_profile.entries[id];
+    if (index_of(id) == counts.size()) {
+      counts.add(0);
+      entry.module = named.name;
+      entry.in_kernel = named.in_kernel;
     }
-    const auto [part, is_new] =
-        known.try_emplace({index_of(id), index_of(module_name)}, parts.size());
-    if (is_new) parts.push_back({id});
-    parts[part->second].count += rows.count();
-    if (fraction) parts[part->second].fraction += static_cast<double>(table.number(*fraction));
+    ModuleCount* other = named.name == entry.module ? nullptr : &further[{id, named.name}];
+    (other != nullptr ? other->count : counts[id]) += rows.count();
+    (other != nullptr ? other->fraction : entry.stated_fraction) +=
+        fraction ? static_cast<double>(table.number(*fraction)) : 0;
   }
 
-  const IdVector<EntryId, long double> counts = join_modules(parts, flat_profile);
+  join_modules(further, counts, flat_profile);
   const long double total = implied_total(counts, flat_profile);
   rows.finish(total, context.diagnostics);
   if (std::ranges::any_of(flat_profile.entries, [](const FlatEntry& entry) {
