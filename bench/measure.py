@@ -68,19 +68,26 @@ def measure(
     return _median(costs)
 
 
-def in_turn(arguments: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
-    return in_turn_of([PROFLENS, *arguments], peer, timeout)
-
-
-def in_turn_of(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
+def in_turn(ours: Command, peer: Command, timeout: int = 600) -> tuple[Cost, Cost]:
     """Medians of proflens and a peer, run in turn, so that a machine's drift meets both."""
     pairs: list[tuple[Cost, Cost]] = []
     while len(pairs) < MOST_TURNS and sum(b.wall for _, b in pairs) < TURN_BUDGET_SECONDS:
-        first = _measure_once(ours, 600, {}, Path(os.devnull))
+        first = _measure_once([PROFLENS, *ours], 600, {}, Path(os.devnull))
         if not first.finished:
             raise RuntimeError(f"proflens failed with {ours}")
         pairs.append((first, _measure_once(peer, timeout, {}, Path(os.devnull))))
     return _median([a for a, _ in pairs]), _median([b for _, b in pairs])
+
+
+def fastest_in_turn(ours: Command, peer: Command) -> tuple[Cost, Cost]:
+    """For two programs of nearly one speed, whose medians would differ mostly by disturbances."""
+    costs: tuple[list[Cost], list[Cost]] = [], []
+    while len(costs[0]) < 2 * MOST_TURNS and sum(c.wall for c in costs[1]) < REPEAT_BUDGET_SECONDS:
+        for command, own in zip((ours, peer), costs):
+            own.append(_measure_once(command, 600, {}, Path(os.devnull)))
+        if not costs[0][-1].finished:
+            raise RuntimeError(f"proflens failed with {ours}")
+    return min(costs[0], key=lambda c: c.wall), min(costs[1], key=lambda c: c.wall)
 
 
 def proflens(*arguments: str | Path) -> Cost:

@@ -17,8 +17,7 @@ from measure import (
     ROOT,
     Command,
     Cost,
-    in_turn,
-    in_turn_of,
+    fastest_in_turn,
     print_heading,
     print_row,
     proflens,
@@ -47,7 +46,7 @@ def released_program() -> Path:
 
 
 def beside_release(arguments: Command) -> tuple[Cost, Cost]:
-    return in_turn(arguments, [released_program(), *arguments])
+    return fastest_in_turn([PROFLENS, *arguments], [released_program(), *arguments])
 
 
 def shared_work() -> Iterator[tuple[str, Command]]:
@@ -129,7 +128,7 @@ def growing_inputs() -> None:
     deep, files = workloads.deep(), small_files()
     within_memory("deep, script", ["script", deep], deep.stat().st_size / 2e6)
     head: Command = ["sh", "-c", '"$0" script "$1" | head -n 1']
-    costs = in_turn_of([*head, PROFLENS, deep], [*head, released_program(), deep])
+    costs = fastest_in_turn([*head, PROFLENS, deep], [*head, released_program(), deep])
     print_beside("deep, script to its first line", costs, "under 0.1 s", costs[0].wall < 0.1)
     within_memory("report of 600 events", ["report", many_events()], MOST_MEGABYTES)
     sides: Command = ["--before", *files[:1000], "--after", *files[1000:]]

@@ -18,6 +18,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "exec/parallel.h"
 #include "perf_data/header.h"
 #include "symbolize/binary.h"
 #include "unwind/unwind_tables.h"
@@ -119,6 +120,13 @@ class ChainJudge {
     // Without a binary's unwind rules, a chain of several named frames may be that of a fiber.
     if (has_names_only_ && code_frames > 1 && last_code == &stack.back()) return;
     ends_[*last_code] += samples;
+  }
+
+  // Of the same profile's other rows.
+  void join(const ChainJudge& other) {
+    for (const LocationId id : ends_.ids()) ends_[id] += other.ends_[id];
+    for (const auto& [depth, samples] : other.at_depth_) at_depth_[depth] += samples;
+    examined_ += other.examined_;
   }
 
   Weight examined() const { return examined_; }
@@ -245,7 +253,7 @@ std::string broken_chains_text(const ProfileMetadata& metadata,
 
 }  // namespace
 
-void BrokenChains::add(const Profile& profile, BinaryStore& binaries) {
+void BrokenChains::add(const Profile& profile, BinaryStore& binaries, unsigned jobs) {
   const ProfileMetadata& metadata = profile.metadata;
   const SampleTypeId samples = profile.sample_counts();
   if (!metadata.perf && metadata.format != "perf-script") return;
@@ -259,15 +267,26 @@ void BrokenChains::add(const Profile& profile, BinaryStore& binaries) {
     has_chains.add(recorded == events.end() || recorded->has_callers());
   }
 
-  ChainJudge judge(profile, binaries);
-  for (const RowId row : profile.rows.ids()) {
-    if (constexpr size_t look_ahead = 16; index_of(row) + look_ahead < profile.rows.size()) {
-      const Stack soon = profile.stack_of(id_at<RowId>(index_of(row) + look_ahead));
-      if (!soon.empty()) __builtin_prefetch(&soon.back());
+  // Each judge has tables of all locations, which only many rows pay for.
+  constexpr size_t rows_worth_a_judge = 40'000;
+  std::vector<std::unique_ptr<ChainJudge>> judges(
+      std::clamp<size_t>(profile.rows.size() / rows_worth_a_judge, 1, jobs));
+  const auto judge_rows = [&](size_t part, size_t begin, size_t end) {
+    constexpr size_t look_ahead = 16;
+    judges[part] = std::make_unique<ChainJudge>(profile, binaries);
+    for (size_t index = begin; index < end; ++index) {
+      if (index + look_ahead < end) {
+        const Stack soon = profile.stack_of(id_at<RowId>(index + look_ahead));
+        if (!soon.empty()) __builtin_prefetch(&soon.back());
+      }
+      const auto row = id_at<RowId>(index);
+      if (has_chains[profile.context_of(row).event] == 0) continue;
+      judges[part]->add(profile.stack_of(row), profile.weights[samples][row]);
     }
-    if (has_chains[profile.context_of(row).event] == 0) continue;
-    judge.add(profile.stack_of(row), profile.weights[samples][row]);
-  }
+  };
+  parallel_ranges(static_cast<unsigned>(judges.size()), profile.rows.size(), judge_rows);
+  ChainJudge& judge = *judges.front();
+  for (const auto& other : std::span(judges).subspan(1)) judge.join(*other);
   for (const auto& [cause, count] : judge.causes()) samples_by_cause_[cause] += count;
   examined_ = examined_.value_or(0) + judge.examined();
 }

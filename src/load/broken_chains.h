@@ -15,7 +15,7 @@ namespace proflens {
 class BrokenChains {
  public:
   // Takes a profile, or each of its parts, once it has names.
-  void add(const Profile& profile, BinaryStore& binaries);
+  void add(const Profile& profile, BinaryStore& binaries, unsigned jobs);
   // Counts them in the metadata, and warns of the modules at fault. For a profile that was
   // converted or stored, repeats the share that it brings.
   void report(ProfileMetadata& metadata, Diagnostics& diagnostics) const;

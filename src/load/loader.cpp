@@ -47,9 +47,13 @@ struct Loader::Findings {
   std::optional<BrokenChains> broken_chains;  // for a view of stacks
   MissingSymbols missing_symbols;
   std::optional<std::vector<std::string>> of_filters;
+  bool has_warned_of_filters = false;
+  bool has_samples_left = false;
 
   // A filter that matched nothing in one part may have matched in another.
-  void add_of_filters(const std::vector<std::string>& messages) {
+  void add_of_filters(const std::vector<std::string>& messages, const Profile& filtered) {
+    has_warned_of_filters |= !messages.empty();
+    has_samples_left |= !filtered.rows.empty();
     if (!of_filters) of_filters = messages;
     std::erase_if(*of_filters, [&](const std::string& message) {
       return std::ranges::count(messages, message) == 0;
@@ -61,6 +65,9 @@ struct Loader::Findings {
     missing_symbols.warn(metadata.file, diagnostics);
     for (const std::string& message : of_filters.value_or(std::vector<std::string>())) {
       diagnostics.add(message);
+    }
+    if (has_warned_of_filters && !has_samples_left && of_filters && of_filters->empty()) {
+      diagnostics.warn("the filters together left no samples");
     }
   }
 };
@@ -182,7 +189,7 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   }
   if (read_options.stacks) {
     if (!findings.broken_chains) findings.broken_chains.emplace();
-    findings.broken_chains->add(profile, binaries);
+    findings.broken_chains->add(profile, binaries, options_.jobs);
   }
   if (awaits_symbols) opened->restore_names(profile);  // for the symbol files that were found
   findings.missing_symbols.add(profile);
@@ -191,7 +198,7 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   if (options_.short_names) shorten_names(profile);
   Diagnostics of_filters;
   apply_filters(profile, options_.filters, expanded_for_patterns, of_filters);
-  findings.add_of_filters(of_filters.messages());
+  findings.add_of_filters(of_filters.messages(), profile);
 }
 
 void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {

@@ -121,7 +121,8 @@ struct ProfileMetadata {
   std::string format;
   bool has_stacks = false;  // the input has callers, whether or not they were needed
   bool has_times = false;
-  uint64_t first_time = 0;  // on the samples' clock
+  bool has_thread_ids = false;  // in its format, though the samples at hand may have none
+  uint64_t first_time = 0;      // on the samples' clock
   uint64_t duration_ns = 0;
   int64_t wall_clock_ns = 0;  // since 1970; 0 when unknown
   uint64_t lost_samples = 0;

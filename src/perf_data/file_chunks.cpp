@@ -9,7 +9,7 @@ namespace {
 
 constexpr uint64_t record_alignment = 8;
 constexpr uint64_t longest_record = UINT16_MAX;
-constexpr uint64_t mapped_range_bytes = 2 * huge_page_bytes;
+constexpr uint64_t mapped_range_bytes = huge_page_bytes;
 // The rest of the buffer is for the record that reaches into the next range.
 constexpr uint64_t copied_range_bytes = Block::buffer_bytes - 4096;
 

@@ -199,9 +199,9 @@ void apply_filters(Profile& profile, const Filters& filters,
   }
   if (!filters.cpus.empty() && profile.rows.empty())
     diagnostics.warn(fmt::format("{} left no samples", Option::cpu));
-  if (!filters.pids.empty())
+  if (!filters.pids.empty() && !profile.metadata.has_thread_ids)
     require_context_field(profile, &Context::pid, Option::pid, "process ids");
-  if (!filters.tids.empty())
+  if (!filters.tids.empty() && !profile.metadata.has_thread_ids)
     require_context_field(profile, &Context::tid, Option::tid, "thread ids");
   if (!filters.comms.empty()) {
     require_context_field(profile, &Context::comm, Option::comms, "thread names");

@@ -153,3 +153,21 @@ def test_samples_whose_bytes_look_like_records(tmp_path, jobs):
         data.sample(number, 7, 0x1000, period=number, RAW=data.pack("I", len(raw)) + raw)
     text = proflens("script", "-F", "period", "--jobs", jobs, data.write(tmp_path / "a")).stdout
     assert list(map(int, text.split())) == list(range(1, 301))
+
+
+def test_filters_are_judged_by_all_parts_together(tmp_path):
+    data = PerfData([Event(fields="IP TID TIME PERIOD")])
+    for number in range(60_000):
+        data.sample(1 + number, -1 if number < 50_000 else 7, 0x1000)
+        if number % 5000 == 0:
+            data.round()
+    words = "script", "-F", "pid", data.write(tmp_path / "perf.data"), "--pid", "7"
+    assert proflens(*words).stdout.split() == ["7"] * 10_000
+    assert "left no samples" in proflens(*words, "--comms", "absent").stderr
+
+
+def test_script_tells_of_a_sample_that_came_too_late(tmp_path):
+    data = two_cpus(rounds=12, per_round=5000)
+    data.sample(1, 7, 0x1000)
+    result = proflens("script", "-F", "period", data.write(tmp_path / "perf.data"))
+    assert len(result.stdout.split()) == 120_001 and "1 of the samples came" in result.stderr

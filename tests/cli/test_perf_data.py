@@ -278,7 +278,8 @@ def test_percentages_of_a_time_span_that_runs_backwards_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [["--no-children", "-g", "none"], ["--children"]])
-def test_a_directory_of_threads_needs_no_scratch_file(tmp_path, flags):
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_a_directory_of_threads_needs_no_scratch_file(tmp_path, flags, is_compressed):
     """The changes are in the last file, and more samples come before it than could be held."""
     header, samples, changes = PerfData(), PerfData(), PerfData()
     features = header.features() | {24: header.words(1)}  # the directory's version
@@ -291,8 +292,10 @@ def test_a_directory_of_threads_needs_no_scratch_file(tmp_path, flags):
     folder = tmp_path / "perf.data"
     folder.mkdir()
     header.write(folder / "data")
-    (folder / "data.0").write_bytes(b"".join(samples.records) * 200_000)
-    (folder / "data.1").write_bytes(b"".join(changes.records))
+    samples.records *= 100_000
+    for number, part in enumerate([samples, samples, changes]):
+        records = part.compressed(81) if is_compressed else part.records
+        (folder / f"data.{number}").write_bytes(b"".join(records))
     words = "report", folder, *flags, "--sort=dso", "--format=json"
     rows = json.loads(proflens(*words, env={"TMPDIR": str(tmp_path / "nowhere")}).stdout)
     assert {row["dso"]: row["samples"] for row in rows} == {"early": 600_000, "late": 200_000}

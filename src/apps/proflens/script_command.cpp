@@ -147,6 +147,11 @@ int run_script(CommandLine& line, Console& console) {
     writer.add(std::move(part), binaries, style, complete_before);
   };
   Loader(load_options, console.diagnostics).load_in_parts(path, read_options, print);
+  if (writer.late_samples() > 0) {
+    console.diagnostics.warn(fmt::format(
+        "{}: {} of the samples came over a round late, and could not be printed in order", path,
+        writer.late_samples()));
+  }
   return exit_success;
 }
 

@@ -21,6 +21,7 @@ void describe_perf_events(const PerfHeader& header, Profile& profile) {
          .group_name = event.group_name,
          .is_tracepoint = event.attribute.is_tracepoint()});
     profile.metadata.has_stacks |= event.has_callers();
+    profile.metadata.has_thread_ids |= event.layout.tid >= 0;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/option.h"
 #include "exec/parallel.h"
@@ -89,16 +90,12 @@ void Scanner::run(Consumer consume) {
 }
 
 void Scanner::scan_sources() {
-  if (can_read_changes_first()) read_changes_first();
+  const bool has_compressed_files = can_read_changes_first() && read_changes_first();
   Progress progress("reading " + header_.file, Progress::Unit::bytes, recording_.data_bytes());
-  for (const RecordSource& whole : recording_.sources()) {
-    decoder_.enter_source(whole.name);
-    RecordSource source = whole;
-    if (source.file != nullptr && switches_ == nullptr &&
-        !SampleDecoder::needs_one_decoder(header_)) {
-      source.offset = scan_in_parallel(whole, progress);
-    }
-    if (source.offset < source.end) scan_as_stream(source, progress);
+  if (has_compressed_files) {
+    inflate_all_at_once(progress);
+  } else {
+    for (const RecordSource& source : recording_.sources()) scan_source(source, progress);
   }
   if (header_.events.empty()) throw Error::in_file(header_.file, "the file names no events");
   apply_changes_until(UINT64_MAX);
@@ -119,15 +116,18 @@ bool Scanner::can_read_changes_first() const {
          std::ranges::none_of(header_.events, defers_chains);
 }
 
-void Scanner::read_changes_first() {
+// Returns whether any of the files is compressed.
+bool Scanner::read_changes_first() {
   const auto& sources = recording_.sources();
   std::vector<std::vector<CopiedRecord>> changes(sources.size());
+  std::atomic<bool> has_compressed = false;
   parallel_for(jobs_, sources.size(), [&](size_t index) {
     RecordStream stream(sources[index], header_.order, pool_, diagnostics_);
     if (copies_stacks(header_)) stream.map_blocks();
     for (Record record; stream.next(record);) {
       if (ProcessTracker::is_change(record.type)) changes[index].emplace_back(record);
     }
+    if (stream.is_compressed()) has_compressed = true;
   });
   for (size_t index = 0; index < sources.size(); ++index) {
     decoder_.enter_source(sources[index].name);
@@ -138,6 +138,50 @@ void Scanner::read_changes_first() {
   }
   release_until(UINT64_MAX);
   has_all_changes_ = true;
+  return has_compressed;
+}
+
+// In turns, in each of which every file gives a few chunks.
+void Scanner::inflate_all_at_once(Progress& progress) {
+  constexpr size_t chunks_per_turn = 4;
+  struct OpenSource {
+    const RecordSource* source;
+    std::unique_ptr<RecordStream> stream;
+    std::vector<RecordChunk> chunks;
+  };
+  std::vector<OpenSource> open;
+  for (const RecordSource& source : recording_.sources()) {
+    open.push_back(
+        {&source, std::make_unique<RecordStream>(source, header_.order, pool_, diagnostics_)});
+  }
+  while (!open.empty()) {
+    parallel_for(jobs_, open.size(), [&](size_t index) {
+      auto& [source, stream, chunks] = open[index];
+      chunks.clear();
+      while (chunks.size() < chunks_per_turn) {
+        RecordChunk chunk;
+        if (!stream->next(chunk)) break;
+        chunks.push_back(std::move(chunk));
+      }
+    });
+    for (const auto& [source, stream, chunks] : open) {
+      decoder_.enter_source(source->name);
+      for (const RecordChunk& chunk : chunks) scan_chunk(chunk);
+      if (!chunks.empty()) continue;
+      header_.is_cut_short |= stream->is_cut_short();
+      progress.advance(source->end - source->offset);
+    }
+    std::erase_if(open, [](const OpenSource& source) { return source.chunks.empty(); });
+  }
+}
+
+void Scanner::scan_source(const RecordSource& whole, Progress& progress) {
+  decoder_.enter_source(whole.name);
+  RecordSource rest = whole;
+  if (whole.file != nullptr && switches_ == nullptr && !SampleDecoder::needs_one_decoder(header_)) {
+    rest.offset = scan_in_parallel(whole, progress);
+  }
+  if (rest.offset < rest.end) scan_as_stream(rest, progress);
 }
 
 // Returns the offset of the first record that it leaves to a stream.

@@ -13,6 +13,7 @@
 //
 // The files of `perf record --threads` have no rounds, and any of them may hold the earliest
 // change. They are first searched for changes, all at once, so that no sample has to wait.
+// Compressed ones are then inflated side by side.
 #pragma once
 
 #include <functional>
@@ -62,7 +63,9 @@ class Scanner {
 
   void scan_sources();
   bool can_read_changes_first() const;
-  void read_changes_first();
+  bool read_changes_first();
+  void scan_source(const RecordSource& whole, Progress& progress);
+  void inflate_all_at_once(Progress& progress);
   uint64_t scan_in_parallel(const RecordSource& source, Progress& progress);
   void decode_ahead(DecodedChunk& chunk, std::string_view source_name, uint64_t sequence);
   void take_decoded(DecodedChunk& chunk);

@@ -240,6 +240,8 @@ void ScriptWriter::add(Profile part, BinaryStore& binaries, const ScriptStyle& s
     std::ranges::inplace_merge(due, due.begin() + merged, {},
                                [](const DueSample& entry) { return entry.sample->time; });
   }
+  for (const DueSample& entry : due) late_samples_ += entry.sample->time < newest_printed_ ? 1 : 0;
+  if (!due.empty()) newest_printed_ = std::max(newest_printed_, due.back().sample->time);
   print_in_order(out_, due, jobs_);
   out_.flush();
   std::erase_if(parts_, [](const std::unique_ptr<Part>& open) { return open->is_done(); });

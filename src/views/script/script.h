@@ -57,12 +57,16 @@ class ScriptWriter {
   // Prints the samples from before `complete_before`. Later ones wait, since the next part may
   // have some that belong between them; with UINT64_MAX none does.
   void add(Profile part, BinaryStore& binaries, const ScriptStyle& style, uint64_t complete_before);
+  // Those that came in too late a part, and so were printed after later ones.
+  size_t late_samples() const { return late_samples_; }
 
  private:
   class Part;
 
   Output& out_;
   unsigned jobs_;
+  uint64_t newest_printed_ = 0;
+  size_t late_samples_ = 0;
   std::vector<std::unique_ptr<Part>> parts_;  // that have samples left
 };
 
