@@ -71,9 +71,13 @@ def test_no_command_is_left_out():
 def test_inputs_that_load_at_once_share_the_jobs(inputs, tmp_path):
     counter = tmp_path / "count_threads.so"
     run(tool("gcc"), "-shared", "-fPIC", PROGRAMS / "count_threads.c", "-o", counter)
-    words = "convert", *[inputs["A"]] * 9, "--to=folded", *SYMBOLS, "-j8"
-    started = proflens(*words, env={"LD_PRELOAD": str(counter)}).stderr.count("thread started")
-    assert 0 < started <= 7
+    words = "convert", *[inputs["A"]] * 9, "--to=folded", *SYMBOLS
+    two, eight = (
+        proflens(*words, jobs, env={"LD_PRELOAD": str(counter)}).stderr.count("thread started")
+        for jobs in ("-j2", "-j8")
+    )
+    assert two in (1, 2)  # ThreadSanitizer starts one of its own
+    assert 0 < eight - two <= 6
 
 
 def test_timings_add_up_and_change_no_result(inputs):
