@@ -46,7 +46,7 @@ class CoverageMeter {
       for (const FleetLink& link : result_.benchmarks[member].match.links) {
         Item& item = items_[item_of_[link.function]];
         if (!std::exchange(item.common, true)) common.push_back(item_of_[link.function]);
-        item.overlap = std::max(item.overlap, matcher_.overlap_of(link));
+        item.overlap = std::max(item.overlap, link.overlap);
         if (!link.covered) continue;
         item.covered = true;
         item.score = std::max(item.score, link.score);
@@ -70,8 +70,9 @@ class CoverageMeter {
     for (const BenchmarkCoverage& benchmark : result_.benchmarks) {
       problem.costs.push_back(cost_of(problem.offers.size()));
       auto& offers = problem.offers.emplace_back();
+      if (measure == CoverMeasure::overlap) offers.reserve(benchmark.match.links.size());
       for (const FleetLink& link : benchmark.match.links) {
-        if (measure == CoverMeasure::overlap ? matcher_.overlap_of(link) > 0 : link.covered) {
+        if (measure == CoverMeasure::overlap ? link.overlap > 0 : link.covered) {
           offers.push_back({item_of_[link.function], value_of(link, measure)});
         }
       }
@@ -112,7 +113,7 @@ class CoverageMeter {
     std::vector<std::pair<double, EntryId>> gaps;
     for (const EntryId id : item_of_.ids()) {
       const bool is_common = item_of_[id] != no_item;
-      const double overlap = is_common ? matcher_.overlap_of(*largest[item_of_[id]].link) : 0;
+      const double overlap = is_common ? largest[item_of_[id]].link->overlap : 0;
       const double gap = matcher_.overlap_share_of(id) - overlap;
       if (gap > 1e-9 * overlap) gaps.emplace_back(-gap, id);
     }
@@ -205,7 +206,7 @@ class CoverageMeter {
     if (item_of_[id] == no_item) return function;
     function.benchmark = links[item_of_[id]].benchmark;
     function.link = *links[item_of_[id]].link;
-    function.overlap = matcher_.overlap_of(function.link);
+    function.overlap = function.link.overlap;
     return function;
   }
 
@@ -233,7 +234,7 @@ class CoverageMeter {
 
   double value_of(const FleetLink& link, CoverMeasure measure) const {
     switch (measure) {
-      case CoverMeasure::overlap: return matcher_.overlap_of(link);
+      case CoverMeasure::overlap: return link.overlap;
       case CoverMeasure::functions: return 1 / static_cast<double>(result_.fleet.functions);
       case CoverMeasure::distance: return 1 - link.distance;
       case CoverMeasure::score: return link.score;

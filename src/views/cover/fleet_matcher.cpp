@@ -136,11 +136,6 @@ double FleetMatcher::overlap_share_of(EntryId id) const {
   return static_cast<double>(weight_of(id)) / overlap_weight_;
 }
 
-double FleetMatcher::overlap_of(const FleetLink& link) const {
-  const double own = fleet_.share(link.function, weight_kind_);
-  return overlap_share_of(link.function) * (link.credit >= own ? 1 : link.credit / own);
-}
-
 std::vector<EntryId> FleetMatcher::heaviest(std::vector<EntryId> functions, size_t count) const {
   const auto is_heavier = [&](EntryId a, EntryId b) {
     if (weight_of(a) != weight_of(b)) return weight_of(a) > weight_of(b);
@@ -247,6 +242,8 @@ void FleetMatcher::settle_links(MatchedBenchmark& benchmark, double alike) const
     link.credit = weight_kind_ == WeightKind::self
                       ? link.share
                       : std::min(link.share, link.credit + (alike * std::max(link.share, 1.0)));
+    const double own = fleet_.share(link.function, weight_kind_);
+    link.overlap = overlap_share_of(link.function) * (link.credit >= own ? 1 : link.credit / own);
     add_metrics(benchmark, group_of(link.function), link.distance, link.score);
   }
 }

@@ -26,6 +26,9 @@ struct FleetLink {
   double distance;
   double score;
   double credit = 0;  // the part of `share` that can overlap the fleet's
+  // How much of the function's overlap share it has: all, if `credit` is at least the fleet's
+  // share.
+  double overlap = 0;
 };
 
 // A function that only the benchmark has.
@@ -78,8 +81,6 @@ class FleetMatcher {
   // Like share_of(), among the functions that the overlap is of. By inclusive weight it is 0 for
   // those in nearly all stacks, such as main, which any benchmark has.
   double overlap_share_of(EntryId id) const;
-  // How much of overlap_share_of() a benchmark has: all, if its own share is at least the fleet's.
-  double overlap_of(const FleetLink& link) const;
   // The heaviest of the given functions, heaviest first.
   std::vector<EntryId> heaviest(std::vector<EntryId> functions, size_t count) const;
 
