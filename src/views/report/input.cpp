@@ -1,9 +1,11 @@
 #include "views/report/input.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
 #include "base/hash.h"
+#include "exec/parallel.h"
 
 namespace proflens {
 namespace {
@@ -53,39 +55,67 @@ class KeyNumbering {
   std::vector<Level> levels_;
 };
 
+// A symbol can have as many values as there are frames, so its tables have the smallest entries.
+struct FrameKey {
+  uint32_t symbol_low = 0;
+  uint32_t symbol_high = 0;
+  uint32_t others = 0;
+
+  bool operator==(const FrameKey&) const = default;
+};
+
+// For each key, the index of an earlier one that is equal, or else its own. Each thread takes the
+// keys of some ranges of symbols, so that neighbours mostly stay on one thread.
+std::vector<uint32_t> find_earlier_equals(std::span<const FrameKey> keys, unsigned threads) {
+  std::vector<uint32_t> earlier(keys.size());
+  parallel_for(threads, threads, [&](size_t shard) {
+    HashMap<FrameKey, uint32_t> first_of;
+    for (uint32_t index = 0; index < keys.size(); ++index) {
+      const uint32_t mixed = (keys[index].symbol_low >> 12) * 0x9e3779b9;
+      if ((uint64_t{mixed} * threads) >> 32 != shard) continue;
+      const bool repeats = index > 0 && keys[index] == keys[index - 1];
+      earlier[index] = repeats ? index - 1 : first_of.try_emplace(keys[index], index).first->second;
+    }
+  });
+  return earlier;
+}
+
 }  // namespace
 
 FrameKeys::FrameKeys(const Callchains& chains, const ReportKeys& keys,
                      const ReportOptions& options) {
-  // A symbol can have as many values as there are frames, so its table has the smallest entries.
-  struct FrameKey {
-    uint32_t symbol_low;
-    uint32_t symbol_high;
-    uint32_t others;
-    bool operator==(const FrameKey&) const = default;
+  constexpr size_t keys_worth_a_thread = 30'000;
+  const size_t roles = options.children ? 2 : 1;  // as a leaf, and in a chain
+  const auto occurrence = [&](size_t index) {
+    const size_t frame = options.children ? index / 2 : index;
+    return FrameOccurrence{.frame = id_at<FrameId>(frame), .is_leaf = index == frame * roles};
   };
-  const size_t frames = chains.frames().size();
+  std::vector<FrameKey> all(chains.frames().size() * roles);
+  const auto threads =
+      static_cast<unsigned>(std::clamp<size_t>(all.size() / keys_worth_a_thread, 1, options.jobs));
   KeyNumbering others(keys, keys_of_kind(options, true));
-  const bool by_symbol = options.has(ReportField::symbol);
-  HashMap<FrameKey, FrameKeyId> ids;
-  if (by_symbol) ids.reserve(frames);
-  std::pair<FrameKey, FrameKeyId> last;
-  const auto number = [&](const FrameOccurrence& occurrence) {
-    const uint64_t symbol = by_symbol ? keys.symbol_identity(occurrence) : 0;
-    const FrameKey frame_key{static_cast<uint32_t>(symbol), static_cast<uint32_t>(symbol >> 32),
-                             others.number(occurrence)};
-    if (ids.empty() || frame_key != last.first) {
-      last = {frame_key, ids.try_emplace(frame_key, id_at<FrameKeyId>(ids.size())).first->second};
-    }
-    return last.second;
-  };
-  as_leaf.reserve(frames);
-  in_chain.reserve(options.children ? frames : 0);
-  for (const FrameId frame : chains.frames().ids()) {
-    as_leaf.add(number({.frame = frame, .is_leaf = true}));
-    if (options.children) in_chain.add(number({.frame = frame, .is_leaf = false}));
+  for (size_t index = 0; index < all.size(); ++index) {
+    all[index].others = others.number(occurrence(index));
   }
-  count = ids.size();
+  if (options.has(ReportField::symbol)) {
+    parallel_ranges(threads, all.size(), [&](size_t /*part*/, size_t begin, size_t end) {
+      for (size_t index = begin; index < end; ++index) {
+        const uint64_t symbol = keys.symbol_identity(occurrence(index));
+        all[index].symbol_low = static_cast<uint32_t>(symbol);
+        all[index].symbol_high = static_cast<uint32_t>(symbol >> 32);
+      }
+    });
+  }
+
+  std::vector<uint32_t> ids = find_earlier_equals(all, threads);
+  as_leaf.reserve(chains.frames().size());
+  in_chain.reserve(options.children ? chains.frames().size() : 0);
+  uint32_t next = 0;
+  for (size_t index = 0; index < ids.size(); ++index) {
+    ids[index] = ids[index] == index ? next++ : ids[ids[index]];
+    (occurrence(index).is_leaf ? as_leaf : in_chain).add(FrameKeyId{ids[index]});
+  }
+  count = next;
 }
 
 ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries)
