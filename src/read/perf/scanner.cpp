@@ -318,7 +318,7 @@ void Scanner::hold(SampleBatch batch) {
 
 // Only between chunks, when every sample that has been read is either held or released.
 void Scanner::pass_checkpoint() {
-  constexpr size_t max_bytes_to_checkpoint = size_t{24} << 20;
+  constexpr size_t max_bytes_to_checkpoint = size_t{16} << 20;
   if (!checkpoint_ || bytes_since_checkpoint_ < bytes_to_checkpoint_) return;
   const uint64_t time = complete_before();
   if (time <= last_checkpoint_ && time != UINT64_MAX) return;  // nothing more could be shown
