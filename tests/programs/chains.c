@@ -66,7 +66,7 @@ int main(int argc, char** argv) {
   realigned(100 * (size_t)argc);
   recurse(2 + argc);
   library_call(spin);
-  const long calls = getenv("LD_BIND_NOT") ? 100000 : 4000000;
+  const long calls = getenv("LD_BIND_NOT") ? 500000 : 4000000;
   through_plt(calls);
   in_vdso(calls / 20);
   faults((int*)argv[argc]);
