@@ -65,6 +65,10 @@ void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>
   if (failure) std::rethrow_exception(failure);
 }
 
+unsigned threads_for(size_t work, size_t least, unsigned jobs) {
+  return static_cast<unsigned>(std::clamp<size_t>(work / least, 1, std::max(jobs, 1U)));
+}
+
 void parallel_ranges(unsigned parts, size_t count,
                      const std::function<void(size_t, size_t, size_t)>& body) {
   parallel_for(parts, parts,

@@ -17,6 +17,9 @@ void parallel_for(unsigned jobs, size_t count, const std::function<void(size_t)>
 // this between their tasks; so should a task that takes long without one.
 void stop_if_cancelled();
 
+// How many threads, from 1 to `jobs`, `work` keeps busy if each should have `least` of it.
+unsigned threads_for(size_t work, size_t least, unsigned jobs);
+
 // Splits the indexes below `count` into `parts` even ranges, which may run at once.
 void parallel_ranges(unsigned parts, size_t count,
                      const std::function<void(size_t part, size_t begin, size_t end)>& body);

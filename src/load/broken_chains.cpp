@@ -270,7 +270,7 @@ void BrokenChains::add(const Profile& profile, BinaryStore& binaries, unsigned j
   // Each judge has tables of all locations, which only many rows pay for.
   constexpr size_t rows_worth_a_judge = 40'000;
   std::vector<std::unique_ptr<ChainJudge>> judges(
-      std::clamp<size_t>(profile.rows.size() / rows_worth_a_judge, 1, jobs));
+      threads_for(profile.rows.size(), rows_worth_a_judge, jobs));
   const auto judge_rows = [&](size_t part, size_t begin, size_t end) {
     constexpr size_t look_ahead = 16;
     judges[part] = std::make_unique<ChainJudge>(profile, binaries);

@@ -14,6 +14,8 @@ struct TimeRange {
   double first_share = 0;
   double last_share = 1;
 
+  bool contains(uint64_t time) const { return first <= time && time <= last; }
+
   // Turns the shares of a relative range into times.
   void place_within(uint64_t start, uint64_t duration) {
     const auto at = [&](double share) {

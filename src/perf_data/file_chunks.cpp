@@ -8,7 +8,6 @@ namespace proflens {
 namespace {
 
 constexpr uint64_t record_alignment = 8;
-constexpr uint64_t longest_record = UINT16_MAX;
 constexpr uint64_t mapped_range_bytes = huge_page_bytes;
 // The rest of the buffer is for the record that reaches into the next range.
 constexpr uint64_t copied_range_bytes = Block::buffer_bytes - 4096;
@@ -34,7 +33,7 @@ void FileChunks::guess(size_t range, FileChunk& chunk) const {
   const uint64_t from = start_of_range(range);
   const uint64_t until = start_of_range(range + 1);
   const std::string_view bytes = load_block(from, until, chunk);
-  const size_t most = std::min(longest_record, until - from);
+  const size_t most = std::min(max_record_bytes, until - from);
   size_t skipped = 0;
   while (range > 0 && skipped < most && !seems_to_begin_records(bytes.substr(skipped))) {
     skipped = std::min(skipped + record_alignment, most);
@@ -48,7 +47,7 @@ void FileChunks::split(uint64_t from, uint64_t until, FileChunk& chunk) const {
 
 std::string_view FileChunks::load_block(uint64_t from, uint64_t until, FileChunk& chunk) const {
   const File& file = *source_.file;
-  const uint64_t end = std::min(source_.end, until + longest_record);
+  const uint64_t end = std::min(source_.end, until + max_record_bytes);
   chunk.clear();
   if (maps_) {
     file.require_size(source_.end);

@@ -40,6 +40,7 @@ enum class RecordType : uint32_t {
 };
 
 inline constexpr size_t record_header_bytes = 8;
+inline constexpr uint64_t max_record_bytes = UINT16_MAX;
 
 struct Record {
   RecordType type{};

@@ -153,7 +153,6 @@ std::span<char> RecordStream::make_room(Window& window) {
 
 // Blocks begin at a huge page, so that the kernel can map its large pages whole.
 bool RecordStream::map_more() {
-  constexpr uint64_t max_record_bytes = UINT16_MAX;
   source_.file->require_size(source_.end);
   if (source_.offset == source_.end) return false;
   const uint64_t unsplit_at = source_.offset - plain_.unsplit();

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "base/hash.h"
@@ -23,16 +24,25 @@ namespace {
       file, fmt::format("{} needs {}, which this {} input lacks", option, lacking, format));
 }
 
+void warn_if_emptied(const Profile& profile, Option option, Diagnostics& diagnostics) {
+  if (profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
+}
+
+void keep_or_warn(Profile& profile, Option option, Diagnostics& diagnostics,
+                  const std::function<bool(RowId)>& keep) {
+  if (profile.rows.empty()) return;
+  keep_rows(profile, RemovedWeight::stays_in_totals, keep);
+  warn_if_emptied(profile, option, diagnostics);
+}
+
 // Tests each context once. `accepts` says whether its rows stay.
 template <class Predicate>
 void keep_contexts(Profile& profile, Option option, Diagnostics& diagnostics,
                    const Predicate& accepts) {
   IdVector<ContextId, uint8_t> stays;
   for (const Context& context : profile.contexts) stays.add(accepts(context) ? 1 : 0);
-  const bool had_rows = !profile.rows.empty();
-  keep_rows(profile, RemovedWeight::stays_in_totals,
-            [&](RowId row) { return stays[profile.rows[row].context] != 0; });
-  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
+  keep_or_warn(profile, option, diagnostics,
+               [&](RowId row) { return stays[profile.rows[row].context] != 0; });
 }
 
 template <class Value>
@@ -87,12 +97,10 @@ void keep_sampled(Profile& profile, Option option, Diagnostics& diagnostics,
   for (const LocationId id : profile.locations.ids()) {
     stays.add(accepts(id, profile.functions[profile.frames_of(id).back().function]) ? 1 : 0);
   }
-  const bool had_rows = !profile.rows.empty();
-  keep_rows(profile, RemovedWeight::stays_in_totals, [&](RowId row) {
+  keep_or_warn(profile, option, diagnostics, [&](RowId row) {
     const Stack stack = profile.stack_of(row);
     return !stack.empty() && stays[holder_of_leaf(profile, stack)] != 0;
   });
-  if (had_rows && profile.rows.empty()) diagnostics.warn(fmt::format("{} left no samples", option));
 }
 
 void keep_dsos(Profile& profile, const std::vector<std::string>& dsos, Diagnostics& diagnostics) {
@@ -194,11 +202,8 @@ std::vector<std::string> expand_comms(const Profile& profile,
 
 void apply_filters(Profile& profile, const Filters& filters,
                    std::span<const LocationId> expanded_for_patterns, Diagnostics& diagnostics) {
-  if (!filters.time_ranges.empty() && profile.rows.empty()) {
-    diagnostics.warn(fmt::format("{} left no samples", Option::time));
-  }
-  if (!filters.cpus.empty() && profile.rows.empty())
-    diagnostics.warn(fmt::format("{} left no samples", Option::cpu));
+  if (!filters.time_ranges.empty()) warn_if_emptied(profile, Option::time, diagnostics);
+  if (!filters.cpus.empty()) warn_if_emptied(profile, Option::cpu, diagnostics);
   if (!filters.pids.empty() && !profile.metadata.has_thread_ids)
     require_context_field(profile, &Context::pid, Option::pid, "process ids");
   if (!filters.tids.empty() && !profile.metadata.has_thread_ids)

@@ -14,8 +14,7 @@ namespace {
 
 unsigned parts_for_stacks(const Profile& profile, unsigned jobs) {
   constexpr size_t stacks_worth_a_thread = 4096;
-  return static_cast<unsigned>(
-      std::clamp<size_t>(profile.stacks.size() / stacks_worth_a_thread, 1, std::max(jobs, 1U)));
+  return threads_for(profile.stacks.size(), stacks_worth_a_thread, jobs);
 }
 
 // Calls `visit(part, stack, weight)` for each stack that has weight, ascending within a part.

@@ -39,16 +39,15 @@ void drop_from_stacks(Profile& profile, const std::function<bool(LocationId)>& d
   StackTable stacks;
   IdVector<StackId, StackId> renumbered(profile.stacks.size(), no_id<StackId>);
   std::vector<LocationId> kept;
-  const auto renumber = [&](StackId& stack) {
-    if (renumbered[stack] == no_id<StackId>) {
+  for (Row& row : profile.rows) {
+    if (renumbered[row.stack] == no_id<StackId>) {
       kept.clear();
-      std::ranges::copy_if(profile.stacks[stack], std::back_inserter(kept),
+      std::ranges::copy_if(profile.stacks[row.stack], std::back_inserter(kept),
                            [&](LocationId id) { return stays[id] != 0; });
-      renumbered[stack] = stacks.intern(kept);
+      renumbered[row.stack] = stacks.intern(kept);
     }
-    stack = renumbered[stack];
-  };
-  for (Row& row : profile.rows) renumber(row.stack);
+    row.stack = renumbered[row.stack];
+  }
   profile.stacks = std::move(stacks);
 }
 

@@ -75,9 +75,7 @@ class WallRows {
   }
 
   void add(const TimedSample& sample) {
-    const auto holds = [&](const TimeRange& range) {
-      return range.first <= sample.time && sample.time <= range.last;
-    };
+    const auto holds = [&](const TimeRange& range) { return range.contains(sample.time); };
     if (std::ranges::any_of(ranges_, holds)) {
       add_row(sample.row, sample.thread, sample.time, sample.weight);
     }

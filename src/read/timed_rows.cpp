@@ -38,7 +38,7 @@ void TimedRows::finish() {
 bool TimedRows::is_wanted(uint64_t time) const {
   if (read_options_.time_ranges.empty()) return true;
   return std::ranges::any_of(read_options_.time_ranges, [&](const TimeRange& range) {
-    if (!range.relative) return time >= range.first && time <= range.last;
+    if (!range.relative) return range.contains(time);
     const auto elapsed = static_cast<double>(time - first_);
     const auto whole = static_cast<double>(last_ - first_);
     return elapsed >= range.first_share * whole &&

@@ -25,8 +25,8 @@ void demangle_inlined(ModuleSources& sources, bool with_parameters, unsigned job
       if (sources.demangled.try_emplace(place_of(scope->name)).second) names.push_back(scope->name);
     }
   }
-  const auto threads = std::clamp<size_t>(names.size() / names_per_thread, 1, jobs);
-  parallel_for(static_cast<unsigned>(threads), names.size(), [&](size_t index) {
+  const unsigned threads = threads_for(names.size(), names_per_thread, jobs);
+  parallel_for(threads, names.size(), [&](size_t index) {
     const std::string_view name = names[index];
     sources.demangled.at(place_of(name)) = name.empty() ? "??" : demangle(name, with_parameters);
   });

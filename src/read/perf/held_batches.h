@@ -17,6 +17,7 @@ class HeldBatches {
   // The oldest batch, if none of its samples is later than `time`.
   std::optional<SampleBatch> pop_until(uint64_t time);
   uint64_t oldest_time() const;
+  bool empty() const { return held_.empty(); }
 
  private:
   // Where a batch's contents went.

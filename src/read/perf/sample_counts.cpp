@@ -91,8 +91,7 @@ size_t SampleCounts::row_count() const {
 StackTable SampleCounts::finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
                                 unsigned jobs, const RowVisitor& visit) {
   constexpr size_t rows_worth_a_thread = 5000;
-  const auto threads =
-      static_cast<unsigned>(std::clamp<size_t>(row_count() / rows_worth_a_thread, 1, jobs));
+  const unsigned threads = threads_for(row_count(), rows_worth_a_thread, jobs);
   const std::vector<FurtherRow> further = take_further_rows();
   std::vector<Entry*> entries;
   Arena memory;

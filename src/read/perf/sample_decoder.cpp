@@ -185,7 +185,7 @@ bool SampleDecoder::passes_filters(const Sample& sample, std::string_view body) 
           header_.file,
           fmt::format("{} needs times in the samples (perf record -T)", Option::time));
     }
-    const auto holds = [&](const TimeRange& r) { return r.first <= time && time <= r.last; };
+    const auto holds = [&](const TimeRange& range) { return range.contains(time); };
     if (std::ranges::none_of(options_.time_ranges, holds)) return false;
   }
   if (options_.only_cpus.empty()) return true;

@@ -103,7 +103,7 @@ void Scanner::scan_sources() {
   apply_changes_until(UINT64_MAX);
   while (auto batch = held_.pop_until(UINT64_MAX)) {
     release(std::move(*batch));
-    if (held_.oldest_time() != UINT64_MAX) pass_checkpoint();
+    if (!held_.empty()) pass_checkpoint();
   }
 }
 

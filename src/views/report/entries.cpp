@@ -182,9 +182,8 @@ unsigned threads_for_sums(const ReportInput& input, size_t rows) {
   constexpr size_t visits_worth_a_thread = 200'000;
   constexpr size_t visits_worth_a_key = 16;
   const size_t visits = rows * (1 + (input.options.children ? input.chains.mean_length() : 0));
-  return static_cast<unsigned>(std::clamp<size_t>(
-      visits / (visits_worth_a_thread + (visits_worth_a_key * input.frame_keys.count)), 1,
-      input.options.jobs));
+  return threads_for(visits, visits_worth_a_thread + (visits_worth_a_key * input.frame_keys.count),
+                     input.options.jobs);
 }
 
 }  // namespace

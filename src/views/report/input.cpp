@@ -91,8 +91,7 @@ FrameKeys::FrameKeys(const Callchains& chains, const ReportKeys& keys,
     return FrameOccurrence{.frame = id_at<FrameId>(frame), .is_leaf = index == frame * roles};
   };
   std::vector<FrameKey> all(chains.frames().size() * roles);
-  const auto threads =
-      static_cast<unsigned>(std::clamp<size_t>(all.size() / keys_worth_a_thread, 1, options.jobs));
+  const unsigned threads = threads_for(all.size(), keys_worth_a_thread, options.jobs);
   KeyNumbering others(keys, keys_of_kind(options, true));
   for (size_t index = 0; index < all.size(); ++index) {
     all[index].others = others.number(occurrence(index));
