@@ -15,6 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PROFLENS = Path(os.environ.get("PROFLENS", ROOT / "build/release/proflens"))
 CORPUS = Path(os.environ.get("PROFLENS_CORPUS", ROOT.parent / "shared/corpus"))
+TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "proflens/tools"
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
 SANITIZER_EXIT = "exitcode=99"  # their default, 1, would pass for a clean refusal
@@ -69,8 +70,9 @@ def tool(name):
     """The path of a program; skips the test without it, which fails CI."""
     if path := shutil.which(name):
         return path
-    if name == "go" and not any(map(shutil.which, ["micromamba", "mamba", "conda"])):
-        excuse("Go comes from conda-forge, and there is no micromamba, mamba or conda")
+    from_conda = Path(name).name in ("go", "python3.12", "python3.13")
+    if from_conda and not any(map(shutil.which, ["micromamba", "mamba", "conda"])):
+        excuse(f"{name} comes from conda-forge, and there is no micromamba, mamba or conda")
     pytest.skip(f"{name} is not installed")
 
 
