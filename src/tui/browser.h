@@ -1,25 +1,28 @@
 #pragma once
 
-#include <functional>
+#include <future>
 
-#include "views/annotate/annotated_code.h"
+#include "tui/state.h"
 
 namespace proflens {
 
-struct CodeSource {
-  std::function<void()> prepare;  // called after the first screen; must not wait
-  std::function<bool()> is_busy;
-  std::function<AnnotatedCode(size_t series, FunctionKeyId)> of;
-};
+// The event loop. Whatever takes long runs on another thread, so that it always hears Ctrl-C.
+class Browser {
+ public:
+  struct Hooks {
+    std::function<void()> after_first_screen;  // must not wait
+    // For a running process: waits for its next profile. Nothing once there will be no more.
+    std::function<std::optional<BrowsedProfile>()> next_profile;
+  };
 
-struct BrowserSetup {
-  bool children = true;
-  unsigned jobs = 1;
-  std::vector<std::string> messages;  // from loading
-  CodeSource code;
-};
+  // Takes over the terminal until the user quits.
+  void run(BrowsedProfile profile, const BrowserOptions& options, const Hooks& hooks);
+  // Work that nobody wants any more is still running, and the destructor would wait for it.
+  bool is_busy() const;
 
-// Takes over the terminal until the user quits.
-void browse(const PathProfile& paths, const BrowserSetup& setup);
+ private:
+  std::future<AnnotatedCode> code_;
+  std::future<std::optional<BrowsedProfile>> next_;
+};
 
 }  // namespace proflens

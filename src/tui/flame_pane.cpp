@@ -15,12 +15,14 @@ namespace proflens {
 void FlamePane::reset(CallDirection direction) {
   direction_ = direction;
   zooms_.clear();
+  zoom_trails_.clear();
   boxes_.clear();
 }
 
 bool FlamePane::zoom_out() {
   if (zooms_.size() < 2) return false;
   zooms_.pop_back();
+  zoom_trails_.pop_back();
   boxes_.clear();
   return true;
 }
@@ -38,20 +40,57 @@ size_t FlamePane::neighbour(int step, uint32_t depth) const {
   return cursor_;
 }
 
-void FlamePane::zoom_in() {
-  std::vector<FlameBox> trail;
-  for (; cursor_ > 0; cursor_ = neighbour(-1, boxes_[cursor_].depth - 1)) {
-    trail.push_back(boxes_[cursor_]);
+FlamePane::Trail FlamePane::trail_to_cursor() const {
+  Trail trail;
+  for (size_t at = 1; at <= cursor_ && at < boxes_.size(); ++at) {
+    trail.resize(boxes_[at].depth);
+    trail.back() = boxes_[at].function_key;
   }
+  return trail;
+}
+
+void FlamePane::zoom_in() {
+  Trail trail = trail_to_cursor();
   if (trail.empty()) return;
   PathBranch branch = zooms_.back();
-  for (; !trail.empty(); trail.pop_back()) {
-    auto children = explorer_.expand(branch, direction_, trail.back().weight);
-    branch = std::move(
-        *std::ranges::find(children, trail.back().function_key, &PathBranch::function_key));
+  for (const FunctionKeyId step : trail) {
+    auto children = explorer_.expand(branch, direction_, boxes_[cursor_].weight);
+    branch = std::move(*std::ranges::find(children, step, &PathBranch::function_key));
   }
   zooms_.push_back(std::move(branch));
+  zoom_trails_.push_back(std::move(trail));
   boxes_.clear();
+}
+
+// Moves the cursor from the top box along a trail in another profile, as far as it is here too.
+bool FlamePane::move_along(const Trail& trail, const PathProfile& of) {
+  cursor_ = 0;
+  for (const FunctionKeyId step : trail) {
+    const uint32_t depth = boxes_[cursor_].depth + 1;
+    const auto is_that_or_outside = [&](const FlameBox& box) {
+      const FunctionKey& here = weights_.paths().function_keys[box.function_key];
+      return box.depth < depth || (box.depth == depth && here.name == of.function_keys[step].name &&
+                                   here.module == of.function_keys[step].module);
+    };
+    const auto found = std::find_if(boxes_.begin() + static_cast<ptrdiff_t>(cursor_) + 1,
+                                    boxes_.end(), is_that_or_outside);
+    if (found == boxes_.end() || found->depth < depth) return false;
+    cursor_ = found - boxes_.begin();
+  }
+  return true;
+}
+
+void FlamePane::take_place_of(const FlamePane& other, ScreenSize size) {
+  const auto reach = [&](const Trail& trail) {
+    fit({size.rows + static_cast<int>(trail.size()), size.columns});
+    return move_along(trail, other.weights_.paths());
+  };
+  for (const Trail& trail : other.zoom_trails_) {
+    if (!reach(trail)) return;
+    zoom_in();
+  }
+  reach(other.trail_to_cursor());
+  top_depth_ = other.top_depth_;
 }
 
 void FlamePane::press(Key key) {
@@ -67,7 +106,7 @@ void FlamePane::press(Key key) {
   if (key == Key::backspace || key == '-') zoom_out();
 }
 
-void FlamePane::lay_out(ScreenSize size) {
+void FlamePane::fit(ScreenSize size) {
   if (zooms_.empty()) zooms_.push_back(explorer_.whole());
   const auto rows = static_cast<uint32_t>(std::max(1, size.rows - 1));
   const bool is_fresh = boxes_.empty() || columns_ != size.columns;
@@ -116,8 +155,7 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
   return line;
 }
 
-std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice& choice) {
-  lay_out(size);
+std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice& choice) const {
   const FlameBox& box = boxes_[cursor_];
   const FunctionKey& function_key = weights_.paths().function_keys[box.function_key];
   std::vector<ScreenLine> screen{

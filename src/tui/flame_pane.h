@@ -20,12 +20,19 @@ class FlamePane {
   // False if it was not zoomed in.
   bool zoom_out();
   void press(Key key);
+  // After reset(): zooms in as a pane of another profile has, and takes its cursor.
+  void take_place_of(const FlamePane& other, ScreenSize size);
+  // Lays the boxes out, as render() needs.
+  void fit(ScreenSize size);
   // Functions that the choice leaves out are drawn without colour.
-  std::vector<ScreenLine> render(ScreenSize size, const FunctionChoice& choice);
+  std::vector<ScreenLine> render(ScreenSize size, const FunctionChoice& choice) const;
   std::optional<FunctionKeyId> chosen() const;
 
  private:
-  void lay_out(ScreenSize size);
+  using Trail = std::vector<FunctionKeyId>;  // from below the top box down to another
+
+  Trail trail_to_cursor() const;
+  bool move_along(const Trail& trail, const PathProfile& of);
   void zoom_in();
   size_t neighbour(int step, uint32_t depth) const;
   ScreenLine render_row(uint32_t depth, const FunctionChoice& choice) const;
@@ -33,8 +40,9 @@ class FlamePane {
   const PathWeights& weights_;
   PathExplorer& explorer_;
   CallDirection direction_ = CallDirection::callees;
-  std::vector<PathBranch> zooms_;  // the last is drawn; empty until the first drawing
-  std::vector<FlameBox> boxes_;    // empty when they must be laid out again
+  std::vector<PathBranch> zooms_;   // the last is drawn; empty until the first drawing
+  std::vector<Trail> zoom_trails_;  // to each of those but the first
+  std::vector<FlameBox> boxes_;     // empty when they must be laid out again
   FlameShape shape_;
   int columns_ = 0;
   size_t cursor_ = 0;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/hash.h"
+
 namespace proflens {
 namespace {
 
@@ -85,6 +87,33 @@ size_t FunctionPane::parent_of(size_t line) const {
   return line;
 }
 
+// The names from a line up to the listed function that it is under.
+std::string FunctionPane::trail_of(size_t line) const {
+  std::string trail;
+  for (;; line = parent_of(line)) {
+    const FunctionKey& key = weights_.paths().function_keys[lines_[line].branch.function_key];
+    trail += key.name + '\0' + key.module + '\0';
+    if (lines_[line].level == 0) return trail;
+  }
+}
+
+void FunctionPane::take_place_of(const FunctionPane& other) {
+  if (other.lines_.empty()) return;
+  HashSet<std::string> open_trails;
+  for (size_t line = 0; line < other.lines_.size(); ++line) {
+    if (other.lines_[line].open) open_trails.insert(other.trail_of(line));
+  }
+  const std::string cursor_trail = other.trail_of(other.place_.cursor);
+  ListPlace place = other.place_;
+  for (place_.cursor = 0; place_.cursor < lines_.size(); ++place_.cursor) {
+    const std::string trail = trail_of(place_.cursor);
+    if (open_trails.contains(trail)) open();
+    // At the very top it stays there, so that the heaviest functions remain in sight.
+    if (trail == cursor_trail && other.place_.cursor > 0) place.cursor = place_.cursor;
+  }
+  place_ = place;
+}
+
 void FunctionPane::press(Key key, int rows) {
   if (lines_.empty()) return;
   const bool is_open = lines_[place_.cursor].open;
@@ -126,7 +155,7 @@ ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
   return spans;
 }
 
-std::vector<ScreenLine> FunctionPane::render(ScreenSize size) {
+std::vector<ScreenLine> FunctionPane::render(ScreenSize size) const {
   size_t longest = 0;
   for (const FunctionKey& function_key : weights_.paths().function_keys) {
     longest = std::max(longest, function_key.module.size());
@@ -143,7 +172,6 @@ std::vector<ScreenLine> FunctionPane::render(ScreenSize size) {
 
   std::vector<ScreenLine> screen{heading};
   if (lines_.empty()) screen.push_back({{"  No function matches."}});
-  place_.bring_into_sight(lines_.size(), size.rows - 1);
   for (size_t at = place_.top; at < lines_.size() && std::ssize(screen) < size.rows; ++at) {
     screen.push_back(render_line(lines_[at], module_width));
     if (at == place_.cursor) highlight(screen.back(), size.columns);

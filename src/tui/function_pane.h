@@ -28,7 +28,11 @@ class FunctionPane {
   // Closes all trees. The cursor stays on its function, if that is still listed.
   void list(const FunctionChoice& choice);
   void press(Key key, int rows);
-  std::vector<ScreenLine> render(ScreenSize size);
+  // After list(): opens the trees that are open in a pane of another profile, and takes its cursor.
+  void take_place_of(const FunctionPane& other);
+  // Scrolls to the cursor.
+  void fit(ScreenSize size) { place_.bring_into_sight(lines_.size(), size.rows - 1); }
+  std::vector<ScreenLine> render(ScreenSize size) const;
   std::optional<FunctionKeyId> chosen() const;
 
  private:
@@ -42,6 +46,7 @@ class FunctionPane {
   void open();
   void close();
   size_t parent_of(size_t line) const;
+  std::string trail_of(size_t line) const;
   ScreenLine render_line(const Line& line, int module_width) const;
 
   const PathWeights& weights_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "base/text.h"
 
@@ -24,30 +25,9 @@ c             callers or callees; in the flame graph, reverse
 s             self or children
 Tab           next event
 f             flame graph or list
+p             pause, when watching a process
 ?, h          this help
 q, Ctrl-C     quit)";
-
-bool leaves_overlay(Key key) { return key == 'q' || key == Key::escape || key == Key::left; }
-
-// Scrolls a list until a key leaves it or is one of `actions`, and returns that key.
-Key scroll_overlay(Terminal& terminal, const std::string& title, const std::string& hints,
-                   const std::vector<ScreenLine>& lines, ListPlace& place,
-                   std::string_view actions) {
-  while (true) {
-    const auto [rows, columns] = body_size(terminal);
-    place.bring_into_sight(lines.size(), rows);
-    std::vector<ScreenLine> body;
-    for (size_t at = place.top; at < lines.size() && std::ssize(body) < rows; ++at) {
-      body.push_back(lines[at]);
-      if (at == place.cursor) highlight(body.back(), columns);
-    }
-    draw_framed(terminal, title, std::move(body), hints);
-    const Key key = next_key(terminal);
-    const auto is_pressed = [key](char action) { return key == action; };
-    if (leaves_overlay(key) || std::ranges::any_of(actions, is_pressed)) return key;
-    place.move(key, lines.size(), rows);
-  }
-}
 
 std::string with_spaces_for_tabs(std::string_view text) {
   std::string spaced;
@@ -57,98 +37,96 @@ std::string with_spaces_for_tabs(std::string_view text) {
   return spaced;
 }
 
-struct CodeScreen {
-  std::vector<ScreenLine> lines;
-  std::vector<size_t> hottest;  // the lines that have samples, heaviest first
-};
+}  // namespace
 
-CodeScreen code_screen(const std::vector<AnnotatedCodeLine>& code) {
+std::vector<ScreenLine> ScrollingList::visible_lines(ScreenSize size) const {
+  std::vector<ScreenLine> body;
+  for (size_t at = place.top; at < lines.size() && std::ssize(body) < size.rows; ++at) {
+    body.push_back(lines[at]);
+    if (at == place.cursor) highlight(body.back(), size.columns);
+  }
+  return body;
+}
+
+HelpScreen::HelpScreen(const std::vector<std::string>& messages) : list{"Keys", "q back"} {
+  std::string text(browser_help);
+  for (const std::string& message : messages) text += "\n\n" + message;
+  for (const std::string_view line : split(text, '\n')) {
+    list.lines.push_back({{" " + std::string(line)}});
+  }
+}
+
+ThreadMenu::ThreadMenu(const PathProfile& paths, const PathSeries& series)
+    : list{"Threads", "Enter choose  q back"} {
+  const std::vector<Weight> weights = thread_weights(paths, series);
+  threads.resize(weights.size());
+  std::iota(threads.begin(), threads.end(), 0);
+  std::ranges::stable_sort(threads, {}, [&](uint32_t thread) { return -weights[thread]; });
+  list.lines.push_back({{" All threads"}});
+  for (const uint32_t thread : threads) {
+    list.lines.push_back({{fmt::format(" {:6.2f}%  {}", percent_of(weights[thread], series.total),
+                                       paths.threads[thread].label())}});
+  }
+}
+
+std::optional<uint32_t> ThreadMenu::chosen() const {
+  return list.place.cursor == 0 ? std::nullopt : std::optional(threads[list.place.cursor - 1]);
+}
+
+CodeScreen::CodeScreen(std::string name, AnnotatedCode code, int rows)
+    : list{std::move(name)}, code_(std::move(code)) {
+  list.hints = fmt::format("Tab next hottest  {}q back  {}",
+                           has_both() ? "s source or instructions  " : "", code_.problem);
+  show(code_.instructions.empty(), rows);
+}
+
+void CodeScreen::press(Key key, int rows) {
+  if (key == '\t') go_to_rank(rank_ + 1, rows);
+  if (key == 's' && has_both()) show(!shows_source_, rows);
+}
+
+void CodeScreen::show(bool source, int rows) {
+  const std::vector<AnnotatedCodeLine>& code = source ? code_.source : code_.instructions;
   const bool only_source = std::ranges::all_of(code, &AnnotatedCodeLine::is_source);
-  CodeScreen screen;
+  shows_source_ = source;
+  hottest_.clear();
   Weight total = 0;
   size_t widest = 0;
   for (size_t at = 0; at < code.size(); ++at) {
     widest = std::max(widest, code[at].place.size());
     if (code[at].weight == 0 || code[at].is_source != only_source) continue;
     total += code[at].weight;
-    screen.hottest.push_back(at);
+    hottest_.push_back(at);
   }
-  std::ranges::stable_sort(screen.hottest, std::greater(),
-                           [&](size_t at) { return code[at].weight; });
+  std::ranges::stable_sort(hottest_, std::greater(), [&](size_t at) { return code[at].weight; });
+  list.lines.clear();
   for (const AnnotatedCodeLine& line : code) {
     const double percent = percent_of(line.weight, total);
-    screen.lines.push_back(
+    list.lines.push_back(
         {{line.weight == 0 ? "" : fmt::format("{:7.2f}%", percent), style_of_percent(percent), 8},
          {fmt::format("  {:>{}}  ", line.place, widest), CellStyle::faint},
          {with_spaces_for_tabs(line.text),
           line.is_source == only_source ? CellStyle::plain : CellStyle::faint}});
   }
-  return screen;
+  go_to_rank(0, rows);
 }
 
-}  // namespace
-
-ScreenSize body_size(const Terminal& terminal) {
-  return {std::max(1, terminal.size().rows - 2), terminal.size().columns};
+void CodeScreen::go_to_rank(size_t rank, int rows) {
+  rank_ = rank;
+  const size_t line = hottest_.empty() ? 0 : hottest_[rank % hottest_.size()];
+  list.place = {.cursor = line, .top = line - std::min<size_t>(line, rows / 2)};
 }
 
-void draw_framed(Terminal& terminal, const std::string& title, std::vector<ScreenLine> body,
-                 const std::string& hints) {
-  const auto [rows, columns] = body_size(terminal);
-  body.resize(rows);
-  body.insert(body.begin(), ScreenLine{{" " + title, CellStyle::bar, columns}});
-  body.push_back({{" " + hints, CellStyle::bar, columns}});
-  terminal.draw(body);
-}
-
-Key next_key(Terminal& terminal) {
-  const Key key = terminal.read_key();
-  if (key == Key::quit) throw QuitBrowser();
-  return key;
-}
-
-void show_help(Terminal& terminal, const std::vector<std::string>& messages) {
-  std::string text(browser_help);
-  for (const std::string& message : messages) text += "\n\n" + message;
-  std::vector<ScreenLine> lines;
-  for (const std::string_view line : split(text, '\n')) {
-    lines.push_back({{" " + std::string(line)}});
+bool stays_open_after(Overlay& overlay, Key key, int rows) {
+  if (key == 'q' || key == Key::escape || key == Key::left) return false;
+  ScrollingList& list = list_of(overlay);
+  list.place.move(key, list.lines.size(), rows);
+  if (auto* code = std::get_if<CodeScreen>(&overlay)) {
+    code->press(key, rows);
+    return true;
   }
-  ListPlace place;
-  scroll_overlay(terminal, "Keys", "q back", lines, place, "\n?h");
-}
-
-std::optional<size_t> show_menu(Terminal& terminal, const std::string& title,
-                                const std::vector<std::string>& items) {
-  std::vector<ScreenLine> lines;
-  lines.reserve(items.size());
-  for (const std::string& item : items) lines.push_back({{" " + item}});
-  ListPlace place;
-  if (scroll_overlay(terminal, title, "Enter choose  q back", lines, place, "\n") != Key::enter) {
-    return std::nullopt;
-  }
-  return place.cursor;
-}
-
-void show_code(Terminal& terminal, const std::string& name, const AnnotatedCode& code) {
-  const bool has_both = !code.source.empty() && !code.instructions.empty();
-  const std::string hints = fmt::format("Tab next hottest  {}q back  {}",
-                                        has_both ? "s source or instructions  " : "", code.problem);
-  bool source = code.instructions.empty();
-  CodeScreen screen = code_screen(source ? code.source : code.instructions);
-  for (size_t rank = 0;; ++rank) {
-    ListPlace place;
-    if (!screen.hottest.empty()) place.cursor = screen.hottest[rank % screen.hottest.size()];
-    place.top = place.cursor - std::min<size_t>(place.cursor, body_size(terminal).rows / 2);
-    const Key key =
-        scroll_overlay(terminal, name, hints, screen.lines, place, has_both ? "\ts" : "\t");
-    if (leaves_overlay(key)) return;
-    if (key == 's') {
-      source = !source;
-      screen = code_screen(source ? code.source : code.instructions);
-      rank = SIZE_MAX;  // so that the next is the hottest
-    }
-  }
+  const bool asks_for_help = key == '?' || key == 'h';
+  return key != Key::enter && !(asks_for_help && std::holds_alternative<HelpScreen>(overlay));
 }
 
 }  // namespace proflens

@@ -1,27 +1,66 @@
-// Screens that cover the browser until they are left. Each reads keys for itself.
+// Screens that cover the browser until they are left.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "tui/terminal.h"
+#include "tui/screen.h"
 #include "views/annotate/annotated_code.h"
 
 namespace proflens {
 
-// Thrown through every screen by Ctrl-C.
-struct QuitBrowser {};
+struct ScrollingList {
+  std::string title;
+  std::string hints;
+  std::vector<ScreenLine> lines;
+  ListPlace place;
 
-// A title bar, a body that is cut or padded to fit, and a bar of hints.
-void draw_framed(Terminal& terminal, const std::string& title, std::vector<ScreenLine> body,
-                 const std::string& hints);
-ScreenSize body_size(const Terminal& terminal);
-Key next_key(Terminal& terminal);
+  void fit(int rows) { place.bring_into_sight(lines.size(), rows); }
+  std::vector<ScreenLine> visible_lines(ScreenSize size) const;
+};
 
-void show_help(Terminal& terminal, const std::vector<std::string>& messages);
-std::optional<size_t> show_menu(Terminal& terminal, const std::string& title,
-                                const std::vector<std::string>& items);
-void show_code(Terminal& terminal, const std::string& name, const AnnotatedCode& code);
+struct HelpScreen {
+  explicit HelpScreen(const std::vector<std::string>& messages);
+
+  ScrollingList list;
+};
+
+struct ThreadMenu {
+  ThreadMenu(const PathProfile& paths, const PathSeries& series);
+  // Nothing for all threads.
+  std::optional<uint32_t> chosen() const;
+
+  ScrollingList list;
+  std::vector<uint32_t> threads;  // of the lines after the first
+};
+
+class CodeScreen {
+ public:
+  CodeScreen(std::string name, AnnotatedCode code, int rows);
+  void press(Key key, int rows);
+
+  ScrollingList list;
+
+ private:
+  bool has_both() const { return !code_.source.empty() && !code_.instructions.empty(); }
+  void show(bool source, int rows);
+  void go_to_rank(size_t rank, int rows);
+
+  AnnotatedCode code_;
+  bool shows_source_ = false;
+  std::vector<size_t> hottest_;  // the lines that have samples, heaviest first
+  size_t rank_ = 0;
+};
+
+using Overlay = std::variant<HelpScreen, ThreadMenu, CodeScreen>;
+
+auto& list_of(auto& overlay) {
+  return std::visit([](auto& screen) -> auto& { return screen.list; }, overlay);
+}
+
+// Presses the key.
+bool stays_open_after(Overlay& overlay, Key key, int rows);
 
 }  // namespace proflens

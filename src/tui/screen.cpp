@@ -22,6 +22,14 @@ void ListPlace::bring_into_sight(size_t count, int rows) {
   top = std::clamp(top, cursor - std::min(cursor, page - 1), cursor);
 }
 
+std::vector<ScreenLine> framed(const std::string& title, std::vector<ScreenLine> body,
+                               const std::string& hints, ScreenSize body_size) {
+  body.resize(body_size.rows);
+  body.insert(body.begin(), ScreenLine{{" " + title, CellStyle::bar, body_size.columns}});
+  body.push_back({{" " + hints, CellStyle::bar, body_size.columns}});
+  return body;
+}
+
 void highlight(ScreenLine& line, int columns) {
   line.push_back({.width = columns});
   for (ScreenSpan& span : line) span.style = CellStyle::chosen;

@@ -35,6 +35,8 @@ using ScreenLine = std::vector<ScreenSpan>;
 struct ScreenSize {
   int rows = 0;
   int columns = 0;
+
+  bool operator==(const ScreenSize&) const = default;
 };
 
 // Any other value is a code point.
@@ -67,6 +69,9 @@ struct ListPlace {
   void bring_into_sight(size_t count, int rows);
 };
 
+// A title bar, a body that is cut or padded to its size, and a bar of hints.
+std::vector<ScreenLine> framed(const std::string& title, std::vector<ScreenLine> body,
+                               const std::string& hints, ScreenSize body_size);
 // Makes it the cursor's line, across the whole screen.
 void highlight(ScreenLine& line, int columns);
 // perf's thresholds: red from 5%, green from 0.5%.

@@ -1,6 +1,7 @@
 #include "tui/terminal.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -177,11 +178,17 @@ void Terminal::draw(const std::vector<ScreenLine>& lines) {
   wrefresh(stdscr);
 }
 
-Key Terminal::read_key() {
+std::optional<Key> Terminal::read_key(std::chrono::milliseconds patience) {
   wint_t code = 0;
+  wtimeout(stdscr, static_cast<int>(patience.count()));
   errno = 0;
   const int kind = wget_wch(stdscr, &code);
-  if (kind == ERR) return errno == EINTR || errno == EILSEQ ? Key::unknown : Key::quit;
+  if (kind == ERR) {
+    if (errno == EINTR || errno == EILSEQ) return Key::unknown;
+    pollfd keyboard{.fd = fileno(session_->keyboard)};
+    const bool has_hung_up = errno == EIO || poll(&keyboard, 1, 0) > 0;
+    return has_hung_up ? std::optional(Key::quit) : std::nullopt;
+  }
   if (kind == KEY_CODE_YES) return key_of_code(code);
   if (code == control_c) return Key::quit;
   if (code == control_z) suspend_until_continued();  // raw mode sends no signals

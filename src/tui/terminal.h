@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "tui/screen.h"
@@ -15,7 +17,8 @@ class Terminal {
 
   ScreenSize size() const;
   void draw(const std::vector<ScreenLine>& lines);
-  Key read_key();
+  // Nothing if no key comes in that time.
+  std::optional<Key> read_key(std::chrono::milliseconds patience);
 
  private:
   struct Session;

@@ -13,16 +13,11 @@ namespace {
 
 int run_tui(CommandLine& line, Console& console) {
   std::string path;
-  BrowserSetup setup;
-  const ReadOptions read_options{.threads = true,
-                                 .caller_addresses = false,
-                                 .inlines = true,
-                                 .inlines_only_unwound = true,
-                                 .all_events = true};
+  BrowserOptions options;
   AnnotationOptions annotation;
   LoadOptions load;
   add_input_flags(line, path);
-  line.flag("--children,!--no-children", setup.children,
+  line.flag("--children,!--no-children", options.children,
             "Start by inclusive weight (the default) or by self weight");
   add_source_flags(line, annotation.sources);
   add_load_flags(line, load);
@@ -32,17 +27,16 @@ int run_tui(CommandLine& line, Console& console) {
 
   annotation.inlines = load.filters.inlines.value_or(true);
   console.diagnostics.hold();
-  TuiInput input(path, read_options, load, annotation, console.diagnostics);
-  setup.jobs = load.jobs;
-  setup.code = {[&] { input.prepare_code(); }, [&] { return input.is_busy(); },
-                [&](size_t series, FunctionKeyId function_key) {
-                  return input.code_of(series, function_key);
-                }};
-  setup.messages = console.diagnostics.messages();
-  browse(input.paths(), setup);
-  if (input.is_busy()) {
+  options.jobs = load.jobs;
+  Loader loader(load, console.diagnostics);
+  const auto input = std::make_shared<TuiInput>(loader, path, annotation);
+  const std::vector<std::string> messages = console.diagnostics.messages();
+  Browser browser;
+  browser.run(input->browsed(messages), options,
+              {.after_first_screen = [&] { input->prepare_code(); }});
+  if (input->is_busy() || browser.is_busy()) {
     // Opening debug information cannot be interrupted, and nobody wants its result any more.
-    for (const std::string& message : setup.messages) tell_user(nullptr, message);
+    for (const std::string& message : messages) tell_user(nullptr, message);
     std::fflush(nullptr);
     std::_Exit(exit_success);
   }

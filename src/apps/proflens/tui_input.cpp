@@ -5,22 +5,29 @@
 namespace proflens {
 namespace {
 
-VisualInput load_input(const std::string& path, ReadOptions read_options, const LoadOptions& load,
-                       Diagnostics& diagnostics) {
-  read_options.addresses = !is_store(path);  // which is several times slower with them
-  Loader loader(load, diagnostics);
-  return load_visual_input(loader, path, read_options);
+ReadOptions browser_read_options(bool for_store) {
+  return {.threads = true,
+          .addresses = !for_store,  // which is several times slower with them
+          .caller_addresses = false,
+          .inlines = true,
+          .inlines_only_unwound = true,
+          .all_events = true};
 }
 
 }  // namespace
 
-TuiInput::TuiInput(const std::string& path, ReadOptions read_options, const LoadOptions& load,
-                   AnnotationOptions annotation, Diagnostics& diagnostics)
+TuiInput::TuiInput(Loader& loader, const std::string& path, AnnotationOptions annotation)
     : is_store_(is_store(path)),
-      input_(load_input(path, std::move(read_options), load, diagnostics)) {
+      input_(load_visual_input(loader, path, browser_read_options(is_store_))) {
   if (Profile* profile = std::get_if<Profile>(&input_.data); profile != nullptr && !is_store_) {
     annotator_.emplace(*profile, input_.paths, input_.binaries, std::move(annotation));
   }
+}
+
+BrowsedProfile TuiInput::browsed(std::vector<std::string> messages) {
+  return {.paths = {shared_from_this(), &input_.paths},
+          .messages = std::move(messages),
+          .code_of = std::bind_front(&TuiInput::code_of, shared_from_this())};
 }
 
 void TuiInput::prepare_code() {
@@ -34,12 +41,13 @@ void TuiInput::prepare_code() {
 }
 
 bool TuiInput::is_busy() const {
-  return prepared_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  return prepared_.valid() &&
+         prepared_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
 AnnotatedCode TuiInput::code_of(size_t series, FunctionKeyId function_key) {
   try {
-    prepared_.get();
+    if (prepared_.valid()) prepared_.get();
     if (is_store_) return {.problem = "For a store, use `proflens annotate`."};
     if (!annotator_) return {.problem = "A listing has no addresses to annotate."};
     return annotator_->code_of(series, function_key);

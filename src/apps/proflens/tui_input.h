@@ -3,27 +3,31 @@
 #pragma once
 
 #include <future>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "apps/proflens/visual_input.h"
+#include "tui/state.h"
 #include "views/annotate/annotated_code.h"
 
 namespace proflens {
 
-class TuiInput {
+class TuiInput : public std::enable_shared_from_this<TuiInput> {
  public:
-  TuiInput(const std::string& path, ReadOptions read_options, const LoadOptions& load,
-           AnnotationOptions annotation, Diagnostics& diagnostics);
+  TuiInput(Loader& loader, const std::string& path, AnnotationOptions annotation);
 
-  const PathProfile& paths() const { return input_.paths; }
+  void set_title(std::string title) { input_.paths.file = std::move(title); }
+  // It keeps this alive.
+  BrowsedProfile browsed(std::vector<std::string> messages);
   // Starts the thread.
   void prepare_code();
   bool is_busy() const;
+
+ private:
   // Waits for the thread. A failure becomes the code's problem.
   AnnotatedCode code_of(size_t series, FunctionKeyId function_key);
 
- private:
   bool is_store_;
   VisualInput input_;
   std::optional<CodeAnnotator> annotator_;
