@@ -56,6 +56,12 @@ enum class AttributeFlag : uint8_t {
 // The bits of branch_sample_type that change a sample's layout or meaning.
 enum class BranchFlag : uint8_t { call_stack = 11, hardware_index = 17, counters = 19 };
 
+// The top of `signal_data`, a field that means nothing in a file, marks those of `proflens record`.
+inline constexpr uint64_t own_recording_mark = uint64_t{0x706c} << 48;
+// There, these bits of a sample's `misc`, which the kernel leaves clear, say how its chain ended.
+inline constexpr int stack_end_shift = 8;
+inline constexpr uint16_t stack_end_mask = 7;
+
 // perf_event_attr in our byte order. Fields that an older writer lacks are 0.
 struct Attribute {
   uint32_t type = 0;
@@ -87,6 +93,11 @@ struct Attribute {
   bool is_tracepoint() const { return type == 2; }
   // cpu-clock and task-clock, whose periods are nanoseconds.
   bool is_clock() const { return type == 1 && config <= 1; }
+  // Not 0 in a file of `proflens record`, whose chains were unwound and have, for each caller, an
+  // address inside its call.
+  uint64_t recording_id() const {
+    return signal_data >> 48 == own_recording_mark >> 48 ? signal_data : 0;
+  }
   // Samples carry callers in some form.
   bool has_callers() const {
     return has(SampleField::chain) || has(SampleField::user_stack) ||

@@ -105,6 +105,7 @@ struct PerfHeader {
   Cursor cursor(const Record& record) const {
     return {record.body, order, file, record.file_offset};
   }
+  uint64_t recording_id() const { return events.empty() ? 0 : events[0].attribute.recording_id(); }
   std::optional<Cursor> feature(Feature which) const;
   // A feature that is one string; empty if the file lacks it.
   std::string_view feature_text(Feature which) const;

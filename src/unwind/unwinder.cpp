@@ -25,7 +25,7 @@ class FrameWalk {
 
   // Moves to the caller, and returns the address at which that goes on.
   uint64_t leave(const UnwindRule& step, uint64_t pc, bool was_interrupted) {
-    const uint64_t sp = registers_[arch_.stack_pointer];
+    const uint64_t sp = left_stack_pointer_ = registers_[arch_.stack_pointer];
     uint64_t caller = no_caller;
     if (!knows_stack_pointer_) [[unlikely]]
       recover_stack_pointer(step);
@@ -47,6 +47,7 @@ class FrameWalk {
 
   // Start-up code without CFI marks the outermost frame with a null frame pointer.
   bool has_null_frame_pointer() const { return registers_.get(arch_.frame_pointer) == 0; }
+  uint64_t left_stack_pointer() const { return left_stack_pointer_; }
   bool ran_out_of_copy() const { return stack_.is_cut && read_past_end_; }
 
  private:
@@ -147,6 +148,7 @@ class FrameWalk {
   const Arch& arch_;
   Registers registers_;
   const StackDump& stack_;
+  uint64_t left_stack_pointer_ = 0;
   bool knows_stack_pointer_ = true;  // else the register has a lower bound
   bool read_past_end_ = false;
 };
@@ -160,6 +162,16 @@ StackEnd why_stuck(const UnwindRule& step, const FrameWalk& walk, const StackDum
 }
 
 }  // namespace
+
+std::string_view cause_of(StackEnd end) {
+  switch (end) {
+    case StackEnd::complete: return "complete";
+    case StackEnd::copy_too_small: return "deeper than the copy of the stack";
+    case StackEnd::binary_missing: return "binary missing";
+    case StackEnd::no_rules: return "code with no unwind rules and no frame pointer";
+    default: return "stack unreadable";
+  }
+}
 
 Unwinder::Unwinder(UnwindTables& tables) : tables_(tables), cache_(size_t{1} << cache_bits) {
   addresses_.reserve(max_unwound_frames);
@@ -236,7 +248,7 @@ UnwoundStack Unwinder::unwind(const Registers& registers, const StackDump& stack
     if (next == nullptr || next->kind == StepKind::not_code) {
       const StackEnd end = why_stuck(*step, walk, stack);
       const bool misled = met_missing_binary && end != StackEnd::copy_too_small;
-      return {addresses_, misled ? StackEnd::binary_missing : end};
+      return {addresses_, misled ? StackEnd::binary_missing : end, walk.left_stack_pointer()};
     }
     step = next;
     // No call comes before the trampoline that a signal handler returns to.

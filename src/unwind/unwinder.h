@@ -41,11 +41,15 @@ enum class StackEnd : uint8_t {
   unreadable,  // the kernel could not copy the stack, or it does not fit the rules
 };
 
+// Why a stack ended so, in a few words.
+std::string_view cause_of(StackEnd end);
+
 struct UnwoundStack {
   // Leaf first. A caller's address is its return address less one, which is inside the call, so
   // that it has the call's function and line even where that call ends the function.
   std::span<const uint64_t> addresses;
   StackEnd end = StackEnd::complete;
+  uint64_t last_stack_pointer = 0;  // of the frame at which it ended early
 };
 
 // Walks copied stacks; one for each thread. A frame costs one probe of a direct-mapped cache from

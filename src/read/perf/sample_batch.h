@@ -23,6 +23,7 @@ struct Sample {
   uint32_t body_offset = 0;  // in the batch's block
   uint32_t body_size = 0;
   CpuMode mode = CpuMode::unknown;
+  uint16_t misc = 0;
 };
 
 // Samples in a row of one thread. The scanner looks at these, and so need not touch each sample.

@@ -119,7 +119,8 @@ void SampleDecoder::add_counter_samples(const Record& record, const PerfEvent& s
                 .tid = fixed_field(body, layout.tid < 0 ? -1 : layout.tid + 4, order, -1),
                 .body_offset = static_cast<uint32_t>(body.data() - batch_.block->bytes),
                 .body_size = static_cast<uint32_t>(body.size()),
-                .mode = record.mode()};
+                .mode = record.mode(),
+                .misc = record.misc};
   if (source.is_off_cpu && !complete_off_cpu_sample(record, sample)) [[unlikely]]
     return;
   if (sample.time != 0) {

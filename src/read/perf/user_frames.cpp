@@ -62,6 +62,7 @@ std::string advice_on_copy_size(uint32_t size) {
 void UnwindCounts::add(const UnwindCounts& other) {
   for (size_t end = 0; end < by_end.size(); ++end) by_end[end] += other.by_end[end];
   other_processor += other.other_processor;
+  by_recorder |= other.by_recorder;
   cut_at = std::max(cut_at, other.cut_at);
 }
 
@@ -70,6 +71,7 @@ struct UserFrameFinder::Worker {
   std::optional<Unwinder> aarch64;
   HashMap<ModuleId, const Binary*> binaries;
   std::vector<uint64_t> branches;
+  std::vector<uint64_t> stored_chain;
   // In turn, since StackBuilder compares each chain with the one before.
   std::array<std::string, 2> mended_chains;
   size_t mended_count = 0;
@@ -93,6 +95,9 @@ UserFrameFinder::Worker& UserFrameFinder::worker_state(unsigned worker) {
 UserFrames UserFrameFinder::find(unsigned worker, const Sample& sample, const SampleTail& tail,
                                  AddressSpace space) {
   const Attribute& attribute = sample.source->attribute;
+  if (attribute.recording_id() != 0 && context_.read_options.stacks) {
+    return read_unwound_chain(worker_state(worker), sample, tail.chain);
+  }
   const bool has_copy = attribute.has(SampleField::user_stack) && tail.register_abi != 0;
   const bool has_branches = attribute.has(BranchFlag::call_stack) && !tail.branches.empty();
   if (!context_.read_options.stacks || (!has_copy && !has_branches)) return {};
@@ -192,6 +197,20 @@ CodePlace UserFrameFinder::place_of(Worker& worker, AddressSpace space, uint64_t
   return {module.path.starts_with("/memfd:") ? Kind::generated_code : Kind::missing_file};
 }
 
+UserFrames UserFrameFinder::read_unwound_chain(Worker& worker, const Sample& sample,
+                                               std::string_view chain) const {
+  const size_t kernel_size = kernel_part_size(chain, order_);
+  worker.stored_chain.clear();
+  for (size_t at = kernel_size + 8; at < chain.size(); at += 8) {
+    worker.stored_chain.push_back(load<uint64_t>(&chain[at], order_));
+  }
+  if (worker.stored_chain.empty()) return {};
+  const size_t end = (sample.misc >> stack_end_shift) & stack_end_mask;
+  ++worker.counts.by_end[std::min(end, index_of(StackEnd::unreadable))];
+  worker.counts.by_recorder = true;
+  return {worker.stored_chain, chain.substr(0, kernel_size), true};
+}
+
 // Each record is a call that has not returned, the latest first.
 std::span<const uint64_t> UserFrameFinder::read_branches(Worker& worker, const SampleTail& tail,
                                                          std::string_view user_chain) const {
@@ -229,6 +248,14 @@ void report_early_ends(const UnwindCounts& counts, ProfileMetadata& metadata,
   if (metadata.early_ends.count == 0) return;
 
   std::string message = metadata.file + ": " + metadata.early_ends.text();
+  if (counts.by_recorder) {  // for which perf's options are no help
+    for (size_t end = 1; end < counts.by_end.size(); ++end) {
+      if (counts.by_end[end] == 0) continue;
+      message += fmt::format("\n  {:5.1f}%  {}", percent(counts.by_end[end]),
+                             cause_of(id_at<StackEnd>(end)));
+    }
+    return diagnostics.warn(message);
+  }
   const auto explain = [&](uint64_t count, std::string_view cause, std::string_view advice) {
     if (count > 0) message += fmt::format("\n  {:5.1f}%  {}: {}", percent(count), cause, advice);
   };

@@ -22,6 +22,7 @@ struct UserFrames {
 struct UnwindCounts {
   std::array<uint64_t, 5> by_end{};  // by StackEnd
   uint64_t other_processor = 0;
+  bool by_recorder = false;
   uint32_t cut_at = 0;  // the size of the copies that were too small
 
   void add(const UnwindCounts& other);
@@ -47,6 +48,7 @@ class UserFrameFinder {
   Worker& worker_state(unsigned worker);
   std::span<const uint64_t> unwind(Worker& worker, const Sample& sample, const SampleTail& tail,
                                    AddressSpace space);
+  UserFrames read_unwound_chain(Worker& worker, const Sample& sample, std::string_view chain) const;
   std::span<const uint64_t> read_branches(Worker& worker, const SampleTail& tail,
                                           std::string_view user_chain) const;
   CodePlace place_of(Worker& worker, AddressSpace space, uint64_t address) const;
