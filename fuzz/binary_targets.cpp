@@ -97,6 +97,32 @@ void fuzz_cfi(const Case& input) {
   }
 }
 
+// Go's table of functions, and the bounds of functions in .eh_frame.
+void fuzz_stripped(const Case& input) {
+  const std::shared_ptr<const ElfFile> file =
+      ElfFile::from_bytes(std::string(input.bytes), input.path);
+  if (!file) return;
+  Diagnostics diagnostics;
+  const Binary binary({.path = input.path}, {.program = file}, diagnostics);
+  std::vector<uint64_t> addresses = code_addresses(*file, 3);
+  if (addresses.empty() && !file->segments().empty())
+    addresses = {file->segments()[0].address + 256};
+  for (const uint64_t address : addresses) {
+    binary.symbol_at(address);
+    binary.unnamed_function_at(address);
+    go_rules(binary, x86_64_arch, address);
+  }
+  binary.locate(addresses, SourceDetail::scopes_and_lines, 1);
+}
+
+void fuzz_kernel_module(const Case& input) {
+  const std::shared_ptr<const ElfFile> file = ElfFile::open_compressed(input.path);
+  Diagnostics diagnostics;
+  const Binary binary({.kind = ModuleKind::kernel_module}, {.program = file}, diagnostics);
+  for (const Symbol& symbol : first_few(binary.symbols().symbols()))
+    function_code(binary, symbol, 0, {});
+}
+
 void fuzz_aout(const Case& input) {
   const ProgramText text = read_binary_text(input.path);
   if (!text.aout) return;
@@ -109,12 +135,17 @@ void fuzz_aout(const Case& input) {
 void fuzz_jitdump(const Case& input) {
   if (!is_jit_dump(input.bytes)) return;
   Diagnostics diagnostics;
-  const JitDump dump(input.bytes, input.path, diagnostics);
+  const Binary binary({.kind = ModuleKind::jit},
+                      {.symbol_list = input.path, .packed_symbol_list = input.bytes}, diagnostics);
+  const JitDump& dump = *binary.jit_dump();
+  UnwindTables tables(x86_64_arch, diagnostics);
   for (const JitCode& code : first_few(dump.code())) {
     const uint64_t start = code.symbol.start;
     dump.find(start, 0);
     dump.find(start, dump.generation_at(start, code.time));
     dump.locate(code, std::vector{start, start | 7});
+    tables.step_at(binary, start | 7, dump.generation_at(start, code.time));
+    demangle(code.symbol.name);
   }
 }
 
@@ -139,6 +170,8 @@ Targets binary_targets() {
           {"cfi", fuzz_cfi},
           {"elf", fuzz_elf},
           {"jitdump", fuzz_jitdump},
+          {"kernel-module", fuzz_kernel_module},
+          {"stripped", fuzz_stripped},
           {"symbol-list", fuzz_symbol_list}};
 }
 

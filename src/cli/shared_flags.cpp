@@ -48,11 +48,29 @@ CommandLine::Handler add_task_ids(std::vector<int32_t>& target) {
   };
 }
 
+// At commas, but for those in a C++ name's parameters and template arguments.
+std::vector<std::string_view> split_names(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const std::string_view part : split(text, ',')) {
+    const auto is_open = [](std::string_view name) {
+      const auto count = [&](char bracket) { return std::ranges::count(name, bracket); };
+      return count('(') > count(')') || count('[') > count(']') ||
+             (count('<') > count('>') && !contains(name, "operator<"));
+    };
+    if (!names.empty() && is_open(names.back())) {
+      names.back() = {names.back().begin(), part.end()};
+    } else {
+      names.push_back(part);
+    }
+  }
+  return names;
+}
+
 // As in perf, "file://PATH" stands for the lines of that file.
 std::vector<std::string> parse_name_list(std::string_view text) {
   constexpr std::string_view from_file = "file://";
   std::vector<std::string> names;
-  for (const std::string_view word : split(text, ',')) {
+  for (const std::string_view word : split_names(text)) {
     if (!word.starts_with(from_file)) {
       names.emplace_back(word);
       continue;

@@ -52,19 +52,32 @@ std::string build_id_subpath(const std::string& build_id) {
   return build_id.size() < 2 ? build_id : build_id.substr(0, 2) + '/' + build_id.substr(2);
 }
 
-std::vector<std::string> BuildIdIndex::paths_of(const std::string& build_id) {
+void BuildIdIndex::walk() {
   namespace fs = std::filesystem;
   std::call_once(walked_, [this] {
     for (const std::string& folder : folders_) {
       for (const auto& entry : fs::recursive_directory_iterator(
                folder, fs::directory_options::skip_permission_denied)) {
-        const auto file = ElfFile::open(entry.path());
+        const std::string path = entry.path();
+        if (!is_regular_file(path)) continue;
+        ++file_count_;
+        const auto file = contains(base_name(path), ".ko.") ? ElfFile::open_compressed(path)
+                                                            : ElfFile::open(path);
         if (file && !file->build_id().empty()) {
-          paths_.emplace(significant_digits(file->build_id()), entry.path());
+          paths_.emplace(significant_digits(file->build_id()), path);
         }
       }
     }
   });
+}
+
+size_t BuildIdIndex::file_count() {
+  walk();
+  return file_count_;
+}
+
+std::vector<std::string> BuildIdIndex::paths_of(const std::string& build_id) {
+  walk();
   std::vector<std::string> paths;
   const auto [first, last] = paths_.equal_range(significant_digits(build_id));
   for (auto entry = first; entry != last; ++entry) paths.push_back(entry->second);
@@ -147,6 +160,14 @@ std::optional<SourceText> DebugFileFinder::source(const std::string& path,
   auto fetched = read(debuginfod_.source(build_id, path));
   if (fetched) fetched->modified_seconds = 0;
   return fetched;
+}
+
+std::optional<SystemPackage> DebugFileFinder::package_of(const std::string& root,
+                                                         const std::string& path) const {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = packages_.try_emplace(root + path);
+  if (is_new) entry->second = find_system_package(root, path);
+  return entry->second;
 }
 
 std::map<std::string, std::shared_ptr<const ElfFile>> DebugFileFinder::found() const {

@@ -10,6 +10,7 @@
 
 #include "debug_files/debuginfod.h"
 #include "debug_files/search_paths.h"
+#include "debug_files/system_package.h"
 #include "elf/elf_file.h"
 
 namespace proflens {
@@ -26,10 +27,14 @@ class BuildIdIndex {
   explicit BuildIdIndex(std::vector<std::string> folders) : folders_(std::move(folders)) {}
 
   std::vector<std::string> paths_of(const std::string& build_id);
+  size_t file_count();
 
  private:
+  void walk();
+
   std::vector<std::string> folders_;
   std::once_flag walked_;
+  size_t file_count_ = 0;
   std::multimap<std::string, std::string> paths_;
 };
 
@@ -67,6 +72,10 @@ class DebugFileFinder {
   std::shared_ptr<const ElfFile> find(const DebugFileRequest& request, const Accept& accept) const;
   std::optional<SourceText> source(const std::string& path, const std::string& build_id,
                                    const SourcePaths& where) const;
+  // How many files the debug folders hold.
+  size_t searched_file_count() const { return debug_dirs_.file_count(); }
+  // That of the file at `path` under `root`.
+  std::optional<SystemPackage> package_of(const std::string& root, const std::string& path) const;
   // What find() has returned so far, by key.
   std::map<std::string, std::shared_ptr<const ElfFile>> found() const;
 
@@ -80,6 +89,7 @@ class DebugFileFinder {
   Debuginfod& debuginfod_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::shared_ptr<const ElfFile>> found_;
+  mutable std::map<std::string, std::optional<SystemPackage>> packages_;
 };
 
 }  // namespace proflens

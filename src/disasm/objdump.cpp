@@ -44,7 +44,10 @@ std::vector<Instruction> objdump_instructions(const std::string& objdump, const 
                                    fmt::format("--stop-address={:#x}", end)};
   const bool is_x86 = file.machine() == EM_X86_64 || file.machine() == EM_386;
   if (is_x86 && syntax == AssemblySyntax::intel) command.emplace_back("-Mintel");
-  if (file.type() == ET_REL) command.emplace_back("--section=.text");
+  if (const ElfSection* section = file.type() == ET_REL ? file.code_section_at(start) : nullptr) {
+    command.push_back(fmt::format("--section={}", section->name));
+    command.push_back(fmt::format("--adjust-vma={:#x}", section->address));
+  }
   // A relative path must not pass for an option, or with @ for a file of options.
   std::optional<ScratchCopy> copy;
   command.push_back(!file.has_own_file()           ? copy.emplace(file.bytes()).path()

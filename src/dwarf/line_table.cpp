@@ -111,7 +111,7 @@ std::string_view LineTable::file(uint64_t index) {
   return entry.path;
 }
 
-inline LineTable::Step LineTable::step(Cursor& program, Registers& registers) const {
+inline LineTable::Step LineTable::step(Cursor& program, Registers& registers) {
   const uint8_t opcode = program.u8();
   if (opcode >= opcode_base_) {
     const auto special = static_cast<uint8_t>(opcode - opcode_base_);
@@ -131,7 +131,7 @@ inline LineTable::Step LineTable::step(Cursor& program, Registers& registers) co
   return Step::nothing;
 }
 
-LineTable::Step LineTable::rare_step(uint8_t opcode, Cursor& program, Registers& registers) const {
+LineTable::Step LineTable::rare_step(uint8_t opcode, Cursor& program, Registers& registers) {
   if (opcode == DW_LNS_const_add_pc) {
     registers.address += uint64_t{instruction_size_} * ((255 - opcode_base_) / line_range_);
   } else if (opcode == DW_LNS_fixed_advance_pc) {
@@ -143,6 +143,10 @@ LineTable::Step LineTable::rare_step(uint8_t opcode, Cursor& program, Registers&
   } else if (Cursor extended = program.part(read_uleb(program)); !extended.at_end()) {
     const uint8_t kind = extended.u8();
     if (kind == DW_LNE_end_sequence) return Step::last_row;
+    if (kind == DW_LNE_define_file) {  // as `perf inject --jit` names all its files
+      const std::string_view name = extended.c_string();
+      files_.push_back({name, read_uleb(extended)});
+    }
     if (kind == DW_LNE_set_address) {
       registers.address = extended.remaining() == 4 ? extended.u32() : extended.u64();
     }

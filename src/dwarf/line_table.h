@@ -38,8 +38,8 @@ class LineTable {
 
   void read_old_entries(Cursor& header, std::string_view unit_folder);
   std::vector<Entry> read_entries(Cursor& header) const;
-  Step step(Cursor& program, Registers& registers) const;
-  Step rare_step(uint8_t opcode, Cursor& program, Registers& registers) const;
+  Step step(Cursor& program, Registers& registers);
+  Step rare_step(uint8_t opcode, Cursor& program, Registers& registers);
 
   const DebugSections& sections_;
   Arena& memory_;

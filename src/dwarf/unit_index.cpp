@@ -71,6 +71,10 @@ UnitIndex index_units(const DwarfHandle& handle, const DebugSections& sections,
     for (const auto& [start, end] : ranges->second) {
       if (start >= lowest_code && start < end) index.ranges.push_back({start, end, entry});
     }
+    // The one unit of a file from `perf inject --jit` has a line table, and states no ranges.
+    const bool is_only_unit = header == 0 && next == size;
+    if (is_only_unit && ranges->second.empty())
+      index.ranges.push_back({lowest_code, UINT64_MAX, entry});
   }
   return index;
 }

@@ -52,7 +52,7 @@ size_t relocated_width(uint16_t machine, uint32_t type) {
   return type == (x86 ? R_X86_64_32 : R_AARCH64_ABS32) ? 4 : 0;
 }
 
-// Gives .text the address 0, as the symbols of a kernel module have it, and moves other code away.
+// Of a kernel module, to the addresses that its symbols have.
 void relocate_section(const ElfFile& file, const ElfSection& relocations, std::span<char> bytes) {
   if ((file.machine() != EM_X86_64 && file.machine() != EM_AARCH64) || !file.is_64_bit() ||
       file.byte_order() != std::endian::native || relocations.link >= file.sections().size()) {
@@ -67,10 +67,7 @@ void relocate_section(const ElfFile& file, const ElfSection& relocations, std::s
     symbols.seek((ELF64_R_SYM(info) * sizeof(Elf64_Sym)) + offsetof(Elf64_Sym, st_shndx));
     const uint64_t index = symbols.u16();
     value += symbols.u64();
-    if (index < file.sections().size()) {
-      const ElfSection& home = file.sections()[index];
-      if ((home.flags & SHF_ALLOC) != 0 && home.name != ".text") value += index << 32;
-    }
+    if (index < file.sections().size()) value += file.sections()[index].address;
     const size_t width = relocated_width(file.machine(), ELF64_R_TYPE(info));
     if (offset > bytes.size() || width > bytes.size() - offset) {
       throw entries.error("a relocation lies outside its section");

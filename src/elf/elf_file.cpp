@@ -13,6 +13,8 @@
 namespace proflens {
 namespace {
 
+constexpr uint64_t max_inflated_image_bytes = uint64_t{1} << 30;
+
 std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
   return offset <= bytes.size() ? bytes.substr(offset, size) : std::string_view{};
 }
@@ -51,6 +53,15 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   return elf->parse() ? std::move(elf) : nullptr;
 }
 
+std::unique_ptr<ElfFile> ElfFile::open_compressed(const std::string& path) {
+  if (auto plain = open(path)) return plain;
+  const auto file = File::open_if_regular(path);
+  if (!file || file->size() == 0) return nullptr;
+  const MappedFile stored(*file, 0, file->size());
+  auto content = decompress_whole(stored.bytes(), max_inflated_image_bytes);
+  return content ? from_bytes(*std::move(content), path) : nullptr;
+}
+
 std::unique_ptr<ElfFile> ElfFile::from_bytes(std::string bytes, std::string name) {
   std::unique_ptr<ElfFile> elf(new ElfFile);
   elf->path_ = std::move(name);
@@ -79,7 +90,25 @@ bool ElfFile::parse() {
   byte_order_ = header.e_ident[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little;
   read_sections(elf.get());
   read_segments(elf.get());
+  if (type_ == ET_REL) lay_out_module();
   return true;
+}
+
+// The kernel puts the sections of code one after another, but for those that it frees after init.
+void ElfFile::lay_out_module() {
+  uint64_t next = 0;
+  bool is_place_known = true;
+  for (size_t index = 0; index < sections_.size(); ++index) {
+    ElfSection& section = sections_[index];
+    if ((section.flags & SHF_ALLOC) == 0) continue;
+    const bool stays = (section.flags & SHF_EXECINSTR) != 0 && !section.name.starts_with(".init");
+    const uint64_t alignment = std::max<uint64_t>(section.alignment, 1);
+    next += stays ? (alignment - (next % alignment)) % alignment : 0;
+    section.address = stays && is_place_known ? next : index * apart_from_code;
+    next += stays ? section.size : 0;
+    // The loader makes room there for as many stubs as it needs.
+    is_place_known &= section.name != ".plt";
+  }
 }
 
 void ElfFile::read_sections(Elf* elf) {
@@ -98,6 +127,7 @@ void ElfFile::read_sections(Elf* elf) {
                          .address = header.sh_addr,
                          .file_offset = header.sh_offset,
                          .size = header.sh_size,
+                         .alignment = header.sh_addralign,
                          .entry_size = header.sh_entsize,
                          .bytes = slice(bytes_, header.sh_offset, stored)});
     if (header.sh_type == SHT_NOTE && build_id_.empty()) {
@@ -117,7 +147,7 @@ void ElfFile::read_segments(Elf* elf) {
     if (gelf_getphdr(elf, static_cast<int>(index), &header) == nullptr) break;
     if (header.p_type == PT_LOAD) {
       segments_.push_back({header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
-                           (header.p_flags & PF_X) != 0});
+                           (header.p_flags & PF_X) != 0, (header.p_flags & PF_W) != 0});
     } else if (header.p_type == PT_GNU_EH_FRAME && has_code()) {
       unwind_index_ = {.address = header.p_vaddr,
                        .bytes = slice(bytes_, header.p_offset, header.p_filesz)};
@@ -129,6 +159,13 @@ void ElfFile::read_segments(Elf* elf) {
 
 const ElfSection* ElfFile::section(std::string_view name) const {
   const auto found = std::ranges::find(sections_, name, &ElfSection::name);
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+const ElfSection* ElfFile::code_section_at(uint64_t address) const {
+  const auto found = std::ranges::find_if(sections_, [&](const ElfSection& section) {
+    return (section.flags & SHF_EXECINSTR) != 0 && address - section.address < section.size;
+  });
   return found == sections_.end() ? nullptr : &*found;
 }
 
@@ -147,8 +184,8 @@ std::optional<uint64_t> ElfFile::address_of_offset(uint64_t file_offset) const {
 }
 
 std::string_view ElfFile::bytes_at(uint64_t address, uint64_t size) const {
-  if (const ElfSection* text = type_ == ET_REL ? section(".text") : nullptr) {
-    return slice(text->bytes, address, size);
+  if (const ElfSection* text = type_ == ET_REL ? code_section_at(address) : nullptr) {
+    return slice(text->bytes, address - text->address, size);
   }
   for (const ElfSegment& segment : segments_) {
     const uint64_t into = address - segment.address;
@@ -159,6 +196,14 @@ std::string_view ElfFile::bytes_at(uint64_t address, uint64_t size) const {
   return {};
 }
 
+bool ElfFile::is_from_go() const {
+  if (!sections_.empty()) return section(".go.buildinfo") != nullptr;
+  return std::ranges::any_of(segments_, [this](const ElfSegment& segment) {
+    return segment.writable &&
+           contains(bytes_at(segment.address, segment.file_size), "\xff Go buildinf:");
+  });
+}
+
 bool ElfFile::has_code() const {
   return sections_.empty() || std::ranges::any_of(sections_, [](const ElfSection& section) {
            return (section.flags & SHF_EXECINSTR) != 0 && !section.bytes.empty();
@@ -166,21 +211,21 @@ bool ElfFile::has_code() const {
 }
 
 std::unique_ptr<ElfFile> mini_debug_info(const ElfFile& program, Diagnostics& diagnostics) {
-  constexpr uint64_t max_bytes = uint64_t{1} << 30;
   const ElfSection* section = program.section(".gnu_debugdata");
   if (section == nullptr || section->bytes.empty()) return nullptr;
 
   const std::string_view unpadded =
       section->bytes.substr(0, section->bytes.find_last_not_of('\0') + 1);
   const uint64_t size = xz_content_size(unpadded).value_or(0);
-  std::string content(size > max_bytes ? 0 : size, '\0');
+  std::string content(size > max_inflated_image_bytes ? 0 : size, '\0');
   auto file = xz_decompress(unpadded, content)
                   ? ElfFile::from_bytes(std::move(content), program.path())
                   : nullptr;
   if (!file) {
-    diagnostics.warn(printable(program.path()) + ": .gnu_debugdata is " +
-                     (size > max_bytes ? "larger than the limit of 1 GiB" : "damaged") +
-                     ", so the symbols in it are left out");
+    diagnostics.warn(
+        printable(program.path()) + ": .gnu_debugdata is " +
+        (size > max_inflated_image_bytes ? "larger than the limit of 1 GiB" : "damaged") +
+        ", so the symbols in it are left out");
   }
   return file;
 }

@@ -15,14 +15,19 @@ struct Elf;
 
 namespace proflens {
 
+inline constexpr uint64_t apart_from_code = uint64_t{1} << 32;
+
 struct ElfSection {
   std::string_view name;
   uint32_t type = 0;
   uint32_t link = 0;
   uint64_t flags = 0;
+  // A kernel module has no addresses of its own. Its code has those that it would get if the kernel
+  // loaded it at 0, and all else lies from `apart_from_code` on.
   uint64_t address = 0;
   uint64_t file_offset = 0;
   uint64_t size = 0;
+  uint64_t alignment = 0;
   uint64_t entry_size = 0;
   std::string_view bytes;  // as stored, so perhaps compressed; empty if the file lacks them
 };
@@ -34,6 +39,7 @@ struct ElfSegment {
   uint64_t file_size = 0;
   uint64_t memory_size = 0;
   bool executable = false;
+  bool writable = false;
 };
 
 // An ELF file of any class and byte order, mapped into memory. Immutable, so threads may share it.
@@ -41,6 +47,8 @@ class ElfFile {
  public:
   // Null unless `path` is a regular file that holds ELF.
   static std::unique_ptr<ElfFile> open(const std::string& path);
+  // The same, or ELF compressed with xz, gzip or zstd, as kernel modules are.
+  static std::unique_ptr<ElfFile> open_compressed(const std::string& path);
   // For images with no file: the vdso, MiniDebugInfo, a compressed module.
   static std::unique_ptr<ElfFile> from_bytes(std::string bytes, std::string name);
   // For an image in private, writable memory that outlives it.
@@ -60,10 +68,14 @@ class ElfFile {
   // Indexed as in the file.
   std::span<const ElfSection> sections() const { return sections_; }
   const ElfSection* section(std::string_view name) const;
+  // The section of code that holds a link-time address; null if there is none.
+  const ElfSection* code_section_at(uint64_t address) const;
   // An entry of a string table; empty if there is none.
   std::string_view string_at(size_t section_index, uint64_t offset) const;
   // False for a separate debug file.
   bool has_code() const;
+  // Whether Go's linker made it, or a part of it.
+  bool is_from_go() const;
   std::span<const ElfSegment> segments() const { return segments_; }
   // .eh_frame_hdr, found by its segment so that it needs no section headers. May be empty.
   const ElfSection& unwind_index() const { return unwind_index_; }
@@ -77,6 +89,7 @@ class ElfFile {
   bool parse();
   void read_sections(Elf* elf);
   void read_segments(Elf* elf);
+  void lay_out_module();
 
   std::string path_;
   std::string owned_bytes_;

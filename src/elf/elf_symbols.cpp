@@ -37,10 +37,10 @@ bool names_code_or_data(const Elf64_Sym& symbol, const ElfSection& section) {
          (contains(section.name, "text") || contains(section.name, "data"));
 }
 
-// ARM's $a, $d, $t and $x only say what kind of bytes follow.
+// ARM's $a, $d, $t and $x only say what kind of bytes follow. RISC-V's $x may name extensions.
 bool is_mapping_symbol(std::string_view name) {
   return name.size() >= 2 && name[0] == '$' && contains("adtx", name.substr(1, 1)) &&
-         (name.size() == 2 || name[2] == '.');
+         (name.size() == 2 || name[2] == '.' || name.starts_with("$xrv"));
 }
 
 char binding_letter(const Elf64_Sym& symbol) {
@@ -106,12 +106,23 @@ void add_x86_64_stubs(const ElfSection& section, std::span<const GotSlot> slots,
   }
 }
 
+// The usual stub ends with its fourth instruction. One that is marked as a branch target, or
+// checks a signed address, has six.
+uint64_t aarch64_stub_size(const ElfSection& plt) {
+  constexpr size_t fourth_instruction = 32 + 12;
+  constexpr uint32_t jump_to_x17 = 0xd61f0220;
+  const bool is_longer =
+      plt.bytes.size() >= fourth_instruction + 4 &&
+      load<uint32_t>(&plt.bytes[fourth_instruction], std::endian::little) != jump_to_x17;
+  return is_longer ? 24 : 16;
+}
+
 // The sizes of the PLT's header and of each stub.
 std::pair<uint64_t, uint64_t> plt_layout(const ElfFile& file, const ElfSection& plt) {
   switch (file.machine()) {
     case EM_386: return {16, 16};
     case EM_ARM: return {20, 12};
-    case EM_AARCH64:
+    case EM_AARCH64: return {32, aarch64_stub_size(plt)};
     case EM_RISCV: return {32, 16};
     default: return {plt.entry_size, plt.entry_size};
   }
@@ -134,7 +145,10 @@ std::vector<Symbol> elf_symbols(const ElfFile& file, uint32_t table_type) {
     if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= section_count) continue;
     const ElfSection& section = file.sections()[symbol.st_shndx];
     if (!names_code_or_data(symbol, section)) continue;
-    if (file.type() == ET_REL && section.name != ".text") continue;
+    if (file.type() == ET_REL) {
+      if (section.address >= apart_from_code) continue;
+      symbol.st_value += section.address;
+    }
     const std::string_view name = file.string_at(table->link, symbol.st_name);
     if (name.empty() || is_mapping_symbol(name)) continue;
     if (file.machine() == EM_ARM && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {

@@ -13,7 +13,7 @@ namespace proflens {
 bool has_symtab(const ElfFile& file);
 
 // The code and data symbols of the table of one type, SHT_SYMTAB or SHT_DYNSYM, in file order.
-// Their addresses are link-time ones; in a kernel module, offsets into .text.
+// Their addresses are link-time ones; a kernel module has only those of its code.
 std::vector<Symbol> elf_symbols(const ElfFile& file, uint32_t table_type);
 
 // From its address on, ARM code is 'a'rm, 't'humb or 'd'ata.

@@ -90,9 +90,16 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
     if (in_module == module.empty() || name.empty() || name[0] == '$') return;
     const int kind = type | 0x20;  // in lower case
     if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b') return;
-    symbols.emplace_back(address, address, name, binding_of_type(type));
+    symbols.emplace_back(address, address, name, binding_of_type(type), kind == 't' || kind == 'w');
   });
   return symbols;
+}
+
+std::optional<uint64_t> kallsyms_address(std::string_view text, std::string_view name) {
+  const size_t found = text.find(' ' + std::string(name) + '\n');
+  if (found == std::string_view::npos) return std::nullopt;
+  std::string_view line = text.substr(text.rfind('\n', found) + 1);
+  return parse_integer<uint64_t>(take_word(line), 16);
 }
 
 JitMap read_jit_map(std::string_view text) {

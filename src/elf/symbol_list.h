@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ char binding_of_type(char type);
 // Throws at a line that has another form.
 std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view module,
                                      std::string_view file);
+
+// The address of one of the kernel's own symbols, without reading the whole list.
+std::optional<uint64_t> kallsyms_address(std::string_view text, std::string_view name);
 
 struct JitMap {
   std::vector<Symbol> symbols;

@@ -21,6 +21,7 @@ struct Symbol {
   uint64_t end = 0;       // exclusive
   std::string_view name;  // not demangled; owned by whatever owns the table
   char binding = 'g';     // 'g'lobal, 'l'ocal or 'w'eak
+  bool is_code = true;    // only kallsyms tells
 };
 
 // Address ranges and their names. Ranges may nest; the innermost one wins.

@@ -138,6 +138,7 @@ class IngestReader {
                                  .labels = true,
                                  .lines = true,
                                  .inlines = true,
+                                 .function_bounds = false,  // a store outlives a build
                                  .all_events = true};
     AnyProfile data = loader_.finish(loader_.read(source, everything), everything);
     const auto* listing = std::get_if<FlatProfile>(&data);

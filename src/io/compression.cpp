@@ -135,6 +135,31 @@ std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t max_byt
   return content;
 }
 
+std::optional<std::string> decompress_whole(std::string_view bytes, size_t max_bytes) {
+  if (const auto size = xz_content_size(bytes)) {
+    if (*size > max_bytes) return std::nullopt;
+    std::string content(*size, '\0');
+    return xz_decompress(bytes, content) ? std::optional(std::move(content)) : std::nullopt;
+  }
+  const std::unique_ptr<Decompressor> stream = decompressor_for(bytes, "");
+  if (!stream) return std::nullopt;
+  constexpr size_t step = size_t{1} << 20;
+  std::string content;
+  try {
+    for (size_t filled = step; filled == step || !bytes.empty();) {
+      const size_t size = content.size();
+      if (size > max_bytes) return std::nullopt;
+      content.resize(size + step);
+      filled = stream->run(bytes, std::span(content).subspan(size));
+      content.resize(size + filled);
+      if (bytes.empty() && stream->complete()) return content;
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
 bool zlib_decompress(std::string_view bytes, std::span<char> content) {
   return libdeflate_zlib_decompress(new_inflater().get(), bytes.data(), bytes.size(),
                                     content.data(), content.size(), nullptr) == LIBDEFLATE_SUCCESS;

@@ -30,6 +30,10 @@ std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::strin
 // of content.
 std::optional<std::string> gunzip_at_once(std::string_view bytes, size_t max_bytes);
 
+// The content of xz, gzip or zstd data. Nothing for other or damaged bytes, or for more than
+// `max_bytes` of content.
+std::optional<std::string> decompress_whole(std::string_view bytes, size_t max_bytes);
+
 // For content whose size is known. False if the bytes are damaged, or do not fill it exactly.
 bool zlib_decompress(std::string_view bytes, std::span<char> content);
 bool zstd_decompress(std::string_view bytes, std::span<char> content);

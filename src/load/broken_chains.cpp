@@ -187,7 +187,7 @@ class ChainJudge {
     const Binary& binary = binaries_.open(module);
     const ElfFile* file = binary.files().program.get();
     if (file == nullptr || arch_of(*file) == nullptr) return false;
-    const bool is_go = file->section(".go.buildinfo") != nullptr;  // which always keeps them
+    const bool is_go = file->is_from_go();  // which always keeps them
     const bool has_unnamed_start =
         binary.status() == SymbolStatus::stripped && file->section(".dynamic") == nullptr;
     return !is_go && !has_unnamed_start;

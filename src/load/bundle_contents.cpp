@@ -74,7 +74,7 @@ void pack_binary(const Binary& binary, BundleWriter& bundle) {
   const auto key = [&](std::string_view role) { return packed_key(role, binary.module()); };
   if (files.program) bundle.add(key("program"), files.program->path(), files.program->bytes());
   // MiniDebugInfo has no file, and travels inside the program.
-  if (files.debug && files.debug->has_own_file()) {
+  if (files.debug && !(files.program && files.debug->path() == files.program->path())) {
     bundle.add(key("debug"), files.debug->path(), files.debug->bytes());
   }
   if (!files.symbol_list.empty() && binary.status() == SymbolStatus::found) {
@@ -96,7 +96,7 @@ Profile pack_profile(const std::string& path, const LoadOptions& options, Binary
   Profile profile = std::get<Profile>(std::move(data));
   symbolize(profile, binaries, read_options, options.jobs);
   MissingSymbols missing;
-  missing.add(profile);
+  missing.add(profile, binaries);
   missing.warn(profile.metadata.file, diagnostics);
   bundle.set(bundle_layout::input_format, profile.metadata.format);
   for (const Format* format : all_formats()) {

@@ -110,6 +110,9 @@ void insert_sample_type_names(const AnyProfile& data, std::set<std::string>& nam
 
 void load_alike(std::span<const ComparedInput> inputs, ReadOptions read_options,
                 const std::function<void(size_t, AnyProfile)>& take) {
+  // An address means another function in another build.
+  read_options.function_bounds =
+      !inputs.empty() && inputs.front().loader->options().function_bounds;
   std::vector<std::pair<LoadingTurn, size_t>> order;
   order.reserve(inputs.size());
   for (const ComparedInput& input : inputs)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "elf/demangle.h"
 #include "exec/timings.h"
 #include "load/broken_chains.h"
 #include "load/downloads.h"
@@ -18,6 +19,7 @@
 #include "query/events.h"
 #include "query/inlined_frames.h"
 #include "query/short_names.h"
+#include "query/unnamed_code.h"
 #include "query/wall_time.h"
 #include "read/named_module.h"
 #include "symbolize/missing_symbols.h"
@@ -28,6 +30,21 @@ namespace {
 
 bool lacks_frames(const Profile& profile) {
   return std::ranges::count(profile.locations, 0U, &Location::frame_count) > 0;
+}
+
+// A C++ name with its parameters stands for the one symbol that has them.
+Filters with_pasted_names_found(Filters filters, const Profile& profile) {
+  for (size_t at = 0, typed_count = filters.symbols.size(); at < typed_count; ++at) {
+    const std::string typed = filters.symbols[at];
+    if (!contains(typed, "(")) continue;
+    for (const Function& function : profile.functions) {
+      const std::string_view name = profile.strings[function.name];
+      const std::string_view system_name = profile.strings[function.system_name];
+      if (is_name_with_parameters(typed, name, system_name))
+        filters.symbols.emplace_back(system_name.empty() ? name : system_name);
+    }
+  }
+  return filters;
 }
 
 Profile& require_samples(AnyProfile& data) {
@@ -192,12 +209,14 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
     findings.broken_chains->add(profile, binaries, options_.jobs);
   }
   if (awaits_symbols) opened->restore_names(profile);  // for the symbol files that were found
-  findings.missing_symbols.add(profile);
+  findings.missing_symbols.add(profile, binaries);
+  if (!read_options.function_bounds) merge_unnamed_functions(profile);
   state_frame_kinds(profile);
   cut_dropped_frames(profile);
+  const Filters filters = with_pasted_names_found(options_.filters, profile);
   if (options_.short_names) shorten_names(profile);
   Diagnostics of_filters;
-  apply_filters(profile, options_.filters, expanded_for_patterns, of_filters);
+  apply_filters(profile, filters, expanded_for_patterns, of_filters);
   findings.add_of_filters(of_filters.messages(), profile);
 }
 
@@ -233,9 +252,11 @@ void Loader::finish_listing(FlatProfile& flat_profile) {
   apply_filters(flat_profile, filters, diagnostics_);
 }
 
-WithBinaries<Profile> Loader::load_profile(const std::string& path,
+WithBinaries<Profile> Loader::load_profile(const InputSource& source,
                                            const ReadOptions& read_options) {
-  auto [data, binaries] = load_with_binaries(path, read_options);
+  UnfinishedInput input = read(source, read_options);
+  BinaryStore binaries = binaries_for_views(input.opened.get());
+  AnyProfile data = finish(std::move(input), read_options);
   return {std::move(require_samples(data)), std::move(binaries)};
 }
 

@@ -28,6 +28,7 @@ struct LoadOptions {
   bool short_names = false;
   Filters filters;
   bool wall = false;
+  bool function_bounds = false;  // asked for, in a command that has none by default
   // Filters::inlines is meant for the profiles among the inputs, so a listing does not refuse it.
   bool inlines_spare_listings = false;
 };
@@ -61,7 +62,7 @@ class Loader {
   AnyProfile finish(UnfinishedInput input, const ReadOptions& read_options);
 
   // Refuses a listing, which has no samples.
-  WithBinaries<Profile> load_profile(const std::string& path, const ReadOptions& read_options);
+  WithBinaries<Profile> load_profile(const InputSource& source, const ReadOptions& read_options);
 
   // The same, but passes the samples on while it reads, where the format allows. The parts so far
   // hold all samples from before `complete_before`, which is UINT64_MAX for the last one.

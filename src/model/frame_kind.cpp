@@ -48,7 +48,8 @@ FrameKind kind_of_code_in(const Module& module) {
   if (module.kind == ModuleKind::jit) return FrameKind::jit;
   if (module.kind == ModuleKind::vdso) return FrameKind::library;
   if (module.kind != ModuleKind::user) return FrameKind::unknown;
-  const bool is_shared = module.name.ends_with(".so") || contains(module.name, ".so.");
+  const bool is_shared =
+      without_deleted_mark(module.name).ends_with(".so") || contains(module.name, ".so.");
   return is_shared ? FrameKind::library : FrameKind::program;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/ids.h"
 
@@ -40,6 +41,18 @@ enum class SymbolStatus : uint8_t {
   partial,   // JIT code, of which its map has only a part
 };
 
+// What a recording and this machine tell of where a module's files are. No format stores it.
+struct ModuleOrigin {
+  // Of a process that still runs, and sees other files than we do: "/proc/PID/root".
+  std::string root;
+  int32_t inner_pid = 0;    // the pid by which a process that still runs knows itself
+  std::string mapped_file;  // where a file that was deleted can be read while it runs
+  // For the kernel and its modules.
+  std::string kernel_release;
+  std::string kernel_build_id;
+  std::string kcore_dir;  // the copies that `perf record --kcore` made
+};
+
 // A program image. Known by its build id, or by its path when it has none.
 struct Module {
   std::string path;
@@ -48,19 +61,29 @@ struct Module {
   ModuleKind kind = ModuleKind::user;
   bool from_other_host = false;
   bool was_replaced = false;  // the file at its path is known not to be the recorded one
-  // The kernel only: a symbol and its run-time address, which give the relocation.
+  // The kernel and its modules: a symbol of the kernel and its run-time address, which give the
+  // relocation.
   std::string anchor_symbol;
   uint64_t anchor_address = 0;
   int32_t jit_pid = 0;
+  ModuleOrigin origin;
 
   SymbolStatus symbol_status = SymbolStatus::not_needed;
   std::string symbol_file;
 };
 
-// What stands for the name of a module's code that has no symbol.
-inline std::string placeholder_name(std::string_view module) {
-  return module.starts_with('[') ? std::string(module) : '[' + std::string(module) + ']';
-}
+// The kernel marks the path of a file that was removed or replaced while it was mapped.
+std::string_view without_deleted_mark(std::string_view path);
+
+// Where a runtime writes the names of its code.
+std::string perf_map_path(int32_t pid);
+
+// What stands for the name of a module's code that has no symbol: "[postgres]".
+std::string placeholder_name(std::string_view module);
+// The same for one function of it, by its link-time address: "[postgres+0x1a30]".
+std::string unnamed_function_name(std::string_view module, uint64_t start);
+// The module in such a name; empty for any other name.
+std::string_view module_of_unnamed_function(std::string_view name);
 
 // Where a part of a module was in memory.
 struct Mapping {

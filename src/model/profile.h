@@ -37,9 +37,12 @@ struct Function {
   uint64_t start = 0;
   uint64_t end = 0;
   uint32_t line = 0;
-  // False for the placeholder, named "[module]", of addresses that have no symbol.
+  // False for code that has no symbol: a function whose range is known, named "[module+0x1a30]",
+  // or the placeholder for all the rest, named "[module]".
   bool resolved = true;
   FrameKind kind = FrameKind::unknown;  // where it is not inlined
+
+  bool is_placeholder() const { return !resolved && start == end; }
 };
 
 struct Frame {

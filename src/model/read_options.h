@@ -49,6 +49,8 @@ struct ReadOptions {
   bool inlines = false;
   // As in perf: only locations that were `unwound` get inlined frames.
   bool inlines_only_unwound = false;
+  // Code without symbols is divided into functions. Their names hold only within one build.
+  bool function_bounds = true;
   bool parameters = false;  // in demangled names
   bool all_events = false;  // else the chosen event only
 

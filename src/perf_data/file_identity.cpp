@@ -1,8 +1,10 @@
 #include "perf_data/file_identity.h"
 
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
 #include <chrono>
@@ -11,6 +13,16 @@
 #include "io/file.h"
 
 namespace proflens {
+namespace {
+
+// Such a file system may show other numbers than the kernel recorded for the same file.
+bool is_layered(const File& file) {
+  struct statfs system{};
+  return fstatfs(file.descriptor(), &system) != 0 || system.f_type == OVERLAYFS_SUPER_MAGIC ||
+         system.f_type == FUSE_SUPER_MAGIC || system.f_type == ECRYPTFS_SUPER_MAGIC;
+}
+
+}  // namespace
 
 int64_t latest_date_of(uint64_t record_time) {
   using namespace std::chrono;
@@ -31,9 +43,8 @@ bool was_replaced(const std::string& path, const FileIdentity& recorded, int64_t
            std::pair(mapped_by_ns / second, mapped_by_ns % second);
   };
   if (recorded.inode != 0 && now.st_ino != recorded.inode) {
-    // A layered file system may show other numbers than the kernel recorded for the same file.
     return now.st_dev == makedev(recorded.device_major, recorded.device_minor) ||
-           is_later(now.st_ctim);
+           !is_layered(*file) || is_later(now.st_ctim);
   }
   // A linker deletes its output first, and the new file often gets the same inode number.
   long generation = 0;

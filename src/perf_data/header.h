@@ -82,6 +82,7 @@ struct PerfHeader {
   std::string file;
   std::endian order = std::endian::native;
   bool is_pipe = false;
+  std::string folder;  // of a recording that is one
   int64_t modified_seconds = 0;
   int64_t finished_ns = INT64_MAX;  // a file's date: the recording had ended by then
   uint64_t data_offset = 0;

@@ -191,6 +191,7 @@ void Recording::open_file_mode(const File& file, Diagnostics& diagnostics) {
 }
 
 void Recording::open_thread_files(const std::string& directory) {
+  header_->folder = directory;
   std::vector<std::pair<uint64_t, std::string>> paths;
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::string name = entry.path().filename();

@@ -110,7 +110,10 @@ void keep_dsos(Profile& profile, const std::vector<std::string>& dsos, Diagnosti
   }
   keep_sampled(profile, Option::dsos, diagnostics, [&](LocationId, const Function& function) {
     const Module& module = profile.modules[function.module];
-    return is_allowed(dsos, module.name) || is_allowed(dsos, module.path);
+    return std::ranges::any_of(dsos, [&](std::string_view wanted) {
+      return wanted == module.name || wanted == without_deleted_mark(module.name) ||
+             wanted == module.path || wanted == without_deleted_mark(module.path);
+    });
   });
 }
 
@@ -118,7 +121,11 @@ void keep_symbols(Profile& profile, const std::vector<std::string>& symbols,
                   Diagnostics& diagnostics) {
   if (symbols.empty()) return;
   keep_sampled(profile, Option::symbols, diagnostics, [&](LocationId id, const Function& function) {
-    if (function.resolved) return is_allowed(symbols, profile.strings[function.name]);
+    if (is_allowed(symbols, profile.strings[function.name])) return true;
+    if (function.resolved) {
+      return function.system_name != StringId{} &&
+             is_allowed(symbols, profile.strings[function.system_name]);
+    }
     const uint64_t offset = profile.mapping_of(id).offset_of(profile.locations[id].address);
     return std::ranges::any_of(
         symbols, [&](const std::string& symbol) { return offset_named(symbol) == offset; });

@@ -85,7 +85,9 @@ class FrameMatcher {
       : profile_(profile), patterns_(patterns) {
     for (const Module& module : profile.modules) {
       const bool is_known = module.kind != ModuleKind::unknown;
-      modules_.add(is_known ? patterns.match(module.path.empty() ? module.name : module.path) : 0);
+      modules_.add(is_known ? patterns.match(without_deleted_mark(
+                                  module.path.empty() ? module.name : module.path))
+                            : 0);
     }
   }
 

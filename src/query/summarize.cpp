@@ -12,11 +12,14 @@ FlatEntry entry_for(const Profile& profile, const Frame& frame, Granularity gran
   const Function& function = profile.functions[frame.function];
   const Module& module = profile.modules[function.module];
   const auto copy = [&](StringId id) { return strings.intern(profile.strings[id]); };
-  const StringId module_name =
-      function.module == unknown_module ? StringId{} : strings.intern(module.name);
+  const StringId module_name = function.module == unknown_module
+                                   ? StringId{}
+                                   : strings.intern(without_deleted_mark(module.name));
   const bool in_kernel = function.kind == FrameKind::kernel;
   if (granularity == Granularity::module) {
-    return {.name = strings.intern(module.name), .module = module_name, .in_kernel = in_kernel};
+    return {.name = strings.intern(without_deleted_mark(module.name)),
+            .module = module_name,
+            .in_kernel = in_kernel};
   }
   const bool by_function = granularity == Granularity::function;
   const StringId file = copy(by_function || frame.file == StringId{} ? function.file : frame.file);

@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "dwarf/debug_info.h"
 #include "elf/debug_sections.h"
 #include "elf/elf_symbols.h"
 #include "elf/symbol_list.h"
+#include "symbolize/plan9_aout.h"
 #include "symbolize/program_text.h"
 
 namespace proflens {
@@ -39,7 +39,11 @@ std::optional<uint64_t> address_by_segment_size(const ElfFile& debug, const Mapp
 }  // namespace
 
 Binary::Binary(Module module, BinaryFiles files, Diagnostics& diagnostics)
-    : module_(std::move(module)), files_(std::move(files)), diagnostics_(diagnostics) {}
+    : module_(std::move(module)), files_(std::move(files)), diagnostics_(diagnostics) {
+  if (files_.program && !files_.text && !is_kernel(module_.kind)) {
+    stripped_code_.emplace(files_.program, module_.name, diagnostics);
+  }
+}
 
 Binary::~Binary() = default;
 
@@ -77,7 +81,12 @@ void Binary::load_elf_symbols(Loaded& loaded) const {
   const bool use_debug = files_.debug && (!files_.program || has_symtab(*files_.debug));
   const ElfFile& named = use_debug ? *files_.debug : *files_.program;
   std::vector<Symbol> symbols = elf_symbols(named, SHT_SYMTAB);
-  if (symbols.empty() && module_.kind != ModuleKind::vdso) loaded.status = SymbolStatus::stripped;
+  if (symbols.empty() && module_.kind != ModuleKind::vdso) {
+    loaded.has_go_names = go_table() != nullptr;
+    // Go's own code has no .eh_frame, so a program with one has C in it, which lacks names.
+    const bool is_all_go = loaded.has_go_names && files_.program->unwind_index().bytes.empty();
+    if (!is_all_go) loaded.status = SymbolStatus::stripped;
+  }
   if (files_.program) {
     // A .symtab repeats all of .dynsym, unless it was stripped down to fewer entries.
     const ElfSection* full = named.section(".symtab");
@@ -115,6 +124,16 @@ void Binary::load_kernel_list(Loaded& loaded) const {
   }
   relocate_kernel(symbols, loaded);
   loaded.table = SymbolTable(std::move(symbols));
+  if (!is_module) return;
+  // A module starts at a page, with its code.
+  constexpr uint64_t page = 4096;
+  const auto listed = loaded.table.symbols();
+  const auto first_code = std::ranges::find_if(listed, &Symbol::is_code);
+  if (first_code != listed.end()) loaded.module_base = first_code->start & ~(page - 1);
+  const auto anchor = module_.anchor_address != 0
+                          ? kallsyms_address(loaded.list, module_.anchor_symbol)
+                          : std::nullopt;
+  loaded.is_same_boot = !anchor || *anchor == module_.anchor_address;
 }
 
 void Binary::load_jit_map(Loaded& loaded) const {
@@ -131,14 +150,20 @@ void Binary::load_jit_map(Loaded& loaded) const {
 }
 
 void Binary::relocate_kernel(std::span<const Symbol> symbols, Loaded& loaded) const {
-  if (module_.anchor_address == 0) return;
+  if (module_.anchor_address == 0 || module_.kind == ModuleKind::kernel_module) return;
   const auto anchor = std::ranges::find(symbols, module_.anchor_symbol, &Symbol::name);
   if (anchor != symbols.end()) loaded.relocation = module_.anchor_address - anchor->start;
 }
 
 std::optional<uint64_t> Binary::link_address(const Mapping& mapping, uint64_t address) const {
   if (module_.kind == ModuleKind::kernel || files_.text) return address - loaded().relocation;
-  if (mapping.absolute || !files_.symbol_list.empty()) return address;
+  if (mapping.absolute) return address;
+  if (!files_.symbol_list.empty()) {
+    // Each boot, and each loading, puts a module somewhere else.
+    const uint64_t base = loaded().module_base.value_or(mapping.start);
+    const bool is_in_place = loaded().is_same_boot && base >= mapping.start && base < mapping.end;
+    return is_in_place ? address : address - mapping.start + base;
+  }
   if (module_.kind == ModuleKind::kernel_module) return address - mapping.start;
   if (files_.program) return files_.program->address_of_offset(mapping.offset_of(address));
   if (files_.debug) return address_by_segment_size(*files_.debug, mapping, address);
@@ -147,14 +172,39 @@ std::optional<uint64_t> Binary::link_address(const Mapping& mapping, uint64_t ad
 
 const Symbol* Binary::symbol_at(uint64_t address, uint32_t generation) const {
   const Loaded& known = loaded();
+  if (const Symbol* go = known.has_go_names ? stripped_code_->go_function_at(address) : nullptr)
+    return go;
   if (!known.jit_dump) return known.table.find(address);
   const JitCode* code = known.jit_dump->find(address, generation);
   return code != nullptr ? &code->symbol : nullptr;
 }
 
+const Symbol* Binary::unnamed_function_at(uint64_t address) const {
+  return stripped_code_ ? stripped_code_->unnamed_function_at(address) : nullptr;
+}
+
+const GoTable* Binary::go_table() const {
+  return stripped_code_ ? stripped_code_->go_table() : nullptr;
+}
+
+bool Binary::has_source_points(SourceDetail detail) const {
+  if (aout() != nullptr) return detail == SourceDetail::scopes_and_lines;
+  return debug_info() != nullptr || go_table() != nullptr;
+}
+
+SourcePoints Binary::locate(std::span<const uint64_t> addresses, SourceDetail detail,
+                            unsigned jobs) const {
+  if (aout() != nullptr) return aout()->locate(addresses);
+  if (debug_info() != nullptr) return debug_info()->locate(addresses, detail, jobs);
+  if (go_table() != nullptr) return go_table()->locate(addresses, detail);
+  return {std::vector<SourcePoint>(addresses.size()), {}};
+}
+
 // kallsyms has run-time addresses, which are the image's only if the kernel was not moved.
 bool Binary::addresses_fit_image() const {
   if (files_.symbol_list.empty()) return true;
+  if (files_.program && files_.program->type() == ET_CORE)
+    return true;  // the running kernel's memory
   if (!files_.program || module_.kind != ModuleKind::kernel) return false;
   const std::vector<Symbol> linked = elf_symbols(*files_.program, SHT_SYMTAB);
   const auto anchor = std::ranges::find(linked, module_.anchor_symbol, &Symbol::name);

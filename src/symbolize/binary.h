@@ -15,16 +15,17 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "dwarf/debug_info.h"
 #include "elf/elf_file.h"
 #include "elf/symbol_table.h"
 #include "io/file.h"
 #include "model/module.h"
 #include "symbolize/jit_dump.h"
+#include "symbolize/stripped_code.h"
 
 namespace proflens {
 
 class DebugFileFinder;
-class DebugInfo;
 class Plan9Aout;
 struct ProgramText;
 
@@ -48,6 +49,7 @@ class Binary {
 
   const Module& module() const { return module_; }
   const BinaryFiles& files() const { return files_; }
+  // All but those of a jitdump file and of a stripped Go program, which only symbol_at() knows.
   const SymbolTable& symbols() const { return loaded().table; }
   SymbolStatus status() const { return loaded().status; }
   // The file that the symbols came from.
@@ -56,6 +58,8 @@ class Binary {
   std::optional<uint64_t> link_address(const Mapping& mapping, uint64_t address) const;
   // At a link-time address. Only JIT code has generations.
   const Symbol* symbol_at(uint64_t address, uint32_t generation = 0) const;
+  // For an address that has no symbol: its function, if the unwind rules tell its bounds.
+  const Symbol* unnamed_function_at(uint64_t address) const;
   // The content of files().symbol_list.
   std::string_view symbol_list() const { return loaded().list; }
   // Null unless the symbols come from a jitdump file, in which case symbols() is empty.
@@ -66,6 +70,13 @@ class Binary {
   const Plan9Aout* aout() const;
   // Null if there is no DWARF to be found.
   const DebugInfo* debug_info() const;
+  // Null unless it is a Go program.
+  const GoTable* go_table() const;
+  // Whether locate() has anything to go by.
+  bool has_source_points(SourceDetail detail) const;
+  // One point for each of the link-time `addresses`, which must rise. Not for JIT code.
+  SourcePoints locate(std::span<const uint64_t> addresses, SourceDetail detail,
+                      unsigned jobs) const;
 
  private:
   struct Loaded {
@@ -78,6 +89,9 @@ class Binary {
     std::unique_ptr<JitDump> jit_dump;
     Arena names;
     uint64_t relocation = 0;  // run-time less link-time addresses, in the kernel
+    bool has_go_names = false;
+    std::optional<uint64_t> module_base;  // where a list of symbols has a kernel module
+    bool is_same_boot = true;             // as far as that list tells
   };
   const Loaded& loaded() const;
   std::string_view read_list(Loaded& loaded) const;
@@ -90,6 +104,7 @@ class Binary {
   Module module_;
   BinaryFiles files_;
   Diagnostics& diagnostics_;
+  std::optional<StrippedCode> stripped_code_;  // of a program or library
   mutable std::once_flag load_once_;
   mutable Loaded loaded_;
   mutable std::once_flag debug_info_once_;

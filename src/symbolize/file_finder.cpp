@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/cursor.h"
@@ -26,10 +27,16 @@ std::unique_ptr<ElfFile> running_vdso() {
   return ElfFile::from_bytes({reinterpret_cast<const char*>(header), size}, "[vdso]");
 }
 
-std::string running_release() {
+std::string kernel_release_of(const Module& kernel) {
+  if (!kernel.origin.kernel_release.empty()) return kernel.origin.kernel_release;
   utsname system{};
   uname(&system);
   return system.release;
+}
+
+bool lists_module(const std::string& kallsyms, const Module& module) {
+  const auto file = File::open_if_regular(kallsyms);
+  return file && contains(file->read_all(), module.name);
 }
 
 }  // namespace
@@ -56,7 +63,9 @@ class FileFinder::Search {
     return true;
   }
   void offer_path(const std::string& path) {
-    if (!complete() && may_trust_paths) offer(ElfFile::open(path));
+    if (complete() || !may_trust_paths) return;
+    offer(module.kind == ModuleKind::kernel_module ? ElfFile::open_compressed(path)
+                                                   : ElfFile::open(path));
   }
   bool complete() const { return files.program && (files.debug || has_dwarf(*files.program)); }
   bool has_symbols() const { return files.debug || (files.program && has_symtab(*files.program)); }
@@ -141,27 +150,33 @@ void FileFinder::find_locally(Search& search) {
   }
 }
 
+// Our own files may be a container's too, but only a build id can tell.
+std::vector<std::string> FileFinder::roots_of(const Module& module) const {
+  if (module.origin.root.empty() || !paths_.roots.empty()) return roots_;
+  if (module.build_id.empty()) return {module.origin.root};
+  return {module.origin.root, ""};
+}
+
 void FileFinder::find_program(Search& search) {
   const Module& module = search.module;
-  // The kernel marks a file that was removed or replaced while it was mapped.
-  constexpr std::string_view deleted_mark = " (deleted)";
-  const bool was_deleted = module.path.ends_with(deleted_mark);
-  const std::string path =
-      module.path.substr(0, module.path.size() - (was_deleted ? deleted_mark.size() : 0));
+  const std::string path(without_deleted_mark(module.path));
+  const bool was_deleted = path != module.path;
   const bool same_name = base_name(paths_.binary) == base_name(path) ||
                          base_name(paths_.binary) == base_name(module.path);
   if (const std::shared_ptr<const ElfFile> named = ElfFile::open(paths_.binary)) {
     const bool same_id = !module.build_id.empty() && same_build(module.build_id, named->build_id());
     if (same_name || same_id || module.path.empty()) search.offer(named);
   }
-  for (const std::string& root : roots_) {
-    const std::string prefix = root.empty() ? "" : root + '/';
+  for (const std::string& root : roots_of(module)) {
+    const std::string prefix = root.empty() || path.starts_with('/') ? root : root + '/';
     if (!search.files.program) search.offer_path(prefix + module.path);
     // What lies there on this machine is the replacement, unless its build id says otherwise.
-    if (!search.files.program && was_deleted && (!root.empty() || !module.build_id.empty())) {
+    if (!search.files.program && was_deleted &&
+        (!paths_.roots.empty() || !module.build_id.empty())) {
       search.offer_path(prefix + path);
     }
   }
+  if (!search.files.program) search.offer_path(module.origin.mapped_file);
   find_by_build_id(search);
   find_debug_file(search);
 }
@@ -185,24 +200,22 @@ void FileFinder::find_kernel(Search& search) {
   if (search.module.path == paths_.binary) search.offer(ElfFile::open(paths_.binary));
   if (!search.files.symbol_list.empty() || search.has_symbols()) return;
   find_by_build_id(search);
-  const std::string release = running_release();
+  const std::string release = kernel_release_of(search.module);
   for (const std::string& root : roots_) {
     for (const std::string& path :
          {"/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release,
+          "/usr/lib/debug/boot/vmlinux-" + release + ".debug",
           "/lib/modules/" + release + "/build/vmlinux",
           "/usr/lib/debug/lib/modules/" + release + "/vmlinux"}) {
       search.offer_path(root + path);
     }
     if (!search.build_id.empty()) search.offer_path(root + "/boot/vmlinux");
   }
+  if (!search.build_id.empty()) search.offer_path("vmlinux");
   if (search.has_symbols()) return;
-  for (const std::string& cache : caches_) {
-    const std::string copy = cache + "/[kernel.kallsyms]/" + search.build_id + "/kallsyms";
-    if (is_regular_file(copy)) search.files.symbol_list = copy;
-  }
-  if (search.files.symbol_list.empty()) {
-    search.files.symbol_list = find_kallsyms(search, search.build_id);
-  }
+  const std::vector<std::string> lists = kallsyms_candidates(search, search.build_id);
+  if (!lists.empty()) search.files.symbol_list = lists.front();
+  find_kernel_memory(search);
 }
 
 void FileFinder::find_kernel_module(Search& search) {
@@ -210,10 +223,19 @@ void FileFinder::find_kernel_module(Search& search) {
   if (!paths_.kallsyms.empty()) return;
   find_program(search);
   if (search.has_symbols()) return;
-  // kallsyms has run-time addresses, which are only good on the machine that recorded them.
-  if (!search.module.from_other_host || paths_.trust_local_files || !paths_.roots.empty()) {
-    search.files.symbol_list = find_kallsyms(search, "");
+  for (const std::string& list :
+       kallsyms_candidates(search, search.module.origin.kernel_build_id)) {
+    if (!lists_module(list, search.module)) continue;
+    search.files.symbol_list = list;
+    return find_kernel_memory(search);
   }
+}
+
+// It has the code at the addresses of the kallsyms beside it.
+void FileFinder::find_kernel_memory(Search& search) const {
+  const std::string& folder = search.module.origin.kcore_dir;
+  if (folder.empty() || search.files.symbol_list != folder + "/kallsyms") return;
+  if (auto memory = ElfFile::open(folder + "/kcore")) search.files.program = std::move(memory);
 }
 
 void FileFinder::find_by_build_id(Search& search) {
@@ -227,6 +249,9 @@ void FileFinder::find_by_build_id(Search& search) {
   for (const std::string& root : roots_) {
     search.offer_path(fmt::format("{}/usr/lib/debug{}.debug", root, subpath));
   }
+  if (const std::string& root = search.module.origin.root; !root.empty()) {
+    search.offer_path(fmt::format("{}/usr/lib/debug{}.debug", root, subpath));
+  }
   if (search.complete()) return;
   for (const std::string& path : debug_dirs_.paths_of(search.build_id)) search.offer_path(path);
 }
@@ -234,19 +259,23 @@ void FileFinder::find_by_build_id(Search& search) {
 void FileFinder::find_debug_file(Search& search) const {
   if (search.complete() || !search.files.program) return;
   const ElfFile& program = *search.files.program;
-  const std::string& path = search.module.path;
+  const std::string path(without_deleted_mark(search.module.path));
   const std::string folder = path.substr(0, path.rfind('/') + 1);
   const ElfSection* section = program.section(".gnu_debuglink");
   const std::string_view link = section != nullptr ? section->bytes : "";
   const std::string_view name = link.substr(0, link.find('\0'));
 
   std::vector<std::string> candidates;
-  for (const std::string& root : roots_) {
+  for (const std::string& root : roots_of(search.module)) {
     candidates.push_back(fmt::format("{}{}{}", root, folder, name));
     candidates.push_back(fmt::format("{}{}.debug/{}", root, folder, name));
     candidates.push_back(fmt::format("{}/usr/lib/debug{}{}", root, folder, name));
     candidates.push_back(fmt::format("{}/usr/lib/debug{}.debug", root, path));
     candidates.push_back(fmt::format("{}/usr/lib/debug{}", root, path));
+    // A compressed module's debug file is not compressed.
+    if (const size_t ending = path.rfind(".ko."); ending != std::string::npos) {
+      candidates.push_back(fmt::format("{}/usr/lib/debug{}.ko", root, path.substr(0, ending)));
+    }
   }
   for (const std::string& debug_dir : paths_.debug_dirs) {
     candidates.push_back(fmt::format("{}/{}", debug_dir, name));
@@ -263,30 +292,48 @@ void FileFinder::find_debug_file(Search& search) const {
   }
 }
 
-std::string FileFinder::find_kallsyms(const Search& search, const std::string& build_id) const {
-  if (!search.may_trust_paths) return {};
+// Those that exist, the closest to the recording first.
+std::vector<std::string> FileFinder::kallsyms_candidates(const Search& search,
+                                                         const std::string& build_id) const {
+  const Module& module = search.module;
+  std::vector<std::string> lists;
+  if (!module.origin.kcore_dir.empty()) lists.push_back(module.origin.kcore_dir + "/kallsyms");
+  for (const std::string& cache : caches_) {
+    if (!build_id.empty())
+      lists.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", cache, build_id));
+  }
   for (const std::string& root : roots_) {
-    if (!is_regular_file(root + "/proc/kallsyms")) continue;
+    if (!search.may_trust_paths || !is_regular_file(root + "/proc/kallsyms")) continue;
     const auto notes = File::open_if_regular(root + "/sys/kernel/notes");
     const std::string running =
         notes ? build_id_in_notes(notes->read_all(), std::endian::native) : "";
-    const bool fits =
-        build_id.empty() || running.empty()
-            ? !root.empty() || !search.module.from_other_host || paths_.trust_local_files
-            : same_build(build_id, running);
-    if (fits) return root + "/proc/kallsyms";
+    const bool fits = build_id.empty() || running.empty()
+                          ? !root.empty() || !module.from_other_host || paths_.trust_local_files
+                          : same_build(build_id, running);
+    if (fits) lists.push_back(root + "/proc/kallsyms");
   }
-  return {};
+  std::erase_if(lists, [](const std::string& path) { return !is_regular_file(path); });
+  return lists;
 }
 
 std::string FileFinder::find_jit_map(const Module& module) const {
+  // In a container, a runtime names its map after the pid that it has there.
+  std::vector<std::string> names{module.path};
+  if (module.origin.inner_pid != 0 && module.path == perf_map_path(module.jit_pid)) {
+    names.insert(names.begin(), perf_map_path(module.origin.inner_pid));
+  }
+  std::vector<std::string> candidates;
   for (const std::string& root : paths_.roots) {
-    for (const std::string& path :
-         {root + module.path, fmt::format("{}/{}", root, base_name(module.path))}) {
-      if (File::open_if_regular(path)) return path;
+    for (const std::string& name : names) {
+      candidates.push_back(root + name);
+      candidates.push_back(fmt::format("{}/{}", root, base_name(name)));
     }
   }
-  return File::open_if_regular(module.path) ? module.path : "";
+  candidates.push_back(module.origin.root + names.front());
+  candidates.push_back(module.path);
+  const auto found = std::ranges::find_if(
+      candidates, [](const std::string& path) { return File::open_if_regular(path).has_value(); });
+  return found != candidates.end() ? *found : "";
 }
 
 }  // namespace proflens

@@ -3,7 +3,7 @@
 // For /bin/app with the id ab12..., until there are both code and debug information:
 //
 //   1. the bundle that the recording came in
-//   2. the binary that the user named, then ROOT/bin/app under each root
+//   2. the binary that the user named, then ROOT/bin/app under each root, or in its container
 //   3. perf's cache (~/.debug/.build-id/ab/12...), ROOT/usr/lib/debug/.build-id/, debug folders
 //   4. the file that .gnu_debuglink names
 //   5. if there are still no symbols: debuginfod, if it is allowed, and then .gnu_debugdata
@@ -42,7 +42,10 @@ class FileFinder {
   void find_kernel_module(Search& search);
   void find_by_build_id(Search& search);
   void find_debug_file(Search& search) const;
-  std::string find_kallsyms(const Search& search, const std::string& build_id) const;
+  void find_kernel_memory(Search& search) const;
+  std::vector<std::string> kallsyms_candidates(const Search& search,
+                                               const std::string& build_id) const;
+  std::vector<std::string> roots_of(const Module& module) const;
   std::string find_jit_map(const Module& module) const;
 
   const SearchPaths& paths_;

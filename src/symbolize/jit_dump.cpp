@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint32_t jit_magic = 0x4A695444;
 constexpr size_t jit_record_header_size = 16;
-enum JitRecordKind : uint8_t { code_load, code_move, code_lines };
+enum JitRecordKind : uint8_t { code_load, code_move, code_lines, code_close, code_unwinding };
 
 // V8 writes line addresses for the ELF files of `perf inject`, whose code follows a header.
 constexpr uint64_t injected_header_size = 64;
@@ -41,6 +41,7 @@ std::vector<JitLine> read_jit_lines(Cursor records) {
 struct JitDump::Pending {
   HashMap<uint64_t, std::string_view> lines_by_address;
   HashMap<uint64_t, size_t> code_by_number;
+  std::string_view unwind_rules;  // of the next code to be loaded
 };
 
 bool is_jit_dump(std::string_view bytes) {
@@ -79,6 +80,14 @@ void JitDump::read_record(uint32_t kind, uint64_t time, Cursor record, Pending& 
     pending.lines_by_address[address] = record.take(record.remaining());
     return;
   }
+  if (kind == code_unwinding) {
+    const uint64_t size = record.u64();
+    const uint64_t header_size = record.u64();  // of an .eh_frame_hdr, which comes last
+    record.skip(8);                             // how much of that is in the process's memory
+    pending.unwind_rules = record.take(size).substr(0, size - std::min(size, header_size));
+    has_unwind_rules_ |= !pending.unwind_rules.empty();
+    return;
+  }
   if (kind != code_load && kind != code_move) return;
   record.skip(kind == code_load ? 16 : 24);  // pid, tid and the other addresses
   const uint64_t start = record.u64();
@@ -92,6 +101,7 @@ void JitDump::read_record(uint32_t kind, uint64_t time, Cursor record, Pending& 
     code.bytes = record.take(size);
     code.first_address = start;
     code.line_records = std::exchange(pending.lines_by_address[start], {});
+    code.unwind_rules = std::exchange(pending.unwind_rules, {});
     pending.code_by_number[number] = code_.size();
   } else {
     const auto moved = pending.code_by_number.find(number);

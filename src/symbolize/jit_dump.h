@@ -25,6 +25,7 @@ struct JitCode {
   uint64_t time = 0;
   std::string_view bytes;
   std::string_view line_records;  // as stored
+  std::string_view unwind_rules;  // an .eh_frame of its own; may be empty
   uint64_t first_address = 0;     // before any move; line records refer to it
 };
 
@@ -40,6 +41,7 @@ class JitDump {
   std::endian byte_order() const { return order_; }
   // Else times are those of the processor's counter, which samples cannot be compared with.
   bool has_clock_times() const { return has_clock_times_; }
+  bool has_unwind_rules() const { return has_unwind_rules_; }
   std::span<const JitCode> code() const { return code_; }
   // The rising times at which code replaced other code.
   std::span<const uint64_t> reuse_times() const { return reuse_times_; }
@@ -60,6 +62,7 @@ class JitDump {
   std::endian order_ = std::endian::native;
   uint16_t machine_ = 0;
   bool has_clock_times_ = true;
+  bool has_unwind_rules_ = false;
   uint64_t line_shift_ = 0;
   std::vector<JitCode> code_;
   std::vector<uint64_t> reuse_times_;

@@ -4,54 +4,18 @@
 
 #include <algorithm>
 
-#include "base/option.h"
 #include "base/text.h"
+#include "symbolize/symbol_advice.h"
 
 namespace proflens {
 namespace {
 
-constexpr size_t max_modules_listed = 8;
-constexpr double min_percent_shown = 0.005;
-constexpr double min_unmapped_percent = 1;  // runtimes leave small stubs out of their maps
+constexpr size_t max_modules_listed = 4;
+constexpr double min_module_percent = 1;
+// Modules that each have less are worth a word only if they add up to this.
+constexpr double min_scattered_percent = 10;
 
-std::string remedy(const Module& module) {
-  if (module.symbol_status == SymbolStatus::other_host) {
-    return fmt::format(
-        "Give the recording machine's files with {} DIR and {} FILE, or pass {} if this machine "
-        "has the same ones.",
-        Option::symfs, Option::kallsyms, Option::trust_local_files);
-  }
-  if (module.symbol_status == SymbolStatus::replaced) {
-    return fmt::format(
-        "Record again, or name the recorded file with {} FILE or {} DIR. If only its date or place "
-        "on the disk has changed, pass {}.",
-        Option::binary, Option::symfs, Option::trust_local_files);
-  }
-  if (module.symbol_status == SymbolStatus::partial) {
-    return "Have the runtime write its map after the recording has ended, not before or during it.";
-  }
-  if (module.kind == ModuleKind::jit) {
-    return fmt::format(
-        "Have the runtime write perf-PID.map (node --perf-basic-prof; java "
-        "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit); in a container, name its root "
-        "with {} DIR.",
-        Option::symfs);
-  }
-  if (is_kernel(module.kind)) {
-    return fmt::format("Name the recorded kernel's symbols with {} FILE or {} FILE.",
-                       Option::kallsyms, Option::vmlinux);
-  }
-  if (module.symbol_status == SymbolStatus::stripped) {
-    return fmt::format(
-        "Install their debug packages, name a folder of debug files with {} DIR, or download them "
-        "with {}.",
-        Option::debug_dir, Option::debuginfod);
-  }
-  return fmt::format(
-      "Name a copy of the recorded files with {} DIR, or a folder to search by build id with {} "
-      "DIR.",
-      Option::symfs, Option::debug_dir);
-}
+}  // namespace
 
 IdVector<ModuleId, Weight> unnamed_self_weights(const Profile& profile) {
   constexpr size_t look_ahead = 16;
@@ -72,8 +36,6 @@ IdVector<ModuleId, Weight> unnamed_self_weights(const Profile& profile) {
   return weights;
 }
 
-}  // namespace
-
 std::string_view describe(SymbolStatus status) {
   switch (status) {
     case SymbolStatus::not_needed: return "not needed";
@@ -89,47 +51,52 @@ std::string_view describe(SymbolStatus status) {
   return {};
 }
 
-void MissingSymbols::add(const Profile& profile) {
+void MissingSymbols::add(const Profile& profile, BinaryStore& binaries) {
   add_weight(total_, profile.total(profile.sample_type));
   IdVector<ModuleId, Weight> weights;
   for (const ModuleId id : profile.modules.ids()) {
-    if (profile.modules[id].symbol_status <= SymbolStatus::found) continue;
+    const Module& module = profile.modules[id];
+    if (module.symbol_status <= SymbolStatus::found) continue;
     if (weights.empty()) weights = unnamed_self_weights(profile);
-    lacking_[id].module = profile.modules[id];
-    add_weight(lacking_[id].unnamed_weight, weights[id]);
+    Lacking& lacking = lacking_[id];
+    lacking.module = module;
+    add_weight(lacking.unnamed_weight, weights[id]);
+    if (lacking.next_step.empty() &&
+        percent_of(lacking.unnamed_weight, total_) >= min_module_percent) {
+      lacking.next_step = next_step_for_symbols(profile, module, binaries);
+    }
   }
 }
 
 void MissingSymbols::warn(const std::string& file, Diagnostics& diagnostics) const {
-  std::vector<Lacking> lacking;
+  std::vector<const Lacking*> heavy;
   Weight sum = 0;
   for (const auto& [id, entry] : lacking_) {
-    const SymbolStatus status = entry.module.symbol_status;
-    const double percent = percent_of(entry.unnamed_weight, total_);
-    // A stripped binary still names its exported functions, and that may be all that was sampled.
-    if (status == SymbolStatus::stripped && percent < min_percent_shown) continue;
-    if (status == SymbolStatus::partial && percent < min_unmapped_percent) continue;
-    lacking.push_back(entry);
     add_weight(sum, entry.unnamed_weight);
+    if (percent_of(entry.unnamed_weight, total_) >= min_module_percent) heavy.push_back(&entry);
   }
-  if (lacking.empty()) return;
-  std::ranges::stable_sort(lacking, std::greater{}, &Lacking::unnamed_weight);
+  if (heavy.empty() && percent_of(sum, total_) < min_scattered_percent) return;
+  std::ranges::stable_sort(heavy, std::greater{}, &Lacking::unnamed_weight);
+  heavy.resize(std::min(heavy.size(), max_modules_listed));
 
-  std::string message = fmt::format(
-      "{}: no symbols for {} {}, with {:.2f}% of the self weight:", printable(file), lacking.size(),
-      lacking.size() == 1 ? "binary" : "binaries", percent_of(sum, total_));
-  std::string advice;
-  for (const auto& [module, weight] :
-       std::span(lacking).first(std::min(lacking.size(), max_modules_listed))) {
+  std::string message = fmt::format("{}: no symbols for {:.2f}% of the self weight",
+                                    printable(file), percent_of(sum, total_));
+  Weight rest = sum;
+  for (size_t at = 0; at < heavy.size(); ++at) {
+    const auto& [module, weight, next_step] = *heavy[at];
+    rest -= weight;
     message += fmt::format("\n  {:6.2f}%  {} ({})", percent_of(weight, total_),
-                           printable(module.path), describe(module.symbol_status));
-    if (!contains(advice, remedy(module))) advice += fmt::format("\n  {}", remedy(module));
+                           printable(module.path.empty() ? module.name : module.path),
+                           describe(module.symbol_status));
+    if (at + 1 < heavy.size() && heavy[at + 1]->next_step == next_step) continue;
+    for (const std::string_view line : split(next_step, '\n'))
+      message += fmt::format("\n{:11}{}", "", line);
   }
-  if (lacking.size() > max_modules_listed) {
-    message += fmt::format("\n  and {} more, which `proflens info` lists",
-                           lacking.size() - max_modules_listed);
+  if (percent_of(rest, total_) >= min_module_percent) {
+    message += fmt::format("\n  {:6.2f}%  in {}binaries, which `proflens info` lists",
+                           percent_of(rest, total_), heavy.empty() ? "many " : "other ");
   }
-  diagnostics.warn(message + advice);
+  diagnostics.warn(message);
 }
 
 }  // namespace proflens

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "dwarf/debug_info.h"
 #include "elf/demangle.h"
 #include "exec/parallel.h"
-#include "symbolize/plan9_aout.h"
 
 namespace proflens {
 namespace {
@@ -63,9 +61,8 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   };
   if (!read_options.lines && std::ranges::none_of(locations, expands)) return {};
   const JitDump* dump = read_options.lines ? binary.jit_dump() : nullptr;
-  const DebugInfo* debug_info = binary.debug_info();
-  const Plan9Aout* aout = read_options.lines ? binary.aout() : nullptr;
-  if (dump == nullptr && debug_info == nullptr && aout == nullptr) return {};
+  const auto detail = read_options.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes;
+  if (dump == nullptr && !binary.has_source_points(detail)) return {};
 
   ModuleSources sources;
   sources.entries.resize(locations.size());
@@ -88,9 +85,7 @@ ModuleSources find_sources(const Profile& profile, std::span<const LocationId> l
   for (const auto& [address, index] : wanted) {
     if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
   }
-  const auto detail = read_options.lines ? SourceDetail::scopes_and_lines : SourceDetail::scopes;
-  SourcePoints found =
-      aout != nullptr ? aout->locate(addresses) : debug_info->locate(addresses, detail, jobs);
+  SourcePoints found = binary.locate(addresses, detail, jobs);
   size_t at = 0;
   for (const auto& [address, index] : wanted) {
     if (addresses[at] != address) ++at;

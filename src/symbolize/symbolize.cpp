@@ -15,8 +15,9 @@ namespace proflens {
 namespace {
 
 struct NamedSymbol {
-  const Symbol* symbol;  // null for addresses that have none
+  const Symbol* symbol;  // null for addresses in no known function
   ModuleId module;
+  bool has_name;  // else only the function's bounds are known
   std::string name;
 };
 
@@ -30,14 +31,16 @@ struct ModuleWork {
 std::string display_name(const Module& module, const Symbol* symbol,
                          const ReadOptions& read_options) {
   if (symbol == nullptr) return placeholder_name(module.name);
-  if (module.kind == ModuleKind::jit) return std::string(symbol->name);
+  if (module.kind == ModuleKind::jit) return demangle_java(symbol->name);
   return demangle(symbol->name, read_options.parameters);
 }
 
-void find_symbols(const Profile& profile, ModuleId module, const Binary& binary, ModuleWork& work) {
+void find_symbols(const Profile& profile, ModuleId module, const Binary& binary,
+                  const ReadOptions& read_options, ModuleWork& work) {
   HashMap<const Symbol*, uint32_t> known;
   work.symbol_of_location.reserve(work.locations.size());
-  const bool has_symbols = binary.jit_dump() != nullptr || !binary.symbols().symbols().empty();
+  const bool has_symbols =
+      binary.jit_dump() != nullptr || binary.files().program || !binary.symbols().symbols().empty();
   for (const LocationId id : work.locations) {
     const Location& location = profile.locations[id];
     const auto address =
@@ -47,9 +50,13 @@ void find_symbols(const Profile& profile, ModuleId module, const Binary& binary,
     const bool names_call = location.is_return && (location.unwound || location.generation != 0);
     const Symbol* symbol =
         address ? binary.symbol_at(*address - (names_call ? 1 : 0), location.generation) : nullptr;
+    const bool has_name = symbol != nullptr;
+    if (!has_name && address && read_options.function_bounds) {
+      symbol = binary.unnamed_function_at(*address - (location.is_return ? 1 : 0));
+    }
     const auto [entry, is_new] =
         known.try_emplace(symbol, static_cast<uint32_t>(work.symbols.size()));
-    if (is_new) work.symbols.push_back({symbol, module});
+    if (is_new) work.symbols.push_back({symbol, module, has_name});
     work.symbol_of_location.push_back(entry->second);
   }
 }
@@ -86,9 +93,8 @@ void reserve_for(Profile& profile, std::span<const ModuleWork> work) {
 
 void add_frames(Profile& profile, ModuleId module, const ModuleWork& work) {
   const size_t first_function = profile.functions.size();
-  for (const auto& [symbol, its_module, name] : work.symbols) {
-    Function function{
-        .name = profile.strings.intern(name), .module = module, .resolved = symbol != nullptr};
+  for (const auto& [symbol, its_module, has_name, name] : work.symbols) {
+    Function function{.name = profile.strings.intern(name), .module = module, .resolved = has_name};
     if (symbol != nullptr) {
       function.system_name =
           name == symbol->name ? function.name : profile.strings.intern(symbol->name);
@@ -120,7 +126,7 @@ void symbolize(Profile& profile, BinaryStore& binaries, const ReadOptions& read_
     if (work[id].locations.empty()) return;
     Module& module = profile.modules[id];
     const Binary& binary = binaries.open(module);
-    find_symbols(profile, id, binary, work[id]);
+    find_symbols(profile, id, binary, read_options, work[id]);
     work[id].sources = find_sources(profile, work[id].locations, binary, read_options, jobs);
     module.symbol_status = binary.status();
     if (module.kind == ModuleKind::jit && module.symbol_status == SymbolStatus::found &&

@@ -13,8 +13,8 @@
 #include <optional>
 #include <string_view>
 
+#include "elf/cfi_section.h"
 #include "elf/elf_file.h"
-#include "unwind/cfi_section.h"
 #include "unwind/machine_state.h"
 
 namespace proflens {
@@ -67,5 +67,12 @@ std::optional<uint64_t> evaluate_expression(std::string_view expression, const R
 // Rules for code that often has no CFI and is recognised by its instructions: PLT stubs, and the
 // trampolines through which signal handlers return.
 std::optional<CfiRow> stub_rules(const ElfFile& program, uint64_t link_address);
+
+class Binary;
+// From a jitdump's unwind records, or for CPython's trampolines. Throws Error if they are damaged.
+std::optional<CfiRow> jit_rules(const Binary& binary, const Arch& arch, uint64_t address,
+                                uint32_t generation);
+// From the sizes of frames in a Go program's table of functions.
+std::optional<CfiRow> go_rules(const Binary& binary, const Arch& arch, uint64_t link_address);
 
 }  // namespace proflens

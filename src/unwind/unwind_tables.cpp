@@ -40,9 +40,9 @@ std::optional<UnwindRule> simple_step(const CfiRow& rules, const Arch& arch) {
 
 class UnwindTables::Table {
  public:
-  Table(const BinaryFiles& files, const Arch& arch, Diagnostics& diagnostics)
-      : arch_(arch), diagnostics_(diagnostics) {
-    for (const auto& file : {files.program, files.debug}) {
+  Table(const Binary& binary, const Arch& arch, Diagnostics& diagnostics)
+      : binary_(binary), arch_(arch), diagnostics_(diagnostics) {
+    for (const auto& file : {binary.files().program, binary.files().debug}) {
       if (file != nullptr && file->machine() == arch.elf_machine && file->is_64_bit() &&
           file->byte_order() == std::endian::little) {
         files_.push_back(file);
@@ -53,14 +53,17 @@ class UnwindTables::Table {
     }
   }
 
-  const UnwindRule& step_at(uint64_t address) {
+  const UnwindRule& step_at(uint64_t address, uint32_t generation) {
+    const std::array<uint64_t, 2> key{address, generation};
     {
       const std::shared_lock lock(mutex_);
-      if (const auto known = step_of_.find(address); known != step_of_.end()) return *known->second;
+      if (const auto known = step_of_.find(key); known != step_of_.end()) return *known->second;
     }
     const std::scoped_lock lock(mutex_);
-    const UnwindRule*& step = step_of_[address];
-    if (step == nullptr) step = &steps_.emplace_back(make_step(address));
+    const UnwindRule*& step = step_of_[key];
+    if (step != nullptr) return *step;
+    const bool is_jit = binary_.module().kind == ModuleKind::jit;
+    step = &steps_.emplace_back(is_jit ? make_jit_step(address, generation) : make_step(address));
     return *step;
   }
 
@@ -85,14 +88,28 @@ class UnwindTables::Table {
     // Stubs come first: where they do have CFI, it is often too coarse.
     std::optional<CfiRow> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
     if (!rules) rules = described_rules(address);
+    if (!rules) rules = go_rules(binary_, arch_, address);
     if (!rules) return {file.has_code() ? Kind::no_rules : Kind::binary_missing};
-    if (rules->registers[rules->return_register].kind == RegisterRule::Kind::undefined) {
-      return {Kind::outermost};
+    return step_by(*rules);
+  }
+
+  UnwindRule make_jit_step(uint64_t address, uint32_t generation) {
+    try {
+      if (const auto rules = jit_rules(binary_, arch_, address, generation)) return step_by(*rules);
+    } catch (const Error& error) {
+      warn_of_damage(error.what());
     }
-    if (const auto step = simple_step(*rules, arch_)) return *step;
-    return {.kind = Kind::general,
-            .is_signal_frame = rules->is_signal_frame,
-            .rules = &general_rules_.emplace_back(*rules)};
+    return {UnwindRule::Kind::generated_code};
+  }
+
+  UnwindRule step_by(const CfiRow& rules) {
+    if (rules.registers[rules.return_register].kind == RegisterRule::Kind::undefined) {
+      return {UnwindRule::Kind::outermost};
+    }
+    if (const auto step = simple_step(rules, arch_)) return *step;
+    return {.kind = UnwindRule::Kind::general,
+            .is_signal_frame = rules.is_signal_frame,
+            .rules = &general_rules_.emplace_back(rules)};
   }
 
   std::optional<CfiRow> described_rules(uint64_t address) {
@@ -116,12 +133,13 @@ class UnwindTables::Table {
     diagnostics_.warn(printable(cause) + "; frame pointers stand in for damaged unwind rules");
   }
 
+  const Binary& binary_;
   const Arch& arch_;
   Diagnostics& diagnostics_;
   std::vector<std::shared_ptr<const ElfFile>> files_;
   std::shared_mutex mutex_;
   std::deque<Source> sources_;
-  HashMap<uint64_t, const UnwindRule*> step_of_;
+  HashMap<std::array<uint64_t, 2>, const UnwindRule*> step_of_;
   std::deque<UnwindRule> steps_;
   std::deque<CfiRow> general_rules_;
   bool warned_ = false;
@@ -137,12 +155,12 @@ UnwindTables::UnwindTables(const Arch& arch, Diagnostics& diagnostics)
 
 UnwindTables::~UnwindTables() = default;
 
-const UnwindRule& UnwindTables::step_at(const Binary& binary, uint64_t link_address) {
+const UnwindRule& UnwindTables::step_at(const Binary& binary, uint64_t link_address,
+                                        uint32_t generation) {
   std::unique_lock lock(store_->mutex);
-  Table& table =
-      store_->tables.try_emplace(&binary, binary.files(), arch_, diagnostics_).first->second;
+  Table& table = store_->tables.try_emplace(&binary, binary, arch_, diagnostics_).first->second;
   lock.unlock();
-  return table.step_at(link_address);
+  return table.step_at(link_address, generation);
 }
 
 }  // namespace proflens

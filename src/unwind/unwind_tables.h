@@ -55,7 +55,7 @@ class UnwindTables {
 
   const Arch& arch() const { return arch_; }
   // The step lives as long as the tables. Damaged CFI gives a warning, and counts as none.
-  const UnwindRule& step_at(const Binary& binary, uint64_t link_address);
+  const UnwindRule& step_at(const Binary& binary, uint64_t link_address, uint32_t generation = 0);
 
  private:
   class Table;

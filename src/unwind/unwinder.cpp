@@ -194,7 +194,9 @@ const UnwindRule& Unwinder::find_step(uint64_t address, const CodeMap& code) {
   switch (place.kind) {
     case CodePlace::Kind::file: return tables_.step_at(*place.binary, place.link_address);
     case CodePlace::Kind::missing_file: return in_missing_file;
-    case CodePlace::Kind::generated_code: return in_generated_code;
+    case CodePlace::Kind::generated_code:
+      if (place.binary == nullptr) return in_generated_code;
+      return tables_.step_at(*place.binary, place.link_address, place.generation);
     default: return in_nothing;
   }
 }

@@ -24,8 +24,9 @@ namespace proflens {
 struct CodePlace {
   enum class Kind : uint8_t { nothing, generated_code, missing_file, file };
   Kind kind = Kind::nothing;
-  const Binary* binary = nullptr;  // a file's
+  const Binary* binary = nullptr;  // a file's; for generated code its map or jitdump, if any
   uint64_t link_address = 0;
+  uint32_t generation = 0;  // in a jitdump
 };
 
 struct CodeMap {

@@ -26,7 +26,12 @@ class Encoder {
   explicit Encoder(const Profile& profile)
       : profile_(profile),
         location_ids_(profile.locations.size()),
-        mapping_uses_(profile.mappings.size()) {}
+        mapping_uses_(profile.mappings.size()),
+        has_names_(profile.modules.size()) {
+    for (const Function& function : profile.functions) {
+      if (function.resolved) has_names_[function.module] = 1;
+    }
+  }
 
   std::string run() && {
     for (const SampleType& sample_type : profile_.sample_types)
@@ -107,8 +112,11 @@ class Encoder {
     use.has_inlines |= added.frame_count > 1;
     for (const Frame& frame : profile_.frames_of(id)) {
       const Function& named = profile_.functions[frame.function];
-      // pprof names such an address after its module, and may yet find its symbol.
-      if (!named.resolved && added.frame_count == 1) continue;
+      // pprof names such an address after its module, and may yet find its symbol. It looks for
+      // none in a module that has some.
+      const bool is_left_out =
+          named.is_placeholder() || (!named.resolved && has_names_[named.module] == 0);
+      if (is_left_out && added.frame_count == 1) continue;
       use.has_functions = true;
       use.has_lines |= frame.line != 0;
       const FunctionInFile key{frame.function, frame.file == StringId{} ? named.file : frame.file};
@@ -202,6 +210,7 @@ class Encoder {
   IdVector<LocationId, uint32_t> location_ids_;  // 0 until it is used
   std::vector<LocationId> locations_;
   IdVector<MappingId, MappingUse> mapping_uses_;
+  IdVector<ModuleId, uint8_t> has_names_;
   HashMap<FunctionInFile, size_t> function_ids_;
   std::vector<FunctionInFile> functions_;
   std::string packed_;

@@ -78,7 +78,7 @@ def test_mini_debug_info(program, tmp_path):
     run("objcopy", "--strip-debug", symbols)
     symbols.write_bytes(lzma.compress(symbols.read_bytes()))
     run("strip", program)
-    assert "no sampled address has a symbol" in proflens("annotate", recording, code=1).stderr
+    assert annotated(recording)[0]["name"].startswith("[inlines+0x")
     run("objcopy", f"--add-section=.gnu_debugdata={symbols}", program)
     assert annotated(recording)[0]["name"] == "hot_loop"
     overwrite(program, section_range(program, ".gnu_debugdata")[0] + 60, b"damage")

@@ -103,7 +103,7 @@ def test_a_program_that_was_deleted_while_it_ran(tmp_path):
     recording.map(f"{program} (deleted)", LOAD_ADDRESS + address, size, offset)
     recording.sample(LOAD_ADDRESS + functions(old)["old_leaf"][0])
     path = recording.save(tmp_path / "perf.data")
-    assert folded(path) == {"[svc (deleted)]": 1}
+    assert folded(path) == {"[svc]": 1}
     assert folded(path, "--symfs", tmp_path / "root") == {"old_leaf": 1}
     assert folded(path, "--binary", old) == {"old_leaf": 1}
 

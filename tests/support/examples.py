@@ -148,6 +148,12 @@ def profile_examples():
     return [example for source in sources for example in source()]
 
 
+JIT_UNWIND_RULES = bytes.fromhex(
+    "12000000 00000000 017a5200 01781001 1b0c0708 9001"  # the CFA is rsp + 8
+    "10000000 1a000000 daffffff 08000000 00440e10"  # and after four bytes, rsp + 16
+)
+
+
 def jit_dump():
     def record(kind, time, layout, *fields):
         body = struct.pack("<" + layout, *fields)
@@ -157,6 +163,7 @@ def jit_dump():
         struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, 7, 0, 0)
         + record(2, 1, "3Q2I5s", 0x10000, 1, 0x10000, 3, 0, b"a.js")
         + record(0, 1, "2I4Q6s8s", 7, 7, 0x10000, 0x10000, 8, 1, b"first", b"\x90" * 8)
+        + record(4, 5, "3Q42s", 42, 0, 0, JIT_UNWIND_RULES)
         + record(0, 5, "2I4Q7s8s", 7, 7, 0x10000, 0x10000, 8, 2, b"second", b"\xc3" * 8)
         + record(1, 8, "2I5Q", 7, 7, 0x10004, 0x10000, 0x10004, 8, 2)
     )
@@ -199,6 +206,14 @@ def elf_examples(folder):
         yield Example(
             "cfi", name, small_library(folder, *command, "-g0" if "64" not in name else "-g1")
         )
+    small = "-Wl,-z,max-page-size=16,-z,noseparate-code"
+    go_table = ROOT / "tests/programs/go_table.s"
+    run(tool("gcc"), "-nostdlib", "-static", "-s", small, go_table, "-o", folder / "go")
+    yield Example("stripped", "go", (folder / "go").read_bytes())
+    yield Example("stripped", "c", small_library(folder, "gcc", "-s"))
+    small_library(folder, "gcc")
+    for name, compress in ("xz", lzma.compress), ("gzip", gzip.compress):
+        yield Example("kernel-module", name, compress((folder / "a.o").read_bytes()))
     yield Example("cfi", "no-index", small_library(folder, "gcc", "-Wl,--no-eh-frame-hdr"))
     yield Example("cfi", "expression", bytes.fromhex("7708 8000 3f1a 3b2a 3324 22 06 12 280100 96"))
 

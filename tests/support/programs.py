@@ -1,6 +1,7 @@
 """Builds the small programs in tests/programs/, and asks binutils about them."""
 
 import re
+import struct
 
 from support import PROGRAMS, run, tool
 
@@ -32,3 +33,12 @@ def code_segment(binary):
     found = re.search(r"LOAD +(\w+) +(\w+) +\w+ +(\w+) +\w+ +R E", listing)
     offset, address, size = (int(word, 16) for word in found.groups())
     return offset & ~0xFFF, address & ~0xFFF, (address % 0x1000 + size + 0xFFF) & ~0xFFF
+
+
+def without_section_headers(program):
+    """As sstrip leaves a 64-bit one."""
+    image = bytearray(program.read_bytes())
+    struct.pack_into("<Q", image, 40, 0)
+    struct.pack_into("<HH", image, 60, 0, 0)
+    program.write_bytes(image)
+    return program

@@ -84,31 +84,47 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
   }
 }
 
-std::vector<const FunctionSamples*> chosen_functions(const Profile& profile,
-                                                     std::span<const FunctionSamples> all,
-                                                     const AnnotateOptions& options) {
-  if (all.empty()) throw Error::in_file(profile.metadata.file, "there are no samples to annotate");
-  std::vector<const FunctionSamples*> chosen;
-  std::vector<std::string> names;
-  for (const FunctionSamples& samples : all) {
-    if (!profile.functions[samples.function].resolved) continue;
-    chosen.push_back(&samples);
-    names.emplace_back(profile.name_of(samples.function));
-  }
-  if (!options.symbol.empty()) chosen = functions_named(profile, all, options.symbol);
-  if (chosen.empty()) {
-    throw Error::in_file(
-        profile.metadata.file,
-        options.symbol.empty()
-            ? "no sampled address has a symbol"
-            : fmt::format("no function named '{}' has samples of its own (if it was inlined, name "
-                          "its caller){}",
-                          printable(options.symbol), printable(suggestion(options.symbol, names))));
-  }
-  const size_t most =
-      options.max_functions.value_or(options.symbol.empty() ? default_annotated_functions : 0);
-  if (most != 0 && chosen.size() > most) chosen.resize(most);
+struct ChosenFunctions {
+  WithBinaries<Profile> loaded;
+  std::vector<FunctionSamples> functions;
+};
+
+void require_samples_to_annotate(const Profile& profile) {
+  if (profile.rows.empty())
+    throw Error::in_file(profile.metadata.file, "there are no samples to annotate");
+}
+
+ChosenFunctions hottest_functions(Loader& loader, const std::string& input) {
+  ChosenFunctions chosen{loader.load_profile(input, {.stacks = false})};
+  const Profile& profile = chosen.loaded.data;
+  require_samples_to_annotate(profile);
+  chosen.functions = samples_by_function(profile);
+  std::erase_if(chosen.functions, [&](const FunctionSamples& samples) {
+    return profile.functions[samples.function].is_placeholder();
+  });
+  if (chosen.functions.empty())
+    throw Error::in_file(profile.metadata.file, "no sampled address has a symbol");
   return chosen;
+}
+
+// Most names are those of sampled functions, so callers are read only for a name that is not.
+ChosenFunctions functions_named(Loader& loader, const std::string& input, const std::string& name) {
+  const InputSource source = InputSource(input).repeatable();
+  WithBinaries<Profile> leaves = loader.load_profile(source, {.stacks = false, .inlines = true});
+  require_samples_to_annotate(leaves.data);
+  NamedSamples sampled = samples_named(leaves.data, name);
+  if (sampled.match >= NameMatch::bare) return {std::move(leaves), std::move(sampled.functions)};
+
+  WithBinaries<Profile> stacks = loader.load_profile(source, {.inlines = true});
+  NamedSamples calling = samples_named(stacks.data, name);
+  if (calling.match > sampled.match) return {std::move(stacks), std::move(calling.functions)};
+  if (sampled.match != NameMatch::none) return {std::move(leaves), std::move(sampled.functions)};
+  std::vector<std::string> names;
+  for (const FunctionId id : stacks.data.functions.ids())
+    names.emplace_back(stacks.data.name_of(id));
+  throw Error::in_file(stacks.data.metadata.file,
+                       fmt::format("no function named '{}' is in its samples{}", printable(name),
+                                   printable(suggestion(name, names))));
 }
 
 void explain_annotation_gaps(const Annotation& annotation, const AnnotateOptions& options,
@@ -131,19 +147,25 @@ void explain_annotation_gaps(const Annotation& annotation, const AnnotateOptions
 int run_annotate(CommandLine& line, Console& console) {
   AnnotateOptions options;
   parse_annotate_flags(line, options);
-  // It looks up the inlined calls of the functions that it shows, so loading need not.
   options.annotation.inlines = options.load.filters.inlines.value_or(true);
+  // It looks up the inlined calls of the functions that it shows, so loading need not.
   if (options.annotation.inlines) options.load.filters.inlines.reset();
   Loader loader(options.load, console.diagnostics);
-  auto [profile, binaries] = loader.load_profile(options.input, {.stacks = false});
-  const std::vector<FunctionSamples> all = samples_by_function(profile);
-  const auto chosen = chosen_functions(profile, all, options);
+  ChosenFunctions found = options.symbol.empty()
+                              ? hottest_functions(loader, options.input)
+                              : functions_named(loader, options.input, options.symbol);
+  const Profile& profile = found.loaded.data;
+  std::vector<FunctionSamples>& chosen = found.functions;
+  const size_t most =
+      options.max_functions.value_or(options.symbol.empty() ? default_annotated_functions : 0);
+  if (most != 0 && chosen.size() > most) chosen.resize(most);
 
   options.annotation.lines = options.style.source;
   options.annotation.jobs = options.load.jobs;
   std::vector<Annotation> annotations(chosen.size());
   parallel_for(options.load.jobs, chosen.size(), [&](size_t index) {
-    annotations[index] = annotate(profile, *chosen[index], binaries, options.annotation);
+    annotations[index] =
+        annotate(profile, chosen[index], found.loaded.binaries, options.annotation);
   });
   const auto is_bare = [](const Annotation& each) {
     return each.instructions.empty() && each.lines.empty();

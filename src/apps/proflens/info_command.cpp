@@ -1,8 +1,12 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/shared_flags.h"
 #include "perf_data/header.h"
 #include "render/facts.h"
 #include "symbolize/missing_symbols.h"
+#include "symbolize/symbol_advice.h"
 #include "views/info/module_shares.h"
 
 namespace proflens {
@@ -22,7 +26,7 @@ void add_perf_facts(const PerfHeader& header, Facts& facts) {
       static_cast<int64_t>(throttled == header.record_counts.end() ? 0 : throttled->second));
 }
 
-void add_profile_facts(const Profile& profile, Facts& facts) {
+void add_profile_facts(const Profile& profile, BinaryStore& binaries, Facts& facts) {
   const ProfileMetadata& metadata = profile.metadata;
   facts.add_input("file", metadata.file);
   facts.add_input("format", metadata.format);
@@ -38,6 +42,7 @@ void add_profile_facts(const Profile& profile, Facts& facts) {
                       profile.total(id, event));
     }
   }
+  const IdVector<ModuleId, Weight> unnamed = unnamed_self_weights(profile);
   for (const auto& [id, percent] : module_shares(profile)) {
     const Module& module = profile.modules[id];
     const std::string& name = module.path.empty() ? module.name : module.path;
@@ -46,6 +51,13 @@ void add_profile_facts(const Profile& profile, Facts& facts) {
     if (!module.build_id.empty()) facts.add("binary", name, "build_id", module.build_id);
     if (!module.symbol_file.empty() && module.symbol_file != name) {
       facts.add("binary", name, "symbol_file", module.symbol_file);
+    }
+    if (module.symbol_status > SymbolStatus::found && unnamed[id] != 0) {
+      facts.add("binary", name, "unnamed",
+                Percent{percent_of(unnamed[id], profile.total(profile.sample_type))});
+      const std::string next_step = next_step_for_symbols(profile, module, binaries);
+      facts.add("binary", name, "next_step",
+                fmt::format("{}", fmt::join(split(next_step, '\n'), ". ")));
     }
   }
 }
@@ -69,10 +81,10 @@ int run_info(CommandLine& line, Console& console) {
   line.parse();
 
   Loader loader(options, console.diagnostics);
-  const AnyProfile data = loader.load(path, {.all_events = true});
+  auto [data, binaries] = loader.load_with_binaries(path, {.all_events = true});
   Facts facts;
   if (const auto* profile = std::get_if<Profile>(&data)) {
-    add_profile_facts(*profile, facts);
+    add_profile_facts(*profile, binaries, facts);
   } else {
     add_flat_profile_facts(std::get<FlatProfile>(data), facts);
   }

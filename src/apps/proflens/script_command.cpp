@@ -129,6 +129,7 @@ int run_script(CommandLine& line, Console& console) {
                                  .samples = true,
                                  .inlines = prints_chains,
                                  .inlines_only_unwound = true,
+                                 .function_bounds = false,
                                  .all_events = true};
   ScriptWriter writer(console.out, load_options.jobs);
   const auto print = [&](Profile part, BinaryStore& binaries, uint64_t complete_before) {

@@ -78,6 +78,7 @@ void JitEpochs::enter(const AddressSpace& space) {
   if (std::exchange(region_, region) == region) return;
   const JitDump* dump = region ? binaries_.open(region->module->module).jit_dump() : nullptr;
   reuse_times_ = dump != nullptr ? dump->reuse_times() : std::span<const uint64_t>();
+  has_unwind_rules_ = dump != nullptr && dump->has_unwind_rules();
 }
 
 uint64_t JitEpochs::count_reuses(uint64_t time) const {

@@ -26,6 +26,11 @@ class JitEpochs {
     if (space != space_) enter(space);
     return reuse_times_.empty() ? 0 : count_reuses(time);
   }
+  // The same, but always 0 if the code brings no unwind rules.
+  uint64_t of_unwind_rules(const AddressSpace& space, uint64_t time) {
+    if (space != space_) enter(space);
+    return has_unwind_rules_ ? count_reuses(time) : 0;
+  }
 
  private:
   void enter(const AddressSpace& space);
@@ -35,6 +40,7 @@ class JitEpochs {
   AddressSpace space_;
   const MemoryMapping* region_ = nullptr;
   std::span<const uint64_t> reuse_times_;
+  bool has_unwind_rules_ = false;
 };
 
 // Moves JIT locations from perf-PID.map to the process's jitdump file, and gives them generations.

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/text.h"
 
@@ -16,10 +17,11 @@ uint64_t end_of_range(uint64_t start, uint64_t length) {
   return length > UINT64_MAX - start ? UINT64_MAX : start + length;
 }
 
-bool has_no_file(std::string_view path) {
-  return path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
-         path.starts_with("/anon_hugepage") || path.starts_with("[stack") ||
-         path.starts_with("/SYSV");
+// A JIT may map memory twice, to write at one address and to run at the other, as .NET does. A
+// program that is run from a memfd is mapped privately.
+bool is_jit_in_memfd(const MapRecord& map) {
+  return map.path.starts_with("/memfd:") && map.executable && map.build_id.empty() &&
+         (map.shared || map.path.starts_with("/memfd:doublemapper"));
 }
 
 // "a/b/snd-hda.ko.xz" is "[snd_hda]".
@@ -31,6 +33,11 @@ std::string kernel_module_name(std::string_view path) {
   }
   std::ranges::replace(name, '-', '_');
   return name;
+}
+
+bool is_same_file(const std::string& left, const std::string& right) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(left, right, ignored);
 }
 
 bool recorded_elsewhere(const PerfHeader& header) {
@@ -52,6 +59,7 @@ MapRecord::MapRecord(const Record& record, Cursor body)
   constexpr int is_data = 13;
   constexpr int has_build_id = 14;
   constexpr uint32_t protection_execute = 4;
+  constexpr uint32_t flag_shared = 1;
   constexpr uint32_t flag_huge_pages = 0x40000;
   if (record.type == RecordType::mmap2) {
     if (record.misc_bit(has_build_id)) {
@@ -61,39 +69,70 @@ MapRecord::MapRecord(const Record& record, Cursor body)
       identity = {body.u32(), body.u32(), body.u64(), body.u64()};
     }
     executable = (body.u32() & protection_execute) != 0;
-    huge_pages = (body.u32() & flag_huge_pages) != 0;
+    const uint32_t flags = body.u32();
+    huge_pages = (flags & flag_huge_pages) != 0;
+    shared = (flags & flag_shared) != 0;
   } else {
     executable = !record.misc_bit(is_data);
   }
   path = body.padded_string(body.remaining());
 }
 
+bool MapRecord::has_no_file() const {
+  return huge_pages || path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("[stack") ||
+         path.starts_with("/SYSV");
+}
+
 const MemoryMapping* MemoryMappings::user_region(const MapRecord& map, uint64_t time) {
-  if (map.huge_pages || has_no_file(map.path)) {
+  if (map.has_no_file() || is_jit_in_memfd(map)) {
     if (!map.executable) {
       return region({.path = std::string(map.path),
                      .name = std::string(base_name(map.path)),
                      .kind = ModuleKind::anonymous},
                     {.end = UINT64_MAX, .absolute = true});
     }
-    return jit_region(fmt::format("/tmp/perf-{}.map", map.pid), map.pid);
+    return jit_region(perf_map_path(map.pid), map, time);
   }
   if (map.path == "[vdso]") return vdso_region(map);
   Module module{.path = std::string(map.path),
                 .name = std::string(base_name(map.path)),
                 .build_id = recorded_build_id(map),
                 .kind = map.path.starts_with('[') ? ModuleKind::anonymous : ModuleKind::user};
-  module.was_replaced = module.build_id.empty() && is_replaced(map, time);
+  if (const LiveProcess* live = live_process(map, time)) {
+    if (!live->root.empty() && !is_same_file(live->root + module.path, module.path))
+      module.origin.root = live->root;
+    if (without_deleted_mark(map.path) != map.path && map.executable)
+      module.origin.mapped_file = live->file_mapped_at(map.start, map.path);
+  }
+  module.was_replaced = module.build_id.empty() && is_replaced(map, module.origin.root, time);
   return region(std::move(module),
                 {.start = map.start, .end = map.end, .file_offset = map.file_offset});
 }
 
-bool MemoryMappings::is_replaced(const MapRecord& map, uint64_t time) {
+const MemoryMapping* MemoryMappings::widened(const MemoryMapping& text, uint64_t start,
+                                             uint64_t end) {
+  Mapping mapping = text.mapping;
+  const uint64_t before = mapping.start - std::min(start, mapping.start);
+  mapping.start -= before;
+  mapping.file_offset -= before;
+  mapping.end = std::max(mapping.end, end);
+  return region(*text.module, mapping);
+}
+
+const LiveProcess* MemoryMappings::live_process(const MapRecord& map, uint64_t time) {
+  const LiveProcess* live =
+      live_processes_.find(map.pid, std::min(header_.finished_ns, latest_date_of(time)), map.start);
+  return live != nullptr && !recorded_elsewhere(header_) ? live : nullptr;
+}
+
+bool MemoryMappings::is_replaced(const MapRecord& map, const std::string& root, uint64_t time) {
   const FileIdentity& file = map.identity;
+  const std::hash<std::string_view> hash;
   const auto [known, is_new] = is_replaced_.try_emplace(
-      {std::hash<std::string_view>{}(map.path), file.inode, file.generation});
+      {hash(map.path) + (root.empty() ? 0 : hash(root)), file.inode, file.generation});
   if (is_new && file.inode != 0 && !recorded_elsewhere(header_)) {
-    known->second = was_replaced(std::string(map.path), file,
+    known->second = was_replaced(root + std::string(map.path), file,
                                  std::min(header_.finished_ns, latest_date_of(time)));
   }
   return known->second;
@@ -114,12 +153,25 @@ const MemoryMapping* MemoryMappings::vdso_region(MapRecord map) {
                 {.start = map.start, .end = map.end});
 }
 
-const MemoryMapping* MemoryMappings::jit_region(std::string_view path, int32_t pid) {
-  return region({.path = std::string(path),
-                 .name = fmt::format("[JIT] tid {}", pid),
-                 .kind = ModuleKind::jit,
-                 .jit_pid = pid},
-                {.end = UINT64_MAX, .absolute = true});
+const MemoryMapping* MemoryMappings::jit_region(std::string_view path, const MapRecord& map,
+                                                uint64_t time) {
+  Module module{.path = std::string(path),
+                .name = fmt::format("[JIT] tid {}", map.pid),
+                .kind = ModuleKind::jit,
+                .jit_pid = map.pid};
+  if (const LiveProcess* live = live_process(map, time)) {
+    module.origin = {.root = live->root, .inner_pid = live->inner_pid};
+  }
+  return region(std::move(module), {.end = UINT64_MAX, .absolute = true});
+}
+
+ModuleOrigin MemoryMappings::kernel_origin() const {
+  ModuleOrigin origin{.kernel_release = std::string(header_.feature_text(Feature::os_release))};
+  if (!header_.folder.empty()) origin.kcore_dir = header_.folder + "/kcore_dir";
+  if (kernel_ != nullptr) origin.kernel_build_id = kernel_->build_id;
+  const auto recorded = header_.build_ids.find(kernel_map_name);
+  if (recorded != header_.build_ids.end()) origin.kernel_build_id = recorded->second.build_id;
+  return origin;
 }
 
 const MemoryMapping* MemoryMappings::kernel_region(const MapRecord& map) {
@@ -130,7 +182,12 @@ const MemoryMapping* MemoryMappings::kernel_region(const MapRecord& map) {
   Module module{.path = std::string(map.path),
                 .name = kernel_module_name(map.path),
                 .build_id = recorded_build_id(map),
-                .kind = ModuleKind::kernel_module};
+                .kind = ModuleKind::kernel_module,
+                .origin = kernel_origin()};
+  if (kernel_ != nullptr) {
+    module.anchor_symbol = kernel_->anchor_symbol;
+    module.anchor_address = kernel_->anchor_address;
+  }
   return region(std::move(module), {.start = map.start, .end = map.end});
 }
 
@@ -140,7 +197,8 @@ const MemoryMapping* MemoryMappings::kernel_image_region(const MapRecord& map) {
                 .build_id = map.build_id,
                 .kind = ModuleKind::kernel,
                 .anchor_symbol = std::string(map.path.substr(map.path.find(']') + 1)),
-                .anchor_address = map.file_offset};
+                .anchor_address = map.file_offset,
+                .origin = kernel_origin()};
   for (const auto& [path, recorded] : header_.build_ids) {
     const bool is_module = path != kernel_map_name && kernel_module_name(path).starts_with('[');
     if (!recorded.in_kernel || is_module) continue;
@@ -149,8 +207,11 @@ const MemoryMapping* MemoryMappings::kernel_image_region(const MapRecord& map) {
     if (contains(path, "vmlinux")) kernel.name = "[kernel.vmlinux]";
   }
   const uint64_t end = map.start == 0 && map.end == 0 ? UINT64_MAX : map.end;
-  return region(std::move(kernel),
-                {.start = map.start, .end = end, .file_offset = map.file_offset, .absolute = true});
+  const MemoryMapping* image =
+      region(std::move(kernel),
+             {.start = map.start, .end = end, .file_offset = map.file_offset, .absolute = true});
+  kernel_ = &image->module->module;
+  return image;
 }
 
 const MemoryMapping* MemoryMappings::stub_region(std::string_view name, uint64_t start,
@@ -167,21 +228,31 @@ std::string MemoryMappings::recorded_build_id(const MapRecord& map) const {
 }
 
 const MemoryMapping* MemoryMappings::region(Module module, Mapping mapping) {
-  const MappedModule*& known_module =
-      module_index_[module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
-                    static_cast<char>(module.was_replaced)];
-  if (known_module == nullptr) {
-    module.from_other_host |= recorded_elsewhere(header_);
-    known_module = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
+  // Without a build id, one path in two containers is two files. So is one jitdump's name.
+  std::string key = module.path + '\0' + module.build_id + static_cast<char>(module.kind) +
+                    static_cast<char>(module.was_replaced);
+  if (module.kind == ModuleKind::jit) {
+    key += module.name;
+  } else if (module.build_id.empty()) {
+    key += module.origin.root;
   }
-  mapping.module = known_module->id;
+  const MappedModule*& known = module_index_[key];
+  if (known == nullptr) {
+    module.from_other_host |= recorded_elsewhere(header_);
+    known = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
+  }
+  return region(*known, mapping);
+}
+
+const MemoryMapping* MemoryMappings::region(const MappedModule& module, Mapping mapping) {
+  mapping.module = module.id;
   const MemoryMapping*& known =
       region_index_[{index_of(mapping.module), mapping.start, mapping.end, mapping.file_offset}];
   if (known == nullptr) {
     MemoryMapping& added = regions_.emplace_back(
-        MemoryMapping{id_at<MappingId>(regions_.size() + 1), mapping, known_module});
+        MemoryMapping{id_at<MappingId>(regions_.size() + 1), mapping, &module});
     // Kernel symbols may come from a list of run-time addresses, which would not move with it.
-    const uint64_t fixed_start = is_kernel(known_module->module.kind) ? mapping.start : 0;
+    const uint64_t fixed_start = is_kernel(module.module.kind) ? mapping.start : 0;
     added.first_alike = first_alike_
                             .try_emplace({index_of(mapping.module), fixed_start,
                                           mapping.end - mapping.start, mapping.file_offset},

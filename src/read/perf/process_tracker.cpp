@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "read/perf/jit_generations.h"
+#include "read/perf/moved_text.h"
 
 namespace proflens {
 
@@ -119,16 +120,7 @@ void ProcessTracker::apply_fork(const Record& record, Cursor body, RecordOrder m
 void ProcessTracker::apply_map(const Record& record, Cursor body, RecordOrder moment) {
   const MapRecord map(record, body);
   if (record.mode() == CpuMode::guest_kernel) return;
-  if (record.mode() != CpuMode::kernel) {
-    History<AddressSpace>& memory = *current_thread(map.pid, map.tid).memory;
-    memory.set(moment, memory.value_at(now).with(map.start, map.end,
-                                                 regions_.user_region(map, moment.time), nodes_));
-    if (names_jit_dump(map.path)) {
-      memory.set(moment, memory.value_at(now).with(jit_dump_address, jit_dump_address + 1,
-                                                   regions_.jit_dump_region(map), nodes_));
-    }
-    return;
-  }
+  if (record.mode() != CpuMode::kernel) return map_user_memory(map, moment);
   const MemoryMapping* region = regions_.kernel_region(map);
   if (region == nullptr) return;
   const auto add = [&](AddressSpace space, const MemoryMapping* added) {
@@ -142,6 +134,33 @@ void ProcessTracker::apply_map(const Record& record, Cursor body, RecordOrder mo
     for (const MemoryMapping* module : kernel_modules_) space = add(space, module);
   }
   kernel_.set(moment, space);
+}
+
+void ProcessTracker::map_user_memory(const MapRecord& map, RecordOrder moment) {
+  History<AddressSpace>& memory = *current_thread(map.pid, map.tid).memory;
+  AddressSpace space = memory.value_at(now);
+  const std::optional<MapRecord> before = std::exchange(last_anonymous_map_, std::nullopt);
+  uint64_t start = map.start;
+  const MemoryMapping* region = text_moved_to(map, space);
+  if (region != nullptr) {
+    region = regions_.widened(*region, map.start, map.end);
+  } else {
+    region = regions_.user_region(map, moment.time);
+    if (before && before->pid == map.pid && continues_moved_text(*region, *before)) {
+      start = before->start;
+      region = regions_.widened(*region, start, map.end);
+    }
+    if (map.executable && may_hold_moved_text(map)) {
+      last_anonymous_map_ = map;
+      last_anonymous_map_->path = {};  // which is in the record
+    }
+  }
+  space = space.with(start, map.end, region, nodes_);
+  if (names_jit_dump(map.path)) {
+    space = space.with(jit_dump_address, jit_dump_address + 1,
+                       regions_.jit_dump_region(map, moment.time), nodes_);
+  }
+  memory.set(moment, space);
 }
 
 void ProcessTracker::apply_kernel_symbol(Cursor body, RecordOrder moment) {

@@ -129,10 +129,12 @@ class ProcessTracker {
   void rename(TrackedThread& thread, std::string_view comm, RecordOrder moment);
   void apply_fork(const Record& record, Cursor body, RecordOrder moment);
   void apply_map(const Record& record, Cursor body, RecordOrder moment);
+  void map_user_memory(const MapRecord& map, RecordOrder moment);
   void apply_kernel_symbol(Cursor body, RecordOrder moment);
 
   const PerfHeader& header_;
   MemoryMappings regions_;
+  std::optional<MapRecord> last_anonymous_map_;  // the record before this one, if it was such
   Arena nodes_;
   std::deque<History<AddressSpace>> processes_;
   History<AddressSpace> kernel_;

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/option.h"
+#include "read/perf/jit_generations.h"
 
 namespace proflens {
 namespace {
@@ -67,6 +68,9 @@ void UnwindCounts::add(const UnwindCounts& other) {
 }
 
 struct UserFrameFinder::Worker {
+  explicit Worker(BinaryStore& store) : jit_epochs(store) {}
+
+  JitEpochs jit_epochs;
   std::optional<Unwinder> x86_64;
   std::optional<Unwinder> aarch64;
   HashMap<ModuleId, const Binary*> binaries;
@@ -88,7 +92,7 @@ UserFrameFinder::UserFrameFinder(const ReadContext& context, std::endian order)
 UserFrameFinder::~UserFrameFinder() = default;
 
 UserFrameFinder::Worker& UserFrameFinder::worker_state(unsigned worker) {
-  if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>();
+  if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(context_.binaries);
   return *workers_[worker];
 }
 
@@ -169,10 +173,14 @@ std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& 
   std::optional<Unwinder>& unwinder = is_x86 ? worker.x86_64 : worker.aarch64;
   if (!unwinder) unwinder.emplace(is_x86 ? x86_64_tables_ : aarch64_tables_);
 
-  const auto find_code = [&](uint64_t address) { return place_of(worker, space, address); };
+  const uint64_t time = attribute.has(AttributeFlag::use_clock_id) ? sample.time : UINT64_MAX;
+  const auto find_code = [&](uint64_t address) { return place_of(worker, space, address, time); };
+  // Rules for JIT code hold until its address is reused. The factor spreads the epochs over all
+  // ids.
+  const uint64_t epoch = worker.jit_epochs.of_unwind_rules(space, time);
+  const uint64_t map_id = std::bit_cast<uintptr_t>(space) + (epoch * 0x9e3779b97f4a7c15);
   const StackDump copy{registers[arch->stack_pointer], tail.user_stack, tail.user_stack_is_cut};
-  const UnwoundStack stack =
-      unwinder->unwind(registers, copy, {std::bit_cast<uintptr_t>(space), std::cref(find_code)});
+  const UnwoundStack stack = unwinder->unwind(registers, copy, {map_id, std::cref(find_code)});
   ++worker.counts.by_end[index_of(stack.end)];
   if (stack.end == StackEnd::copy_too_small) {
     worker.counts.cut_at = std::max(worker.counts.cut_at, attribute.user_stack_size);
@@ -180,19 +188,32 @@ std::span<const uint64_t> UserFrameFinder::unwind(Worker& worker, const Sample& 
   return stack.addresses;
 }
 
-CodePlace UserFrameFinder::place_of(Worker& worker, AddressSpace space, uint64_t address) const {
+const Binary& UserFrameFinder::binary_of(Worker& worker, const MemoryMapping& region) const {
+  const Binary*& binary = worker.binaries[region.module->id];
+  if (binary == nullptr) binary = &context_.binaries.open(region.module->module);
+  return *binary;
+}
+
+CodePlace UserFrameFinder::place_of(Worker& worker, AddressSpace space, uint64_t address,
+                                    uint64_t time) const {
   using Kind = CodePlace::Kind;
   const MemoryMapping* region = space.find(address);
   if (region == nullptr) return {};
   const Module& module = region->module->module;
-  if (module.kind == ModuleKind::jit) return {Kind::generated_code};
-  if (module.kind != ModuleKind::user && module.kind != ModuleKind::vdso) return {};
-  const Binary*& binary = worker.binaries[region->module->id];
-  if (binary == nullptr) binary = &context_.binaries.open(module);
-  if (const auto link_address = binary->link_address(region->mapping, address)) {
-    return {Kind::file, binary, *link_address};
+  if (module.kind == ModuleKind::jit) {
+    const MemoryMapping* announced = space.find(jit_dump_address);
+    const Binary* dumped = announced != nullptr ? &binary_of(worker, *announced) : nullptr;
+    const JitDump* dump = dumped != nullptr ? dumped->jit_dump() : nullptr;
+    if (dump == nullptr) return {Kind::generated_code, &binary_of(worker, *region), address};
+    return {Kind::generated_code, dumped, address,
+            dump->generation_at(address, dump->has_clock_times() ? time : UINT64_MAX)};
   }
-  if (binary->files().program) return {};
+  if (module.kind != ModuleKind::user && module.kind != ModuleKind::vdso) return {};
+  const Binary& binary = binary_of(worker, *region);
+  if (const auto link_address = binary.link_address(region->mapping, address)) {
+    return {Kind::file, &binary, *link_address};
+  }
+  if (binary.files().program) return {};
   // Some runtimes keep generated code in a file that has no name.
   return {module.path.starts_with("/memfd:") ? Kind::generated_code : Kind::missing_file};
 }

@@ -51,7 +51,9 @@ class UserFrameFinder {
   UserFrames read_unwound_chain(Worker& worker, const Sample& sample, std::string_view chain) const;
   std::span<const uint64_t> read_branches(Worker& worker, const SampleTail& tail,
                                           std::string_view user_chain) const;
-  CodePlace place_of(Worker& worker, AddressSpace space, uint64_t address) const;
+  CodePlace place_of(Worker& worker, AddressSpace space, uint64_t address,
+                     uint64_t time = UINT64_MAX) const;
+  const Binary& binary_of(Worker& worker, const MemoryMapping& region) const;
 
   const ReadContext& context_;
   std::endian order_;

@@ -14,10 +14,20 @@ constexpr uint32_t longest_context = 12;
 
 }  // namespace
 
+const SourceScope* InlinedFunction::copy_at(const SourcePoint& point) const {
+  const SourceScope* copy = nullptr;
+  for (const SourceScope* scope = point.scope; scope != nullptr && scope->caller != nullptr;
+       scope = scope->caller) {
+    if (scope->name == system_name) copy = scope;
+  }
+  return copy;
+}
+
 void AnnotatedLines::add(const SourcePoint& point, AnnotatedInstruction& instruction) {
   std::vector<Step> chain{{point.file, point.line, {}}};
   const SourceScope* scope = point.scope;
-  for (; scope != nullptr && scope->caller != nullptr; scope = scope->caller) {
+  const SourceScope* last = inlined_ ? inlined_->copy_at(point) : nullptr;
+  for (; scope != last && scope->caller != nullptr; scope = scope->caller) {
     chain.back().function = scope->name;
     chain.push_back({scope->call_file, scope->call_line, {}});
   }
@@ -33,6 +43,7 @@ void AnnotatedLines::add(const Profile& profile, const SampledLocation& sampled,
     chain.push_back({profile.strings[frame.file != StringId{} ? frame.file : function.file],
                      frame.line, profile.strings[function.name]});
     first_line_ = function.line;
+    if (inlined_ && frame.function == inlined_->id) break;
   }
   add_chain(chain, sampled.counts, instruction);
 }

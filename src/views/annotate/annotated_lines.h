@@ -8,11 +8,20 @@
 
 namespace proflens {
 
+struct InlinedFunction {
+  FunctionId id{};
+  std::string_view system_name;
+
+  // Its outermost copy that holds a point; null if there is none.
+  const SourceScope* copy_at(const SourcePoint& point) const;
+};
+
 // Fills in the source lines of an annotation.
 class AnnotatedLines {
  public:
-  AnnotatedLines(Annotation& annotation, bool with_inlines)
-      : annotation_(annotation), with_inlines_(with_inlines) {}
+  // With `inlined`, that function's lines are the annotation's own, and its callers' are left out.
+  AnnotatedLines(Annotation& annotation, bool with_inlines, std::optional<InlinedFunction> inlined)
+      : annotation_(annotation), with_inlines_(with_inlines), inlined_(inlined) {}
 
   // From debug data.
   void add(const SourcePoint& point, AnnotatedInstruction& instruction);
@@ -38,6 +47,7 @@ class AnnotatedLines {
 
   Annotation& annotation_;
   bool with_inlines_;
+  std::optional<InlinedFunction> inlined_;
   std::map<std::pair<std::string_view, uint32_t>, SourceLineId> ids_;
   std::string_view own_file_;
   uint32_t first_line_ = 0;

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/option.h"
-#include "dwarf/debug_info.h"
-#include "symbolize/plan9_aout.h"
 #include "views/annotate/annotated_lines.h"
 #include "views/annotate/instruction_for.h"
 
@@ -29,6 +28,11 @@ class Annotator {
   Annotator(const Profile& profile, const FunctionSamples& samples, const Binary& binary)
       : profile_(profile), function_(profile.functions[samples.function]), binary_(binary) {
     result_.name = profile.name_of(samples.function);
+    if (samples.inlined != no_id<FunctionId>) {
+      result_.inlined_into = std::exchange(result_.name, profile.name_of(samples.inlined));
+      inlined_ = {samples.inlined, profile.strings[profile.functions[samples.inlined].system_name]};
+    }
+    result_.is_of_calls = samples.is_of_calls;
     result_.module = binary.module().path.empty() ? binary.module().name : binary.module().path;
     result_.counts = samples.counts;
     for (const SampledLocation& sampled : samples.locations) place(sampled);
@@ -49,6 +53,7 @@ class Annotator {
       auto* target = instruction_for(result_.instructions, *instruction.target, 0);
       if (target != nullptr) target->is_jump_target = true;
     }
+    if (inlined_) keep_inlined_code(options.jobs);
     if (options.lines) add_lines(options);
     return std::move(result_);
   }
@@ -57,17 +62,23 @@ class Annotator {
   void place(const SampledLocation& sampled) {
     const Location& location = profile_.locations[sampled.location];
     const Mapping& mapping = profile_.mapping_of(sampled.location);
-    const auto linked = binary_.link_address(mapping, location.address);
-    placed_.push_back({linked.value_or(mapping.offset_of(location.address)), sampled});
+    // A return address is just past its call.
+    const uint64_t address =
+        location.address - (location.is_return && location.address != 0 ? 1 : 0);
+    const auto linked = binary_.link_address(mapping, address);
+    placed_.push_back({linked.value_or(mapping.offset_of(address)), sampled});
     result_.bucket_width = std::max(result_.bucket_width, location.width);
-    if (!linked || !function_.resolved) return;
+    if (!linked || function_.is_placeholder()) return;
     // A bucket may begin in the function before.
     if (*linked < function_.start && function_.start - *linked < location.width) {
       placed_.back().address = function_.start;
     }
-    if (const Symbol* symbol = binary_.symbol_at(placed_.back().address, location.generation)) {
+    const Symbol* symbol = function_.resolved
+                               ? binary_.symbol_at(placed_.back().address, location.generation)
+                               : nullptr;
+    if (symbol == nullptr) symbol = binary_.unnamed_function_at(placed_.back().address);
+    if (symbol != nullptr)
       pieces_.try_emplace(symbol->start, CodePiece{symbol, location.generation});
-    }
   }
 
   std::string why_no_symbol() const {
@@ -122,14 +133,27 @@ class Annotator {
       const auto& [start, piece] = *pieces_.begin();
       return {dump->locate(*dump->find(start, piece.generation), addresses), {}};
     }
-    if (const Plan9Aout* aout = binary_.aout()) return aout->locate(addresses);
-    const DebugInfo* debug_info = binary_.debug_info();
-    if (debug_info == nullptr) return {};
-    return debug_info->locate(addresses, SourceDetail::scopes_and_lines, jobs);
+    return binary_.locate(addresses, SourceDetail::scopes_and_lines, jobs);
+  }
+
+  // Where the binary does not say which they are, all instructions stay.
+  void keep_inlined_code(unsigned jobs) {
+    const SourcePoints found = source_points(jobs);
+    const auto is_inside = [&](const SourcePoint& point) {
+      return inlined_->copy_at(point) != nullptr;
+    };
+    if (std::ranges::none_of(found.points, is_inside)) return;
+    std::vector<AnnotatedInstruction> kept;
+    for (size_t index = 0; index < found.points.size(); ++index) {
+      AnnotatedInstruction& instruction = result_.instructions[index];
+      if (is_inside(found.points[index]) || !instruction.counts.empty())
+        kept.push_back(std::move(instruction));
+    }
+    result_.instructions = std::move(kept);
   }
 
   void add_lines(const AnnotationOptions& options) {
-    AnnotatedLines lines(result_, options.inlines);
+    AnnotatedLines lines(result_, options.inlines, inlined_);
     const SourcePoints found = source_points(options.jobs);
     const auto has_line = [](const SourcePoint& point) { return point.line != 0; };
     if (std::ranges::any_of(found.points, has_line)) {
@@ -147,6 +171,7 @@ class Annotator {
   const Profile& profile_;
   const Function& function_;
   const Binary& binary_;
+  std::optional<InlinedFunction> inlined_;
   std::vector<PlacedSamples> placed_;
   std::map<uint64_t, CodePiece> pieces_;
   Annotation result_;

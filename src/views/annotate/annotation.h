@@ -1,5 +1,4 @@
-// A function's instructions and source lines, each with its samples. For the function of an inlined
-// frame, annotate the one that it was inlined into: that of the location's last frame.
+// A function's instructions and source lines, each with its samples.
 #pragma once
 
 #include <optional>
@@ -35,7 +34,9 @@ struct AnnotatedInstruction : NamedInstruction {
 
 struct Annotation {
   std::string name;
-  std::string module;  // its path
+  std::string inlined_into;  // empty unless only the copies in that function are shown
+  bool is_of_calls = false;  // the samples are those under its calls
+  std::string module;        // its path
   SampleTotals counts;
   // By rising link-time address. Without the binary's code, these are only the sampled addresses,
   // with a size of 0 and no text, and `why_no_code` says what to do.

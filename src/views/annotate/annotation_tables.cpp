@@ -85,7 +85,9 @@ void write_annotation_json(Output& out, std::span<const Annotation> annotations,
                             {"module", annotation.module},
                             {"start", address_cell(annotation.start)},
                             {"bucket_width", int64_t{annotation.bucket_width}},
-                            {"why_no_code", text_or_null(annotation.why_no_code)}};
+                            {"why_no_code", text_or_null(annotation.why_no_code)},
+                            {"inlined_into", text_or_null(annotation.inlined_into)},
+                            {"samples_of", std::string(annotation.is_of_calls ? "calls" : "self")}};
     add_tally(fields, "", annotation.counts, totals.weight, totals);
     out.print("{}\n  {{{}", std::exchange(separator, ","), json_members(fields));
     if (style.source) {

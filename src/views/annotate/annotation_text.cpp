@@ -48,6 +48,10 @@ class AnnotationText {
     const Weight samples = annotation_.counts.samples;
     if (totals_.counts_samples) out_.print(", {} sample{}", samples, samples == 1 ? "" : "s");
     out_.write("\n");
+    if (!annotation_.inlined_into.empty())
+      out_.print("  inlined into {}\n", printable(annotation_.inlined_into));
+    if (annotation_.is_of_calls)
+      out_.write("  It has no samples of its own: these are the samples under its calls.\n");
     if (style_.source) write_hottest_lines();
     if (style_.instructions && !annotation_.why_no_code.empty()) {
       out_.print("\nNo instructions: {}.\n", printable(annotation_.why_no_code));

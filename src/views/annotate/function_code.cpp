@@ -56,6 +56,7 @@ std::vector<Instruction> arm_instructions(const BinaryFiles& files, std::string_
 
 std::string name_of_address(const Binary& binary, uint64_t address) {
   const Symbol* symbol = binary.symbol_at(address);
+  if (symbol == nullptr) symbol = binary.unnamed_function_at(address);
   if (symbol == nullptr) return {};
   std::string name = demangle(symbol->name);
   if (address == symbol->start) return name;
@@ -110,8 +111,7 @@ std::string why_no_image(const Binary& binary) {
     return fmt::format("a map has no code; name the program with {} FILE too", Option::binary);
   }
   if (module.kind == ModuleKind::jit) {
-    return "a JIT map has no code; have the runtime write a jitdump file (node --perf-prof; java "
-           "-agentpath: with perf's libperf-jvmti.so)";
+    return "a JIT map has no code; that takes a jitdump file, if the runtime can write one";
   }
   if (module.kind == ModuleKind::kernel) {
     return fmt::format("kallsyms has no code; name the kernel's image with {} FILE instead",

@@ -1,9 +1,12 @@
 #include "views/annotate/function_samples.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
+#include "base/hash.h"
 #include "base/text.h"
+#include "elf/demangle.h"
 #include "model/short_name.h"
 
 namespace proflens {
@@ -20,9 +23,26 @@ std::string bare_function_name(std::string_view name) {
   return bare;
 }
 
-}  // namespace
+NameMatch match_of(const Profile& profile, FunctionId id, std::string_view name) {
+  const std::string_view full = profile.name_of(id);
+  const std::string_view system_name = profile.strings[profile.functions[id].system_name];
+  if (full == name || system_name == name || is_name_with_parameters(name, full, system_name))
+    return NameMatch::exact;
+  const std::string bare = bare_function_name(full);
+  const auto ends_with_name = [&](std::string_view text, std::string_view separator) {
+    return text.ends_with(name) && text.substr(0, text.size() - name.size()).ends_with(separator);
+  };
+  if (bare == name || ends_with_name(bare, "::") || ends_with_name(bare, ".") ||
+      ends_with_name(full, "::"))
+    return NameMatch::bare;
+  return contains(full, name) ? NameMatch::part : NameMatch::none;
+}
 
-std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
+SampleTotals totals_of(const Profile& profile, RowId row, SampleTypeId counts) {
+  return {profile.weight_of(row), counts == no_id<SampleTypeId> ? 0 : profile.weights[counts][row]};
+}
+
+IdVector<LocationId, SampleTotals> leaf_totals(const Profile& profile, EventId event) {
   const SampleTypeId counts = profile.sample_counts();
   IdVector<LocationId, SampleTotals> tallies(profile.locations.size());
   for (const RowId row : profile.rows.ids()) {
@@ -36,21 +56,43 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
     if (stack.empty() || (event != no_id<EventId> && profile.context_of(row).event != event)) {
       continue;
     }
-    tallies[stack[0]].add(
-        {profile.weight_of(row), counts == no_id<SampleTypeId> ? 0 : profile.weights[counts][row]});
+    tallies[stack[0]].add(totals_of(profile, row, counts));
   }
+  return tallies;
+}
 
+// Each sample counts once, at the innermost call that a wanted function made.
+IdVector<LocationId, SampleTotals> call_totals(const Profile& profile,
+                                               const IdVector<LocationId, FunctionId>& wanted_at) {
+  const SampleTypeId counts = profile.sample_counts();
+  IdVector<LocationId, SampleTotals> tallies(profile.locations.size());
+  for (const RowId row : profile.rows.ids()) {
+    const Stack stack = profile.stack_of(row);
+    const auto call = std::ranges::find_if(
+        stack, [&](LocationId id) { return wanted_at[id] != no_id<FunctionId>; });
+    if (call != stack.end()) tallies[*call].add(totals_of(profile, row, counts));
+  }
+  return tallies;
+}
+
+// `function_at` gives the function, inlined or not, that a location counts for; or no_id.
+template <class FunctionAt>
+std::vector<FunctionSamples> grouped_by_function(const Profile& profile,
+                                                 const IdVector<LocationId, SampleTotals>& tallies,
+                                                 const FunctionAt& function_at) {
   std::vector<FunctionSamples> functions;
-  IdVector<FunctionId, size_t> places(profile.functions.size(), SIZE_MAX);
+  HashMap<std::array<uint64_t, 2>, size_t> places;
   for (const LocationId id : tallies.ids()) {
-    if (tallies[id].empty()) continue;
-    const FunctionId function = profile.frames_of(id).back().function;
-    if (places[function] == SIZE_MAX) {
-      places[function] = functions.size();
-      functions.push_back({function});
-    }
-    functions[places[function]].counts.add(tallies[id]);
-    functions[places[function]].locations.push_back({id, tallies[id]});
+    const FunctionId function = tallies[id].empty() ? no_id<FunctionId> : function_at(id);
+    if (function == no_id<FunctionId>) continue;
+    const FunctionId host = profile.frames_of(id).back().function;
+    const auto [place, is_new] =
+        places.try_emplace({index_of(host), index_of(function)}, functions.size());
+    if (is_new)
+      functions.push_back(
+          {.function = host, .inlined = function == host ? no_id<FunctionId> : function});
+    functions[place->second].counts.add(tallies[id]);
+    functions[place->second].locations.push_back({id, tallies[id]});
   }
   const auto identity = [&](const FunctionSamples& samples) {
     const Function& function = profile.functions[samples.function];
@@ -64,29 +106,37 @@ std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId
   return functions;
 }
 
-std::vector<const FunctionSamples*> functions_named(const Profile& profile,
-                                                    std::span<const FunctionSamples> all,
-                                                    std::string_view name) {
-  const std::string scoped = "::" + std::string(name);
-  const std::string in_package = "." + std::string(name);
-  const auto closeness = [&](FunctionId id) {
-    const std::string_view full = profile.name_of(id);
-    if (full == name || profile.strings[profile.functions[id].system_name] == name) return 3;
-    const std::string bare = bare_function_name(full);
-    if (bare == name || bare.ends_with(scoped) || bare.ends_with(in_package) ||
-        full.ends_with(scoped))
-      return 2;
-    return contains(full, name) ? 1 : 0;
-  };
-  std::vector<const FunctionSamples*> found;
-  int best = 1;
-  for (const FunctionSamples& samples : all) {
-    const int its = closeness(samples.function);
-    if (its > best) found.clear();
-    best = std::max(best, its);
-    if (its == best) found.push_back(&samples);
+}  // namespace
+
+std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
+  return grouped_by_function(profile, leaf_totals(profile, event),
+                             [&](LocationId id) { return profile.frames_of(id).back().function; });
+}
+
+NamedSamples samples_named(const Profile& profile, std::string_view name) {
+  for (const std::string_view mark : {" (inline)", " (partial-inline)"}) {
+    if (name.ends_with(mark)) name.remove_suffix(mark.size());
   }
-  return found;
+  IdVector<FunctionId, NameMatch> matches;
+  for (const FunctionId id : profile.functions.ids()) matches.add(match_of(profile, id, name));
+  const IdVector<LocationId, SampleTotals> leaves = leaf_totals(profile, no_id<EventId>);
+  for (const NameMatch match : {NameMatch::exact, NameMatch::bare, NameMatch::part}) {
+    if (std::ranges::count(matches, match) == 0) continue;
+    IdVector<LocationId, FunctionId> wanted_at(profile.locations.size(), no_id<FunctionId>);
+    for (const LocationId id : wanted_at.ids()) {
+      for (const Frame& frame : profile.frames_of(id)) {  // so the outermost stays
+        if (matches[frame.function] == match) wanted_at[id] = frame.function;
+      }
+    }
+    const auto function_at = [&](LocationId id) { return wanted_at[id]; };
+    NamedSamples found{match, grouped_by_function(profile, leaves, function_at)};
+    if (found.functions.empty()) {
+      found.functions = grouped_by_function(profile, call_totals(profile, wanted_at), function_at);
+      for (FunctionSamples& samples : found.functions) samples.is_of_calls = true;
+    }
+    if (!found.functions.empty()) return found;
+  }
+  return {};
 }
 
 }  // namespace proflens

@@ -30,16 +30,30 @@ struct FunctionSamples {
   FunctionId function{};
   SampleTotals counts;
   std::vector<SampledLocation> locations;
+  // If set, only the samples in the copies of this function that were inlined into `function`.
+  FunctionId inlined = no_id<FunctionId>;
+  // For a function that has no samples of its own: its calls, each with the samples under it.
+  bool is_of_calls = false;
 };
 
 // Heaviest first; of one event, or with no_id of all.
 std::vector<FunctionSamples> samples_by_function(const Profile& profile,
                                                  EventId event = no_id<EventId>);
 
-// The functions that have this name, demangled or not, in the order of `all`. Failing those, the
-// ones that have it apart from scopes, template arguments and suffixes; then those that contain it.
-std::vector<const FunctionSamples*> functions_named(const Profile& profile,
-                                                    std::span<const FunctionSamples> all,
-                                                    std::string_view name);
+enum class NameMatch : uint8_t {
+  none,
+  part,
+  bare,   // but for scopes, template arguments and suffixes
+  exact,  // demangled or not, or with its parameters
+};
+
+struct NamedSamples {
+  NameMatch match = NameMatch::none;
+  std::vector<FunctionSamples> functions;  // heaviest first
+};
+
+// Of the functions that fit a name best. That may be any name that `top` prints, if the profile has
+// inlined frames and stacks.
+NamedSamples samples_named(const Profile& profile, std::string_view name);
 
 }  // namespace proflens

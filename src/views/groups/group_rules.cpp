@@ -147,7 +147,8 @@ GroupSubject GroupSubjects<Input>::of(FunctionId id) const
   const Function& function = input_.functions[id];
   const Module& module = input_.modules[function.module];
   return {.symbol = without_kind_mark(input_.strings[function.name]),
-          .module = function.module == unknown_module ? std::string_view() : module.name,
+          .module = function.module == unknown_module ? std::string_view()
+                                                      : without_deleted_mark(module.name),
           .file = input_.strings[function.file],
           .in_kernel = function.kind == FrameKind::kernel,
           .input_marks_kernel = marks_kernel_};

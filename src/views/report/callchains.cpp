@@ -38,13 +38,14 @@ void Callchains::add_frames() {
     const LocationId at = view_.location_of(id);
     const Location& location = profile_.locations[at];
     const FunctionId function = view_[id].function;
-    frames_.add({.address = location.address,
-                 .offset = profile_.mapping_of(at).offset_of(location.address),
-                 .function = profile_.functions[function].resolved ? function : no_id<FunctionId>,
-                 .module = profile_.functions[function].module,
-                 .location = at,
-                 .mode = location.mode,
-                 .inlined = view_.is_inlined(id)});
+    frames_.add(
+        {.address = location.address,
+         .offset = profile_.mapping_of(at).offset_of(location.address),
+         .function = profile_.functions[function].is_placeholder() ? no_id<FunctionId> : function,
+         .module = profile_.functions[function].module,
+         .location = at,
+         .mode = location.mode,
+         .inlined = view_.is_inlined(id)});
   }
 }
 

@@ -129,7 +129,7 @@ TopNodes top_nodes(const FrameView& frames, TopGranularity granularity) {
     const std::string_view module = function.module == unknown_module
                                         ? std::string_view()
                                         : profile.modules[function.module].name;
-    entry = index.find_or_add(index.project(whole, module, function.resolved));
+    entry = index.find_or_add(index.project(whole, module, !function.is_placeholder()));
     return entry;
   });
   return nodes;

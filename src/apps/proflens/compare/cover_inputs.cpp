@@ -82,8 +82,10 @@ FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options,
                               Diagnostics& diagnostics) {
   const auto load = [&](const std::string& path, bool with_calls) {
     Loader loader(options_for_fleet(path, inputs.load), diagnostics);
-    const ReadOptions read_options{
-        .addresses = false, .lines = !inputs.keys.ignore_files, .inlines = true};
+    const ReadOptions read_options{.addresses = false,
+                                   .lines = !inputs.keys.ignore_files,
+                                   .inlines = true,
+                                   .function_bounds = false};
     return load_for_cover(loader, path, {read_options, inputs.keys, with_calls}, diagnostics);
   };
   FlatProfile fleet = load(inputs.fleet, inputs.pairs.empty());
@@ -97,11 +99,12 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
                                                     Diagnostics& diagnostics) {
   // A fleet without source files was named without debug information, so it has no inlined calls.
   const bool has_files = matcher.fleet().has_files();
-  CoverLoad how{
-      .read_options = {.lines = has_files, .inlines = has_files || inputs.keys.ignore_files},
-      .keys = inputs.keys,
-      .with_calls = matcher.has_calls(),
-      .min_share = matcher.min_share()};
+  CoverLoad how{.read_options = {.lines = has_files,
+                                 .inlines = has_files || inputs.keys.ignore_files,
+                                 .function_bounds = false},
+                .keys = inputs.keys,
+                .with_calls = matcher.has_calls(),
+                .min_share = matcher.min_share()};
   how.keys.ignore_files = !has_files;
 
   const std::vector<BenchmarkFiles> files = pair_benchmark_files(inputs.benchmarks);

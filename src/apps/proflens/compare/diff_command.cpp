@@ -91,6 +91,8 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
               "Rows to show; 0 for all (default: 30, and all in CSV and JSON)");
   add_html_flag(line, request.html, "Also write a page with a differential flame graph");
   add_match_flags(line, request.inputs.reduction.keys);
+  line.flag("--function-bounds", request.inputs.load.function_bounds,
+            "Compare stripped code function by function; for runs of one build");
   add_load_flags(line, request.inputs.load);
 }
 

@@ -147,6 +147,7 @@ ReadOptions report_read_options(const ReportRequest& request) {
   read_options.inlines_only_unwound = true;
   read_options.addresses = request.style.verbose;
   read_options.parameters = request.style.verbose;
+  read_options.function_bounds = request.load.function_bounds;
   read_options.all_events = true;
   return read_options;
 }

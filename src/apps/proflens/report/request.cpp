@@ -111,6 +111,8 @@ void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
             "Only samples that have such a frame");
   line.flag("-U,--hide-unresolved", request.options.resolved_only,
             "Only addresses that have a symbol");
+  line.flag("--function-bounds", request.load.function_bounds,
+            "Give stripped code a row for each function, not for each address");
 }
 
 void add_style_flags(CommandLine& line, ReportRequest& request) {

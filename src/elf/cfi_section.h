@@ -26,17 +26,21 @@ struct Fde {
   std::string_view instructions;
 };
 
-// One such section of a 64-bit little-endian file. Immutable. Throws Error where it is damaged.
+// One such section. Immutable. Throws Error where it is damaged.
 class CfiSection {
  public:
   enum class Kind : uint8_t { eh_frame, debug_frame };
 
   // It has no entries if the file lacks the section.
   CfiSection(const std::shared_ptr<const ElfFile>& file, Kind kind);
+  // An .eh_frame that is in no file, as of JIT code on a 64-bit machine.
+  CfiSection(std::string_view bytes, uint64_t address, std::endian order, std::string name);
   CfiSection(const CfiSection&) = delete;
   CfiSection& operator=(const CfiSection&) = delete;
 
   std::optional<Fde> entry_at(uint64_t link_address) const;
+  // The entry of a section that has just one, whatever address that states.
+  std::optional<Fde> only_entry() const;
   // For instructions, which must be a part of this section.
   Cursor cursor_over(std::string_view part) const;
   // Reads an address in one of the DW_EH_PE encodings.
@@ -51,16 +55,21 @@ class CfiSection {
   };
   struct Record;
 
+  uint64_t read_number(Cursor& cursor, uint8_t encoding) const;
+  void find_by_header(const ElfFile& file);
   bool use_search_table(const ElfSection& header);
   void build_index();
   std::optional<uint64_t> offset_of_entry(uint64_t link_address) const;
   Record record_at(uint64_t offset) const;
   Fde read_cie(uint64_t offset) const;
-  static void read_augmentation(std::string_view letters, Cursor data, Fde& entry);
+  void read_augmentation(std::string_view letters, Cursor data, Fde& entry) const;
   Fde read_entry(Record record) const;
 
   bool is_eh_frame_;
-  DebugSections debug_sections_;
+  bool is_size_known_ = true;  // else an empty record ends it
+  bool is_64_bit_ = true;
+  std::endian order_;
+  std::optional<DebugSections> debug_sections_;
   std::string name_;
   std::string_view bytes_;
   uint64_t address_ = 0;

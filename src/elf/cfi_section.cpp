@@ -1,4 +1,4 @@
-#include "unwind/cfi_section.h"
+#include "elf/cfi_section.h"
 
 #include <dwarf.h>
 #include <fmt/core.h>
@@ -9,21 +9,6 @@
 
 namespace proflens {
 namespace {
-
-uint64_t read_encoded_number(Cursor& cursor, uint8_t encoding) {
-  switch (encoding & 0x0f) {
-    case DW_EH_PE_absptr:
-    case DW_EH_PE_udata8:
-    case DW_EH_PE_sdata8: return cursor.u64();
-    case DW_EH_PE_uleb128: return read_uleb(cursor);
-    case DW_EH_PE_udata2: return cursor.u16();
-    case DW_EH_PE_udata4: return cursor.u32();
-    case DW_EH_PE_sleb128: return read_sleb(cursor);
-    case DW_EH_PE_sdata2: return sign_extended(cursor.u16());
-    case DW_EH_PE_sdata4: return sign_extended(cursor.u32());
-    default: throw cursor.error(fmt::format("unknown pointer encoding {:#x}", encoding));
-  }
-}
 
 constexpr size_t search_table_at = 12;
 
@@ -41,36 +26,68 @@ struct CfiSection::Record {
 };
 
 CfiSection::CfiSection(const std::shared_ptr<const ElfFile>& file, Kind kind)
-    : is_eh_frame_(kind == Kind::eh_frame), debug_sections_(file) {
+    : is_eh_frame_(kind == Kind::eh_frame),
+      is_64_bit_(file->is_64_bit()),
+      order_(file->byte_order()) {
   const char* const name = is_eh_frame_ ? ".eh_frame" : ".debug_frame";
   name_ = fmt::format("{}: {}", file->path(), name);
   try {
     if (!is_eh_frame_) {
-      bytes_ = debug_sections_["frame"];
+      bytes_ = debug_sections_.emplace(file)["frame"];
     } else if (const ElfSection* section = file->section(name)) {
       bytes_ = section->bytes;
       address_ = section->address;
-    } else if (const ElfSection& index = file->unwind_index(); has_usual_encodings(index)) {
-      // The index's second word is the distance from itself to the section, whose size is unknown.
-      address_ =
-          index.address + 4 + sign_extended(load<uint32_t>(&index.bytes[4], std::endian::little));
-      bytes_ = file->bytes_at(address_, UINT64_MAX);
+    } else if (!file->unwind_index().bytes.empty()) {
+      find_by_header(*file);
     }
-    if (bytes_.empty()) return;
-    if (!is_eh_frame_ || !use_search_table(file->unwind_index())) build_index();
   } catch (const Error& error) {
     damage_ = error.what();
   }
-  std::ranges::stable_sort(index_, {}, &IndexEntry::start);
+  if (!is_eh_frame_ || bytes_.empty() || !use_search_table(file->unwind_index())) build_index();
+}
+
+CfiSection::CfiSection(std::string_view bytes, uint64_t address, std::endian order,
+                       std::string name)
+    : is_eh_frame_(true), order_(order), name_(std::move(name)), bytes_(bytes), address_(address) {
+  build_index();
+}
+
+// .eh_frame_hdr tells where the section starts, but not its size.
+void CfiSection::find_by_header(const ElfFile& file) {
+  const ElfSection& header = file.unwind_index();
+  const std::string header_name = name_ + "_hdr";
+  Cursor cursor(header.bytes, order_, header_name);
+  cursor.skip(1);  // the version
+  const uint8_t encoding = cursor.u8();
+  cursor.skip(2);             // the encodings of the search table
+  address_ = header.address;  // which read_pointer() counts from
+  address_ = read_pointer(cursor, encoding);
+  bytes_ = file.bytes_at(address_, UINT64_MAX);
+  is_size_known_ = false;
 }
 
 Cursor CfiSection::cursor_over(std::string_view part) const {
-  return {part, std::endian::little, name_, static_cast<uint64_t>(part.data() - bytes_.data())};
+  return {part, order_, name_, static_cast<uint64_t>(part.data() - bytes_.data())};
+}
+
+uint64_t CfiSection::read_number(Cursor& cursor, uint8_t encoding) const {
+  switch (encoding & 0x0f) {
+    case DW_EH_PE_absptr: return is_64_bit_ ? cursor.u64() : cursor.u32();
+    case DW_EH_PE_udata8:
+    case DW_EH_PE_sdata8: return cursor.u64();
+    case DW_EH_PE_uleb128: return read_uleb(cursor);
+    case DW_EH_PE_udata2: return cursor.u16();
+    case DW_EH_PE_udata4: return cursor.u32();
+    case DW_EH_PE_sleb128: return read_sleb(cursor);
+    case DW_EH_PE_sdata2: return sign_extended(cursor.u16());
+    case DW_EH_PE_sdata4: return sign_extended(cursor.u32());
+    default: throw cursor.error(fmt::format("unknown pointer encoding {:#x}", encoding));
+  }
 }
 
 uint64_t CfiSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
   const uint64_t place = address_ + cursor.file_offset();
-  const uint64_t number = read_encoded_number(cursor, encoding);
+  const uint64_t number = read_number(cursor, encoding);
   switch (encoding & 0xf0) {
     case DW_EH_PE_absptr: return number;
     case DW_EH_PE_pcrel: return place + number;
@@ -80,7 +97,7 @@ uint64_t CfiSection::read_pointer(Cursor& cursor, uint8_t encoding) const {
 
 bool CfiSection::use_search_table(const ElfSection& header) {
   if (!has_usual_encodings(header)) return false;
-  const uint64_t size = uint64_t{8} * load<uint32_t>(&header.bytes[8], std::endian::little);
+  const uint64_t size = uint64_t{8} * load<uint32_t>(&header.bytes[8], order_);
   if (size == 0 || size > header.bytes.size() - search_table_at) return false;
   search_table_ = header.bytes.substr(search_table_at, size);
   search_base_ = header.address;
@@ -88,14 +105,20 @@ bool CfiSection::use_search_table(const ElfSection& header) {
 }
 
 void CfiSection::build_index() {
-  for (uint64_t offset = 0, end = 0; offset < bytes_.size(); offset = end) {
-    const Record record = record_at(offset);
-    end = record.end;
-    if (!record.cie) continue;
-    const Fde entry = read_entry(record);
-    // Linkers leave the entries of discarded functions at address 0.
-    if (entry.start != 0 && entry.size != 0) index_.push_back({entry.start, offset});
+  try {
+    for (uint64_t offset = 0, end = 0; offset < bytes_.size(); offset = end) {
+      const Record record = record_at(offset);
+      end = record.end;
+      if (!is_size_known_ && end - offset == sizeof(uint32_t)) break;
+      if (!record.cie) continue;
+      const Fde entry = read_entry(record);
+      // Linkers leave the entries of discarded functions at address 0.
+      if (entry.start != 0 && entry.size != 0) index_.push_back({entry.start, offset});
+    }
+  } catch (const Error& error) {
+    damage_ = error.what();
   }
+  std::ranges::stable_sort(index_, {}, &IndexEntry::start);
 }
 
 std::optional<uint64_t> CfiSection::offset_of_entry(uint64_t link_address) const {
@@ -104,7 +127,7 @@ std::optional<uint64_t> CfiSection::offset_of_entry(uint64_t link_address) const
     return after == index_.begin() ? std::nullopt : std::optional(after[-1].offset);
   }
   const auto address_in_table = [this](size_t at) {
-    return search_base_ + sign_extended(load<uint32_t>(&search_table_[at], std::endian::little));
+    return search_base_ + sign_extended(load<uint32_t>(&search_table_[at], order_));
   };
   size_t low = 0;
   for (size_t high = search_table_.size() / 8; low < high;) {
@@ -145,11 +168,11 @@ Fde CfiSection::read_cie(uint64_t offset) const {
   return entry;
 }
 
-void CfiSection::read_augmentation(std::string_view letters, Cursor data, Fde& entry) {
+void CfiSection::read_augmentation(std::string_view letters, Cursor data, Fde& entry) const {
   for (const char letter : letters) {
     if (letter == 'R') entry.pointer_encoding = data.u8();
     if (letter == 'L') data.skip(1);
-    if (letter == 'P') read_encoded_number(data, data.u8());
+    if (letter == 'P') read_number(data, data.u8());
   }
 }
 
@@ -158,7 +181,7 @@ Fde CfiSection::read_entry(Record record) const {
   if (!record.cie) throw body.error("a CIE is where an FDE should be");
   Fde entry = read_cie(*record.cie);
   entry.start = read_pointer(body, entry.pointer_encoding);
-  entry.size = read_encoded_number(body, entry.pointer_encoding);
+  entry.size = read_number(body, entry.pointer_encoding);
   if (entry.has_augmentation) body.skip(read_uleb(body));
   entry.instructions = body.take(body.remaining());
   return entry;
@@ -169,6 +192,11 @@ std::optional<Fde> CfiSection::entry_at(uint64_t link_address) const {
   if (!offset) return std::nullopt;
   const Fde entry = read_entry(record_at(*offset));
   return link_address - entry.start < entry.size ? std::optional(entry) : std::nullopt;
+}
+
+std::optional<Fde> CfiSection::only_entry() const {
+  if (index_.size() != 1) return std::nullopt;
+  return read_entry(record_at(index_[0].offset));
 }
 
 }  // namespace proflens
