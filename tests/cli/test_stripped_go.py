@@ -25,9 +25,16 @@ def build(folder, go="go", mode="exe", processor="amd64", link=()):
     if link:
         (folder / "c.go").write_text('package main\n\nimport "C"\n')
         sources.append(folder / "c.go")
-    for name, strip in ("whole", ["-compressdwarf=false"]), ("app", ["-s", "-w"]):
-        flags = [f"-buildmode={mode}", "-ldflags=" + " ".join([*strip, *link])]
+
+    def go_build(name, *link_flags):
+        flags = [f"-buildmode={mode}", "-ldflags=" + " ".join([*link_flags, *link])]
         run(tool(go), "build", *flags, "-o", folder / name, *sources, env=environment, timeout=600)
+
+    go_build("whole", "-compressdwarf=false")
+    if link:  # the other linker may put the code elsewhere the second time
+        run(tool("strip"), folder / "whole", "-o", folder / "app")
+    else:
+        go_build("app", "-s", "-w")
     return folder / "whole", folder / "app"
 
 
