@@ -229,7 +229,7 @@ class ChainJudge {
 };
 
 bool has_other_source_of_callers(const PerfEvent& event) {
-  return event.attribute.has(SampleField::user_stack) ||
+  return event.attribute.has(SampleField::user_stack) || event.attribute.recording_id() != 0 ||
          event.attribute.has(BranchFlag::call_stack);
 }
 

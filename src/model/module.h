@@ -45,8 +45,9 @@ enum class SymbolStatus : uint8_t {
 struct ModuleOrigin {
   // Of a process that still runs, and sees other files than we do: "/proc/PID/root".
   std::string root;
-  int32_t inner_pid = 0;    // the pid by which a process that still runs knows itself
-  std::string mapped_file;  // where a file that was deleted can be read while it runs
+  int32_t inner_pid = 0;      // the pid by which a process that still runs knows itself
+  std::string mapped_file;    // where a file that was deleted can be read while it runs
+  uint64_t recording_id = 0;  // under which our recorder keeps a file that has no build id
   // For the kernel and its modules.
   std::string kernel_release;
   std::string kernel_build_id;

@@ -25,10 +25,11 @@ struct BinaryStore::Cache {
   // The caller holds the mutex.
   Entry& entry_of(const Module& module, bool may_download) {
     const ModuleOrigin& origin = module.origin;
-    return entries[fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{} {} {} {}", module.build_id,
+    return entries[fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{} {} {} {} {}", module.build_id,
                                module.path, module.name, origin.root, origin.mapped_file,
                                origin.kernel_build_id, origin.kcore_dir, module.from_other_host,
-                               module.was_replaced, module.anchor_address, may_download)];
+                               module.was_replaced, module.anchor_address, origin.recording_id,
+                               may_download)];
   }
 
   const SearchPaths paths;

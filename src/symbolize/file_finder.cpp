@@ -10,6 +10,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "debug_files/kept_files.h"
 #include "debug_files/search_paths.h"
 #include "elf/debug_sections.h"
 #include "elf/elf_file.h"
@@ -18,6 +19,12 @@
 
 namespace proflens {
 namespace {
+
+// Where our recorder would have put its copy of a file that has no build id.
+std::string recorded_copy_of(const Module& module) {
+  const uint64_t id = module.origin.recording_id;
+  return id == 0 ? "" : kept_recorded_path(kept_files_folder(), id, module.path);
+}
 
 std::unique_ptr<ElfFile> running_vdso() {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as an integer.
@@ -86,6 +93,7 @@ FileFinder::FileFinder(const SearchPaths& paths, Diagnostics& diagnostics)
   for (const std::string& root : roots_) caches_.push_back(root + "/.debug");
   const char* home = std::getenv("HOME");
   if (caches_.empty() && home != nullptr) caches_.push_back(std::string(home) + "/.debug");
+  if (std::string kept = kept_files_folder(); !kept.empty()) caches_.push_back(std::move(kept));
   if (roots_.empty()) roots_.emplace_back();
 }
 
@@ -167,6 +175,7 @@ void FileFinder::find_program(Search& search) {
     const bool same_id = !module.build_id.empty() && same_build(module.build_id, named->build_id());
     if (same_name || same_id || module.path.empty()) search.offer(named);
   }
+  if (!search.files.program) search.offer(ElfFile::open(recorded_copy_of(module)));
   for (const std::string& root : roots_of(module)) {
     const std::string prefix = root.empty() || path.starts_with('/') ? root : root + '/';
     if (!search.files.program) search.offer_path(prefix + module.path);
@@ -299,8 +308,7 @@ std::vector<std::string> FileFinder::kallsyms_candidates(const Search& search,
   std::vector<std::string> lists;
   if (!module.origin.kcore_dir.empty()) lists.push_back(module.origin.kcore_dir + "/kallsyms");
   for (const std::string& cache : caches_) {
-    if (!build_id.empty())
-      lists.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", cache, build_id));
+    if (!build_id.empty()) lists.push_back(kept_kallsyms_path(cache, build_id));
   }
   for (const std::string& root : roots_) {
     if (!search.may_trust_paths || !is_regular_file(root + "/proc/kallsyms")) continue;
@@ -329,6 +337,7 @@ std::string FileFinder::find_jit_map(const Module& module) const {
       candidates.push_back(fmt::format("{}/{}", root, base_name(name)));
     }
   }
+  candidates.push_back(recorded_copy_of(module));
   candidates.push_back(module.origin.root + names.front());
   candidates.push_back(module.path);
   const auto found = std::ranges::find_if(

@@ -17,13 +17,6 @@ uint64_t end_of_range(uint64_t start, uint64_t length) {
   return length > UINT64_MAX - start ? UINT64_MAX : start + length;
 }
 
-// A JIT may map memory twice, to write at one address and to run at the other, as .NET does. A
-// program that is run from a memfd is mapped privately.
-bool is_jit_in_memfd(const MapRecord& map) {
-  return map.path.starts_with("/memfd:") && map.executable && map.build_id.empty() &&
-         (map.shared || map.path.starts_with("/memfd:doublemapper"));
-}
-
 // "a/b/snd-hda.ko.xz" is "[snd_hda]".
 std::string kernel_module_name(std::string_view path) {
   std::string name(base_name(path));
@@ -78,6 +71,13 @@ MapRecord::MapRecord(const Record& record, Cursor body)
   path = body.padded_string(body.remaining());
 }
 
+// A JIT may map memory twice, to write at one address and to run at the other, as .NET does. A
+// program that is run from a memfd is mapped privately.
+bool MapRecord::is_jit_in_memfd() const {
+  return path.starts_with("/memfd:") && executable && build_id.empty() &&
+         (shared || path.starts_with("/memfd:doublemapper"));
+}
+
 bool MapRecord::has_no_file() const {
   return huge_pages || path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
          path.starts_with("/anon_hugepage") || path.starts_with("[stack") ||
@@ -85,7 +85,7 @@ bool MapRecord::has_no_file() const {
 }
 
 const MemoryMapping* MemoryMappings::user_region(const MapRecord& map, uint64_t time) {
-  if (map.has_no_file() || is_jit_in_memfd(map)) {
+  if (map.has_no_file() || map.is_jit_in_memfd()) {
     if (!map.executable) {
       return region({.path = std::string(map.path),
                      .name = std::string(base_name(map.path)),
@@ -239,6 +239,7 @@ const MemoryMapping* MemoryMappings::region(Module module, Mapping mapping) {
   const MappedModule*& known = module_index_[key];
   if (known == nullptr) {
     module.from_other_host |= recorded_elsewhere(header_);
+    if (module.build_id.empty()) module.origin.recording_id = header_.recording_id();
     known = &modules_.emplace_back(std::move(module), id_at<ModuleId>(modules_.size() + 1));
   }
   return region(*known, mapping);

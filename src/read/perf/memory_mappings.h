@@ -29,6 +29,7 @@ struct MapRecord {
   std::string_view path;
 
   bool has_no_file() const;
+  bool is_jit_in_memfd() const;
 };
 
 // The modules and mappings of a recording, each once, named as perf names them.
