@@ -32,7 +32,7 @@ proflens_library(views/info PUBLIC model)
 proflens_library(views/report PUBLIC query render symbolize PRIVATE ${RE2})
 proflens_library(views/script PUBLIC render symbolize)
 proflens_library(views/top PUBLIC query render)
-proflens_library(page PUBLIC views/annotate views/cover views/flame)
+proflens_library(page PUBLIC views/annotate views/cover views/diff views/flame)
 proflens_library(tui PUBLIC views/annotate views/flame PRIVATE ${NCURSESW} ${TINFO})
 
 proflens_library(cli PUBLIC load render)

@@ -1,6 +1,6 @@
 # Compiles the pages' sources into the program, with no need for Node.js.
 find_program(ESBUILD esbuild REQUIRED)
-file(GLOB web_modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*.js)
+file(GLOB_RECURSE web_modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_modules})
 
 # Embeds a module of web/src and all that it imports, as one script.

@@ -18,4 +18,12 @@ export default [
       ],
     },
   },
+  {
+    // The state knows nothing of how it is drawn, and runs in Node.js as it does in a browser.
+    files: ["src/state/*.js"],
+    rules: {
+      "no-restricted-globals": ["error", "document", "window", "location", "history"],
+      "no-restricted-imports": ["error", { patterns: ["../*"] }],
+    },
+  },
 ];

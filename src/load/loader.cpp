@@ -103,9 +103,13 @@ AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options
   return finish(read(path, read_options), read_options);
 }
 
-WithBinaries<AnyProfile> Loader::load_with_binaries(const std::string& path,
-                                                    const ReadOptions& read_options) {
+WithBinaries<AnyProfile> Loader::load_with_binaries(
+    const std::string& path, const ReadOptions& read_options,
+    const std::function<void(const Profile&)>& unfiltered) {
   UnfinishedInput input = read(path, read_options);
+  if (const auto* profile = std::get_if<Profile>(&input.data); profile != nullptr && unfiltered) {
+    unfiltered(*profile);
+  }
   BinaryStore binaries = binaries_for_views(input.opened.get());
   return {finish(std::move(input), read_options), std::move(binaries)};
 }
@@ -149,7 +153,8 @@ UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_
     return {std::move(sum)};
   }
   // Inlined frames are looked up by address. A store has them already.
-  widened.addresses |= widened.inlines && !widened.inlines_only_unwound;
+  if (widened.inlines && !widened.inlines_only_unwound)
+    widened.addresses = widened.caller_addresses = true;
   refuse_selection(path, options_.selection);
   const ReadOptions asked = options_.wall ? read_options_for_wall_time(widened) : widened;
   auto opened =

@@ -60,6 +60,24 @@ void skip_qualifiers(std::string_view& text) {
   }
 }
 
+// The JVM's maps have "java.lang.String[] app.Main.split(int)". Empty for any other name.
+std::string_view java_return_type(std::string_view name) {
+  const size_t blank = name.find(' ');
+  const size_t open = name.find('(');
+  if (open == no_position || blank > open) return {};
+  const auto has_only = [](std::string_view text, std::string_view signs) {
+    return !text.empty() && std::ranges::all_of(text, [&](char letter) {
+      return is_name_letter(letter) || static_cast<unsigned char>(letter) > 127 ||
+             signs.find(letter) != no_position;
+    });
+  };
+  const std::string_view type = name.substr(0, blank);
+  const std::string_view method = name.substr(blank + 1, open - blank - 1);
+  const bool is_java = type != "operator" && has_only(type, "./+[]") && has_only(method, "./+<>") &&
+                       method.find('.') != no_position;
+  return is_java ? name.substr(0, blank + 1) : std::string_view();
+}
+
 class NameFolder {
  public:
   explicit NameFolder(std::string_view name) : rest_(name) {}
@@ -96,6 +114,7 @@ class NameFolder {
     follows_name_ = is_name_letter(letter) || letter == ']' || (in_operator_ && letter != ' ');
     follows_template_ = false;
     keep(1);
+    follows_name_ |= kept_.ends_with("<init>") || kept_.ends_with("<clinit>");
   }
 
   bool drop_list() {
@@ -134,7 +153,7 @@ class NameFolder {
 
 std::string short_name(std::string_view name) {
   if (name.find_first_of("<([") == no_position) return std::string(name);
-  return NameFolder(name).fold();
+  return NameFolder(name.substr(java_return_type(name).size())).fold();
 }
 
 bool is_placeholder_name(std::string_view name) {

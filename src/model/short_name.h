@@ -5,7 +5,7 @@
 
 namespace proflens {
 
-// Without template arguments and parameters: "std::vector<int>::at(long) const" gives
+// Without return type, template arguments and parameters: "std::vector<int>::at(long) const" gives
 // "std::vector::at". Brackets that are part of a name stay: "(anonymous namespace)::f",
 // "operator<<", "runtime.(*bmap).overflow", "<Vec as Drop>::drop", "Thread.<init>".
 std::string short_name(std::string_view name);

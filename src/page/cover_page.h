@@ -1,13 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "page/page.h"
 #include "views/cover/cover_tables.h"
 
 namespace proflens {
 
 std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matcher,
-                            const std::vector<std::string>& notes);
+                            const PageNotes& notes);
 
 }  // namespace proflens

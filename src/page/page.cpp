@@ -1,12 +1,10 @@
 #include "page/page.h"
 
 #include <algorithm>
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 
-#include "io/compression.h"
 #include "render/json.h"
 #include "render/markup.h"
+#include "render/payload.h"
 
 namespace proflens {
 
@@ -15,16 +13,6 @@ extern const std::string_view page_style;
 namespace {
 
 constexpr int page_deflate_level = 6;
-
-// Base 64 has no character that could end the element, whatever names the data holds.
-std::string packed_payload(std::string_view bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  const std::string deflated = zlib_compress(bytes, page_deflate_level);
-  std::string text((deflated.size() + 2) / 3 * 4, '=');
-  std::copy(Base64(deflated.data()), Base64(deflated.data() + deflated.size()), text.begin());
-  return text;
-}
 
 struct CellToJson {
   Json operator()(std::monostate /*unknown*/) const { return nullptr; }
@@ -35,10 +23,7 @@ struct CellToJson {
 }  // namespace
 
 std::string page_text(std::string_view title, std::string_view style, std::string_view script,
-                      std::string_view json, std::string_view numbers) {
-  std::string payload(json);
-  payload.resize(payload.size() / 8 * 8 + 7, ' ');  // so that the numbers are aligned
-  payload.append(1, '\0').append(numbers);
+                      std::string_view json, std::string_view columns) {
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
@@ -59,27 +44,40 @@ std::string page_text(std::string_view title, std::string_view style, std::strin
 </body>
 </html>
 )",
-                     markup_text(title), page_style, style, packed_payload(payload), script);
+                     markup_text(title), page_style, style,
+                     packed_payload(json, columns, page_deflate_level), script);
 }
 
-Json page_table_json(const PageTable& table) {
-  const std::vector<Column>& columns = table.table.columns;
+Json page_table_json(const Table& table) {
+  const std::vector<Column>& columns = table.columns;
   const auto column_json = [&](const Column& column) -> Json {
-    const bool percent = std::ranges::any_of(table.table.rows, [&](const auto& row) {
+    const bool percent = std::ranges::any_of(table.rows, [&](const auto& row) {
       return std::holds_alternative<Percent>(row[&column - columns.data()]);
     });
     return {{"key", column.key}, {"heading", column.heading}, {"percent", percent}};
   };
   const auto row_json = [&](const std::vector<Cell>& row) {
     Json cells;
-    for (size_t at = 0; at < row.size(); ++at)
-      cells[columns[at].key] = std::visit(CellToJson{}, row[at]);
+    for (size_t at = 0; at < row.size(); ++at) {
+      Json& cell = cells[columns[at].key] = std::visit(CellToJson{}, row[at]);
+      if (!columns[at].key.ends_with("function")) continue;
+      const auto& name = std::get<std::string>(row[at]);
+      cell = {{"name", name}, {"label", label_parts(name)}};
+    }
     return cells;
   };
-  return {{"title", table.title},
-          {"columns", json_array(columns, column_json)},
-          {"rows", json_array(table.table.rows, row_json)},
-          {"sortable", table.sortable}};
+  return {{"columns", json_array(columns, column_json)},
+          {"rows", json_array(table.rows, row_json)}};
+}
+
+Json page_notes_json(const PageNotes& notes) {
+  const auto flag_json = [](const PageFlag& flag) -> Json {
+    return {{"name", spelling_of(flag.option)}, {"value", flag.value}};
+  };
+  return {{"headline", notes.headline},
+          {"caveats", notes.caveats},
+          {"flags", json_array(notes.flags, flag_json)},
+          {"messages", notes.messages}};
 }
 
 }  // namespace proflens

@@ -6,20 +6,31 @@
 #include <string_view>
 #include <vector>
 
+#include "base/option.h"
 #include "render/table.h"
 
 namespace proflens {
 
-// `json` and `numbers` are what unpack() in web/src/payload.js returns.
+// `json` and `columns` are its payload: see render/payload.h.
 std::string page_text(std::string_view title, std::string_view style, std::string_view script,
-                      std::string_view json, std::string_view numbers = {});
+                      std::string_view json, std::string_view columns = {});
 
-struct PageTable {
-  std::string title;
-  Table table;
-  bool sortable = true;  // not if its numbers are text
+struct PageFlag {
+  Option option{};
+  std::string value;  // empty if it takes none
 };
-// A TableData of web/src/types.js.
-nlohmann::ordered_json page_table_json(const PageTable& table);
+
+// What qualifies a page's figures, since whoever is sent it sees no terminal.
+struct PageNotes {
+  std::string headline;
+  std::vector<std::string> caveats;
+  std::vector<PageFlag> flags;        // that chose its samples and frames
+  std::vector<std::string> messages;  // of Diagnostics
+};
+
+// A Notes and a TableData of web/src/state/types.js. Columns whose key ends in "function" are
+// names.
+nlohmann::ordered_json page_notes_json(const PageNotes& notes);
+nlohmann::ordered_json page_table_json(const Table& table);
 
 }  // namespace proflens

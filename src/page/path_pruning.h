@@ -1,26 +1,41 @@
 // Makes a path profile small enough for a page, without changing any total.
 #pragma once
 
-#include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "query/call_tree/path_profile.h"
+#include "views/groups/function_groups.h"
 
 namespace proflens {
 
-// The share of its series' total below which a path is not among the `count` heaviest.
-double share_of_heaviest_paths(const PathProfile& paths, size_t count);
-
-// A path of at most `share` in every series gives way to a frame named [pruned]. Its samples keep
-// their last function, so self weights stay exact; exact inclusive ones go to listed_inclusive.
-PathProfile prune_paths(const PathProfile& paths, double share);
-
-// Rounds times down to a multiple of `step`, sorts the samples by path and merges equal ones.
-void bucket_path_samples(PathProfile& paths, uint64_t step);
-
-struct TimeSpan {
-  uint64_t first = 0;
-  uint64_t last = 0;
+struct PrunedPaths {
+  PathProfile paths;  // with the exact inclusive weights of functions in listed_inclusive
+  std::optional<FunctionGroups> groups;               // [pruned] is in none: one past the last
+  std::vector<std::vector<Weight>> group_inclusive;   // exact, for each series
+  IdVector<FunctionKeyId, FunctionKeyId> key_of_old;  // no_id for a function that was joined
+  double path_share = 0;                              // the largest that a cut path has, in percent
+  std::optional<double> function_share;               // the same of joined functions, if any
 };
-TimeSpan time_span_of(const PathProfile& paths);
+
+// Paths and functions are ranked by their largest share of any series.
+class PathPruner {
+ public:
+  // Both must outlive it. `groups` may be null.
+  PathPruner(const PathProfile& paths, const FunctionGroups* groups);
+
+  // Keeps the `count` heaviest paths. The samples of any other keep only their last function, below
+  // a frame named [pruned], so self weights stay exact. Functions that are on no path that is kept,
+  // nor among the `count` heaviest, are joined into one for each group.
+  PrunedPaths prune(size_t count) const;
+
+ private:
+  const PathProfile& paths_;
+  const FunctionGroups* groups_;
+  IdVector<CallNodeId, float> path_shares_;
+  IdVector<FunctionKeyId, float> function_shares_;
+  std::vector<IdVector<FunctionKeyId, Weight>> function_inclusive_;
+  std::vector<std::vector<Weight>> group_inclusive_;
+};
 
 }  // namespace proflens

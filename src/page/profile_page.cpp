@@ -1,78 +1,20 @@
+// The JSON here is a ProfileData of web/src/state/types.js.
 #include "page/profile_page.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <functional>
-#include <utility>
 
+#include "base/hash.h"
 #include "model/sample_type.h"
-#include "model/short_name.h"
+#include "page/page_columns.h"
 #include "page/path_pruning.h"
 #include "render/json.h"
+#include "render/payload.h"
+#include "views/diff/diff_records.h"
 #include "views/flame/flame_colors.h"
 
 namespace proflens {
-namespace {
-
-void append_page_number(std::string& bytes, uint64_t number, size_t width) {
-  for (size_t byte = 0; byte < width; ++byte) bytes += static_cast<char>(number >> 8 * byte);
-}
-
-void append_page_column(std::string& bytes, const std::vector<uint64_t>& numbers) {
-  const uint64_t largest = numbers.empty() ? 0 : std::ranges::max(numbers);
-  size_t width = 1;
-  while (width < 8 && largest >> 8 * width != 0) width *= 2;
-  append_page_number(bytes, width, 4);
-  append_page_number(bytes, numbers.size(), 4);
-  for (const uint64_t number : numbers) {
-    append_page_number(
-        bytes, width < 8 ? number : std::bit_cast<uint64_t>(static_cast<double>(number)), width);
-  }
-  bytes.resize((bytes.size() + 7) / 8 * 8);
-}
-
-}  // namespace
-
-PageColumns page_columns(const PathProfile& paths, const PageClock& clock) {
-  const CallTree& tree = paths.tree;
-  PageColumns columns;
-  const auto add = [&](const auto& items, auto&& value) {
-    std::vector<uint64_t> numbers;
-    numbers.reserve(items.size());
-    for (const auto& item : items) numbers.push_back(value(item));
-    append_page_column(columns.bytes, numbers);
-  };
-  add(tree.function_key, index_of<FunctionKeyId>);
-
-  std::vector<uint64_t> lengths{1};
-  std::vector<uint64_t> shared{0};
-  for (size_t leaf = 1; leaf < tree.leaves.size(); ++leaf) {
-    const size_t top = index_of(tree.leaves[id_at<LeafId>(leaf - 1)]) + 1;
-    const CallNodeId fork = tree.parent[id_at<CallNodeId>(top)];
-    const LeafId host = tree.next_leaf[fork];
-    const size_t below_fork = index_of(tree.leaves[host]) - index_of(fork);
-    shared.push_back(shared[index_of(host)] + lengths[index_of(host)] - below_fork);
-    lengths.push_back(index_of(tree.leaves[id_at<LeafId>(leaf)]) + 1 - top);
-    columns.depth = std::max(columns.depth, shared.back() + lengths.back());
-  }
-  shared.push_back(0);
-  append_page_column(columns.bytes, lengths);
-  append_page_column(columns.bytes, shared);
-
-  for (const PathSeries& series : paths.series) {
-    size_t last = 0;
-    add(series.samples, [&](const PathSample& sample) {
-      const size_t leaf = index_of(tree.next_leaf[sample.path]);
-      return leaf - std::exchange(last, leaf);
-    });
-    add(series.samples, [](const PathSample& sample) { return sample.thread; });
-    add(series.samples,
-        [&](const PathSample& sample) { return (sample.time - clock.start) / clock.step; });
-    add(series.samples, [](const PathSample& sample) { return sample.weight; });
-  }
-  return columns;
-}
 
 extern const std::string_view profile_page_style;
 extern const std::string_view profile_page_script;
@@ -80,130 +22,198 @@ extern const std::string_view profile_page_script;
 namespace {
 
 constexpr uint64_t max_page_ticks = 1000;
+constexpr uint64_t min_page_ticks = 20;
 constexpr size_t max_page_paths = 5'000'000;  // more would be slow to draw, however they compress
 
-// Steps are 1, 2 or 5 times a power of ten, and times multiples of them, so that a range on the
-// page holds exactly the samples that --time does.
-PageClock page_clock(TimeSpan span, uint64_t max_ticks) {
-  for (uint64_t power = page_time_step;; power *= 10) {
-    for (const uint64_t step : {power, 2 * power, 5 * power}) {
-      const uint64_t ticks = span.last / step - span.first / step + 1;
-      if (ticks <= max_ticks) return {span.first - span.first % step, step, ticks};
-    }
-  }
-}
-
-Json page_series_json(const PathSeries& series) {
-  const auto unit = find_scaled_unit(series.sample_type.unit);
+Json unit_json(const SampleType& sample_type) {
+  const auto unit = find_scaled_unit(sample_type.unit);
   std::string_view dimension = "count";
   if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
+  return {{"dimension", dimension}, {"factor", units_per_path_weight(sample_type)}};
+}
+
+Json series_json(const PathSeries& series) {
   const auto call_json = [](const ListedCall& call) -> Json {
     return {{"caller", call.caller}, {"callee", call.callee}, {"weight", call.weight}};
   };
   return {{"name", series.name},
-          {"dimension", dimension},
-          {"factor", units_per_path_weight(series.sample_type)},
-          {"scale", series.scale},
+          {"unit", unit_json(series.sample_type)},
           {"total", series.total},
           {"inclusive", json_array(series.listed_inclusive, std::identity{})},
+          {"groupInclusive", Json::array()},
           {"calls", json_array(series.listed_calls, call_json)}};
 }
 
-Json page_code_json(const AnnotatedCode& code) {
-  const auto line_json = [](const AnnotatedCodeLine& line) -> Json {
-    return {{"source", line.is_source},
-            {"place", line.place},
-            {"text", line.text},
-            {"weight", line.weight}};
-  };
-  return {{"series", code.series},
-          {"routine", code.function_key},
-          {"problem", code.problem},
-          {"source", json_array(code.source, line_json)},
-          {"instructions", json_array(code.instructions, line_json)}};
-}
-
-Json page_palette_json(const Palette& palette) {
+Json palette_json(const Palette& palette) {
   return {{"name", palette.name}, {"shades", palette.shades}, {"listed", palette.listed}};
 }
 
-// A ProfileData of web/src/types.js.
-std::string profile_page_json(const ProfilePage& page, const PathProfile& paths,
-                              const PageClock& clock, uint64_t depth,
-                              const std::vector<std::string>& notes) {
+Json thread_json(const PathThread& thread) {
+  return {{"label", thread.label()}, {"name", thread.name}, {"tid", thread.tid}};
+}
+
+// Nanoseconds are text, since a double does not hold them all.
+Json time_json(const PageClock& clock, const std::vector<TimeRange>& ranges) {
+  if (clock.ticks < 2) return nullptr;
+  const auto range_json = [](const TimeRange& range) -> Json {
+    return {{"first", std::to_string(range.first)}, {"last", std::to_string(range.last)}};
+  };
+  return {{"startMs", clock.start / 1'000'000},
+          {"stepMs", clock.step / 1'000'000},
+          {"ticks", clock.ticks},
+          {"madeWith", json_array(ranges, range_json)}};
+}
+
+Json change_json(const Change& change) {
+  return {{"before", change.before},
+          {"after", change.after},
+          {"margin", change.has_margin() ? Json(change.margin) : Json()}};
+}
+
+Json change_row_json(const Difference& difference, const DiffRow& row) {
+  const auto figures = [&](WeightKind kind, bool is_known) -> Json {
+    if (!is_known || !row.knows(kind)) return nullptr;
+    return change_json(difference.has_absolute ? row.of(kind).absolute : row.of(kind).share);
+  };
+  std::vector<std::string_view> marks;
+  if (row.fails_gate) marks.emplace_back("fails");
+  if (difference.is_significant(row)) marks.emplace_back("significant");
+  if (row.has_moved) marks.emplace_back("moved");
+  if (row.presence != Presence::both) {
+    marks.emplace_back(row.presence == Presence::appeared ? "new" : "gone");
+  }
+  const bool is_function =
+      difference.options.by == DiffKey::function || difference.options.by == DiffKey::line;
+  return {{"name", row.name},
+          {"label", is_function ? label_parts(row.name) : std::vector<std::string>()},
+          {"module", row.module},
+          {"file", row.file},
+          {"line", row.line},
+          {"self", figures(WeightKind::self, difference.has_self)},
+          {"inclusive", figures(WeightKind::inclusive, difference.has_inclusive)},
+          {"marks", marks}};
+}
+
+Json comparison_json(const PageComparison& comparison) {
+  const Difference& difference = *comparison.difference;
+  const Json shares{{"dimension", "share"}, {"factor", 1}};
+  const Change total = difference.has_absolute ? difference.total : Change{1, 1};
+  const auto row_json = [&](const DiffRow& row) { return change_row_json(difference, row); };
+  return {
+      {"by", diff_key_names.at(static_cast<size_t>(difference.options.by))},
+      {"weight", name_of(difference.weight)},
+      {"unit", difference.has_absolute ? unit_json(difference.sample_type) : shares},
+      {"measure", difference.sample_type.name + (difference.per_work ? " per unit of work" : "")},
+      {"total", change_json(total)},
+      {"isSignificant", total.is_significant()},
+      {"runScales", comparison.run_scales},
+      {"rows", json_array(difference.rows, row_json)}};
+}
+
+// Of all that the numbers in a link to the page refer to.
+std::string page_fingerprint(const PathProfile& paths, const PageClock& clock, size_t code_count) {
+  std::array<uint64_t, 4> state{code_count, clock.start, clock.step, clock.ticks};
+  const auto add = [&](std::string_view text) { state = {Hash{}(state), Hash{}(text)}; };
+  for (const FunctionKey& function_key : paths.function_keys) add(function_key.name);
+  for (const PathThread& thread : paths.threads) add(thread.label());
+  for (const PathSeries& series : paths.series)
+    add(fmt::format("{} {}", series.name, series.total));
+  return fmt::format("{:08x}", static_cast<uint32_t>(Hash{}(state)));
+}
+
+std::string pruning_caveat(const PrunedPaths& pruned) {
+  std::string text = fmt::format(
+      "To keep this page small, call paths of up to {:.2g}% of the total are cut to their last "
+      "function, below [pruned]",
+      pruned.path_share);
+  if (pruned.function_share) {
+    text += fmt::format(", and functions of up to {:.2g}% are joined", *pruned.function_share);
+  }
+  return text + ". A figure after ≥ lacks what was cut.";
+}
+
+// `pruned` is null for the whole profile.
+std::string assemble_profile_page(const ProfilePage& page, const PrunedPaths* pruned,
+                                  uint64_t max_ticks) {
+  const PathProfile& paths = pruned != nullptr ? pruned->paths : page.paths;
+  const std::optional<FunctionGroups>& groups = pruned != nullptr ? pruned->groups : page.groups;
+  const PageClock clock = page_clock(paths, max_ticks);
+  const PageColumns columns = page_columns(paths, clock);
   const Coloring kinds = color_by_kind(paths);
-  const Coloring groups = page.groups ? color_by_group(paths, *page.groups) : Coloring{};
+  const auto routine_of = [&](FunctionKeyId id) {
+    if (pruned != nullptr) id = pruned->key_of_old[id];
+    return index_of(id == no_id<FunctionKeyId> ? root_function : id);
+  };
+  const auto code_json = [&](const PageCode& code) { return page_code_json(code, routine_of); };
   const auto function_json = [&](FunctionKeyId id) -> Json {
     const FunctionKey& function_key = paths.function_keys[id];
-    const std::string label = short_name(function_key.name);
     return {{"name", function_key.name},
-            {"short", label == function_key.name ? "" : label},
+            {"label", label_parts(function_key.name)},
             {"module", function_key.module},
             {"file", function_key.file},
             {"kind", kinds.of[id]},
-            {"group", page.groups ? groups.of[id] : 0},
+            {"group", groups ? groups->of[id] : 0},
             {"shade", shade_of(function_key.name)}};
   };
-  const Json time{{"startMs", clock.start / 1'000'000},
-                  {"stepMs", clock.step / 1'000'000},
-                  {"ticks", clock.ticks}};
-  constexpr std::array comparisons{"none", "weight", "share"};
-  const Json data{{"title", page.title},
-                  {"notes", notes},
-                  {"comparison", comparisons.at(static_cast<size_t>(paths.comparison))},
-                  {"listing", paths.is_listing},
-                  {"self", paths.has_self},
-                  {"callers", paths.has_callers},
-                  {"kinds", json_array(kinds.palettes, page_palette_json)},
-                  {"groups", json_array(groups.palettes, page_palette_json)},
-                  {"changeColors", change_colors()},
-                  {"colorByGroup", page.color_by_group},
-                  {"threads", json_array(paths.threads, std::mem_fn(&PathThread::label))},
-                  {"time", clock.ticks < 2 ? Json() : time},
-                  {"depth", depth},
-                  {"series", json_array(paths.series, page_series_json)},
-                  {"code", json_array(page.code, page_code_json)},
-                  {"tables", json_array(page.tables, page_table_json)}};
-  return json_text(data, "routines", paths.function_keys.ids(), function_json);
-}
-
-std::string assemble_profile_page(const ProfilePage& page, PathProfile& paths, uint64_t max_ticks,
-                                  const std::vector<std::string>& notes) {
-  const PageClock clock = page_clock(time_span_of(paths), max_ticks);
-  bucket_path_samples(paths, clock.step);
-  const PageColumns columns = page_columns(paths, clock);
+  Json data{{"title", page.title},
+            {"fingerprint", page_fingerprint(paths, clock, page.code.size())},
+            {"notes", page_notes_json(page.notes)},
+            {"comparison", page.comparison ? comparison_json(*page.comparison) : Json()},
+            {"listing", paths.is_listing},
+            {"self", paths.has_self},
+            {"callers", paths.has_callers},
+            {"inlines", page.has_inlined_frames},
+            {"pruned", pruned != nullptr},
+            {"kinds", json_array(kinds.palettes, palette_json)},
+            {"groups",
+             json_array(groups ? color_by_group(paths, *groups).palettes : std::vector<Palette>(),
+                        palette_json)},
+            {"changeColors", change_colors()},
+            {"colorByGroup", page.color_by_group},
+            {"threads", json_array(paths.threads, thread_json)},
+            {"time", time_json(clock, page.time_ranges)},
+            {"depth", columns.depth},
+            {"seriesFlag", page.series_option ? spelling_of(*page.series_option) : ""},
+            {"series", json_array(paths.series, series_json)},
+            {"code", json_array(page.code, code_json)}};
+  if (pruned != nullptr) {
+    data["notes"]["caveats"].push_back(pruning_caveat(*pruned));
+    for (size_t series = 0; series < pruned->group_inclusive.size(); ++series) {
+      data["series"][series]["groupInclusive"] = pruned->group_inclusive[series];
+    }
+  }
   return page_text(page.title, profile_page_style, profile_page_script,
-                   profile_page_json(page, paths, clock, columns.depth, notes), columns.bytes);
+                   json_text(data, "routines", paths.function_keys.ids(), function_json),
+                   columns.bytes);
 }
 
 }  // namespace
 
+// Each round keeps at most six tenths of the paths of the one before, and few are needed.
 std::string profile_page_text(const ProfilePage& page, size_t max_bytes) {
   size_t kept = page.paths.tree.size();
   std::string text;
   if (kept <= max_page_paths) {
-    PathProfile paths = page.paths;
-    text = assemble_profile_page(page, paths, max_page_ticks, page.notes);
-    if (text.size() <= max_bytes || paths.is_listing) return text;
+    text = assemble_profile_page(page, nullptr, max_page_ticks);
+    if (text.size() <= max_bytes || page.paths.is_listing) return text;
   }
-  // Samples take room too, so once few paths are left the timeline gets coarser as well.
-  for (uint64_t ticks = max_page_ticks;; ticks = std::max<uint64_t>(ticks / 2, 20)) {
-    const double fit =
-        text.empty() ? 1 : std::min(0.5, 0.5 * double(max_bytes) / double(text.size()));
-    kept = std::min(max_page_paths / 2, static_cast<size_t>(static_cast<double>(kept) * fit));
-    const double share = share_of_heaviest_paths(page.paths, kept);
-    PathProfile paths = prune_paths(page.paths, share);
-    std::vector<std::string> notes = page.notes;
-    notes.insert(
-        notes.begin(),
-        fmt::format(
-            "To keep this page small, call paths of up to {:.2g}% are cut to their last function, "
-            "below [pruned]. Totals and self weights are exact, and so is the table's Total for "
-            "the whole profile. Other inclusive weights and matches leave out what was cut.",
-            100 * share));
-    text = assemble_profile_page(page, paths, ticks, notes);
-    if (text.size() <= max_bytes || kept == 0) return text;
+  const PathPruner pruner(page.paths, page.groups ? &*page.groups : nullptr);
+  const auto pruned_text = [&](size_t count, uint64_t max_ticks) {
+    const PrunedPaths pruned = pruner.prune(count);
+    return assemble_profile_page(page, &pruned, max_ticks);
+  };
+  std::string smallest = pruned_text(0, min_page_ticks);
+  // Samples take room too, so the timeline gets coarser as well.
+  for (uint64_t ticks = max_page_ticks; kept > 0 && smallest.size() < max_bytes;
+       ticks = std::max(ticks / 2, min_page_ticks)) {
+    const double fit = text.empty() ? 1
+                                    : static_cast<double>(max_bytes - smallest.size()) /
+                                          static_cast<double>(text.size() - smallest.size());
+    kept = static_cast<size_t>(static_cast<double>(std::min(kept, max_page_paths)) * 0.6 * fit);
+    text = pruned_text(kept, ticks);
+    if (text.size() <= max_bytes) return text;
   }
+  return smallest;
 }
 
 }  // namespace proflens

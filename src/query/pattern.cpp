@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "model/function_label.h"
 
 namespace proflens {
 
@@ -20,16 +23,27 @@ bool FilterPattern::found_in(std::string_view text) const {
 }
 
 SearchPattern::SearchPattern(std::string text) : text_(std::move(text)) {
+  std::string unescaped = text_;
+  RE2::GlobalReplace(&unescaped, R"(\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\.)", "");
   RE2::Options options(RE2::Quiet);
-  options.set_case_sensitive(RE2::PartialMatch(text_, "\\p{Lu}"));
-  compiled_ = std::make_shared<const RE2>(text_, options);
-  if (compiled_->ok()) return;
+  options.set_case_sensitive(RE2::PartialMatch(unescaped, "\\p{Lu}"));
+  const auto expression = std::make_shared<const RE2>(text_, options);
+  problem_ = expression->error();
+  if (expression->ok()) readings_.push_back(expression);
   options.set_literal(true);
-  compiled_ = std::make_shared<const RE2>(text_, options);
+  readings_.push_back(std::make_shared<const RE2>(text_, options));
 }
 
 bool SearchPattern::found_in(std::string_view name) const {
-  return empty() || RE2::PartialMatch(re2::StringPiece(name.data(), name.size()), *compiled_);
+  const auto has_match = [&](std::string_view text) {
+    return std::ranges::any_of(readings_, [&](const auto& reading) {
+      return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *reading);
+    });
+  };
+  if (empty() || has_match(name)) return true;
+  // Without one of these, a label is the name.
+  return name.find_first_of("<([/") != std::string_view::npos &&
+         has_match(function_label(name).text());
 }
 
 }  // namespace proflens

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace re2 {
 class RE2;
@@ -21,8 +22,9 @@ class FilterPattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
-// What a user types into a search, with the meaning that web/src/search.js gives it: a regular
-// expression, or plain text if it is none. Case counts only if it has a capital.
+// What a user types into a search, with the meaning that web/src/state/search.js gives it. It is
+// sought both as plain text and as a regular expression, in a name and in its function_label(), so
+// any name finds itself. Case counts only if it has a capital that is no part of an escape.
 class SearchPattern {
  public:
   SearchPattern() = default;
@@ -30,11 +32,14 @@ class SearchPattern {
 
   const std::string& text() const { return text_; }
   bool empty() const { return text_.empty(); }
+  // Why it is no regular expression; empty if it is one.
+  const std::string& problem() const { return problem_; }
   bool found_in(std::string_view name) const;
 
  private:
   std::string text_;
-  std::shared_ptr<const re2::RE2> compiled_;
+  std::string problem_;
+  std::vector<std::shared_ptr<const re2::RE2>> readings_;
 };
 
 }  // namespace proflens

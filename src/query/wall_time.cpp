@@ -81,15 +81,17 @@ class WallRows {
     }
   }
 
-  // Cut to the wanted ranges, and spread over the buckets of a time line.
+  // Cut to the wanted ranges, and spread over the buckets of a time line. A long one goes to every
+  // tenth or hundredth bucket, and so on, which still leaves it over a thousand pieces.
   void add(const Interval& interval) {
     constexpr uint64_t max_pieces = 10'000;
-    const uint64_t step = wanted_.time_step;
     for (const TimeRange& range : ranges_) {
       const uint64_t last = std::min(interval.start + interval.duration - 1, range.last);
       uint64_t time = std::max(interval.start, range.first);
       if (time > last) continue;
-      const bool spread = step > 1 && (last - time) / step < max_pieces;
+      uint64_t step = wanted_.time_step;
+      const bool spread = step > 1;
+      while (spread && (last - time) / step >= max_pieces) step *= 10;
       for (uint64_t rest = last - time + 1; rest > 0;) {
         const uint64_t piece = spread ? std::min(rest, step - (time % step)) : rest;
         add_row(interval.row, interval.thread, time, piece);

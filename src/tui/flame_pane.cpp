@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/short_name.h"
+#include "model/function_label.h"
 #include "render/weight_text.h"
 #include "views/flame/flame_colors.h"
-#include "views/flame/flame_label.h"
 
 namespace proflens {
 
@@ -147,9 +146,8 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
       style = CellStyle::faint;
     }
     if (&box == &boxes_[cursor_]) style = CellStyle::chosen;
-    const std::string label = short_name(function_key.name);
     line.push_back(
-        {fmt::format("|{}", without_spare_scopes(label, right - left - 1)), style, right - left});
+        {'|' + function_label(function_key.name).fitted(right - left - 1), style, right - left});
     column = right;
   }
   return line;
@@ -158,9 +156,11 @@ ScreenLine FlamePane::render_row(uint32_t depth, const FunctionChoice& choice) c
 std::vector<ScreenLine> FlamePane::render(ScreenSize size, const FunctionChoice& choice) const {
   const FlameBox& box = boxes_[cursor_];
   const FunctionKey& function_key = weights_.paths().function_keys[box.function_key];
+  const std::string figures =
+      fmt::format(" {:.2f}%  {}  ", percent_of(box.weight, weights_.total()),
+                  format_weight(box.weight, weights_.series().sample_type));
   std::vector<ScreenLine> screen{
-      {{fmt::format(" {:.2f}%  {}  {}", percent_of(box.weight, weights_.total()),
-                    format_weight(box.weight, weights_.series().sample_type), function_key.name)},
+      {{figures + name_within(function_key.name, size.columns - std::ssize(figures))},
        {"  " + function_key.module, CellStyle::faint}}};
   for (uint32_t depth = top_depth_; std::ssize(screen) < size.rows; ++depth) {
     screen.push_back(render_row(depth, choice));

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/hash.h"
+#include "model/function_label.h"
 
 namespace proflens {
 namespace {
@@ -132,7 +133,7 @@ void FunctionPane::press(Key key, int rows) {
   }
 }
 
-ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
+ScreenLine FunctionPane::render_line(const Line& line, int columns, int module_width) const {
   const PathProfile& paths = weights_.paths();
   const FunctionKeyId id = line.branch.function_key;
   const FunctionKey& function_key = paths.function_keys[id];
@@ -140,18 +141,24 @@ ScreenLine FunctionPane::render_line(const Line& line, int module_width) const {
   const bool is_listed_end =
       paths.is_listing && (line.level > 0 || weights_.series().listed_calls.empty());
   if (line.barren || !paths.has_callers || is_listed_end) mark = " ";
+  // Below deep calls, a name runs off the screen rather than vanish.
+  const auto name_after = [&](ptrdiff_t taken) -> ScreenSpan {
+    constexpr ptrdiff_t least_room = 12;
+    return {"  " + name_within(function_key.name, std::max(least_room, columns - taken - 3))};
+  };
   if (line.level > 0) {
     return {{std::string(2 * line.indent, ' ') + mark},
             percent_span(line.branch.weight, weights_.total()),
-            {"  " + function_key.name},
+            name_after((2 * ptrdiff_t{line.indent}) + percent_columns),
             {"  " + function_key.module, CellStyle::faint}};
   }
   ScreenLine spans{{mark}};
   if (choice_.children) spans.push_back(percent_span(by_function_[id].inclusive, weights_.total()));
   if (paths.has_self) spans.push_back(percent_span(by_function_[id].self, weights_.total()));
+  const ptrdiff_t taken = ((std::ssize(spans) - 1) * percent_columns) + module_width;
   if (module_width > 0)
     spans.push_back({"  " + function_key.module, CellStyle::faint, module_width});
-  spans.push_back({"  " + function_key.name});
+  spans.push_back(name_after(taken));
   return spans;
 }
 
@@ -172,8 +179,11 @@ std::vector<ScreenLine> FunctionPane::render(ScreenSize size) const {
 
   std::vector<ScreenLine> screen{heading};
   if (lines_.empty()) screen.push_back({{"  No function matches."}});
+  if (const std::string& problem = choice_.filter.problem(); lines_.empty() && !problem.empty()) {
+    screen.push_back({{"  The filter is no regular expression: " + problem}});
+  }
   for (size_t at = place_.top; at < lines_.size() && std::ssize(screen) < size.rows; ++at) {
-    screen.push_back(render_line(lines_[at], module_width));
+    screen.push_back(render_line(lines_[at], size.columns, module_width));
     if (at == place_.cursor) highlight(screen.back(), size.columns);
   }
   return screen;

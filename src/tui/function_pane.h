@@ -47,7 +47,7 @@ class FunctionPane {
   void close();
   size_t parent_of(size_t line) const;
   std::string trail_of(size_t line) const;
-  ScreenLine render_line(const Line& line, int module_width) const;
+  ScreenLine render_line(const Line& line, int columns, int module_width) const;
 
   const PathWeights& weights_;
   PathExplorer& explorer_;

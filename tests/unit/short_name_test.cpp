@@ -21,6 +21,11 @@ TEST(ShortName, FoldsTemplateArgumentsAndParameters) {
        "<alloc::vec::Vec as core::ops::Drop>::drop"},
       {"core::mem::swap::<fn() -> u8>", "core::mem::swap"},
       {"java.lang.Thread.run(java.lang.Runnable)", "java.lang.Thread.run"},
+      {"void java.util.HashMap.resize(int)", "java.util.HashMap.resize"},
+      {"java.lang.String[] app.Main$1.split(char[], long)", "app.Main$1.split"},
+      {"void app.Main.<init>()", "app.Main.<init>"},
+      {"int app.Main$$Lambda$1/0x0800c0.applyAsInt(int)", "app.Main$$Lambda$1/0x0800c0.applyAsInt"},
+      {"<std::sys::Thread>::new::thread_start", "<std::sys::Thread>::new::thread_start"},
       {"slices.Sort[go.shape.[]int,go.shape.int]", "slices.Sort"}};
   for (const auto& [name, expected] : cases) EXPECT_EQ(short_name(name), expected);
 }
@@ -28,7 +33,7 @@ TEST(ShortName, FoldsTemplateArgumentsAndParameters) {
 TEST(ShortName, KeepsBracketsThatBelongToTheName) {
   for (const char* name :
        {"runtime.(*bmap).overflow", "Thread.<init>", "Thread::<init>", "<module>",
-        "(garbage collector)", "[libc.so.6]", "cut<int, lo", "tcp_ack_[k]"}) {
+        "(garbage collector)", "[libc.so.6]", "cut<int, lo", "tcp_ack_[k]", "work (app.py:12)"}) {
     EXPECT_EQ(short_name(name), name);
   }
 }

@@ -1,22 +1,69 @@
-"""Runs web/tests, which drive the pages and the SVG in Chromium."""
+"""Runs web/tests: the pages' arithmetic in Node.js, and the pages and the SVG in browsers."""
+
+import shutil
 
 import pytest
-from support import PROFLENS, ROOT, run, tool
+from support import PROFLENS, PROGRAMS, ROOT, record, run, tool
+from support.stacks import TypedEvent, TypedPerfData
+
+MS = 1_000_000
 
 
-def run_in_chromium(name, **variables):
-    if not (ROOT / "web/node_modules/playwright-core").exists():
+def run_in_node(name, **variables):
+    if not (ROOT / "web/node_modules/axe-core").exists():
         pytest.skip("web/node_modules is missing: run scripts/install-web-tools")
-    environment = {"PROFLENS": str(PROFLENS), "CHROMIUM": tool("chromium"), **variables}
-    result = run(tool("node"), ROOT / f"web/tests/{name}.test.js", env=environment, code=None)
+    environment = {"PROFLENS": str(PROFLENS), **variables}
+    script = ROOT / f"web/tests/{name}.test.js"
+    result = run(tool("node"), script, env=environment, code=None, timeout=600)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("name", ["page", "svg", "compare", "tree"])
+def run_in_chromium(name, **variables):
+    run_in_node(name, CHROMIUM=tool("chromium"), **variables)
+
+
+@pytest.mark.parametrize("name", ["figures", "search"])
+def test_without_a_browser(name):
+    run_in_node(name)
+
+
+@pytest.mark.parametrize("name", ["page", "habits", "compare", "svg", "reading"])
 def test_in_chromium(name):
     run_in_chromium(name)
 
 
+@pytest.mark.parametrize("name", ["page", "habits", "compare", "svg"])
+def test_in_firefox(name):
+    run_in_node(name, FIREFOX=tool("firefox-esr"), IN_FIREFOX="true")
+
+
+def record_inlined_work(source, folder):
+    program = folder / source.stem
+    run(tool("g++"), "-g", "-O1", "-fno-omit-frame-pointer", "-pthread", source, "-o", program)
+    return str(record(folder / f"{source.stem}.data", [program]))
+
+
 @pytest.mark.statistical
-def test_recording_in_chromium(two_loops):
-    run_in_chromium("recording", RECORDING=str(two_loops))
+def test_recording_in_chromium(tmp_path):
+    source, copy = PROGRAMS / "inlined_work.cpp", tmp_path / "moved.cpp"
+    shutil.copy(source, copy)
+    moved = record_inlined_work(copy, tmp_path)
+    copy.unlink()
+    run_in_chromium("recording", RECORDING=record_inlined_work(source, tmp_path), MOVED=moved)
+
+
+def test_a_long_wait_in_chromium(tmp_path):
+    fields, switch_record, switch_out = "IP TID TIME CALLCHAIN CPU PERIOD IDENTIFIER", 14, 1 << 13
+    clock = TypedEvent(name="cpu-clock", type=1, config=0, fields=fields, flags=(18, 26))
+    data = TypedPerfData([clock])
+
+    def run_for_a_second(start):
+        for time in range(start, start + 1000, 10):
+            data.sample(time * MS + MS // 2, 1, 0x10, period=10 * MS)
+
+    data.fork(100_000 * MS, 1, 1, 0)
+    run_for_a_second(100_000)
+    data.add_timed(switch_record, b"", 101_000 * MS, 1, 1, switch_out)
+    data.add_timed(switch_record, b"", 113_000 * MS, 1, 1, 0)
+    run_for_a_second(113_000)
+    run_in_chromium("wall", RECORDING=str(data.write(tmp_path / "perf.data")))

@@ -15,6 +15,8 @@ def boxes_of(*arguments):
     """Each box by its path from the root."""
     boxes, trail = {}, []
     for group in ElementTree.fromstring(proflens("flame", *arguments).stdout).iter(f"{SVG}g"):
+        if group.get("class") == "rest":
+            continue
         title, rect, text = group
         depth, _, weight = map(int, group.get("data-box").split())
         trail[depth:] = [title.text.split("\n")[0]]
@@ -63,7 +65,10 @@ def test_narrow_boxes_are_left_out_and_it_says_so(tmp_path):
     weights = prefix_weights(stacks)
     wide = {key for key, weight in weights.items() if weight * 50 >= weights[()]}
     assert set(boxes_of(path, "--percent-limit", "2%")) == wide
-    assert "Boxes under 2% are left out" in proflens("flame", path, "--percent-limit", 2).stdout
+    assert (
+        "Boxes under 2% of the width are left out"
+        in proflens("flame", path, "--percent-limit", 2).stdout
+    )
     assert "left out" not in proflens("flame", path, "--percent-limit", 0).stdout
 
 
@@ -80,6 +85,21 @@ def test_a_narrow_box_drops_scopes_before_letters(tmp_path):
     assert labels == ["three::f", "http.Get", "a_name_wi…"]
 
 
+def test_a_narrow_box_keeps_a_method_and_whole_brackets(tmp_path):
+    names = ["<std::sys::unix::Thread>::new::thread_start", "void java.util.Arrays.sort(int[])"]
+    wide, narrow = (
+        boxes_of(folded(tmp_path / "in", [(names, weight), (["rest"], 100 - weight)]))
+        for weight in (20, 9)
+    )
+    paths = [tuple(names[:depth]) for depth in (1, 2)]
+    assert [wide[path].label for path in paths] == [
+        "<Thread>::new::thread_start",
+        "java.util.Arrays.sort",
+    ]
+    assert [narrow[path].label for path in paths] == ["thread_start", "Arrays.sort"]
+    assert " java.util.Arrays.sort\n" in proflens("top", tmp_path / "in", "--short-names").stdout
+
+
 def test_icicle_puts_the_root_on_top(tmp_path):
     path = folded(tmp_path / "in", [("ab", 1)])
     flame, icicle = boxes_of(path), boxes_of(path, "--icicle")
@@ -88,7 +108,7 @@ def test_icicle_puts_the_root_on_top(tmp_path):
 
 def test_filters_keep_percentages_of_the_whole(tmp_path):
     boxes = boxes_of(folded(tmp_path / "in", [("ab", 1), ("ac", 3)]), "--focus", "b")
-    assert set(boxes) == {(), ("a",), ("a", "b")} and "(25.00%)" in boxes[()].title
+    assert set(boxes) == {(), ("a",), ("a", "b")} and "(25.00% of the total)" in boxes[()].title
 
 
 def warmth(box):
@@ -101,10 +121,18 @@ def test_colours_show_the_change_of_inclusive_weight(tmp_path):
     boxes = boxes_of(after, "--base", before)
     assert warmth(boxes[("a",)]) > 0 > warmth(boxes[("b",)])
     assert warmth(boxes[("c",)]) == warmth(boxes[("a", "x")]) == 0
-    assert boxes[("a",)].title == "a\n30 (37.50%)\nbefore: 10 (10.00%)\nchange: +200.00%"
+    assert boxes[("a",)].title.split("\n") == [
+        "a",
+        "after: 30 (37.50% of its total)",
+        "before: 10 (10.00% of its total)",
+        "+200.00% of its weight before",
+    ]
     assert boxes[("a", "y")].title.endswith("new")
     assert "20.00% is on paths that are gone" in proflens("flame", after, "--base", before).stdout
-    assert "change: +25.00%" in boxes_of(after, "--base", before, "--normalize")[("c",)].title
+    by_share = boxes_of(after, "--base", before, "--normalize")
+    assert "+25.00% of its share before" in by_share[("c",)].title
+    moved = boxes_of(folded(tmp_path / "moved", [("bx", 1)]), "--base", before)
+    assert moved[("b", "x")].title.endswith("new on this path")
     assert "before: 10 " in boxes_of(after, "--base", before, "--reverse")[("x", "a")].title
 
 
@@ -157,9 +185,16 @@ def test_a_page_stays_within_its_size(tmp_path):
     pick = random.Random(5)
     stacks = [([f"f{pick.randrange(50)}" for _ in range(20)], 1) for _ in range(5000)]
     path = folded(tmp_path / "in", stacks)
-    assert len(proflens("html", path).stdout) > 120_000
-    assert len(proflens("html", path, "--max-size", 0.12).stdout.encode()) <= 120_000
+    size = len(proflens("html", path).stdout.encode()) - 50_000
+    assert len(proflens("html", path, "--max-size", size / 1e6).stdout.encode()) <= size
     assert "no call path left" in proflens("html", path, "--max-size", 0.001).stderr
+
+
+def test_a_page_of_too_many_names_joins_the_light_ones(tmp_path):
+    pick = random.Random(6)
+    stacks = [(["main", pick.randbytes(32).hex()], 1) for _ in range(10_000)]
+    result = proflens("html", folded(tmp_path / "in", stacks), "--max-size", 0.4)
+    assert 250_000 < len(result.stdout.encode()) <= 400_000 and "warning" not in result.stderr
 
 
 def test_open_hands_the_page_to_the_browser(tmp_path):

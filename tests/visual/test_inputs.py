@@ -28,7 +28,7 @@ def test_the_halves_of_a_hybrid_cpu_are_added(terminal):
     for pid, event, period in (10, 0, 500), (10, 1, 200), (20, 1, 300), (10, 2, 60), (20, 3, 20):
         data.sample(2, pid, 0x1100, period=period, event=event)
     path = data.write(terminal.folder / "perf.data")
-    assert "[a]\na\n700 (70.00%)" in proflens("flame", path).stdout
+    assert "[a]\na\n700 (70.00% of" in proflens("flame", path).stdout
     assert totals(page_data(path)) == {"cycles:P": 1000, "instructions:P": 80}
     assert list(totals(page_data(path, "--event", "cpu_atom/cycles/")).values()) == [500]
     terminal.start("tui", path)
@@ -40,7 +40,7 @@ def test_the_halves_of_a_hybrid_cpu_are_added(terminal):
 def test_a_page_has_code_only_on_request():
     demo = EXAMPLES / "demo.data", "--debug-dir", EXAMPLES
     page, how = page_data(*demo), "proflens html --annotate 20"
-    assert page["code"] == [] and any(how in note for note in page["notes"])
+    assert page["code"] == [] and any(how in note for note in page["notes"]["messages"])
     assert how in proflens("html", *demo).stderr
     assert len(page_data(*demo, "--annotate=2")["code"]) == 2
     assert "need --annotate" in proflens("html", *demo, "--source-dir", EXAMPLES, code=2).stderr
@@ -51,7 +51,8 @@ def test_a_bundle_brings_its_own_code(terminal, tmp_path):
     folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
     plain = [folder / "demo.data", "--debug-dir", folder]
     proflens("pack", *plain, "-o", bundle)
-    graph, page = proflens("flame", *plain, "--title", "t").stdout, page_data(*plain)
+    graph = proflens("flame", *plain, "--title", "t").stdout
+    page = page_data(*plain, "--annotate=20")
     shutil.rmtree(folder)
 
     assert "escape_time" in graph and proflens("flame", bundle, "--title", "t").stdout == graph
@@ -69,7 +70,7 @@ def test_a_store_is_the_sum_of_its_profiles(terminal):
     first = write_folded(terminal.folder / "first", {"main;parse": 10, "main;emit": 20})
     second = write_folded(terminal.folder / "second", {"main;parse": 50}, day=5)
     fleet("add", store, first, second)
-    assert "parse\n60 (75.00%)" in proflens("flame", store).stdout
+    assert "parse\n60 (75.00% of" in proflens("flame", store).stdout
     assert list(totals(page_data(store)).values()) == [80]
     assert list(totals(page_data(store, "--since", "2026-01-03")).values()) == [50]
     terminal.start("tui", store)

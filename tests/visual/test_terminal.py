@@ -156,3 +156,19 @@ def test_a_recording_from_a_pipe_is_annotated(terminal, two_loops):
     terminal.start("tui", "-", before=f"cat {two_loops} |")
     terminal.expect("q quit")
     terminal.expect("the heavy line", "/", "heavy", "Enter", "a")
+
+
+def test_a_long_name_keeps_its_own_part_and_is_found_as_shown(terminal):
+    key = "alloc::string::String, " * 6
+    rust = f"<hashbrown::map::HashMap<{key}u64> as core::iter::Extend<T>>::extend"
+    java = f"void java.util.concurrent.ConcurrentHashMap.transfer({'java.lang.Object, ' * 5}int)"
+    (terminal.folder / "long.folded").write_text(f"{rust} 3\n{java} 1\n")
+    terminal.start("tui", "long.folded")
+    terminal.expect(
+        r"<HashMap as Extend>::extend.*  java.util.concurrent.ConcurrentHashMap.transfer"
+    )
+    terminal.expect(r"\|<HashMap as Extend>::extend.*\|transfer", "f")
+    assert "transfer" not in terminal.expect(
+        "filter: as Extend>.*Self", "f", "/", "as Extend>", "Enter"
+    )
+    terminal.expect(r"no regular expression: missing \)", "Escape", "/", "(Load|Store", "Enter")

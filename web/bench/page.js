@@ -2,7 +2,7 @@
 
 import { pathToFileURL } from "node:url";
 
-import { launchChromium } from "../tests/chromium.js";
+import { launchChromium } from "../tests/browsers.js";
 
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
@@ -44,10 +44,14 @@ const times = await page.evaluate(async () => {
     field.value = text;
     field.dispatchEvent(new Event("input"));
   };
+  const next = () => field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
   return {
     draw,
     zoom: await slowest([click(3), click(20), click(20), click(20), press("Escape")]),
-    search: await slowest(["c", "check", "^v8::.*Scav", "no such name", ""].map(type)),
+    search: await slowest(
+      ["c", "check", "^v8::.*Scav", "no such name", "(.*::)*find", ""].map(type),
+    ),
+    calls: await slowest([type("checkExpressionWorker"), next, next, type("")]),
     reverse: await slowest([press("r")]),
   };
 });

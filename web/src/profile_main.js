@@ -1,56 +1,75 @@
-// The page of `proflens html` and `proflens diff --html`.
+// The page of `proflens html` and `proflens diff --html`. Its parts never talk to each other: each
+// changes the view, and then all are drawn from the model.
 
-import { flameColors, legendOf } from "./colors.js";
-import { detailTabs } from "./details.js";
-import { el, noteList } from "./dom.js";
-import { Flame, lineage } from "./flame.js";
-import { functionTable } from "./functions.js";
-import { Model } from "./model.js";
-import { start } from "./payload.js";
-import { Timeline } from "./timeline.js";
-import { toolbar } from "./toolbar.js";
-import { Tree } from "./tree.js";
-import { derived, fragmentOf, parseView } from "./view.js";
+import { changeTable } from "./draw/changes.js";
+import { flameColors, legendOf } from "./draw/colors.js";
+import { detailTabs } from "./draw/details.js";
+import { el } from "./draw/dom.js";
+import { Flame } from "./draw/flame.js";
+import { functionTable } from "./draw/functions.js";
+import { Navigation } from "./draw/navigation.js";
+import { notesPanel } from "./draw/notes.js";
+import { selectionLine } from "./draw/selection.js";
+import { start } from "./draw/start.js";
+import { Timeline } from "./draw/timeline.js";
+import { toolbar } from "./draw/toolbar.js";
+import { derived } from "./state/derived.js";
+import { Model, zoomTo } from "./state/model.js";
+import { Tree } from "./state/tree.js";
+import { emptinessText, figuresOfBox, nameOfBox, totalChangeText } from "./state/wording.js";
 
-/** @import { ProfileData } from "./types.js" */
-/** @import { View } from "./view.js" */
+/** @import { ProfileData } from "./state/types.js" */
 
-const KEYS = "Click or Enter zooms · Esc resets · / searches · r reverses";
+/**
+ * @param {Model} model
+ * @returns {import("./draw/flame.js").Scene}
+ */
+function sceneOf(model) {
+  return {
+    explorer: model.flame().explorer,
+    zoomed: model.zoomed().branch,
+    matches: model.matches(),
+    outlinesMatches: Boolean(model.changes),
+    chosen: model.chosen(),
+    color: flameColors(model),
+    emptiness: emptinessText(model),
+  };
+}
 
 /** @param {Model} model */
 function buildProfilePage(model) {
-  /** @param {Partial<View>} change */
-  const update = (change) => {
-    model.view = { ...model.view, ...change };
-    render();
-    // Back undoes a zoom or a selection, but not each letter of a search.
-    const isStep = "zoom" in change || "range" in change;
-    const fragment = fragmentOf(model.view, model.data);
-    // The browser's own work on a new URL would delay the picture.
-    requestAnimationFrame(() =>
-      setTimeout(() => history[isStep ? "pushState" : "replaceState"](null, "", fragment)),
-    );
-  };
   const render = () => {
     // First, since scrolling it lays out whatever has changed by then.
-    flame.show({
-      explorer: model.flame().explorer,
-      zoomed: model.zoomed(),
-      matches: model.matches(),
-      chosen: model.view.routine || -1,
-      color: flameColors(model),
-    });
+    flame.show(sceneOf(model));
     bar.render();
-    functions.render();
+    table.render();
+    selection.render(table.list.hasRows(), model.search() && table.list.places());
     details.render();
     renderLegend();
     renderTimeline();
   };
+  const navigation = new Navigation(model, render, {
+    top: () => flame.top,
+    scrollTo: (top) => {
+      flame.scrollTo(top);
+      flame.draw();
+    },
+  });
+  const update = navigation.update;
+  /** @param {1 | -1} step */
+  const nextMatch = (step) => {
+    table.list.chooseNext(step);
+    flame.reveal(model.view.routine);
+  };
 
-  const { time, notes } = model.data;
-  const bar = toolbar(model, update, render);
-  const timeline = time && new Timeline(time, (range) => update({ range }));
-  const functions = functionTable(model, update);
+  const { time, notes, depth, comparison } = model.data;
+  const bar = toolbar(model, update, { redraw: render, nextMatch });
+  const timeline =
+    time && new Timeline(time, (range, series) => update({ range, host: 0 }, series));
+  const selection = selectionLine(model);
+  const table = model.changes
+    ? changeTable(model, model.changes, update)
+    : functionTable(model, update);
   const details = detailTabs(model, update);
   const legend = el("span", { id: "legend" });
   const renderLegend = derived(
@@ -63,30 +82,34 @@ function buildProfilePage(model) {
   );
   const flame = new Flame(
     {
-      label: (branch) => model.label(branch.routine),
-      describe: (branch) => model.describe(branch),
-      zoom: (branch) => {
-        const zoom = lineage(branch).map(({ routine }) => routine);
-        update({ zoom: zoom.slice(1), routine: branch.routine });
-      },
+      name: (branch) => nameOfBox(model, branch),
+      figures: (branch) => figuresOfBox(model, branch),
+      zoom: (branch) => update(zoomTo(branch)),
     },
-    model.data.depth,
+    depth,
   );
-  document.body.replaceChildren(
-    bar.element,
+  const headline = [notes.headline, comparison && totalChangeText(comparison)]
+    .filter(Boolean)
+    .join(" ");
+  const banner = notesPanel({ ...notes, headline });
+  banner.prepend(navigation.notice);
+  const main = el(
+    "main",
+    {},
     timeline?.element ?? "",
+    selection.element,
     flame.element,
-    el("div", { id: "caption" }, flame.status, el("span", { id: "keys" }, KEYS), legend),
-    el("main", {}, functions.element, details.element),
-    noteList(notes),
-    flame.tooltip,
+    el("div", { id: "caption" }, flame.status, legend),
+    el("div", { id: "panes" }, table.element, details.element),
+    flame.tooltip.element,
   );
-  document.body.className = "profile";
-  addEventListener("popstate", () => {
-    model.view = parseView(location.hash, model.data);
-    render();
-  });
-  render();
+  // A comparison's figures need the whole caption.
+  if (comparison) selection.element.firstElementChild?.after(legend);
+  document.body.className = model.changes ? "profile compared" : "profile";
+  document.body.replaceChildren(bar.element, banner, main);
+  navigation.open();
+  if (model.changes || model.view.routine) table.list.revealChosen();
+  if (model.changes && location.hash.length < 2) flame.reveal(model.chosen());
 }
 
 start(({ data, numbers }) => {

@@ -1,123 +1,172 @@
+// What the page of a profile shows.
+
 import assert from "node:assert/strict";
 
+import { APP } from "./inputs.js";
+import { HOSTILE_NAMES, input, proflens, samples, seeded, wordsOf } from "./program.js";
 import {
+  callsOf,
   cellsOf,
+  choose,
   colorAt,
-  HOSTILE_NAMES,
-  input,
+  drawn,
+  inView,
   pageTest,
   pointAt,
-  proflens,
-  reportOf,
+  reloadWith,
   tableOf,
+  topOf,
+  typeRange,
 } from "./support.js";
 
+/** @import { Page } from "playwright-core" */
+
 /**
- * One sample a millisecond, as `perf script` prints them.
- * @param {{thread: string, event: string, from: number, count: number, stack: string}} run
+ * @param {Page} page
+ * @param {number} from a share of the timeline's width
+ * @param {number} to
  */
-function samples({ thread, event, from, count, stack }) {
-  const frames = stack
-    .split(";")
-    .reverse()
-    .map((name) => {
-      const address = Buffer.from(name).subarray(0, 3).toString("hex");
-      return `\t${address} ${name} (${name === "memcpy" ? "/lib/libc.so.6" : "/bin/app"})`;
-    });
-  return [...Array(count).keys()].flatMap((index) => [
-    `${thread} ${(50 + (from + index) / 1000).toFixed(3)}500: 1000 ${event}:`,
-    ...frames,
-    "",
-  ]);
-}
-
-const script = input(
-  "app.txt",
-  [
-    { thread: "app 10/10", event: "cycles", from: 0, count: 40, stack: "main;parse;lex" },
-    { thread: "app 10/10", event: "cycles", from: 40, count: 10, stack: "main;parse;parse;memcpy" },
-    { thread: "app 10/10", event: "cycles", from: 50, count: 30, stack: "main;emit;memcpy" },
-    { thread: "pool 10/11", event: "cycles", from: 80, count: 20, stack: "worker;lex" },
-    { thread: "app 10/10", event: "faults", from: 0, count: 3, stack: "main;emit" },
-    { thread: "app 10/10", event: "faults", from: 3, count: 1, stack: "main;parse" },
-  ].flatMap(samples),
-);
-proflens("html", script, "-o", "app.html");
-
-pageTest("the table equals report for each event, thread and range", "app.html", async (page) => {
-  const whole = await tableOf(page);
-  assert.deepEqual(whole.parse, ["0.00%", "50.00%"], "recursion counts once");
-  assert.deepEqual(whole, reportOf(script, "--event", "cycles"));
-
-  await page.getByLabel("Thread").selectOption("pool (11)");
-  assert.deepEqual(await tableOf(page), {
-    lex: ["100.00%", "100.00%"],
-    worker: ["0.00%", "100.00%"],
-  });
-  await page.getByLabel("Thread").selectOption("All threads");
-
+async function drag(page, from, to) {
   const strip = await page.locator("#timeline").boundingBox();
   assert.ok(strip);
-  await page.mouse.move(strip.x + strip.width * 0.3, strip.y + 20);
+  await page.mouse.move(strip.x + strip.width * from, strip.y + 20);
   await page.mouse.down();
-  await page.mouse.move(strip.x + strip.width * 0.7, strip.y + 20);
+  await page.mouse.move(strip.x + strip.width * to, strip.y + 20);
   await page.mouse.up();
-  const flag = `${await page.textContent("#time-flag")}`;
-  assert.equal(flag, "--time 50.030,50.069999999");
-  assert.deepEqual((await tableOf(page)).memcpy, ["75.00%", "75.00%"]);
-  assert.deepEqual(await tableOf(page), reportOf(script, "--event", "cycles", ...flag.split(" ")));
+}
 
+/** @param {Page} page */
+async function assertEqualsTop(page) {
+  assert.deepEqual(await tableOf(page), topOf(APP, ...wordsOf(await page.textContent("#flags"))));
+}
+
+pageTest("the table equals top with the flags that it shows", "app.html", async (page) => {
+  assert.deepEqual((await tableOf(page)).parse, ["0.00%", "50.00%"], "recursion counts once");
+  await assertEqualsTop(page);
+  await drag(page, 0.3, 0.9);
+  assert.equal(await page.textContent("#flags"), "--event cycles --time 50.030,50.089999999");
+  await assertEqualsTop(page);
+
+  const threads = await page.getByLabel("Thread").locator("option").allTextContents();
+  assert.deepEqual(threads, ["All threads", "app (10)", "pool (11)"], "a renamed thread is one");
+  await page.getByLabel("Thread").selectOption("pool (11)");
+  assert.equal(
+    await page.textContent("#total"),
+    "Total cycles in this range: 60000. This thread: 10000 (16.67% of the total)",
+  );
+  await assertEqualsTop(page);
   await page.getByRole("button", { name: "All", exact: true }).click();
   await page.getByLabel("Event").selectOption("faults");
-  assert.deepEqual(await tableOf(page), reportOf(script, "--event", "faults"));
+  assert.equal(await page.textContent("#flags"), "--event faults --tid 11");
+  await assertEqualsTop(page);
 });
 
+proflens("html", APP, "--tid", "11", "--focus", "lex|it's", "-o", "filtered.html");
+
+pageTest(
+  "a filtered page says by what, and a range keeps its shares",
+  "filtered.html",
+  async (page) => {
+    assert.equal(await page.textContent("#made-with"), "Made with --focus 'lex|it'\\''s' --tid 11");
+    assert.deepEqual((await tableOf(page)).lex, ["20.00%", "20.00%"]);
+    await drag(page, 0.01, 0.99);
+    assert.deepEqual((await tableOf(page)).lex, ["19.39%", "19.39%"], "19 of 98");
+    await assertEqualsTop(page);
+  },
+);
+
 pageTest("zoom, search and reverse, kept in the URL", "app.html", async (page) => {
-  assert.deepEqual(await pointAt(page, 2, 0.6), ["emit", "app", "30,000 (30.00%)"]);
+  assert.deepEqual(await pointAt(page, 2, 0.6), ["emit", "30000 (30.00% of the total)", "app"]);
   await page.mouse.down();
   await page.mouse.up();
-  assert.deepEqual(await pointAt(page, 3, 0.02), ["memcpy", "libc.so.6", "30,000 (30.00%)"]);
+  assert.equal((await pointAt(page, 3, 0.02))[0], "memcpy");
   await page.getByLabel("Search").fill("^(parse|lex)$");
-  assert.equal(await page.textContent("#matched"), "Matched 70,000 (70.00%)");
   assert.deepEqual(Object.keys(await tableOf(page)), ["lex", "parse"]);
-
-  await page.waitForURL(/search=/);
-  await page.reload();
-  await page.waitForSelector("body[data-ready]");
+  await reloadWith(page, "search=");
   assert.equal((await pointAt(page, 2, 0.98))[0], "emit");
-  assert.equal(await page.textContent("#matched"), "Matched 70,000 (70.00%)");
-  await page.getByLabel("Search").fill("lex(");
-  assert.equal(await page.textContent("#matched"), "Matched 0 (0.00%)");
+  assert.equal(await page.textContent("#matched"), "Matched 70000 (70.00% of the total)");
 
   await page.getByRole("button", { name: "Reverse" }).click();
-  assert.deepEqual(await pointAt(page, 1, 0.1), ["lex", "app", "60,000 (60.00%)"]);
-  assert.deepEqual(await pointAt(page, 2, 0.5), ["worker", "app", "20,000 (20.00%)"]);
-  await page.waitForURL(/reverse=/);
-  await page.goBack();
-  await page.waitForSelector("button[aria-pressed=false]:text('Reverse')");
-  assert.equal((await pointAt(page, 1, 0.2))[0], "main");
+  assert.deepEqual(await pointAt(page, 1, 0.1), ["lex", "60000 (60.00% of the total)", "app"]);
+  assert.deepEqual(await pointAt(page, 2, 0.5), ["worker", "20000 (20.00% of the total)", "app"]);
+});
 
-  await page.goto(`${page.url().split("#")[0]}#event=9&zoom=x-99999&range=7&routine=-1&tab=44`);
-  assert.deepEqual((await tableOf(page)).lex, ["60.00%", "60.00%"]);
+pageTest(
+  "a search explains itself, steps through its matches and marks them",
+  "app.html",
+  async (page) => {
+    const search = page.getByLabel("Search");
+    await search.fill("(Load|Store");
+    assert.match(await page.innerText("#matched"), /no regular expression: a \( is not closed/);
+    await search.fill("Load");
+    assert.equal(await page.textContent("#matched"), "No name matches");
+    await search.fill("^(lex|emit)");
+    for (const [key, name, place] of [
+      ["Enter", "lex", "1 of 2"],
+      ["Enter", "emit", "2 of 2"],
+      ["Enter", "lex", "1 of 2"],
+      ["Shift+Enter", "emit", "2 of 2"],
+    ]) {
+      await search.press(key);
+      assert.deepEqual(
+        [await page.textContent("#chosen"), await page.textContent("#match-place")],
+        [name, place],
+      );
+    }
+    for (let theme = 0; theme < 2; theme++) {
+      const [[red, green, blue, alpha], other] = [
+        await colorAt(page, 2, 0.6),
+        await colorAt(page, 2, 0.2),
+      ];
+      assert.ok(
+        Math.min(red, blue) > green + 100 && alpha === 255 && other[3] < 100,
+        "magenta, and the others fade",
+      );
+      await page.getByLabel("Light or dark").click();
+    }
+  },
+);
+
+pageTest("Enter scrolls the graph to a match", "tall.html", async (page) => {
+  await page.getByLabel("Search").fill("level45");
+  await page.keyboard.press("Enter");
+  assert.equal((await pointAt(page, 2, 0.1))[0], "level45");
+});
+
+const recursive = input("recursive.folded", [
+  "main;check;visit;check;lex 90",
+  "main;check;check;lex 6",
+  "main;visit;check 4",
+]);
+proflens("html", recursive, "-o", "recursive.html");
+
+pageTest("the calls of a recursive function are those of tree", "recursive.html", async (page) => {
+  await choose(page, "check");
+  assert.deepEqual(await callsOf(page, "callers"), ["96.00% 96 main", "94.00% 94 visit"]);
+  assert.deepEqual(await callsOf(page, "callees"), ["96.00% 96 lex", "90.00% 90 visit"]);
 });
 
 pageTest("sorting, callers, callees and groups", "app.html", async (page) => {
   const order = async () => Object.keys(await tableOf(page)).join(" ");
-  await page.getByRole("button", { name: /^Total/ }).click();
+  await page.locator("[data-key=inclusive] button").click();
   assert.equal(await order(), "main lex parse memcpy emit worker");
-  await page.getByRole("button", { name: /^Function/ }).click();
-  await page.getByRole("button", { name: /^Function/ }).click();
+  await page.locator("[data-key=name] button").click();
+  await page.locator("[data-key=name] button").click();
   assert.equal(await order(), "worker parse memcpy main lex emit");
 
-  /** @param {string} side */
-  const calls = async (side) =>
-    (await cellsOf(page, `#${side} li > div`)).map((c) => c.join(" ").trim());
-  await page.locator("#functions").getByRole("button", { name: "memcpy" }).click();
-  assert.deepEqual(await calls("callers"), ["30.00% emit", "10.00% parse"]);
-  await page.getByLabel("callers of emit").click();
-  assert.deepEqual(await calls("callers"), ["30.00% emit", "30.00% main", "10.00% parse"]);
-  await page.locator("#callers").getByRole("button", { name: "parse", exact: true }).click();
-  assert.deepEqual(await calls("callees"), ["40.00% lex", "10.00% parse"]);
+  await choose(page, "memcpy");
+  await page.locator("#callers .toggle").first().click();
+  assert.deepEqual(await callsOf(page, "callers"), [
+    "30.00% 30000 emit",
+    "30.00% 30000 main",
+    "10.00% 10000 parse",
+  ]);
+  const [emit, main, parse] = await page.$$eval("#callers .name", (names) =>
+    names.map((name) => name.getBoundingClientRect().left),
+  );
+  assert.ok(main > emit + 5 && parse === emit, "a single caller is indented");
+  await page.locator("#callers").getByText("parse").click();
+  assert.deepEqual(await callsOf(page, "callees"), ["40.00% 40000 lex", "10.00% 10000 memcpy"]);
 
   await page.getByRole("tab", { name: "Groups" }).click();
   const groups = await cellsOf(page, "#groups tbody tr");
@@ -128,26 +177,50 @@ pageTest("sorting, callers, callees and groups", "app.html", async (page) => {
   assert.match(groups[1][0], /cop/);
 });
 
-pageTest("the keyboard does what the mouse does, in light and dark", "app.html", async (page) => {
-  await page.focus("#flame");
-  for (const key of ["ArrowDown", "ArrowDown", "ArrowRight", "Enter"])
-    await page.keyboard.press(key);
-  assert.equal(await page.textContent("#status"), "emit · app · 30,000 (30.00%)");
-  await page.waitForURL(/zoom=/);
-  await page.keyboard.press("Escape");
-  await page.waitForURL((url) => !url.hash.includes("zoom="));
-  await page.keyboard.type("/work");
-  assert.equal(await page.textContent("#matched"), "Matched 20,000 (20.00%)");
-  assert.ok((await colorAt(page, 1, 0.9))[3] > (await colorAt(page, 1, 0.4))[3], "others fade");
-  await page.getByLabel("From, in seconds").fill("0.09");
-  await page.keyboard.press("Enter");
-  assert.equal(await page.textContent("#matched"), "Matched 10,000 (100.00%)");
+pageTest("a range is typed one end at a time", "tall.html", async (page) => {
+  await typeRange(page, "0.2", "0.9");
+  assert.equal(await page.textContent("#flags"), "--time 50.200,50.899999999");
+  await typeRange(page, "1.02", "1.18");
+  assert.equal(await page.textContent("#flags"), "--time 51.020,51.179999999");
+  await typeRange(page, "1.5", "1.3");
+  assert.match(await page.innerText("#time-advice"), /must be after the start/);
+  assert.equal(await page.textContent("#flags"), "--time 51.020,51.179999999");
+});
 
-  const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  assert.equal(await paper(), "rgb(255, 255, 255)");
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.waitForSelector("html[data-theme=dark]");
-  assert.equal(await paper(), "rgb(22, 25, 29)");
+const random = seeded(1);
+const tangle = input(
+  "tangle.txt",
+  [...Array(4000).keys()].flatMap((from) =>
+    samples({ from, stack: [...Array(12)].map(() => `f${random(17)}`).join(";") }),
+  ),
+);
+const tangleBytes = proflens("html", tangle).length;
+proflens("html", tangle, "--max-size", `${(tangleBytes - 9000) / 1e6}`, "-o", "pruned.html");
+
+pageTest("a pruned page says so, and which figures lack something", "pruned.html", async (page) => {
+  assert.match(await page.innerText("#notes"), /below \[pruned\]/);
+  const { "[pruned]": gap, ...functions } = await tableOf(page);
+  assert.equal(gap[0], "0.00%");
+  assert.deepEqual(functions, topOf(tangle));
+  await typeRange(page, "1", "2");
+  assert.match((await tableOf(page)).f3.join(" "), /^[\d.]+% ≥ [\d.]+%$/);
+});
+
+const scattered = input("scattered.folded", [
+  "main;hot 6000",
+  ...[...Array(3000).keys()].map((at) => `main;f${at} 1`),
+]);
+proflens("html", scattered, "-o", "scattered.html");
+
+pageTest("a reversed graph has all the weight", "scattered.html", async (page) => {
+  await page.keyboard.press("r");
+  await drawn(page);
+  assert.deepEqual(await pointAt(page, 1, 0.99), [
+    "[3000 narrow functions]",
+    "3000 (33.33% of the total)",
+  ]);
+  assert.ok((await colorAt(page, 1, 0.99))[3] > 0);
+  assert.ok(await inView(page, "#total"));
 });
 
 const hostile = input("hostile.folded", [`${HOSTILE_NAMES.join(";")} 5`]);
@@ -155,29 +228,10 @@ proflens("html", hostile, "--title", HOSTILE_NAMES[0], "-o", "hostile.html");
 
 pageTest("names stay text", "hostile.html", async (page) => {
   for (const [depth, name] of HOSTILE_NAMES.entries()) {
-    assert.equal((await pointAt(page, depth + 1, 0.5))[0], name);
+    assert.ok((await pointAt(page, depth + 1, 0.5)).includes(name), name);
   }
   assert.equal(await page.textContent("h1"), HOSTILE_NAMES[0]);
   assert.equal(await page.locator("img, svg, script").count(), 0);
-});
-
-let seed = 1;
-const random = () => (seed = (seed * 48271) % 2147483647) % 40;
-const tangle = input(
-  "tangle.folded",
-  [...Array(6000)].map(
-    () => `${[...Array(12)].map(() => `f${random()}`).join(";")} ${1 + random()}`,
-  ),
-);
-proflens("html", tangle, "--max-size", "0.09", "-o", "pruned.html");
-
-pageTest("a pruned page says so, and its table stays exact", "pruned.html", async (page) => {
-  assert.match(`${await page.textContent("#notes")}`, /below \[pruned\]/);
-  await page.$eval("#functions", (table) => table.scrollBy(0, 1000));
-  await page.waitForSelector("#functions tbody tr:nth-child(30)", { state: "attached" });
-  await page.setViewportSize({ width: 1200, height: 2400 });
-  await page.waitForSelector("#functions tbody tr:nth-child(40)");
-  assert.deepEqual(await tableOf(page), reportOf(tangle));
 });
 
 const listing = input("listing.txt", [

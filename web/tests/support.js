@@ -1,44 +1,74 @@
-// What the browser tests share: the program, a scratch folder and one Chromium.
+// What the tests in a browser share. They run in Chromium, or in Firefox if IN_FIREFOX is set.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { launchChromium } from "./chromium.js";
-import { PROGRAM } from "./program.js";
+import axe from "axe-core";
+
+import { formatPercent } from "../src/state/format.js";
+import { launchChromium, launchFirefox } from "./browsers.js";
+import { folder, jsonOf } from "./program.js";
 
 /** @import { Page } from "playwright-core" */
 
-const folder = mkdtempSync(join(tmpdir(), "proflens-web-"));
-const browser = await launchChromium();
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
+export const IN_FIREFOX = Boolean(process.env.IN_FIREFOX);
+const browser = await (IN_FIREFOX ? launchFirefox() : launchChromium());
+after(() => browser.close());
+
+// One tab serves all tests, since Firefox takes seconds to open another.
+const page = await browser.newPage();
+/** @type {string[]} */
+let faults = [];
+page.setDefaultTimeout(15000);
+page.on("pageerror", (error) => faults.push(error.message));
+page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+page.on("request", (request) => {
+  if (!request.isNavigationRequest() && request.url() !== "data:,") faults.push(request.url());
+});
+page.on("dialog", (dialog) => {
+  faults.push(`dialog: ${dialog.message()}`);
+  dialog.dismiss();
 });
 
-export const HOSTILE_NAMES = [
-  "</script><img src=x onerror=alert(1)>",
-  "]]><script>alert(2)</script>",
-  '"><svg onload="alert(3)">&amp',
-  "<!--<script>",
-];
+/** @param {Page} page */
+export async function ready(page) {
+  await page.waitForSelector("[data-ready]", { state: "attached" });
+  await drawn(page);
+}
 
-/** @param {string[]} words */
-export function proflens(...words) {
-  return execFileSync(PROGRAM, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+/** @param {Page} page */
+export function drawn(page) {
+  return page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
 }
 
 /**
- * @param {string} name
- * @param {string[]} lines
+ * Presses Back or Forward, and waits for the page to follow.
+ * @param {Page} page
  */
-export function input(name, lines) {
-  writeFileSync(join(folder, name), lines.map((line) => `${line}\n`).join(""));
-  return name;
+export function go(page, steps = -1) {
+  return page.evaluate(
+    (steps) =>
+      new Promise((done) => {
+        addEventListener("popstate", () => requestAnimationFrame(done), { once: true });
+        history.go(steps);
+      }),
+    steps,
+  );
+}
+
+/**
+ * Once the URL has caught up with the view.
+ * @param {Page} page
+ * @param {string} part of the fragment
+ */
+export async function reloadWith(page, part) {
+  await page.waitForFunction((part) => location.hash.includes(part), part);
+  await page.reload();
+  await ready(page);
 }
 
 /**
@@ -49,27 +79,14 @@ export function input(name, lines) {
  */
 export function pageTest(title, file, body) {
   test(title, async () => {
-    const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
-    const url = pathToFileURL(join(folder, file)).href;
-    /** @type {string[]} */
-    const faults = [];
-    page.setDefaultTimeout(15000);
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-    page.on("dialog", (dialog) => {
-      if (dialog.type() === "prompt") return;
-      faults.push(`dialog: ${dialog.message()}`);
-      dialog.dismiss();
-    });
-    try {
-      await page.goto(url);
-      if (file.endsWith(".html")) await page.waitForSelector("body[data-ready]");
-      await body(page);
-    } finally {
-      await page.close();
-      assert.deepEqual(faults, []);
-    }
+    await page.goto("about:blank");
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.mouse.move(0, 0);
+    faults = [];
+    await page.goto(pathToFileURL(join(folder, file)).href);
+    await ready(page);
+    await body(page);
+    assert.deepEqual(faults, []);
   });
 }
 
@@ -84,7 +101,7 @@ export function cellsOf(page, selector) {
 }
 
 /**
- * The self and total percentages of each function in the table.
+ * The self and inclusive percentages of each function in the table.
  * @param {Page} page
  */
 export async function tableOf(page) {
@@ -93,15 +110,69 @@ export async function tableOf(page) {
 }
 
 /**
- * The same, from `proflens report`.
+ * The same, from `proflens top`.
  * @param {string[]} words
  * @returns {Record<string, string[]>}
  */
-export function reportOf(...words) {
-  const text = proflens("report", "--children", "-g", "none", "--sort", "symbol", ...words);
-  const rows = [...text.matchAll(/^ +([\d.]+%) +([\d.]+%) +\[.\] (\S+)/gm)];
-  assert.ok(rows.length > 0, text);
-  return Object.fromEntries(rows.map(([, total, self, name]) => [name, [self, total]]));
+export function topOf(...words) {
+  /** @type {{name: string, flat_percent: number, cum_percent: number}[]} */
+  const rows = jsonOf("top", "--nodefraction", "0", "-n", "0", ...words);
+  return Object.fromEntries(
+    rows.map((row) => [row.name, [row.flat_percent, row.cum_percent].map(formatPercent)]),
+  );
+}
+
+/**
+ * The rows of the tree of callers or of callees.
+ * @param {Page} page
+ * @param {string} side
+ */
+export async function callsOf(page, side) {
+  const rows = await cellsOf(page, `#${side} [role=treeitem]`);
+  return rows.map((cells) => cells.filter(Boolean).join(" "));
+}
+
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+export function choose(page, name) {
+  return page
+    .locator("#functions tbody button", { has: page.getByText(name, { exact: true }) })
+    .first()
+    .click();
+}
+
+/**
+ * Whether all of an element is in the window, with nothing that clips it.
+ * @param {Page} page
+ * @param {string} selector
+ */
+export function inView(page, selector) {
+  return page.$eval(selector, (element) => {
+    const box = element.getBoundingClientRect();
+    let isSeen = box.height > 0 && box.bottom <= innerHeight + 1 && box.top >= -1;
+    for (let above = element.parentElement; above; above = above.parentElement) {
+      if (getComputedStyle(above).overflow === "visible") continue;
+      const { top, bottom } = above.getBoundingClientRect();
+      isSeen &&= box.top >= top - 1 && box.bottom <= bottom + 1;
+    }
+    return isSeen;
+  });
+}
+
+/**
+ * Types both ends, in seconds, as a reader would.
+ * @param {Page} page
+ * @param {string} from
+ * @param {string} to
+ */
+export async function typeRange(page, from, to) {
+  await page.getByLabel("From, in seconds").fill("");
+  await page.keyboard.type(from);
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(to);
+  await page.keyboard.press("Enter");
 }
 
 /**
@@ -114,7 +185,7 @@ export async function pointAt(page, depth, share) {
   const box = await page.locator("#flame canvas").boundingBox();
   assert.ok(box);
   await page.mouse.move(box.x + box.width * share, box.y + 19 * depth + 9);
-  return page.locator("#tooltip:visible div").allTextContents();
+  return page.locator("#tooltip:visible > div").allTextContents();
 }
 
 /**
@@ -131,5 +202,18 @@ export function colorAt(page, depth, share) {
       return [...(canvas.getContext("2d")?.getImageData(canvas.width * share, y, 1, 1).data ?? [])];
     },
     [19 * depth + 2, share],
+  );
+}
+
+/**
+ * What axe-core finds wrong with the page as it is.
+ * @param {Page} page
+ */
+export async function violations(page) {
+  await page.evaluate(`globalThis.axe || void (() => { ${axe.source} })()`);
+  /** @type {import("axe-core").AxeResults} */
+  const results = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+  return results.violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${id}: ${target}: ${failureSummary}`),
   );
 }

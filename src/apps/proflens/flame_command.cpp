@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "apps/proflens/visual_input.h"
@@ -7,6 +8,8 @@
 #include "load/load_many.h"
 #include "render/weight_text.h"
 #include "views/flame/flame_svg.h"
+#include "views/match/compared_summary.h"
+#include "views/match/moved_code.h"
 
 namespace proflens {
 namespace {
@@ -21,7 +24,7 @@ struct FlameOptions {
   bool icicle = false;
   bool reverse = false;
   double percent_limit = 0.02;
-  ReadOptions read_options{.addresses = false, .inlines = true, .inlines_only_unwound = true};
+  ReadOptions read_options{.addresses = false, .inlines = true};
   LoadOptions load;
 };
 
@@ -47,6 +50,19 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
   }
 }
 
+// As in `diff`: clones are their function, and a file may be in another checkout.
+void match_functions(Profile& after, Profile& before, unsigned jobs) {
+  const auto keyed_summary = [&](Profile& profile) {
+    apply_key_rules(profile, {});
+    return KeyedFrames(profile, {}, Granularity::function).summarize(false, jobs);
+  };
+  const FlatProfile of_before = keyed_summary(before);
+  const FlatProfile of_after = keyed_summary(after);
+  const std::vector<CodeMoves> moves = find_moved_code(std::array{&of_before, &of_after}, 1);
+  moves[0].apply(before);
+  moves[1].apply(after);
+}
+
 std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
   const std::array<ComparedInput, 2> inputs{{{&loader, options.input}, {&loader, options.base}}};
   std::array<Profile, 2> sides;
@@ -58,12 +74,14 @@ std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
     sides[side] = as_profile(std::move(data));
   };
   load_alike(inputs, options.read_options, take);
+  match_functions(sides[0], sides[1], options.load.jobs);
   return sides;
 }
 
 PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Coloring& coloring) {
   Loader loader(options.load, diagnostics);
   if (!options.base.empty()) {
+    options.read_options.lines = true;
     const auto [after, before] = load_sides(loader, options);
     return compared_path_profile({after.events.front().name, {&after}}, {"before", {&before}},
                                  options.normalize, options.load.jobs);
@@ -82,14 +100,30 @@ std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths
   const PathSeries& series = paths.series[0];
   std::string text =
       fmt::format("{}: {}.", series.name, format_weight(series.total, series.sample_type));
-  if (paths.early_ends.count > 0) text += fmt::format(" {}.", paths.early_ends.text());
+  if (const std::string caveat = drawing_caveat(paths); !caveat.empty()) text += ' ' + caveat;
   if (options.reverse) text += " Reversed.";
   if (!options.base.empty()) {
     text += fmt::format(" Against {}, of which {:.2f}% is on paths that are gone.",
                         base_name(options.base), percent_of(vanished, paths.series[1].total));
   }
-  if (pruned) text += fmt::format(" Boxes under {}% are left out.", options.percent_limit);
+  if (pruned)
+    text += fmt::format(" Boxes under {}% of the width are left out.", options.percent_limit);
   return text;
+}
+
+// Whoever is sent the picture sees no terminal.
+void add_flame_notes(FlamePicture& picture, const FlameOptions& options,
+                     const Diagnostics& diagnostics) {
+  std::string flags;
+  for (const auto& [option, value] : choosing_flags(options.load)) {
+    flags += fmt::format(" {}{}{}", option, value.empty() ? "" : " ", value);
+  }
+  if (!flags.empty()) picture.notes.push_back("Made with" + flags + '.');
+  for (const std::string& message : diagnostics.messages()) {
+    if (!message.starts_with("warning: ")) continue;
+    std::string& line = picture.notes.emplace_back(split(message, '\n')[0]);
+    if (line.ends_with(':')) line.pop_back();
+  }
 }
 
 int run_flame(CommandLine& line, Console& console) {
@@ -122,10 +156,13 @@ int run_flame(CommandLine& line, Console& console) {
                    : whole.weight,
       .by_name = true};
   picture.boxes = lay_out_flame(explorer, whole, shape);
-  picture.pruned = explorer.has_left_out();
+  picture.least = shape.least;
+  picture.pruned =
+      std::ranges::any_of(picture.boxes, [](const FlameBox& box) { return box.narrow > 0; });
   picture.title = options.title.empty() ? base_name(paths.file) : options.title;
-  picture.subtitle =
-      flame_subtitle(options, paths, picture.pruned, base ? vanished_weight(weights, *base) : 0);
+  picture.notes = {
+      flame_subtitle(options, paths, picture.pruned, base ? vanished_weight(weights, *base) : 0)};
+  add_flame_notes(picture, options, console.diagnostics);
   write_flame_svg(out, paths, picture);
   out.commit();
   return exit_success;

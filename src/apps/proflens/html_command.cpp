@@ -10,6 +10,7 @@
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "io/process.h"
+#include "page/page_columns.h"
 #include "page/profile_page.h"
 
 namespace proflens {
@@ -28,7 +29,6 @@ struct HtmlOptions {
                            .time_step = page_time_step,
                            .caller_addresses = false,
                            .inlines = true,
-                           .inlines_only_unwound = true,
                            .all_events = true};
   AnnotationOptions annotation;
   LoadOptions load;
@@ -60,6 +60,36 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   }
 }
 
+// What the page needs to know to show the flags that select what its reader has.
+void tell_how_to_select(ProfilePage& page, const Profile& profile, const LoadOptions& load) {
+  if (profile.events.size() > 1) {
+    page.series_option = Option::event;
+  } else if (page.paths.series.size() > 1) {
+    // Where a format has no events, --event names a sample type, and the other flag contradicts it.
+    const bool named_by_event = !load.event.empty() && load.sample_index.empty() &&
+                                profile.events.front().name == page.paths.series[0].name;
+    page.series_option = named_by_event ? Option::event : Option::sample_index;
+  }
+  page.time_ranges = load.filters.time_ranges;
+  for (TimeRange& range : page.time_ranges) {
+    if (range.relative)
+      range.place_within(profile.metadata.first_time, profile.metadata.duration_ns);
+  }
+}
+
+void add_code(ProfilePage& page, Profile& profile, BinaryStore& binaries,
+              const HtmlOptions& options, Diagnostics& diagnostics) {
+  const auto has_binary = [](const Module& module) { return !module.symbol_file.empty(); };
+  if (options.annotated.value_or(0) > 0) {
+    page.code = hottest_code(profile, page.paths, binaries, options.annotation,
+                             options.annotated.value_or(0), options.load.jobs);
+  } else if (!options.annotated && std::ranges::any_of(profile.modules, has_binary)) {
+    diagnostics.note(
+        "the page has no source or instructions; `proflens html --annotate 20` includes "
+        "those of the 20 hottest functions");
+  }
+}
+
 ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   const GroupRules rules = read_group_rules(options.rules.empty() ? "system" : options.rules);
   options.read_options.lines = rules.needs_files();
@@ -70,27 +100,13 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   rules.warn_of_unused(diagnostics);
   page.paths = std::move(input.paths);
   page.title = options.title.empty() ? base_name(page.paths.file) : options.title;
-  auto* profile = std::get_if<Profile>(&input.data);
-  if (profile != nullptr && options.annotated.value_or(0) == 0) {
-    const auto has_binary = [](const Module& module) { return !module.symbol_file.empty(); };
-    if (!options.annotated && std::ranges::any_of(profile->modules, has_binary)) {
-      diagnostics.note(
-          "the page has no source or instructions; `proflens html --annotate 20` includes "
-          "those of the 20 hottest functions");
-    }
-  } else if (profile != nullptr) {
-    CodeAnnotator annotator(*profile, page.paths, input.binaries, options.annotation);
-    for (size_t series = 0; series < page.paths.series.size(); ++series) {
-      for (AnnotatedCode& code :
-           annotator.hottest(series, options.annotated.value_or(0), options.load.jobs)) {
-        page.code.push_back(std::move(code));
-      }
-    }
+  if (auto* profile = std::get_if<Profile>(&input.data)) {
+    page.has_inlined_frames = profile->has_inlined_frames();
+    tell_how_to_select(page, *profile, options.load);
+    add_code(page, *profile, input.binaries, options, diagnostics);
   }
-  const std::vector<Option> filters = active_filters(options.load.filters);
-  if (!filters.empty())
-    page.notes.push_back(fmt::format("Made with {}.", fmt::join(filters, ", ")));
-  add_page_notes(page, diagnostics);
+  page.notes = page_notes(options.load, diagnostics);
+  page.notes.caveats = {drawing_caveat(page.paths)};
   return page;
 }
 
@@ -115,10 +131,10 @@ int run_html(CommandLine& line, Console& console) {
   const std::string text =
       profile_page_text(load_profile_page(options, console.diagnostics), max_bytes);
   if (text.size() > max_bytes) {
-    console.diagnostics.warn(
-        fmt::format("with no call path left to prune the page has {:.2f} MB; try --short-names{}",
-                    static_cast<double>(text.size()) / 1e6,
-                    options.annotated.value_or(0) > 0 ? " or a lower --annotate" : ""));
+    console.diagnostics.warn(fmt::format(
+        "with no call path left to prune the page has {:.2f} MB; try {}",
+        static_cast<double>(text.size()) / 1e6,
+        options.annotated.value_or(0) > 0 ? "a lower --annotate" : "a higher --max-size"));
   }
   out.write(text);
   out.commit();

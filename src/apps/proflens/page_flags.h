@@ -6,6 +6,7 @@
 
 #include "base/diagnostics.h"
 #include "cli/command_line.h"
+#include "load/loader.h"
 #include "model/profile.h"
 #include "views/diff/difference.h"
 
@@ -20,6 +21,7 @@ struct DiffPageSide {
   const std::vector<Profile>& profiles;
 };
 std::string diff_page_text(const Difference& difference, const DiffPageSide& before,
-                           const DiffPageSide& after, unsigned jobs, Diagnostics& diagnostics);
+                           const DiffPageSide& after, const LoadOptions& load,
+                           Diagnostics& diagnostics);
 
 }  // namespace proflens

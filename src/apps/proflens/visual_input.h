@@ -4,7 +4,7 @@
 #include <string>
 
 #include "load/loader.h"
-#include "page/profile_page.h"
+#include "page/page.h"
 #include "query/call_tree/path_profile.h"
 #include "views/groups/function_groups.h"
 
@@ -24,7 +24,9 @@ VisualInput load_visual_input(Loader& loader, const std::string& path,
 Profile as_profile(AnyProfile data);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
-// That caveat and the warnings, since whoever is sent a page sees no terminal.
-void add_page_notes(ProfilePage& page, Diagnostics& diagnostics);
+// The flags that chose samples, weights or frames, with their values.
+std::vector<PageFlag> choosing_flags(const LoadOptions& load);
+// Those flags, and the warnings and notes so far.
+PageNotes page_notes(const LoadOptions& load, const Diagnostics& diagnostics);
 
 }  // namespace proflens

@@ -90,10 +90,13 @@ std::vector<PathBranch> PathExplorer::expand(const PathBranch& branch, CallDirec
     counts.weight += member.weight;
   });
   std::vector<PathBranch> children;
+  left_out_ = 0;
   for (const FunctionKeyId function_key : reached) {
     Counts& counts = tallies_[function_key];
-    has_left_out_ |= counts.weight > 0 && counts.weight < least;
-    if (counts.weight < least) continue;
+    if (counts.weight < least) {
+      left_out_ += counts.weight;
+      continue;
+    }
     counts.child = static_cast<uint32_t>(children.size());
     children.push_back({function_key});
     children.back().members.reserve(counts.members);
@@ -143,6 +146,8 @@ std::vector<FlameBox> lay_out_flame(PathExplorer& explorer, const PathBranch& to
       const Weight left = std::exchange(edge, edge + child.weight);
       pending.push_back({std::move(child), depth + 1, left});
     }
+    boxes.back().wide = edge - offset;
+    boxes.back().narrow = explorer.left_out();
     std::reverse(pending.begin() + first, pending.end());
   }
   return boxes;

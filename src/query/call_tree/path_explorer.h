@@ -34,8 +34,8 @@ class PathExplorer {
   // Heaviest first, without those lighter than `least`.
   std::vector<PathBranch> expand(const PathBranch& branch, CallDirection direction,
                                  Weight least = 1);
-  // Whether any expansion so far has left out a branch that has weight.
-  bool has_left_out() const { return has_left_out_; }
+  // The weight of the branches that the last expansion left out.
+  Weight left_out() const { return left_out_; }
   // The calls that a listing has in place of stacks.
   std::vector<PathBranch> listed_neighbours(FunctionKeyId function_key,
                                             CallDirection direction) const;
@@ -56,7 +56,7 @@ class PathExplorer {
   const PathWeights* base_;
   IdVector<FunctionKeyId, Counts> tallies_;  // blank between calls
 
-  bool has_left_out_ = false;
+  Weight left_out_ = 0;
 };
 
 struct FlameBox {
@@ -65,6 +65,8 @@ struct FlameBox {
   Weight offset = 0;  // of its left edge
   Weight weight = 0;
   Weight base = 0;
+  Weight wide = 0;    // of the children that have boxes
+  Weight narrow = 0;  // of those that are too light for one
 };
 
 struct FlameShape {

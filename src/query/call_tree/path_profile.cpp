@@ -19,10 +19,32 @@ namespace {
 
 using KeysOfFunctions = IdVector<FunctionId, FunctionKeyId>;
 
+// Of the functions that are on some row's stack.
+HashSet<std::string_view> names_without_file(const std::vector<const Profile*>& profiles) {
+  HashSet<std::string_view> names;
+  for (const Profile* profile : profiles) {
+    IdVector<LocationId, uint8_t> is_reached(profile->locations.size());
+    for (const RowId row : profile->rows.ids()) {
+      if (profile->weight_of(row) == 0) continue;
+      for (const LocationId location : profile->stack_of(row)) is_reached[location] = 1;
+    }
+    for (const LocationId location : is_reached.ids()) {
+      if (is_reached[location] == 0) continue;
+      for (const Frame& frame : profile->frames_of(location)) {
+        if (profile->functions[frame.function].file != StringId{}) continue;
+        names.insert(profile->name_of(frame.function));
+      }
+    }
+  }
+  return names;
+}
+
+// `home_of(name, module, file)` is what tells functions of one name apart.
+template <class HomeOf>
 std::vector<KeysOfFunctions> add_function_keys(const std::vector<const Profile*>& profiles,
-                                               bool by_module, PathProfile& paths) {
+                                               const HomeOf& home_of, PathProfile& paths) {
   struct Candidate {
-    std::string_view name, module, file;
+    std::string_view name, home, module, file;
     FrameKind kind;
     FunctionKeyId* id;
   };
@@ -33,22 +55,26 @@ std::vector<KeysOfFunctions> add_function_keys(const std::vector<const Profile*>
     ids[index].resize(profile.functions.size());
     for (const FunctionId id : profile.functions.ids()) {
       const Function& function = profile.functions[id];
-      const Module& module = profile.modules[function.module];
-      candidates.push_back({profile.name_of(id),
-                            function.module == unknown_module ? std::string_view() : module.name,
-                            profile.strings[function.file], function.kind, &ids[index][id]});
+      const std::string_view name = profile.name_of(id);
+      const std::string_view file = profile.strings[function.file];
+      const std::string_view module = function.module == unknown_module
+                                          ? std::string_view()
+                                          : profile.modules[function.module].name;
+      candidates.push_back(
+          {name, home_of(name, module, file), module, file, function.kind, &ids[index][id]});
     }
   }
-  std::ranges::sort(candidates, {},
-                    [](const Candidate& c) { return std::tie(c.name, c.module, c.file); });
+  std::ranges::sort(candidates, {}, [](const Candidate& c) {
+    return std::tie(c.name, c.home, c.module, c.file, c.kind);
+  });
   paths.function_keys.add({.name = "all"});
+  const Candidate* last = nullptr;
   for (const Candidate& candidate : candidates) {
-    const FunctionKey& last = paths.function_keys.back();
-    if (paths.function_keys.size() == 1 || last.name != candidate.name ||
-        (by_module && last.module != candidate.module)) {
+    if (last == nullptr || last->name != candidate.name || last->home != candidate.home) {
       paths.function_keys.add({std::string(candidate.name), std::string(candidate.module),
                                std::string(candidate.file), candidate.kind});
     }
+    last = &candidate;
     *candidate.id = id_at<FunctionKeyId>(paths.function_keys.size() - 1);
   }
   return ids;
@@ -57,16 +83,24 @@ std::vector<KeysOfFunctions> add_function_keys(const std::vector<const Profile*>
 IdVector<ContextId, uint32_t> add_path_threads(const Profile& profile, PathProfile& paths) {
   IdVector<ContextId, uint32_t> thread_of(profile.contexts.size(), UINT32_MAX);
   HashMap<std::array<uint32_t, 2>, uint32_t> known;
+  std::vector<uint64_t> named_at;
   for (const Row& row : profile.rows) {
-    if (thread_of[row.context] != UINT32_MAX) continue;
     const Context& context = profile.contexts[row.context];
-    // A thread that renames itself stays one thread.
-    const StringId name = context.last_comm == StringId{} ? context.comm : context.last_comm;
-    const auto [found, is_new] =
-        known.try_emplace({static_cast<uint32_t>(context.tid), static_cast<uint32_t>(name)},
-                          static_cast<uint32_t>(paths.threads.size()));
-    if (is_new) paths.threads.push_back({std::string(profile.strings[name]), context.tid});
-    thread_of[row.context] = found->second;
+    uint32_t& thread = thread_of[row.context];
+    if (thread == UINT32_MAX) {
+      // A thread that renames itself stays one thread.
+      const StringId known_as = context.tid < 0 ? context.comm : StringId{};
+      const auto [found, is_new] =
+          known.try_emplace({static_cast<uint32_t>(context.tid), static_cast<uint32_t>(known_as)},
+                            static_cast<uint32_t>(paths.threads.size()));
+      thread = found->second;
+      if (is_new) paths.threads.push_back({.tid = context.tid});
+      named_at.resize(paths.threads.size());
+    }
+    if (row.first_time < named_at[thread]) continue;
+    named_at[thread] = row.first_time;
+    const bool has_last = context.tid >= 0 && context.last_comm != StringId{};
+    paths.threads[thread].name = profile.strings[has_last ? context.last_comm : context.comm];
   }
   return thread_of;
 }
@@ -140,9 +174,9 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
   refuse_negative_weights(profile);
   PathProfile paths{.file = profile.metadata.file,
                     .has_callers = profile.metadata.has_stacks,
-                    .early_ends = profile.metadata.early_ends,
                     .series = series_to_offer(profile)};
-  paths.key_of_function = std::move(add_function_keys({&profile}, true, paths)[0]);
+  const auto by_module = [](auto /*name*/, auto module, auto /*file*/) { return module; };
+  paths.key_of_function = std::move(add_function_keys({&profile}, by_module, paths)[0]);
   CallTreeBuilder builder(paths.function_keys.size());
   const IdVector<StackId, CallNodeId> path_of = builder.add_stacks(profile, paths.key_of_function);
   const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
@@ -160,6 +194,30 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
   return paths;
 }
 
+ContextWeights weigh_contexts(const Profile& profile) {
+  ContextWeights weights;
+  for (const auto& column : profile.weights) {
+    auto& sums = weights.emplace_back(profile.contexts.size());
+    for (const RowId row : profile.rows.ids())
+      add_weight(sums[profile.rows[row].context], column[row]);
+  }
+  return weights;
+}
+
+void date_filtered_weight(PathProfile& paths, const Profile& profile,
+                          const ContextWeights& unfiltered) {
+  const ContextWeights kept = weigh_contexts(profile);
+  for (PathSeries& series : paths.series) {
+    for (const ContextId id : unfiltered[series.column].ids()) {
+      const Context& context = profile.contexts[id];
+      const Weight removed = unfiltered[series.column][id] - kept[series.column][id];
+      if (context.event == series.event && removed > 0) {
+        series.filtered_out.push_back({context.time, removed});
+      }
+    }
+  }
+}
+
 PathProfile compared_path_profile(const PathSide& after, const PathSide& before, bool by_share,
                                   unsigned jobs) {
   const std::array sides{after, before};
@@ -168,27 +226,26 @@ PathProfile compared_path_profile(const PathSide& after, const PathSide& before,
     profiles.insert(profiles.end(), side.profiles.begin(), side.profiles.end());
   }
   PathProfile paths{.file = profiles[0]->metadata.file, .threads = {PathThread{}}};
-  const std::vector<KeysOfFunctions> function_keys = add_function_keys(profiles, false, paths);
+  const HashSet<std::string_view> fileless = names_without_file(profiles);
+  const auto by_file = [&](std::string_view name, auto /*module*/, std::string_view file) {
+    return fileless.contains(name) ? std::string_view() : file;
+  };
+  const std::vector<KeysOfFunctions> function_keys = add_function_keys(profiles, by_file, paths);
   CallTreeBuilder builder(paths.function_keys.size());
   size_t next = 0;
   for (const PathSide& side : sides) {
     const Profile& first = *side.profiles[0];
     PathSeries series{side.name, empty_series(first, EventId{}, first.sample_type).sample_type};
-    series.scale = side.scale;
-    for (const Profile* profile : side.profiles) {
+    for (uint32_t run = 0; run < side.profiles.size(); ++run) {
+      const Profile* profile = side.profiles[run];
       refuse_negative_weights(*profile);
       paths.has_callers |= profile->metadata.has_stacks;
       const auto path_of = builder.add_stacks(*profile, function_keys[next++]);
-      const SampleType sample_type =
-          empty_series(*profile, EventId{}, profile->sample_type).sample_type;
-      if (units_per_path_weight(sample_type) != units_per_path_weight(series.sample_type)) {
-        throw Error::in_file(profile->metadata.file,
-                             "its unit is not that of " + first.metadata.file);
-      }
       add_weight(series.total, profile->total(profile->sample_type));
       for (const RowId row : profile->rows.ids()) {
-        series.samples.push_back(
-            {.path = path_of[profile->rows[row].stack], .weight = profile->weight_of(row)});
+        series.samples.push_back({.path = path_of[profile->rows[row].stack],
+                                  .thread = run,
+                                  .weight = profile->weight_of(row)});
       }
     }
     paths.series.push_back(std::move(series));
@@ -205,8 +262,7 @@ double base_factor(const PathProfile& paths) {
   const PathSeries& before = paths.series[1];
   if (paths.comparison == PathComparison::by_share)
     return percent_of(after.total, before.total) / 100;
-  return before.scale * units_per_path_weight(before.sample_type) /
-         (after.scale * units_per_path_weight(after.sample_type));
+  return units_per_path_weight(before.sample_type) / units_per_path_weight(after.sample_type);
 }
 
 double units_per_path_weight(const SampleType& sample_type) {

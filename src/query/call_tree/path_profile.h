@@ -11,7 +11,8 @@
 
 namespace proflens {
 
-// Functions of one name in one module. Ids follow the order of names, after the root's.
+// Functions of one name in one module; in a comparison, in one source file. Ids follow the order of
+// names, after the root's.
 struct FunctionKey {
   std::string name;
   std::string module;
@@ -21,7 +22,12 @@ struct FunctionKey {
 
 struct PathSample {
   CallNodeId path{};
-  uint32_t thread = 0;  // in PathProfile::threads
+  uint32_t thread = 0;  // in PathProfile::threads; in a comparison, the run
+  uint64_t time = 0;
+  Weight weight = 0;
+};
+
+struct TimedWeight {
   uint64_t time = 0;
   Weight weight = 0;
 };
@@ -39,15 +45,16 @@ struct PathSeries {
   EventId event{};
   SampleTypeId column{};
   Weight total = 0;  // with the weight that filters removed
-  double scale = 1;  // in a comparison: to the mean of a run, or to a unit of work
   std::vector<PathSample> samples;
+  std::vector<TimedWeight> filtered_out;  // empty until date_filtered_weight()
   // What the tree cannot tell, because it is pruned or comes from a listing. Otherwise empty.
   IdVector<FunctionKeyId, Weight> listed_inclusive;
   std::vector<ListedCall> listed_calls;
 };
 
+// What a filter by thread id selects; without ids, by name.
 struct PathThread {
-  std::string name;
+  std::string name;  // its last one
   int32_t tid = -1;
 
   std::string label() const;
@@ -61,7 +68,6 @@ struct PathProfile {
   bool is_listing = false;  // then each function is a child of the root
   bool has_callers = false;
   bool has_self = true;
-  EarlyEnds early_ends;
   PathComparison comparison = PathComparison::none;
   IdVector<FunctionKeyId, FunctionKey> function_keys;
   IdVector<FunctionId, FunctionKeyId>
@@ -75,14 +81,21 @@ struct PathProfile {
 PathProfile path_profile(const Profile& profile, unsigned jobs);
 PathProfile path_profile(const FlatProfile& flat_profile);
 
-// The runs of one side of a comparison, whose weights are added up.
+// For each sample type, the weight of each context.
+using ContextWeights = IdVector<SampleTypeId, IdVector<ContextId, Weight>>;
+ContextWeights weigh_contexts(const Profile& profile);
+// Finds out when the weight that filters removed was sampled, so that any range of time has its
+// total. `unfiltered` is of the same profile, before they did.
+void date_filtered_weight(PathProfile& paths, const Profile& profile,
+                          const ContextWeights& unfiltered);
+
+// The runs of one side of a comparison.
 struct PathSide {
   std::string name;
   std::vector<const Profile*> profiles;
-  double scale = 1;
 };
-// Functions match by name alone, since modules are renamed between builds and runs. Unlike units
-// are compared by share.
+// As in `diff`, functions match by name and file, or by name alone if it lacks a file somewhere;
+// modules are renamed between builds and runs. Unlike units are compared by share.
 PathProfile compared_path_profile(const PathSide& after, const PathSide& before, bool by_share,
                                   unsigned jobs);
 // What a weight before must be multiplied by, to compare it with one after.

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "exec/parallel.h"
-#include "query/call_tree/path_weights.h"
 
 namespace proflens {
 namespace {
@@ -92,23 +90,6 @@ void CodeAnnotator::prepare() {
 AnnotatedCode CodeAnnotator::code_of(size_t series, FunctionKeyId function_key) {
   choose(series);
   return annotate_function(function_key);
-}
-
-std::vector<AnnotatedCode> CodeAnnotator::hottest(size_t series, size_t count, unsigned jobs) {
-  choose(series);
-  const auto weights = PathWeights(paths_, series).by_function();
-  std::vector<FunctionKeyId> function_keys;
-  for (const FunctionKeyId id : weights.ids()) {
-    if (weights[id].self > 0) function_keys.push_back(id);
-  }
-  std::ranges::stable_sort(function_keys, {}, [&](FunctionKeyId id) { return -weights[id].self; });
-  std::vector<AnnotatedCode> codes(std::min(count, function_keys.size()));
-  parallel_for(jobs, codes.size(),
-               [&](size_t at) { codes[at] = annotate_function(function_keys[at]); });
-  std::erase_if(codes, [](const AnnotatedCode& code) {
-    return code.source.empty() && code.instructions.empty();
-  });
-  return codes;
 }
 
 }  // namespace proflens

@@ -34,8 +34,6 @@ class CodeAnnotator {
   void prepare();
   // For a function that was only inlined, that of the function that runs it most.
   AnnotatedCode code_of(size_t series, FunctionKeyId function_key);
-  // Of the functions with the most self weight, without those that have nothing to show.
-  std::vector<AnnotatedCode> hottest(size_t series, size_t count, unsigned jobs);
 
  private:
   void choose(size_t series);

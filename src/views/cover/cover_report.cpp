@@ -16,27 +16,6 @@ std::string_view optimized_name(const Coverage& coverage) {
   return names[static_cast<size_t>(coverage.options.optimize)];
 }
 
-std::string selection_title(const Coverage& coverage) {
-  const CoverOptions& options = coverage.options;
-  const std::string_view method = coverage.selection_is_exact ? "exact" : "greedy with swaps";
-  const size_t count = coverage.selected_curve.size();
-  if (options.target && options.optimize == CoverMeasure::overlap) {
-    return fmt::format("The {} with {} ({})", options.costs.empty() ? "fewest" : "cheapest",
-                       coverage.target_reached
-                           ? fmt::format("an overlap of {:g}%", 100 * *options.target)
-                           : "the overlap of all together",
-                       method);
-  }
-  if (!options.target) {
-    return fmt::format("The best {} by {} ({})", count, optimized_name(coverage), method);
-  }
-  return fmt::format("The {} that cover {} the fleet's {} ({})",
-                     options.costs.empty() ? "fewest" : "cheapest",
-                     coverage.target_reached ? fmt::format("{:g}% of", 100 * *options.target)
-                                             : "all that can be covered of",
-                     optimized_name(coverage), method);
-}
-
 void write_cover_text(Output& out, const Coverage& coverage, const FleetMatcher& matcher) {
   const auto section = [&](std::string_view title, CoverTable which, size_t most = SIZE_MAX) {
     Table table = cover_table(coverage, matcher, which);
@@ -104,6 +83,27 @@ void write_cover_json(Output& out, const Coverage& coverage, const FleetMatcher&
 }
 
 }  // namespace
+
+std::string selection_title(const Coverage& coverage) {
+  const CoverOptions& options = coverage.options;
+  const std::string_view method = coverage.selection_is_exact ? "exact" : "greedy with swaps";
+  const size_t count = coverage.selected_curve.size();
+  if (options.target && options.optimize == CoverMeasure::overlap) {
+    return fmt::format("The {} with {} ({})", options.costs.empty() ? "fewest" : "cheapest",
+                       coverage.target_reached
+                           ? fmt::format("an overlap of {:g}%", 100 * *options.target)
+                           : "the overlap of all together",
+                       method);
+  }
+  if (!options.target) {
+    return fmt::format("The best {} by {} ({})", count, optimized_name(coverage), method);
+  }
+  return fmt::format("The {} that cover {} the fleet's {} ({})",
+                     options.costs.empty() ? "fewest" : "cheapest",
+                     coverage.target_reached ? fmt::format("{:g}% of", 100 * *options.target)
+                                             : "all that can be covered of",
+                     optimized_name(coverage), method);
+}
 
 void write_coverage(Output& out, const Coverage& coverage, const FleetMatcher& matcher,
                     TableFormat format, std::optional<CoverTable> only) {

@@ -119,6 +119,8 @@ class CoverageMeter {
     }
     const size_t count = std::min(gaps.size(), result_.options.listed);
     std::ranges::partial_sort(gaps, gaps.begin() + static_cast<ptrdiff_t>(count));
+    result_.unlisted_gaps.functions = gaps.size() - count;
+    for (size_t at = count; at < gaps.size(); ++at) result_.unlisted_gaps.share -= gaps[at].first;
     gaps.resize(count);
     for (const auto& [gap, id] : gaps) {
       result_.gaps.emplace_back(listed(id, largest)).share = matcher_.overlap_share_of(id);
@@ -145,7 +147,11 @@ class CoverageMeter {
         into.push_back(listed(id, closest));
       }
     };
+    Unlisted& unlisted =
+        result_.unlisted_covered = {covered.size(), result_.all.whole.weight_share};
     list(std::move(covered), result_.covered);
+    unlisted.functions -= result_.covered.size();
+    for (const ListedFunction& function : result_.covered) unlisted.share -= function.share;
     list(std::move(uncovered), result_.uncovered);
   }
 
@@ -163,8 +169,11 @@ class CoverageMeter {
         result_.near_miss_share += miss.share;
       }
     }
+    Unlisted& unlisted = result_.unlisted_near_misses = {missed.size(), result_.near_miss_share};
     for (const EntryId id : matcher_.heaviest(std::move(missed), result_.options.listed)) {
       result_.near_misses.push_back(*first_miss[id]);
+      --unlisted.functions;
+      unlisted.share -= first_miss[id]->share;
     }
   }
 

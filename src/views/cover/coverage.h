@@ -72,6 +72,12 @@ struct ListedFunction {
   double overlap = 0;  // with that benchmark
 };
 
+// The functions that a list has no room for.
+struct Unlisted {
+  size_t functions = 0;
+  double share = 0;  // of the fleet's weight; for gaps, what the overlap lacks of it
+};
+
 struct Coverage {
   std::string fleet_file;
   WeightKind weight = WeightKind::self;
@@ -98,6 +104,9 @@ struct Coverage {
   std::vector<ListedFunction> uncovered;
   std::vector<NearMiss> near_misses;  // the fleet's function first
   double near_miss_share = 0;         // of the fleet's weight, listed or not
+  Unlisted unlisted_gaps;
+  Unlisted unlisted_covered;
+  Unlisted unlisted_near_misses;
 };
 
 Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,

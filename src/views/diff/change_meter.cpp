@@ -13,6 +13,16 @@ double ProfiledRun::mean_period() const {
   return static_cast<double>(weights.total) / static_cast<double>(samples->total);
 }
 
+double weight_factor(const ProfiledRun& run, const ProfiledRun& first, bool same_unit) {
+  const FlatProfile& weights = run.weights;
+  const auto unit = find_scaled_unit(weights.sample_type.unit);
+  // Listings that count samples may have taken them at different rates.
+  const double rate = static_cast<double>(std::max<int64_t>(weights.period, 1)) /
+                      static_cast<double>(std::max<int64_t>(first.weights.period, 1));
+  return (unit && !same_unit ? unit->factor : 1) * rate /
+         std::pow(10.0, weights.sample_type.decimals) / run.work.value_or(1);
+}
+
 ChangeMeter::ChangeMeter(const RunList& runs, size_t runs_before, bool same_unit)
     : runs_before_(runs_before),
       knows_noise_(runs.size() > 2 ||
@@ -20,15 +30,8 @@ ChangeMeter::ChangeMeter(const RunList& runs, size_t runs_before, bool same_unit
       absolute_(runs.size()),
       shares_(runs.size()) {
   for (const ProfiledRun* run : runs) {
-    const FlatProfile& weights = run->weights;
-    const auto unit = find_scaled_unit(weights.sample_type.unit);
-    // Listings that count samples may have taken them at different rates.
-    const double rate = static_cast<double>(std::max<int64_t>(weights.period, 1)) /
-                        static_cast<double>(std::max<int64_t>(runs.front()->weights.period, 1));
-    scales_.push_back({.factor = (unit && !same_unit ? unit->factor : 1) * rate /
-                                 std::pow(10.0, weights.sample_type.decimals) /
-                                 run->work.value_or(1),
-                       .total = weights.total,
+    scales_.push_back({.factor = weight_factor(*run, *runs.front(), same_unit),
+                       .total = run->weights.total,
                        .period = run->mean_period(),
                        .lost = run->lost_weight()});
   }

@@ -7,6 +7,10 @@
 
 namespace proflens {
 
+// What a run's weights are multiplied by to compare with the first run's: for its unit, its rate of
+// sampling and its work.
+double weight_factor(const ProfiledRun& run, const ProfiledRun& first, bool same_unit);
+
 // Turns the weights of the runs into readings, and those into changes.
 class ChangeMeter {
  public:

@@ -123,23 +123,30 @@ std::string total_sentence(const Difference& difference, QuoteName quote) {
                      100 * total.delta() / total.before, total.has_margin() ? judgement : "");
 }
 
+constexpr std::string_view unknown_noise_sentence =
+    "With one run a side and no counts of samples, noise is unknown.";
+
+std::string noise_source_sentence(const Difference& difference) {
+  if (!difference.has_spread()) {
+    return "With one run a side they are sampling error only, which is a lower bound on noise.";
+  }
+  return fmt::format("They come from the spread between runs, {} before and {} after.",
+                     difference.runs_before, difference.runs_after);
+}
+
 std::vector<std::string> diff_sentences(const Difference& difference, QuoteName quote) {
   std::vector<std::string> sentences;
   if (difference.has_absolute) sentences.push_back(total_sentence(difference, quote));
   const std::string rows = fmt::format("Rows show {} {}.", name_of(difference.weight),
                                        difference.has_absolute ? "weight" : "shares");
   if (!difference.total.has_margin()) {
-    sentences.push_back(rows + " With one run a side and no counts of samples, noise is unknown.");
+    sentences.push_back(fmt::format("{} {}", rows, unknown_noise_sentence));
     return sentences;
   }
   sentences.push_back(fmt::format(
       "{} Intervals are {:g}% for all rows together; a star marks a change beyond its own.", rows,
       100 * difference.options.confidence));
-  sentences.push_back(
-      difference.has_spread()
-          ? fmt::format("They come from the spread between runs, {} before and {} after.",
-                        difference.runs_before, difference.runs_after)
-          : "With one run a side they are sampling error only, which is a lower bound on noise.");
+  sentences.push_back(noise_source_sentence(difference));
   return sentences;
 }
 
@@ -203,15 +210,11 @@ void write_diff_markdown(Output& out, const Difference& difference,
 
 }  // namespace
 
-Table difference_table(const Difference& difference, size_t limit) {
-  return reading_diff_table(difference, shown_rows(difference, limit));
-}
-
-std::string difference_flat_profile(const Difference& difference, size_t limit) {
-  std::string text = difference.gate ? gate_verdict(difference) + ' ' : "";
-  for (const std::string& note : diff_notes(difference, printable)) text += note + ' ';
-  for (const std::string& sentence : diff_sentences(difference, printable)) text += sentence + ' ';
-  return text + rows_left_out(difference, shown_rows(difference, limit).size());
+std::string diff_noise_sentence(const Difference& difference) {
+  if (!difference.total.has_margin()) return std::string(unknown_noise_sentence);
+  return fmt::format(
+      "Significant means beyond the margin; margins are {:g}% intervals for all rows together. {}",
+      100 * difference.options.confidence, noise_source_sentence(difference));
 }
 
 void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit) {

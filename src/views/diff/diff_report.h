@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <string>
 
-#include "render/table.h"
+#include "io/output.h"
 #include "views/diff/difference.h"
 
 namespace proflens {
@@ -12,8 +12,7 @@ enum class DiffFormat : uint8_t { text, markdown, csv, json };
 // Rows that fail the gate are shown whatever the limit.
 void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit);
 
-// The text format's table, and its sentences as one paragraph.
-Table difference_table(const Difference& difference, size_t limit);
-std::string difference_flat_profile(const Difference& difference, size_t limit);
+// How far to trust a row that is significant.
+std::string diff_noise_sentence(const Difference& difference);
 
 }  // namespace proflens

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "model/short_name.h"
+#include "base/text.h"
+#include "model/function_label.h"
 #include "render/markup.h"
 #include "render/weight_text.h"
-#include "views/flame/flame_label.h"
+#include "views/flame/flame_payload.h"
 
 namespace proflens {
 
@@ -15,7 +16,8 @@ namespace {
 
 constexpr int svg_width = 1200;
 constexpr int svg_row = 17;
-constexpr int svg_header = 90;
+constexpr int svg_line = 17;
+constexpr size_t svg_line_letters = 130;  // fit a window of 1024 pixels
 constexpr int svg_footer = 10;
 constexpr double svg_letter = 7.25;  // of a 12-pixel monospace font
 constexpr double svg_frames_width = svg_width * 0.98;
@@ -23,7 +25,7 @@ constexpr double svg_frames_width = svg_width * 0.98;
 constexpr std::string_view flame_svg_style = R"(
 text { font: 12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; fill: #1b1f24 }
 .paper { fill: #fff }
-#subtitle, #details { opacity: 0.75 }
+.note { opacity: 0.8 }
 #title { font-size: 15px; font-weight: bold }
 #reset, #search { fill: #2f6fb7; cursor: pointer }
 #frames g { cursor: pointer }
@@ -31,83 +33,127 @@ text { font: 12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; 
 #frames rect { stroke: #fff; stroke-width: 0.6; paint-order: stroke }
 #frames text { fill: #111; transform: translate(3px, 12px) }
 .above rect, .faded rect { fill-opacity: 0.3 }
+#frames:not(.compared) .found rect { fill: #f566e8 }
+#frames.compared .found rect { stroke: #d020c0; stroke-width: 2; paint-order: normal }
+#frames .current rect, #frames.compared .current rect { stroke: #1b1f24; stroke-width: 2; paint-order: normal }
 .hidden { display: none }
 @media (prefers-color-scheme: dark) {
   text, #frames .above text, #frames .faded text { fill: #e6e9ed }
   :root { background: #16191d }
   .paper { fill: #16191d }
   #frames rect { stroke: #16191d }
+  #frames .current rect, #frames.compared .current rect { stroke: #fff }
   #reset, #search { fill: #77aadd }
 })";
 
-std::string svg_amount(Weight weight, const PathSeries& series) {
-  return fmt::format("{} ({:.2f}%)", format_weight(weight, series.sample_type),
-                     percent_of(weight, series.total));
-}
-
-std::string svg_label(std::string_view name, double pixels) {
-  const auto room = static_cast<size_t>(std::max(0.0, pixels - 6) / svg_letter);
-  if (room < 3 && name.size() > room) return "";
-  const std::wstring label = printable_wide(without_spare_scopes(name, room));
-  return markup_text(label.size() <= room ? label : label.substr(0, room - 1) + L'\u2026');
+std::string svg_amount(Weight weight, const PathSeries& series, std::string_view whole) {
+  return fmt::format("{} ({:.2f}% of {})", format_weight(weight, series.sample_type),
+                     percent_of(weight, series.total), whole);
 }
 
 class FlameBoxWriter {
  public:
-  FlameBoxWriter(const PathProfile& paths, const FlamePicture& picture)
-      : paths_(paths), picture_(picture), texts_(paths.function_keys.size()) {}
+  FlameBoxWriter(Output& out, const PathProfile& paths, const FlamePicture& picture)
+      : out_(out), paths_(paths), picture_(picture), texts_(paths.function_keys.size()) {
+    if (is_comparison()) before_ = PathWeights(paths, 1).by_function();
+  }
 
-  void write(Output& out, const FlameBox& box, size_t y) {
+  void write(const FlameBox& box, size_t y) {
     const Texts& texts = texts_of(box.function_key);
-    std::string amounts = svg_amount(box.weight, paths_.series[0]);
-    std::string_view color;
-    if (paths_.comparison == PathComparison::none) {
-      color = picture_.coloring.color(box.function_key,
-                                      shade_of(paths_.function_keys[box.function_key].name));
-    } else {
-      const auto after = static_cast<double>(box.weight);
-      const double before = static_cast<double>(box.base) * base_factor(paths_);
-      color = change_colors_[change_color_index(after, before)];
-      amounts += "\nbefore: " + svg_amount(box.base, paths_.series[1]);
-      amounts +=
-          before == 0 ? "\nnew" : fmt::format("\nchange: {:+.2f}%", 100 * (after / before - 1));
-    }
-    const Weight whole = picture_.boxes[0].weight;
-    const double x = percent_of(box.offset, whole);
-    const double width = percent_of(box.weight, whole);
-    out.print(R"(<g data-box="{} {} {}"{}><title>{}{}</title>)", box.depth, box.offset, box.weight,
-              texts.attribute, texts.title, amounts);
-    out.print(R"(<rect x="{:.4f}%" y="{}" width="{:.4f}%" height="{}" fill="{}"/>)", x, y, width,
-              svg_row - 1, color);
-    out.print("<text x=\"{:.4f}%\" y=\"{}\">{}</text></g>\n", x, y,
-              svg_label(texts.label, width / 100 * svg_frames_width));
+    const FunctionKey& function_key = paths_.function_keys[box.function_key];
+    const std::string title =
+        texts.title + (is_comparison() ? change_text(box)
+                                       : svg_amount(box.weight, paths_.series[0], "the total"));
+    const std::string& color =
+        is_comparison()
+            ? change_colors_[change_color_index(static_cast<double>(box.weight), before_of(box))]
+            : picture_.coloring.color(box.function_key, shade_of(function_key.name));
+    out_.print(R"(<g data-box="{} {} {}" data-key="{}">)", box.depth, box.offset, box.weight,
+               index_of(box.function_key));
+    write_parts(box, y, title, color, texts.label);
+  }
+
+  // One box for all its children that are too narrow, which would otherwise pass for self weight.
+  void write_narrow_children(const FlameBox& parent, size_t y) {
+    const FlameBox box{
+        .depth = parent.depth + 1, .offset = parent.offset + parent.wide, .weight = parent.narrow};
+    out_.print(R"(<g class="rest" data-box="{} {} {}">)", box.depth, box.offset, box.weight);
+    const FunctionLabel label{.own = "[narrower boxes]"};
+    write_parts(box, y, label.own + '\n' + svg_amount(box.weight, paths_.series[0], "the total"),
+                "#b8bec6", label);
   }
 
  private:
   struct Texts {
     std::string title;
-    std::string attribute;
-    std::string label;
+    FunctionLabel label;
   };
+
+  bool is_comparison() const { return paths_.comparison != PathComparison::none; }
+  double before_of(const FlameBox& box) const {
+    return static_cast<double>(box.base) * base_factor(paths_);
+  }
+
+  std::string change_text(const FlameBox& box) const {
+    std::string text = fmt::format("after: {}\nbefore: {}\n",
+                                   svg_amount(box.weight, paths_.series[0], "its total"),
+                                   svg_amount(box.base, paths_.series[1], "its total"));
+    if (box.base == 0)
+      return text + (before_[box.function_key].inclusive > 0 ? "new on this path" : "new");
+    const double growth = (static_cast<double>(box.weight) / before_of(box)) - 1;
+    const bool by_share = paths_.comparison == PathComparison::by_share;
+    return text +
+           fmt::format("{:+.2f}% of its {} before", 100 * growth, by_share ? "share" : "weight");
+  }
+
+  void write_parts(const FlameBox& box, size_t y, std::string_view title, std::string_view color,
+                   const FunctionLabel& label) {
+    const Weight whole = picture_.boxes[0].weight;
+    const double x = percent_of(box.offset, whole);
+    const double width = percent_of(box.weight, whole);
+    const auto room =
+        static_cast<size_t>(std::max(0.0, (width / 100 * svg_frames_width) - 6) / svg_letter);
+    out_.print(
+        R"(<title>{}</title><rect x="{:.4f}%" y="{}" width="{:.4f}%" height="{}" fill="{}"/>)",
+        title, x, y, width, svg_row - 1, color);
+    out_.print("<text x=\"{:.4f}%\" y=\"{}\">{}</text></g>\n", x, y,
+               room == 0 ? "" : markup_text(label.fitted(room)));
+  }
 
   const Texts& texts_of(FunctionKeyId id) {
     Texts& texts = texts_[id];
     if (!texts.title.empty()) return texts;
     const FunctionKey& function_key = paths_.function_keys[id];
-    const std::string& label = texts.label = short_name(function_key.name);
+    texts.label = function_label(printable(function_key.name));
     texts.title = markup_text(function_key.name) + '\n';
-    if (!function_key.module.empty()) texts.title += markup_text(function_key.module) + '\n';
-    if (label != function_key.name) texts.attribute = " data-label=\"" + markup_text(label) + '"';
+    const std::string& home =
+        is_comparison() && !function_key.file.empty() ? function_key.file : function_key.module;
+    if (!home.empty()) texts.title += markup_text(home) + '\n';
     return texts;
   }
 
+  Output& out_;
   const PathProfile& paths_;
   const FlamePicture& picture_;
   const std::vector<std::string> change_colors_ = change_colors();
   IdVector<FunctionKeyId, Texts> texts_;
+  IdVector<FunctionKeyId, FunctionWeight> before_;
 };
 
-void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& coloring) {
+std::vector<std::string> wrapped_notes(const std::vector<std::string>& notes) {
+  std::vector<std::string> lines;
+  for (const std::string& note : notes) {
+    lines.emplace_back();
+    for (const std::string_view word : split(note, ' ')) {
+      if (!lines.back().empty() && lines.back().size() + word.size() > svg_line_letters)
+        lines.emplace_back();
+      lines.back().append(lines.back().empty() ? "" : " ").append(word);
+    }
+  }
+  return lines;
+}
+
+void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& coloring, size_t y) {
   std::vector<std::pair<std::string, std::string>> keys;
   if (paths.comparison == PathComparison::none) {
     for (const Palette& palette : coloring.palettes) {
@@ -119,7 +165,7 @@ void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& col
             {colors[colors.size() / 2], "unchanged"},
             {colors.back(), "doubled or more"}};
   }
-  out.write("<text x=\"1%\" y=\"60\">");
+  out.print(R"(<text x="1%" y="{}">)", y);
   for (const auto& [color, name] : keys) {
     out.print(R"(<tspan fill="{}" font-size="16">&#9632;</tspan> {}&#160; )", color,
               markup_text(name));
@@ -130,35 +176,52 @@ void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& col
 }  // namespace
 
 void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& picture) {
-  const size_t deepest = std::ranges::max(picture.boxes, {}, &FlameBox::depth).depth;
+  const auto shows_narrow = [&](const FlameBox& box) { return box.narrow >= picture.least; };
+  size_t deepest = 0;
+  for (const FlameBox& box : picture.boxes) {
+    deepest = std::max<size_t>(deepest, box.depth + (shows_narrow(box) ? 1 : 0));
+  }
+  // Below the title: the notes, the legend, and a line for a search and two for a box.
+  const std::vector<std::string> notes = wrapped_notes(picture.notes);
+  const auto line_y = [](size_t line) { return 41 + (svg_line * line); };
+  const size_t header = line_y(notes.size() + 3) + 10;
   out.print(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}">
 <style>{}</style>
 <rect class="paper" width="100%" height="100%"/>
-<svg id="frames" x="1%" width="98%" data-total="{}" data-pruned="{}">
+<svg id="frames" class="{}" x="1%" width="98%">
 )",
-            svg_width, svg_header + (deepest + 1) * svg_row + svg_footer, flame_svg_style,
-            paths.series[0].total, picture.pruned);
-  FlameBoxWriter writer(paths, picture);
+            svg_width, header + ((deepest + 1) * svg_row) + svg_footer, flame_svg_style,
+            paths.comparison == PathComparison::none ? "" : "compared");
+  FlameBoxWriter writer(out, paths, picture);
+  const auto row_y = [&](size_t depth) {
+    return header + (svg_row * (picture.icicle ? depth : deepest - depth));
+  };
   for (const FlameBox& box : picture.boxes) {
-    const size_t row = picture.icicle ? box.depth : deepest - box.depth;
-    writer.write(out, box, svg_header + svg_row * row);
+    writer.write(box, row_y(box.depth));
+    if (shows_narrow(box)) writer.write_narrow_children(box, row_y(box.depth + 1));
   }
   // Last, so that it lies over the boxes when the script keeps it in sight.
   out.print(R"(</svg>
 <svg id="header">
 <rect class="paper" width="100%" height="{}"/>
 <text id="title" x="1%" y="22">{}</text>
-<text id="subtitle" x="1%" y="41">{}</text>
 <text id="search" class="hidden" x="99%" y="22" text-anchor="end">Search</text>
-<text id="matched" x="99%" y="60" text-anchor="end"/>
 <text id="reset" class="hidden" x="92%" y="22" text-anchor="end">Reset zoom</text>
-<text id="details" x="1%" y="80"/>
+<text id="matched" x="1%" y="{}"/>
+<text id="details" x="1%" y="{}"/>
+<text id="figures" x="1%" y="{}"/>
 )",
-            svg_header - 2, markup_text(picture.title), markup_text(picture.subtitle));
-  write_svg_legend(out, paths, picture.coloring);
+            header - 2, markup_text(picture.title), line_y(notes.size() + 1),
+            line_y(notes.size() + 2), line_y(notes.size() + 3));
+  for (size_t line = 0; line < notes.size(); ++line) {
+    out.print("<text class=\"note\" x=\"1%\" y=\"{}\">{}</text>\n", line_y(line),
+              markup_text(notes[line]));
+  }
+  write_svg_legend(out, paths, picture.coloring, line_y(notes.size()));
+  out.print("</svg>\n<metadata id=\"payload\">{}</metadata>\n", flame_payload(paths, picture));
   // Browsers run no modules in SVG, so the bundle is a plain script.
-  out.print("</svg>\n<script><![CDATA[\n{}]]></script>\n</svg>\n", flame_svg_script);
+  out.print("<script><![CDATA[\n{}]]></script>\n</svg>\n", flame_svg_script);
 }
 
 }  // namespace proflens

@@ -11,10 +11,11 @@ namespace proflens {
 
 struct FlamePicture {
   std::string title;
-  std::string subtitle;
-  bool icicle = false;  // the root at the top
-  bool pruned = false;  // some boxes were too narrow to keep
-  Coloring coloring;    // unused in a comparison
+  std::vector<std::string> notes;  // paragraphs below the title
+  bool icicle = false;             // the root at the top
+  bool pruned = false;             // some boxes were too narrow to keep
+  Weight least = 1;                // that a box has
+  Coloring coloring;               // unused in a comparison
   std::vector<FlameBox> boxes;
 };
 

@@ -194,7 +194,8 @@ int run_cover(CommandLine& line, Console& console) {
   const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {
-    save_page(request.html, cover_page_text(coverage, matcher, console.diagnostics.messages()));
+    save_page(request.html, cover_page_text(coverage, matcher,
+                                            page_notes(request.inputs.load, console.diagnostics)));
   }
   write_coverage(console.out, coverage, matcher, request.format, request.table);
   return exit_success;

@@ -188,7 +188,7 @@ int run_diff(CommandLine& line, Console& console) {
     drop_runs_left_out(after, before.runs.size(), difference);
     drop_runs_left_out(before, 0, difference);
     save_page(request.html, diff_page_text(difference, {before.runs, before.profiles},
-                                           {after.runs, after.profiles}, request.inputs.load.jobs,
+                                           {after.runs, after.profiles}, request.inputs.load,
                                            console.diagnostics));
   }
   write_difference(console.out, difference, request.format, *request.limit);

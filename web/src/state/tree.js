@@ -1,0 +1,166 @@
+// The tree of call paths. Its distinct stacks, the tips, are in the order of a walk, and each stores
+// only its run: the routines below those that it shares with the tip before it. A path is a tip and
+// a depth in its run, and a subtree is a range of tips. Tip 0 is the root, at depth 1.
+
+/** @import { Column, Numbers } from "./payload.js" */
+/** @import { ProfileData } from "./types.js" */
+/** @typedef {(tip: number, depth: number, end: number) => void} PathVisitor */
+
+/**
+ * @param {Column} steps
+ * @param {number} from 1 to put a zero first
+ */
+function runningSums(steps, from) {
+  const sums = new Int32Array(from + steps.length);
+  for (let index = 0, sum = 0; index < steps.length; index++)
+    sums[from + index] = sum += steps[index];
+  return sums;
+}
+
+/** @param {Column} shared */
+function linkTips(shared) {
+  const size = shared.length - 1;
+  const after = new Int32Array(size);
+  const fork = new Int32Array(size);
+  for (let tip = size - 1; tip >= 0; tip--) {
+    let next = tip + 1;
+    while (shared[next] > shared[tip]) {
+      fork[next] = tip;
+      next = after[next];
+    }
+    after[tip] = next;
+  }
+  return { after, fork };
+}
+
+export class Tree {
+  /**
+   * @param {ProfileData} data
+   * @param {Numbers} numbers
+   */
+  constructor(data, numbers) {
+    this.data = data;
+    /** All runs, end to end. */
+    this.routine = numbers.next();
+    /** Where each tip's run starts, and where the last ends. */
+    this.start = runningSums(numbers.next(), 1);
+    /** The depth above each tip's run, and then 0. */
+    this.shared = numbers.next();
+    this.tips = this.shared.length - 1;
+    const { after, fork } = linkTips(this.shared);
+    /** The first tip that is not below the top of each run. */
+    this.after = after;
+    /** The tip whose run each one forks from. */
+    this.fork = fork;
+    this.samples = data.series.map(() => ({
+      tip: runningSums(numbers.next(), 0),
+      /** In a comparison, the run. */
+      thread: numbers.next(),
+      tick: numbers.next(),
+      weight: numbers.next(),
+      /** For each tick. */
+      filteredOut: numbers.next(),
+    }));
+  }
+
+  /** Filters leave others in the data that no stack has. */
+  routinesOnStacks() {
+    const isUsed = new Uint8Array(this.data.routines.length);
+    for (let at = 0; at < this.routine.length; at++) isUsed[this.routine[at]] = 1;
+    return this.data.routines.filter((_, id) => isUsed[id]);
+  }
+
+  /** @param {number} tip */
+  depthOf(tip) {
+    return this.shared[tip] + this.start[tip + 1] - this.start[tip];
+  }
+
+  /**
+   * @param {number} tip
+   * @param {number} depth
+   */
+  routineAt(tip, depth) {
+    return this.routine[this.start[tip] + depth - this.shared[tip] - 1];
+  }
+
+  /**
+   * The tip that has a path's parent, one level up.
+   * @param {number} tip
+   * @param {number} depth
+   */
+  above(tip, depth) {
+    return depth - 1 > this.shared[tip] ? tip : this.fork[tip];
+  }
+
+  /**
+   * Visits the paths one level below a path.
+   * @param {number} tip
+   * @param {number} depth
+   * @param {PathVisitor} visit
+   */
+  below(tip, depth, visit) {
+    const { shared, after } = this;
+    let next = this.end(tip, depth + 1);
+    if (depth < this.depthOf(tip)) visit(tip, depth + 1, next);
+    for (; shared[next] === depth; next = after[next]) visit(next, depth + 1, after[next]);
+  }
+
+  /**
+   * The first tip that is not below a path.
+   * @param {number} tip
+   * @param {number} depth
+   */
+  end(tip, depth) {
+    let end = tip + 1;
+    while (this.shared[end] >= depth) end = this.after[end];
+    return end;
+  }
+
+  /**
+   * Visits the paths that end in a marked routine and have none above it.
+   * @param {Uint8Array} marked
+   * @param {PathVisitor} visit
+   */
+  outermost(marked, visit) {
+    const { routine, start, shared } = this;
+    for (let at = 0, tip = 0; at < routine.length; at++) {
+      if (marked[routine[at]] === 0) continue;
+      while (start[tip + 1] <= at) tip++;
+      const depth = shared[tip] + at - start[tip] + 1;
+      const end = this.end(tip, depth);
+      visit(tip, depth, end);
+      tip = end;
+      at = start[end] - 1;
+    }
+  }
+
+  /**
+   * Visits the paths that end in a routine, but for those where it calls itself.
+   * @param {number} sought
+   * @param {PathVisitor} visit
+   */
+  callsOf(sought, visit) {
+    const { routine, start, shared } = this;
+    let tip = 0;
+    for (let at = routine.indexOf(sought, 1); at > 0; at = routine.indexOf(sought, at + 1)) {
+      while (start[tip + 1] <= at) tip++;
+      const depth = shared[tip] + at - start[tip] + 1;
+      if (this.routineAt(this.above(tip, depth), depth - 1) === sought) continue;
+      visit(tip, depth, this.end(tip, depth));
+    }
+  }
+
+  /**
+   * The weight in each tick.
+   * @param {number} series
+   * @param {number} only a thread, or -1
+   */
+  activity(series, only) {
+    const { thread, tick, weight } = this.samples[series];
+    const sums = new Float64Array(this.data.time?.ticks ?? 1);
+    for (let index = 0; index < weight.length; index++) {
+      if (only < 0 || thread[index] === only) sums[tick[index]] += weight[index];
+    }
+    return sums;
+  }
+}
