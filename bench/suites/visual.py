@@ -6,6 +6,7 @@ import json
 import math
 import os
 import pty
+import random
 import select
 import statistics
 import struct
@@ -87,6 +88,7 @@ def bench_flame(recording: Path) -> None:
     peer = measure(["perf", "script", "-i", recording], timeout=math.ceil(33 * ours.wall))
     met = peer.wall >= 30 * ours.wall
     print_row("flame", ours, f"perf script: {peer}", speedup(ours, peer), "30x", met)
+    print(f"| SVG size | {(DATA / 'deep.svg').stat().st_size / 1e6:.1f} MB | | | none | |")
 
 
 def bench_page(recording: Path) -> None:
@@ -96,10 +98,23 @@ def bench_page(recording: Path) -> None:
     command = ["node", str(ROOT / "web/bench/page.js"), str(page)]
     runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
     times = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
-    print_limit("page drawn", times["draw"], 2000, "ms")
+    print_limit("page drawn", times["draw"], 1000, "ms")
     print_limit("slowest zoom", times["zoom"], 100, "ms")
     print_limit("slowest search", times["search"], 100, "ms")
+    print_limit("slowest next match, with its calls", times["calls"], 100, "ms")
     print(f"| reverse | {times['reverse']:.1f} ms | | | none | |")
+
+
+def bench_pruning() -> None:
+    """Each stack has a function of its own, so the names alone are too many for a page."""
+    costs = []
+    for count in 400_000, 800_000:
+        stacks, page, rng = DATA / f"names-{count}.folded", DATA / "names.html", random.Random(1)
+        stacks.write_text("".join(f"main;{rng.randbytes(32).hex()} 1\n" for _ in range(count)))
+        costs.append(proflens("html", stacks, "-o", page))
+        size = page.stat().st_size / 1e6
+        print_limit(f"page of {count:,} functions", size, 14, "MB", f", made in {costs[-1]}")
+    print_limit("its time for twice as many", costs[1].wall / costs[0].wall, 2.5, "times")
 
 
 def bench_terminal(recording: Path) -> None:
@@ -121,4 +136,5 @@ def main() -> None:
     print_heading("Flame graph, page and terminal browser (deep)")
     bench_flame(recording)
     bench_page(recording)
+    bench_pruning()
     bench_terminal(recording)

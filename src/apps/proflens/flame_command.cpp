@@ -40,7 +40,7 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
   line.option(
       "--percent-limit", "PERCENT",
       [&](const std::string& text) { options.percent_limit = parse_percent(text); },
-      "Leave out boxes narrower than this (default: 0.02)");
+      "Join boxes narrower than this (default: 0.02)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
   add_load_flags(line, options.load);
   line.parse();
@@ -107,7 +107,8 @@ std::string flame_subtitle(const FlameOptions& options, const PathProfile& paths
                         base_name(options.base), percent_of(vanished, paths.series[1].total));
   }
   if (pruned)
-    text += fmt::format(" Boxes under {}% of the width are left out.", options.percent_limit);
+    text += fmt::format(" Boxes under {}% of the width are left out, or joined in grey.",
+                        options.percent_limit);
   return text;
 }
 
