@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <set>
 
 #include "base/option.h"
 #include "base/text.h"
@@ -19,23 +20,21 @@ struct JitRuntime {
   std::string_view command;
 };
 
-constexpr std::array<JitRuntime, 6> jit_runtimes{{
+constexpr std::array<JitRuntime, 4> jit_runtimes{{
     {"libjvm.so", "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"},
     {"node", "node --perf-basic-prof"},
     {"libnode.so", "node --perf-basic-prof"},
     {"libcoreclr.so", "DOTNET_PerfMapEnabled=1 dotnet"},
-    {"python3", "python3 -X perf"},
-    {"libpython3", "python3 -X perf"},
 }};
 
 std::string jit_advice(const Profile& profile, const Module& module) {
-  const auto is_loaded = [&](const JitRuntime& runtime) {
-    return std::ranges::any_of(
-        profile.modules, [&](const Module& each) { return each.name.starts_with(runtime.binary); });
-  };
-  const auto* const runtime = std::ranges::find_if(jit_runtimes, is_loaded);
-  const std::string how =
-      runtime == jit_runtimes.end() ? "" : fmt::format(": {}", runtime->command);
+  std::set<std::string_view> commands;
+  for (const Module& loaded : profile.modules) {
+    for (const auto& [binary, command] : jit_runtimes) {
+      if (loaded.name.starts_with(binary)) commands.insert(command);
+    }
+  }
+  const std::string how = commands.empty() ? "" : fmt::format(": {}", fmt::join(commands, ", or "));
   if (module.symbol_status == SymbolStatus::partial) {
     return "Have the runtime write its map after the recording has ended" + how;
   }

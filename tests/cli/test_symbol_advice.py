@@ -1,12 +1,13 @@
 """The warning about missing symbols. Each step that it advises is taken, and must bring the names."""
 
+import json
 import re
 import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from support import PROGRAMS, proflens, record, run, tool
+from support import PROGRAMS, TOOLS, proflens, record, run, tool
 from support.binaries import sampled_at
 from support.perf_data import KERNEL, PerfData
 from support.programs import build_calls, build_id, code_segment, symbol_addresses
@@ -204,14 +205,17 @@ def test_this_machines_packages_are_those_that_dpkg_names(path):
         assert name in run(tool("apt-cache"), "pkgnames", name).stdout.split()
 
 
-def record_runtime(folder, command):
+def record_runtime(folder, command, environment=None):
     """The hottest function, and the warnings. The runtime's map is removed."""
-    recording = record(folder / "perf.data", command, [], "cpu-clock:u", cwd=folder)
+    recording = record(
+        folder / "perf.data", command, [], "cpu-clock:u", cwd=folder, env=environment
+    )
     try:
         return top(recording)
     finally:
         for pid in set(proflens("script", "-F", "pid", recording).stdout.split()):
-            Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+            for name in f"perf-{pid}.map", f"perfinfo-{pid}.map", f"jit-{pid}.dump":
+                Path("/tmp", name).unlink(missing_ok=True)
 
 
 SPIN = "function spin() { let s = 0; for (let i = 0; i < 2e8; i++) s = (s * 31 + i) | 0; return s } spin()"
@@ -230,3 +234,24 @@ def test_the_flags_for_a_runtime_bring_the_names(tmp_path, runtime, arguments, n
     advised = shlex.split(re.search("write this map: (.*)", said)[1])
     assert advised[0] == runtime
     assert name in record_runtime(tmp_path, [*advised, *arguments])[0]
+
+
+@pytest.mark.statistical
+def test_the_variable_for_dotnet_brings_the_names(tmp_path):
+    home = TOOLS / "dotnet/lib/dotnet"
+    dotnet = tool(home / "dotnet")
+    environment = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+    (compiler,) = home.glob("sdk/*/Roslyn/bincore/csc.dll")
+    (library,) = home.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/System.Runtime.dll")
+    sources = [f"-r:{library}", PROGRAMS / "Calc.cs"]
+    run(dotnet, compiler, "-o", "-out:calc.dll", *sources, cwd=tmp_path, env=environment)
+    framework = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
+    (tmp_path / "calc.runtimeconfig.json").write_text(
+        json.dumps({"runtimeOptions": {"framework": framework}})
+    )
+    said = record_runtime(tmp_path, [dotnet, "calc.dll"], environment)[1]
+    variable, value = re.search(r"write this map: (\w+)=(\w+) dotnet$", said, re.MULTILINE).groups()
+    assert (
+        "Calc::Sum"
+        in record_runtime(tmp_path, [dotnet, "calc.dll"], environment | {variable: value})[0]
+    )
