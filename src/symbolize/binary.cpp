@@ -196,7 +196,7 @@ SourcePoints Binary::locate(std::span<const uint64_t> addresses, SourceDetail de
                             unsigned jobs) const {
   if (aout() != nullptr) return aout()->locate(addresses);
   if (debug_info() != nullptr) return debug_info()->locate(addresses, detail, jobs);
-  if (go_table() != nullptr) return go_table()->locate(addresses, detail);
+  if (go_table() != nullptr) return go_table()->locate(addresses, detail, jobs);
   return {std::vector<SourcePoint>(addresses.size()), {}};
 }
 

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/leb128.h"
 #include "base/text.h"
+#include "exec/parallel.h"
 #include "symbolize/go_runtime_data.h"
 
 namespace proflens {
@@ -244,8 +245,22 @@ std::optional<Symbol> GoTable::function_at(uint64_t address) const {
   return std::nullopt;
 }
 
-SourcePoints GoTable::locate(std::span<const uint64_t> addresses, SourceDetail detail) const {
+SourcePoints GoTable::locate(std::span<const uint64_t> addresses, SourceDetail detail,
+                             unsigned jobs) const {
+  constexpr size_t addresses_per_thread = 512;
   SourcePoints found{std::vector<SourcePoint>(addresses.size()), {}};
+  std::vector<Arena> memory(threads_for(addresses.size(), addresses_per_thread, jobs));
+  parallel_ranges(static_cast<unsigned>(memory.size()), addresses.size(),
+                  [&](size_t part, size_t begin, size_t end) {
+                    locate_part(addresses.subspan(begin, end - begin), detail,
+                                std::span(found.points).subspan(begin), memory[part]);
+                  });
+  for (Arena& part : memory) found.memory.absorb(std::move(part));
+  return found;
+}
+
+void GoTable::locate_part(std::span<const uint64_t> addresses, SourceDetail detail,
+                          std::span<SourcePoint> points, Arena& memory) const {
   for (size_t first = 0, end = 0; first < addresses.size(); first = end) {
     end = first + 1;
     try {
@@ -254,13 +269,12 @@ SourcePoints GoTable::locate(std::span<const uint64_t> addresses, SourceDetail d
       if (detail == SourceDetail::scopes)
         function->files = function->lines = function->first_line = 0;
       while (end < addresses.size() && addresses[end] < function->end) ++end;
-      FunctionSources sources(*this, *function, found.memory);
-      for (size_t at = first; at < end; ++at) found.points[at] = sources.point_at(addresses[at]);
+      FunctionSources sources(*this, *function, memory);
+      for (size_t at = first; at < end; ++at) points[at] = sources.point_at(addresses[at]);
     } catch (const Error& error) {
       warn_of_damage(error);
     }
   }
-  return found;
 }
 
 std::optional<GoTable::StackFrame> GoTable::stack_frame_at(uint64_t address) const {

@@ -36,7 +36,8 @@ class GoTable {
   // All addresses are link-time ones.
   std::optional<Symbol> function_at(uint64_t address) const;
   // One point for each of `addresses`, which must rise.
-  SourcePoints locate(std::span<const uint64_t> addresses, SourceDetail detail) const;
+  SourcePoints locate(std::span<const uint64_t> addresses, SourceDetail detail,
+                      unsigned jobs) const;
   // Nothing in a function that switches stacks.
   std::optional<StackFrame> stack_frame_at(uint64_t address) const;
 
@@ -49,6 +50,8 @@ class GoTable {
   void read_header(const ElfSection& table);
   Cursor cursor_at(uint64_t position) const;
   std::optional<Function> read_function(uint64_t address) const;
+  void locate_part(std::span<const uint64_t> addresses, SourceDetail detail,
+                   std::span<SourcePoint> points, Arena& memory) const;
   std::string_view name_at(uint32_t offset) const;
   uint64_t function_data_address() const;
   void warn_of_damage(const Error& error) const;

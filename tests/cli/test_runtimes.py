@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pytest
 from support import PROGRAMS, perf, proflens, record, run, tool
-from support.binaries import annotated, build_inlines, functions, instructions, sampled_at
+from support.binaries import (
+    annotated,
+    build_inlines,
+    functions,
+    instructions,
+    sampled_at,
+    sampled_everywhere,
+)
 from support.programs import symbol_addresses
 from support.stacks import (
     COPIED_STACKS,
@@ -223,3 +230,15 @@ def test_a_function_without_samples_of_its_own_is_annotated_at_its_calls(tmp_pat
     assert re.search(
         "no function named 'mian' .* main", proflens("annotate", "mian", recording, code=1).stderr
     )
+
+
+def test_a_function_that_was_inlined_in_some_places(tmp_path):
+    source = "volatile int n;\nvoid bump(void) { n = n * 3 + 1; }\nint main(void) { bump(); return n; }\n"
+    (tmp_path / "both.c").write_text(source)
+    run(tool("gcc"), "-O2", "-g", "both.c", "-o", "both", cwd=tmp_path)
+    recording, _ = sampled_everywhere(tmp_path / "perf.data", tmp_path / "both")
+    (row,) = [row for row in as_json("top", recording) if row["name"] == "bump"]
+    copies = annotated("bump", recording)
+    assert {each["inlined_into"] for each in copies} == {None, "main"}
+    assert sum(each["samples"] for each in copies) == row["flat"]
+    assert [each["inlined_into"] for each in annotated("bump", recording, "--no-inline")] == [None]

@@ -107,12 +107,23 @@ ChosenFunctions hottest_functions(Loader& loader, const std::string& input) {
   return chosen;
 }
 
-// Most names are those of sampled functions, so callers are read only for a name that is not.
+// Most names are those of sampled symbols. Only for another are all inlined frames read, and then
+// the callers.
 ChosenFunctions functions_named(Loader& loader, const std::string& input, const std::string& name) {
   const InputSource source = InputSource(input).repeatable();
-  WithBinaries<Profile> leaves = loader.load_profile(source, {.stacks = false, .inlines = true});
+  WithBinaries<Profile> leaves =
+      loader.load_profile(source, {.stacks = false, .inlines = loader.options().wall});
   require_samples_to_annotate(leaves.data);
   NamedSamples sampled = samples_named(leaves.data, name);
+  if (sampled.match == NameMatch::exact) {
+    if (!leaves.data.has_inlined_frames() && loader.options().filters.inlines != false) {
+      add_inlined_copies(leaves.data, leaves.binaries, loader.options().jobs, sampled.functions);
+    }
+    return {std::move(leaves), std::move(sampled.functions)};
+  }
+
+  leaves = loader.load_profile(source, {.stacks = false, .inlines = true});
+  sampled = samples_named(leaves.data, name);
   if (sampled.match >= NameMatch::bare) return {std::move(leaves), std::move(sampled.functions)};
 
   WithBinaries<Profile> stacks = loader.load_profile(source, {.inlines = true});

@@ -18,7 +18,7 @@ const SourceScope* InlinedFunction::copy_at(const SourcePoint& point) const {
   const SourceScope* copy = nullptr;
   for (const SourceScope* scope = point.scope; scope != nullptr && scope->caller != nullptr;
        scope = scope->caller) {
-    if (scope->name == system_name) copy = scope;
+    if (scope->name == system_name || demangle(scope->name) == name) copy = scope;
   }
   return copy;
 }

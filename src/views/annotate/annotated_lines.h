@@ -10,6 +10,7 @@ namespace proflens {
 
 struct InlinedFunction {
   FunctionId id{};
+  std::string_view name;
   std::string_view system_name;
 
   // Its outermost copy that holds a point; null if there is none.

@@ -30,7 +30,8 @@ class Annotator {
     result_.name = profile.name_of(samples.function);
     if (samples.inlined != no_id<FunctionId>) {
       result_.inlined_into = std::exchange(result_.name, profile.name_of(samples.inlined));
-      inlined_ = {samples.inlined, profile.strings[profile.functions[samples.inlined].system_name]};
+      inlined_ = {samples.inlined, profile.name_of(samples.inlined),
+                  profile.strings[profile.functions[samples.inlined].system_name]};
     }
     result_.is_of_calls = samples.is_of_calls;
     result_.module = binary.module().path.empty() ? binary.module().name : binary.module().path;

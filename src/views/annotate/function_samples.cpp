@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <tuple>
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "elf/demangle.h"
 #include "model/short_name.h"
+#include "symbolize/binary.h"
 
 namespace proflens {
 namespace {
@@ -75,6 +77,18 @@ IdVector<LocationId, SampleTotals> call_totals(const Profile& profile,
   return tallies;
 }
 
+void sort_heaviest_first(const Profile& profile, std::vector<FunctionSamples>& functions) {
+  const auto identity = [&](const FunctionSamples& samples) {
+    const Function& function = profile.functions[samples.function];
+    return std::tuple(profile.name_of(samples.function),
+                      std::string_view(profile.modules[function.module].path), function.start);
+  };
+  std::ranges::stable_sort(functions, [&](const auto& left, const auto& right) {
+    if (left.counts.weight != right.counts.weight) return left.counts.weight > right.counts.weight;
+    return identity(left) < identity(right);
+  });
+}
+
 // `function_at` gives the function, inlined or not, that a location counts for; or no_id.
 template <class FunctionAt>
 std::vector<FunctionSamples> grouped_by_function(const Profile& profile,
@@ -94,16 +108,39 @@ std::vector<FunctionSamples> grouped_by_function(const Profile& profile,
     functions[place->second].counts.add(tallies[id]);
     functions[place->second].locations.push_back({id, tallies[id]});
   }
-  const auto identity = [&](const FunctionSamples& samples) {
-    const Function& function = profile.functions[samples.function];
-    return std::tuple(profile.name_of(samples.function),
-                      std::string_view(profile.modules[function.module].path), function.start);
-  };
-  std::ranges::stable_sort(functions, [&](const auto& left, const auto& right) {
-    if (left.counts.weight != right.counts.weight) return left.counts.weight > right.counts.weight;
-    return identity(left) < identity(right);
-  });
+  sort_heaviest_first(profile, functions);
   return functions;
+}
+
+// Sets `inlined_at` where one of the module's sampled addresses is in a copy of a wanted function.
+void find_inlined_copies(const Profile& profile, const Binary& binary,
+                         std::span<const LocationId> sampled,
+                         const HashMap<std::string_view, FunctionId>& wanted, unsigned jobs,
+                         IdVector<LocationId, FunctionId>& inlined_at) {
+  std::multimap<uint64_t, LocationId> by_address;
+  for (const LocationId id : sampled) {
+    if (const auto address =
+            binary.link_address(profile.mapping_of(id), profile.locations[id].address))
+      by_address.emplace(*address, id);
+  }
+  std::vector<uint64_t> addresses;
+  for (const auto& [address, id] : by_address) {
+    if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
+  }
+  const SourcePoints found = binary.locate(addresses, SourceDetail::scopes, jobs);
+  HashMap<std::string_view, FunctionId> of_scope_name;
+  for (const auto& [address, id] : by_address) {
+    if (wanted.contains(profile.name_of(profile.frames_of(id).back().function))) continue;
+    const SourceScope* scope =
+        found.points[std::ranges::lower_bound(addresses, address) - addresses.begin()].scope;
+    for (; scope != nullptr && scope->caller != nullptr; scope = scope->caller) {
+      const auto [entry, is_new] = of_scope_name.try_emplace(scope->name, no_id<FunctionId>);
+      if (const auto same = is_new ? wanted.find(demangle(scope->name)) : wanted.end();
+          same != wanted.end())
+        entry->second = same->second;
+      if (entry->second != no_id<FunctionId>) inlined_at[id] = entry->second;
+    }
+  }
 }
 
 }  // namespace
@@ -111,6 +148,31 @@ std::vector<FunctionSamples> grouped_by_function(const Profile& profile,
 std::vector<FunctionSamples> samples_by_function(const Profile& profile, EventId event) {
   return grouped_by_function(profile, leaf_totals(profile, event),
                              [&](LocationId id) { return profile.frames_of(id).back().function; });
+}
+
+void add_inlined_copies(const Profile& profile, BinaryStore& binaries, unsigned jobs,
+                        std::vector<FunctionSamples>& functions) {
+  HashMap<std::string_view, FunctionId> wanted;
+  std::map<ModuleId, std::vector<LocationId>> sampled;
+  for (const FunctionSamples& samples : functions) {
+    wanted.try_emplace(profile.name_of(samples.function), samples.function);
+    sampled.try_emplace(profile.functions[samples.function].module);
+  }
+  const IdVector<LocationId, SampleTotals> leaves = leaf_totals(profile, no_id<EventId>);
+  for (const LocationId id : leaves.ids()) {
+    const auto module =
+        leaves[id].empty() ? sampled.end() : sampled.find(profile.mapping_of(id).module);
+    if (module != sampled.end()) module->second.push_back(id);
+  }
+  IdVector<LocationId, FunctionId> inlined_at(leaves.size(), no_id<FunctionId>);
+  for (const auto& [module, locations] : sampled) {
+    find_inlined_copies(profile, binaries.open(profile.modules[module]), locations, wanted, jobs,
+                        inlined_at);
+  }
+  std::ranges::move(
+      grouped_by_function(profile, leaves, [&](LocationId id) { return inlined_at[id]; }),
+      std::back_inserter(functions));
+  sort_heaviest_first(profile, functions);
 }
 
 NamedSamples samples_named(const Profile& profile, std::string_view name) {

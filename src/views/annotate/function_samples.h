@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/profile.h"
+#include "symbolize/binary_store.h"
 
 namespace proflens {
 
@@ -55,5 +56,10 @@ struct NamedSamples {
 // Of the functions that fit a name best. That may be any name that `top` prints, if the profile has
 // inlined frames and stacks.
 NamedSamples samples_named(const Profile& profile, std::string_view name);
+
+// For a profile without inlined frames: adds the samples in those copies of `functions` that were
+// inlined elsewhere in their binaries. Only those binaries' debug data is read.
+void add_inlined_copies(const Profile& profile, BinaryStore& binaries, unsigned jobs,
+                        std::vector<FunctionSamples>& functions);
 
 }  // namespace proflens
