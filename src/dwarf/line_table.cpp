@@ -165,6 +165,10 @@ void LineTable::resolve(std::span<const uint64_t> addresses, uint64_t lowest_cod
   while (!program.at_end()) {
     const Step taken = step(program, registers);
     if (taken == Step::nothing) continue;
+    // `perf inject` turns the damaged records of node 20 into such rows, between the good ones.
+    const bool is_astray = in_sequence && taken == Step::row && registers.address > row.address &&
+                           registers.address - row.address > UINT32_MAX;
+    if (is_astray) continue;
     if (!in_sequence) dropped = registers.address < lowest_code;
     if (!in_sequence || registers.address < row.address) {
       next = dropped ? addresses.size()

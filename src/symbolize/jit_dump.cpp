@@ -23,17 +23,39 @@ struct JitLine {
   SourcePoint point;
 };
 
-std::vector<JitLine> read_jit_lines(Cursor records) {
+// With `only_file`, each record's own name is as long as that, and is not looked at.
+std::vector<JitLine> read_jit_lines(Cursor records, std::string_view only_file = {}) {
   std::vector<JitLine> lines;
   for (uint64_t left = records.at_end() ? 0 : records.u64(); left > 0; --left) {
-    JitLine line{records.u64(), {.line = records.u32()}};
+    JitLine line{records.u64(), {.file = only_file, .line = records.u32()}};
     records.skip(4);  // the column
-    line.point.file = records.c_string();
+    if (only_file.empty()) {
+      line.point.file = records.c_string();
+    } else {
+      records.skip(only_file.size() + 1);
+    }
     const bool same_file = line.point.file == "\xff" && !lines.empty();
     if (same_file) line.point.file = lines.back().point.file;
     lines.push_back(line);
   }
   return lines;
+}
+
+// Node 20 often writes freed memory in place of a script's name. A function's own name has it too,
+// as in "JS:*spin /app/spin.js:1:14". Empty unless the records are of that one script, and damaged.
+std::string_view script_of_damaged_lines(const JitCode& code, std::endian order) {
+  constexpr size_t fixed_size = 16;
+  std::string_view script = code.symbol.name.substr(code.symbol.name.rfind(' ') + 1);
+  for (int number = 0; number < 2; ++number) script = script.substr(0, script.rfind(':'));
+  const std::string_view records = code.line_records;
+  if (records.size() < 8 + fixed_size) return {};
+  const size_t record_size = fixed_size + script.size() + 1;
+  // The last is padded to eight bytes.
+  const bool sizes_fit =
+      (records.size() - 8) / record_size == load<uint64_t>(records.data(), order) &&
+      (records.size() - 8) % record_size < 8;
+  const std::string_view first_name = records.substr(8 + fixed_size, script.size());
+  return sizes_fit && printable(first_name) != first_name ? script : "";
 }
 
 }  // namespace
@@ -164,7 +186,8 @@ std::vector<SourcePoint> JitDump::locate(const JitCode& code,
   std::vector<SourcePoint> points(addresses.size());
   std::vector<JitLine> lines;
   try {
-    lines = read_jit_lines(Cursor(code.line_records, order_, file_));
+    lines = read_jit_lines(Cursor(code.line_records, order_, file_),
+                           script_of_damaged_lines(code, order_));
   } catch (const Error&) {
     diagnostics_.warn(printable(file_) + ": some functions' line records are damaged and left out");
   }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import PROGRAMS, perf, proflens, record, run, tool
 from support.binaries import (
+    PID,
     annotated,
     build_inlines,
     functions,
@@ -14,6 +15,8 @@ from support.binaries import (
     sampled_at,
     sampled_everywhere,
 )
+from support.jit_dump import Dump, jit_recording
+from support.perf_data import Event, PerfData
 from support.programs import symbol_addresses
 from support.stacks import (
     COPIED_STACKS,
@@ -104,29 +107,38 @@ def test_a_damaged_unwind_record_gives_a_warning(tmp_path):
     assert stacks == [("narrow",)] and "jit-1.dump: an unwind record" in warnings
 
 
-@pytest.mark.statistical
 def test_injected_files_have_the_lines_of_their_jitdump(tmp_path):
-    (tmp_path / "spin.js").write_text(
-        "function spin(n) {\n  let sum = 0;\n"
-        "  for (let i = 0; i < n; i++) sum = (sum * 31 + i) | 0;\n"
-        "  return sum;\n}\nfor (let i = 0; i < 40; i++) spin(1e6);\n"
-    )
-    command = [tool("node"), "--perf-prof", "--no-turbo-inlining", "spin.js"]
-    recording = record(tmp_path / "perf.data", command, ("-k", "mono"), cwd=tmp_path)
+    dump = Dump()
+    dump.lines(0x10000, "/app/loop.js", (0, 2), (4, 3), (6, 4))
+    dump.load(5, "spin", 0x10000, 1)
+    (tmp_path / f"jit-{PID}.dump").write_bytes(dump.bytes)
+    data = PerfData([Event(flags=(SAMPLE_ID_ALL, USE_CLOCK_ID))])
+    plain = data.attribute
+    data.attribute = (
+        lambda event: plain(event)[:92] + b"\x01" + plain(event)[93:]
+    )  # CLOCK_MONOTONIC
+    data.comm(1, PID, PID, "node")
+    data.mmap(1, PID, 0x10000, 0x1000, "//anon")
+    data.mmap(2, PID, 0x70000, 0x1000, str(tmp_path / f"jit-{PID}.dump"))
+    for address in 0x10000, 0x10004, 0x10004:
+        data.sample(10, PID, address)
     injected = tmp_path / "injected.data"
-    perf(
-        "--buildid-dir",
-        tmp_path / "cache",
-        "inject",
-        "--jit",
-        "-i",
-        recording,
-        "-o",
-        injected,
-        cwd=tmp_path,
-    )
-    raw, ours = (as_json("top", "--lines", "-n", "1", each)[0] for each in (recording, injected))
-    assert ours["name"].endswith("spin.js:3") and ours["name"] == raw["name"]
+    files = ["-i", data.write(tmp_path / "perf.data"), "-o", injected]
+    perf("--buildid-dir", tmp_path / "cache", "inject", "--jit", *files, cwd=tmp_path)
+    assert "jitted-" in proflens("script", injected).stdout
+    rows = as_json("top", "--lines", injected)
+    assert {row["name"]: row["flat"] for row in rows} == {
+        "spin /app/loop.js:3": 2,
+        "spin /app/loop.js:2": 1,
+    }
+
+
+def test_a_script_name_that_node_wrote_from_freed_memory(tmp_path):
+    dump = Dump()
+    dump.lines(0x10000, "\xb7\0\0\x03loop.js", (0, 2), (4, 3))
+    dump.load(5, "JS:*spin /app/loop.js:1:14", 0x10000, 1)
+    rows = as_json("top", "--lines", jit_recording(tmp_path, dump, [(9, 0x10004)]))
+    assert [row["name"].split()[-1] for row in rows] == ["/app/loop.js:3"]
 
 
 def library_of(folder, names):
