@@ -46,7 +46,7 @@ dist: build
 test:
 	@scripts/install-packages build deb test
 	@scripts/install-web-tools
-	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest python3.12 python3.13
+	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest perf-newer python3.12 python3.13
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure

@@ -17,6 +17,7 @@ proflens_library(unwind PUBLIC symbolize)
 
 proflens_library(perf_data PUBLIC model)
 proflens_library(read PUBLIC perf_data unwind PRIVATE ${SIMDJSON} ${RE2})
+proflens_library(record PUBLIC read)
 proflens_library(load PUBLIC read query PRIVATE ${ARCHIVE} ${ZSTD} ${ZLIB})
 
 proflens_library(render PUBLIC model PRIVATE ${CSV})
@@ -43,7 +44,7 @@ set_target_properties(cli PROPERTIES SOURCES "${cli_sources}")
 add_library(option_spelling STATIC cli/option_spelling.cpp)
 target_include_directories(option_spelling PRIVATE .)
 target_link_libraries(base PUBLIC option_spelling)
-proflens_program(proflens apps/proflens PUBLIC cli write page tui
+proflens_program(proflens apps/proflens PUBLIC cli record write page tui
   views/classic views/diff views/info views/report views/script views/top)
 
 proflens_table(read read format)

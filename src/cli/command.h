@@ -28,6 +28,7 @@ struct Command {
   // Stands in for an older tool, so a link of that name to the program runs it too.
   bool classic = false;
   int usage_exit_code = exit_bad_usage;
+  bool owns_terminal = false;  // or leaves it to a child, so its output is not paged
 };
 
 }  // namespace proflens

@@ -28,6 +28,7 @@ struct CommandLine::Parser {
   CLI::App app;
   std::string section = "Options";
   std::vector<std::function<void()>> checks;
+  std::vector<std::string>* trailing_command = nullptr;
 
   CLI::Option* add(const std::string& names, const std::string& value_name, Handler on_each,
                    const std::string& help) {
@@ -56,6 +57,17 @@ struct CommandLine::Parser {
     }
     const std::string flag = word.substr(0, word.find('='));
     throw UsageError(flag + " is not supported" + suggestion(flag, known));
+  }
+
+  void take_trailing_command(std::vector<std::string>& words) const {
+    auto word = words.begin();
+    for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+      const CLI::Option* option = app.get_option_no_throw(*word);
+      if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end())
+        ++word;
+    }
+    trailing_command->assign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+    words.erase(word, words.end());
   }
 
   // pprof's `-nodecount=3` would otherwise be read as `-n odecount=3`.
@@ -135,6 +147,12 @@ void CommandLine::positional(const std::string& name, std::vector<std::string>& 
   parser_->app.add_option(name, values, help)->type_name("");
 }
 
+void CommandLine::trailing_command(const std::string& name, std::vector<std::string>& words,
+                                   const std::string& help) {
+  positional(name, words, help);
+  parser_->trailing_command = &words;
+}
+
 void CommandLine::after_parse(std::function<void()> check) {
   parser_->checks.push_back(std::move(check));
 }
@@ -142,9 +160,11 @@ void CommandLine::after_parse(std::function<void()> check) {
 void CommandLine::parse() {
   section("Options");
   flag("--timings", start_timings, "Print the time that each pass took");
-  parser_->refuse_long_flags_with_one_dash(arguments_);
+  std::vector<std::string> words = arguments_;
+  if (parser_->trailing_command != nullptr) parser_->take_trailing_command(words);
+  parser_->refuse_long_flags_with_one_dash(words);
   try {
-    parser_->app.parse(std::vector<std::string>(arguments_.rbegin(), arguments_.rend()));
+    parser_->app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     throw HelpRequest{parser_->app.help()};
   } catch (const CLI::ParseError& error) {

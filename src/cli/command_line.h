@@ -80,6 +80,10 @@ class CommandLine {
   void positional(const std::string& name, std::vector<std::string>& values,
                   const std::string& help);
 
+  // Another command: all the words from the first that is no flag or value, or after "--".
+  void trailing_command(const std::string& name, std::vector<std::string>& words,
+                        const std::string& help);
+
   // Runs at the end of parse(), for flags that must be checked against each other.
   void after_parse(std::function<void()> check);
   // Throws UsageError or HelpRequest.

@@ -107,7 +107,7 @@ int run_program(std::vector<std::string> words, const CommandChooser& choose_com
     take_no_pager(words);
     command = choose_command(words, console.out);
     // The classic tools' originals have no pager.
-    if (command != nullptr && !command->classic && command->name != "tui") {
+    if (command != nullptr && !command->classic && !command->owns_terminal) {
       pager.attach(console.out, console.diagnostics);
     }
     if (!pager.is_attached()) {

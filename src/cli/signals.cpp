@@ -51,7 +51,8 @@ void handle_ending_signals(bool has_paths) {
 }  // namespace
 
 void handle_signals() {
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  // A limit on file size is then an error like a full disk. Children would inherit SIG_IGN.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, exit codes would be thrown away
   struct sigaction action{};
   action.sa_sigaction = end_by_bus_error;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 
 #include "base/cursor.h"
@@ -38,18 +39,27 @@ enum class SampleField : uint8_t {
 
 // Positions in the attribute's bit-field.
 enum class AttributeFlag : uint8_t {
+  disabled = 0,
   inherit = 1,
   exclude_user = 4,
   exclude_kernel = 5,
   exclude_hypervisor = 6,
+  mmap = 8,
+  comm = 9,
   frequency = 10,
+  enable_on_exec = 12,
+  task = 13,
+  watermark = 14,
   precise_low = 15,
   precise_high = 16,
   sample_id_all = 18,
   exclude_host = 19,
   exclude_guest = 20,
+  mmap2 = 23,
+  comm_exec = 24,
   use_clock_id = 25,
   context_switch = 26,
+  build_id = 34,
   defer_chain = 38,
 };
 
@@ -89,6 +99,12 @@ struct Attribute {
   bool has(AttributeFlag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
   bool has(BranchFlag flag) const {
     return ((branch_sample_type >> static_cast<int>(flag)) & 1) != 0;
+  }
+  void set(std::initializer_list<SampleField> fields) {
+    for (const SampleField field : fields) sample_type |= uint64_t{1} << static_cast<int>(field);
+  }
+  void set(AttributeFlag flag, bool is_on = true) {
+    flags |= uint64_t{is_on} << static_cast<int>(flag);
   }
   bool is_tracepoint() const { return type == 2; }
   // cpu-clock and task-clock, whose periods are nanoseconds.

@@ -198,6 +198,12 @@ bool RecordStream::decompress_more() {
 }
 
 void RecordStream::report_leftovers() {
+  // A writer that is killed may leave its last mark larger than the data; see write/perf_writer.h.
+  if (plain_.unsplit() == record_header_bytes &&
+      RecordHeader(&plain_.block->bytes[plain_.position], order_).type ==
+          RecordType::finished_round) {
+    plain_.position += record_header_bytes;
+  }
   if (!is_cut_short()) return;
   const uint64_t offset = source_.offset - plain_.unsplit();
   if (!source_.may_be_cut) {

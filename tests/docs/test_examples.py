@@ -29,6 +29,9 @@ STAND_INS = {
     "/mnt/9/proc": "proc",
     "opreport -l |": "cat listing.txt |",
     "perf record ": "perf record --no-bpf-event --no-buildid-cache ",
+    "./server": "./app",
+    "record -p 1234 -d 30": "record -p $$ -d 0.1",  # only ever the test's own shell
+    "top -p 1234": "top -p $$ --last 1 && true",  # or bash would become top
     "--fail-above 2": "--fail-above 50",  # the demo has too few samples to pass at 2%
     "| head": "| tail",  # reads to the end, so that no writer dies of a closed pipe
 }
@@ -69,7 +72,8 @@ def test_example(files, tmp_path, commands):
     for shown, stand_in in STAND_INS.items():
         script = script.replace(shown, stand_in)
     script = re.sub(r"perf record (?!.* -e )", "perf record -e cpu-clock ", script)
-    records = bool(re.search(r"^perf record", script, re.M))
+    assert not re.search(r"proflens (record|top) .*(-[pt] \d|-a\b)", script)
+    records = bool(re.search(r"^(perf|proflens) record|-p \$\$", script, re.M))
     if records and not _can_record():
         kernel_forbids("perf record")
     for name in re.findall(r"\b(valgrind|node) --", script):
@@ -77,6 +81,7 @@ def test_example(files, tmp_path, commands):
     environment = {
         "PATH": f"{PROFLENS.parent}:{os.environ['PATH']}",
         "HOME": str(files[1]),
+        "XDG_CACHE_HOME": str(files[1] / ".cache"),
         "ROOT": str(ROOT),
         "BROWSER": "true",
     }

@@ -70,7 +70,7 @@ def tool(name):
     """The path of a program; skips the test without it, which fails CI."""
     if path := shutil.which(name):
         return path
-    from_conda = Path(name).name in ("dotnet", "go", "python3.12", "python3.13")
+    from_conda = Path(name).name in ("dotnet", "go", "perf-newer", "python3.12", "python3.13")
     if from_conda and not any(map(shutil.which, ["micromamba", "mamba", "conda"])):
         excuse(f"{name} comes from conda-forge, and there is no micromamba, mamba or conda")
     pytest.skip(f"{name} is not installed")

@@ -27,7 +27,7 @@ const Command* find_command(std::string_view name) {
 }
 
 void write_overview(Output& out) {
-  out.write("Where did the time go? Reads sampled CPU profiles.\n");
+  out.write("Where did the time go? Records and reads sampled CPU profiles.\n");
   out.write("Usage: proflens [--no-pager] COMMAND [OPTIONS] [FILE]\n");
   out.write("       proflens FILE  (tui on a terminal, otherwise report)\n");
   out.write("       proflens --version\n");
@@ -38,7 +38,7 @@ void write_overview(Output& out) {
     }
   }
   out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
-  out.write("\nExample:\n  perf record --call-graph dwarf ./app\n  proflens report\n");
+  out.write("\nExample:\n  proflens record -- ./app\n  proflens report\n");
 }
 
 // No command has a dot or a slash, so a missing file gets the error for one.

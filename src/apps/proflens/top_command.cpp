@@ -1,3 +1,4 @@
+#include "apps/proflens/record/live_top.h"
 #include "apps/proflens/top_flags.h"
 #include "cli/command.h"
 #include "io/file.h"
@@ -54,10 +55,18 @@ int run_top(CommandLine& line, Console& console) {
   line.option(
       "--ratio", "A/B", [&](const std::string& text) { ratio = split_ratio(text); },
       "The ratio of two events or sample types in each row: instructions/cycles");
+  add_live_input_flags(line, request.path, request.load, request.live);
   add_top_flags(line, request);
   line.parse();
+  if (!request.live.pids.empty()) {
+    if (ratio)
+      throw UsageError("--ratio needs a recording of both events, and -p samples only one");
+    run_live_top(request, console);
+    return exit_success;
+  }
   if (!ratio) {
-    const auto [view, heading] = load_top_view(request, console.diagnostics);
+    Loader loader(request.load, console.diagnostics);
+    const auto [view, heading] = load_top_view(request, loader);
     write_top(console.out, view, heading, request.format);
     return exit_success;
   }

@@ -49,7 +49,6 @@ std::vector<std::string> describe_filters(const Filters& filters) {
 
 void add_top_flags(CommandLine& line, TopRequest& request) {
   TopOptions& view = request.view;
-  add_input_flags(line, request.path);
   line.flag("--cum,!--flat", view.by_cum, "Sort by inclusive weight");
   line.option("-n,--nodecount", "N", view.node_count,
               fmt::format("Show at most N rows; 0 for all (default: {})", view.node_count));
@@ -77,14 +76,14 @@ ReadOptions top_read_options(const TopRequest& request) {
           .inlines = true};
 }
 
-std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics) {
-  Loader loader(request.load, diagnostics);
+std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader) {
   const AnyProfile data = loader.load(request.path, top_read_options(request));
   const auto* profile = std::get_if<Profile>(&data);
   TopHeading heading = profile != nullptr ? top_heading(*profile) : TopHeading{};
   heading.filters = describe_filters(request.load.filters);
-  return {profile != nullptr ? top_view(*profile, request.view)
-                             : top_view(std::get<FlatProfile>(data), request.view, diagnostics),
+  return {profile != nullptr
+              ? top_view(*profile, request.view)
+              : top_view(std::get<FlatProfile>(data), request.view, loader.diagnostics()),
           std::move(heading)};
 }
 

@@ -1,6 +1,7 @@
 // What `top` and `tree` share.
 #pragma once
 
+#include "apps/proflens/record/live_input.h"
 #include "cli/shared_flags.h"
 #include "views/top/top_text.h"
 
@@ -8,13 +9,15 @@ namespace proflens {
 
 struct TopRequest {
   std::string path;
+  LiveRequest live;
   LoadOptions load;
   TopOptions view;
   TableFormat format = TableFormat::text;
 };
 
+// All but those that name the input.
 void add_top_flags(CommandLine& line, TopRequest& request);
 ReadOptions top_read_options(const TopRequest& request);
-std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Diagnostics& diagnostics);
+std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader);
 
 }  // namespace proflens

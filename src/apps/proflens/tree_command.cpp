@@ -6,9 +6,11 @@ namespace {
 
 int run_tree(CommandLine& line, Console& console) {
   TopRequest request{.view = {.with_calls = true, .node_count = 80}};
+  add_input_flags(line, request.path);
   add_top_flags(line, request);
   line.parse();
-  const auto [view, heading] = load_top_view(request, console.diagnostics);
+  Loader loader(request.load, console.diagnostics);
+  const auto [view, heading] = load_top_view(request, loader);
   write_tree(console.out, view, heading, request.format);
   return exit_success;
 }

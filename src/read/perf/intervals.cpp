@@ -19,6 +19,8 @@ constexpr std::string_view wall_recipe =
 struct WallEvents {
   explicit WallEvents(const PerfHeader& header) {
     for (const PerfEvent& event : header.events) {
+      has_polled_stacks |= event.attribute.recording_id() != 0 && is_switch_event(event) &&
+                           event.attribute.has(AttributeFlag::exclude_kernel);
       watches_switches |= event.attribute.has(AttributeFlag::context_switch) ||
                           (is_switch_event(event) && event.attribute.period == 1 &&
                            !event.attribute.has(AttributeFlag::frequency) &&
@@ -44,17 +46,20 @@ struct WallEvents {
 
   const PerfEvent* running = nullptr;
   const PerfEvent* at_switch = nullptr;
-  bool watches_switches = false;  // a switch would be in the file, had there been one
+  bool has_polled_stacks = false;  // our recorder read them from outside, if a wait gave it time
+  bool watches_switches = false;   // a switch would be in the file, had there been one
 };
 
 // Intervals that no sample began get rows without weight, for their stacks and contexts.
 class IntervalMaker {
  public:
-  IntervalMaker(Profile& profile, ProcessTracker& tracker, bool with_stacks, bool has_clock)
+  IntervalMaker(Profile& profile, ProcessTracker& tracker, bool with_stacks,
+                const WallEvents& events)
       : profile_(profile),
         tracker_(tracker),
         with_stacks_(with_stacks),
-        has_clock_(has_clock),
+        has_clock_(events.has_clock()),
+        has_polled_stacks_(events.has_polled_stacks),
         builder_(profile) {}
 
   void add_thread(std::span<const ThreadChange> changes) {
@@ -85,11 +90,14 @@ class IntervalMaker {
 
  private:
   void add_wait(const ThreadWait& wait) {
+    constexpr uint64_t longest_missed = 10'000'000;
+    const bool was_too_short = has_polled_stacks_ && wait.nanoseconds < longest_missed;
     RowId row = wait.start.row;
     if (row == no_id<RowId>) {
       // Preemption strikes anywhere, so the latest sample is a fair guess. Blocking does not.
-      row = wait.preempted ? row_for(wait.start, "[preempted]", wait.last_sample)
-                           : row_for(wait.start, "[blocked]");
+      row = wait.preempted
+                ? row_for(wait.start, "[preempted]", wait.last_sample)
+                : row_for(wait.start, was_too_short ? "[wait too short to catch]" : "[blocked]");
       has_wait_without_stack_ |= !wait.preempted;
     }
     add(wait.start, wait.nanoseconds, row,
@@ -130,6 +138,7 @@ class IntervalMaker {
   ProcessTracker& tracker_;
   bool with_stacks_;
   bool has_clock_;
+  bool has_polled_stacks_;
   ProfileBuilder builder_;
   bool has_wait_without_stack_ = false;
 };
@@ -219,7 +228,7 @@ void add_intervals(Profile& profile, std::vector<ThreadChange> changes, ProcessT
   std::ranges::stable_sort(changes, {}, [](const ThreadChange& change) {
     return std::tuple(change.thread, change.moment.time, change.kind);
   });
-  IntervalMaker maker(profile, tracker, with_stacks, events.has_clock());
+  IntervalMaker maker(profile, tracker, with_stacks, events);
   for (auto start = changes.begin(); start != changes.end();) {
     const auto end = std::find_if(start, changes.end(), [&](const ThreadChange& change) {
       return change.thread != start->thread;
@@ -227,7 +236,8 @@ void add_intervals(Profile& profile, std::vector<ThreadChange> changes, ProcessT
     maker.add_thread({start, end});
     start = end;
   }
-  if (maker.has_wait_without_stack() && events.at_switch == nullptr) {
+  if (maker.has_wait_without_stack() && events.at_switch == nullptr &&
+      metadata.perf->recording_id() == 0) {
     diagnostics.note(metadata.file + " has no stacks for its waits, which show as [blocked]; use " +
                      std::string(wall_recipe));
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "apps/proflens/top_flags.h"
+#include "cli/command.h"
+
+namespace proflens {
+
+// On a terminal it refreshes until the user quits. Otherwise it prints one table.
+void run_live_top(const TopRequest& request, Console& console);
+
+}  // namespace proflens
