@@ -88,7 +88,9 @@ def bench_flame(recording: Path) -> None:
     peer = measure(["perf", "script", "-i", recording], timeout=math.ceil(33 * ours.wall))
     met = peer.wall >= 30 * ours.wall
     print_row("flame", ours, f"perf script: {peer}", speedup(ours, peer), "30x", met)
-    print(f"| SVG size | {(DATA / 'deep.svg').stat().st_size / 1e6:.1f} MB | | | none | |")
+    svg = DATA / "deep.svg"
+    drawn = float(subprocess.check_output(["node", ROOT / "web/bench/svg.js", svg]))
+    print(f"| SVG: size; drawn | {svg.stat().st_size / 1e6:.1f} MB; {drawn:.0f} ms | | | none | |")
 
 
 def bench_page(recording: Path) -> None:

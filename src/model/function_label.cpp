@@ -116,6 +116,7 @@ std::string without_inner_paths(std::string_view scope) {
 
 FunctionLabel function_label(std::string_view name) {
   constexpr size_t max_scopes = 64;  // keeps the work linear, whatever a file calls a name
+  if (std::ranges::all_of(name, is_word_byte)) return {.own = std::string(name)};
   const std::string brief = short_name(name);
   const std::string_view head = std::string_view(brief).substr(0, start_of_place(brief));
   std::vector<size_t> starts{0};

@@ -18,9 +18,13 @@ function part(id) {
   return /** @type {SVGElement} */ (document.querySelector(`#${id}`));
 }
 
-/** @param {number} share of the graph's width */
-function lettersIn(share) {
-  const pixels = share * document.documentElement.clientWidth * 0.98;
+/** Asking lays out the whole picture if it has changed, so not for each box. */
+function graphWidth() {
+  return document.documentElement.clientWidth * 0.98;
+}
+
+/** @param {number} pixels */
+function lettersIn(pixels) {
   return Math.floor((pixels - PADDING_PIXELS) / LETTER_PIXELS);
 }
 
@@ -64,6 +68,7 @@ class Graph {
   /** @param {Box} target */
   zoomTo(target) {
     this.widest = target;
+    const pixels = graphWidth();
     for (const box of this.boxes) {
       const left = Math.max(0, (box.offset - target.offset) / target.weight);
       const right = Math.min(1, (box.offset + box.weight - target.offset) / target.weight);
@@ -74,7 +79,7 @@ class Graph {
       box.rect.setAttribute("x", `${100 * left}%`);
       box.rect.setAttribute("width", `${100 * (right - left)}%`);
       box.text.setAttribute("x", `${100 * left}%`);
-      box.text.textContent = fittedLabel(box.named, lettersIn(right - left));
+      box.text.textContent = fittedLabel(box.named, lettersIn((right - left) * pixels));
     }
     part("reset").classList.toggle("hidden", target === this.boxes[0]);
   }
@@ -86,7 +91,7 @@ class Graph {
   describe({ lines, named, routine }) {
     const isCompared = routine >= 0 && part("frames").classList.contains("compared");
     const count = FIGURE_LINES[isCompared ? "compared" : "single"];
-    const room = lettersIn(1);
+    const room = lettersIn(graphWidth());
     const name = named.name.length <= room ? named.name : fittedLabel(named, room);
     const withHome = [name, ...lines.slice(1, -count)].join(" · ");
     part("details").textContent = withHome.length <= room ? withHome : name;

@@ -50,6 +50,10 @@ test("random expressions match what the browser's own matcher does", () => {
     for (let count = 0; count < 10; count++) {
       const name = [...Array(random(7))].map(() => "aabB:"[random(5)]).join("");
       assert.equal(ours.test(name), theirs.test(name), `${text} on ${name}`);
+      assert.ok(
+        !theirs.test(name) || ours.clues.some((clue) => name.toLowerCase().includes(clue)),
+        text,
+      );
     }
   }
 });

@@ -164,7 +164,7 @@ int run_flame(CommandLine& line, Console& console) {
   picture.notes = {
       flame_subtitle(options, paths, picture.pruned, base ? vanished_weight(weights, *base) : 0)};
   add_flame_notes(picture, options, console.diagnostics);
-  write_flame_svg(out, paths, picture);
+  write_flame_svg(out, paths, picture, options.load.jobs);
   out.commit();
   return exit_success;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "exec/parallel.h"
 #include "model/function_label.h"
 #include "render/markup.h"
 #include "render/weight_text.h"
@@ -175,7 +176,8 @@ void write_svg_legend(Output& out, const PathProfile& paths, const Coloring& col
 
 }  // namespace
 
-void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& picture) {
+void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& picture,
+                     unsigned jobs) {
   const auto shows_narrow = [&](const FlameBox& box) { return box.narrow >= picture.least; };
   size_t deepest = 0;
   for (const FlameBox& box : picture.boxes) {
@@ -197,10 +199,17 @@ void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& 
   const auto row_y = [&](size_t depth) {
     return header + (svg_row * (picture.icicle ? depth : deepest - depth));
   };
-  for (const FlameBox& box : picture.boxes) {
-    writer.write(box, row_y(box.depth));
-    if (shows_narrow(box)) writer.write_narrow_children(box, row_y(box.depth + 1));
-  }
+  std::string payload;
+  parallel_for(jobs, 2, [&](size_t task) {
+    if (task == 0) {
+      payload = flame_payload(paths, picture);
+      return;
+    }
+    for (const FlameBox& box : picture.boxes) {
+      writer.write(box, row_y(box.depth));
+      if (shows_narrow(box)) writer.write_narrow_children(box, row_y(box.depth + 1));
+    }
+  });
   // Last, so that it lies over the boxes when the script keeps it in sight.
   out.print(R"(</svg>
 <svg id="header">
@@ -219,7 +228,7 @@ void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& 
               markup_text(notes[line]));
   }
   write_svg_legend(out, paths, picture.coloring, line_y(notes.size()));
-  out.print("</svg>\n<metadata id=\"payload\">{}</metadata>\n", flame_payload(paths, picture));
+  out.print("</svg>\n<metadata id=\"payload\">{}</metadata>\n", payload);
   // Browsers run no modules in SVG, so the bundle is a plain script.
   out.print("<script><![CDATA[\n{}]]></script>\n</svg>\n", flame_svg_script);
 }

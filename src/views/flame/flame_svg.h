@@ -20,6 +20,7 @@ struct FlamePicture {
 };
 
 // A picture in any viewer; in a browser also with zoom and search.
-void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& picture);
+void write_flame_svg(Output& out, const PathProfile& paths, const FlamePicture& picture,
+                     unsigned jobs);
 
 }  // namespace proflens

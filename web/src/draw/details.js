@@ -24,10 +24,10 @@ import { nameElement } from "./name.js";
  * @returns {Tab[]}
  */
 function tabsOf(model, update) {
-  const { code, groups, callers, self } = model.data;
+  const { code, groups, callers, self, series } = model.data;
   const hasCode = code.length > 0;
   return [
-    callers && {
+    (callers || series[0].calls.length > 0) && {
       name: "Calls",
       ofFunction: true,
       make: () => ({ element: callsPanel(model, update) }),

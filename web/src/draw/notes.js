@@ -2,8 +2,10 @@
 
 import { flagsText } from "../state/flags.js";
 import { counted } from "../state/format.js";
-import { sortMessages } from "../state/warnings.js";
+import { groupMessages } from "../state/warnings.js";
 import { el } from "./dom.js";
+
+const LINES_OF_MESSAGES = 4; // unless there are more warnings; other notes wait behind a click
 
 /**
  * @param {string} summary
@@ -19,27 +21,28 @@ function expandable(summary, texts) {
   );
 }
 
-/** @param {string[]} alike */
-function warning([first, ...others]) {
-  const [line, ...rest] = first.split("\n");
-  const more = others.length > 0 ? ` (and ${others.length} more like it)` : "";
-  const element = expandable(line.replace(/:$/, "") + more, [...rest, ...others]);
-  element.className = "warning";
+/** @param {import("../state/warnings.js").Message} message */
+function messageLine({ isWarning, summary, details }) {
+  const element = expandable(isWarning ? summary : `Note: ${summary}`, details);
+  element.classList.toggle("warning", isWarning);
   return element;
 }
 
 /** @param {import("../state/types.js").Notes} notes */
 export function notesPanel({ headline, caveats, flags, messages }) {
-  const { warnings, notes } = sortMessages(messages);
+  const grouped = groupMessages(messages);
+  const count = Math.max(LINES_OF_MESSAGES, grouped.filter(({ isWarning }) => isWarning).length);
+  const others = grouped
+    .slice(count)
+    .map(({ summary, details }) => [summary, ...details].join("\n"));
   const caveat = caveats.filter(Boolean).join(" ");
   const parts = [
     headline && el("p", { id: "headline" }, headline),
-    ...warnings.map(warning),
-    caveat && el("p", {}, caveat),
     flags.length > 0 &&
       el("p", { id: "made-with" }, "Made with ", el("code", {}, flagsText(flags))),
-    notes.length === 1 && el("p", {}, `Note: ${notes[0]}`),
-    notes.length > 1 && expandable(counted(notes.length, "note"), notes),
+    ...grouped.slice(0, count).map(messageLine),
+    caveat && el("p", {}, caveat),
+    others.length > 0 && expandable(counted(others.length, "more note"), others),
   ].filter((part) => part instanceof HTMLElement);
   return el("aside", { id: "notes", "aria-label": "Notes" }, ...parts);
 }

@@ -1,7 +1,7 @@
 // A table that the program computed.
 
 import { formatNumber } from "../state/format.js";
-import { Namesakes } from "../state/names.js";
+import { baseName, Namesakes } from "../state/names.js";
 import { el } from "./dom.js";
 import { nameElement } from "./name.js";
 import { numberCell, percentCell, Table, textCell } from "./table.js";
@@ -10,22 +10,25 @@ import { numberCell, percentCell, Table, textCell } from "./table.js";
 /** @typedef {import("./table.js").Column<Record<string, Cell>>} Column */
 
 /**
- * @param {TableData["columns"][number]} column
+ * Names are told apart across the columns too, since a near miss is two that look alike.
+ * @param {TableData["columns"]} columns
  * @param {TableData["rows"]} rows
- * @returns {Column}
+ * @returns {Column[]}
  */
-function functionColumn({ key, heading }, rows) {
-  /** @param {Record<string, Cell>} row */
-  const named = (row) => /** @type {Named} */ (row[key]);
-  for (const row of rows) named(row).file = `${row[key.replace("function", "file")] ?? ""}`;
-  const namesakes = new Namesakes(rows.map(named));
-  return {
+function functionColumns(columns, rows) {
+  /** @type {(row: Record<string, Cell>, key: string) => Named} */
+  const named = (row, key) => ({
+    .../** @type {Named} */ (row[key]),
+    file: `${row[key.replace("function", "file")] ?? ""}`,
+  });
+  const namesakes = new Namesakes(columns.flatMap(({ key }) => rows.map((row) => named(row, key))));
+  return columns.map(({ key, heading }) => ({
     key,
     heading,
     type: "text",
-    value: (row) => named(row).name,
-    cell: (row) => el("td", { class: "function" }, nameElement(named(row), namesakes)),
-  };
+    value: (row) => named(row, key).name,
+    cell: (row) => el("td", { class: "function" }, nameElement(named(row, key), namesakes)),
+  }));
 }
 
 /**
@@ -41,6 +44,8 @@ function valueColumn({ key, heading, percent }, rows) {
     type: isText ? "text" : "number",
     value: (row) => /** @type {string | number | null} */ (row[key] ?? null),
     cell: ({ [key]: value }) => {
+      if (key.endsWith("file"))
+        return el("td", { class: "text", title: `${value}` }, baseName(`${value}`));
       if (typeof value !== "number") return (isText ? textCell : numberCell)(`${value ?? ""}`);
       return percent ? percentCell(value) : numberCell(formatNumber(value), value);
     },
@@ -60,7 +65,7 @@ export function plainTable(title, { columns, rows }, sort, sorted) {
   );
   const functions = shown.filter(({ key }) => rows.some((row) => row[key] instanceof Object));
   const described = [
-    ...functions.map((column) => functionColumn(column, rows)),
+    ...functionColumns(functions, rows),
     ...shown
       .filter((column) => !functions.includes(column))
       .map((column) => valueColumn(column, rows)),

@@ -34,6 +34,8 @@ export class CallChains {
     this.tree = weights.tree;
     this.weights = weights;
     this.other = other;
+    /** Each routine's place among the children being made, from 1; blank between calls. */
+    this.slots = new Int32Array(this.tree.data.routines.length);
     this.start = new Call(routine);
     this.tree.callsOf(routine, (tip, depth, end) => {
       if (this.hasWeight(tip, end)) this.start.places.push(tip, depth, tip, end);
@@ -74,18 +76,20 @@ export class CallChains {
    * @param {Toward} toward
    */
   expand(call, toward) {
-    /** @type {Map<number, Call>} */
-    const reached = new Map();
+    /** @type {Call[]} */
+    const children = [];
+    const slots = this.slots;
     /** @param {number} routine */
     const placesOf = (routine) => {
-      let child = reached.get(routine);
-      if (!child) reached.set(routine, (child = new Call(routine)));
-      return child.places;
+      slots[routine] ||= children.push(new Call(routine));
+      return children[slots[routine] - 1].places;
     };
     if (toward === "callers") this.stepUp(call, placesOf);
     else this.stepDown(call, placesOf);
-    const children = [...reached.values()];
-    for (const child of children) this.weigh(child);
+    for (const child of children) {
+      slots[child.routine] = 0;
+      this.weigh(child);
+    }
     /** @param {Call} each */
     const size = (each) => Math.max(each.weight, each.other);
     return children.sort((a, b) => size(b) - size(a) || a.routine - b.routine);
@@ -136,13 +140,16 @@ export class CallChains {
   weigh(call) {
     const { places } = call;
     const ranges = new Float64Array(places.length / 4);
+    let isSorted = true;
     for (let at = 0; at < ranges.length; at++) {
       ranges[at] = places[4 * at + 2] * TIP_LIMIT + places[4 * at + 3];
+      isSorted &&= at === 0 || places[4 * at + 2] >= places[4 * at - 2];
     }
+    if (!isSorted) ranges.sort();
     let countedUntil = 0;
-    for (const range of ranges.sort()) {
-      const first = Math.floor(range / TIP_LIMIT);
-      const end = range - first * TIP_LIMIT;
+    for (let at = 0; at < ranges.length; at++) {
+      const first = Math.floor(ranges[at] / TIP_LIMIT);
+      const end = ranges[at] - first * TIP_LIMIT;
       if (end <= countedUntil) continue;
       const from = Math.max(first, countedUntil);
       call.weight += this.weights.between(from, end);

@@ -6,6 +6,7 @@ import { Rest } from "./branches.js";
 /** @typedef {{branch: Branch, x: number, width: number, label?: string}} Box */
 
 const NARROWEST = 1;
+const ROWS_BELOW_FIRST = 20;
 
 export class FlameLayout {
   /**
@@ -61,15 +62,20 @@ export class FlameLayout {
   }
 
   /**
-   * The widest box of a routine in the first row that has one.
+   * The widest box of a routine, in the first row that has one or not far below it.
    * @param {number} routine
    * @param {number} rows to look through
    */
   find(routine, rows) {
-    for (let depth = 0; depth < rows && this.row(depth).length > 0; depth++) {
-      const boxes = this.rows[depth].filter(({ branch }) => branch.routine === routine);
-      if (boxes.length > 0) return boxes.reduce((a, b) => (b.width > a.width ? b : a)).branch;
+    /** @type {Box | undefined} */
+    let widest;
+    for (let depth = 0, end = rows; depth < end && this.row(depth).length > 0; depth++) {
+      for (const box of this.rows[depth]) {
+        if (box.branch.routine !== routine || box.width <= (widest?.width ?? 0)) continue;
+        if (!widest) end = Math.min(end, depth + ROWS_BELOW_FIRST);
+        widest = box;
+      }
     }
-    return null;
+    return widest?.branch;
   }
 }

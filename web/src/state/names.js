@@ -105,6 +105,7 @@ export class Namesakes {
       if (rivals.length === 1) break;
     }
     if (words.length <= MOST_HINT_WORDS) return words.join(" ");
-    return `${words.slice(1 - MOST_HINT_WORDS).join(" ")} #${group.indexOf(named) + 1}`;
+    const number = group.findIndex((each) => this.tokens.get(each) === rivals[0]) + 1;
+    return `${words.slice(1 - MOST_HINT_WORDS).join(" ")} #${number}`;
   }
 }

@@ -34,6 +34,19 @@ function holds(anchor, behind, ahead) {
   return ((behind === "word") !== (ahead === "word")) === (anchor === "boundary");
 }
 
+/**
+ * Texts in lower case, of which every match has one: the longest in each alternative.
+ * @param {Pattern} pattern
+ * @returns {string[]}
+ */
+function cluesOf(pattern) {
+  if (pattern.type === "choice") return pattern.parts.flatMap(cluesOf);
+  if (pattern.type !== "sequence") return [""];
+  const letters = pattern.parts.map((part) => (part.type === "letter" && part.literal) || "\n");
+  const runs = letters.join("").split(/[^ -~]/);
+  return [runs.reduce((a, b) => (b.length > a.length ? b : a)).toLowerCase()];
+}
+
 export class Regex {
   /**
    * Throws a SyntaxError that says what is wrong.
@@ -43,7 +56,10 @@ export class Regex {
   constructor(text, anyCase) {
     /** @type {Step[]} */
     this.steps = [{ next: [] }];
-    this.entry = this.compile(parseRegex(text, anyCase), MATCH);
+    const pattern = parseRegex(text, anyCase);
+    this.entry = this.compile(pattern, MATCH);
+    /** Looking for these is much faster, and rules out most names. */
+    this.clues = cluesOf(pattern);
     /** @type {Map<string, State>} */
     this.states = new Map();
     /** @type {State} */
@@ -58,8 +74,8 @@ export class Regex {
   test(name) {
     let state = this.initial;
     for (let at = 0; at < name.length; at++) {
-      const code = name.codePointAt(at) ?? 0;
-      if (code > 0xffff) at++;
+      let code = name.charCodeAt(at);
+      if (code >= 0xd800 && (code = name.codePointAt(at) ?? 0) > 0xffff) at++;
       state = state.next[code] ??= this.advance(state, String.fromCodePoint(code));
       if (state === this.found) return true;
     }

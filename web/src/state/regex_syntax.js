@@ -3,7 +3,7 @@
 /**
  * @typedef {(letter: string) => boolean} LetterTest
  * @typedef {"start" | "end" | "boundary" | "inside"} Anchor
- * @typedef {{type: "letter", test: LetterTest}
+ * @typedef {{type: "letter", test: LetterTest, literal?: string}
  *   | {type: "anchor", anchor: Anchor}
  *   | {type: "sequence" | "choice", parts: Pattern[]}
  *   | {type: "repeat", part: Pattern, least: number, most: number}} Pattern
@@ -116,7 +116,10 @@ class Parser {
     if (this.take(/^\(/)) return this.group();
     if (this.take(/^\./)) return { type: "letter", test: (letter) => letter !== "\n" };
     if (this.take(/^\[/)) return { type: "letter", test: this.bracketed() };
-    return { type: "letter", test: this.escapedClass() ?? this.among(escaped(this.letter())) };
+    const test = this.escapedClass();
+    if (test) return { type: "letter", test };
+    const literal = this.letter();
+    return { type: "letter", test: this.among(escaped(literal)), literal };
   }
 
   group() {

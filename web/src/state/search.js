@@ -8,6 +8,24 @@ import { Regex } from "./regex.js";
 
 const ESCAPES = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\./gu;
 
+/** @type {WeakMap<Named, {label: string, both: string, lowerCase: string}>} */
+const texts = new WeakMap();
+
+/**
+ * Kept, since each letter that is typed is another search through all names.
+ * @param {Named} named
+ */
+function textsOf(named) {
+  let known = texts.get(named);
+  if (!known) {
+    const shown = labelOf(named);
+    const label = shown === named.name ? "" : shown;
+    const both = `${named.name}\n${label}`;
+    texts.set(named, (known = { label, both, lowerCase: both.toLowerCase() }));
+  }
+  return known;
+}
+
 export class Search {
   /** @param {string} text */
   constructor(text) {
@@ -24,13 +42,11 @@ export class Search {
 
   /** @param {Named} named */
   finds(named) {
-    return this.isIn(named.name) || (named.label.length > 0 && this.isIn(labelOf(named)));
-  }
-
-  /** @param {string} text */
-  isIn(text) {
-    if ((this.anyCase ? text.toLowerCase() : text).includes(this.plain)) return true;
-    return this.regex?.test(text) ?? false;
+    const { label, both, lowerCase } = textsOf(named);
+    if ((this.anyCase ? lowerCase : both).includes(this.plain)) return true;
+    const { regex } = this;
+    if (!regex?.clues.some((clue) => lowerCase.includes(clue))) return false;
+    return regex.test(named.name) || (label !== "" && regex.test(label));
   }
 
   /**

@@ -71,7 +71,10 @@ export function figuresOfBox(model, branch) {
   const isCut = model.data.pruned && model.view.reverse && branch.parent?.parent;
   const bound = isCut ? AT_LEAST : "";
   if (!model.changes) return [bound + amountText(model, branch.weight)];
-  return [`Inclusive: ${bound}${sidesText(model, model.sides(branch))}`, changeText(model, branch)];
+  return [
+    `${model.data.callers ? "Inclusive" : "Self"}: ${bound}${sidesText(model, model.sides(branch))}`,
+    changeText(model, branch),
+  ];
 }
 
 /**
@@ -94,7 +97,7 @@ export function totalChangeText({ total, unit, measure, isSignificant }) {
  * @param {Model} model
  */
 export function totalText(model) {
-  if (model.changes) return `Widths: inclusive weight ${model.weights().series.name}`;
+  if (model.changes) return `Widths: the weights ${model.weights().series.name}`;
   const { series, unit, total, selected } = model.weights();
   const { range, thread } = model.view;
   const whole = formatWeight(total, unit);
