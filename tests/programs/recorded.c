@@ -125,7 +125,8 @@ KEPT void generate_code(void) {
 #else
   const unsigned code[] = {0xf1000400, 0x54ffffe1, 0xd65f03c0};
 #endif
-  char* page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* page =
+      mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memcpy(page, code, sizeof code);
   __builtin___clear_cache(page, page + sizeof code);
   char path[64];

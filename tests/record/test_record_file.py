@@ -114,7 +114,8 @@ def test_an_output_that_cannot_be_made_stops_all_before_the_child_runs(me):
 
 @pytest.mark.statistical
 def test_lost_samples_are_counted_and_maps_and_forks_are_not_lost(me, recorded):
-    script = f"echo; read go; {recorded} shares 600; {recorded} library 300 >/dev/null; echo end; read go; {recorded} library 100"
+    script = f"""echo; read go; {recorded} shares 600; {recorded} library 300 >/dev/null
+        echo end; read go; {recorded} library 100"""
     with me.started(me.program, "record", "sh", "-c", script) as recorder:
         recorder.stdout.readline()
         recorder.send_signal(signal.SIGSTOP)

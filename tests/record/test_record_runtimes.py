@@ -8,8 +8,8 @@ from support import PROGRAMS, TOOLS, run, tool
 from support.recorder import share
 
 VARIABLES = ["NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "PYTHONPERFSUPPORT", "DOTNET_PerfMapEnabled"]
-SCRIPT = """function hotLoop() { let sum = 0; for (let i = 0; i < 1e6; i++) sum = (sum * 31 + i) | 0; return sum; }
-function outerCaller() { for (const end = Date.now() + 500; Date.now() < end; ) hotLoop(); }
+SCRIPT = """function hotLoop(sum) { for (let i = 0; i < 1e6; i++) sum = sum * 31 | 0; return sum; }
+function outerCaller() { for (const end = Date.now() + 500; Date.now() < end; ) hotLoop(1); }
 outerCaller();"""
 
 
@@ -48,7 +48,8 @@ def test_the_users_own_values_are_kept_and_win(me):
 
 
 def test_a_node_that_would_refuse_the_options_gets_none(me):
-    source = 'int puts(); char* getenv(); int main() { puts("v10.19.0"); return getenv("NODE_OPTIONS") ? 9 : 0; }'
+    source = """int puts(); char* getenv();
+        int main() { puts("v10.19.0"); return getenv("NODE_OPTIONS") ? 9 : 0; }"""
     run(tool("gcc"), "-w", "-xc", "-", "-o", me.folder / "node", input=source)
     me.record("./node")
     me.record("sh", "-c", "node", env={"PATH": f"{me.folder}:{os.environ['PATH']}"})
@@ -79,7 +80,9 @@ def test_a_log_that_the_user_asked_for_stays(me):
 @pytest.mark.statistical
 @pytest.mark.parametrize("python", ["python3.12", "python3.13"])
 def test_python_functions_are_named_in_whole_stacks(me, python):
-    script = "def inner(n):\n  return sum(i * i for i in range(n))\ndef outer():\n  for _ in range(60): inner(100000)\nouter()"
+    script = """def inner(n): return sum(i * i for i in range(n))
+def outer(): return [inner(100000) for _ in range(60)]
+outer()"""
     me.record(tool(python), "-c", script)
     stacks = me.stacks()
     assert share_named(stacks, "py::outer", "py::inner") > 0.7

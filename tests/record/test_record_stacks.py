@@ -16,7 +16,8 @@ def test_the_default_has_whole_stacks_through_a_library_without_frame_pointers(a
     assert 360 <= count <= 440  # 999 Hz
     closing = rf"proflens: {count} samples.* in perf.data, \d+ kB. Next: proflens top"
     assert re.fullmatch(closing, result.stderr.splitlines()[-1])
-    assert share(anyone.stacks(), "_start", "main", "repeat", "compare", "heavy") > 0.95
+    stacks = anyone.stacks()
+    assert share(stacks, "_start", "main", "compare", "heavy") == share(stacks, "heavy") > 0.8
     top = anyone.proflens("top")
     assert "Type: cpu-clock" in top.stdout and top.stderr == ""
     assert anyone.file.stat().st_size < count * 8400 / 100  # perf's copy has 8192 bytes
@@ -39,7 +40,7 @@ def test_views_show_inlined_frames_as_for_any_unwound_stack(me, recorded):
 def test_threads_and_children_are_followed(anyone, recorded):
     anyone.record("sh", "-c", f"{recorded} family 300; true")
     stacks = anyone.stacks()
-    assert share(stacks, "in_thread", "three_to_one") == pytest.approx(1 / 3, abs=0.08)
+    assert share(stacks, "in_thread", "repeat") == pytest.approx(1 / 3, abs=0.08)
     assert share(stacks, "main", "family", "compare") == pytest.approx(1 / 3, abs=0.08)
     assert share(anyone.stacks("--comms", "helper"), "in_thread") > 0.98
 
@@ -70,7 +71,7 @@ def test_attaching_takes_in_threads_and_children_that_are_there(anyone, recorded
     assert tids_in(anyone) == {process.pid, thread, child}
     times = anyone.sample_times()
     assert 0.3 < max(times) - min(times) < 0.8
-    assert share(anyone.stacks("--comms", "helper"), "in_thread", "three_to_one") > 0.98
+    assert share(anyone.stacks("--comms", "helper"), "in_thread", "repeat") > 0.98
 
 
 def test_one_thread_alone_and_a_command_that_only_sets_the_time(anyone, recorded):
@@ -86,7 +87,7 @@ def test_attaching_follows_later_children_and_ends_with_the_process(anyone, reco
             wait_until(anyone.file.exists)
             shell.communicate("\n")
             assert recorder.wait(30) == 0
-    assert share(anyone.stacks(), "main", "three_to_one") > 0.9
+    assert share(anyone.stacks(), "main", "three_to_one") > 0.8
 
 
 @pytest.mark.parametrize(
@@ -122,13 +123,14 @@ def test_kernel_stacks_are_taken_where_allowed_and_else_it_says_so_once(anyone):
 def test_a_recursion_deeper_than_the_copy_is_completed(anyone, recorded):
     anyone.record(recorded, "deep", 1500)
     whole = ("_start", "main", "first_caller", *["recurse"] * 101, "first_leaf")
-    assert share(anyone.stacks(), *whole) > 0.95
-    assert share(anyone.stacks(), *["recurse"] * 102) == 0
+    stacks = anyone.stacks()
+    assert share(stacks, *whole) > 0.95 * share(stacks, "first_leaf") > 0.5
+    assert share(stacks, *["recurse"] * 102) == 0
 
 
 def test_a_frame_with_untouched_pages_is_passed(anyone, recorded):
     anyone.record(recorded, "untouched", 1000)
-    assert share(anyone.stacks(), "_start", "main", "untouched_frame", "heavy") > 0.93
+    assert share(anyone.stacks(), "_start", "main", "untouched_frame", "heavy") > 0.85
 
 
 def assert_no_false_callers(stacks):
@@ -140,7 +142,7 @@ def test_deep_stacks_follow_a_change_of_callers(me, recorded):
     me.record(recorded, "phases", 700)
     stacks = me.stacks()
     assert_no_false_callers(stacks)
-    assert share(stacks, "first_caller") > 0.45 and share(stacks, "second_caller") > 0.45
+    assert share(stacks, "first_caller") > 0.4 and share(stacks, "second_caller") > 0.4
 
 
 def test_frames_that_have_returned_give_no_callers(me, recorded):

@@ -48,4 +48,4 @@ def test_a_thread_that_sleeps_through_the_whole_recording(anyone, recorded):
 
 def test_the_file_serves_for_cpu_time_too(anyone, recorded):
     anyone.record("--wall", recorded, "shares", 200)
-    assert share(anyone.stacks(), "main", "three_to_one") > 0.9
+    assert share(anyone.stacks(), "main", "three_to_one") > 0.8

@@ -112,7 +112,8 @@ bool FileCache::keep_up_with(const File& source, const std::string& path) {
 }
 
 void FileCache::note_added(uint64_t bytes) {
-  if ((added_bytes_ += bytes) > max_bytes_ / 8) prune();
+  added_bytes_ += bytes;
+  if (added_bytes_ > max_bytes_ / 8) prune();
 }
 
 void FileCache::prune() {
@@ -135,7 +136,8 @@ void FileCache::prune() {
   std::ranges::sort(files, std::greater(), &Kept::used_at);
   uint64_t total = 0;
   for (const Kept& file : files) {
-    if ((total += file.size) <= max_bytes_) continue;
+    total += file.size;
+    if (total <= max_bytes_) continue;
     unlink(file.path.c_str());
     if (file.path.parent_path() != folder_) rmdir(file.path.parent_path().c_str());  // if empty
   }

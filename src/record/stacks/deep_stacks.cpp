@@ -73,7 +73,7 @@ bool DeepStacks::watch(const CutSample& sample, uint64_t now) {
   return thread.is_readable && now < sample.time + window + view_period;
 }
 
-void DeepStacks::take_view(int32_t tid, DeepThread& thread, uint64_t now) {
+void DeepStacks::take_view(int32_t tid, DeepThread& thread, uint64_t now) const {
   std::string bytes = memory_.read(tid, thread.from, thread.until - thread.from);
   thread.is_readable = !bytes.empty();
   if (!thread.is_readable) return;
@@ -153,7 +153,7 @@ std::vector<uint64_t> DeepStacks::complete(const CutSample& sample) {
   }
   if (thread.compared_views < min_compared_views) return {};
 
-  const auto nearest_chain = [&](auto view, auto end) {
+  const auto nearest_chain = [&](auto view, const auto& end) {
     std::vector<uint64_t> chain;
     for (; view != end && chain.empty(); ++view) {
       if (view->time > sample.time + window || view->time + window < sample.time) break;

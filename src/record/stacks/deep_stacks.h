@@ -85,7 +85,7 @@ class DeepStacks {
     uint64_t changed_at = 0;
   };
 
-  void take_view(int32_t tid, DeepThread& thread, uint64_t now);
+  void take_view(int32_t tid, DeepThread& thread, uint64_t now) const;
   std::optional<uint64_t> stack_pointer_around(int32_t tid, uint64_t time) const;
   std::vector<uint64_t> chain_with(const CutSample& sample, View& view);
   void compare_new_views(const CutSample& sample, DeepThread& thread);
