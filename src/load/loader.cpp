@@ -20,6 +20,7 @@
 #include "query/inlined_frames.h"
 #include "query/short_names.h"
 #include "query/unnamed_code.h"
+#include "query/wait_reasons.h"
 #include "query/wall_time.h"
 #include "read/named_module.h"
 #include "symbolize/missing_symbols.h"
@@ -218,7 +219,9 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
   if (!read_options.function_bounds) merge_unnamed_functions(profile);
   state_frame_kinds(profile);
   cut_dropped_frames(profile);
-  const Filters filters = with_pasted_names_found(options_.filters, profile);
+  if (options_.wall) state_wait_reasons(profile);
+  Filters filters = with_pasted_names_found(options_.filters, profile);
+  filters.waits_in_own_code = read_options.waits_in_own_code;
   if (options_.short_names) shorten_names(profile);
   Diagnostics of_filters;
   apply_filters(profile, filters, expanded_for_patterns, of_filters);

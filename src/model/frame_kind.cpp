@@ -43,6 +43,12 @@ FrameKind derived_kind(const Profile& profile, const Function& function, FrameKi
 
 }  // namespace
 
+std::string_view name_of(FrameKind kind) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"program", "library", "kernel", "jit", "interpreted", "inlined", "unknown"});
+  return names[index_of(kind)];
+}
+
 FrameKind kind_of_code_in(const Module& module) {
   if (is_kernel(module.kind)) return FrameKind::kernel;
   if (module.kind == ModuleKind::jit) return FrameKind::jit;

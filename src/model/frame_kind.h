@@ -13,6 +13,8 @@ struct Profile;
 
 enum class FrameKind : uint8_t { program, library, kernel, jit, interpreted, inlined, unknown };
 
+std::string_view name_of(FrameKind kind);
+
 // Gives a kind to each function whose reader stated none. Stored formats need not keep kinds,
 // since they keep what these are derived from.
 void state_frame_kinds(Profile& profile);

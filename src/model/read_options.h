@@ -51,6 +51,8 @@ struct ReadOptions {
   bool inlines_only_unwound = false;
   // Code without symbols is divided into functions. Their names hold only within one build.
   bool function_bounds = true;
+  // A wait's stack ends at the program's own function, and not in the kernel.
+  bool waits_in_own_code = false;
   bool parameters = false;  // in demangled names
   bool all_events = false;  // else the chosen event only
 

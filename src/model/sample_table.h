@@ -48,6 +48,8 @@ struct Interval {
   RowId row{};  // has its stack and context; the row's weight does not include the duration
   ThreadId thread{};
   Kind kind = Kind::blocked;
+  bool was_woken_by_interrupt = false;
+  RowId waker = no_id<RowId>;  // the sample at which another thread ended it
 };
 
 // Samples of equal times keep their order.

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "query/inlined_frames.h"
 #include "query/label_filter.h"
+#include "query/own_code.h"
 #include "query/pattern_filters.h"
 #include "query/rows.h"
 
@@ -226,6 +227,7 @@ void apply_filters(Profile& profile, const Filters& filters,
   if (filters.has_sample_patterns()) focus_samples(profile, filters, diagnostics);
   fold_inlined_frames(profile, expanded_for_patterns);
   if (filters.inlines == false) drop_inlined_frames(profile);
+  if (filters.waits_in_own_code) charge_waits_to_own_code(profile);
   if (filters.has_frame_patterns()) hide_frames(profile, filters, diagnostics);
   keep_dsos(profile, filters.dsos, diagnostics);
   keep_symbols(profile, filters.symbols, diagnostics);

@@ -36,6 +36,7 @@ struct Filters {
   std::string time_text;  // as typed, for headings
   // Whether inlined calls are frames. If unset, the view's ReadOptions say which are looked up.
   std::optional<bool> inlines;
+  bool waits_in_own_code = false;  // as in ReadOptions; `focus` and `ignore` still see whole stacks
 
   bool has_sample_patterns() const { return !focus.empty() || !ignore.empty(); }
   bool has_frame_patterns() const { return !hide.empty() || !show.empty(); }

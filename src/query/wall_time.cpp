@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "model/profile_builder.h"
+#include "model/waits.h"
+#include "query/wait_reasons.h"
 
 namespace proflens {
 namespace {
@@ -77,7 +80,7 @@ class WallRows {
   void add(const TimedSample& sample) {
     const auto holds = [&](const TimeRange& range) { return range.contains(sample.time); };
     if (std::ranges::any_of(ranges_, holds)) {
-      add_row(sample.row, sample.thread, sample.time, sample.weight);
+      add_row(sample.row, {}, sample.thread, sample.time, sample.weight);
     }
   }
 
@@ -85,6 +88,7 @@ class WallRows {
   // tenth or hundredth bucket, and so on, which still leaves it over a thousand pieces.
   void add(const Interval& interval) {
     constexpr uint64_t max_pieces = 10'000;
+    const LabelSetId labels = labels_of(interval);
     for (const TimeRange& range : ranges_) {
       const uint64_t last = std::min(interval.start + interval.duration - 1, range.last);
       uint64_t time = std::max(interval.start, range.first);
@@ -94,7 +98,7 @@ class WallRows {
       while (spread && (last - time) / step >= max_pieces) step *= 10;
       for (uint64_t rest = last - time + 1; rest > 0;) {
         const uint64_t piece = spread ? std::min(rest, step - (time % step)) : rest;
-        add_row(interval.row, interval.thread, time, piece);
+        add_row(interval.row, labels, interval.thread, time, piece);
         time += piece;
         rest -= piece;
       }
@@ -102,12 +106,37 @@ class WallRows {
   }
 
  private:
-  void add_row(RowId source, ThreadId thread, uint64_t time, uint64_t nanoseconds) {
+  // What is known before frames have names. state_wait_reasons() does the rest.
+  LabelSetId labels_of(const Interval& interval) {
+    if (interval.kind == Interval::Kind::unsampled_run) return {};
+    const auto [entry, is_new] =
+        labels_.try_emplace({index_of(interval.kind), interval.was_woken_by_interrupt ? 1U : 0U,
+                             index_of(interval.waker)});
+    if (!is_new) return entry->second;
+    StringPool& strings = profile_.strings;
+    const WaitReason reason =
+        interval.kind == Interval::Kind::preempted ? WaitReason::preempted : WaitReason::unknown;
+    std::vector<Label> labels{
+        {strings.intern(wait_label::reason), strings.intern(name_of(reason))}};
+    if (interval.was_woken_by_interrupt)
+      labels.push_back({strings.intern(wait_label::waker), strings.intern("[interrupt]")});
+    if (interval.waker != no_id<RowId>) {
+      const Row& waker = rows_[interval.waker];
+      labels.push_back({strings.intern(wait_label::waker), contexts_[waker.context].comm});
+      labels.push_back({.key = strings.intern(waker_stack_label),
+                        .number = static_cast<int64_t>(index_of(waker.stack))});
+    }
+    return entry->second = builder_.labels(std::move(labels));
+  }
+
+  void add_row(RowId source, LabelSetId labels, ThreadId thread, uint64_t time,
+               uint64_t nanoseconds) {
     Context context = contexts_[rows_[source].context];
     const std::vector<int32_t>& cpus = wanted_.only_cpus;
     if (!cpus.empty() && std::ranges::count(cpus, context.cpu) == 0) return;
     if (nanoseconds > INT64_MAX) throw Error::in_file(profile_.metadata.file, "a wait is too long");
     context.event = {};
+    context.labels = labels;
     context.time = wanted_.time_step == 0 ? 0 : time - (time % wanted_.time_step);
     if (!wanted_.cpus) context.cpu = -1;
     if (!wanted_.threads) {
@@ -128,12 +157,14 @@ class WallRows {
   IdVector<RowId, Row> rows_;
   IdVector<ContextId, Context> contexts_;
   ProfileBuilder builder_;
+  HashMap<std::array<uint64_t, 3>, LabelSetId> labels_;
 };
 
 }  // namespace
 
 ReadOptions read_options_for_wall_time(ReadOptions wanted) {
   wanted.samples = wanted.intervals = true;
+  wanted.stacks = true;  // which tell why a thread waited
   wanted.threads = wanted.cpus = wanted.all_events = true;
   wanted.merge_same_named = false;
   wanted.time_step = 0;

@@ -89,13 +89,19 @@ struct ChosenFunctions {
   std::vector<FunctionSamples> functions;
 };
 
+// A wait is shown at the program's call that led to it.
+ReadOptions leaf_read_options(const Loader& loader) {
+  const bool wall = loader.options().wall;
+  return {.stacks = false, .inlines = wall, .waits_in_own_code = wall};
+}
+
 void require_samples_to_annotate(const Profile& profile) {
   if (profile.rows.empty())
     throw Error::in_file(profile.metadata.file, "there are no samples to annotate");
 }
 
 ChosenFunctions hottest_functions(Loader& loader, const std::string& input) {
-  ChosenFunctions chosen{loader.load_profile(input, {.stacks = false})};
+  ChosenFunctions chosen{loader.load_profile(input, leaf_read_options(loader))};
   const Profile& profile = chosen.loaded.data;
   require_samples_to_annotate(profile);
   chosen.functions = samples_by_function(profile);
@@ -111,8 +117,7 @@ ChosenFunctions hottest_functions(Loader& loader, const std::string& input) {
 // the callers.
 ChosenFunctions functions_named(Loader& loader, const std::string& input, const std::string& name) {
   const InputSource source = InputSource(input).repeatable();
-  WithBinaries<Profile> leaves =
-      loader.load_profile(source, {.stacks = false, .inlines = loader.options().wall});
+  WithBinaries<Profile> leaves = loader.load_profile(source, leaf_read_options(loader));
   require_samples_to_annotate(leaves.data);
   NamedSamples sampled = samples_named(leaves.data, name);
   if (sampled.match == NameMatch::exact) {
@@ -122,7 +127,8 @@ ChosenFunctions functions_named(Loader& loader, const std::string& input, const 
     return {std::move(leaves), std::move(sampled.functions)};
   }
 
-  leaves = loader.load_profile(source, {.stacks = false, .inlines = true});
+  leaves = loader.load_profile(
+      source, {.stacks = false, .inlines = true, .waits_in_own_code = loader.options().wall});
   sampled = samples_named(leaves.data, name);
   if (sampled.match >= NameMatch::bare) return {std::move(leaves), std::move(sampled.functions)};
 

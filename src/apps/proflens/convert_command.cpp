@@ -7,11 +7,14 @@
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "load/load_many.h"
+#include "load/timed_input.h"
 #include "query/call_costs.h"
 #include "query/merge/merge.h"
 #include "query/thread_split.h"
 #include "write/callgrind.h"
+#include "write/chrome_trace.h"
 #include "write/cwp_tables.h"
+#include "write/firefox.h"
 #include "write/folded.h"
 #include "write/pprof.h"
 #include "write/speedscope.h"
@@ -23,7 +26,8 @@ struct ConvertTarget {
   std::string_view name;
   bool has_files = false;  // so source files and inlined calls are looked up
   bool has_line_numbers = false;
-  bool is_pprof = false;  // which is binary, and has labels
+  bool is_pprof = false;   // which is binary, and has labels
+  bool has_times = false;  // and so threads and waits, of one input
   // Either this,
   void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
   // or these, for a format of totals, which can be made from a listing too.
@@ -40,6 +44,15 @@ constexpr std::array convert_targets{
                                       unsigned) { write_pprof(out, profile); }},
     ConvertTarget{.name = "folded", .write_profile = write_folded},
     ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
+    ConvertTarget{.name = "firefox",
+                  .has_files = true,
+                  .has_line_numbers = true,
+                  .has_times = true,
+                  .write_profile = write_firefox},
+    ConvertTarget{.name = "chrome",
+                  .has_files = true,
+                  .has_times = true,
+                  .write_profile = write_chrome_trace},
     ConvertTarget{.name = "callgrind",
                   .has_files = true,
                   .has_line_numbers = true,
@@ -80,6 +93,12 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.after_parse([&options] {
     if (options.target == nullptr)
       throw UsageError("--to is required: it names the format to write");
+    if (options.target->has_times &&
+        (options.inputs.size() > 1 || options.split != ThreadSplit::none)) {
+      throw UsageError(fmt::format(
+          "--to {} keeps each thread on one time axis, so it takes one input and no --split",
+          options.target->name));
+    }
     if (options.append &&
         (!options.target->is_pprof || options.output.empty() || options.output == "-")) {
       throw UsageError("--append needs --to pprof and -o FILE");
@@ -147,7 +166,10 @@ int run_convert(CommandLine& line, Console& console) {
                                  .lines = target.has_files,
                                  .inlines = target.has_files};
   Loader loader(options.load, console.diagnostics);
-  AnyProfile sum = load_merged(loader, options.inputs, read_options, console.diagnostics);
+  AnyProfile sum = target.has_times
+                       ? load_timed_profile(options.inputs.front(), options.load, read_options,
+                                            console.diagnostics)
+                       : load_merged(loader, options.inputs, read_options, console.diagnostics);
   if (auto* profile = std::get_if<Profile>(&sum)) {
     if (profile->rows.empty() && !options.append && is_regular_file(options.output)) {
       throw Error::in_file(options.output, "not replaced, since no sample is left to write");

@@ -71,9 +71,12 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
 
 ReadOptions top_read_options(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
-  return {.addresses = granularity >= TopGranularity::lines,
+  const bool charges_waits = request.load.wall && !request.view.with_calls;
+  return {.threads = charges_waits,  // to tell which are a pool
+          .addresses = granularity >= TopGranularity::lines,
           .lines = granularity != TopGranularity::functions,
-          .inlines = true};
+          .inlines = true,
+          .waits_in_own_code = charges_waits};
 }
 
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader) {

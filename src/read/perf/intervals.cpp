@@ -17,14 +17,10 @@ constexpr std::string_view wall_recipe =
 
 // The events whose samples show threads running, and those whose samples show them stopping.
 struct WallEvents {
-  explicit WallEvents(const PerfHeader& header) {
+  explicit WallEvents(const PerfHeader& header) : watches_switches(records_every_switch(header)) {
     for (const PerfEvent& event : header.events) {
       has_polled_stacks |= event.attribute.recording_id() != 0 && is_switch_event(event) &&
                            event.attribute.has(AttributeFlag::exclude_kernel);
-      watches_switches |= event.attribute.has(AttributeFlag::context_switch) ||
-                          (is_switch_event(event) && event.attribute.period == 1 &&
-                           !event.attribute.has(AttributeFlag::frequency) &&
-                           !event.attribute.has(AttributeFlag::exclude_kernel));
       if (event.sample_records == 0) continue;
       if (is_switch_event(event)) {
         if (at_switch == nullptr) at_switch = &event;
@@ -47,7 +43,7 @@ struct WallEvents {
   const PerfEvent* running = nullptr;
   const PerfEvent* at_switch = nullptr;
   bool has_polled_stacks = false;  // our recorder read them from outside, if a wait gave it time
-  bool watches_switches = false;   // a switch would be in the file, had there been one
+  bool watches_switches;           // a switch would be in the file, had there been one
 };
 
 // Intervals that no sample began get rows without weight, for their stacks and contexts.

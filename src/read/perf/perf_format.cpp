@@ -95,6 +95,7 @@ class PerfReader {
     if (context_.read_options.intervals) {
       add_intervals(profile, switches_.take(), scanner_.tracker(), threads,
                     context_.read_options.stacks, context_.diagnostics);
+      add_wakers(profile, switches_.wakeups());
     }
     return profile;
   }

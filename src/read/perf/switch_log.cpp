@@ -1,6 +1,9 @@
 #include "read/perf/switch_log.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "base/text.h"
@@ -74,6 +77,16 @@ bool is_switch_event(const PerfEvent& event) {
   return attribute.type == 1 && attribute.config == 3;  // context-switches
 }
 
+bool records_every_switch(const PerfHeader& header) {
+  return std::ranges::any_of(header.events, [](const PerfEvent& event) {
+    const Attribute& attribute = event.attribute;
+    return attribute.has(AttributeFlag::context_switch) ||
+           (is_switch_event(event) && attribute.period == 1 &&
+            !attribute.has(AttributeFlag::frequency) &&
+            !attribute.has(AttributeFlag::exclude_kernel));
+  });
+}
+
 void SwitchLog::add_record(const Record& record, const SampleLayout& layout, RecordOrder moment) {
   using Kind = ThreadChange::Kind;
   constexpr int is_out = 13;
@@ -101,9 +114,9 @@ void SwitchLog::add_record(const Record& record, const SampleLayout& layout, Rec
 
 // A line of the format reads "field:pid_t next_pid; offset:56; size:4; signed:1;". A recording that
 // was cut short has no formats, and then the usual offset is tried.
-size_t SwitchLog::offset_of(std::string_view field, size_t usual) const {
+size_t SwitchLog::offset_of(std::string_view event, std::string_view field, size_t usual) const {
   const std::string_view formats = header_.tracing_data;
-  size_t at = formats.find("name: sched_switch\n");
+  size_t at = formats.find(fmt::format("name: {}\n", event));
   for (const std::string_view next : {field, std::string_view("offset:")}) {
     at = formats.find(next, at);
     if (at == std::string_view::npos) return usual;
@@ -112,13 +125,39 @@ size_t SwitchLog::offset_of(std::string_view field, size_t usual) const {
   return parse_integer<uint16_t>(formats.substr(at, formats.find(';', at) - at)).value_or(usual);
 }
 
-void SwitchLog::add_sample(const Record& record, const Sample& sample) {
-  if (!sample.source->attribute.is_tracepoint() || !is_switch_event(*sample.source)) return;
-  if (!tid_offsets_) tid_offsets_.emplace(offset_of(" prev_pid;", 24), offset_of(" next_pid;", 56));
-  const auto [previous_tid_at, next_tid_at] = *tid_offsets_;
+std::string_view SwitchLog::raw_fields(const Record& record, const Sample& sample) const {
   Cursor body = header_.cursor(record);
   body.skip(sample.source->layout.fixed_bytes);
-  const std::string_view raw = read_sample_tail(sample.source->attribute, body).raw;
+  return read_sample_tail(sample.source->attribute, body).raw;
+}
+
+void SwitchLog::add_wakeup(const Record& record, const Sample& sample) {
+  constexpr size_t flags_at = 2;
+  constexpr uint8_t in_hard_or_soft_interrupt = 0x18;
+  const bool is_waking = sample.source->name.starts_with("sched:sched_waking");
+  if (!woken_tid_offset_)
+    woken_tid_offset_ = offset_of(is_waking ? "sched_waking" : "sched_wakeup", " pid;", 24);
+  const std::string_view raw = raw_fields(record, sample);
+  if (raw.size() < std::max(*woken_tid_offset_, flags_at) + 4) return;
+  wakeups_.push_back(
+      {.time = sample.time,
+       .event = sample.source->id,
+       .waker_tid = sample.tid,
+       .woken_tid = static_cast<int32_t>(load<uint32_t>(&raw[*woken_tid_offset_], header_.order)),
+       .in_interrupt = (raw[flags_at] & in_hard_or_soft_interrupt) != 0});
+}
+
+void SwitchLog::add_sample(const Record& record, const Sample& sample) {
+  if (!sample.source->attribute.is_tracepoint()) return;
+  const std::string& name = sample.source->name;
+  if (name.starts_with("sched:sched_waking") || name.starts_with("sched:sched_wakeup"))
+    return add_wakeup(record, sample);
+  if (!is_switch_event(*sample.source)) return;
+  if (!tid_offsets_)
+    tid_offsets_.emplace(offset_of("sched_switch", " prev_pid;", 24),
+                         offset_of("sched_switch", " next_pid;", 56));
+  const auto [previous_tid_at, next_tid_at] = *tid_offsets_;
+  const std::string_view raw = raw_fields(record, sample);
   const auto tid_at = [&](size_t at) {
     return static_cast<int32_t>(load<uint32_t>(&raw[at], header_.order));
   };
@@ -127,6 +166,31 @@ void SwitchLog::add_sample(const Record& record, const Sample& sample) {
     return;
   changes_.push_back(
       {sample.moment, -1, tid_at(next_tid_at), -1, ThreadChange::Kind::named_as_next});
+}
+
+void add_wakers(Profile& profile, std::span<const Wakeup> wakeups) {
+  if (wakeups.empty()) return;
+  std::map<std::pair<int32_t, uint64_t>, Interval*> by_tid_and_end;
+  for (Interval& interval : profile.intervals) {
+    if (interval.kind != Interval::Kind::blocked) continue;
+    by_tid_and_end[{profile.threads[interval.thread].tid, interval.start + interval.duration}] =
+        &interval;
+  }
+  for (const Wakeup& wakeup : wakeups) {
+    const auto found = by_tid_and_end.lower_bound({wakeup.woken_tid, wakeup.time});
+    if (found == by_tid_and_end.end() || found->first.first != wakeup.woken_tid) continue;
+    Interval& wait = *found->second;
+    // sched_wakeup follows sched_waking, and often on another processor.
+    if (wait.start > wakeup.time || wait.was_woken_by_interrupt || wait.waker != no_id<RowId>)
+      continue;
+    wait.was_woken_by_interrupt = wakeup.in_interrupt;
+    for (const TimedSample& sample :
+         std::ranges::equal_range(profile.samples, wakeup.time, {}, &TimedSample::time)) {
+      const Context& context = profile.context_of(sample.row);
+      if (!wakeup.in_interrupt && context.event == wakeup.event && context.tid == wakeup.waker_tid)
+        wait.waker = sample.row;
+    }
+  }
 }
 
 ThreadWaits find_waits(std::span<const ThreadChange> changes, uint64_t first_time,

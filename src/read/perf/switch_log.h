@@ -32,6 +32,18 @@ struct ThreadChange {
 // An event whose samples are taken as a thread leaves the CPU, and so have the stack that blocked.
 bool is_switch_event(const PerfEvent& event);
 
+// Whether the file tells of every time that one of its threads stopped.
+bool records_every_switch(const PerfHeader& header);
+
+// A sample of sched_waking or sched_wakeup, which is taken in the thread that does it.
+struct Wakeup {
+  uint64_t time = 0;
+  EventId event{};
+  int32_t waker_tid = -1;
+  int32_t woken_tid = -1;
+  bool in_interrupt = false;  // so that thread only happened to be running
+};
+
 // What a recording's records say about when threads ran, in file order.
 class SwitchLog {
  public:
@@ -40,14 +52,22 @@ class SwitchLog {
   void add_record(const Record& record, const SampleLayout& layout, RecordOrder moment);
   void add_sample(const Record& record, const Sample& sample);
   std::vector<ThreadChange> take() { return std::move(changes_); }
+  std::span<const Wakeup> wakeups() const { return wakeups_; }
 
  private:
-  size_t offset_of(std::string_view field, size_t usual) const;
+  size_t offset_of(std::string_view event, std::string_view field, size_t usual) const;
+  std::string_view raw_fields(const Record& record, const Sample& sample) const;
+  void add_wakeup(const Record& record, const Sample& sample);
 
   const PerfHeader& header_;
   std::optional<std::pair<size_t, size_t>> tid_offsets_;  // sched_switch's previous and next thread
+  std::optional<size_t> woken_tid_offset_;
   std::vector<ThreadChange> changes_;
+  std::vector<Wakeup> wakeups_;
 };
+
+// Notes in each of the profile's intervals which of its samples ended it.
+void add_wakers(Profile& profile, std::span<const Wakeup> wakeups);
 
 // A time that a thread spent off the CPU.
 struct ThreadWait {

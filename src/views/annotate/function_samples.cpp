@@ -176,7 +176,7 @@ void add_inlined_copies(const Profile& profile, BinaryStore& binaries, unsigned 
 }
 
 NamedSamples samples_named(const Profile& profile, std::string_view name) {
-  for (const std::string_view mark : {" (inline)", " (partial-inline)"}) {
+  for (const std::string_view mark : {" (idle)", " (inline)", " (partial-inline)"}) {
     if (name.ends_with(mark)) name.remove_suffix(mark.size());
   }
   IdVector<FunctionId, NameMatch> matches;

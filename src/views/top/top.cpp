@@ -11,6 +11,7 @@
 #include "base/option.h"
 #include "query/frame_weights.h"
 #include "query/summarize.h"
+#include "views/top/top_waits.h"
 
 namespace proflens {
 namespace {
@@ -39,17 +40,18 @@ struct ChosenRows {
   Weight call_limit = 0;
 };
 
-// Fills view.rows.
+// Fills view.rows. `idle` is a part of `weights`, or empty.
 ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeight>& weights,
-                       const TopOptions& options, TopView& view) {
-  Weight flat_sum = view.has_flat ? 0 : view.total;
+                       const IdVector<EntryId, EntryWeight>& idle, const TopOptions& options,
+                       TopView& view) {
+  Weight flat_sum = view.has_flat ? -view.idle : view.total;
   for (const EntryWeight& weight : weights) add_weight(flat_sum, weight.self);
   const Weight limit = fraction_of_weight(flat_sum, options.node_fraction);
-  view.light_limit = fraction_of_weight(view.total, options.node_fraction);
+  view.light_limit = fraction_of_weight(view.total - view.idle, options.node_fraction);
 
   const bool by_cum = options.by_cum || !view.has_flat;
   // Sizes are negated, so that plain tuple order puts the heaviest first.
-  std::vector<std::tuple<Weight, std::string, Weight, EntryId>> ranked;
+  std::vector<std::tuple<Weight, Weight, std::string, Weight, EntryId>> ranked;
   for (const EntryId id : weights.ids()) {
     const Weight flat = size_of_weight(weights[id].self);
     const Weight cum = size_of_weight(weights[id].inclusive);
@@ -57,7 +59,9 @@ ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeigh
     if (cum < limit) {
       ++view.light_rows;
     } else {
-      ranked.emplace_back(by_cum ? -cum : -flat, nodes.label(id), by_cum ? -flat : -cum, id);
+      const EntryWeight ignored = idle.empty() ? EntryWeight{} : idle[id];
+      ranked.emplace_back(by_cum ? ignored.inclusive - cum : ignored.self - flat,
+                          by_cum ? -cum : -flat, nodes.label(id), by_cum ? -flat : -cum, id);
     }
   }
   std::ranges::sort(ranked);
@@ -69,7 +73,7 @@ ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeigh
   ChosenRows chosen{IdVector<EntryId, EntryId>(weights.size(), no_id<EntryId>),
                     fraction_of_weight(flat_sum, options.edge_fraction)};
   Weight flat_so_far = 0;
-  for (auto& [first, label, second, id] : ranked) {
+  for (auto& [busy, first, label, second, id] : ranked) {
     chosen.row_of_entry[id] = id_at<EntryId>(view.rows.size());
     add_weight(flat_so_far, weights[id].self);
     view.rows.push_back({std::move(label), weights[id].self, flat_so_far, weights[id].inclusive});
@@ -132,15 +136,20 @@ TopView top_view(const Profile& profile, const TopOptions& options) {
   const FrameView frames(profile);
   TopNodes nodes = top_nodes(frames, options.granularity.value_or(TopGranularity::functions));
   const StackWeights stack_weights = weigh_stacks(profile);
-  const ChosenRows chosen = choose_rows(nodes,
-                                        weigh_entries(frames, stack_weights, nodes.entry_of_frame,
-                                                      nodes.entries.size(), options.jobs),
-                                        options, view);
+  const auto weigh = [&](const StackWeights& weights) {
+    return weigh_entries(frames, weights, nodes.entry_of_frame, nodes.entries.size(), options.jobs);
+  };
+  const Waits waits(profile);
+  view.has_waits = waits.any() && !options.with_calls;
+  const auto idle = view.has_waits ? weigh(weigh_idle_stacks(profile, waits, view))
+                                   : IdVector<EntryId, EntryWeight>();
+  const ChosenRows chosen = choose_rows(nodes, weigh(stack_weights), idle, options, view);
 
   EntryOfFrame row_of_frame = std::move(nodes.entry_of_frame);
   for (EntryId& entry : row_of_frame) {
     if (entry != no_id<EntryId>) entry = chosen.row_of_entry[entry];
   }
+  if (view.has_waits) add_wait_columns(frames, waits, row_of_frame, view);
   IdVector<EntryId, uint8_t> wanted;
   if (!options.with_calls) {
     wanted = rows_ever_inlined(frames, row_of_frame, view.rows.size());
@@ -183,7 +192,7 @@ TopView top_view(const FlatProfile& flat_profile, const TopOptions& options,
     add_weight(weight.self, entry.self);
     add_weight(weight.inclusive, view.has_cum ? entry.inclusive : entry.self);
   }
-  const ChosenRows chosen = choose_rows(nodes, weights, options, view);
+  const ChosenRows chosen = choose_rows(nodes, weights, {}, options, view);
   for (const EntryId id : flat_profile.entries.ids()) {
     const EntryId row = chosen.row_of_entry[nodes.entry_of_listed[id]];
     if (row == no_id<EntryId>) continue;

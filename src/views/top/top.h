@@ -1,11 +1,13 @@
 // pprof's two text views: the heaviest rows, and for `tree` the calls between them.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "model/waits.h"
 #include "views/top/top_nodes.h"
 
 namespace proflens {
@@ -31,6 +33,21 @@ struct TopCall {
   bool inlined = false;
 };
 
+// The waits of one reason that one thread ended from one function.
+struct TopWaker {
+  WaitReason reason = WaitReason::unknown;
+  std::string thread;
+  std::string function;
+  Weight weight = 0;
+};
+
+// A row's flat weight under --wall.
+struct TopWaits {
+  std::array<Weight, wait_reason_names.size()> by_reason{};
+  Weight idle = 0;
+  std::vector<TopWaker> wakers;  // heaviest first
+};
+
 struct TopRow {
   std::string label;
   Weight flat = 0;
@@ -40,6 +57,7 @@ struct TopRow {
   Inlining inlining = Inlining::never;
   std::vector<TopCall> callers;  // heaviest first
   std::vector<TopCall> callees;
+  TopWaits waits;
 };
 
 struct TopView {
@@ -50,6 +68,9 @@ struct TopView {
   size_t light_rows = 0;  // dropped by the node fraction
   Weight light_limit = 0;
   size_t heavy_rows = 0;  // before the node count applied
+  bool has_waits = false;
+  Weight idle = 0;  // which counts in all figures, but not in the order of the rows
+  size_t idle_threads = 0;
   std::vector<TopRow> rows;
 
   Weight shown() const { return rows.empty() ? 0 : rows.back().flat_so_far; }

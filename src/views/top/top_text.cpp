@@ -1,5 +1,6 @@
 #include "views/top/top_text.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
@@ -20,7 +21,7 @@ WeightFormat top_weight_format(const TopView& view) {
     const Weight size = std::abs(row.flat != 0 ? row.flat : row.cum);
     if (smallest == 0 || size < smallest) smallest = size;
   }
-  return {view.sample_type, smallest, view.total};
+  return {view.sample_type, smallest, view.total - view.idle};
 }
 
 std::string local_time_text(int64_t nanoseconds) {
@@ -64,6 +65,10 @@ void write_top_heading(Output& out, const TopView& view, const TopHeading& headi
   } else {
     out.print("Showing nodes of {} total; the input has no flat weights\n", text_of(view.total));
   }
+  if (view.idle != 0) {
+    out.print("Ranked without the {} in which {} threads of pools were idle\n", text_of(view.idle),
+              view.idle_threads);
+  }
   if (view.light_rows > 0) {
     out.print("Dropped {} node{} (cum <= {})\n", view.light_rows, view.light_rows > 1 ? "s" : "",
               text_of(view.light_limit));
@@ -98,6 +103,36 @@ void write_tree_calls(Output& out, const TopView& view, const TopRow& row,
   }
 }
 
+// Those with a thousandth of the time that was not idle.
+std::vector<size_t> reasons_worth_a_column(const TopView& view) {
+  std::vector<size_t> reasons;
+  for (size_t reason = 0; view.has_waits && reason < wait_reason_names.size(); ++reason) {
+    Weight sum = 0;
+    for (const TopRow& row : view.rows) add_weight(sum, row.waits.by_reason[reason]);
+    if (sum > (view.total - view.idle) / 1000) reasons.push_back(reason);
+  }
+  return reasons;
+}
+
+void write_wakers(Output& out, const TopView& view, const WeightFormat& text_of) {
+  constexpr size_t max_listed = 10;
+  std::vector<std::pair<const TopRow*, const TopWaker*>> all;
+  for (const TopRow& row : view.rows) {
+    for (const TopWaker& waker : row.waits.wakers) all.emplace_back(&row, &waker);
+  }
+  if (all.empty()) return;
+  std::ranges::stable_sort(all, std::greater{},
+                           [](const auto& each) { return each.second->weight; });
+  out.print(
+      "\nWhat ended the waits{}:\n",
+      all.size() > max_listed ? fmt::format(", the first {} of {}", max_listed, all.size()) : "");
+  for (const auto& [row, waker] : std::span(all).first(std::min(all.size(), max_listed))) {
+    out.print("{:>10}  {} ({}), woken by {}{}{}\n", text_of(waker->weight), printable(row->label),
+              name_of(waker->reason), printable(waker->thread),
+              waker->function.empty() ? "" : " in ", printable(waker->function));
+  }
+}
+
 }  // namespace
 
 std::string inlining_word(Inlining inlining) {
@@ -108,14 +143,24 @@ std::string inlining_word(Inlining inlining) {
 Table top_table(const TopView& view) {
   return labelled_table(view.rows, [&](const TopRow& row) -> LabelledRow {
     const auto share = [&](Weight part) { return Percent{percent_of(part, view.total)}; };
-    return {{"name", "", row.label},
-            {"flat", "", cell_if(view.has_flat, weight_cell(row.flat, view.sample_type))},
-            {"flat_percent", "", cell_if(view.has_flat, share(row.flat))},
-            {"sum_percent", "", cell_if(view.has_flat, share(row.flat_so_far))},
-            {"cum", "", cell_if(row.has_cum, weight_cell(row.cum, view.sample_type))},
-            {"cum_percent", "", cell_if(row.has_cum, share(row.cum))},
-            {"unit", "", view.sample_type.unit},
-            {"inline", "", inlining_word(row.inlining)}};
+    LabelledRow cells{{"name", "", row.label},
+                      {"flat", "", cell_if(view.has_flat, weight_cell(row.flat, view.sample_type))},
+                      {"flat_percent", "", cell_if(view.has_flat, share(row.flat))},
+                      {"sum_percent", "", cell_if(view.has_flat, share(row.flat_so_far))},
+                      {"cum", "", cell_if(row.has_cum, weight_cell(row.cum, view.sample_type))},
+                      {"cum_percent", "", cell_if(row.has_cum, share(row.cum))},
+                      {"unit", "", view.sample_type.unit},
+                      {"inline", "", inlining_word(row.inlining)}};
+    if (!view.has_waits) return cells;
+    for (size_t reason = 0; reason < wait_reason_names.size(); ++reason) {
+      cells.push_back({wait_reason_names[reason], "",
+                       weight_cell(row.waits.by_reason[reason], view.sample_type)});
+    }
+    const TopWaker waker = row.waits.wakers.empty() ? TopWaker{} : row.waits.wakers.front();
+    cells.push_back({"idle", "", weight_cell(row.waits.idle, view.sample_type)});
+    cells.push_back({"woken_by", "", cell_if(!waker.thread.empty(), waker.thread)});
+    cells.push_back({"woken_in", "", cell_if(!waker.function.empty(), waker.function)});
+    return cells;
   });
 }
 
@@ -166,13 +211,21 @@ void write_top(Output& out, const TopView& view, const TopHeading& heading, Tabl
   }
   const WeightFormat text_of = top_weight_format(view);
   write_top_heading(out, view, heading, text_of);
-  out.write("      flat  flat%   sum%        cum   cum%\n");
+  const std::vector<size_t> reasons = reasons_worth_a_column(view);
+  out.write("      flat  flat%   sum%        cum   cum%");
+  for (const size_t reason : reasons) out.print(" {:>10}", wait_reason_names[reason]);
+  out.write("\n");
   for (const TopRow& row : view.rows) {
     write_top_figures(out, view, row, text_of);
+    for (const size_t reason : reasons) {
+      const Weight weight = row.waits.by_reason[reason];
+      out.print(" {:>10}", weight == 0 ? "." : text_of(weight));
+    }
     out.print("  {}", printable(row.label));
     if (row.inlining != Inlining::never) out.print(" ({})", inlining_word(row.inlining));
-    out.write("\n");
+    out.write(row.waits.idle > row.flat / 2 && row.waits.idle != 0 ? " (idle)\n" : "\n");
   }
+  write_wakers(out, view, text_of);
 }
 
 void write_tree(Output& out, const TopView& view, const TopHeading& heading, TableFormat format) {

@@ -1,0 +1,62 @@
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+#include "load/timed_input.h"
+#include "views/timeline/timeline_text.h"
+
+namespace proflens {
+namespace {
+
+constexpr size_t min_timeline_width = 50;
+constexpr size_t max_timeline_width = 2000;
+
+size_t default_timeline_width() {
+  winsize window{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0)
+    return TimelineStyle{}.width;
+  return std::clamp<size_t>(window.ws_col, min_timeline_width, max_timeline_width);
+}
+
+int run_timeline(CommandLine& line, Console& console) {
+  std::string path;
+  LoadOptions options;
+  TimelineStyle style{.width = default_timeline_width()};
+  TableFormat format = TableFormat::text;
+  add_input_flags(line, path);
+  line.option("--threads", "N", style.max_threads,
+              "Draw the N busiest threads; 0 for all (default: 12)");
+  line.option("-n,--nodecount", "N", style.max_groups,
+              "Describe the episodes of N functions; 0 for all (default: 5)");
+  line.option("--width", "N", style.width, "Columns to fill (default: the terminal's, or 80)");
+  add_format_flag(line, format);
+  add_load_flags(line, options);
+  line.parse();
+  if (style.width < min_timeline_width || style.width > max_timeline_width)
+    throw UsageError("--width must be from 50 to 2000");
+  const TimelineStyle usual{.width = default_timeline_width()};
+  if (format != TableFormat::text && style != usual) {
+    throw UsageError("--threads, -n and --width shape the text; CSV and JSON have every episode");
+  }
+
+  const Profile profile =
+      load_timed_profile(path, options, {.addresses = false, .inlines = true}, console.diagnostics);
+  const std::vector<EpisodeGroup> groups = find_episodes(profile, options.jobs);
+  if (format == TableFormat::text) {
+    write_timeline(console.out, profile, groups, style);
+  } else {
+    write_table(console.out, episode_table(profile, groups), format);
+  }
+  return exit_success;
+}
+
+}  // namespace
+
+extern const Command timeline_command{
+    "timeline", "What each thread did when, and the spans that differ from the rest",
+    "proflens timeline perf.data", run_timeline};
+
+}  // namespace proflens

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "load/loader.h"
+
+namespace proflens {
+
+// For a view of what happened when: a profile with its single samples and threads. A recording that
+// has waits is weighed by elapsed time, unless the options choose an event. Throws if the input has
+// no times.
+Profile load_timed_profile(const std::string& path, LoadOptions options, ReadOptions read_options,
+                           Diagnostics& diagnostics);
+
+}  // namespace proflens

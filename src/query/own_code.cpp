@@ -1,0 +1,107 @@
+#include "query/own_code.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "model/short_name.h"
+#include "model/waits.h"
+#include "query/wait_reasons.h"
+
+namespace proflens {
+namespace {
+
+bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool is_system_library(const Module& module) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"libc.so", "libc-", "libpthread", "librt", "ld-", "libm.so", "libstdc++", "libc++", "libgcc",
+       "libstd-", "libgomp", "libomp"});
+  return module.kind == ModuleKind::vdso || starts_with_any(module.name, names);
+}
+
+// These are compiled or linked into the program itself.
+bool is_standard_library(std::string_view name) {
+  constexpr auto c = std::to_array<std::string_view>({"__", "_IO_", "pthread_", "lll_", "futex_"});
+  constexpr auto cpp_and_rust = std::to_array<std::string_view>(
+      {"std::", "_M_", "_S_", "<std::", "core::", "<core::", "alloc::", "<alloc::", "parking_lot"});
+  constexpr auto go = std::to_array<std::string_view>(
+      {"runtime.", "runtime/", "internal/", "sync.", "syscall.", "os.", "net.", "time."});
+  constexpr auto java = std::to_array<std::string_view>({"java.", "jdk.", "sun."});
+  // GCC gives no scope to a template that is made for a lambda, as in "wait<f()::<lambda()> >".
+  const bool is_for_lambda =
+      contains(name, "<lambda") && name.find_first_of("<:(") == name.find('<');
+  if (is_for_lambda || name.ends_with("@plt") || is_waiting_call(name)) return true;
+  const std::string brief = short_name(name);
+  return starts_with_any(brief, c) || starts_with_any(brief, cpp_and_rust) ||
+         starts_with_any(brief, go) || starts_with_any(brief, java);
+}
+
+}  // namespace
+
+OwnCode::OwnCode(const Profile& profile) : profile_(profile) {
+  IdVector<ModuleId, uint8_t> is_system;
+  for (const Module& module : profile.modules) is_system.add(is_system_library(module) ? 1 : 0);
+  for (const Function& function : profile.functions) {
+    const bool is_other = function.kind == FrameKind::kernel ||
+                          function.kind == FrameKind::unknown || is_system[function.module] != 0 ||
+                          is_standard_library(profile.strings[function.name]);
+    is_own_.add(is_other ? 0 : 1);
+  }
+}
+
+std::optional<FramePlace> OwnCode::innermost_in(Stack stack) const {
+  std::optional<FramePlace> compiled;
+  for (size_t location = 0; location < stack.size(); ++location) {
+    const auto frames = profile_.frames_of(stack[location]);
+    for (size_t frame = 0; frame < frames.size(); ++frame) {
+      if (!has(frames[frame].function)) continue;
+      const Function& function = profile_.functions[frames[frame].function];
+      const bool is_script =
+          function.kind == FrameKind::interpreted || function.kind == FrameKind::jit;
+      if (is_script && function.resolved) return FramePlace{location, frame};
+      if (!compiled) compiled = {location, frame};
+    }
+  }
+  return compiled;
+}
+
+FunctionId OwnCode::innermost_function(Stack stack) const {
+  if (stack.empty()) return no_id<FunctionId>;
+  const FramePlace place = innermost_in(stack).value_or(FramePlace{});
+  return profile_.frames_of(stack[place.location])[place.frame].function;
+}
+
+void charge_waits_to_own_code(Profile& profile) {
+  const Waits waits(profile);
+  if (!waits.any()) return;
+  const OwnCode own_code(profile);
+  HashMap<StackId, StackId> charged;
+  HashMap<std::array<uint64_t, 2>, LocationId> outer_parts;
+  std::vector<LocationId> ids;
+  for (const RowId row : profile.rows.ids()) {
+    if (!waits.is_wait(row)) continue;
+    StackId& stack_id = profile.rows[row].stack;
+    const auto [entry, is_new] = charged.try_emplace(stack_id, stack_id);
+    const Stack stack = profile.stacks[stack_id];
+    if (const auto place = is_new ? own_code.innermost_in(stack) : std::nullopt) {
+      ids.assign(stack.begin() + static_cast<ptrdiff_t>(place->location), stack.end());
+      if (place->frame > 0) {
+        const auto [part, is_new_part] = outer_parts.try_emplace({index_of(ids[0]), place->frame});
+        Location outer = profile.locations[ids[0]];
+        outer.first_frame += static_cast<uint32_t>(place->frame);
+        outer.frame_count -= static_cast<uint32_t>(place->frame);
+        if (is_new_part) part->second = profile.locations.add(outer);
+        ids[0] = part->second;
+      }
+      entry->second = profile.stacks.intern(ids);
+    }
+    stack_id = entry->second;
+  }
+}
+
+}  // namespace proflens

@@ -1,0 +1,116 @@
+#include "views/timeline/observations.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "query/frames.h"
+#include "query/own_code.h"
+
+namespace proflens {
+namespace {
+
+// Functions of one name are one, as in `top`.
+class SubjectNumbers {
+ public:
+  SubjectNumbers(const Profile& profile, Observations& observations)
+      : profile_(profile), observations_(observations), own_code_(profile) {}
+
+  SubjectId of(FunctionId function, bool is_self, WaitReason wait = WaitReason::none) {
+    const StringId name = profile_.functions[function].name;
+    const auto [entry, is_new] =
+        ids_.try_emplace({index_of(name), (2 * index_of(wait)) + (is_self ? 1 : 0)});
+    if (is_new)
+      entry->second = observations_.subjects.add({name, is_self, wait, own_code_.has(function)});
+    return entry->second;
+  }
+  const OwnCode& own_code() const { return own_code_; }
+
+ private:
+  const Profile& profile_;
+  Observations& observations_;
+  OwnCode own_code_;
+  HashMap<std::array<uint64_t, 2>, SubjectId> ids_;
+};
+
+uint32_t end_list(Observations& observations) {
+  observations.list_starts.push_back(observations.listed.size());
+  return static_cast<uint32_t>(observations.list_starts.size() - 2);
+}
+
+}  // namespace
+
+Observations observe_running(const Profile& profile) {
+  Observations observations;
+  SubjectNumbers numbers(profile, observations);
+  IdVector<FunctionId, std::array<SubjectId, 2>> of_function;
+  for (const FunctionId id : profile.functions.ids())
+    of_function.add({numbers.of(id, false), numbers.of(id, true)});
+  const FrameView frames(profile);
+  const auto of_frame = frames.map(std::array<SubjectId, 2>{},
+                                   [&](FrameId id) { return of_function[frames[id].function]; });
+
+  const Waits waits(profile);
+  constexpr uint32_t no_list = UINT32_MAX;
+  IdVector<StackId, uint32_t> list_of_stack(profile.stacks.size(), no_list);
+  IdVector<SubjectId, StackId> seen_in(observations.subjects.size(), no_id<StackId>);
+  observations.all.reserve(profile.samples.size());
+  for (const TimedSample& sample : profile.samples) {
+    if (waits.any() && waits.is_wait(sample.row)) continue;
+    const StackId stack = profile.rows[sample.row].stack;
+    uint32_t& list = list_of_stack[stack];
+    if (list == no_list) {
+      bool is_leaf = true;
+      frames.for_each(profile.stacks[stack], [&](FrameId frame) {
+        const auto [anywhere, as_leaf] = of_frame[frame];
+        if (std::exchange(seen_in[anywhere], stack) != stack)
+          observations.listed.push_back(anywhere);
+        if (std::exchange(is_leaf, false)) observations.listed.push_back(as_leaf);
+      });
+      list = end_list(observations);
+    }
+    observations.all.push_back({sample.time, sample.weight, sample.thread, list});
+  }
+  return observations;
+}
+
+Observations observe_waiting(const Profile& profile) {
+  constexpr uint64_t min_step = 1'000'000;
+  constexpr double max_observations = 1e6;
+  Observations observations;
+  const Waits waits(profile);
+  if (!waits.any()) return observations;
+  double thread_time = 0;
+  for (const TimedSample& sample : profile.samples)
+    thread_time += static_cast<double>(sample.weight);
+  const uint64_t step = observations.step =
+      std::max(min_step, static_cast<uint64_t>(thread_time / max_observations));
+
+  SubjectNumbers numbers(profile, observations);
+  const uint32_t without_subject = end_list(observations);
+  HashMap<RowId, uint32_t> list_of_row;
+  const auto list_for = [&](RowId row) {
+    const WaitFacts& wait = waits.of(row);
+    if (wait.reason == WaitReason::none || wait.reason == WaitReason::preempted || wait.is_idle)
+      return without_subject;
+    const auto [entry, is_new] = list_of_row.try_emplace(row, without_subject);
+    const FunctionId function =
+        is_new ? numbers.own_code().innermost_function(profile.stack_of(row)) : no_id<FunctionId>;
+    if (function != no_id<FunctionId>) {
+      observations.listed.push_back(numbers.of(function, true, wait.reason));
+      entry->second = end_list(observations);
+    }
+    return entry->second;
+  };
+  for (const TimedSample& sample : profile.samples) {
+    const uint64_t to_next_moment = (step - (sample.time % step)) % step;
+    for (uint64_t into = to_next_moment; std::cmp_less(into, sample.weight); into += step) {
+      observations.all.push_back(
+          {sample.time + into, static_cast<Weight>(step), sample.thread, list_for(sample.row)});
+    }
+  }
+  std::ranges::stable_sort(observations.all, {}, &Observation::time);
+  return observations;
+}
+
+}  // namespace proflens
