@@ -171,15 +171,15 @@ PathPruner::PathPruner(const PathProfile& paths, const FunctionGroups* groups)
       function_shares_(paths.function_keys.size()) {
   for (size_t series = 0; series < paths.series.size(); ++series) {
     const PathWeights weights(paths, series);
-    const auto raise = [&](float& share, Weight weight) {
+    const auto keep_largest = [&](float& share, Weight weight) {
       share = std::max(share, static_cast<float>(percent_of(weight, weights.total())));
     };
     for (const CallNodeId path : path_shares_.ids())
-      raise(path_shares_[path], weights.inclusive(path));
+      keep_largest(path_shares_[path], weights.inclusive(path));
     auto& inclusive = function_inclusive_.emplace_back();
     for (const FunctionWeight& weight : weights.by_function()) {
-      raise(function_shares_[inclusive.add(weight.inclusive)],
-            std::max(weight.self, weight.inclusive));
+      keep_largest(function_shares_[inclusive.add(weight.inclusive)],
+                   std::max(weight.self, weight.inclusive));
     }
     if (groups != nullptr) group_inclusive_.push_back(inclusive_by_group(weights, *groups));
   }
