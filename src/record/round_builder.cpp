@@ -21,7 +21,7 @@ bool RoundBuilder::add(KernelRecord& record, std::optional<uint64_t> now) {
   using enum RecordType;
   if (record.type == sample) return add_sample(record, now);
   if (record.type == lost) add_loss(record);
-  if (record.type == throttle) ++totals_.throttlings;
+  if (record.type == throttle) add_throttling(record);
   if (record.type == exit) deep_stacks_.forget(record.origin.tid);
   if (record.type == mmap2 && record.as_record().mode() == CpuMode::kernel) {
     kernel_maps_.add(record.type, record.misc, record.body, record.origin);
@@ -71,6 +71,14 @@ void RoundBuilder::add_loss(const KernelRecord& record) {
     append_numbers(body, counter_id_of(0), count);
     encoder_.add(RecordType::lost, 0, body, record.origin);
   }
+}
+
+void RoundBuilder::add_throttling(const KernelRecord& record) {
+  ++totals_.throttlings;
+  std::string body;
+  append_numbers(body, record.origin.time, counter_id_of(record.event),
+                 counter_id_of(record.event));
+  encoder_.add(record.type, 0, body, record.origin, record.event);
 }
 
 Round RoundBuilder::take_round() { return {encoder_.take(), first_time_, last_time_}; }

@@ -38,6 +38,7 @@ class RoundBuilder {
  private:
   bool add_sample(KernelRecord& record, std::optional<uint64_t> now);
   void add_loss(const KernelRecord& record);
+  void add_throttling(const KernelRecord& record);
 
   CodeFiles& files_;
   ProcessTable processes_;

@@ -177,6 +177,7 @@ void show_newer_profile(BrowserState& state) {
   const std::unique_ptr<Panes> old = std::exchange(
       state.panes, std::make_unique<Panes>(*std::exchange(state.newer, std::nullopt)));
   const PathProfile& paths = state.paths();
+  state.message.clear();
   std::optional<uint32_t> thread;
   if (const auto old_thread = std::exchange(state.thread, std::nullopt)) {
     const auto same = std::ranges::find(paths.threads, old->profile.paths->threads[*old_thread].tid,

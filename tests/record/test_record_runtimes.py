@@ -143,3 +143,18 @@ def test_dotnet_is_named(me):
     me.record(dotnet, "calc.dll", env=environment)
     assert share_named(me.stacks(), "Calc::Sum", "Calc::Main", "__libc_start_main") > 0.2
     assert len(os.listdir(me.folder)) == 3
+
+
+GO = """package main
+func main() { for i := 0; i < 400000; i++ { sink = make([]*int, 1000) } }
+var sink []*int"""
+
+
+@pytest.mark.statistical
+def test_go_is_followed_from_its_system_stack(me, tmp_path):
+    (tmp_path / "main.go").write_text(GO)
+    run(tool("go"), "build", "-o", me.folder / "app", "main.go", cwd=tmp_path)
+    me.record("./app")
+    stacks = me.stacks()
+    whole = share_named(stacks, "runtime.goexit", "runtime.systemstack")
+    assert whole > 0.8 * share_named(stacks, "runtime.systemstack") > 0

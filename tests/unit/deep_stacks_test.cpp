@@ -107,9 +107,9 @@ std::vector<uint64_t> extended_chain(std::vector<uint64_t> chain,
   static constexpr UnwindRule with{.kind = UnwindRule::Kind::simple, .cfa_register = 6};
   static constexpr UnwindRule without{.kind = UnwindRule::Kind::simple, .cfa_register = 7};
   static constexpr UnwindRule nothing;
-  extend_by_frame_pointers(chain, walk, x86_64_arch, [](uint64_t address) -> const UnwindRule& {
-    if (address >= 200) return nothing;
-    return address >= 100 ? with : without;
+  extend_by_frame_pointers(chain, walk, [](uint64_t address) {
+    const UnwindRule& rule = address >= 100 ? with : without;
+    return frame_pointer_under(address >= 200 ? nothing : rule, x86_64_arch, false);
   });
   return chain;
 }

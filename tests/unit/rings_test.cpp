@@ -165,6 +165,8 @@ TEST_F(WholeMachineTest, HardwareSamplesOfAllProcessesReachTheFile) {
   second_cpu.write_sample({9, 9, 11, 1}, chain_in_user, 0, 2, 70);
   second_cpu.write_sample({0, 0, 12, 1}, {PERF_CONTEXT_KERNEL, 0xffffffff81000010}, 0, 2, 3);
   first_cpu.write_sample({8, 8, 13, 0}, {PERF_CONTEXT_KERNEL, 0xffffffffc0400010}, 0, 1, 4000);
+  first_cpu.write(KernelRecord{
+      .type = RecordType::throttle, .origin = {8, 8, 14}, .body = std::string(24, '\0')});
   RecordQueue queue(1 << 20);
   RingPasses(rings, queue, nullptr, false).last_pass(20);
 
@@ -192,6 +194,7 @@ TEST_F(WholeMachineTest, HardwareSamplesOfAllProcessesReachTheFile) {
                                module.name, profile.context_of(row).cpu, profile.weight_of(row)));
   }
   EXPECT_EQ(profile.events.front().name, "cycles");
+  EXPECT_EQ(profile.metadata.perf->record_counts.at(RecordType::throttle), 1U);
   EXPECT_THAT(
       rows, testing::UnorderedElementsAre("app 7|such app 7|0|500", "app 9|such app 9|1|70",
                                           "swapper|[kernel.kallsyms]|1|3", "app 8|[ext4]|0|4000"));

@@ -44,10 +44,17 @@ void ask_for_origins(Attribute& attribute) {
   attribute.set(AttributeFlag::watermark);
 }
 
+// 0 if that cannot be known.
+uint64_t samples_a_second(const Attribute& attribute) {
+  if (attribute.has(AttributeFlag::frequency)) return attribute.period;
+  return attribute.is_clock() ? 1000 * millisecond / attribute.period : 0;
+}
+
 // A ring is charged the whole size of each copy, however little of the stack there is.
 PlannedEvent sampling_event(Attribute attribute, size_t event, size_t ring_bytes, size_t max_copy) {
   using enum SampleField;
-  constexpr size_t samples_in_a_ring = 32;
+  // The reader may be kept from its CPU for a hundredth of a second.
+  const size_t samples_in_a_ring = std::max<size_t>(32, samples_a_second(attribute) / 100);
   ask_for_origins(attribute);
   attribute.set({ip, chain});
   // With both this field and a fixed period, the kernel would sample every software event.
@@ -55,8 +62,8 @@ PlannedEvent sampling_event(Attribute attribute, size_t event, size_t ring_bytes
   if (host_arch() != nullptr) {
     attribute.set({user_registers, user_stack});
     attribute.user_register_mask = host_register_mask();
-    attribute.user_stack_size =
-        static_cast<uint32_t>(std::clamp(ring_bytes / samples_in_a_ring, 8 * kibibyte, max_copy));
+    attribute.user_stack_size = static_cast<uint32_t>(
+        std::clamp(ring_bytes / samples_in_a_ring / 8 * 8, 8 * kibibyte, max_copy));
   }
   attribute.wakeup = static_cast<uint32_t>(std::min(ring_bytes / 4, 1024 * kibibyte));
   return {EventRole::samples, event, attribute, ring_bytes};

@@ -135,12 +135,15 @@ std::optional<UnwoundStack> ChainFinder::find(const RecordOrigin& origin, Sample
   if (end == StackEnd::complete && state.fills_copy) {
     deep_stacks_.remember(origin.tid, origin.time, stack_pointer, std::move(state.stack));
   }
-  if (end != StackEnd::copy_too_small && !state.stack.empty()) return UnwoundStack{chain_, end};
-  if (end == StackEnd::complete) return UnwoundStack{chain_, end};
+  if (end == StackEnd::complete) return UnwoundStack{chain_};
 
-  extend_by_frame_pointers(chain_, state.frame_pointer_walk, arch,
-                           [this](uint64_t address) -> auto& { return rule_at(address); });
-  if (!state.stack.empty()) {
+  extend_by_frame_pointers(chain_, state.frame_pointer_walk, [&](uint64_t address) {
+    const Binary* binary = place_of(address).binary;
+    return frame_pointer_under(rule_at(address), arch,
+                               binary != nullptr && binary->go_table() != nullptr);
+  });
+  if (end == StackEnd::copy_too_small &&
+      rule_at(chain_.back()).kind != UnwindRule::Kind::outermost) {
     const DeepStacks::CutSample cut{
         .tid = origin.tid,
         .time = origin.time,
