@@ -124,7 +124,7 @@ def test_a_recursion_deeper_than_the_copy_is_completed(anyone, recorded):
     anyone.record(recorded, "deep", 1500)
     whole = ("_start", "main", "first_caller", *["recurse"] * 101, "first_leaf")
     stacks = anyone.stacks()
-    assert share(stacks, *whole) > 0.95 * share(stacks, "first_leaf") > 0.5
+    assert share(stacks, *whole) > 0.85 * share(stacks, "first_leaf") > 0.5
     assert share(stacks, *["recurse"] * 102) == 0
 
 

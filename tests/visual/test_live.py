@@ -64,7 +64,7 @@ def test_a_process_that_does_nothing(terminal, me, recorded, command, shown):
 def test_without_a_terminal_top_prints_one_table(me, recorded):
     with me.started(recorded, "nap", 100000) as process:
         result = me.proflens("top", "-p", process.pid, "--last", 2, "--wall", "--format", "json")
-    assert "usleep" in json.dumps(json.loads(result.stdout))
+    assert "nap" in [row["name"] for row in json.loads(result.stdout)]
     assert os.listdir(me.folder) == []
 
 

@@ -7,10 +7,12 @@ FramePointer frame_pointer_under(const UnwindRule& rule, const Arch& arch, bool 
   if (rule.kind == Kind::not_code) return FramePointer::no_code;
   // Where there are no rules, the unwinder too goes by the frame pointer.
   if (rule.kind == Kind::generated_code || rule.kind == Kind::no_rules) return FramePointer::kept;
-  // Go's rules, and those for AArch64, go on using the stack pointer.
-  const bool is_kept = arch.frame_record_is_on_top && !is_go
-                           ? rule.cfa_register == arch.frame_pointer
-                           : rule.slot_of(arch.frame_pointer).has_value();
+  // Go's rules do not tell of it, but each of its functions that has a frame keeps one.
+  const int64_t frame_bytes = rule.kind == Kind::general ? rule.rules->cfa_offset : rule.cfa_offset;
+  if (is_go && frame_bytes > 8) return FramePointer::kept;
+  // On AArch64 the rules go on using the stack pointer.
+  const bool is_kept = arch.frame_record_is_on_top ? rule.cfa_register == arch.frame_pointer
+                                                   : rule.slot_of(arch.frame_pointer).has_value();
   return rule.kind == Kind::simple && is_kept ? FramePointer::kept : FramePointer::absent;
 }
 
