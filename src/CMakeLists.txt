@@ -35,7 +35,7 @@ proflens_library(views/script PUBLIC render symbolize)
 proflens_library(views/timeline PUBLIC query render)
 proflens_library(views/top PUBLIC query render)
 proflens_library(page PUBLIC views/annotate views/cover views/diff views/flame)
-proflens_library(tui PUBLIC views/annotate views/flame PRIVATE ${NCURSESW} ${TINFO})
+proflens_library(tui PUBLIC views/annotate views/flame views/timeline PRIVATE ${NCURSESW} ${TINFO})
 
 proflens_library(cli PUBLIC load render)
 # base/option.h leaves one function to cli. It is apart, since tests link the rest without cli.

@@ -16,11 +16,14 @@ constexpr std::string_view browser_help =
 Enter, +      open or close a function; in the flame graph, zoom in
 Right, Left   go down into the tree, and back up
 a             annotate: source and instructions
+n             the function's whole name
 /             filter names by a regex
 d             zoom to the function's module, and back
 t             zoom to the thread that runs the function most, and back
 T             choose a thread
-Esc           undo a zoom or the filter
+[, ]          select a span of time, and move it
+{, }          make it shorter or longer
+Esc           undo a zoom, the filter or the span
 c             callers or callees; in the flame graph, reverse
 s             self or children
 Tab           next event
@@ -48,12 +51,25 @@ std::vector<ScreenLine> ScrollingList::visible_lines(ScreenSize size) const {
   return body;
 }
 
-HelpScreen::HelpScreen(const std::vector<std::string>& messages) : list{"Keys", "q back"} {
+TextScreen::TextScreen(std::string title, std::string_view text, int columns)
+    : list{std::move(title), "q back"} {
+  const size_t room = std::max(columns - 2, 8);
+  for (const std::string_view line : split(text, '\n')) {
+    const std::string shown = printable(line);
+    std::string_view rest = shown;
+    do {
+      size_t end = std::min(room, rest.size());
+      while (end < rest.size() && (rest[end] & 0xc0) == 0x80) --end;  // not inside a UTF-8 sequence
+      list.lines.push_back({{" " + std::string(rest.substr(0, end))}});
+      rest.remove_prefix(end);
+    } while (!rest.empty());
+  }
+}
+
+TextScreen help_screen(const std::vector<std::string>& messages, int columns) {
   std::string text(browser_help);
   for (const std::string& message : messages) text += "\n\n" + message;
-  for (const std::string_view line : split(text, '\n')) {
-    list.lines.push_back({{" " + std::string(line)}});
-  }
+  return {"Keys", text, columns};
 }
 
 ThreadMenu::ThreadMenu(const PathProfile& paths, const PathSeries& series)
@@ -126,7 +142,7 @@ bool stays_open_after(Overlay& overlay, Key key, int rows) {
     return true;
   }
   const bool asks_for_help = key == '?' || key == 'h';
-  return key != Key::enter && !(asks_for_help && std::holds_alternative<HelpScreen>(overlay));
+  return key != Key::enter && !(asks_for_help && std::holds_alternative<TextScreen>(overlay));
 }
 
 }  // namespace proflens

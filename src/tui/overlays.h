@@ -21,11 +21,14 @@ struct ScrollingList {
   std::vector<ScreenLine> visible_lines(ScreenSize size) const;
 };
 
-struct HelpScreen {
-  explicit HelpScreen(const std::vector<std::string>& messages);
+// Its long lines are broken, so that all of it can be read.
+struct TextScreen {
+  TextScreen(std::string title, std::string_view text, int columns);
 
   ScrollingList list;
 };
+
+TextScreen help_screen(const std::vector<std::string>& messages, int columns);
 
 struct ThreadMenu {
   ThreadMenu(const PathProfile& paths, const PathSeries& series);
@@ -54,7 +57,7 @@ class CodeScreen {
   size_t rank_ = 0;
 };
 
-using Overlay = std::variant<HelpScreen, ThreadMenu, CodeScreen>;
+using Overlay = std::variant<TextScreen, ThreadMenu, CodeScreen>;
 
 auto& list_of(auto& overlay) {
   return std::visit([](auto& screen) -> auto& { return screen.list; }, overlay);

@@ -11,6 +11,7 @@
 #include "tui/flame_pane.h"
 #include "tui/function_pane.h"
 #include "tui/overlays.h"
+#include "tui/time_strip.h"
 
 namespace proflens {
 
@@ -19,6 +20,7 @@ struct BrowsedProfile {
   std::vector<std::string> messages;  // from loading
   // May take long, so it runs on another thread.
   std::function<AnnotatedCode(size_t series, FunctionKeyId)> code_of;
+  std::optional<TimeSpan> recording;  // if its samples have times
 };
 
 // A profile and its two views. They refer to each other, so this never moves.
@@ -46,12 +48,17 @@ struct BrowserState {
   const PathProfile& paths() const { return *panes->profile.paths; }
   // Without the bars above and below.
   ScreenSize body_size() const { return {std::max(1, size.rows - 2), size.columns}; }
+  // Nothing without times, or on a very small screen.
+  std::optional<TimeStrip> time_strip() const;
+  // What the strip leaves of the body.
+  ScreenSize pane_size() const;
 
   BrowserOptions options;
   ScreenSize size;
   std::unique_ptr<Panes> panes;
   size_t series = 0;
   std::optional<uint32_t> thread;
+  TimeSpan time;
   FunctionChoice choice;
   CallDirection flame_direction = CallDirection::callees;
   bool in_flame = false;

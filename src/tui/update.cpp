@@ -11,12 +11,21 @@ void list_functions(BrowserState& state) { state.panes->functions.list(state.cho
 
 void select_weights(BrowserState& state, size_t series, std::optional<uint32_t> thread) {
   Panes& panes = *state.panes;
-  if (state.series != series || state.thread != thread) panes.weights.select(series, thread);
+  if (state.series != series || state.thread != thread)
+    panes.weights.select(series, thread, state.time);
   state.series = series;
   state.thread = thread;
   panes.functions.reweigh(state.options.jobs);
   list_functions(state);
   panes.flame.reset(state.flame_direction);
+}
+
+// A live view stops, or the selected time would soon be gone.
+void select_time(BrowserState& state, TimeSpan time) {
+  state.time = time;
+  state.is_paused = state.options.is_live && time != TimeSpan{};
+  state.panes->weights.select(state.series, state.thread, time);
+  select_weights(state, state.series, state.thread);
 }
 
 std::optional<FunctionKeyId> chosen_function(BrowserState& state) {
@@ -90,6 +99,8 @@ void undo_zoom(BrowserState& state) {
     state.choice.module.reset();
   } else if (state.thread) {
     return select_weights(state, state.series, std::nullopt);
+  } else if (state.time != TimeSpan{}) {
+    return select_time(state, {});
   }
   list_functions(state);
 }
@@ -113,12 +124,24 @@ void press_in_overlay(BrowserState& state, Key key) {
   if (!stays_open_after(*state.overlay, key, state.body_size().rows)) state.overlay.reset();
 }
 
+void show_whole_name(BrowserState& state) {
+  const auto chosen = chosen_function(state);
+  if (!chosen) return;
+  const FunctionKey& function = state.paths().function_keys[*chosen];
+  state.overlay = TextScreen(
+      "Name", function.name + "\n\n" + function.module + '\n' + function.file, state.size.columns);
+}
+
 void press_in_pane(BrowserState& state, Key key) {
   Panes& panes = *state.panes;
+  if (const auto strip = state.time_strip()) {
+    if (const auto time = strip->after(key, state.time)) return select_time(state, *time);
+  }
   switch (static_cast<int32_t>(key)) {
     case 'q': state.has_quit = true; return;
     case '?':
-    case 'h': state.overlay = HelpScreen(panes.profile.messages); return;
+    case 'h': state.overlay = help_screen(panes.profile.messages, state.size.columns); return;
+    case 'n': return show_whole_name(state);
     case 'a': state.wanted_code = chosen_function(state); return;
     case '/':
       state.filter_edit = {.before = state.choice.filter};
@@ -136,7 +159,7 @@ void press_in_pane(BrowserState& state, Key key) {
     case 'p': state.is_paused = state.options.is_live && !state.is_paused; return;
     default:
       return state.in_flame ? panes.flame.press(key)
-                            : panes.functions.press(key, state.body_size().rows);
+                            : panes.functions.press(key, state.pane_size().rows);
   }
 }
 
@@ -166,8 +189,9 @@ void take_event(BrowserState& state, AnnotatedCode code) {
     state.message = code.problem;
   } else {
     const std::string& name = state.paths().function_keys[*function_key].name;
-    state.overlay = CodeScreen(name + (state.thread ? "  (all threads)" : ""), std::move(code),
-                               state.body_size().rows);
+    state.overlay = CodeScreen(name + (state.thread ? "  (all threads)" : "") +
+                                   (state.time != TimeSpan{} ? "  (the whole time)" : ""),
+                               std::move(code), state.body_size().rows);
   }
   for (const Key key : std::exchange(state.typed_ahead, {})) update(state, key);
 }
@@ -186,14 +210,15 @@ void show_newer_profile(BrowserState& state) {
   }
   const auto same = std::ranges::find(paths.series, old->weights.series().name, &PathSeries::name);
   state.series = 0;
+  state.time = {};
   select_weights(state, same == paths.series.end() ? 0 : same - paths.series.begin(), thread);
   state.panes->functions.take_place_of(old->functions);
-  if (state.in_flame) state.panes->flame.take_place_of(old->flame, state.body_size());
+  if (state.in_flame) state.panes->flame.take_place_of(old->flame, state.pane_size());
 }
 
 void fit_to_screen(BrowserState& state) {
-  const ScreenSize size = state.body_size();
-  if (state.overlay) list_of(*state.overlay).fit(size.rows);
+  const ScreenSize size = state.pane_size();
+  if (state.overlay) list_of(*state.overlay).fit(state.body_size().rows);
   return state.in_flame ? state.panes->flame.fit(size) : state.panes->functions.fit(size);
 }
 
@@ -205,6 +230,17 @@ BrowserState::BrowserState(BrowsedProfile profile, const BrowserOptions& given, 
   if (!panes->profile.messages.empty()) message = "? shows more: " + panes->profile.messages[0];
   select_weights(*this, series, thread);
   fit_to_screen(*this);
+}
+
+std::optional<TimeStrip> BrowserState::time_strip() const {
+  constexpr int min_rows = 12;
+  const std::optional<TimeSpan>& recording = panes->profile.recording;
+  return recording && size.rows >= min_rows ? std::optional(TimeStrip(*recording, size.columns))
+                                            : std::nullopt;
+}
+
+ScreenSize BrowserState::pane_size() const {
+  return {body_size().rows - (time_strip() ? TimeStrip::rows : 0), size.columns};
 }
 
 void update(BrowserState& state, BrowserEvent event) {

@@ -172,3 +172,31 @@ def test_a_long_name_keeps_its_own_part_and_is_found_as_shown(terminal):
         "filter: as Extend>.*Self", "f", "/", "as Extend>", "Enter"
     )
     terminal.expect(r"no regular expression: missing \)", "Escape", "/", "(Load|Store", "Enter")
+
+
+def test_a_span_of_time_has_the_figures_of_its_flag(terminal):
+    def sample(time):
+        leaf = "stall" if 100 <= time < 160 else "serve"
+        return f"app 7 {50 + time / 1000:.6f}: 1 cycles:\n\t10 {leaf} (/app)\n\t20 main (/app)\n\n"
+
+    path = terminal.folder / "timed.txt"
+    path.write_text("".join(map(sample, range(640))))
+    terminal.start("tui", path.name)
+    screen = terminal.expect(r"function {11}█{6}\n.*q quit", "End")
+    assert re.search(r"time +█{64}\n", screen) and rows_of(screen)["stall"] == ("9.38", "9.38")
+    screen = terminal.expect(r"0.04 to 0.14 s.*--time 50.04\S+ *$", "]", "]", "]", "}")
+    flag = re.search(r"--time \S+", screen)[0].split()
+    assert rows_of(screen) == report_of(path, *flag) and rows_of(screen)["stall"] == (
+        "40.00",
+        "40.00",
+    )
+    assert rows_of(terminal.expect("q quit", "Escape"))["stall"] == ("9.38", "9.38")
+
+
+def test_a_long_name_can_be_read_whole(terminal):
+    name = "store::Table<" + ", ".join(f"Column{number}" for number in range(40)) + ">::find_row"
+    (terminal.folder / "long.txt").write_text(f"{name} 1\n")
+    terminal.start("tui", "long.txt")
+    terminal.expect("Table::find_row.*q quit")
+    lines = terminal.expect("Name.*q back", "n").splitlines()
+    assert name.replace(" ", "") in "".join(lines).replace(" ", "")

@@ -7,6 +7,7 @@ namespace {
 
 ReadOptions browser_read_options(bool for_store) {
   return {.threads = true,
+          .time_step = for_store ? 0 : browser_time_step,
           .addresses = !for_store,  // which is several times slower with them
           .caller_addresses = false,
           .inlines = true,
@@ -25,9 +26,16 @@ TuiInput::TuiInput(Loader& loader, const std::string& path, AnnotationOptions an
 }
 
 BrowsedProfile TuiInput::browsed(std::vector<std::string> messages) {
+  std::optional<TimeSpan> recording;
+  if (const Profile* profile = std::get_if<Profile>(&input_.data);
+      profile != nullptr && profile->metadata.has_times) {
+    const ProfileMetadata& metadata = profile->metadata;
+    recording = {metadata.first_time, metadata.first_time + metadata.duration_ns + 1};
+  }
   return {.paths = {shared_from_this(), &input_.paths},
           .messages = std::move(messages),
-          .code_of = std::bind_front(&TuiInput::code_of, shared_from_this())};
+          .code_of = std::bind_front(&TuiInput::code_of, shared_from_this()),
+          .recording = recording};
 }
 
 void TuiInput::prepare_code() {

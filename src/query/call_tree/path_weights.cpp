@@ -19,6 +19,16 @@ void for_each_sampled_leaf(const CallTree& tree, const PathSeries& series, const
   }
 }
 
+IdVector<LeafId, uint8_t> leaves_under(const CallTree& tree, FunctionKeyId function_key) {
+  IdVector<LeafId, uint8_t> is_under(tree.leaves.size());
+  const auto place = [&](CallNodeId path) {
+    return is_under.begin() + static_cast<ptrdiff_t>(tree.next_leaf[path]);
+  };
+  for (const CallNodeId path : tree.outermost(function_key))
+    std::fill(place(path), place(tree.end[path]), 1);
+  return is_under;
+}
+
 }  // namespace
 
 PathWeights::PathWeights(const PathProfile& paths, size_t series) : paths_(paths) {
@@ -26,15 +36,20 @@ PathWeights::PathWeights(const PathProfile& paths, size_t series) : paths_(paths
 }
 
 // No sum here can overflow: weights are not negative, and the series' total was checked.
-void PathWeights::select(size_t series, std::optional<uint32_t> thread) {
+void PathWeights::select(size_t series, std::optional<uint32_t> thread, TimeSpan time) {
   series_ = &paths_.series[series];
   one_thread_ = thread.has_value();
   const CallTree& tree = paths_.tree;
   before_.assign(tree.leaves.size() + 1, 0);
   for_each_sampled_leaf(tree, *series_, [&](const PathSample& sample, LeafId leaf) {
-    before_[index_of(leaf) + 1] += !thread || sample.thread == *thread ? sample.weight : 0;
+    before_[index_of(leaf) + 1] +=
+        (!thread || sample.thread == *thread) && time.contains(sample.time) ? sample.weight : 0;
   });
   std::partial_sum(before_.begin(), before_.end(), before_.begin());
+  total_ = one_thread_ || time != TimeSpan{} ? before_.back() : series_->total;
+  if (one_thread_ || time == TimeSpan{}) return;
+  for (const TimedWeight& removed : series_->filtered_out)
+    total_ += time.contains(removed.time) ? removed.weight : 0;
 }
 
 // Of the paths that lead to a range of leaves and to no earlier one.
@@ -102,15 +117,23 @@ Weight vanished_weight(const PathWeights& after, const PathWeights& before) {
 std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& series,
                                    FunctionKeyId function_key) {
   const CallTree& tree = paths.tree;
-  IdVector<LeafId, uint8_t> is_under(tree.leaves.size());
-  const auto place = [&](CallNodeId path) {
-    return is_under.begin() + static_cast<ptrdiff_t>(tree.next_leaf[path]);
-  };
-  for (const CallNodeId path : tree.outermost(function_key))
-    std::fill(place(path), place(tree.end[path]), 1);
+  const IdVector<LeafId, uint8_t> is_under = leaves_under(tree, function_key);
   std::vector<Weight> weights(paths.threads.size());
   for_each_sampled_leaf(tree, series, [&](const PathSample& sample, LeafId leaf) {
     weights[sample.thread] += is_under[leaf] * sample.weight;
+  });
+  return weights;
+}
+
+std::vector<Weight> weights_over_time(const PathProfile& paths, const PathSeries& series,
+                                      FunctionKeyId function_key, std::optional<uint32_t> thread,
+                                      uint64_t start, uint64_t step, size_t count) {
+  const IdVector<LeafId, uint8_t> is_under = leaves_under(paths.tree, function_key);
+  std::vector<Weight> weights(count);
+  for_each_sampled_leaf(paths.tree, series, [&](const PathSample& sample, LeafId leaf) {
+    if (is_under[leaf] == 0 || (thread && sample.thread != *thread)) return;
+    weights[std::min<uint64_t>((sample.time - std::min(sample.time, start)) / step, count - 1)] +=
+        sample.weight;
   });
   return weights;
 }

@@ -13,11 +13,20 @@ struct FunctionWeight {
   Weight inclusive = 0;  // recursion counts once
 };
 
-// The weight of every path, for one series and perhaps one thread.
+// On the samples' clock. The end is not a part of it.
+struct TimeSpan {
+  uint64_t start = 0;
+  uint64_t end = UINT64_MAX;
+
+  bool contains(uint64_t time) const { return start <= time && time < end; }
+  bool operator==(const TimeSpan&) const = default;
+};
+
+// The weight of every path, for one series, and perhaps one thread or one span of time.
 class PathWeights {
  public:
   PathWeights(const PathProfile& paths, size_t series);
-  void select(size_t series, std::optional<uint32_t> thread);
+  void select(size_t series, std::optional<uint32_t> thread, TimeSpan time = {});
 
   const PathProfile& paths() const { return paths_; }
   const PathSeries& series() const { return *series_; }
@@ -27,7 +36,7 @@ class PathWeights {
   }
   Weight inclusive(CallNodeId path) const { return before(paths_.tree.end[path]) - before(path); }
   // What percentages are of: the thread's weight, or the series' with what filters removed.
-  Weight total() const { return one_thread_ ? before_.back() : series_->total; }
+  Weight total() const { return total_; }
 
   IdVector<FunctionKeyId, FunctionWeight> by_function(unsigned jobs = 1) const;
 
@@ -38,6 +47,7 @@ class PathWeights {
   const PathProfile& paths_;
   const PathSeries* series_ = nullptr;
   bool one_thread_ = false;
+  Weight total_ = 0;
   std::vector<Weight> before_;  // the weight of all leaves with a lower id
 };
 
@@ -47,5 +57,10 @@ Weight vanished_weight(const PathWeights& after, const PathWeights& before);
 // The weight of each thread; with a function, only that of the stacks that it is on.
 std::vector<Weight> thread_weights(const PathProfile& paths, const PathSeries& series,
                                    FunctionKeyId function_key = root_function);
+
+// The same for each of `count` steps of time from `start`; with a thread, only that thread's.
+std::vector<Weight> weights_over_time(const PathProfile& paths, const PathSeries& series,
+                                      FunctionKeyId function_key, std::optional<uint32_t> thread,
+                                      uint64_t start, uint64_t step, size_t count);
 
 }  // namespace proflens

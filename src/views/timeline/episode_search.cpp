@@ -52,19 +52,36 @@ class Series {
          std::optional<ThreadId> thread)
       : observations_(observations), members_(std::move(members)), thread_(thread) {}
 
+  // Where a program's rhythm hides all short episodes anyway, every eighth observation shows the
+  // rest.
   std::vector<Candidate> search(double threshold, unsigned jobs) {
+    constexpr uint32_t thinning = 8;
+    constexpr uint32_t worth_thinning = 32768;
+    if (size() >= worth_thinning) {
+      std::vector<uint32_t> some;
+      for (uint32_t position = 0; position < size(); position += thinning)
+        some.push_back(members_[position]);
+      Series thinned(observations_, std::move(some), thread_);
+      thinned.list_hits();
+      const double rhythm =
+          threshold_for_rhythm(thinned.hits_, thinned.size(), thinned.stretch_length());
+      if (rhythm > burst_score(min_burst_hits, min_burst_hits, min_burst_hits, thinned.size())) {
+        std::vector<Candidate> found = thinned.candidates(threshold + rhythm, jobs);
+        for (Candidate& candidate : found) candidate.score *= thinning;
+        return found;
+      }
+    }
     list_hits();
-    std::vector<uint8_t> is_suspect(hits_.size());
-    parallel_for(jobs, hits_.size(), [&](size_t at) {
-      is_suspect[at] = has_burst(hits_[at], size(), threshold) ? 1 : 0;
-    });
-    if (std::ranges::count(is_suspect, 1) == 0) return {};
-    threshold += threshold_for_rhythm(hits_, size(), stretch_length());
+    const auto is_suspect = [&](Hits hits) { return has_burst(hits, size(), threshold); };
+    if (std::ranges::none_of(hits_, is_suspect)) return {};
+    return candidates(threshold + threshold_for_rhythm(hits_, size(), stretch_length()), jobs);
+  }
 
+ private:
+  std::vector<Candidate> candidates(double threshold, unsigned jobs) const {
     std::vector<std::vector<Candidate>> found(hits_.size());
-    parallel_for(jobs, hits_.size(), [&](size_t at) {
-      if (is_suspect[at] != 0) found[at] = candidates_in(hits_[at], threshold);
-    });
+    parallel_for(jobs, hits_.size(),
+                 [&](size_t at) { found[at] = candidates_in(hits_[at], threshold); });
     std::vector<Candidate> all;
     for (const std::vector<Candidate>& some : found)
       all.insert(all.end(), some.begin(), some.end());
@@ -73,7 +90,6 @@ class Series {
     return all;
   }
 
- private:
   uint32_t size() const { return static_cast<uint32_t>(members_.size()); }
   const Observation& at(uint32_t position) const { return observations_.all[members_[position]]; }
 

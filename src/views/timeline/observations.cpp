@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "query/frames.h"
 #include "query/own_code.h"
@@ -54,7 +55,11 @@ Observations observe_running(const Profile& profile) {
   constexpr uint32_t no_list = UINT32_MAX;
   IdVector<StackId, uint32_t> list_of_stack(profile.stacks.size(), no_list);
   IdVector<SubjectId, StackId> seen_in(observations.subjects.size(), no_id<StackId>);
-  observations.all.reserve(profile.samples.size());
+  reserve_in_huge_pages(observations.all, profile.samples.size());
+  size_t locations = 0;
+  for (const Row& row : profile.rows) locations += profile.stacks[row.stack].size() + 1;
+  reserve_in_huge_pages(observations.listed,
+                        locations);  // of which recursion leaves much untouched
   for (const TimedSample& sample : profile.samples) {
     if (waits.any() && waits.is_wait(sample.row)) continue;
     const StackId stack = profile.rows[sample.row].stack;

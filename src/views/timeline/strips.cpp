@@ -64,8 +64,14 @@ Strip sum_of_strips(std::span<const Strip> strips, const TimeAxis& axis) {
 
 char letter_of(WaitReason reason) { return std::string_view(" lsdnpcf-?")[index_of(reason)]; }
 
+std::string_view bar_of(double amount, double full) {
+  constexpr std::array<std::string_view, 9> bars{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  return bars[amount <= 0
+                  ? 0
+                  : static_cast<size_t>(std::clamp(std::round(8 * amount / full), 1.0, 8.0))];
+}
+
 std::vector<std::string> strip_cells(const Strip& strip, double full) {
-  constexpr std::array<const char*, 9> bars{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   constexpr double least_running_share = 1.0 / 32;
   std::vector<std::string> cells;
   for (const Strip::Weights& weights : strip.columns) {
@@ -75,9 +81,7 @@ std::vector<std::string> strip_cells(const Strip& strip, double full) {
         running < least_running_share * std::accumulate(weights.begin(), weights.end(), 0.0)) {
       cells.emplace_back(1, letter_of(id_at<WaitReason>(longest_wait - weights.begin())));
     } else {
-      cells.emplace_back(bars[running <= 0 ? 0
-                                           : static_cast<size_t>(std::clamp(
-                                                 std::round(8 * running / full), 1.0, 8.0))]);
+      cells.emplace_back(bar_of(running, full));
     }
   }
   return cells;

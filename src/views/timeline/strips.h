@@ -38,6 +38,8 @@ std::vector<Strip> thread_strips(const Profile& profile, const TimeAxis& axis);
 // One for all threads together.
 Strip sum_of_strips(std::span<const Strip> strips, const TimeAxis& axis);
 
+// One of eight heights, and the least for any amount above 0.
+std::string_view bar_of(double amount, double full);
 // A bar whose height is the running time, of which `full` fills a column. Where a thread mostly
 // waits, it is the letter of the reason.
 std::vector<std::string> strip_cells(const Strip& strip, double full);
