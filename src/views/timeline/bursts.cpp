@@ -150,7 +150,7 @@ double threshold_for_rhythm(std::span<const Hits> functions, uint32_t sample_cou
     const double share = static_cast<double>(hits.size()) / sample_count;
     const double log_of_miss = std::log1p(-share);
     for (uint64_t number = 0; number < tried; ++number) {
-      const auto raise = [](double& best, Hits some, double usual) {
+      const auto keep_best = [](double& best, Hits some, double usual) {
         const auto score = [&](double seen, double length) {
           return surprise(seen, length, usual);
         };
@@ -163,8 +163,8 @@ double threshold_for_rhythm(std::span<const Hits> functions, uint32_t sample_cou
         const size_t before =
             hits_between(hits, start - std::min<uint64_t>(start, stretch_length), start).size();
         const size_t after = hits_between(hits, end, end + stretch_length).size();
-        raise(recorded[number], own,
-              std::max(share, static_cast<double>(std::min(before, after)) / stretch_length));
+        keep_best(recorded[number], own,
+                  std::max(share, static_cast<double>(std::min(before, after)) / stretch_length));
       }
       drawn.clear();
       const auto misses = [&] {
@@ -172,7 +172,7 @@ double threshold_for_rhythm(std::span<const Hits> functions, uint32_t sample_cou
       };
       for (double at = misses(); at < stretch_length; at += 1 + misses())
         drawn.push_back(static_cast<uint32_t>(at));
-      raise(independent[number], drawn, share);
+      keep_best(independent[number], drawn, share);
     }
   }
   // The highest of many stretches lies above a usual one by the logarithm of their number, in units
