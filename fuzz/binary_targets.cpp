@@ -110,7 +110,7 @@ void fuzz_stripped(const Case& input) {
   for (const uint64_t address : addresses) {
     binary.symbol_at(address);
     binary.unnamed_function_at(address);
-    go_rules(binary, x86_64_arch, address);
+    if (has_go_rules(binary, x86_64_arch, address)) go_rules(binary, address);
   }
   binary.locate(addresses, SourceDetail::scopes_and_lines, 1);
 }

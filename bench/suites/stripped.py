@@ -1,4 +1,4 @@
-"""What it costs to name the functions of large stripped programs, beside a copy without the table."""
+"""The cost of naming the functions of large stripped programs, beside copies without the table."""
 
 import random
 import re
@@ -7,7 +7,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from measure import DATA, PROFLENS, fastest_in_turn, print_heading, print_row, run
+from measure import DATA, PROFLENS, Command, fastest_in_turn, print_heading, print_row, run
 
 SAMPLES, PATHS, DEPTH, FUNCTIONS = 100_000, 5_000, 16, 4_000
 MOST_RATIO = 1.1
@@ -59,7 +59,7 @@ def compare(table: str, program: str, views: list[str]) -> None:
     named, unnamed = recording_of(with_tables), recording_of(without)
     megabytes = with_tables.stat().st_size // 1_000_000
     for view in views:
-        command = [PROFLENS, *view.split()]
+        command: Command = [PROFLENS, *view.split()]
         ours, peer = fastest_in_turn([*command, named], [*command, unnamed])
         ratio = ours.wall / peer.wall
         title = f"`{view}`, {table} of {megabytes} MB"

@@ -73,6 +73,7 @@ class Binary;
 std::optional<CfiRow> jit_rules(const Binary& binary, const Arch& arch, uint64_t address,
                                 uint32_t generation);
 // From the sizes of frames in a Go program's table of functions.
-std::optional<CfiRow> go_rules(const Binary& binary, const Arch& arch, uint64_t link_address);
+bool has_go_rules(const Binary& binary, const Arch& arch, uint64_t link_address);
+std::optional<CfiRow> go_rules(const Binary& binary, uint64_t link_address);
 
 }  // namespace proflens

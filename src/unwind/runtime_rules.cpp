@@ -99,14 +99,18 @@ std::optional<CfiRow> jit_rules(const Binary& binary, const Arch& arch, uint64_t
                                        : std::nullopt;
 }
 
-std::optional<CfiRow> go_rules(const Binary& binary, const Arch& arch, uint64_t link_address) {
+bool has_go_rules(const Binary& binary, const Arch& arch, uint64_t link_address) {
   const GoTable* table = arch.elf_machine == EM_X86_64 ? binary.go_table() : nullptr;
-  const auto frame = table != nullptr ? table->stack_frame_at(link_address) : std::nullopt;
+  return table != nullptr && table->function_at(link_address);
+}
+
+std::optional<CfiRow> go_rules(const Binary& binary, uint64_t link_address) {
+  const auto frame = binary.go_table()->stack_frame_at(link_address);
   if (!frame) return std::nullopt;
   CfiRow rules = x86_rules_with_frame(frame->size);
   if (frame->is_outermost) rules.registers[rules.return_register] = {RegisterRule::Kind::undefined};
   // A frame begins with the caller's frame pointer.
-  if (frame->size > 0) rules.save_at(arch.frame_pointer, -16);
+  if (frame->size > 0) rules.save_at(x86_64_arch.frame_pointer, -16);
   return rules;
 }
 

@@ -87,8 +87,11 @@ class UnwindTables::Table {
     if (!is_code) return {Kind::not_code};
     // Stubs come first: where they do have CFI, it is often too coarse.
     std::optional<CfiRow> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
-    if (!rules) rules = described_rules(address);
-    if (!rules) rules = go_rules(binary_, arch_, address);
+    // Go's DWARF has the same rules as its table, but does not say where they fail: in functions
+    // that switch stacks, whose frame pointer leads on.
+    if (!rules)
+      rules = has_go_rules(binary_, arch_, address) ? go_rules(binary_, address)
+                                                    : described_rules(address);
     if (!rules) return {file.has_code() ? Kind::no_rules : Kind::binary_missing};
     return step_by(*rules);
   }

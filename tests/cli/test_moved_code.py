@@ -1,4 +1,4 @@
-"""Code that is not in the file at its recorded path: deleted, copied, compiled, or in a container."""
+"""Code that is not in the file at its recorded path: deleted, copied, compiled or contained."""
 
 import contextlib
 import os
@@ -121,7 +121,7 @@ def test_a_deleted_file_is_read_from_its_process(mover, tmp_path):
 
 @contextlib.contextmanager
 def container(program, outer_folder, *words):
-    """The program in namespaces of its own, in which /tmp is `outer_folder`, and its pid outside."""
+    """The program in its own namespaces, where /tmp is `outer_folder`; and its pid outside."""
     unshare = [tool("unshare"), "--map-root-user", "--pid", "--fork", "--mount"]
     if run(*unshare, "true", code=None).returncode != 0:
         kernel_forbids("namespaces")

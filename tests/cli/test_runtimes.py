@@ -245,7 +245,8 @@ def test_a_function_without_samples_of_its_own_is_annotated_at_its_calls(tmp_pat
 
 
 def test_a_function_that_was_inlined_in_some_places(tmp_path):
-    source = "volatile int n;\nvoid bump(void) { n = n * 3 + 1; }\nint main(void) { bump(); return n; }\n"
+    source = "volatile int n;\nvoid bump(void) { n = n * 3 + 1; }\n"
+    source += "int main(void) { bump(); return n; }\n"
     (tmp_path / "both.c").write_text(source)
     run(tool("gcc"), "-O2", "-g", "both.c", "-o", "both", cwd=tmp_path)
     recording, _ = sampled_everywhere(tmp_path / "perf.data", tmp_path / "both")

@@ -1,4 +1,4 @@
-"""Go programs built with -s -w. Go's addr2line, and the DWARF of a whole build, say what is right."""
+"""Go programs built with -s -w. Go's addr2line and a whole build's DWARF say what is right."""
 
 import collections
 import random

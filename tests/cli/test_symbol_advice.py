@@ -1,4 +1,4 @@
-"""The warning about missing symbols. Each step that it advises is taken, and must bring the names."""
+"""The warning about missing symbols. Each advised step is taken, and must bring the names."""
 
 import json
 import re
@@ -140,7 +140,8 @@ def test_a_kernel_that_hides_its_addresses(tmp_path):
 
 
 def make_package(folder, name, files):
-    control = f"Package: {name}\nVersion: 1:2.0-1+b1\nArchitecture: all\nMaintainer: none\nDescription: test\n"
+    control = f"Package: {name}\nVersion: 1:2.0-1+b1\nArchitecture: all\n"
+    control += "Maintainer: none\nDescription: test\n"
     for path, content in {"DEBIAN/control": control.encode(), **files}.items():
         (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / name / path).write_bytes(content)
@@ -218,7 +219,8 @@ def record_runtime(folder, command, environment=None):
                 Path("/tmp", name).unlink(missing_ok=True)
 
 
-SPIN = "function spin() { let s = 0; for (let i = 0; i < 2e8; i++) s = (s * 31 + i) | 0; return s } spin()"
+SPIN = "function spin() { let s = 0; for (let i = 0; i < 2e8; i++) s = (s * 31 + i) | 0; "
+SPIN += "return s } spin()"
 
 
 @pytest.mark.statistical

@@ -1,4 +1,4 @@
-"""`timeline` on runs whose episodes were planted. tests/unit/episodes_test.cpp has the statistics."""
+"""`timeline` on planted episodes. tests/unit/episodes_test.cpp has the statistics."""
 
 import json
 import random
