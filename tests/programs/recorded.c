@@ -75,6 +75,23 @@ KEPT void either_caller(void) {
   NO_TAIL_CALL;
 }
 
+KEPT void lasting_leaf(long for_milliseconds) {
+  repeat(three_to_one, for_milliseconds);
+  NO_TAIL_CALL;
+}
+
+// Two tail calls hide that this caller leads to recurse().
+KEPT void last_hop(void) { recurse(100, second_leaf, leaf_count); }
+KEPT void first_hop(void) { last_hop(); }
+KEPT void hopping_caller(void) {
+  first_hop();
+  NO_TAIL_CALL;
+}
+KEPT void detours(void) {
+  for (int call = 0; call < 100; ++call) first_caller();
+  for (int call = 0; call < 20; ++call) hopping_caller();
+}
+
 // Deep only for moments. In between, the same slots of the stack hold other return addresses.
 KEPT void stay_shallow(void) {
   light(20000000);
@@ -152,6 +169,8 @@ int main(int argc, char** argv) {
     leaf_count = 50000;
     repeat(either_caller, milliseconds);
   }
+  if (!strcmp(shape, "stays")) recurse(100, lasting_leaf, milliseconds);
+  if (!strcmp(shape, "detours")) repeat(detours, milliseconds);
   if (!strcmp(shape, "bursts")) repeat(bursts, milliseconds);
   if (!strcmp(shape, "untouched")) repeat(untouched_frame, milliseconds);
   if (!strcmp(shape, "family")) family();

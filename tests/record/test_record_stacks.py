@@ -121,10 +121,17 @@ def test_kernel_stacks_are_taken_where_allowed_and_else_it_says_so_once(anyone):
 
 
 def test_a_recursion_deeper_than_the_copy_is_completed(anyone, recorded):
-    anyone.record(recorded, "deep", 1500)
-    whole = ("_start", "main", "first_caller", *["recurse"] * 101, "first_leaf")
+    anyone.record(recorded, "stays", 1500)
     stacks = anyone.stacks()
-    assert share(stacks, *whole) > 0.85 * share(stacks, "first_leaf") > 0.5
+    assert share(stacks, "_start", "main", *["recurse"] * 101, "lasting_leaf") > 0.95
+    assert share(stacks, *["recurse"] * 102) == 0
+
+
+def test_a_recursion_that_is_entered_again_and_again_is_mostly_completed(anyone, recorded):
+    """Not next to a reading that finds it outside, which a busy machine makes frequent."""
+    anyone.record(recorded, "deep", 1000)
+    stacks = anyone.stacks()
+    assert share(stacks, "_start", "main", "first_caller", *["recurse"] * 101, "first_leaf") > 0.5
     assert share(stacks, *["recurse"] * 102) == 0
 
 
@@ -142,7 +149,14 @@ def test_deep_stacks_follow_a_change_of_callers(me, recorded):
     me.record(recorded, "phases", 700)
     stacks = me.stacks()
     assert_no_false_callers(stacks)
-    assert share(stacks, "first_caller") > 0.4 and share(stacks, "second_caller") > 0.4
+    assert share(stacks, "first_caller") > 0.25 and share(stacks, "second_caller") > 0.25
+
+
+def test_a_caller_that_looks_like_a_returned_frame_is_not_replaced(me, recorded):
+    me.record(recorded, "detours", 1000)
+    stacks = me.stacks()
+    assert_no_false_callers(stacks)
+    assert share(stacks, "second_leaf") > 0.05
 
 
 def test_frames_that_have_returned_give_no_callers(me, recorded):

@@ -7,7 +7,8 @@
 namespace proflens {
 namespace {
 
-// Each byte of a stack is a frame, leaf first, and '$' is the thread's entry.
+// Each byte of a stack is a frame, leaf first, and '$' is the thread's entry. 'R' is 'r' with other
+// data.
 class DeepStacksTest : public testing::Test {
  protected:
   static constexpr uint64_t top = 0x1000;
@@ -22,6 +23,7 @@ class DeepStacksTest : public testing::Test {
     std::vector<uint64_t> frames;
     const auto unwind = [&](const StackDump& stack) {
       frames.assign(stack.bytes.begin(), stack.bytes.end());
+      std::ranges::replace(frames, uint64_t{'R'}, uint64_t{'r'});
       return UnwoundStack{frames,
                           stack.bytes.ends_with('$') ? StackEnd::complete : StackEnd::unreadable};
     };
@@ -35,13 +37,16 @@ class DeepStacksTest : public testing::Test {
     do {
       memory = stack_at(time);
       stacks.note_depth(1, start + (time * millisecond), is_shallow_at(time) ? top - 2 : top - 42);
-      stacks.take_views(start + (time * millisecond), sample.time);
+      if (time <= no_views_between.first || time >= no_views_between.second) {
+        stacks.take_views(start + (time * millisecond), sample.time);
+      }
     } while (stacks.watch(sample, start + (time++ * millisecond)));
     const std::vector<uint64_t> chain = stacks.complete(sample);
     return {chain.begin(), chain.end()};
   }
 
   std::string memory;
+  std::pair<uint64_t, uint64_t> no_views_between;
   std::optional<uint64_t> asleep_at;
   std::function<bool(uint64_t)> is_shallow_at = [](uint64_t) { return false; };
   DeepStacks stacks{{[](int32_t, uint64_t) { return top; },
@@ -78,9 +83,28 @@ TEST_F(DeepStacksTest, ViewsOfAThreadThatHasReturnedAreOfNoUse) {
 
 TEST_F(DeepStacksTest, AViewWithACallThatLeadsElsewhereIsNoChange) {
   const auto stack_at = [](uint64_t time) {
-    return called_by(time < 3 || time / 8 == 2 ? '?' : 'a');
+    return called_by(time < 3 || time / 8 == 5 ? '?' : 'a');
   };
   EXPECT_EQ(completed(stack_at), called_by('a'));
+}
+
+TEST_F(DeepStacksTest, SuchAViewNextToTheSampleLeavesItCut) {
+  EXPECT_EQ(completed([](uint64_t time) { return called_by(time / 8 == 2 ? '?' : 'a'); }), "");
+}
+
+TEST_F(DeepStacksTest, TheSameCallsWithOtherDataAreAnotherDescent) {
+  EXPECT_EQ(completed([](uint64_t) { return called_by('a').replace(30, 1, "R"); }), "");
+}
+
+TEST_F(DeepStacksTest, AThreadThatLeftBetweenTwoViewsMayHaveComeBackAnotherWay) {
+  no_views_between = {10, 30};
+  is_shallow_at = [](uint64_t time) { return time == 15; };
+  EXPECT_EQ(completed([](uint64_t) { return called_by('a'); }), "");
+}
+
+TEST_F(DeepStacksTest, AThreadThatStayedNeedsNoCloseViews) {
+  no_views_between = {10, 30};
+  EXPECT_EQ(completed([](uint64_t) { return called_by('a'); }), called_by('a'));
 }
 
 TEST_F(DeepStacksTest, AThreadThatStillSleepsThereNeedsNoEarlierView) {

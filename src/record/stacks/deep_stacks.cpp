@@ -19,6 +19,13 @@ size_t own_part_of(const StackDump& copy) {
   return copy.is_cut ? copy.bytes.size() / 32 * 24 : copy.bytes.size();
 }
 
+// Return addresses alone are alike all along a recursion. Its data tell one descent from another.
+bool has_outer_frames_of(const StackDump& copy, uint64_t address, std::string_view bytes) {
+  const std::string_view outer = copy.bytes.substr(own_part_of(copy));
+  const uint64_t offset = copy.address + own_part_of(copy) - address;
+  return !outer.empty() && offset < bytes.size() && bytes.substr(offset).starts_with(outer);
+}
+
 // A thread is often preempted in a system call, between two deep samples. Where such a view parts
 // from a true one, it has a call that leads somewhere else.
 bool is_stale_beside(const std::vector<uint64_t>& chain, const std::vector<uint64_t>& other,
@@ -42,6 +49,13 @@ std::optional<uint64_t> DeepStacks::stack_pointer_around(int32_t tid, uint64_t t
     before = depth.stack_pointer;
   }
   return std::nullopt;
+}
+
+bool DeepStacks::was_seen_outside(const CutSample& sample, uint64_t from, uint64_t until) const {
+  return std::ranges::any_of(depths_, [&](const Depth& depth) {
+    return depth.tid == sample.tid && depth.time > from && depth.time < until &&
+           depth.stack_pointer > sample.copy.address + sample.copy.bytes.size();
+  });
 }
 
 void DeepStacks::remember(int32_t tid, uint64_t time, uint64_t address, std::string stack) {
@@ -153,29 +167,25 @@ std::vector<uint64_t> DeepStacks::complete(const CutSample& sample) {
   }
   if (thread.compared_views < min_compared_views) return {};
 
-  const auto nearest_chain = [&](auto view, const auto& end) {
-    std::vector<uint64_t> chain;
-    for (; view != end && chain.empty(); ++view) {
-      if (view->time > sample.time + window || view->time + window < sample.time) break;
-      chain = chain_with(sample, *view);
-    }
-    return chain;
-  };
-  const auto first_after = std::ranges::upper_bound(thread.views, sample.time, {}, &View::time);
-  const bool still_sleeps_there = first_after != thread.views.end() && first_after->is_asleep &&
-                                  first_after->stack_pointer == sample.copy.address &&
-                                  contains(first_after->bytes, sample.copy.bytes);
-  if (still_sleeps_there) return chain_with(sample, *first_after);
-  std::vector<uint64_t> before =
-      nearest_chain(std::reverse_iterator(first_after), thread.views.rend());
+  const auto after = std::ranges::upper_bound(thread.views, sample.time, {}, &View::time);
+  if (after == thread.views.end() || after->time > sample.time + window) return {};
+  const bool still_sleeps_there = after->is_asleep && after->stack_pointer == sample.copy.address &&
+                                  contains(after->bytes, sample.copy.bytes);
+  if (still_sleeps_there) return chain_with(sample, *after);
+
+  View* before = after == thread.views.begin() ? nullptr : &*std::prev(after);
   if (const auto whole = last_whole_.find(sample.tid);
-      before.empty() && whole != last_whole_.end()) {
-    before = nearest_chain(&whole->second, &whole->second + 1);
+      whole != last_whole_.end() && (before == nullptr || whole->second.time > before->time)) {
+    before = &whole->second;
   }
-  if (before.empty() || before != nearest_chain(first_after, thread.views.end())) {
+  if (before == nullptr || before->time + window < sample.time ||
+      !has_outer_frames_of(sample.copy, before->address, before->bytes) ||
+      !has_outer_frames_of(sample.copy, after->address, after->bytes) ||
+      was_seen_outside(sample, before->time, after->time)) {
     return {};
   }
-  return before;
+  std::vector<uint64_t> chain = chain_with(sample, *before);
+  return chain == chain_with(sample, *after) ? chain : std::vector<uint64_t>();
 }
 
 }  // namespace proflens

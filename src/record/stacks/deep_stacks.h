@@ -6,8 +6,9 @@
 //   view at 14      main -> load -> parse -> parse
 //
 // So once a thread is found to be deep, we take a view of its stack every few milliseconds. A
-// sample is completed only if the view before and the view after it both agree with the outer
-// frames of its copy, and give it the same callers. Two things could still mislead:
+// sample is completed only if the views just before and just after it both have the outer bytes of
+// its copy and give it the same callers, and the thread was not seen to leave in between. Two
+// things could still mislead:
 //
 // - Frames stay in memory after they have returned, and may seem to be called by newer ones. So a
 //   view counts only if the thread was as deep then: asleep there, or sampled there on either side.
@@ -87,6 +88,7 @@ class DeepStacks {
 
   void take_view(int32_t tid, DeepThread& thread, uint64_t now) const;
   std::optional<uint64_t> stack_pointer_around(int32_t tid, uint64_t time) const;
+  bool was_seen_outside(const CutSample& sample, uint64_t from, uint64_t until) const;
   std::vector<uint64_t> chain_with(const CutSample& sample, View& view);
   void compare_new_views(const CutSample& sample, DeepThread& thread);
   void note_change(int32_t tid, DeepThread& thread, uint64_t time);
