@@ -21,6 +21,11 @@ void write_to_signal_pipe(int number, siginfo_t* cause, void* /*context*/) {
   errno = saved;
 }
 
+// Keys signal one group, which `timeout` and others leave. A hangup signals the session's leader.
+bool terminal_reaches(int child, int number) {
+  return getpgid(child) == getpgrp() && (number != SIGHUP || getsid(0) != getpid());
+}
+
 }  // namespace
 
 CaughtSignals::CaughtSignals() {
@@ -29,14 +34,19 @@ CaughtSignals::CaughtSignals() {
   struct sigaction action{};
   action.sa_sigaction = write_to_signal_pipe;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
+  sigset_t caught;
+  sigemptyset(&caught);
   for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE}) {
     sigaction(number, nullptr, &before_[number]);
     const bool is_under_nohup = number == SIGHUP && before_[number].sa_handler == SIG_IGN;
     if (!is_under_nohup) sigaction(number, &action, nullptr);
+    sigaddset(&caught, number);
   }
+  pthread_sigmask(SIG_UNBLOCK, &caught, &blocked_before_);  // our parent may have blocked them
 }
 
 CaughtSignals::~CaughtSignals() {
+  pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
   for (const auto& [number, action] : before_) sigaction(number, &action, nullptr);
 }
 
@@ -47,7 +57,8 @@ bool CaughtSignals::take(std::optional<int> child) {
   if (number == SIGCHLD) return false;
   // A script's background jobs ignore SIGINT, and so our child does.
   const bool is_ignored = before_[number].sa_handler == SIG_IGN;
-  if (child && (message[1] == '0' || is_ignored)) kill(*child, is_ignored ? SIGTERM : number);
+  if (child && (message[1] == '0' || is_ignored || !terminal_reaches(*child, number)))
+    kill(*child, is_ignored ? SIGTERM : number);
   return true;
 }
 

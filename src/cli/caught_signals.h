@@ -18,13 +18,14 @@ class CaughtSignals {
   ~CaughtSignals();
 
   int descriptor() const { return pipe_.read_end.descriptor(); }
-  // Waits for one, and returns whether it asks the program to end. A child gets it too, unless it
-  // came from the terminal, which has seen to that.
+  // Waits for one, and returns whether it asks the program to end. A child gets it too, unless the
+  // terminal has seen to that.
   bool take(std::optional<int> child);
 
  private:
   Pipe pipe_ = make_pipe("signals");
   std::map<int, struct sigaction> before_;
+  sigset_t blocked_before_{};
 };
 
 }  // namespace proflens

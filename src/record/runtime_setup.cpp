@@ -55,12 +55,14 @@ Environment runtime_variables(const Environment& environment, const std::string&
   const auto put_in_front = [&](const std::string& name, const std::string& options) {
     if (!options.empty()) added[name] = trim(options + given(name));
   };
-  // With a map comes a log, which goes to standard output if it cannot be made here.
-  const bool may_log = access(".", W_OK) == 0;
-  if (!may_log && is_node(program)) {
-    diagnostics.note("node will not name its code, since it may not write to this folder");
+  // It aborts if it cannot make its map, and prints its log if it cannot make that here.
+  const bool may_map = access("/tmp", W_OK) == 0;
+  const bool may_write = may_map && access(".", W_OK) == 0;
+  if (!may_write && is_node(program)) {
+    diagnostics.note(std::string("node will not name its code, since it may not write to ") +
+                     (may_map ? "this folder" : "/tmp"));
   }
-  if (may_log && !node_is_too_old(program))
+  if (may_write && !node_is_too_old(program))
     put_in_front("NODE_OPTIONS", node_options_beside(given("NODE_OPTIONS")));
   // The first is for those before JDK 16, which know no map.
   put_in_front("JAVA_TOOL_OPTIONS",

@@ -81,6 +81,16 @@ def test_a_killed_recorder_leaves_all_but_its_last_second(me, recorded, program)
     assert_read_alike(me, me.file, program)
 
 
+def test_a_link_to_a_standard_stream_is_not_renamed(me, recorded):
+    (me.folder / "stdout").symlink_to("/proc/self/fd/1")
+    (me.folder / "stderr").symlink_to("/proc/self/fd/2")
+    me.run("sh", "-c", f"{me.program} record -o stdout {recorded} shares 100 >perf.data")
+    assert share(me.stacks(), "main", "heavy") > 0.5
+    me.run("sh", "-c", f"{me.program} record -o stderr true 2>errors", code=2)
+    assert "stderr is standard error" in (me.folder / "errors").read_text()
+    assert sorted(os.listdir(me.folder)) == ["errors", "perf.data", "stderr", "stdout"]
+
+
 def test_a_full_disk_ends_the_recording_and_not_the_child(me, recorded):
     script = f"{recorded} shares 2000; echo done"
     limit = ["prlimit", "--fsize=16000"]

@@ -78,13 +78,34 @@ def on_terminal(user, *words):
     os.close(terminal)
 
 
-def test_control_c_ends_the_recording_and_the_child(me, recorded):
-    with on_terminal(me, recorded, "shares", 20000) as (recorder, keyboard, expect):
+@pytest.mark.parametrize("wrapper", [[], ["timeout", 100]])  # which leaves the terminal's group
+def test_control_c_ends_the_recording_and_the_child(me, recorded, wrapper):
+    with on_terminal(me, *wrapper, recorded, "shares", 60000) as (recorder, keyboard, expect):
         wait_until(lambda: me.file.exists() and me.file.stat().st_size > 2500)
         os.write(keyboard, b"\x03")
         expect("Next: proflens top")
         assert recorder.wait(30) == 128 + signal.SIGINT
     assert share(me.stacks(), "main", "heavy") > 0.5
+
+
+def test_a_hangup_reaches_the_child_of_a_recorder_that_leads_its_session(me):
+    with on_terminal(me, "sh", "-c", "echo ready; exec sleep 100") as (recorder, keyboard, expect):
+        expect("ready")
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), keyboard)
+        assert recorder.wait(30) == 128 + signal.SIGHUP
+
+
+def test_the_childs_end_is_seen_though_our_parent_blocked_that_signal(me):
+    blocking = ["env", "--block-signal=CHLD"]
+    with me.started(*blocking, me.program, "record", "sh", "-c", "exit 4") as recorder:
+        assert recorder.wait(30) == 4
+
+
+def test_a_signal_ends_the_wait_for_a_fifos_reader(me):
+    os.mkfifo(me.file)
+    me.run("timeout", "-k", 20, 1, me.program, "record", "touch", "ran", code=124)
+    assert os.listdir(me.folder) == ["perf.data"]
 
 
 def test_a_child_that_outlasts_control_c_gets_it_once_and_keeps_its_terminal(me):

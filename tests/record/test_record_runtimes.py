@@ -2,9 +2,10 @@
 
 import json
 import os
+import subprocess
 
 import pytest
-from support import PROGRAMS, TOOLS, run, tool
+from support import PROGRAMS, TOOLS, excuse, run, tool
 from support.recorder import share
 
 VARIABLES = ["NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "PYTHONPERFSUPPORT", "DOTNET_PerfMapEnabled"]
@@ -70,6 +71,16 @@ def test_node_is_left_alone_where_its_log_would_go_to_standard_output(nobody):
     words = ["record", "-o", nobody.file, tool("node"), "-e", "console.log(42)"]
     result = nobody.run("env", "--chdir=/", nobody.program, *words)
     assert result.stdout == "42\n" and "node will not name its code" in result.stderr
+
+
+def test_node_is_left_alone_where_it_would_abort_for_want_of_a_map(me):
+    unshare = [tool("unshare"), "--mount"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode != 0:
+        excuse("the kernel forbids new namespaces")
+    script = 'exec 3<"$0" && mount -t tmpfs -o ro none /tmp && exec /proc/self/fd/3 "$@"'
+    words = ["record", "--cache-limit", 0, tool("node"), "-p", 42]
+    result = me.run(*unshare, "sh", "-c", script, me.program, *words)
+    assert result.stdout == "42\n" and "may not write to /tmp" in result.stderr
 
 
 def test_a_log_that_the_user_asked_for_stays(me):

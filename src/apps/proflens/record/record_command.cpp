@@ -115,9 +115,9 @@ class RecordSession {
   const RecordRequest& request_;
   HeldChild* child_;
   Diagnostics& diagnostics_;
-  CaughtSignals signals_;
   Recorder recorder_;
   RecordingFile file_;
+  CaughtSignals signals_;  // last, so that Ctrl-C ends the wait for a FIFO's reader
 };
 
 int run_record(CommandLine& line, Console& console) {

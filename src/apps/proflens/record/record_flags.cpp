@@ -1,6 +1,7 @@
 #include "apps/proflens/record/record_flags.h"
 
 #include <linux/perf_event.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -64,6 +65,15 @@ void refuse_call_graph_flags(CommandLine& line) {
   line.option("--call-graph", "MODE", [refuse](const std::string&) { refuse(); }, "");
 }
 
+// Such as /dev/stdout, which must not be renamed like a last recording.
+bool is_link_to(int descriptor, const std::string& path) {
+  struct stat named{};
+  struct stat opened{};
+  return lstat(path.c_str(), &named) == 0 && S_ISLNK(named.st_mode) &&
+         stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
+         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
+
 void check_record_request(const RecordRequest& request) {
   const RecordTarget& target = request.options.target;
   const auto targets = std::ranges::count(
@@ -77,6 +87,10 @@ void check_record_request(const RecordRequest& request) {
   }
   if (request.output == "-" && isatty(STDOUT_FILENO) == 1) {
     throw UsageError("-o - would write the recording to the terminal");
+  }
+  if (is_link_to(STDERR_FILENO, request.output)) {
+    throw UsageError(request.output +
+                     " is standard error, where messages would spoil the recording");
   }
   const auto is_switch = [](const EventChoice& event) {
     return event.type == PERF_TYPE_SOFTWARE && event.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
@@ -117,6 +131,7 @@ RecordRequest parse_record_request(CommandLine& line) {
   if (!rates.empty()) options.rate = rates.front();
   if (options.events.empty()) options.events = default_events;
   options.cache_bytes = cache_megabytes * megabyte;
+  if (is_link_to(STDOUT_FILENO, request.output)) request.output = "-";
   check_record_request(request);
   return request;
 }
