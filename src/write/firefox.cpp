@@ -160,13 +160,14 @@ class FirefoxThread {
     frames_.for_each(profile_.stack_of(row), [&](FrameId frame) { chain.push_back(frame); });
     Json stack;
     size_t inline_depth = 0;
-    for (auto id = chain.rbegin(); id != chain.rend(); ++id) {
-      inline_depth = frames_.is_inlined(*id) ? inline_depth + 1 : 0;
-      const Frame& frame = frames_[*id];
+    std::ranges::reverse(chain);
+    for (const FrameId id : chain) {
+      inline_depth = frames_.is_inlined(id) ? inline_depth + 1 : 0;
+      const Frame& frame = frames_[id];
       const size_t function =
           function_row(profile_.name_of(frame.function), profile_.functions[frame.function]);
       stack =
-          below(stack, frame_row(function, index_of(frames_.kind(*id)), inline_depth, frame.line));
+          below(stack, frame_row(function, index_of(frames_.kind(id)), inline_depth, frame.line));
     }
     if (waits_.is_wait(row)) {
       const std::string name = fmt::format("[wait: {}]", name_of(waits_.of(row).reason));
