@@ -90,13 +90,17 @@ void Recorder::start(RoundWriter write) {
 
 void Recorder::add_ready_records(bool may_wait) {
   queue_.collect(std::bind_front(&RoundBuilder::foresee, &builder_));
-  const uint64_t now = monotonic_now();
-  builder_.deep_stacks().take_views(now,
-                                    queue_.front() != nullptr ? queue_.front()->origin.time : now);
-  while (KernelRecord* record = queue_.front()) {
+  for (uint64_t next_views = 0;; queue_.pop()) {
+    const uint64_t now = monotonic_now();
+    KernelRecord* record = queue_.front();
+    // Also between records: were views to wait for a backlog, its successors would have none.
+    if (now >= next_views) {
+      builder_.deep_stacks().take_views(now, record != nullptr ? record->origin.time : now);
+      next_views = now + millisecond;
+    }
     const bool has_time = may_wait && !queue_.is_half_full();
-    if (!builder_.add(*record, has_time ? std::optional(monotonic_now()) : std::nullopt)) break;
-    queue_.pop();
+    if (record == nullptr || !builder_.add(*record, has_time ? std::optional(now) : std::nullopt))
+      return;
   }
 }
 

@@ -31,6 +31,7 @@ class Recorder {
   std::string begin_anew();
   // How often a JIT has been found to have named more code.
   uint64_t name_changes() const { return name_changes_; }
+  std::vector<int32_t> running_processes() { return builder_.processes().running(); }
   const RecorderTotals& totals() const { return builder_.totals(); }
 
  private:

@@ -150,6 +150,17 @@ def test_a_daemon_does_not_hold_the_recorder(me):
         assert recorder.wait(30) == 4
 
 
+def test_a_daemon_is_named_with_the_command_that_records_it(me, recorded):
+    script = f"{recorded} shares 20000 2>&- & true"
+    with me.started(me.program, "record", "sh", "-c", script) as recorder:
+        daemon = int(recorder.stdout.readline())
+        assert recorder.wait(30) == 0
+        assert f"proflens record -p {daemon}\n" in recorder.stderr.read()
+        me.record("-p", daemon, "-d", 0.2)
+    assert share(me.stacks(), "main", "heavy") > 0.5
+    assert "record -p" not in me.record("sh", "-c", "true | cat").stderr
+
+
 @pytest.mark.parametrize(
     "number, advice",
     [

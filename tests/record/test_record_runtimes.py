@@ -2,11 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import pytest
 from support import PROGRAMS, TOOLS, excuse, run, tool
-from support.recorder import share
+from support.recorder import share, wait_until
 
 VARIABLES = ["NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "PYTHONPERFSUPPORT", "DOTNET_PerfMapEnabled"]
 SCRIPT = """function hotLoop(sum) { for (let i = 0; i < 1e6; i++) sum = sum * 31 | 0; return sum; }
@@ -65,6 +66,20 @@ def test_node_is_named_and_leaves_no_litter(anyone):
     assert share_named(anyone.stacks(), "_start", "outerCaller") > 0.2
     assert sorted(os.listdir(anyone.folder)) == ["inner", "perf.data"]
     assert os.listdir(anyone.folder / "inner") == []
+
+
+def test_a_node_that_ends_before_the_recorder_looks_leaves_no_litter(me):
+    inner = me.folder / "inner"
+    inner.mkdir()
+    script = 'cd inner; echo; read go; "$0" -e 1; echo; read go'
+    with me.started(me.program, "record", "sh", "-c", script, tool("node")) as recorder:
+        recorder.stdout.readline()
+        recorder.send_signal(signal.SIGSTOP)
+        print(file=recorder.stdin, flush=True)
+        recorder.stdout.readline()
+        assert os.listdir(inner) != []
+        recorder.send_signal(signal.SIGCONT)
+        wait_until(lambda: os.listdir(inner) == [])
 
 
 def test_node_is_left_alone_where_its_log_would_go_to_standard_output(nobody):

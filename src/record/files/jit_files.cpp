@@ -13,11 +13,13 @@
 namespace proflens {
 namespace {
 
-// The second stands in for a process that has ended already.
-File hold_folder(const std::string& path, const char* otherwise) {
-  constexpr int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
-  const int descriptor = open(path.c_str(), flags);
-  return {descriptor >= 0 ? descriptor : open(otherwise, flags), path};
+// The first that opens. The others stand in for a process that has ended already.
+File hold_folder(std::initializer_list<std::string> paths) {
+  for (const std::string& path : paths) {
+    File folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), path);
+    if (folder.descriptor() >= 0) return folder;
+  }
+  return {-1, ""};
 }
 
 // Others may write to that folder, so links are not followed.
@@ -49,12 +51,12 @@ bool holds_a_profile(const File& log) {
 
 }  // namespace
 
-JitFiles::JitFiles(int32_t pid, const ProcFolder& proc, bool removes_v8_logs)
+JitFiles::JitFiles(int32_t pid, int32_t parent_pid, const ProcFolder& proc, bool removes_v8_logs)
     : pid_(pid),
       inner_pid_(proc.inner_pid(pid)),
-      temporary_folder_(hold_folder(proc.path(pid, "root/tmp"), "/tmp")) {
+      temporary_folder_(hold_folder({proc.path(pid, "root/tmp"), "/tmp"})) {
   if (removes_v8_logs && !asks_for_v8_log(proc.read(pid, "cmdline"))) {
-    working_folder_ = hold_folder(proc.path(pid, "cwd"), ".");
+    working_folder_ = hold_folder({proc.path(pid, "cwd"), proc.path(parent_pid, "cwd"), "."});
     if (working_folder_->descriptor() < 0) working_folder_.reset();
   }
 }

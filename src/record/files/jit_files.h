@@ -13,7 +13,7 @@ namespace proflens {
 
 class JitFiles {
  public:
-  JitFiles(int32_t pid, const ProcFolder& proc, bool removes_v8_logs);
+  JitFiles(int32_t pid, int32_t parent_pid, const ProcFolder& proc, bool removes_v8_logs);
   JitFiles(const JitFiles&) = delete;
   JitFiles& operator=(const JitFiles&) = delete;
   ~JitFiles();

@@ -1,5 +1,8 @@
 #include "record/stacks/process_table.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "read/perf/jit_generations.h"
 
 namespace proflens {
@@ -54,9 +57,18 @@ const RunningProcess& ProcessTable::find(int32_t pid) const {
   return found == processes_.end() ? unknown_ : found->second;
 }
 
+std::vector<int32_t> ProcessTable::running() const {
+  std::vector<int32_t> pids;
+  for (const auto& [pid, process] : processes_) {
+    if (!process.thread_names_.empty()) pids.push_back(pid);
+  }
+  std::ranges::sort(pids);
+  return pids;
+}
+
 void ProcessTable::start_afresh(RunningProcess& process) {
   if (process.jit_) process.jit_->keep(setup_.cache, setup_.recording_id);
-  process = {};
+  process.parent_pid_ = std::exchange(process, {}).parent_pid_;
 }
 
 void ProcessTable::apply_fork(const KernelRecord& record) {
@@ -65,6 +77,7 @@ void ProcessTable::apply_fork(const KernelRecord& record) {
   const RunningProcess& parent = find(ids.parent_pid);
   if (ids.pid != ids.parent_pid) {
     start_afresh(child);
+    child.parent_pid_ = ids.parent_pid;
     child.version_ = parent.version_;
     child.pieces_ = parent.pieces_;
     child.program_ = parent.program_;
@@ -98,7 +111,8 @@ void ProcessTable::apply_map(KernelRecord& record) {
     const MappedCode* covered = process.code_at(map.start);
     if (covered != nullptr && covered->file && covered->file == process.program_) return;
     if (!process.jit_) {
-      process.jit_ = std::make_shared<JitFiles>(map.pid, setup_.proc, setup_.removes_v8_logs);
+      process.jit_ = std::make_shared<JitFiles>(map.pid, process.parent_pid_, setup_.proc,
+                                                setup_.removes_v8_logs);
     }
     if (names_jit_dump(map.path)) process.jit_->add_dump(map.path, setup_.proc);
     process.jit_->remove_v8_logs();

@@ -42,6 +42,7 @@ class RunningProcess {
   std::shared_ptr<const CodeFile> program_;
   std::map<int32_t, std::string> thread_names_;
   std::shared_ptr<JitFiles> jit_;
+  int32_t parent_pid_ = 0;
   uint64_t ended_at_ = 0;
 };
 
@@ -59,6 +60,8 @@ class ProcessTable {
   // Gives a map the build id that the kernel could not read.
   void apply(KernelRecord& record);
   const RunningProcess& find(int32_t pid) const;
+  // Those that have not ended, in order.
+  std::vector<int32_t> running() const;
   // Copies what JITs have written, and forgets the processes that ended before that time. Returns
   // whether there were new names.
   bool tidy(uint64_t ended_before);

@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "apps/proflens/record/record_flags.h"
@@ -97,9 +98,20 @@ class RecordSession {
       tell_user(nullptr, fmt::format("{}; the recording stops here", error.what()));
       return exit_bad_input;
     }
+    note_daemons();
     warn_of_gaps(recorder_.totals(), diagnostics_);
     tell_user(nullptr, closing_line(request_, recorder_.totals(), file_.size()));
     return exit_success;
+  }
+
+  // Otherwise a server that detaches itself just seems to have done nothing.
+  void note_daemons() {
+    if (!request_.options.target.held_child || child_->exit_status() != exit_success) return;
+    const std::vector<int32_t> pids = recorder_.running_processes();
+    if (pids.empty()) return;
+    diagnostics_.note(fmt::format(
+        "the program has ended, but not all that it started. To record that: proflens record -p {}",
+        fmt::join(pids, ",")));
   }
 
   void record_until_stopped() {
