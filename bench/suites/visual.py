@@ -93,18 +93,52 @@ def bench_flame(recording: Path) -> None:
     print(f"| SVG: size; drawn | {svg.stat().st_size / 1e6:.1f} MB; {drawn:.0f} ms | | | none | |")
 
 
+def time_page(script: str, page: Path) -> dict[str, float]:
+    command = ["node", str(ROOT / "web/bench" / script), str(page)]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+
 def bench_page(recording: Path) -> None:
     page = DATA / "deep.html"
     cost = proflens("html", recording, "-o", page)
     print_limit("page size", page.stat().st_size / 1e6, 15, "MB", f", made in {cost}")
-    command = ["node", str(ROOT / "web/bench/page.js"), str(page)]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
-    times = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+    times = time_page("page.js", page)
     print_limit("page drawn", times["draw"], 1000, "ms")
     print_limit("slowest zoom", times["zoom"], 100, "ms")
     print_limit("slowest search", times["search"], 100, "ms")
     print_limit("slowest next match, with its calls", times["calls"], 100, "ms")
     print(f"| reverse | {times['reverse']:.1f} ms | | | none | |")
+
+
+def many_threads() -> Path:
+    """A million samples of 200 threads in 10 processes, with random times, periods and stacks."""
+    script, rng = DATA / "threads.txt", random.Random(1)
+    if script.exists():
+        return script
+    frames = [f"\t{0x1000 + 16 * number:x} f{number} (/bin/app)\n" for number in range(2000)]
+    stacks = [
+        "".join(rng.choice(frames[: 4**depth]) for depth in range(rng.randint(3, 7), -1, -1))
+        for _ in range(20_000)
+    ]
+    with open(script.with_suffix(".partial"), "w") as out:
+        for number in range(1_000_000):
+            tid, period = rng.randrange(1000, 1200), rng.randrange(2_000_000, 3_000_000)
+            seconds = 100 + (number + rng.random()) / 1e5
+            out.write(f"app {tid - tid % 20}/{tid} {seconds:.9f}: {period} cycles:\n")
+            out.write(rng.choice(stacks) + "\n")
+    return script.with_suffix(".partial").rename(script)
+
+
+def bench_lanes() -> None:
+    page = DATA / "threads.html"
+    cost = proflens("html", many_threads(), "-o", page)
+    size = page.stat().st_size / 1e6
+    print_limit("page of a million samples and 200 threads", size, 20, "MB", f", made in {cost}")
+    times = time_page("lanes.js", page)
+    print_limit("its lanes drawn", times["draw"], 2000, "ms")
+    print_limit("its slowest selection", times["select"], 100, "ms")
+    print_limit("its slowest zoom in time", times["zoom"], 100, "ms")
 
 
 def bench_pruning() -> None:
@@ -138,5 +172,6 @@ def main() -> None:
     print_heading("Flame graph, page and terminal browser (deep)")
     bench_flame(recording)
     bench_page(recording)
+    bench_lanes()
     bench_pruning()
     bench_terminal(recording)

@@ -105,9 +105,9 @@ AnyProfile Loader::load(const std::string& path, const ReadOptions& read_options
 }
 
 WithBinaries<AnyProfile> Loader::load_with_binaries(
-    const std::string& path, const ReadOptions& read_options,
+    const InputSource& source, const ReadOptions& read_options,
     const std::function<void(const Profile&)>& unfiltered) {
-  UnfinishedInput input = read(path, read_options);
+  UnfinishedInput input = read(source, read_options);
   if (const auto* profile = std::get_if<Profile>(&input.data); profile != nullptr && unfiltered) {
     unfiltered(*profile);
   }

@@ -57,7 +57,7 @@ class Loader {
   AnyProfile load(const std::string& path, const ReadOptions& read_options);
   // `unfiltered` is shown a profile before it has names, and before filters take rows out.
   WithBinaries<AnyProfile> load_with_binaries(
-      const std::string& path, const ReadOptions& read_options,
+      const InputSource& source, const ReadOptions& read_options,
       const std::function<void(const Profile&)>& unfiltered = nullptr);
   // load() in two steps, between which ReadOptions::inlines may change.
   UnfinishedInput read(const InputSource& source, const ReadOptions& read_options);

@@ -19,9 +19,10 @@ bool has_waits(const InputSource& source, const LoadOptions& options) {
 
 }  // namespace
 
-Profile load_timed_profile(const std::string& path, LoadOptions options, ReadOptions read_options,
+Profile load_timed_profile(const InputSource& input, LoadOptions options, ReadOptions read_options,
                            Diagnostics& diagnostics) {
-  const InputSource source = is_store(path) ? InputSource(path) : InputSource(path).repeatable();
+  const std::string& path = input.path();
+  const InputSource source = is_store(path) ? input : input.repeatable();
   if (!options.wall && options.event.empty() && options.sample_index.empty() && !is_store(path))
     options.wall = has_waits(source, options);
   read_options.samples = read_options.threads = true;

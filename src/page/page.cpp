@@ -60,9 +60,9 @@ Json page_table_json(const Table& table) {
     Json cells;
     for (size_t at = 0; at < row.size(); ++at) {
       Json& cell = cells[columns[at].key] = std::visit(CellToJson{}, row[at]);
-      if (!columns[at].key.ends_with("function")) continue;
-      const auto& name = std::get<std::string>(row[at]);
-      cell = {{"name", name}, {"label", label_parts(name)}};
+      const auto* name = std::get_if<std::string>(&row[at]);
+      if (name == nullptr || !columns[at].key.ends_with("function")) continue;
+      cell = {{"name", *name}, {"label", label_parts(*name)}};
     }
     return cells;
   };

@@ -23,7 +23,8 @@ namespace {
 
 constexpr uint64_t max_page_ticks = 1000;
 constexpr uint64_t min_page_ticks = 20;
-constexpr size_t max_page_paths = 5'000'000;  // more would be slow to draw, however they compress
+constexpr size_t max_page_paths = 5'000'000;    // more would be slow to draw, however they compress
+constexpr size_t max_page_samples = 1'500'000;  // the same
 
 Json unit_json(const SampleType& sample_type) {
   const auto unit = find_scaled_unit(sample_type.unit);
@@ -49,7 +50,8 @@ Json palette_json(const Palette& palette) {
 }
 
 Json thread_json(const PathThread& thread) {
-  return {{"label", thread.label()}, {"name", thread.name}, {"tid", thread.tid}};
+  return {
+      {"label", thread.label()}, {"name", thread.name}, {"tid", thread.tid}, {"pid", thread.pid}};
 }
 
 // Nanoseconds are text, since a double does not hold them all.
@@ -61,6 +63,7 @@ Json time_json(const PageClock& clock, const std::vector<TimeRange>& ranges) {
   return {{"startMs", clock.start / 1'000'000},
           {"stepMs", clock.step / 1'000'000},
           {"ticks", clock.ticks},
+          {"grain", clock.grain},
           {"madeWith", json_array(ranges, range_json)}};
 }
 
@@ -132,13 +135,18 @@ std::string pruning_caveat(const PrunedPaths& pruned) {
   return text + ". A figure after ≥ lacks what was cut.";
 }
 
+std::string thinning_caveat(const PageClock& clock) {
+  return fmt::format(
+      "To keep this page small, its samples are thinned: those of one thread and stack are added "
+      "up in steps of {:g} ms. Totals stay exact.",
+      static_cast<double>(clock.grain) / 1e6);
+}
+
 // `pruned` is null for the whole profile.
 std::string assemble_profile_page(const ProfilePage& page, const PrunedPaths* pruned,
-                                  uint64_t max_ticks) {
+                                  const PageClock& clock, const PageColumns& columns) {
   const PathProfile& paths = pruned != nullptr ? pruned->paths : page.paths;
   const std::optional<FunctionGroups>& groups = pruned != nullptr ? pruned->groups : page.groups;
-  const PageClock clock = page_clock(paths, max_ticks);
-  const PageColumns columns = page_columns(paths, clock);
   const Coloring kinds = color_by_kind(paths);
   const auto routine_of = [&](FunctionKeyId id) {
     if (pruned != nullptr) id = pruned->key_of_old[id];
@@ -172,10 +180,14 @@ std::string assemble_profile_page(const ProfilePage& page, const PrunedPaths* pr
             {"colorByGroup", page.color_by_group},
             {"threads", json_array(paths.threads, thread_json)},
             {"time", time_json(clock, page.time_ranges)},
+            {"waitReasons", wait_reason_names},
+            {"episodes", page_table_json(page.episodes)["rows"]},
             {"depth", columns.depth},
             {"seriesFlag", page.series_option ? spelling_of(*page.series_option) : ""},
             {"series", json_array(paths.series, series_json)},
             {"code", json_array(page.code, code_json)}};
+  if (clock.ticks > 1 && clock.grain > 1)
+    data["notes"]["caveats"].push_back(thinning_caveat(clock));
   if (pruned != nullptr) {
     data["notes"]["caveats"].push_back(pruning_caveat(*pruned));
     for (size_t series = 0; series < pruned->group_inclusive.size(); ++series) {
@@ -187,6 +199,22 @@ std::string assemble_profile_page(const ProfilePage& page, const PrunedPaths* pr
                    columns.bytes);
 }
 
+// With all paths, and the finest grain that fits; failing that, the coarsest.
+std::string unpruned_page_text(const ProfilePage& page, size_t max_bytes) {
+  PageClock clock = page_clock(page, max_page_ticks);
+  std::vector<uint64_t> grains{1};
+  if (clock.ticks > 1) grains = {1, clock.step / 100, clock.step / 10, clock.step};
+  std::string text;
+  for (const uint64_t grain : grains) {
+    clock.grain = grain;
+    const PageColumns columns = page_columns(page.paths, page.waits, clock);
+    if (columns.samples > max_page_samples && grain != grains.back()) continue;
+    text = assemble_profile_page(page, nullptr, clock, columns);
+    if (text.size() <= max_bytes) break;
+  }
+  return text;
+}
+
 }  // namespace
 
 // Each round keeps at most six tenths of the paths of the one before, and few are needed.
@@ -194,13 +222,16 @@ std::string profile_page_text(const ProfilePage& page, size_t max_bytes) {
   size_t kept = page.paths.tree.size();
   std::string text;
   if (kept <= max_page_paths) {
-    text = assemble_profile_page(page, nullptr, max_page_ticks);
+    text = unpruned_page_text(page, max_bytes);
     if (text.size() <= max_bytes || page.paths.is_listing) return text;
   }
   const PathPruner pruner(page.paths, page.groups ? &*page.groups : nullptr);
   const auto pruned_text = [&](size_t count, uint64_t max_ticks) {
     const PrunedPaths pruned = pruner.prune(count);
-    return assemble_profile_page(page, &pruned, max_ticks);
+    PageClock clock = page_clock(page, max_ticks);
+    clock.grain = clock.step;
+    return assemble_profile_page(page, &pruned, clock,
+                                 page_columns(pruned.paths, page.waits, clock));
   };
   std::string smallest = pruned_text(0, min_page_ticks);
   // Samples take room too, so the timeline gets coarser as well.

@@ -31,6 +31,9 @@ struct ProfilePage {
   // With these, the page can say which flags select what its reader has selected.
   std::optional<Option> series_option;
   std::vector<TimeRange> time_ranges;  // that it was made with; none is relative
+  std::optional<TimeRange> recording;  // all of it, whatever the filters; none without times
+  Table episodes;                      // as `timeline` lists them
+  std::vector<PathSample> waits;       // for the lanes, where no series has them; without stacks
   bool has_inlined_frames = false;
   std::optional<FunctionGroups> groups;
   bool color_by_group = false;
@@ -38,8 +41,8 @@ struct ProfilePage {
   std::optional<PageComparison> comparison;
 };
 
-// Prunes the lightest paths and functions, and says so on the page, until it is within
-// `max_bytes`. The result is larger only if it would be without any of them.
+// Thins samples, then prunes the lightest paths and functions, and says so on the page, until it is
+// within `max_bytes`. The result is larger only if it would be without any of them.
 std::string profile_page_text(const ProfilePage& page, size_t max_bytes = default_page_bytes);
 
 }  // namespace proflens

@@ -98,7 +98,11 @@ class WallRows {
       while (spread && (last - time) / step >= max_pieces) step *= 10;
       for (uint64_t rest = last - time + 1; rest > 0;) {
         const uint64_t piece = spread ? std::min(rest, step - (time % step)) : rest;
-        add_row(interval.row, labels, interval.thread, time, piece);
+        const RowId row = add_row(interval.row, labels, interval.thread, time, piece);
+        // No label tells that such a row's samples last a while.
+        if (wanted_.samples && row != no_id<RowId> &&
+            interval.kind == Interval::Kind::unsampled_run)
+          profile_.intervals.push_back({time, piece, row, interval.thread, interval.kind});
         time += piece;
         rest -= piece;
       }
@@ -129,11 +133,12 @@ class WallRows {
     return entry->second = builder_.labels(std::move(labels));
   }
 
-  void add_row(RowId source, LabelSetId labels, ThreadId thread, uint64_t time,
-               uint64_t nanoseconds) {
+  // Returns no_id if its processor is not wanted.
+  RowId add_row(RowId source, LabelSetId labels, ThreadId thread, uint64_t time,
+                uint64_t nanoseconds) {
     Context context = contexts_[rows_[source].context];
     const std::vector<int32_t>& cpus = wanted_.only_cpus;
-    if (!cpus.empty() && std::ranges::count(cpus, context.cpu) == 0) return;
+    if (!cpus.empty() && std::ranges::count(cpus, context.cpu) == 0) return no_id<RowId>;
     if (nanoseconds > INT64_MAX) throw Error::in_file(profile_.metadata.file, "a wait is too long");
     context.event = {};
     context.labels = labels;
@@ -149,6 +154,7 @@ class WallRows {
     if (wanted_.samples) {
       profile_.samples.push_back({.time = time, .weight = weight, .row = row, .thread = thread});
     }
+    return row;
   }
 
   Profile& profile_;

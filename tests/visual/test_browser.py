@@ -1,12 +1,12 @@
 """Runs web/tests: the pages' arithmetic in Node.js, and the pages and the SVG in browsers."""
 
+import json
 import shutil
 
 import pytest
 from support import PROFLENS, PROGRAMS, ROOT, record, run, tool
 from support.stacks import TypedEvent, TypedPerfData
-
-MS = 1_000_000
+from support.waits import MS, Threads
 
 
 def run_in_node(name, **variables):
@@ -67,3 +67,19 @@ def test_a_long_wait_in_chromium(tmp_path):
     data.add_timed(switch_record, b"", 113_000 * MS, 1, 1, 0)
     run_for_a_second(113_000)
     run_in_chromium("wall", RECORDING=str(data.write(tmp_path / "perf.data")))
+
+
+def test_lanes_in_chromium(tmp_path):
+    data, start = Threads(tmp_path), 100_000
+    lock, sleep = "work update | pthread_mutex_lock | futex_wait", "janitor nap | | do_nanosleep"
+    for tid, name in enumerate(["app", "janitor", "worker"], 1):
+        data.starts(start, tid, name)
+    data.runs(start, start + 2000, 1, "main serve")
+    data.waits(start, start + 1200, 2, sleep)
+    data.runs(start + 1200, start + 1400, 2, "janitor compact")
+    data.waits(start + 1400, start + 1999, 2, sleep)
+    for first, past in (0, 500), (600, 1200), (1400, 2000):
+        data.runs(start + first, start + past, 3, "work handle")
+    data.waits(start + 500, start + 600, 3, "work handle", preempted=True)
+    data.waits(start + 1200, start + 1400, 3, lock)
+    run_in_chromium("lanes", RECORDING=json.dumps([str(word) for word in data.arguments()]))

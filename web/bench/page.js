@@ -1,31 +1,8 @@
 // Prints, as JSON, the milliseconds that a page takes to draw, and the most for each action.
 
-import { pathToFileURL } from "node:url";
+import { printTimes } from "./timing.js";
 
-import { launchChromium } from "../tests/browsers.js";
-
-const browser = await launchChromium();
-const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
-await page.waitForTimeout(1500); // the browser is still starting, on the same cores
-await page.goto(pathToFileURL(process.argv[2]).href);
-await page.waitForSelector("body[data-ready]");
-
-const times = await page.evaluate(async () => {
-  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  await painted();
-  const draw = performance.now();
-  /** @param {(() => void)[]} actions */
-  const slowest = async (actions) => {
-    let most = 0;
-    for (const action of actions) {
-      await new Promise((done) => setTimeout(done, 200));
-      const start = performance.now();
-      action();
-      await painted();
-      most = Math.max(most, performance.now() - start);
-    }
-    return most;
-  };
+await printTimes(async ({ draw, slowest }) => {
   const canvas = /** @type {Element} */ (document.querySelector("#flame canvas"));
   const field = /** @type {HTMLInputElement} */ (document.querySelector("[type=search]"));
   const status = /** @type {Element} */ (document.querySelector("#status"));
@@ -55,5 +32,3 @@ const times = await page.evaluate(async () => {
     reverse: await slowest([press("r")]),
   };
 });
-console.log(JSON.stringify(times));
-await browser.close();

@@ -11,7 +11,7 @@ import { Navigation } from "./draw/navigation.js";
 import { notesPanel } from "./draw/notes.js";
 import { selectionLine } from "./draw/selection.js";
 import { start } from "./draw/start.js";
-import { Timeline } from "./draw/timeline.js";
+import { timePanel } from "./draw/time_panel.js";
 import { toolbar } from "./draw/toolbar.js";
 import { derived } from "./state/derived.js";
 import { Model, zoomTo } from "./state/model.js";
@@ -29,7 +29,7 @@ function sceneOf(model) {
     explorer: model.flame().explorer,
     zoomed: model.zoomed().branch,
     matches: model.matches(),
-    outlinesMatches: Boolean(model.changes),
+    outlinesMatches: Boolean(model.changes ?? model.rest()),
     chosen: model.chosen(),
     color: flameColors(model),
     emptiness: emptinessText(model),
@@ -39,6 +39,7 @@ function sceneOf(model) {
 /** @param {Model} model */
 function buildProfilePage(model) {
   const render = () => {
+    flame.element.hidden = flame.status.hidden = model.view.chart;
     // First, since scrolling it lays out whatever has changed by then.
     flame.show(sceneOf(model));
     bar.render();
@@ -46,7 +47,7 @@ function buildProfilePage(model) {
     selection.render(table.list.hasRows(), model.search() && table.list.places());
     details.render();
     renderLegend();
-    renderTimeline();
+    times?.render();
   };
   const navigation = new Navigation(model, render, {
     top: () => flame.top,
@@ -64,8 +65,7 @@ function buildProfilePage(model) {
 
   const { time, notes, depth, comparison } = model.data;
   const bar = toolbar(model, update, { redraw: render, nextMatch });
-  const timeline =
-    time && new Timeline(time, (range, series) => update({ range, host: 0 }, series));
+  const times = time && timePanel(model, time, update);
   const selection = selectionLine(model);
   const table = model.changes
     ? changeTable(model, model.changes, update)
@@ -73,12 +73,8 @@ function buildProfilePage(model) {
   const details = detailTabs(model, update);
   const legend = el("span", { id: "legend" });
   const renderLegend = derived(
-    () => [model.view.groupColors],
+    () => [model.view.groupColors, model.view.chart, model.rest()],
     () => legend.replaceChildren(...legendOf(model)),
-  );
-  const renderTimeline = derived(
-    () => [model.weights(), document.documentElement.dataset.theme],
-    () => timeline?.show(model.activity(), model.view.range),
   );
   const flame = new Flame(
     {
@@ -96,12 +92,14 @@ function buildProfilePage(model) {
   const main = el(
     "main",
     {},
-    timeline?.element ?? "",
+    ...(times?.above ?? []),
     selection.element,
     flame.element,
+    times?.chart ?? "",
     el("div", { id: "caption" }, flame.status, legend),
     el("div", { id: "panes" }, table.element, details.element),
     flame.tooltip.element,
+    ...(times?.tooltips ?? []),
   );
   // A comparison's figures need the whole caption.
   if (comparison) selection.element.firstElementChild?.after(legend);

@@ -9,6 +9,7 @@ import { FlameLayout } from "../src/state/flame_layout.js";
 import { formatPercent, formatWeight, percentOf } from "../src/state/format.js";
 import { zoomTo } from "../src/state/model.js";
 import { StackSets } from "../src/state/stack_sets.js";
+import { wholeSpan } from "../src/state/time_axis.js";
 import {
   assertClose,
   cpuProfile,
@@ -130,7 +131,7 @@ for (const [seed, made] of [
     assert.equal(new Set(threads.map(({ tid }) => tid)).size, threads.length);
     assert.equal(model.data.inlines, !made.includes("--no-inline"));
     /** @type {import("../src/state/view.js").Range[]} */
-    const ranges = [null, null, [0, 100 + random(400)], [random(200), time.ticks]];
+    const ranges = [null, null, [0, 5e8 + random(2e9)], [random(1e9), wholeSpan(time)[1]]];
     for (const [round, range] of ranges.entries()) {
       model.view = {
         ...model.view,
@@ -260,7 +261,8 @@ test("a pruned page keeps the weights of its functions and groups", () => {
       else if (id > 0 && name !== "[pruned]")
         assert.deepEqual([self[id], inclusive[id]], [rows.get(name).flat, rows.get(name).cum]);
     }
-    model.view = { ...model.view, range: [3, 11] };
+    const grain = Number(model.data.time?.grain);
+    model.view = { ...model.view, range: [3 * grain, 11 * grain] };
     assertGroups(
       model,
       [tangle, ...wordsOf(flagsText(selectingFlags(model.data, model.view)))],

@@ -6,12 +6,14 @@
 
 #include "apps/proflens/source_flags.h"
 #include "apps/proflens/visual_input.h"
+#include "base/hash.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "io/process.h"
-#include "page/page_columns.h"
+#include "load/timed_input.h"
 #include "page/profile_page.h"
+#include "views/timeline/timeline_text.h"
 
 namespace proflens {
 namespace {
@@ -26,7 +28,7 @@ struct HtmlOptions {
   std::optional<size_t> annotated;
   double megabytes = default_page_bytes / 1e6;
   ReadOptions read_options{.threads = true,
-                           .time_step = page_time_step,
+                           .samples = true,
                            .caller_addresses = false,
                            .inlines = true,
                            .all_events = true};
@@ -43,7 +45,7 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   line.option("--annotate", "N", options.annotated,
               "Include source and instructions of the N hottest functions (default: none)");
   line.option("--max-size", "MB", options.megabytes,
-              "Prune the lightest call paths to stay within this (default: 14)");
+              "Thin samples and prune call paths to stay within this (default: 14)");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
   add_source_flags(line, options.annotation.sources);
   add_load_flags(line, options.load);
@@ -90,12 +92,44 @@ void add_code(ProfilePage& page, Profile& profile, BinaryStore& binaries,
   }
 }
 
+std::vector<PathSample> waits_of_threads(const Profile& timed,
+                                         const std::vector<PathThread>& threads) {
+  HashMap<uint32_t, uint32_t> thread_of_tid;
+  for (uint32_t thread = 0; thread < threads.size(); ++thread)
+    thread_of_tid.try_emplace(static_cast<uint32_t>(threads[thread].tid), thread);
+  const Waits waits(timed);
+  std::vector<PathSample> found;
+  for (const TimedSample& sample : timed.samples) {
+    const auto thread = thread_of_tid.find(static_cast<uint32_t>(timed.threads[sample.thread].tid));
+    if (!waits.is_wait(sample.row) || thread == thread_of_tid.end()) continue;
+    found.push_back(
+        {root_node, thread->second, sample.time, sample.weight, true, waits.of(sample.row).reason});
+  }
+  return found;
+}
+
+// The input is read again as `timeline` reads it, with its own event and frames, so that the two
+// find the same episodes.
+void add_episodes_and_waits(ProfilePage& page, const InputSource& source, const LoadOptions& load,
+                            Diagnostics& diagnostics) {
+  try {
+    Diagnostics repeated;
+    const Profile timed = load_timed_profile(source, load, episode_read_options(), repeated);
+    page.episodes = episode_table(timed, find_episodes(timed, load.jobs));
+    if (!load.wall) page.waits = waits_of_threads(timed, page.paths.threads);
+  } catch (const Error& error) {
+    diagnostics.warn(fmt::format("the page has no episodes: {}", error.what()));
+  }
+}
+
 ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
   const GroupRules rules = read_group_rules(options.rules.empty() ? "system" : options.rules);
   options.read_options.lines = rules.needs_files();
   options.annotation.inlines = options.load.filters.inlines.value_or(true);
   Loader loader(options.load, diagnostics);
-  VisualInput input = load_visual_input(loader, options.input, options.read_options);
+  const InputSource named(options.input);
+  const InputSource source = is_store(options.input) ? named : named.repeatable();
+  VisualInput input = load_visual_input(loader, source, options.read_options);
   ProfilePage page{.groups = input.groups(rules), .color_by_group = !options.rules.empty()};
   rules.warn_of_unused(diagnostics);
   page.paths = std::move(input.paths);
@@ -104,6 +138,11 @@ ProfilePage load_profile_page(HtmlOptions& options, Diagnostics& diagnostics) {
     page.has_inlined_frames = profile->has_inlined_frames();
     tell_how_to_select(page, *profile, options.load);
     add_code(page, *profile, input.binaries, options, diagnostics);
+    if (const ProfileMetadata& metadata = profile->metadata; metadata.has_times) {
+      page.recording = {metadata.first_time, metadata.first_time + metadata.duration_ns};
+      input.data = Profile();  // to make room for the second reading
+      add_episodes_and_waits(page, source, options.load, diagnostics);
+    }
   }
   page.notes = page_notes(options.load, diagnostics);
   page.notes.caveats = {drawing_caveat(page.paths)};

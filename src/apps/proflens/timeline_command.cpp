@@ -42,9 +42,8 @@ int run_timeline(CommandLine& line, Console& console) {
     throw UsageError("--threads, -n and --width shape the text; CSV and JSON have every episode");
   }
 
-  const Profile profile = load_timed_profile(
-      path, options, {.addresses = false, .inlines = true, .inlines_only_unwound = true},
-      console.diagnostics);
+  const Profile profile =
+      load_timed_profile(path, options, episode_read_options(), console.diagnostics);
   const std::vector<EpisodeGroup> groups = find_episodes(profile, options.jobs);
   if (format == TableFormat::text) {
     write_timeline(console.out, profile, groups, style);

@@ -12,19 +12,22 @@ FunctionGroups VisualInput::groups(const GroupRules& rules) const {
                     data);
 }
 
-VisualInput load_visual_input(Loader& loader, const std::string& path,
+VisualInput load_visual_input(Loader& loader, const InputSource& source,
                               const ReadOptions& read_options) {
   const bool dates_filtered = read_options.time_step > 0;
   ContextWeights unfiltered;
+  std::vector<UnfilteredSample> all_samples;
   auto [data, binaries] =
-      loader.load_with_binaries(path, read_options, [&](const Profile& profile) {
+      loader.load_with_binaries(source, read_options, [&](const Profile& profile) {
         if (dates_filtered) unfiltered = weigh_contexts(profile);
+        if (read_options.samples) all_samples = unfiltered_samples(profile);
       });
   VisualInput input{std::move(data), std::move(binaries)};
   if (auto* profile = std::get_if<Profile>(&input.data)) {
     join_event_halves(*profile);
     input.paths = path_profile(*profile, loader.options().jobs);
     if (dates_filtered) date_filtered_weight(input.paths, *profile, unfiltered);
+    if (read_options.samples) date_filtered_samples(input.paths, *profile, all_samples);
   } else {
     input.paths = path_profile(std::get<FlatProfile>(input.data));
   }

@@ -17,7 +17,7 @@ struct VisualInput {
 
   FunctionGroups groups(const GroupRules& rules) const;
 };
-VisualInput load_visual_input(Loader& loader, const std::string& path,
+VisualInput load_visual_input(Loader& loader, const InputSource& source,
                               const ReadOptions& read_options);
 
 // A listing becomes stacks of one frame.

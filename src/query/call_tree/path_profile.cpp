@@ -94,7 +94,7 @@ IdVector<ContextId, uint32_t> add_path_threads(const Profile& profile, PathProfi
           known.try_emplace({static_cast<uint32_t>(context.tid), static_cast<uint32_t>(known_as)},
                             static_cast<uint32_t>(paths.threads.size()));
       thread = found->second;
-      if (is_new) paths.threads.push_back({.tid = context.tid});
+      if (is_new) paths.threads.push_back({.tid = context.tid, .pid = context.pid});
       named_at.resize(paths.threads.size());
     }
     if (row.first_time < named_at[thread]) continue;
@@ -156,6 +156,34 @@ bool are_alike_sample_types(const SampleType& one, const SampleType& other) {
   return one.unit == other.unit && one.name == other.name;
 }
 
+IdVector<RowId, uint8_t> lasting_rows(const Profile& profile) {
+  const Waits waits(profile);
+  IdVector<RowId, uint8_t> lasts;
+  for (const RowId row : profile.rows.ids()) lasts.add(waits.is_wait(row) ? 1 : 0);
+  for (const Interval& interval : profile.intervals) lasts[interval.row] = 1;
+  return lasts;
+}
+
+// Besides its own weight, a single sample has only a count of one.
+TimedWeight weight_in_series(TimedWeight own, const PathSeries& series, SampleTypeId counts) {
+  return series.column == counts ? TimedWeight{own.time, 1} : own;
+}
+
+void add_single_samples(const Profile& profile, const IdVector<StackId, CallNodeId>& path_of,
+                        const IdVector<ContextId, uint32_t>& thread_of, PathSeries& series) {
+  const Waits waits(profile);
+  const IdVector<RowId, uint8_t> is_lasting = lasting_rows(profile);
+  const SampleTypeId counts = profile.sample_counts();
+  for (const TimedSample& sample : profile.samples) {
+    const Row& row = profile.rows[sample.row];
+    const auto [time, weight, lasts] =
+        weight_in_series({sample.time, sample.weight, is_lasting[sample.row] != 0}, series, counts);
+    if (profile.contexts[row.context].event != series.event || weight == 0) continue;
+    series.samples.push_back({path_of[row.stack], thread_of[row.context], time, weight, lasts,
+                              lasts ? waits.of(sample.row).reason : WaitReason::none});
+  }
+}
+
 }  // namespace
 
 void finish_paths(CallTreeBuilder builder, PathProfile& paths, unsigned jobs) {
@@ -181,6 +209,10 @@ PathProfile path_profile(const Profile& profile, unsigned jobs) {
   const IdVector<StackId, CallNodeId> path_of = builder.add_stacks(profile, paths.key_of_function);
   const IdVector<ContextId, uint32_t> thread_of = add_path_threads(profile, paths);
   for (PathSeries& series : paths.series) {
+    if (!profile.samples.empty()) {
+      add_single_samples(profile, path_of, thread_of, series);
+      continue;
+    }
     if (profile.events.size() == 1) reserve_in_huge_pages(series.samples, profile.rows.size());
     for (const RowId id : profile.rows.ids()) {
       const Row& row = profile.rows[id];
@@ -214,6 +246,37 @@ void date_filtered_weight(PathProfile& paths, const Profile& profile,
       if (context.event == series.event && removed > 0) {
         series.filtered_out.push_back({context.time, removed});
       }
+    }
+  }
+}
+
+std::vector<UnfilteredSample> unfiltered_samples(const Profile& profile) {
+  const IdVector<RowId, uint8_t> is_lasting = lasting_rows(profile);
+  std::vector<UnfilteredSample> samples;
+  samples.reserve(profile.samples.size());
+  for (const TimedSample& sample : profile.samples) {
+    samples.push_back({{sample.time, sample.weight, is_lasting[sample.row] != 0},
+                       sample.thread,
+                       profile.rows[sample.row].context});
+  }
+  return samples;
+}
+
+// Filters keep the order of samples, so one pass finds those that are gone.
+void date_filtered_samples(PathProfile& paths, const Profile& profile,
+                           const std::vector<UnfilteredSample>& unfiltered) {
+  const SampleTypeId counts = profile.sample_counts();
+  auto kept = profile.samples.begin();
+  for (const auto& [own, thread, context] : unfiltered) {
+    const EventId event = profile.contexts[context].event;
+    if (kept != profile.samples.end() && kept->time == own.time && kept->weight == own.weight &&
+        kept->thread == thread && profile.context_of(kept->row).event == event) {
+      ++kept;
+      continue;
+    }
+    for (PathSeries& series : paths.series) {
+      if (series.event == event)
+        series.filtered_out.push_back(weight_in_series(own, series, counts));
     }
   }
 }

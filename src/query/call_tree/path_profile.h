@@ -7,6 +7,7 @@
 
 #include "model/flat_profile.h"
 #include "model/profile.h"
+#include "model/waits.h"
 #include "query/call_tree/call_tree.h"
 
 namespace proflens {
@@ -25,11 +26,15 @@ struct PathSample {
   uint32_t thread = 0;  // in PathProfile::threads; in a comparison, the run
   uint64_t time = 0;
   Weight weight = 0;
+  // Only single samples have these.
+  bool lasts = false;  // from its time for its weight, as a wait does
+  WaitReason wait = WaitReason::none;
 };
 
 struct TimedWeight {
   uint64_t time = 0;
   Weight weight = 0;
+  bool lasts = false;
 };
 
 struct ListedCall {
@@ -56,6 +61,7 @@ struct PathSeries {
 struct PathThread {
   std::string name;  // its last one
   int32_t tid = -1;
+  int32_t pid = -1;
 
   std::string label() const;
 };
@@ -77,7 +83,8 @@ struct PathProfile {
   std::vector<PathSeries> series;  // the first is the one to show
 };
 
-// All throw if the chosen weights are negative, since those have no width.
+// All throw if the chosen weights are negative, since those have no width. A profile that has its
+// single samples gives those, and any other its rows.
 PathProfile path_profile(const Profile& profile, unsigned jobs);
 PathProfile path_profile(const FlatProfile& flat_profile);
 
@@ -88,6 +95,16 @@ ContextWeights weigh_contexts(const Profile& profile);
 // total. `unfiltered` is of the same profile, before they did.
 void date_filtered_weight(PathProfile& paths, const Profile& profile,
                           const ContextWeights& unfiltered);
+
+// The same for single samples, each at its own time.
+struct UnfilteredSample {
+  TimedWeight weight;
+  ThreadId thread{};
+  ContextId context{};
+};
+std::vector<UnfilteredSample> unfiltered_samples(const Profile& profile);
+void date_filtered_samples(PathProfile& paths, const Profile& profile,
+                           const std::vector<UnfilteredSample>& unfiltered);
 
 // The runs of one side of a comparison.
 struct PathSide {

@@ -59,7 +59,7 @@ export class Flame {
     };
     this.element = el("div", attributes, this.spacer, this.empty);
     this.element.style.setProperty("--whole", `${(depth + 1) * ROW}px`);
-    this.tooltip = new Tooltip(this.canvas, (x, y) => this.describeAt(x, y));
+    this.tooltip = new Tooltip(this.canvas, (x, y) => this.describeAt(x, y), "tooltip");
     this.status = el("div", { id: "status", role: "status" });
     /** @type {Scene | null} */
     this.scene = null;

@@ -5,6 +5,7 @@ import { derived } from "../state/derived.js";
 import { el } from "./dom.js";
 
 const THEME_COLORS = /** @type {const} */ ([
+  "paper",
   "ink",
   "faint",
   "line",
@@ -12,6 +13,10 @@ const THEME_COLORS = /** @type {const} */ ([
   "chosen",
   "found",
   "rest",
+  "running",
+  "preempted",
+  "lock",
+  "waiting",
   "opacity",
 ]);
 

@@ -1,6 +1,6 @@
-// Weight over time. Dragging, or typing in its two fields, selects a range.
+// Weight over the whole time. Dragging, or typing in its two fields, selects a range.
 
-import { roundStep } from "../state/format.js";
+import { rangeBetween, scaleMarks, timeText, wholeSpan } from "../state/time_axis.js";
 import { button, el, setIdle } from "./dom.js";
 import { Surface } from "./surface.js";
 
@@ -14,6 +14,10 @@ export class Timeline {
   constructor(time, select) {
     this.time = time;
     this.select = select;
+    this.step = time.stepMs * 1e6;
+    this.whole = wholeSpan(time);
+    /** @type {Range} that of the lanes */
+    this.window = null;
     /** @type {Float64Array} */
     this.activity = new Float64Array(time.ticks);
     /** @type {Range} */
@@ -21,7 +25,7 @@ export class Timeline {
     const attributes = { id: "timeline", role: "img", "aria-label": "Weight over time" };
     this.surface = new Surface(attributes, () => this.draw());
     this.canvas = this.surface.canvas;
-    const limits = { min: "0", max: `${this.seconds(time.ticks)}`, step: `${this.seconds(1)}` };
+    const limits = { min: "0", max: `${this.whole[1] / 1e9}`, step: `${this.step / 1e9}` };
     this.fields = ["From", "To"].map((name) =>
       el("input", { type: "number", "aria-label": `${name}, in seconds`, ...limits }),
     );
@@ -38,32 +42,35 @@ export class Timeline {
 
   /** A range that is half typed may end before it starts. It then waits for the other field. */
   readFields() {
-    const { ticks, stepMs } = this.time;
+    const { grain } = this.time;
+    const end = this.whole[1];
     const [from, to] = this.fields.map(({ value }, side) =>
-      value === "" ? side * ticks : (Number(value) * 1000) / stepMs,
+      value === "" ? side * end : Number(value) * 1e9,
     );
-    if (from >= Math.min(to, ticks) || to <= 0) {
+    if (from >= Math.min(to, end) || to <= 0) {
       this.advice.textContent =
-        from >= ticks ? `It ends at ${this.seconds(ticks)} s` : "The end must be after the start";
+        from >= end ? `It ends at ${timeText(end)}` : "The end must be after the start";
       this.advice.className = "warning";
       return;
     }
-    const first = Math.max(0, Math.min(ticks - 1, Math.round(from)));
-    this.choose(this.between(first, Math.max(to, first + 1)), "typed range");
+    const first = Math.max(0, Math.min(end - grain, from));
+    const last = Math.min(end, Math.max(to, first + grain));
+    this.choose(rangeBetween(this.time, [first, last], grain), "typed range");
   }
 
   /** @param {PointerEvent} down */
   drag(down) {
     const { canvas, range } = this;
-    const anchor = this.tickAt(down);
+    const anchor = this.timeAt(down);
+    /** @param {PointerEvent} event */
+    const reached = (event) => rangeBetween(this.time, [anchor, this.timeAt(event)], this.step);
     const release = () =>
       (canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null);
     canvas.setPointerCapture(down.pointerId);
-    canvas.onpointermove = (move) =>
-      this.show(this.activity, this.between(anchor, this.tickAt(move)));
+    canvas.onpointermove = (move) => this.show(this.activity, reached(move));
     canvas.onpointerup = (up) => {
       release();
-      this.choose(this.between(anchor, this.tickAt(up)));
+      this.choose(reached(up));
     };
     canvas.onpointercancel = () => {
       release();
@@ -80,25 +87,9 @@ export class Timeline {
     this.select(range, series);
   }
 
-  /** @param {number} ticks */
-  seconds(ticks) {
-    return (ticks * this.time.stepMs) / 1000;
-  }
-
   /** @param {PointerEvent} event */
-  tickAt(event) {
-    return (event.offsetX / this.canvas.clientWidth) * this.time.ticks;
-  }
-
-  /**
-   * @param {number} one
-   * @param {number} other
-   * @returns {Range}
-   */
-  between(one, other) {
-    const from = Math.max(0, Math.round(Math.min(one, other)));
-    const to = Math.min(this.time.ticks, Math.round(Math.max(one, other)));
-    return from < to && to - from < this.time.ticks ? [from, to] : null;
+  timeAt(event) {
+    return (event.offsetX / this.canvas.clientWidth) * this.whole[1];
   }
 
   /**
@@ -108,13 +99,14 @@ export class Timeline {
   show(activity, range) {
     this.activity = activity;
     this.range = range;
-    (range ?? [0, this.time.ticks]).forEach((tick, side) => {
+    (range ?? this.whole).forEach((time, side) => {
       // Setting a value, even the same, would drop the selection that Tab has just made in a field.
-      const text = `${this.seconds(tick)}`;
+      const text = `${time / 1e9}`;
       if (this.fields[side].value !== text) this.fields[side].value = text;
     });
     setIdle(this.clear, !range);
-    this.advice.textContent = `Drag or type a range, in steps of ${this.seconds(1)} s`;
+    const { grain } = this.time;
+    this.advice.textContent = `Drag or type a range${grain > 1 ? `, in steps of ${timeText(grain)}` : ""}`;
     this.advice.className = "";
     this.draw();
   }
@@ -127,7 +119,7 @@ export class Timeline {
     const height = clientHeight - 15;
     const step = width / this.time.ticks;
     const peak = Math.max(1, ...this.activity);
-    const [from, to] = this.range ?? [0, this.time.ticks];
+    const [from, to] = (this.range ?? this.whole).map((time) => time / this.step);
     if (this.range) {
       context.fillStyle = theme.chosen;
       context.fillRect(from * step, 0, (to - from) * step, clientHeight);
@@ -135,18 +127,20 @@ export class Timeline {
 
     this.activity.forEach((weight, tick) => {
       const [left, right] = [tick, tick + 1].map((edge) => Math.round(edge * step));
-      context.fillStyle = tick >= from && tick < to ? theme.accent : theme.rest;
+      context.fillStyle = tick + 1 > from && tick < to ? theme.accent : theme.rest;
       context.fillRect(left, height, Math.max(1, right - left), (-(height - 3) * weight) / peak);
     });
 
     context.fillStyle = theme.faint;
-
-    const duration = this.seconds(this.time.ticks);
-    const gap = roundStep((duration * 100) / width);
-    for (let mark = 0; mark * gap < duration; mark++) {
-      const x = Math.round(((mark * gap) / duration) * width);
+    for (const time of scaleMarks(this.whole, width)) {
+      const x = Math.round((time / this.step) * step);
       context.fillRect(x, height, 1, 12);
-      context.fillText(`${Number((mark * gap).toPrecision(6))} s`, x + 4, height + 8);
+      context.fillText(timeText(time), x + 4, height + 8);
+    }
+    if (this.window) {
+      const [left, right] = this.window.map((time) => Math.round((time / this.step) * step));
+      context.strokeStyle = theme.ink;
+      context.strokeRect(left + 0.5, 0.5, Math.max(1, right - left - 1), height);
     }
   }
 }

@@ -12,9 +12,7 @@ import { themeButton } from "./theme.js";
  */
 function threadOrder({ data, tree }) {
   if (data.threads.length < 2) return [];
-  const sums = new Float64Array(data.threads.length);
-  const { thread, weight } = tree.samples[0];
-  for (let index = 0; index < weight.length; index++) sums[thread[index]] += weight[index];
+  const sums = data.threads.map((_, thread) => tree.samples[0].weigh(thread, null));
   return [-1, ...[...sums.keys()].sort((a, b) => sums[b] - sums[a])];
 }
 

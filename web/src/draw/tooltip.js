@@ -6,11 +6,12 @@ export class Tooltip {
   /**
    * @param {HTMLElement} canvas
    * @param {(x: number, y: number) => HTMLElement[]} describe a place on it; empty if nothing is there
+   * @param {string} id
    */
-  constructor(canvas, describe) {
+  constructor(canvas, describe, id) {
     this.canvas = canvas;
     this.describe = describe;
-    this.element = el("div", { id: "tooltip", hidden: "" });
+    this.element = el("div", { id, class: "tooltip", hidden: "" });
     /** @type {{clientX: number, clientY: number} | null} */
     this.mouse = null;
     /** @param {MouseEvent | null} event */

@@ -10,12 +10,12 @@ function seconds(nanoseconds) {
 }
 
 /**
- * Within the ranges that the page was made with, which may end inside a tick.
+ * Within the ranges that the page was made with, which may end inside it.
  * @param {Clock} time
  * @param {[number, number]} range
  */
-function timeValue({ startMs, stepMs, madeWith }, range) {
-  const [from, past] = range.map((tick) => BigInt(startMs + tick * stepMs) * 1000000n);
+function timeValue({ startMs, madeWith }, range) {
+  const [from, past] = range.map((time) => BigInt(startMs) * 1000000n + BigInt(time));
   const to = past - 1n;
   const parts = madeWith
     .map(({ first, last }) => [BigInt(first), BigInt(last)])

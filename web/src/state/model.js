@@ -30,6 +30,14 @@ export class Model {
     this.other = derived(selection, () =>
       data.comparison ? new Weights(tree, 1 - this.view.event, this.view) : null,
     );
+    /** Those outside the selected range, while it is compared with them. */
+    this.rest = derived(
+      () => [this.weights(), this.view.compare],
+      () =>
+        this.view.compare && this.view.range
+          ? new Weights(tree, this.view.event, { ...this.view, isOutside: true })
+          : null,
+    );
     this.byRoutine = derived(selection, () => this.weights().byRoutine());
     this.otherByRoutine = derived(selection, () => this.other()?.byRoutine());
     this.leader = derived(selection, () => {
@@ -41,13 +49,13 @@ export class Model {
     });
     this.activity = derived(
       () => [this.view.event, this.view.thread],
-      () => tree.activity(this.view.event, this.view.thread),
+      () => tree.samples[this.view.event].activity(data.time, this.view.thread),
     );
     this.flame = derived(
-      () => [this.weights(), this.view.reverse],
+      () => [this.weights(), this.rest(), this.view.reverse],
       () => {
         const toward = this.view.reverse ? "callers" : "callees";
-        const explorer = new Explorer(this.weights(), this.other(), toward);
+        const explorer = new Explorer(this.weights(), this.other() ?? this.rest(), toward);
         return { explorer, root: explorer.root() };
       },
     );
@@ -103,6 +111,14 @@ export class Model {
   /** @param {number} weight */
   percent(weight) {
     return percentOf(weight, this.weights().total);
+  }
+
+  /**
+   * A box's percentages of the rest of the run, and of the selected range.
+   * @param {{weight: number, other: number}} weights
+   */
+  againstRest({ weight, other }) {
+    return { before: percentOf(other, this.rest()?.total ?? 0), after: this.percent(weight) };
   }
 
   /**

@@ -2,18 +2,19 @@
 // only its run: the routines below those that it shares with the tip before it. A path is a tip and
 // a depth in its run, and a subtree is a range of tips. Tip 0 is the root, at depth 1.
 
+import { Samples } from "./samples.js";
+
 /** @import { Column, Numbers } from "./payload.js" */
 /** @import { ProfileData } from "./types.js" */
 /** @typedef {(tip: number, depth: number, end: number) => void} PathVisitor */
 
 /**
+ * From zero.
  * @param {Column} steps
- * @param {number} from 1 to put a zero first
  */
-function runningSums(steps, from) {
-  const sums = new Int32Array(from + steps.length);
-  for (let index = 0, sum = 0; index < steps.length; index++)
-    sums[from + index] = sum += steps[index];
+function runningSums(steps) {
+  const sums = new Int32Array(1 + steps.length);
+  for (let index = 0; index < steps.length; index++) sums[index + 1] = sums[index] + steps[index];
   return sums;
 }
 
@@ -43,7 +44,7 @@ export class Tree {
     /** All runs, end to end. */
     this.routine = numbers.next();
     /** Where each tip's run starts, and where the last ends. */
-    this.start = runningSums(numbers.next(), 1);
+    this.start = runningSums(numbers.next());
     /** The depth above each tip's run, and then 0. */
     this.shared = numbers.next();
     this.tips = this.shared.length - 1;
@@ -52,15 +53,13 @@ export class Tree {
     this.after = after;
     /** The tip whose run each one forks from. */
     this.fork = fork;
-    this.samples = data.series.map(() => ({
-      tip: runningSums(numbers.next(), 0),
-      /** In a comparison, the run. */
-      thread: numbers.next(),
-      tick: numbers.next(),
-      weight: numbers.next(),
-      /** For each tick. */
-      filteredOut: numbers.next(),
-    }));
+    const next = () => new Samples(numbers, data.time?.grain ?? 1);
+    const tables = data.series.map(() => [next(), next()]);
+    this.samples = tables.map(([kept]) => kept);
+    /** What filters removed from each series, as one thread without stacks. */
+    this.filteredOut = tables.map(([, removed]) => removed);
+    /** Those of the recording, if no series has them; without stacks. */
+    this.waits = next();
   }
 
   /** Filters leave others in the data that no stack has. */
@@ -151,16 +150,25 @@ export class Tree {
   }
 
   /**
-   * The weight in each tick.
-   * @param {number} series
-   * @param {number} only a thread, or -1
+   * A 1 for each tip that has a marked routine.
+   * @param {Uint8Array} marked
    */
-  activity(series, only) {
-    const { thread, tick, weight } = this.samples[series];
-    const sums = new Float64Array(this.data.time?.ticks ?? 1);
-    for (let index = 0; index < weight.length; index++) {
-      if (only < 0 || thread[index] === only) sums[tick[index]] += weight[index];
-    }
-    return sums;
+  tipsUnder(marked) {
+    const tips = new Uint8Array(this.tips);
+    this.outermost(marked, (tip, _, end) => {
+      for (let below = tip; below < end; below++) tips[below] = 1;
+    });
+    return tips;
+  }
+
+  /**
+   * Its routines, innermost first.
+   * @param {number} tip
+   */
+  stackOf(tip) {
+    const stack = [];
+    for (let depth = this.depthOf(tip), at = tip; depth > 1; at = this.above(at, depth--))
+      stack.push(this.routineAt(at, depth));
+    return stack;
   }
 }

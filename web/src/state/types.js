@@ -32,7 +32,21 @@
  * @property {number} startMs
  * @property {number} stepMs
  * @property {number} ticks
+ * @property {number} grain the nanoseconds within which samples were added up; 1 unless thinned
  * @property {{first: string, last: string}[]} madeWith the ranges of --time, in nanoseconds
+ *
+ * @typedef {object} EpisodeRow as `timeline --format json` has it
+ * @property {number} start
+ * @property {number} end
+ * @property {Named} function
+ * @property {string} state
+ * @property {number} percent_inside
+ * @property {number} percent_outside
+ * @property {string} threads
+ * @property {number | null} period
+ * @property {Named | null} stalled_function
+ * @property {string | null} stalled_reason
+ * @property {string} time
  *
  * @typedef {{name: string, value: string}} Flag
  * @typedef {object} Notes
@@ -97,8 +111,10 @@
  * @property {Tint[]} groups the last is for what no rule matches
  * @property {string[]} changeColors from halved to doubled
  * @property {boolean} colorByGroup
- * @property {{label: string, name: string, tid: number}[]} threads
+ * @property {{label: string, name: string, tid: number, pid: number}[]} threads
  * @property {Clock | null} time
+ * @property {string[]} waitReasons the first is "running"
+ * @property {EpisodeRow[]} episodes
  * @property {number} depth of the deepest path, with the root
  * @property {string} seriesFlag that chooses among the series; empty if there is no choice
  * @property {Series[]} series

@@ -1,14 +1,22 @@
 // What the reader has chosen to look at. It lives in the URL's fragment, so that a link keeps it.
 
+import { LANE_ORDERS } from "./lane_rows.js";
+import { inGrains, wholeSpan, windowOn } from "./time_axis.js";
+
 /** @import { ProfileData } from "./types.js" */
 
 /**
- * @typedef {[number, number] | null} Range of ticks, without the second
+ * @typedef {import("./time_axis.js").Span | null} Range null for the whole time
  *
  * @typedef {object} View
  * @property {number} event in a comparison, the side that gives the widths
  * @property {number} thread or -1 for all
- * @property {Range} range
+ * @property {Range} range that is selected
+ * @property {boolean} compare that range with the rest of the run
+ * @property {Range} window that the lanes and the stack chart show
+ * @property {number} laneOrder in LANE_ORDERS
+ * @property {number[]} hidden the threads that have no lane
+ * @property {boolean} chart of stacks over time, in place of the flame graph
  * @property {boolean} reverse
  * @property {number[]} zoom the routines from the root to the widest box
  * @property {number} skip that box's heaviest children, to zoom in on the others
@@ -25,9 +33,19 @@
  */
 
 /** These are no steps: Back leaves them as they are. */
-const LASTING = /** @type {const} */ (["search", "sort", "only"]);
+const LASTING = /** @type {const} */ (["search", "sort", "only", "laneOrder"]);
 /** These count in the page's own tables, so they mean nothing on another profile's page. */
-const NUMBERED = ["event", "thread", "range", "zoom", "skip", "routine", "host"];
+const NUMBERED = [
+  "event",
+  "thread",
+  "range",
+  "window",
+  "hidden",
+  "zoom",
+  "skip",
+  "routine",
+  "host",
+];
 
 /**
  * What does not fit the data gets its default.
@@ -48,12 +66,23 @@ export function parseView(fragment, data) {
   };
   /** @type {(name: string, fallback: boolean) => boolean} */
   const flag = (name, fallback) => (fields.has(name) ? fields.get(name) === "true" : fallback);
-  const [from, to] = below("range", (data.time?.ticks ?? -1) + 1);
+  /** @type {(name: string, fit: typeof windowOn) => Range} */
+  const span = (name, fit) => {
+    const [from, to] = below(name, data.time ? wholeSpan(data.time)[1] + 1 : 0);
+    if (data.time && from < to) return fit(data.time, [from, to]);
+    fits &&= !fields.has(name);
+    return null;
+  };
   /** @type {View} */
   const view = {
     event: below("event", data.series.length)[0] ?? 0,
     thread: below("thread", data.comparison ? 0 : data.threads.length)[0] ?? -1,
-    range: from < to ? [from, to] : null,
+    range: span("range", inGrains),
+    compare: flag("compare", false),
+    window: span("window", windowOn),
+    laneOrder: below("laneOrder", LANE_ORDERS.length)[0] ?? 0,
+    hidden: below("hidden", data.threads.length),
+    chart: flag("chart", false) && data.time !== null,
     reverse: flag("reverse", false),
     zoom: below("zoom", data.routines.length),
     skip: below("skip", data.routines.length)[0] ?? 0,
@@ -65,7 +94,7 @@ export function parseView(fragment, data) {
     sort: fields.get("sort") ?? "",
     only: fields.get("only") ?? "",
   };
-  return { view, fits: fits && fields.has("range") === Boolean(view.range) };
+  return { view, fits };
 }
 
 /** @param {unknown} value */

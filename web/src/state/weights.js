@@ -5,7 +5,8 @@
 /**
  * @typedef {object} Selection
  * @property {number} thread or -1 for all
- * @property {[number, number] | null} range of ticks, without the second
+ * @property {[number, number] | null} range of time, without the second
+ * @property {boolean} [isOutside] for all but that range
  */
 
 /**
@@ -13,24 +14,18 @@
  * @param {number} series
  * @param {Selection} selection
  */
-function weigh(tree, series, { thread: only, range }) {
-  const { tip, thread, tick, weight, filteredOut } = tree.samples[series];
+function weigh(tree, series, { thread: only, range, isOutside }) {
+  const samples = tree.samples[series];
   const scales = tree.data.comparison?.runScales[series];
-  const [from, to] = range ?? [0, filteredOut.length];
   const before = new Float64Array(tree.tips + 1);
-  let inRange = 0;
-  for (let at = from; at < to; at++) inRange += filteredOut[at];
-  // Samples are in the order of their tips.
-  for (let next = 1, index = 0, sum = 0; next < before.length; next++) {
-    for (; index < tip.length && tip[index] < next; index++) {
-      if (tick[index] < from || tick[index] >= to) continue;
-      inRange += weight[index];
-      if (scales) sum += weight[index] * scales[thread[index]];
-      else if (only < 0 || thread[index] === only) sum += weight[index];
-    }
-    before[next] = sum;
-  }
-  return { before, inRange };
+  const byThread = new Float64Array(samples.threads).map((_, thread) => {
+    if (only >= 0 && thread !== only) return samples.weigh(thread, range);
+    if (isOutside) samples.weigh(thread, null, before);
+    return samples.weigh(thread, range, before, isOutside ? -1 : scales?.[thread]);
+  });
+  for (let tip = 1; tip < before.length; tip++) before[tip] += before[tip - 1];
+  const filteredOut = tree.filteredOut[series].weigh(0, range);
+  return { before, byThread, inRange: byThread.reduce((sum, each) => sum + each, filteredOut) };
 }
 
 export class Weights {
@@ -41,16 +36,19 @@ export class Weights {
    */
   constructor(tree, series, selection) {
     const { comparison } = tree.data;
-    const { before, inRange } = weigh(tree, series, selection);
+    const { before, byThread, inRange } = weigh(tree, series, selection);
     this.tree = tree;
     this.series = tree.data.series[series];
     this.unit = (comparison ?? this.series).unit;
     /** The weight of all tips with a lower number. */
     this.before = before;
+    /** The weight of each thread in the range, whichever is picked. */
+    this.byThread = byThread;
     this.isWhole = selection.thread < 0 && selection.range === null;
     this.selected = before[tree.tips];
     /** What percentages are of. As in the commands, only a range of time makes it less. */
     this.total = selection.range ? inRange : this.series.total;
+    if (selection.isOutside) this.total = this.series.total - inRange;
     if (comparison) this.total = series === 0 ? comparison.total.after : comparison.total.before;
   }
 

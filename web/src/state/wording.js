@@ -3,6 +3,7 @@
 import { Rest } from "./branches.js";
 import { deltaOf } from "./changes.js";
 import { counted, formatPercent, formatWeight, percentOf, signed } from "./format.js";
+import { timeText } from "./time_axis.js";
 
 /** @import { Branch } from "./branches.js" */
 /** @import { Model } from "./model.js" */
@@ -70,6 +71,14 @@ export function figuresOfBox(model, branch) {
   // Pruning keeps the paths from the root whole, and the last function of the others.
   const isCut = model.data.pruned && model.view.reverse && branch.parent?.parent;
   const bound = isCut ? AT_LEAST : "";
+  if (model.rest()) {
+    const { before, after } = model.againstRest(branch);
+    const [inside, outside] = [after, before].map((share) => bound + formatPercent(share));
+    return [
+      `${inside} of the selection, ${outside} of the rest`,
+      `${signed(formatPercent(after - before)).slice(0, -1)} points`,
+    ];
+  }
   if (!model.changes) return [bound + amountText(model, branch.weight)];
   return [
     `${model.data.callers ? "Inclusive" : "Self"}: ${bound}${sidesText(model, model.sides(branch))}`,
@@ -141,8 +150,8 @@ export function emptinessText(model) {
     return `${who} no samples of ${series.name}${isFiltered ? " that pass the page's filters" : ""}.`;
   }
   const past = activity.reduce((end, weight, tick) => (weight > 0 ? tick + 1 : end), 0);
-  const { stepMs } = data.time;
-  /** @param {number[]} ticks */
-  const span = (ticks) => ticks.map((tick) => `${(tick * stepMs) / 1000} s`).join(" and ");
-  return `${who} no samples of ${series.name} between ${span(view.range)}. All lie between ${span([first, past])}.`;
+  const step = data.time.stepMs * 1e6;
+  /** @param {number[]} times */
+  const span = (times) => times.map(timeText).join(" and ");
+  return `${who} no samples of ${series.name} between ${span(view.range)}. All lie between ${span([first * step, past * step])}.`;
 }
