@@ -10,7 +10,7 @@ import { nameElement } from "./name.js";
 
 const CLICK_PIXELS = 4;
 const WHEEL_PIXELS_TO_HALVE = 120;
-const FRAMES_IN_TOOLTIP = 14;
+const FRAMES_IN_TOOLTIP = 16;
 
 /**
  * A run of zooms and pans is one step for Back.
@@ -114,10 +114,21 @@ export function onTimeGestures(surface, lanes, update, { click, preview }) {
 export function momentLines(lanes, moment) {
   if (!moment) return [];
   const { text, stack } = lanes.describe(moment);
-  const more = stack.length - FRAMES_IN_TOOLTIP;
+  // A wait's many frames in the kernel would leave no room for the program's own.
+  const { kinds } = lanes.model.data;
+  const firstOutside = stack.findIndex(({ kind }) => kinds[kind].name !== "kernel");
+  const skipped = stack.length > FRAMES_IN_TOOLTIP && firstOutside > 2 ? firstOutside - 1 : 0;
+  const callers = stack.slice(1 + skipped, FRAMES_IN_TOOLTIP + skipped);
+  /** @param {import("../state/types.js").Named} named */
+  const frame = (named) => el("div", {}, nameElement(named));
+  /** @type {(count: number, where: string) => HTMLElement[]} */
+  const more = (count, where) =>
+    count > 0 ? [el("div", { class: "aside" }, `${count} more${where}`)] : [];
   return [
     el("div", {}, text),
-    ...stack.slice(0, FRAMES_IN_TOOLTIP).map((named) => el("div", {}, nameElement(named))),
-    ...(more > 0 ? [el("div", { class: "aside" }, `and ${more} more`)] : []),
+    ...stack.slice(0, 1).map(frame),
+    ...more(skipped, " in the kernel"),
+    ...callers.map(frame),
+    ...more(stack.length - FRAMES_IN_TOOLTIP - skipped, ""),
   ];
 }

@@ -23,7 +23,7 @@ export function timePanel(model, clock, update) {
     () => [model.weights(), `${model.view.window}`, document.documentElement.dataset.theme],
     () => {
       overview.window = model.view.window;
-      overview.show(model.activity(), model.view.range);
+      overview.show(lanes.activity(), model.view.range);
     },
   );
   const render = () => {

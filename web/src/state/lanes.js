@@ -39,6 +39,14 @@ export class Lanes {
       () => [this.running(), model.view.laneOrder, `${model.view.hidden}`],
       () => laneRows(data.threads, this.running(), model.view),
     );
+    /** The weight in each tick. With their waits, threads would be a flat bar. */
+    this.activity = derived(
+      () => [model.view.event, model.view.thread],
+      () => {
+        const running = tree.samples[model.view.event].activity(clock, model.view.thread, false);
+        return running.some((weight) => weight > 0) ? running : model.activity();
+      },
+    );
     this.found = derived(
       () => [model.matches()],
       () => {
@@ -47,11 +55,11 @@ export class Lanes {
       },
     );
     this.chosen = derived(
-      () => [model.chosen()],
+      () => [model.view.routine],
       () => {
         const marked = new Uint8Array(data.routines.length);
-        marked[model.chosen()] = 1;
-        return model.chosen() > 0 ? tree.tipsUnder(marked) : null;
+        marked[model.view.routine] = 1;
+        return model.view.routine > 0 ? tree.tipsUnder(marked) : null;
       },
     );
   }

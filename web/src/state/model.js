@@ -49,7 +49,7 @@ export class Model {
     });
     this.activity = derived(
       () => [this.view.event, this.view.thread],
-      () => tree.samples[this.view.event].activity(data.time, this.view.thread),
+      () => tree.samples[this.view.event].activity(data.time, this.view.thread, true),
     );
     this.flame = derived(
       () => [this.weights(), this.rest(), this.view.reverse],

@@ -71,13 +71,15 @@ export class Samples {
    * The weight in each tick.
    * @param {import("./types.js").Clock | null} clock
    * @param {number} only a thread, or -1
+   * @param {boolean} withWaits
    */
-  activity(clock, only) {
+  activity(clock, only, withWaits) {
     const { time, weight, state } = this;
     const step = (clock?.stepMs ?? Infinity) * 1e6;
     const sums = new Float64Array(clock?.ticks ?? 1);
     const [first, past] = only < 0 ? [0, time.length] : this.of(only);
     for (let index = first; index < past; index++) {
+      if (state[index] > RUNNING && !withWaits) continue;
       let tick = Math.floor(time[index] / step);
       if (state[index] === SAMPLED) {
         sums[tick] += weight[index];
