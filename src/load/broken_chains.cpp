@@ -16,10 +16,10 @@
 #include <map>
 #include <ranges>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "exec/parallel.h"
 #include "perf_data/header.h"
+#include "query/own_code.h"
 #include "symbolize/binary.h"
 #include "unwind/unwind_tables.h"
 
@@ -30,30 +30,6 @@ namespace {
 constexpr double min_broken_percent = 5;
 constexpr Weight min_broken_chains = 5;
 constexpr size_t default_kernel_depth = 127;  // kernel.perf_event_max_stack
-
-bool starts_threads(std::string_view name) {
-  static const HashSet<std::string_view> names{"main",
-                                               "_start",
-                                               "_dl_start_user",
-                                               "__libc_start_call_main",
-                                               "libc_start_main_stage2",
-                                               "start_thread",
-                                               "clone",
-                                               "__clone",
-                                               "clone3",
-                                               "__clone3",
-                                               "__start_context",
-                                               "make_fcontext",
-                                               "execute_native_thread_routine",
-                                               "gomp_thread_start",
-                                               "__kmp_launch_thread",
-                                               "__kmp_launch_worker",
-                                               "g_thread_proxy",
-                                               "thread_proxy",
-                                               "QThreadPrivate::start"};
-  return names.contains(name) || name.starts_with("__libc_start_main") ||
-         name.starts_with("std::rt::lang_start") || name.ends_with("::thread_start");
-}
 
 bool is_named_like(const Module& module, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes,

@@ -43,6 +43,30 @@ bool is_standard_library(std::string_view name) {
 
 }  // namespace
 
+bool starts_threads(std::string_view name) {
+  static const HashSet<std::string_view> names{"main",
+                                               "_start",
+                                               "_dl_start_user",
+                                               "__libc_start_call_main",
+                                               "libc_start_main_stage2",
+                                               "start_thread",
+                                               "clone",
+                                               "__clone",
+                                               "clone3",
+                                               "__clone3",
+                                               "__start_context",
+                                               "make_fcontext",
+                                               "execute_native_thread_routine",
+                                               "gomp_thread_start",
+                                               "__kmp_launch_thread",
+                                               "__kmp_launch_worker",
+                                               "g_thread_proxy",
+                                               "thread_proxy",
+                                               "QThreadPrivate::start"};
+  return names.contains(name) || name.starts_with("__libc_start_main") ||
+         name.starts_with("std::rt::lang_start") || name.ends_with("::thread_start");
+}
+
 OwnCode::OwnCode(const Profile& profile) : profile_(profile) {
   IdVector<ModuleId, uint8_t> is_system;
   for (const Module& module : profile.modules) is_system.add(is_system_library(module) ? 1 : 0);

@@ -32,6 +32,9 @@ class OwnCode {
   IdVector<FunctionId, uint8_t> is_own_;
 };
 
+// Whether it is `main`, or another function with which threads begin.
+bool starts_threads(std::string_view name);
+
 // Makes each wait's stack end at its innermost own function, at the call that waited.
 void charge_waits_to_own_code(Profile& profile);
 

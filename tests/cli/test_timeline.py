@@ -162,3 +162,15 @@ def test_a_real_program_that_cycles_through_its_work_has_none(tmp_path):
         )
         == []
     )
+
+
+def test_an_entry_function_explains_nothing(tmp_path):
+    """The first thread runs alone for a while, in nothing new."""
+
+    def stack_at(time, tid):
+        return "_start main loop step" + str(time % 3) if tid == 7 else "start_thread help"
+
+    text = script_text(tmp_path / "script.txt", 3000, stack_at, threads=(7, 8))
+    samples = text.read_text().split("\n\n")
+    text.write_text("\n\n".join(s for s in samples if not s.startswith("app-8 8 101.")))
+    assert [row["function"] for row in as_json("timeline", text)] == ["loop"]

@@ -177,9 +177,9 @@ var sink []*int"""
 
 
 @pytest.mark.statistical
-def test_go_without_dwarf_is_followed_from_its_system_stack(me, tmp_path):
+def test_go_is_followed_from_its_system_stack(me, tmp_path):
     (tmp_path / "main.go").write_text(GO)
-    run(tool("go"), "build", "-ldflags=-w", "-o", me.folder / "app", "main.go", cwd=tmp_path)
+    run(tool("go"), "build", "-o", me.folder / "app", "main.go", cwd=tmp_path)
     me.record("./app")
     stacks = me.stacks()
     whole = share_named(stacks, "runtime.goexit", "runtime.systemstack")

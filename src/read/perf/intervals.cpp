@@ -186,10 +186,10 @@ void require_switches(const Profile& profile, const WallEvents& events,
            (sample.time == 0 || sample.weight > 1);
   };
   if (events.at_switch == nullptr || std::ranges::any_of(profile.samples, is_one_of_many)) {
-    throw Error::in_file(
-        profile.metadata.file,
-        fmt::format("{} needs the time of every context switch; record them with {}", Option::wall,
-                    wall_recipe));
+    throw Error::in_file(profile.metadata.file,
+                         fmt::format("{0} needs the time of every context switch; record them with "
+                                     "`proflens record {0}`, or {1}",
+                                     Option::wall, wall_recipe));
   }
   if (events.running == nullptr && !has(ChangeKind::named_as_next)) {
     diagnostics.warn(profile.metadata.file +

@@ -45,8 +45,12 @@ Observations observe_running(const Profile& profile) {
   Observations observations;
   SubjectNumbers numbers(profile, observations);
   IdVector<FunctionId, std::array<SubjectId, 2>> of_function;
-  for (const FunctionId id : profile.functions.ids())
-    of_function.add({numbers.of(id, false), numbers.of(id, true)});
+  for (const FunctionId id : profile.functions.ids()) {
+    // That more was done under `main` explains nothing.
+    const SubjectId anywhere =
+        starts_threads(profile.name_of(id)) ? no_id<SubjectId> : numbers.of(id, false);
+    of_function.add({anywhere, numbers.of(id, true)});
+  }
   const FrameView frames(profile);
   const auto of_frame = frames.map(std::array<SubjectId, 2>{},
                                    [&](FrameId id) { return of_function[frames[id].function]; });
@@ -68,7 +72,7 @@ Observations observe_running(const Profile& profile) {
       bool is_leaf = true;
       frames.for_each(profile.stacks[stack], [&](FrameId frame) {
         const auto [anywhere, as_leaf] = of_frame[frame];
-        if (std::exchange(seen_in[anywhere], stack) != stack)
+        if (anywhere != no_id<SubjectId> && std::exchange(seen_in[anywhere], stack) != stack)
           observations.listed.push_back(anywhere);
         if (std::exchange(is_leaf, false)) observations.listed.push_back(as_leaf);
       });
