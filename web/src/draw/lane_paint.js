@@ -37,22 +37,29 @@ export function paintLane(surface, pixels, top, height) {
   const theme = surface.theme();
   const room = height - UNDERLINE - 2;
   const bottom = top + 1 + room;
-  const sums = new Float32Array(pixels.running.length);
-  const stacked = LAYERS.map((name) => sums.map((sum, x) => (sums[x] = sum + pixels[name][x])));
+  const { parted, found, chosen } = pixels;
+  const width = parted.length;
+  let sums = new Float32Array(width);
+  const stacked = LAYERS.filter((name) => pixels[name].some(Boolean)).map((name) => {
+    const layer = pixels[name];
+    sums = sums.slice();
+    for (let x = 0; x < width; x++) sums[x] += layer[x];
+    return { color: theme[name], shares: sums };
+  });
   /** @type {(shares: Float32Array, least: number) => Float32Array} */
-  const heights = (shares, least) =>
-    shares.map((share, x) =>
-      share > 0 && !pixels.parted[x]
-        ? Math.max(least, Math.round((room * share) / Math.max(1, sums[x])))
-        : 0,
-    );
-  for (let layer = LAYERS.length - 1; layer >= 0; layer--) {
-    if (!pixels[LAYERS[layer]].some((share) => share > 0)) continue;
-    paintBars(context, theme[LAYERS[layer]], bottom, heights(stacked[layer], 1));
-  }
-  paintBars(context, theme.found, bottom, heights(pixels.found, 3));
-  const underline = pixels.chosen.map((share) => (share > 0 ? UNDERLINE - 1 : 0));
-  paintBars(context, theme.ink, bottom + UNDERLINE, underline);
+  const heights = (shares, least) => {
+    const bars = new Float32Array(width);
+    for (let x = 0; x < width; x++) {
+      if (shares[x] === 0 || parted[x]) continue;
+      bars[x] = Math.max(least, Math.round((room * shares[x]) / Math.max(1, sums[x])));
+    }
+    return bars;
+  };
+  for (const { color, shares } of stacked.reverse())
+    paintBars(context, color, bottom, heights(shares, 1));
+  if (found) paintBars(context, theme.found, bottom, heights(found, 3));
+  const underline = chosen?.map((share) => (share > 0 ? UNDERLINE - 1 : 0));
+  if (underline) paintBars(context, theme.ink, bottom + UNDERLINE, underline);
 }
 
 /**

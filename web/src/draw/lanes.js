@@ -57,7 +57,7 @@ export class LaneList {
       () => [
         ...place(),
         ...[this.surface.width, this.surface.theme(), `${lanes.window()}`],
-        ...[lanes.found(), lanes.chosen(), this.dragged, this.moment],
+        ...[model.matchedTips(), lanes.chosen(), this.dragged, this.moment],
       ],
       () => this.paintLanes(),
     );

@@ -6,11 +6,13 @@ import { formatWeight } from "./format.js";
 import { laneRows, runningWeights } from "./lane_rows.js";
 import { RUNNING } from "./samples.js";
 import { durationText, timeText, wholeSpan } from "./time_axis.js";
-import { blankPixels, Tracks } from "./tracks.js";
+import { blankLayers, Tracks } from "./tracks.js";
 
 /** @import { Model } from "./model.js" */
 /** @import { Clock } from "./types.js" */
 /** @typedef {{tracks: Tracks, index: number, thread: number}} Moment a sample or a wait */
+
+const LANES_TO_REMEMBER = 100;
 
 export class Lanes {
   /**
@@ -30,7 +32,7 @@ export class Lanes {
     /** Those that no series has. */
     this.waits = new Tracks(tree.waits, { dimension: "time", factor: 1 }, clock, data.waitReasons);
     this.hasWaits = [tree.waits, tree.samples[0]].some(({ state }) =>
-      state.some((each) => each > RUNNING),
+      data.waitReasons.some((_, reason) => reason > 0 && state.includes(RUNNING + reason)),
     );
     this.running = derived(series, () =>
       runningWeights(tree.samples[model.view.event], data.threads.length),
@@ -47,20 +49,14 @@ export class Lanes {
         return running.some((weight) => weight > 0) ? running : model.activity();
       },
     );
-    this.found = derived(
-      () => [model.matches()],
-      () => {
-        const matches = model.matches();
-        return matches && tree.tipsUnder(matches);
-      },
+    /** @type {() => Map<string, import("./tracks.js").Layers>} by thread and width */
+    this.filled = derived(
+      () => [this.tracks(), `${this.window()}`],
+      () => new Map(),
     );
     this.chosen = derived(
       () => [model.view.routine],
-      () => {
-        const marked = new Uint8Array(data.routines.length);
-        marked[model.view.routine] = 1;
-        return model.view.routine > 0 ? tree.tipsUnder(marked) : null;
-      },
+      () => (model.view.routine > 0 ? tree.tipsOf(model.view.routine) : null),
     );
   }
 
@@ -90,13 +86,17 @@ export class Lanes {
    * @param {number} width
    */
   pixels(thread, width) {
-    const pixels = blankPixels(width);
-    this.tracks().fill(pixels, thread, this.window(), {
-      found: this.found(),
-      chosen: this.chosen(),
-    });
-    this.waits.fill(pixels, thread, this.window(), { found: null, chosen: null });
-    return pixels;
+    const [filled, key] = [this.filled(), `${thread} ${width}`];
+    let layers = filled.get(key);
+    if (!layers) {
+      if (filled.size >= LANES_TO_REMEMBER) filled.clear();
+      filled.set(key, (layers = blankLayers(width)));
+      for (const tracks of [this.tracks(), this.waits]) tracks.fill(layers, thread, this.window());
+    }
+    const [found, chosen] = [this.model.matchedTips(), this.chosen()].map(
+      (tips) => tips && this.tracks().marked(tips, thread, this.window(), width),
+    );
+    return { ...layers, found, chosen };
   }
 
   /**

@@ -71,11 +71,19 @@ export class Model {
       () => [this.search()],
       () => this.search()?.mark(data.routines) ?? null,
     );
-    this.matched = derived(
-      () => [this.weights(), this.matches()],
+    /** A 1 for each tip that has a match; null if nothing matches. */
+    this.matchedTips = derived(
+      () => [this.matches()],
       () => {
-        const marked = this.matches() ?? new Uint8Array();
-        return { weight: this.weights().under(marked), other: this.other()?.under(marked) ?? 0 };
+        const matches = this.matches();
+        return matches?.includes(1) ? tree.tipsUnder(matches) : null;
+      },
+    );
+    this.matched = derived(
+      () => [this.weights(), this.matchedTips()],
+      () => {
+        const tips = this.matchedTips();
+        return { weight: this.weights().ofTips(tips), other: this.other()?.ofTips(tips) ?? 0 };
       },
     );
     const subject = () => [this.weights(), this.chosen()];

@@ -12,14 +12,31 @@ const JITTER = 1.5; // a sample that is late by less follows its predecessor wit
 const GAPS_TO_SURVEY = 1000;
 const PIXELS_TO_PART = 5; // wider samples are set off from their neighbours
 
-/** @typedef {Record<typeof LAYERS[number] | "found" | "chosen" | "parted", Float32Array>} Pixels */
+/** @typedef {Record<typeof LAYERS[number] | "parted", Float32Array>} Layers */
+/** @typedef {Layers & {found: Float32Array | null, chosen: Float32Array | null}} Pixels */
 
 /** @param {number} width */
-export function blankPixels(width) {
-  const names = [...LAYERS, "found", "chosen", "parted"];
-  return /** @type {Pixels} */ (
+export function blankLayers(width) {
+  const names = [...LAYERS, "parted"];
+  return /** @type {Layers} */ (
     Object.fromEntries(names.map((name) => [name, new Float32Array(width)]))
   );
+}
+
+/**
+ * Shares an amount among the pixels between two edges.
+ * @param {Float32Array} pixels
+ * @param {number} amount
+ * @param {number} left
+ * @param {number} right
+ */
+function spread(pixels, amount, left, right) {
+  if (left >= 0 && right < (left | 0) + 1) {
+    pixels[left | 0] += amount;
+    return;
+  }
+  for (let x = Math.max(0, Math.floor(left)); x < Math.min(pixels.length, right); x++)
+    pixels[x] += (amount * (Math.min(right, x + 1) - Math.max(left, x))) / (right - left);
 }
 
 /**
@@ -113,31 +130,46 @@ export class Tracks {
 
   /**
    * Adds to each pixel how much of a lane's height each layer fills.
-   * @param {Pixels} pixels
+   * @param {Layers} pixels
    * @param {number} thread
    * @param {Span} window
-   * @param {{found: Uint8Array | null, chosen: Uint8Array | null}} marks for each tip
    */
-  fill(pixels, thread, window, { found, chosen }) {
-    const { weight, state, tip } = this.samples;
+  fill(pixels, thread, window) {
+    const { weight, state } = this.samples;
     const width = pixels.running.length;
     const full = (this.fullRate * (window[1] - window[0])) / width;
     const layers = this.layers.map((name) => pixels[name]);
     this.inWindow(thread, window, width, (index, left, right) => {
-      const layer = layers[state[index]];
-      const height = weight[index] / full / (right - left);
-      const isFound = found !== null && found[tip[index]] === 1;
-      const isChosen = chosen !== null && chosen[tip[index]] === 1;
-      const last = Math.min(width, right);
-      for (let x = Math.max(0, Math.floor(left)); x < last; x++) {
-        const part = height * (Math.min(right, x + 1) - Math.max(left, x));
-        layer[x] += part;
-        if (isFound) pixels.found[x] += part;
-        if (isChosen) pixels.chosen[x] += part;
-      }
+      spread(layers[state[index]], weight[index] / full, left, right);
       if (right - left >= PIXELS_TO_PART && left > 0 && state[index] <= RUNNING)
         pixels.parted[Math.floor(left)] = 1;
     });
+  }
+
+  /**
+   * The same for the samples of some tips. It runs at each key of a search, so it has its own loop.
+   * @param {Uint8Array} isMarked for each tip
+   * @param {number} thread
+   * @param {Span} window
+   * @param {number} width
+   */
+  marked(isMarked, thread, [from, to], width) {
+    const { end } = this;
+    const { time, weight, tip } = this.samples;
+    const [first, past] = this.samples.of(thread);
+    const scale = width / (to - from);
+    const factor = scale / this.fullRate;
+    const pixels = new Float32Array(width);
+    for (let index = first; index < past && time[index] < to; index++) {
+      if (isMarked[tip[index]] === 0 || end[index] <= from) continue;
+      spread(
+        pixels,
+        weight[index] * factor,
+        (time[index] - from) * scale,
+        (end[index] - from) * scale,
+      );
+    }
+    return pixels;
   }
 
   /**

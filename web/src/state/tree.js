@@ -162,6 +162,25 @@ export class Tree {
   }
 
   /**
+   * The same for one routine, which is faster to find.
+   * @param {number} sought
+   */
+  tipsOf(sought) {
+    const { routine, start, shared } = this;
+    const tips = new Uint8Array(this.tips);
+    for (
+      let tip = 0, at = routine.indexOf(sought);
+      at > 0;
+      at = routine.indexOf(sought, start[tip])
+    ) {
+      while (start[tip + 1] <= at) tip++;
+      const end = this.end(tip, shared[tip] + at - start[tip] + 1);
+      while (tip < end) tips[tip++] = 1;
+    }
+    return tips;
+  }
+
+  /**
    * Its routines, innermost first.
    * @param {number} tip
    */

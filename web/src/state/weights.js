@@ -114,14 +114,15 @@ export class Weights {
     return weights;
   }
 
-  /**
-   * The weight of the stacks that have a marked routine.
-   * @param {Uint8Array} marked
-   */
-  under(marked) {
-    if (!marked.includes(1)) return 0;
+  /** @param {Uint8Array | null} isMarked for each tip */
+  ofTips(isMarked) {
+    if (!isMarked) return 0;
     let sum = 0;
-    this.tree.outermost(marked, (tip, _, end) => (sum += this.between(tip, end)));
+    for (let tip = isMarked.indexOf(1); tip >= 0; ) {
+      const end = isMarked.indexOf(0, tip);
+      sum += this.between(tip, end < 0 ? isMarked.length : end);
+      tip = end < 0 ? end : isMarked.indexOf(1, end);
+    }
     return sum;
   }
 }
