@@ -2,12 +2,13 @@
 // the packages whose names resemble the path are read first, and the first owner ends the search.
 #include "debug_files/system_package.h"
 
+#include <dirent.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <filesystem>
+#include <memory>
 #include <vector>
 
 #include "base/text.h"
@@ -21,12 +22,12 @@ std::string text_if_present(const std::string& path) {
   return file ? file->read_all() : "";
 }
 
+// std::filesystem would parse each of dpkg's thousands of names as a path.
 std::vector<std::string> file_names_in(const std::string& folder) {
   std::vector<std::string> names;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    names.emplace_back(base_name(entry.path().native()));
-  }
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr)
+    names.emplace_back(entry->d_name);
   return names;
 }
 

@@ -73,19 +73,25 @@ std::vector<EpisodeGroup> grouped(std::vector<Candidate> candidates,
         {candidate.start, candidate.end, std::move(candidate.threads)});
   }
 
-  std::vector<Weight> of_list(observations.list_starts.size() - 1);
+  std::vector<Weight> of_list(observations.lists.size());
   Weight total = 0;
   for (const Observation& observation : observations.all) {
     add_weight(of_list[observation.list], observation.weight);
     add_weight(total, observation.weight);
   }
-  IdVector<SubjectId, Weight> totals(observations.subjects.size());
-  for (uint32_t list = 0; list < of_list.size(); ++list) {
-    for (const SubjectId subject : observations.subjects_of({.list = list}))
-      add_weight(totals[subject], of_list[list]);
-  }
+  std::vector<IdVector<SubjectId, Weight>> totals(observations.memory.size());
+  parallel_ranges(static_cast<unsigned>(totals.size()), of_list.size(),
+                  [&](size_t part, size_t begin, size_t end) {
+                    totals[part].resize(observations.subjects.size());
+                    for (size_t list = begin; list < end; ++list) {
+                      for (const SubjectId subject : observations.lists[list])
+                        add_weight(totals[part][subject], of_list[list]);
+                    }
+                  });
   parallel_for(jobs, groups.size(), [&](size_t at) {
-    weigh_group(groups[at], subjects[at], observations, totals[subjects[at]], total);
+    Weight subject_total = 0;
+    for (const auto& part : totals) add_weight(subject_total, part[subjects[at]]);
+    weigh_group(groups[at], subjects[at], observations, subject_total, total);
   });
   std::ranges::stable_sort(groups, std::greater{}, &EpisodeGroup::excess);
   return groups;
@@ -113,7 +119,7 @@ bool note_stall(const Candidate& wait, const Subject& subject, std::span<Episode
 
 std::vector<EpisodeGroup> find_episodes(const Profile& profile, unsigned jobs) {
   const Pass pass("episodes");
-  const Observations running = observe_running(profile);
+  const Observations running = observe_running(profile, jobs);
   std::vector<EpisodeGroup> groups = grouped(search_episodes(running, jobs), running, jobs);
 
   const Observations waiting = observe_waiting(profile);

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "exec/parallel.h"
 #include "query/frames.h"
 #include "query/own_code.h"
 
@@ -34,14 +35,9 @@ class SubjectNumbers {
   HashMap<std::array<uint64_t, 2>, SubjectId> ids_;
 };
 
-uint32_t end_list(Observations& observations) {
-  observations.list_starts.push_back(observations.listed.size());
-  return static_cast<uint32_t>(observations.list_starts.size() - 2);
-}
-
 }  // namespace
 
-Observations observe_running(const Profile& profile) {
+Observations observe_running(const Profile& profile, unsigned jobs) {
   Observations observations;
   SubjectNumbers numbers(profile, observations);
   IdVector<FunctionId, std::array<SubjectId, 2>> of_function;
@@ -55,30 +51,34 @@ Observations observe_running(const Profile& profile) {
   const auto of_frame = frames.map(std::array<SubjectId, 2>{},
                                    [&](FrameId id) { return of_function[frames[id].function]; });
 
-  const Waits waits(profile);
-  constexpr uint32_t no_list = UINT32_MAX;
-  IdVector<StackId, uint32_t> list_of_stack(profile.stacks.size(), no_list);
-  IdVector<SubjectId, StackId> seen_in(observations.subjects.size(), no_id<StackId>);
-  reserve_in_huge_pages(observations.all, profile.samples.size());
-  size_t locations = 0;
-  for (const Row& row : profile.rows) locations += profile.stacks[row.stack].size() + 1;
-  reserve_in_huge_pages(observations.listed,
-                        locations);  // of which recursion leaves much untouched
-  for (const TimedSample& sample : profile.samples) {
-    if (waits.any() && waits.is_wait(sample.row)) continue;
-    const StackId stack = profile.rows[sample.row].stack;
-    uint32_t& list = list_of_stack[stack];
-    if (list == no_list) {
+  // A stack's list has the stack's number.
+  constexpr size_t stacks_per_thread = 4096;
+  observations.lists.resize(profile.stacks.size());
+  observations.memory.resize(threads_for(profile.stacks.size(), stacks_per_thread, jobs));
+  const auto list_stacks = [&](size_t part, size_t begin, size_t end) {
+    IdVector<SubjectId, size_t> seen_in(observations.subjects.size(), SIZE_MAX);
+    std::vector<SubjectId> list;
+    for (size_t stack = begin; stack < end; ++stack) {
+      list.clear();
       bool is_leaf = true;
-      frames.for_each(profile.stacks[stack], [&](FrameId frame) {
+      frames.for_each(profile.stacks[id_at<StackId>(stack)], [&](FrameId frame) {
         const auto [anywhere, as_leaf] = of_frame[frame];
         if (anywhere != no_id<SubjectId> && std::exchange(seen_in[anywhere], stack) != stack)
-          observations.listed.push_back(anywhere);
-        if (std::exchange(is_leaf, false)) observations.listed.push_back(as_leaf);
+          list.push_back(anywhere);
+        if (std::exchange(is_leaf, false)) list.push_back(as_leaf);
       });
-      list = end_list(observations);
+      observations.lists[stack] = observations.memory[part].copy<SubjectId>(list);
     }
-    observations.all.push_back({sample.time, sample.weight, sample.thread, list});
+  };
+  parallel_ranges(static_cast<unsigned>(observations.memory.size()), profile.stacks.size(),
+                  list_stacks);
+
+  const Waits waits(profile);
+  reserve_in_huge_pages(observations.all, profile.samples.size());
+  for (const TimedSample& sample : profile.samples) {
+    if (waits.any() && waits.is_wait(sample.row)) continue;
+    observations.all.push_back({sample.time, sample.weight, sample.thread,
+                                static_cast<uint32_t>(profile.rows[sample.row].stack)});
   }
   return observations;
 }
@@ -96,7 +96,9 @@ Observations observe_waiting(const Profile& profile) {
       std::max(min_step, static_cast<uint64_t>(thread_time / max_observations));
 
   SubjectNumbers numbers(profile, observations);
-  const uint32_t without_subject = end_list(observations);
+  constexpr uint32_t without_subject = 0;
+  observations.lists.emplace_back();
+  Arena& memory = observations.memory.emplace_back();
   HashMap<RowId, uint32_t> list_of_row;
   const auto list_for = [&](RowId row) {
     const WaitFacts& wait = waits.of(row);
@@ -106,8 +108,9 @@ Observations observe_waiting(const Profile& profile) {
     const FunctionId function =
         is_new ? numbers.own_code().innermost_function(profile.stack_of(row)) : no_id<FunctionId>;
     if (function != no_id<FunctionId>) {
-      observations.listed.push_back(numbers.of(function, true, wait.reason));
-      entry->second = end_list(observations);
+      const SubjectId subject = numbers.of(function, true, wait.reason);
+      entry->second = static_cast<uint32_t>(observations.lists.size());
+      observations.lists.emplace_back(memory.copy(std::span(&subject, 1)));
     }
     return entry->second;
   };

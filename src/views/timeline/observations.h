@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/arena.h"
 #include "model/profile.h"
 #include "model/waits.h"
 
@@ -32,18 +33,15 @@ struct Observations {
   std::vector<Observation> all;  // in order of time
   uint64_t step = 0;             // the time that each lasts, if they are regular
   IdVector<SubjectId, Subject> subjects;
-  std::vector<SubjectId> listed;
-  std::vector<size_t> list_starts{0};
+  std::vector<std::span<const SubjectId>> lists;  // each has a subject once, innermost first
+  std::vector<Arena> memory;                      // of the lists
 
-  // Each once, innermost first.
   std::span<const SubjectId> subjects_of(const Observation& observation) const {
-    return std::span(listed).subspan(
-        list_starts[observation.list],
-        list_starts[observation.list + 1] - list_starts[observation.list]);
+    return lists[observation.list];
   }
 };
 
-Observations observe_running(const Profile& profile);
+Observations observe_running(const Profile& profile, unsigned jobs);
 // A thread that runs, or is only preempted, is observed with no subject.
 Observations observe_waiting(const Profile& profile);
 
