@@ -166,7 +166,8 @@ def test_dotnet_is_named(me):
     (me.folder / "calc.runtimeconfig.json").write_text(
         json.dumps({"runtimeOptions": {"framework": framework}})
     )
-    me.record(dotnet, "calc.dll", env=environment)
+    # With tiers, the loop of Main is replaced while it runs by a frame that has no caller's name.
+    me.record(dotnet, "calc.dll", env={**environment, "DOTNET_TieredCompilation": "0"})
     assert share_named(me.stacks(), "Calc::Sum", "Calc::Main", "__libc_start_main") > 0.2
     assert len(os.listdir(me.folder)) == 3
 
