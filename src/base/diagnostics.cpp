@@ -4,6 +4,23 @@
 
 namespace proflens {
 
+void Diagnostics::show_after(const std::function<void()>& work) {
+  auto show = std::exchange(show_, nullptr);
+  const auto resume = [&] {
+    show_ = std::move(show);
+    for (auto& [message, was_shown] : was_shown_) {
+      if (show_ && !std::exchange(was_shown, true)) show_(message);
+    }
+  };
+  try {
+    work();
+  } catch (...) {
+    resume();
+    throw;
+  }
+  resume();
+}
+
 std::vector<std::string> Diagnostics::messages() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> all;

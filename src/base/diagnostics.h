@@ -27,6 +27,8 @@ class Diagnostics {
   void show_at_once(std::function<void(const std::string&)> show) { show_ = std::move(show); }
   // For a command that owns the screen, or passes the messages on itself.
   void hold() { show_ = nullptr; }
+  // Runs work whose messages come in the order of threads, and shows them afterwards, sorted.
+  void show_after(const std::function<void()>& work);
 
  private:
   mutable std::mutex mutex_;

@@ -66,6 +66,7 @@ enum class Option : uint8_t {
   weight,
   before_work,
   after_work,
+  normalize,
   base,
   html,
   // Stores and conversion

@@ -13,6 +13,8 @@ namespace proflens {
 inline constexpr int exit_success = 0;
 inline constexpr int exit_bad_input = 1;
 inline constexpr int exit_bad_usage = 2;
+inline constexpr int exit_failed_gate = 3;
+inline constexpr int exit_cannot_tell = 4;
 
 struct Console {
   Output out;

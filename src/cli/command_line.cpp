@@ -30,6 +30,13 @@ struct CommandLine::Parser {
   std::vector<std::function<void()>> checks;
   std::vector<std::string>* trailing_command = nullptr;
 
+  // perf gives a letter other meanings in some commands, which declare it before the shared flags.
+  std::string without_taken_letter(const std::string& names) const {
+    const bool is_taken =
+        names.find(',') == 2 && app.get_option_no_throw(names.substr(0, 2)) != nullptr;
+    return is_taken ? names.substr(3) : names;
+  }
+
   CLI::Option* add(const std::string& names, const std::string& value_name, Handler on_each,
                    const std::string& help) {
     const auto run = [name = names.substr(names.rfind(',') + 1),
@@ -41,7 +48,7 @@ struct CommandLine::Parser {
       }
       return true;
     };
-    return app.add_option(names, CLI::callback_t(run), help)
+    return app.add_option(without_taken_letter(names), CLI::callback_t(run), help)
         ->option_text(value_name)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->trigger_on_parse()

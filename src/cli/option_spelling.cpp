@@ -53,6 +53,7 @@ std::string_view spelling_of(Option option) {
     case Option::weight: return "--weight";
     case Option::before_work: return "--before-work";
     case Option::after_work: return "--after-work";
+    case Option::normalize: return "--normalize";
     case Option::base: return "--base";
     case Option::html: return "--html";
     case Option::replace: return "--replace";

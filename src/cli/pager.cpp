@@ -33,6 +33,17 @@ bool needs_pager(std::string_view text, bool is_all) {
 
 }  // namespace
 
+size_t terminal_width(size_t otherwise) {
+  constexpr size_t narrowest = 50;
+  constexpr size_t widest = 2000;
+  winsize window{};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+  const char* columns = std::getenv("COLUMNS");
+  const size_t stated =
+      parse_integer<size_t>(columns != nullptr ? columns : "").value_or(otherwise);
+  return std::clamp<size_t>(window.ws_col > 0 ? window.ws_col : stated, narrowest, widest);
+}
+
 void Pager::attach(Output& out, Diagnostics& diagnostics) {
   std::vector<std::string> command = pager_words();
   if (!out.is_terminal() || command.empty() || command[0] == "cat") return;

@@ -10,6 +10,9 @@
 
 namespace proflens {
 
+// The columns of the terminal on standard output, else of $COLUMNS, else `otherwise`.
+size_t terminal_width(size_t otherwise);
+
 // Sends text that is taller than the terminal through the user's pager. Shorter text goes straight
 // to the terminal, and no pager starts while a command is still reading its input.
 class Pager {

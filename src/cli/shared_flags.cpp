@@ -208,6 +208,15 @@ void add_format_flag(CommandLine& line, TableFormat& format) {
               "How to print the result");
 }
 
+void add_format_flag(CommandLine& line, ReportFormat& format) {
+  line.choice("--format", format,
+              {{"text", ReportFormat::text},
+               {"markdown", ReportFormat::markdown},
+               {"csv", ReportFormat::csv},
+               {"json", ReportFormat::json}},
+              "How to print the result");
+}
+
 void add_filter_flags(CommandLine& line, LoadOptions& options) {
   Filters& filters = options.filters;
   line.section("Filters");
@@ -238,11 +247,11 @@ void add_store_flags(CommandLine& line, StoreSelection& selection, const std::st
   line.repeatable(
       "--" + prefix + "where", "LABEL=VALUE",
       [&selection](const std::string& text) { selection.where.push_back(required_text(text)); },
-      "Only a store's profiles with this label, or with != those without; may repeat");
+      "Only a store's profiles with this label, one of A,B, or with != none; may repeat");
   line.option(
       "--" + prefix + "since", "TIME",
       [&selection](const std::string& text) { selection.since = required_text(text); },
-      "Only those recorded from then on: 2026-01-31 or 2026-01-31T14:30, in UTC");
+      "Only those recorded from then on: 7d, 2026-01-31 or 2026-01-31T14:30 (UTC, or add +02:00)");
   line.option(
       "--" + prefix + "until", "TIME",
       [&selection](const std::string& text) { selection.until = required_text(text); },

@@ -4,6 +4,7 @@
 
 #include "cli/command_line.h"
 #include "load/loader.h"
+#include "render/prose.h"
 #include "render/table.h"
 
 namespace proflens {
@@ -23,6 +24,7 @@ void add_reading_flags(CommandLine& line, LoadOptions& options);
 void add_jobs_flag(CommandLine& line, unsigned& jobs);
 void add_text_base_flag(CommandLine& line, const std::string& name, std::optional<uint64_t>& base);
 void add_format_flag(CommandLine& line, TableFormat& format);
+void add_format_flag(CommandLine& line, ReportFormat& format);
 
 // The part of add_load_flags() that chooses what is counted and which samples.
 void add_filter_flags(CommandLine& line, LoadOptions& options);

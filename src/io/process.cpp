@@ -8,12 +8,14 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/error.h"
 
 namespace proflens {
 
-Process::Process(const std::vector<std::string>& arguments, const File* input, const File* output) {
+Process::Process(const std::vector<std::string>& arguments, const File* input, const File* output,
+                 const File* errors) {
   std::vector<std::string> words = arguments;
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
@@ -24,6 +26,7 @@ Process::Process(const std::vector<std::string>& arguments, const File* input, c
   posix_spawn_file_actions_init(&actions);
   if (input) posix_spawn_file_actions_adddup2(&actions, input->descriptor(), STDIN_FILENO);
   if (output) posix_spawn_file_actions_adddup2(&actions, output->descriptor(), STDOUT_FILENO);
+  if (errors) posix_spawn_file_actions_adddup2(&actions, errors->descriptor(), STDERR_FILENO);
   const int failure = posix_spawnp(&pid_, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
@@ -48,6 +51,8 @@ Pipe make_pipe(const std::string& name) {
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error::from_errno(name, "open a pipe");
   return {File(ends[0], name), File(ends[1], name)};
 }
+
+std::string own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 std::string output_of(const std::vector<std::string>& arguments) {
   Pipe pipe = make_pipe(arguments[0]);

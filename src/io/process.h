@@ -10,9 +10,9 @@ namespace proflens {
 // A child program, found on PATH and started without a shell.
 class Process {
  public:
-  // A null `input` or `output` leaves the child ours.
+  // A null stream leaves the child ours.
   explicit Process(const std::vector<std::string>& arguments, const File* input = nullptr,
-                   const File* output = nullptr);
+                   const File* output = nullptr, const File* errors = nullptr);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -29,6 +29,9 @@ struct Pipe {
   File write_end;
 };
 Pipe make_pipe(const std::string& name);
+
+// The running program's own file.
+std::string own_program();
 
 // Runs a program to its end and returns its standard output. Throws if it fails.
 std::string output_of(const std::vector<std::string>& arguments);

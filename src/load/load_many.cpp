@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -21,6 +23,9 @@
 
 namespace proflens {
 namespace {
+
+// Each is loaded on many threads too, and takes its own memory.
+constexpr unsigned max_loaded_at_once = 8;
 
 // Recordings bring no frames of their own, and are too large to keep waiting, so they come last.
 enum class LoadingTurn : uint8_t { may_bring_frames, bundle, recording };
@@ -106,36 +111,56 @@ void insert_sample_type_names(const AnyProfile& data, std::set<std::string>& nam
   }
 }
 
-}  // namespace
-
-void load_alike(std::span<const ComparedInput> inputs, ReadOptions read_options,
-                const std::function<void(size_t, AnyProfile)>& take) {
+void load_in_turns(std::span<const ComparedInput> inputs, ReadOptions read_options,
+                   const std::function<void(size_t, AnyProfile)>& take) {
   // An address means another function in another build.
-  read_options.function_bounds =
-      !inputs.empty() && inputs.front().loader->options().function_bounds;
-  std::vector<std::pair<LoadingTurn, size_t>> order;
-  order.reserve(inputs.size());
-  for (const ComparedInput& input : inputs)
-    order.emplace_back(loading_turn(input.path), order.size());
-  std::ranges::sort(order);
-
-  const auto finish = [&](size_t index, UnfinishedInput& input) {
+  read_options.function_bounds = inputs.front().loader->options().function_bounds;
+  std::map<LoadingTurn, std::vector<size_t>> turns;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    turns[loading_turn(inputs[index].path)].push_back(index);
+  }
+  const unsigned jobs = std::min(inputs.front().loader->options().jobs, max_loaded_at_once);
+  const auto finish = [&](size_t index, UnfinishedInput input) {
     take(index, inputs[index].loader->finish(std::move(input), read_options));
   };
-  std::vector<std::pair<size_t, UnfinishedInput>> waiting;
-  for (const auto& [turn, index] : order) {
-    const bool is_early = turn == LoadingTurn::may_bring_frames;  // so it may yet need them
-    UnfinishedInput input = inputs[index].loader->read(
-        inputs[index].path, is_early ? with_all_inlines(read_options) : read_options);
-    if (brings_inlined_frames(input)) read_options = with_all_inlines(read_options);
-    if (is_early && (!read_options.inlines || read_options.inlines_only_unwound) &&
-        input.awaits_symbols()) {
-      waiting.emplace_back(index, std::move(input));
+  const auto read = [&](size_t index, const ReadOptions& options) {
+    return inputs[index].loader->read(inputs[index].path, options);
+  };
+
+  // One that lacks names must wait to learn whether any other brings inlined frames.
+  const std::vector<size_t>& early = turns[LoadingTurn::may_bring_frames];
+  std::vector<std::optional<UnfinishedInput>> waiting(early.size());
+  std::atomic<bool> any_brings_frames = false;
+  parallel_for(jobs, early.size(), [&](size_t at) {
+    UnfinishedInput input = read(early[at], with_all_inlines(read_options));
+    if (brings_inlined_frames(input)) any_brings_frames = true;
+    if (input.awaits_symbols()) {
+      waiting[at] = std::move(input);
     } else {
-      finish(index, input);
+      finish(early[at], std::move(input));
     }
+  });
+  if (any_brings_frames) read_options = with_all_inlines(read_options);
+  for (const size_t index : turns[LoadingTurn::bundle]) {
+    UnfinishedInput input = read(index, read_options);
+    if (brings_inlined_frames(input)) read_options = with_all_inlines(read_options);
+    finish(index, std::move(input));
   }
-  for (auto& [index, input] : waiting) finish(index, input);
+  parallel_for(jobs, early.size(), [&](size_t at) {
+    if (auto input = std::exchange(waiting[at], std::nullopt)) finish(early[at], *std::move(input));
+  });
+  const std::vector<size_t>& recordings = turns[LoadingTurn::recording];
+  parallel_for(jobs, recordings.size(),
+               [&](size_t at) { finish(recordings[at], read(recordings[at], read_options)); });
+}
+
+}  // namespace
+
+void load_alike(std::span<const ComparedInput> inputs, const ReadOptions& read_options,
+                const std::function<void(size_t, AnyProfile)>& take) {
+  if (inputs.empty()) return;
+  inputs.front().loader->diagnostics().show_after(
+      [&] { load_in_turns(inputs, read_options, take); });
 }
 
 AnyProfile load_merged(Loader& loader, std::span<const std::string> paths,

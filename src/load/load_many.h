@@ -15,8 +15,8 @@ struct ComparedInput {
 
 // Loads inputs that will be compared, each once. If some come with inlined frames, those are looked
 // up for the others too, or the inlined functions would all look new or gone.
-// Calls `take(index, data)` for each input, in an order of its own.
-void load_alike(std::span<const ComparedInput> inputs, ReadOptions read_options,
+// Calls `take(index, data)` for each input, on several threads at once.
+void load_alike(std::span<const ComparedInput> inputs, const ReadOptions& read_options,
                 const std::function<void(size_t, AnyProfile)>& take);
 
 // Loads one or more inputs in parallel and adds them up; the result does not depend on --jobs.

@@ -27,6 +27,9 @@ inline std::string_view unscaled_name(const SampleType& sample_type) {
   return sample_type.name == scaled_samples_name ? "samples" : std::string_view(sample_type.name);
 }
 
+// The unit of CPU time over the time that was recorded.
+inline constexpr std::string_view cores_unit = "cores";
+
 // For formats whose weights are whole numbers: hundredths of a count have the unit "count/100".
 
 inline std::string scaled_unit_text(const SampleType& sample_type) {

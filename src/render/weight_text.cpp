@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -23,6 +24,7 @@ double units_per_weight(const SampleType& sample_type) {
 
 std::string format_weight(Weight weight, const SampleType& sample_type) {
   const double amount = static_cast<double>(weight) * units_per_weight(sample_type);
+  if (sample_type.unit == cores_unit) return AmountFormat(sample_type, amount)(amount);
   const auto stored = find_scaled_unit(sample_type.unit);
   if (!stored) return amount_with_suffix(amount, "");
   const ScaledUnit shown = fitting_unit(stored->dimension, amount * stored->factor);
@@ -49,6 +51,36 @@ WeightFormat::WeightFormat(const SampleType& sample_type, Weight smallest, Weigh
 
 std::string WeightFormat::operator()(Weight weight) const {
   return amount_with_suffix(static_cast<double>(weight) * multiplier_ / divisor_, suffix_);
+}
+
+AmountFormat::AmountFormat(const SampleType& sample_type, std::span<const double> amounts) {
+  double smallest = 0;
+  double largest = 0;
+  bool are_whole = true;
+  for (const double amount : amounts) {
+    if (amount == 0 || !std::isfinite(amount)) continue;
+    smallest = smallest == 0 ? std::abs(amount) : std::min(smallest, std::abs(amount));
+    largest = std::max(largest, std::abs(amount));
+    are_whole &= amount == std::round(amount);
+  }
+  const double finest = std::max(smallest, largest / 1000);
+  if (sample_type.unit == cores_unit) suffix_ = " cores";
+  if (const auto stored = find_scaled_unit(sample_type.unit)) {
+    const ScaledUnit shown =
+        fitting_unit(stored->dimension, std::min(largest, 100 * finest) * stored->factor);
+    multiplier_ = stored->factor / shown.factor;
+    suffix_ = shown.symbol;
+  }
+  if (finest == 0 || (are_whole && multiplier_ == 1)) return;
+  const auto decimals_for = [&](int digits, double amount) {
+    return digits - 1 - static_cast<int>(std::floor(std::log10(amount * multiplier_)));
+  };
+  decimals_ = std::clamp(std::max(decimals_for(3, largest), decimals_for(2, finest)), 0, 12);
+}
+
+std::string AmountFormat::operator()(double amount) const {
+  if (amount == 0) return "0";
+  return fmt::format("{:.{}f}{}", amount * multiplier_, decimals_, suffix_);
 }
 
 Cell weight_cell(Weight weight, const SampleType& sample_type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "base/weight.h"
@@ -22,6 +23,23 @@ class WeightFormat {
  private:
   double multiplier_;
   double divisor_ = 1;
+  std::string suffix_;
+};
+
+// The same for means and rates, which are in the sample type's own unit. All get as many decimals
+// as show three digits of the largest and two of the smallest, down to a thousandth of the largest.
+class AmountFormat {
+ public:
+  AmountFormat(const SampleType& sample_type, std::span<const double> amounts);
+  AmountFormat(const SampleType& sample_type, double amount)
+      : AmountFormat(sample_type, std::span(&amount, 1)) {}
+
+  std::string operator()(double amount) const;
+  std::string with_sign(double amount) const { return (amount > 0 ? "+" : "") + (*this)(amount); }
+
+ private:
+  double multiplier_ = 1;
+  int decimals_ = 0;
   std::string suffix_;
 };
 

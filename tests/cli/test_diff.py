@@ -94,10 +94,10 @@ def test_markdown_keeps_names_as_text(tmp_path):
     before = folded(tmp_path / "a", {"main;operator|<b>`@x`": 1000})
     after = folded(tmp_path / "b", {"main;operator|<b>`@x`": 2000})
     text = proflens("diff", before, after, "--format", "markdown", "--fail-above", 1, code=3).stdout
-    assert text.startswith("**Gate failed")
-    assert "| \\* FAIL | `` operator\\|<b>`@x` `` |" in text
+    assert text.startswith("**Gate failed: `` operator|<b>`@x` `` is 100% slower")
+    assert "| FAIL | `` operator\\|<b>`@x` `` |" in text
     table = [line.replace("\\|", "") for line in text.splitlines() if line.startswith("|")]
-    assert len(table) == 4 and len({line.count("|") for line in table}) == 1
+    assert len(table) == 3 and len({line.count("|") for line in table}) == 1
 
 
 def test_by_group(pair, tmp_path):

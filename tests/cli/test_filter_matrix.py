@@ -61,12 +61,17 @@ def folded_weight(*words):
     return sum(int(line.split()[-1]) for line in lines)
 
 
+def for_diff(flag):
+    """As in perf, its -c and -C have other meanings."""
+    return re.sub("^-C", "--cpu=", re.sub("^-c", "-C", flag))
+
+
 WEIGHT_IN_VIEW = {
     "report": lambda *words: total("period", as_json("report", "--no-children", *words)),
     "top": lambda *words: total("flat", as_json("top", *words)),
     "tree": lambda *words: total("weight", as_json("tree", *words), relation="flat"),
     "groups": lambda *words: total("self", as_json("groups", *words), kind="group"),
-    "diff": lambda path, *words: as_json("diff", path, path, *words)["total_after"],
+    "diff": lambda path, *words: as_json("diff", path, path, *map(for_diff, words))["total_after"],
     "flame": flame_weight,
     "convert": folded_weight,
     "script": lambda *words: sum(map(int, proflens("script", "-Fperiod", *words).stdout.split())),
@@ -105,7 +110,8 @@ def inputs(tmp_path_factory):
 def refusals(path, flag, views):
     """What each view says."""
     words = {"diff": [path], "cover": ["--fleet", path], "convert": ["--to=callgrind"]}
-    return {proflens(view, path, flag, *words.get(view, []), code=1).stderr for view in views}
+    flags = {view: for_diff(flag) if view == "diff" else flag for view in views}
+    return {proflens(v, path, flags[v], *words.get(v, []), code=1).stderr for v in views}
 
 
 @pytest.mark.parametrize("kind", INPUTS)

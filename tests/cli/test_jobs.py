@@ -67,6 +67,7 @@ def test_no_command_is_left_out():
     names = set(re.findall(r"^  ([a-z-]+)  ", proflens("--help").stdout, re.MULTILINE))
     untested = names - {command.split()[0] for command in COMMANDS}
     untested -= {"fleet", "tui"}  # tests/fleet has the one; the other shows html's tree
+    untested -= {"compare"}  # it records anew, and then is diff
     assert "readprofile" in untested
     assert not [name for name in untested if "--jobs" in proflens(name, "--help").stdout]
 

@@ -6,6 +6,9 @@
 #include <functional>
 #include <random>
 
+#include "views/diff/findings.h"
+#include "views/diff/sequential.h"
+
 namespace proflens {
 namespace {
 
@@ -141,6 +144,59 @@ TEST(Gate, RarelyFailsWeightThatMoved) {
     EXPECT_LE(gate_rates({.runs = 5}, {.runs = 5}, noise, 0.02, outline).failed, 0.05);
   }
   EXPECT_GE(gate_rates({.runs = 5}, {.runs = 5}, 0.01, 0.05, rename).passed, 0.95);
+}
+
+// Ten functions with a tenth of a second each, at 2,000 Hz. A run's speed varies by 3%; one in
+// twenty is up to three times as slow, one in forty ends early, and one in forty fails.
+std::optional<ProfiledRun> simulate_program(double first_factor, std::mt19937& random) {
+  std::uniform_real_distribution<double> uniform;
+  const double fate = uniform(random);
+  if (fate < 0.025) return std::nullopt;
+  double load = std::exp(0.03 * std::normal_distribution<double>()(random));
+  if (fate < 0.05) load *= 0.01 + uniform(random);
+  if (fate > 0.95) load *= 1 + (2 * uniform(random));
+  ProfiledRun run{.weights = {.sample_type = {"samples", "count"}, .has_self = true}};
+  for (int k = 0; k < 10; ++k) {
+    const Weight self =
+        std::poisson_distribution<Weight>(200 * load * (k == 0 ? first_factor : 1))(random);
+    run.weights.entries.add({.name = run.weights.strings.intern(std::to_string(k)), .self = self});
+    run.weights.total += self;
+  }
+  return run;
+}
+
+// The share of the comparisons of which something holds.
+double rate_of_comparisons(double first_factor, const DiffOptions& options,
+                           const std::function<bool(const Difference&)>& holds) {
+  std::mt19937 random(1);
+  const RunSource source{
+      .run = [&](size_t side) { return simulate_program(side == 0 ? 1 : first_factor, random); },
+      .has_time = [] { return true; }};
+  double rate = 0;
+  for (int trial = 0; trial < simulated_trials; ++trial) {
+    if (holds(compare_until_clear(source, options, 100).difference)) rate += 1.0 / simulated_trials;
+  }
+  testing::Test::RecordProperty(fmt::format("rate_at_{}", first_factor), std::to_string(rate));
+  return rate;
+}
+
+TEST(Compare, StoppingEarlyRaisesNoFalseAlarms) {
+  EXPECT_LE(rate_of_comparisons(1, {.fail_above = 0},
+                                [](const Difference& difference) {
+                                  return difference.gate.value_or(Gate{}).verdict ==
+                                         Verdict::failed;
+                                }),
+            0.05);
+}
+
+TEST(Compare, FindsATenthMoreInATenthOfTheTime) {
+  EXPECT_GE(
+      rate_of_comparisons(1.1, {},
+                          [](const Difference& difference) {
+                            const std::vector<size_t> leading = sort_findings(difference).leading;
+                            return !leading.empty() && difference.rows[leading[0]].name == "0";
+                          }),
+      0.9);
 }
 
 }  // namespace

@@ -6,10 +6,12 @@
 #include "views/diff/change_meter.h"
 #include "views/diff/diff_report.h"
 #include "views/diff/diff_verdict.h"
+#include "views/diff/findings.h"
 
 namespace proflens {
 namespace {
 
+constexpr size_t headline_name_room = 80;
 constexpr size_t packed_row_bytes = 60;  // at most, besides its name
 
 PathSide drawn_side(const std::string& name, const DiffPageSide& side) {
@@ -56,7 +58,8 @@ std::string diff_page_text(const Difference& difference, const DiffPageSide& bef
   if (difference.has_absolute) page.paths.comparison = PathComparison::by_weight;
 
   PageNotes& notes = page.notes;
-  if (difference.gate) notes.headline = gate_verdict(difference);
+  notes.headline = FindingText(difference, printable, headline_name_room).headline();
+  if (difference.gate) notes.headline.insert(0, gate_verdict(difference, printable) + ' ');
   notes.caveats = diff_notes(difference, printable);
   notes.caveats.push_back(diff_noise_sentence(difference));
   notes.caveats.push_back(drawing_caveat(page.paths));

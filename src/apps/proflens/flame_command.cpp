@@ -33,7 +33,7 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
   line.option("-o,--output", "FILE", options.output, "The SVG (default: standard output)");
   line.flag("--icicle", options.icicle, "Put the root at the top");
   line.flag("--reverse", options.reverse, "Start from the functions that were running");
-  line.option("--groups", "RULES", options.rules,
+  line.option("--groups,--rules", "RULES", options.rules,
               "Colour by group: system, network or a rules file (default: by kind of module)");
   line.option("--base", "FILE", options.base, "Colour by the change since this profile");
   line.flag("--normalize", options.normalize, "With --base, compare shares of each total");

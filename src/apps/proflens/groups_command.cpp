@@ -9,10 +9,14 @@ namespace {
 int run_groups(CommandLine& line, Console& console) {
   std::vector<std::string> paths;
   std::string rules_name = "system";
+  bool charges_callers = false;
   GroupsLayout layout;
   LoadOptions load;
   add_many_input_flags(line, paths);
-  line.option("--rules", "NAME|FILE", rules_name, "system (default), network, or a rules file");
+  line.option("--rules,--groups", "NAME|FILE", rules_name,
+              "system (default), network, or a rules file");
+  line.flag("--charge-callers", charges_callers,
+            "What no rule matches counts for the nearest caller that one does");
   line.flag("--expand", layout.expand, "List each group's functions");
   line.option("-n,--nodecount", "N", layout.max_members,
               "With --expand, at most N functions for each group");
@@ -23,7 +27,8 @@ int run_groups(CommandLine& line, Console& console) {
   line.parse();
   if (layout.max_members > 0 && !layout.expand) throw UsageError("--nodecount needs --expand");
 
-  const GroupRules rules = read_group_rules(rules_name);
+  GroupRules rules = read_group_rules(rules_name);
+  if (charges_callers) rules.charge_callers();
   Loader loader(load, console.diagnostics);
   write_groups(console.out, load_group_weights(paths, rules, true, loader, console.diagnostics),
                rules, layout);

@@ -40,7 +40,7 @@ void parse_html_flags(CommandLine& line, HtmlOptions& options) {
   add_input_flags(line, options.input);
   line.option("-o,--output", "FILE", options.output, "The page (default: standard output)");
   line.flag("--open", options.open, "Show it with $BROWSER, or else xdg-open");
-  line.option("--groups", "RULES", options.rules,
+  line.option("--groups,--rules", "RULES", options.rules,
               "Chart and colour by these rules: network or a file (default: chart by system)");
   line.option("--annotate", "N", options.annotated,
               "Include source and instructions of the N hottest functions (default: none)");

@@ -1,9 +1,5 @@
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <algorithm>
-
 #include "cli/command.h"
+#include "cli/pager.h"
 #include "cli/shared_flags.h"
 #include "load/timed_input.h"
 #include "views/timeline/timeline_text.h"
@@ -14,17 +10,10 @@ namespace {
 constexpr size_t min_timeline_width = 50;
 constexpr size_t max_timeline_width = 2000;
 
-size_t default_timeline_width() {
-  winsize window{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0)
-    return TimelineStyle{}.width;
-  return std::clamp<size_t>(window.ws_col, min_timeline_width, max_timeline_width);
-}
-
 int run_timeline(CommandLine& line, Console& console) {
   std::string path;
   LoadOptions options;
-  TimelineStyle style{.width = default_timeline_width()};
+  TimelineStyle style{.width = terminal_width(TimelineStyle{}.width)};
   TableFormat format = TableFormat::text;
   add_input_flags(line, path);
   line.option("--threads", "N", style.max_threads,
@@ -37,7 +26,7 @@ int run_timeline(CommandLine& line, Console& console) {
   line.parse();
   if (style.width < min_timeline_width || style.width > max_timeline_width)
     throw UsageError("--width must be from 50 to 2000");
-  const TimelineStyle usual{.width = default_timeline_width()};
+  const TimelineStyle usual{.width = terminal_width(TimelineStyle{}.width)};
   if (format != TableFormat::text && style != usual) {
     throw UsageError("--threads, -n and --width shape the text; CSV and JSON have every episode");
   }

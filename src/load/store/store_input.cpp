@@ -58,8 +58,7 @@ void receive_store(const std::string& path, const LoadOptions& options,
 }  // namespace
 
 std::optional<std::string> find_fleet_program() {
-  const std::string path =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("proflens-fleet");
+  const std::string path = std::filesystem::path(own_program()).replace_filename("proflens-fleet");
   return is_regular_file(path) ? std::optional(path) : std::nullopt;
 }
 

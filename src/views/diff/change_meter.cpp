@@ -71,10 +71,13 @@ Change ChangeMeter::absolute_change(double alpha) {
 }
 
 double ChangeMeter::ceiling(double alpha) {
+  return means_of(absolute_).delta() + upper_margin(alpha, false);
+}
+
+double ChangeMeter::upper_margin(double alpha, bool of_shares) {
   if (!knows_noise_) return unknown_margin;
-  return means_of(absolute_).delta() + margins_.upper_margin(readings().first(runs_before_),
-                                                             readings().subspan(runs_before_),
-                                                             alpha);
+  const std::span<const Reading> all = of_shares ? shares_ : absolute_;
+  return margins_.upper_margin(all.first(runs_before_), all.subspan(runs_before_), alpha);
 }
 
 Change ChangeMeter::means_of(std::span<const Reading> readings) const {

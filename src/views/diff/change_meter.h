@@ -29,6 +29,8 @@ class ChangeMeter {
   Change absolute_change(double alpha);
   // What the true growth is below, but for a chance of `alpha`.
   double ceiling(double alpha);
+  // The one-sided margin that that has, of weights or of shares.
+  double upper_margin(double alpha, bool of_shares);
 
  private:
   struct RunScale {

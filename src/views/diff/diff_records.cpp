@@ -4,8 +4,10 @@
 
 #include <cmath>
 
+#include "render/json.h"
 #include "render/table.h"
 #include "views/diff/diff_verdict.h"
+#include "views/diff/findings.h"
 #include "views/match/near_miss.h"
 
 namespace proflens {
@@ -13,7 +15,7 @@ namespace {
 
 constexpr std::array presence_names{"both", "appeared", "vanished"};
 
-Table machine_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
+Table machine_diff_table(const Difference& difference, const std::vector<size_t>& rows) {
   Table table;
   for (const char* key : {"name", "file", "line", "module", "presence"})
     table.columns.push_back({key});
@@ -22,8 +24,10 @@ Table machine_diff_table(const Difference& difference, const std::vector<DiffRow
       table.columns.push_back({fmt::format("{}_{}", quantity, figure)});
     }
   }
-  table.columns.insert(table.columns.end(), {{"significant"}, {"fails_gate"}, {"moved"}});
-  for (const DiffRow& row : rows) {
+  table.columns.insert(table.columns.end(),
+                       {{"significant"}, {"fails_gate"}, {"moved"}, {"ratio"}});
+  for (const size_t at : rows) {
+    const DiffRow& row = difference.rows[at];
     std::vector<Cell> cells{row.name, row.file, cell_if(row.line > 0, count_cell(row.line)),
                             row.module, presence_names[static_cast<size_t>(row.presence)]};
     const auto add = [&](bool known, const Change& change, double scale) {
@@ -44,9 +48,25 @@ Table machine_diff_table(const Difference& difference, const std::vector<DiffRow
     cells.push_back(count_cell(difference.is_significant(row) ? 1 : 0));
     cells.push_back(count_cell(row.fails_gate ? 1 : 0));
     cells.push_back(count_cell(row.has_moved ? 1 : 0));
+    const Change& judged = difference.judged(row);
+    cells.push_back(
+        cell_if(row.knows(difference.weight) && judged.before != 0, judged.after / judged.before));
     table.rows.push_back(std::move(cells));
   }
   return table;
+}
+
+Json growth_json(const Difference& difference) {
+  return json_array(difference.sites, [&](const auto& entry) -> Json {
+    const auto& [row, site] = entry;
+    const auto line_json = [](const GrowthSite::Line& line) -> Json {
+      return {{"file", line.file}, {"line", line.line}};
+    };
+    return {{"name", difference.rows[row].name},
+            {"callers", site.callers},
+            {"callers_percent", 100 * site.callers_share},
+            {"lines", json_array(site.lines, line_json)}};
+  });
 }
 
 Table odd_run_table(const std::vector<OddRun>& runs) {
@@ -62,7 +82,7 @@ Table odd_run_table(const std::vector<OddRun>& runs) {
 
 }  // namespace
 
-void write_diff_csv(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
+void write_diff_csv(Output& out, const Difference& difference, const std::vector<size_t>& rows) {
   Table table = machine_diff_table(difference, rows);
   if (difference.gate) {
     table.columns.push_back({"gate"});
@@ -71,7 +91,7 @@ void write_diff_csv(Output& out, const Difference& difference, const std::vector
   write_table(out, table, TableFormat::csv);
 }
 
-void write_diff_json(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
+void write_diff_json(Output& out, const Difference& difference, const std::vector<size_t>& rows) {
   const auto fact = [&](std::string_view key, const Cell& cell) {
     out.print("\"{}\":{},\n", key, json_value(cell));
   };
@@ -79,6 +99,7 @@ void write_diff_json(Output& out, const Difference& difference, const std::vecto
     fact(key, cell_if(difference.has_absolute, cell));
   };
   out.write("{");
+  fact("verdict", FindingText(difference, in_backticks, INT32_MAX).headline());
   fact("by", diff_key_names[static_cast<size_t>(difference.options.by)]);
   fact("weight", std::string(name_of(difference.weight)));
   fact("runs_before", count_cell(difference.runs_before));
@@ -96,8 +117,10 @@ void write_diff_json(Output& out, const Difference& difference, const std::vecto
   fact("early_ends_percent_after", percent_cell(difference.early_ends.after));
   const std::optional<Gate>& gate = difference.gate;
   fact("gate", gate ? verdict_key(difference) : Cell{});
-  fact("gate_reason", gate ? gate_verdict(difference) : Cell{});
-  fact("total_delta_at_most", gate && std::isfinite(gate->ceiling) ? gate->ceiling : Cell{});
+  fact("gate_reason", gate ? gate_verdict(difference, in_backticks) : Cell{});
+  fact("more_runs", gate && gate->more_runs ? count_cell(*gate->more_runs) : Cell{});
+  absolute("total_delta_at_most", gate && std::isfinite(gate->ceiling) ? gate->ceiling : Cell{});
+  out.print("\"growth\":{},\n", json_text(growth_json(difference)));
   out.write("\"rows\":");
   write_table(out, machine_diff_table(difference, rows), TableFormat::json);
   out.write(",\"near_misses\":");

@@ -4,226 +4,270 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/text.h"
-#include "model/sample_type.h"
-#include "render/table.h"
+#include "render/weight_text.h"
 #include "views/diff/diff_records.h"
 #include "views/diff/diff_verdict.h"
-#include "views/match/near_miss.h"
+#include "views/diff/findings.h"
 
 namespace proflens {
 namespace {
 
-constexpr size_t diff_near_misses_shown = 5;
+constexpr size_t default_diff_rows = 20;
+constexpr size_t rows_without_margins = 10;
+constexpr size_t max_renames_shown = 5;
 // Lighter ones are mostly instances of a template that were sampled once.
-constexpr double min_near_miss_shown = 0.002;
+constexpr double min_rename_shown = 0.002;
+constexpr size_t min_name_room = 20;
+constexpr size_t max_place_room = 24;
+constexpr size_t markdown_name_room = 70;
+constexpr size_t words_beside_a_name = 45;  // in the headline
 
-std::vector<DiffRow> shown_rows(const Difference& difference, size_t limit) {
-  std::vector<DiffRow> rows;
-  for (const DiffRow& row : difference.rows) {
-    if (rows.size() < limit || row.fails_gate || row.has_moved) rows.push_back(row);
+// The first `limit` in the style's order, and any that the gate has marked.
+std::vector<size_t> first_rows(const Difference& difference, std::vector<size_t> rows,
+                               const DiffStyle& style, size_t limit) {
+  if (style.only_rows_before) {
+    std::erase_if(rows,
+                  [&](size_t at) { return difference.rows[at].presence == Presence::appeared; });
   }
+  if (style.order != DiffOrder::size) {
+    std::ranges::stable_sort(rows, std::greater{}, [&](size_t at) {
+      const Change& change = difference.judged(difference.rows[at]);
+      if (style.order == DiffOrder::growth) return change.delta();
+      return change.before == 0 ? -1 : change.after / change.before;
+    });
+  }
+  size_t seen = 0;
+  std::erase_if(rows, [&](size_t at) {
+    return seen++ >= limit && !difference.rows[at].fails_gate && !difference.rows[at].has_moved;
+  });
   return rows;
 }
 
-std::string amount_text(double amount, const SampleType& sample_type) {
-  std::string_view symbol;
-  if (const auto unit = find_scaled_unit(sample_type.unit); unit && amount != 0) {
-    const ScaledUnit fitting = fitting_unit(unit->dimension, std::abs(amount) * unit->factor);
-    amount *= unit->factor / fitting.factor;
-    symbol = fitting.symbol;
+std::vector<size_t> first_of_all_rows(const Difference& difference, const DiffStyle& style,
+                                      size_t limit) {
+  std::vector<size_t> all(difference.rows.size());
+  std::iota(all.begin(), all.end(), 0);
+  return first_rows(difference, std::move(all), style, limit);
+}
+
+std::vector<size_t> rows_for_reading(const Difference& difference, const Findings& findings,
+                                     const DiffStyle& style) {
+  if (style.limit || !difference.total.has_margin()) {
+    return first_of_all_rows(difference, style, style.limit.value_or(rows_without_margins));
   }
-  return std::abs(amount) >= 1000 ? fmt::format("{:.0f}{}", amount, symbol)
-                                  : fmt::format("{:.4g}{}", amount, symbol);
+  return first_rows(difference, difference.only_moved ? findings.moved : findings.changed, style,
+                    default_diff_rows);
 }
 
-std::string delta_text(const Change& change, const SampleType& sample_type) {
-  return (change.delta() > 0 ? "+" : "") + amount_text(change.delta(), sample_type);
+std::string own_change_text(const Change& change, bool as_ratio) {
+  if (change.before == 0) return change.after == 0 ? "" : "new";
+  if (as_ratio) return fmt::format("{:.3f}", change.after / change.before);
+  if (change.after == 0) return "gone";
+  return fmt::format("{:+.1f}%", 100 * change.delta() / std::abs(change.before));
 }
 
-// A code span, in which nothing is markup, a link or a mention.
-std::string markdown_code(std::string_view text) {
-  std::string body;
-  for (const char letter : printable(text)) body += letter == '|' ? "\\|" : std::string(1, letter);
-  std::string fence = "`";
-  while (contains(body, fence)) fence += '`';
-  const std::string_view pad = fence.size() > 1 ? " " : "";
-  return text.empty() ? "" : fmt::format("{0}{1}{2}{1}{0}", fence, pad, body);
-}
-
-std::string row_note(const Difference& difference, const DiffRow& row) {
-  std::string note = difference.is_significant(row) ? "*" : "";
-  if (row.fails_gate) note += " FAIL";
-  if (row.has_moved) note += " moved";
-  if (row.presence != Presence::both) note += row.presence == Presence::appeared ? " new" : " gone";
-  return std::string(trim(note));
-}
-
-std::string row_place(const DiffRow& row) {
-  if (row.line > 0) return fmt::format("{}:{}", row.file, row.line);
-  if (!row.file.empty()) return row.file;
-  return row.module == row.name ? "" : row.module;
-}
-
-// Numbers, then a note, the name and its place.
-constexpr size_t diff_text_columns = 3;
-
-Table reading_diff_table(const Difference& difference, const std::vector<DiffRow>& rows) {
-  const SampleType& sample_type = difference.sample_type;
-  const auto percent = [](double share) { return fmt::format("{:.2f}%", 100 * share); };
-  const auto points = [](const Change& share) {
-    return fmt::format("{:+.2f}%", 100 * share.delta());
-  };
-  return labelled_table(rows, [&](const DiffRow& row) {
-    const auto& [absolute, share] = row.of(difference.weight);
-    LabelledRow fields;
-    const auto add = [&](std::string_view heading, std::string text) {
-      fields.push_back({heading, heading, std::move(text)});
-    };
+// The figures, all as text, and a mark.
+Table figures_table(const Difference& difference, const std::vector<size_t>& rows,
+                    const DiffStyle& style) {
+  std::vector<double> amounts;
+  for (const size_t at : rows) {
+    const Change& change = difference.judged(difference.rows[at]);
+    amounts.insert(amounts.end(), {change.before, change.after, change.delta() * 10});
+  }
+  const AmountFormat amount(difference.sample_type, amounts);
+  const bool as_ratio = style.order == DiffOrder::ratio;
+  const bool has_noise = style.limit.has_value();
+  Table table{{{"", "before"},
+               {"", "after"},
+               {"", difference.has_absolute ? "delta" : "points"},
+               {"", "+/-"},
+               {"", as_ratio ? "ratio" : "own change"},
+               {"", " "}}};
+  for (const size_t at : rows) {
+    const DiffRow& row = difference.rows[at];
+    const Change& change = difference.judged(row);
+    std::vector<Cell>& cells = table.rows.emplace_back();
     if (difference.has_absolute) {
-      add("before", amount_text(absolute.before, sample_type));
-      add("after", amount_text(absolute.after, sample_type));
-      add("delta", delta_text(absolute, sample_type));
-      add("+/-", absolute.has_margin() ? amount_text(absolute.margin, sample_type) : "?");
-      add("share", percent(share.after));
-      add("change", points(share));
+      cells = {amount(change.before), amount(change.after), amount.with_sign(change.delta()),
+               amount(change.margin)};
     } else {
-      add("before", percent(share.before));
-      add("after", percent(share.after));
-      add("delta", points(share));
-      add("+/-", share.has_margin() ? percent(share.margin) : "?");
+      cells = {
+          fmt::format("{:.2f}%", 100 * change.before), fmt::format("{:.2f}%", 100 * change.after),
+          fmt::format("{:+.2f}", 100 * change.delta()), fmt::format("{:.2f}", 100 * change.margin)};
     }
-    if (!row.knows(difference.weight)) {
-      for (LabelledCell& field : fields) field.cell = "?";
-    }
-    if (difference.has_self && difference.has_inclusive) {
-      const bool by_self = difference.weight == WeightKind::self;
-      const WeightChange& other = by_self ? row.inclusive : row.self;
-      add(by_self ? "inclusive" : "self",
-          difference.has_absolute ? delta_text(other.absolute, sample_type) : points(other.share));
-      if (by_self && !row.knows_inclusive) fields.back().cell = "?";
-    }
-    add(" ", row_note(difference, row));
-    add(diff_key_names[static_cast<size_t>(difference.options.by)], row.name);
-    add("in", row_place(row));
-    return fields;
-  });
-}
-
-std::string total_sentence(const Difference& difference, QuoteName quote) {
-  const Change& total = difference.total;
-  const SampleType& sample_type = difference.sample_type;
-  const char* judgement = total.is_significant() ? ", significant" : ", within noise";
-  return fmt::format("Total {}{}: {} before, {} after, {}{} ({:+.2f}%){}.", quote(sample_type.name),
-                     difference.per_work ? " per unit of work" : "",
-                     amount_text(total.before, sample_type), amount_text(total.after, sample_type),
-                     delta_text(total, sample_type),
-                     total.has_margin() ? " +/- " + amount_text(total.margin, sample_type) : "",
-                     100 * total.delta() / total.before, total.has_margin() ? judgement : "");
-}
-
-constexpr std::string_view unknown_noise_sentence =
-    "With one run a side and no counts of samples, noise is unknown.";
-
-std::string noise_source_sentence(const Difference& difference) {
-  if (!difference.has_spread()) {
-    return "With one run a side they are sampling error only, which is a lower bound on noise.";
+    if (!change.has_margin()) cells.back() = "?";
+    cells.emplace_back(own_change_text(change, as_ratio));
+    if (!row.knows(difference.weight)) std::ranges::fill(cells, "?");
+    const char* mark = has_noise && difference.is_significant(row) ? "*" : "";
+    if (row.has_moved) mark = "moved";
+    cells.emplace_back(row.fails_gate ? "FAIL" : mark);
   }
-  return fmt::format("They come from the spread between runs, {} before and {} after.",
-                     difference.runs_before, difference.runs_after);
+  return table;
 }
+constexpr size_t figure_columns = 5;
 
-std::vector<std::string> diff_sentences(const Difference& difference, QuoteName quote) {
-  std::vector<std::string> sentences;
-  if (difference.has_absolute) sentences.push_back(total_sentence(difference, quote));
-  const std::string rows = fmt::format("Rows show {} {}.", name_of(difference.weight),
-                                       difference.has_absolute ? "weight" : "shares");
-  if (!difference.total.has_margin()) {
-    sentences.push_back(fmt::format("{} {}", rows, unknown_noise_sentence));
-    return sentences;
+size_t width_of_table(const Table& table) {
+  size_t width = 0;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    size_t widest = 0;
+    for (const auto& row : table.rows) widest = std::max(widest, cell_text(row[column]).size());
+    if (widest > 0) width += std::max(widest, table.columns[column].heading.size()) + 2;
   }
-  sentences.push_back(fmt::format(
-      "{} Intervals are {:g}% for all rows together; a star marks a change beyond its own.", rows,
-      100 * difference.options.confidence));
-  sentences.push_back(noise_source_sentence(difference));
-  return sentences;
+  return width;
 }
 
-std::string rows_left_out(const Difference& difference, size_t shown) {
-  const auto count = [&](Presence presence) {
-    return std::ranges::count(difference.rows, presence, &DiffRow::presence);
+// A row's place is shown as far as its name leaves room; that of a line is part of its name.
+void add_name_columns(Table& table, const Difference& difference, const std::vector<size_t>& rows,
+                      size_t room, QuoteName quote) {
+  std::vector<NamedFunction> functions;
+  size_t place_room = 0;
+  for (const size_t at : rows) {
+    functions.push_back({difference.rows[at].name, difference.rows[at].file});
+    place_room =
+        std::max(place_room, std::min(row_place(difference.rows[at]).size(), max_place_room) + 2);
+  }
+  const bool by_line = difference.options.by == DiffKey::line;
+  std::vector<std::string> labels =
+      distinct_labels(functions, std::max(room, place_room + min_name_room) - place_room);
+  if (!by_line && room < place_room + (2 * min_name_room) &&
+      labels != distinct_labels(functions, room)) {
+    labels = distinct_labels(functions, room);
+    place_room = 0;
+  }
+  table.columns.insert(table.columns.end(), {{"", std::string(row_noun(difference))}, {"", "in"}});
+  for (size_t at = 0; at < rows.size(); ++at) {
+    std::string place = place_room == 0 ? "" : row_place(difference.rows[rows[at]]);
+    if (place.size() > max_place_room)
+      place = "..." + place.substr(place.size() + 3 - max_place_room);
+    table.rows[at].insert(table.rows[at].end(), {quote(labels[at]), quote(place)});
+  }
+}
+
+// A report in paragraphs, whatever the format.
+struct DiffProse {
+  std::vector<std::vector<std::string>> findings;  // each a sentence, and those on where
+  std::vector<std::string> verdict;
+  std::vector<size_t> rows;
+  std::vector<std::string> renames;
+  std::vector<std::string> remarks;
+  std::vector<std::string> method;
+};
+
+DiffProse diff_prose(const Difference& difference, const DiffStyle& style, QuoteName quote,
+                     size_t room) {
+  const FindingText text(difference, quote, room);
+  const Findings& findings = text.findings();
+  DiffProse prose{.rows = rows_for_reading(difference, findings, style),
+                  .method = text.of_method()};
+  for (const size_t row : findings.leading) {
+    std::vector<std::string>& sentences = prose.findings.emplace_back(text.of_site(row));
+    sentences.insert(sentences.begin(), text.of_row(row));
+  }
+  if (prose.findings.empty()) prose.findings.push_back({text.headline()});
+  if (difference.gate && difference.gate->verdict == Verdict::failed) {
+    prose.findings[0][0].insert(0, "Gate failed: ");
+    prose.verdict.push_back(fmt::format("It fails since {}.", gate_reason(difference, quote)));
+  } else if (difference.gate) {
+    prose.findings.insert(prose.findings.begin(), {gate_verdict(difference, quote)});
+    if (findings.leading.empty() && findings.moved.empty()) prose.findings.pop_back();
+  }
+  prose.verdict.push_back(text.of_total());
+
+  for (const RenamedRow& pair : difference.renamed) {
+    const double share = difference.rows[pair.before].of(difference.weight).share.before;
+    if (prose.renames.size() < max_renames_shown && share >= min_rename_shown) {
+      prose.renames.push_back(text.of_rename(pair));
+    }
+  }
+  const auto count_shown = [&](const std::vector<size_t>& rows) -> size_t {
+    return std::ranges::count_if(prose.rows,
+                                 [&](size_t at) { return std::ranges::binary_search(rows, at); });
   };
-  return fmt::format("Showing {} of {} rows; {} appeared and {} vanished.", shown,
-                     difference.rows.size(), count(Presence::appeared), count(Presence::vanished));
+  const size_t unshown = findings.changed.size() + findings.moved.size() -
+                         count_shown(findings.changed) - count_shown(findings.moved);
+  if (unshown > 0) {
+    prose.remarks.push_back(
+        fmt::format("Significant, but not shown: {}.", count_of(unshown, row_noun(difference))));
+  }
+  if (std::string noise = text.of_noise(count_shown(findings.noise)); !noise.empty()) {
+    prose.remarks.push_back(std::move(noise));
+  }
+  std::ranges::move(diff_notes(difference, quote), std::back_inserter(prose.remarks));
+  return prose;
 }
 
-std::span<const NearMiss> heaviest_near_misses(const Difference& difference) {
-  const std::span misses = difference.near_misses;
-  const auto heavy = std::ranges::count_if(
-      misses, [](const NearMiss& miss) { return miss.share >= min_near_miss_shown; });
-  return misses.first(std::min(static_cast<size_t>(heavy), diff_near_misses_shown));
-}
-
-void write_diff_text(Output& out, const Difference& difference, const std::vector<DiffRow>& rows) {
-  for (const std::string& line : diff_sentences(difference, printable)) out.print("{}\n", line);
+void write_diff_text(Output& out, const Difference& difference, const DiffStyle& style) {
+  const size_t name_room =
+      std::max(style.width, words_beside_a_name + min_name_room) - words_beside_a_name;
+  const DiffProse prose = diff_prose(difference, style, in_backticks, name_room);
+  const auto write_sentences = [&](std::span<const std::string> sentences,
+                                   const std::string& indent) {
+    for (const std::string& sentence : sentences)
+      out.write(wrapped(indent + sentence, style.width));
+  };
+  for (const std::span<const std::string> finding : prose.findings) {
+    write_sentences(finding.first(1), "");
+    write_sentences(finding.subspan(1), "  ");
+  }
+  write_sentences(prose.verdict, "");
+  if (!prose.rows.empty()) {
+    Table table = figures_table(difference, prose.rows, style);
+    const size_t room =
+        std::max(style.width, width_of_table(table) + min_name_room) - width_of_table(table);
+    add_name_columns(table, difference, prose.rows, room,
+                     [](std::string_view name) { return std::string(name); });
+    for (size_t at = 0; at < figure_columns; ++at) align_right(table, at);
+    out.write("\n");
+    write_reading_table(out, std::move(table));
+  }
+  if (!prose.renames.empty()) out.write("\nRenamed or moved:\n");
+  write_sentences(prose.renames, "  ");
   out.write("\n");
-  Table table = reading_diff_table(difference, rows);
-  for (size_t at = 0; at + diff_text_columns < table.columns.size(); ++at) align_right(table, at);
-  write_reading_table(out, std::move(table));
-  out.print("\n{}\n", rows_left_out(difference, rows.size()));
-  if (!heaviest_near_misses(difference).empty()) out.write("\nNear misses\n");
-  write_near_misses(out, heaviest_near_misses(difference), diff_sides);
-  std::vector<std::string> closing = diff_notes(difference, printable);
-  if (difference.gate) closing.push_back(gate_verdict(difference));
-  if (!closing.empty()) out.print("\n{}\n", fmt::join(closing, "\n"));
+  write_sentences(prose.remarks, "");
+  write_sentences(prose.method, "");
 }
 
-void write_diff_markdown(Output& out, const Difference& difference,
-                         const std::vector<DiffRow>& rows) {
-  if (difference.gate) out.print("**{}**\n\n", gate_verdict(difference));
-  for (const std::string& note : diff_notes(difference, markdown_code)) {
-    out.print("{}\n\n", note);
+void write_diff_markdown(Output& out, const Difference& difference, const DiffStyle& style) {
+  const DiffProse prose = diff_prose(difference, style, markdown_code, markdown_name_room);
+  for (const std::span<const std::string> finding : prose.findings) {
+    out.print("{0}{1}{0}\n\n", finding.data() == prose.findings[0].data() ? "**" : "", finding[0]);
+    for (const std::string& where : finding.subspan(1)) out.print("- {}\n", where);
+    if (finding.size() > 1) out.write("\n");
   }
-  for (const std::string& line : diff_sentences(difference, markdown_code)) out.print("{}\n", line);
-  const Table table = reading_diff_table(difference, rows);
-  const size_t numbers = table.columns.size() - diff_text_columns;
-  out.write("\n|");
-  for (const Column& column : table.columns) out.print(" {} |", column.heading);
-  out.write("\n|");
-  for (size_t at = 0; at < table.columns.size(); ++at) out.write(at < numbers ? "--:|" : "---|");
-  for (const auto& row : table.rows) {
-    out.write("\n|");
-    for (size_t at = 0; at < row.size(); ++at) {
-      const auto& text = std::get<std::string>(row[at]);
-      out.print(" {}{} |", text.starts_with('*') && at == numbers ? "\\" : "",
-                at > numbers ? markdown_code(text) : text);
-    }
+  out.print("{}\n\n", fmt::join(prose.verdict, " "));
+  if (!prose.rows.empty()) {
+    Table table = figures_table(difference, prose.rows, style);
+    add_name_columns(table, difference, prose.rows, markdown_name_room + max_place_room,
+                     markdown_code);
+    write_markdown_table(out, table, figure_columns);
+    out.write("\n");
   }
-  out.print("\n\n{}\n", rows_left_out(difference, rows.size()));
-  if (!heaviest_near_misses(difference).empty()) out.write("\nNear misses:\n\n");
-  for (const NearMiss& miss : heaviest_near_misses(difference)) {
-    out.print("- {} may now be {}: try {}\n", markdown_code(miss.name + ' ' + miss.file),
-              markdown_code(miss.other_name + ' ' + miss.other_file), markdown_code(miss.remedy()));
-  }
+  if (!prose.renames.empty())
+    out.print("Renamed or moved:\n\n- {}\n\n", fmt::join(prose.renames, "\n- "));
+  for (const std::string& remark : prose.remarks) out.print("{}\n\n", remark);
+  if (!prose.method.empty()) out.print("<sub>{}</sub>\n", fmt::join(prose.method, " "));
 }
 
 }  // namespace
 
 std::string diff_noise_sentence(const Difference& difference) {
-  if (!difference.total.has_margin()) return std::string(unknown_noise_sentence);
-  return fmt::format(
-      "Significant means beyond the margin; margins are {:g}% intervals for all rows together. {}",
-      100 * difference.options.confidence, noise_source_sentence(difference));
+  const FindingText text(difference, printable, markdown_name_room);
+  if (!difference.total.has_margin()) return text.headline();
+  return fmt::format("Significant means beyond the margin. {}", fmt::join(text.of_method(), " "));
 }
 
-void write_difference(Output& out, const Difference& difference, DiffFormat format, size_t limit) {
-  const std::vector<DiffRow> rows = shown_rows(difference, limit);
-  switch (format) {
-    case DiffFormat::text: write_diff_text(out, difference, rows); break;
-    case DiffFormat::markdown: write_diff_markdown(out, difference, rows); break;
-    case DiffFormat::csv: write_diff_csv(out, difference, rows); break;
-    case DiffFormat::json: write_diff_json(out, difference, rows); break;
+void write_difference(Output& out, const Difference& difference, const DiffStyle& style) {
+  const auto records = [&] {
+    return first_of_all_rows(difference, style, style.limit.value_or(SIZE_MAX));
+  };
+  switch (style.format) {
+    case ReportFormat::text: write_diff_text(out, difference, style); break;
+    case ReportFormat::markdown: write_diff_markdown(out, difference, style); break;
+    case ReportFormat::csv: write_diff_csv(out, difference, records()); break;
+    case ReportFormat::json: write_diff_json(out, difference, records()); break;
   }
 }
 

@@ -1,27 +1,50 @@
 #include "views/diff/diff_verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/option.h"
+#include "model/function_label.h"
 #include "views/diff/diff_records.h"
+#include "views/diff/findings.h"
 
 namespace proflens {
 namespace {
 
 constexpr size_t odd_runs_named = 10;
 
+constexpr ptrdiff_t verdict_name_room = 60;
+
 std::string gate_culprits(const Difference& difference) {
   const auto rows = std::ranges::count_if(difference.rows, &DiffRow::fails_gate);
-  std::string culprits = difference.gate->total_fails ? "the total" : "";
-  if (rows == 0) return culprits;
-  return fmt::format("{}{}{} {}{}", culprits, culprits.empty() ? "" : " and ", rows,
-                     diff_key_names[static_cast<size_t>(difference.options.by)],
-                     rows == 1 ? "" : "s");
+  std::vector<std::string> culprits;
+  if (difference.gate->total_fails) culprits.emplace_back("the total");
+  if (rows > 0) culprits.push_back(count_of(rows, row_noun(difference)));
+  return listed_in_words(culprits);
 }
 
-std::string doubt_text(const Difference& difference, Doubt doubt) {
+// "2% of the total before, or 10% of itself".
+std::string gate_bounds(const DiffOptions& options) {
+  std::vector<std::string> bounds;
+  if (options.fail_above) {
+    bounds.push_back(fmt::format("{:g}{}", 100 * *options.fail_above,
+                                 options.normalize ? " points of share" : "% of the total before"));
+  }
+  if (options.fail_row_above) {
+    bounds.push_back(fmt::format("{:g}% of its own weight", 100 * *options.fail_row_above));
+  }
+  return fmt::to_string(fmt::join(bounds, ", or "));
+}
+
+std::string advice_on_runs(const Gate& gate) {
+  if (!gate.more_runs)
+    return "Thousands of such runs would not tell: allow more, or make them longer";
+  return fmt::format("About {} a side should tell", count_of(*gate.more_runs, "more run"));
+}
+
+std::string doubt_text(const Difference& difference, Doubt doubt, QuoteName quote) {
+  const Gate& gate = *difference.gate;
   const Change& total = difference.total;
   switch (doubt) {
     case Doubt::cut_short: return "a recording was cut short. Record it again";
@@ -45,22 +68,29 @@ std::string doubt_text(const Difference& difference, Doubt doubt) {
     case Doubt::unequal_work:
       return fmt::format(
           "the total after is {:.3g} times that before, so a run may have crashed. If the sides "
-          "did different amounts of work, give {} and {}",
-          total.after / total.before, Option::before_work, Option::after_work);
+          "did different amounts of work, give {} and {}, or compare shares with {}",
+          total.after / total.before, Option::before_work, Option::after_work, Option::normalize);
     case Doubt::high_run:
       return "the others show no regression, but a run after took far more, and the change may be "
              "why. Record it again";
     case Doubt::unknown_noise:
       return fmt::format(
-          "with one run a side and no counts of samples, the noise is unknown. Give more runs, or "
+          "with one run a side and no counts of samples, the noise is unknown. Give 4 more runs a "
+          "side, or "
           "{}",
           Option::period);
+    case Doubt::noisy_row:
+      return fmt::format(
+          "{} may have grown by more than {}. {}",
+          quote(name_within(difference.rows[gate.noisy_row].name, verdict_name_room)),
+          gate_bounds(difference.options), advice_on_runs(gate));
+    case Doubt::failed_runs:
+      return "the runs that worked pass, but the program after failed more often";
     case Doubt::too_noisy: break;
   }
-  return fmt::format(
-      "the total may have grown by as much as {:.2f}%, and {:g}% is allowed. Give more runs, or "
-      "longer ones",
-      100 * difference.gate->ceiling / total.before, 100 * *difference.options.fail_above);
+  return fmt::format("the total may have grown by as much as {:.2f}%, and {:g}% is allowed. {}",
+                     100 * gate.ceiling / total.before, 100 * *difference.options.fail_above,
+                     advice_on_runs(gate));
 }
 
 std::string fault_text(const OddRun& run) {
@@ -76,17 +106,27 @@ std::string fault_text(const OddRun& run) {
 
 }  // namespace
 
-std::string gate_verdict(const Difference& difference) {
+std::string gate_reason(const Difference& difference, QuoteName quote) {
   const Gate& gate = *difference.gate;
-  const double allowed = 100 * *difference.options.fail_above;
-  if (gate.doubt) return fmt::format("Gate cannot tell: {}.", doubt_text(difference, *gate.doubt));
+  const DiffOptions& options = difference.options;
+  if (gate.doubt) return doubt_text(difference, *gate.doubt, quote);
   if (gate.verdict == Verdict::failed) {
-    return fmt::format("Gate failed: {} grew significantly by more than {:g}% of the total before.",
-                       gate_culprits(difference), allowed);
+    return fmt::format("{} grew significantly by more than {}", gate_culprits(difference),
+                       gate_bounds(options));
   }
-  return fmt::format("Gate passed: the total changed by at most {:+.2f}%{}, and {:g}% is allowed.",
+  if (!options.fail_above || options.normalize) {
+    return fmt::format("no {} grew by more than {}", row_noun(difference), gate_bounds(options));
+  }
+  return fmt::format("the total changed by at most {:+.2f}%{}, and {:g}% is allowed",
                      100 * gate.ceiling / difference.total.before,
-                     difference.has_spread() ? "" : " as far as sampling error goes", allowed);
+                     difference.has_spread() ? "" : " as far as sampling error goes",
+                     100 * *options.fail_above);
+}
+
+std::string gate_verdict(const Difference& difference, QuoteName quote) {
+  constexpr std::array words{"passed", "failed", "cannot tell"};
+  return fmt::format("Gate {}: {}.", words[static_cast<size_t>(difference.gate->verdict)],
+                     gate_reason(difference, quote));
 }
 
 std::string verdict_key(const Difference& difference) {
@@ -106,6 +146,10 @@ std::vector<std::string> diff_notes(const Difference& difference, QuoteName quot
                                 run.is_left_out ? ", left out" : "", quote(run.file),
                                 fault_text(run)));
   }
+  if (const auto [before, after] = difference.failed_runs; before + after > 0) {
+    notes.push_back(fmt::format("Failed, and run again: {} before and {} after.",
+                                count_of(before, "run"), after));
+  }
   if (const Change& ends = difference.early_ends;
       difference.has_inclusive && ends.before + ends.after > 0) {
     notes.push_back(
@@ -113,14 +157,15 @@ std::vector<std::string> diff_notes(const Difference& difference, QuoteName quot
                     "have too little inclusive weight.",
                     100 * ends.before, 100 * ends.after));
   }
-  const auto moved = std::ranges::find_if(difference.rows, &DiffRow::has_moved);
-  if (moved != difference.rows.end()) {
+  const auto grew_in_place = [&](const DiffRow& row) {
+    return row.presence == Presence::both &&
+           (row.has_moved || (difference.only_moved && difference.is_significant(row)));
+  };
+  if (!difference.per_work && std::ranges::any_of(difference.rows, grew_in_place)) {
     notes.push_back(
-        fmt::format("Weight only moved to {}.{}", quote(moved->name),
-                    difference.per_work || moved->presence == Presence::appeared
-                        ? ""
-                        : fmt::format(" If the benchmark runs for a fixed time, give {} and {}.",
-                                      Option::before_work, Option::after_work)));
+        fmt::format("Weight moves like this in a benchmark that runs for a fixed time. For one, "
+                    "give {} and {}.",
+                    Option::before_work, Option::after_work));
   }
   return notes;
 }

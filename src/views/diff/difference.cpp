@@ -18,6 +18,10 @@ namespace {
 // Lighter functions come and go by chance.
 constexpr double min_renamed_share = 0.005;
 constexpr double max_renamed_gap = 0.25;  // between the two shares, over the old one
+constexpr double max_unmoved_part = 0.1;
+constexpr size_t max_advised_runs = 2000;
+// Fewer tell too little of how runs vary.
+constexpr size_t min_advised_runs = 5;
 
 // What a sample type counts, in words that are equal for sample types that compare: times and sizes
 // in any unit, and counts of one event whatever its modifiers.
@@ -32,8 +36,8 @@ std::string quantity_of(const SampleType& sample_type) {
 void check_units(const RunList& runs, Difference& result) {
   const FlatProfile& first = runs.front()->weights;
   result.sample_type = {first.sample_type.name, first.sample_type.unit};
-  result.has_absolute = true;
-  if (result.options.same_unit) return;
+  result.has_absolute = !result.options.normalize;
+  if (result.options.same_unit || result.options.normalize) return;
   const std::string quantity = quantity_of(first.sample_type);
   if (find_scaled_unit(first.sample_type.unit)) result.sample_type.unit = quantity;
   for (const ProfiledRun* run : runs) {
@@ -43,8 +47,9 @@ void check_units(const RunList& runs, Difference& result) {
                                           run->weights.file, other);
     const std::string remedy = fmt::format("choose with {} or {}, or give {}", Option::event,
                                            Option::sample_index, Option::same_unit);
-    if (result.options.fail_above || result.per_work) {
-      throw Error(fmt::format("{}, so absolute weights do not compare; {}", cause, remedy));
+    if (result.options.has_gate() || result.per_work) {
+      throw Error(fmt::format("{}, so absolute weights do not compare; {}, or for shares {}", cause,
+                              remedy, Option::normalize));
     }
     result.notes.push_back(fmt::format("{}, so only shares compare; {}", cause, remedy));
     result.has_absolute = false;
@@ -123,10 +128,40 @@ void measure_rows(RunTable& table, WeightKind kind, double alpha, ChangeMeter& m
   }
 }
 
+void measure_upper_margins(RunTable& table, const Difference& result, ChangeMeter& meter) {
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    read_row(table, row, result.weight, meter);
+    table.rows[row].upper_margin = meter.upper_margin(result.options.alpha(), !result.has_absolute);
+  }
+}
+
+// Whether the rows that grew are matched by rows that shrank, and the total is the same.
+bool has_only_moved(const Difference& result) {
+  if (!result.has_absolute || result.weight != WeightKind::self) return false;
+  double gained = 0;
+  double net = 0;
+  for (const DiffRow& row : result.rows) {
+    if (!result.is_significant(row)) continue;
+    gained += std::max(row.self.absolute.delta(), 0.0);
+    net += row.self.absolute.delta();
+  }
+  return gained > 0 && std::abs(net) <= max_unmoved_part * gained &&
+         !result.total.is_significant() && std::ranges::none_of(result.rows, &DiffRow::fails_gate);
+}
+
 Presence presence_of(const DiffRow& row) {
   if (row.self.share.before == 0 && row.inclusive.share.before == 0) return Presence::appeared;
   if (row.self.share.after == 0 && row.inclusive.share.after == 0) return Presence::vanished;
   return Presence::both;
+}
+
+void add_near_miss(const DiffRow& old, const DiffRow& now, Difference& result) {
+  result.near_misses.push_back(
+      {old.name, old.file, now.name, now.file, old.of(result.weight).share.before});
+  const auto place = [&](const DiffRow& row) {
+    return static_cast<size_t>(&row - result.rows.data());
+  };
+  result.renamed.push_back({place(old), place(now)});
 }
 
 void find_near_misses(Difference& result) {
@@ -142,8 +177,7 @@ void find_near_misses(Difference& result) {
     if (!closest) continue;
     const DiffRow& old = result.rows[*closest];
     if ((old.name == row.name && old.file == row.file) || !taken.insert(*closest).second) continue;
-    result.near_misses.push_back(
-        {old.name, old.file, row.name, row.file, old.of(result.weight).share.before});
+    add_near_miss(old, row, result);
   }
 }
 
@@ -172,8 +206,7 @@ void find_renames(Difference& result) {
     };
     const auto closest = std::ranges::min_element(appeared, {}, gap);
     if (closest == appeared.end() || gap(*closest) > max_renamed_gap) continue;
-    result.near_misses.push_back(
-        {old->name, old->file, (*closest)->name, (*closest)->file, share_of(old)});
+    add_near_miss(*old, **closest, result);
     appeared.erase(closest);
   }
 }
@@ -191,6 +224,26 @@ bool Difference::is_significant(const DiffRow& row) const {
   const Change missing = missing_from_rows();
   return row.knows(weight) && (change.least(missing).delta() > change.margin ||
                                -change.most(missing).delta() > change.margin);
+}
+
+Change Difference::judged(const RenamedRow& pair) const {
+  const Change& old = judged(rows[pair.before]);
+  const Change& now = judged(rows[pair.after]);
+  return {old.before, now.after, std::hypot(old.margin, now.margin)};
+}
+
+std::optional<size_t> Difference::runs_to_narrow(double margin, double wanted) const {
+  const size_t fewer = std::min(runs_before, runs_after);
+  const double runs =
+      2 / ((1 / static_cast<double>(runs_before)) + (1 / static_cast<double>(runs_after)));
+  MarginCalculator margins;
+  for (size_t more = std::max(fewer + 1, min_advised_runs); more <= max_advised_runs;
+       more += 1 + (more / 20)) {
+    if (margin * margins.narrowing(runs, static_cast<double>(more), options.alpha()) <= wanted) {
+      return more - fewer;
+    }
+  }
+  return std::nullopt;
 }
 
 bool Difference::leaves_out(size_t run) const {
@@ -214,7 +267,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   const ChangeMeter all_runs(runs, before.size(), options.same_unit);
   leave_out_odd_runs(runs, result);
 
-  const double alpha = 1 - options.confidence;
+  const double alpha = options.alpha();
   ChangeMeter meter(runs, result.runs_before, options.same_unit);
   measure_missing_weight(runs, meter, result);
   meter.set_totals();
@@ -233,7 +286,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
         "entries or calls overlap",
         unknown));
   }
-  if (options.fail_above) result.gate = judge_gate(result, table, meter, all_runs);
+  if (options.has_gate()) result.gate = judge_gate(result, table, meter, all_runs);
+  if (gates_rows(options)) measure_upper_margins(table, result, meter);
 
   result.rows = std::move(table.rows);
   std::erase_if(result.rows, [](const DiffRow& row) {
@@ -252,6 +306,8 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   if (options.by == DiffKey::function || options.by == DiffKey::line) find_near_misses(result);
   if (options.by == DiffKey::function) find_renames(result);
   std::ranges::stable_sort(result.near_misses, std::greater{}, &NearMiss::share);
+  if (gates_rows(options)) judge_rows(result);
+  result.only_moved = has_only_moved(result);
   return result;
 }
 

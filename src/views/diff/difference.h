@@ -1,7 +1,9 @@
 // What changed between two sets of runs. docs/diff.md defines each figure. Shares are 0 to 1.
 #pragma once
 
+#include <array>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +20,15 @@ struct DiffOptions {
   DiffKey by = DiffKey::function;
   std::optional<WeightKind> weight;  // to sort and gate by; by default self, where all have it
   double confidence = 0.95;
-  std::optional<double> fail_above;  // a share of the total before
-  bool same_unit = false;            // whatever the inputs call their units
+  std::optional<double> fail_above;      // a share of the total before
+  std::optional<double> fail_row_above;  // a share of a row's own weight before
+  double min_share = 0.01;               // of the rows that fail_row_above judges
+  bool same_unit = false;                // whatever the inputs call their units
+  bool normalize = false;                // compare shares, though weights would compare too
+  size_t looks = 1;  // how often runs are compared while they are gathered, which share the risk
+
+  double alpha() const { return (1 - confidence) / static_cast<double>(looks); }
+  bool has_gate() const { return fail_above || fail_row_above; }
 };
 
 // Of one run a side whose samples cannot be counted. No change is beyond it.
@@ -56,6 +65,7 @@ struct DiffRow {
   WeightChange inclusive;
   // False where a listing's entries were added up, of which one may have called another.
   bool knows_inclusive = true;
+  double upper_margin = 0;  // one-sided, of what it is judged by; only for a gate on rows
   bool fails_gate = false;
   bool has_moved = false;  // it grew enough to fail, but the others shrank by as much
 
@@ -88,6 +98,8 @@ enum class Doubt : uint8_t {
   high_run,
   unknown_noise,
   too_noisy,
+  noisy_row,
+  failed_runs,
 };
 
 struct Gate {
@@ -95,6 +107,26 @@ struct Gate {
   bool total_fails = false;
   double ceiling = 0;          // the most that the total may have grown by
   std::optional<Doubt> doubt;  // why it cannot tell
+  size_t noisy_row = 0;
+  std::optional<size_t> more_runs;  // that each side needs, where noise is the doubt
+};
+
+// Where a function grew.
+struct GrowthSite {
+  struct Line {
+    std::string file;
+    uint32_t line = 0;  // after
+    double growth = 0;  // like Difference::judged()
+  };
+  std::vector<std::string> callers;  // from its own caller outwards
+  double callers_share = 0;          // of its growth
+  std::vector<Line> lines;           // most growth first
+};
+
+// A row that vanished, and the new one that seems to be the same function.
+struct RenamedRow {
+  size_t before = 0;
+  size_t after = 0;
 };
 
 struct Difference {
@@ -114,9 +146,13 @@ struct Difference {
   Change early_ends;  // the share of stacks that lack their outer callers
   std::optional<Gate> gate;
   std::vector<OddRun> odd_runs;
-  std::vector<DiffRow> rows;          // largest change first
-  std::vector<NearMiss> near_misses;  // heaviest first; the vanished function, then the new one
-  std::vector<std::string> notes;     // what was assumed
+  std::array<size_t, 2> failed_runs{};  // before and after, which were made again
+  std::vector<DiffRow> rows;            // largest change first
+  std::vector<NearMiss> near_misses;    // heaviest first; the vanished function, then the new one
+  std::vector<RenamedRow> renamed;
+  std::map<size_t, GrowthSite> sites;  // by row: see growth_site.h
+  bool only_moved = false;             // what the significant rows gained, others lost
+  std::vector<std::string> notes;      // what was assumed
 
   bool has_spread() const { return runs_before + runs_after > 2; }
   // What a row is sorted and marked by.
@@ -126,7 +162,11 @@ struct Difference {
   // The most that any row may lack on each side because stacks ended early, like judged().
   Change missing_from_rows() const;
   bool is_significant(const DiffRow& row) const;
+  // As one function, before under its old name and after under its new one.
+  Change judged(const RenamedRow& pair) const;
   bool leaves_out(size_t run) const;
+  // How many more runs each side needs for `margin` to shrink to `wanted`; nothing if thousands.
+  std::optional<size_t> runs_to_narrow(double margin, double wanted) const;
 };
 
 // Each side has at least one run.

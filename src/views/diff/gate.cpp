@@ -1,6 +1,7 @@
 #include "views/diff/gate.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace proflens {
 namespace {
@@ -9,11 +10,13 @@ namespace {
 constexpr double unequal_work_ratio = 10;
 // That holds for the side before only if it has hardly any samples: else the gate is to fail.
 constexpr double samples_of_a_crash = 10;
+// A margin must be this many times within what is allowed, for four comparisons of five to pass.
+constexpr double room_to_pass = 1.5;
 
 // The sum of the rows that may have changed, up or down, which is 0 if weight only moved among
 // them. It is the total without the noise of the rows that show no sign of a change.
 Change net_change(const Difference& result, const RunTable& table, ChangeMeter& meter) {
-  const double alpha = 1 - result.options.confidence;
+  const double alpha = result.options.alpha();
   const WeightKind kind = result.has_self ? WeightKind::self : WeightKind::inclusive;
   const size_t runs = table.run_count;
   std::vector<Weight> changed(runs);
@@ -68,8 +71,7 @@ std::optional<Doubt> doubt_from_far_runs(const Difference& result, ChangeMeter a
     if (!run.is_left_out && worst_growth > allowed) return Doubt::uneven_runs;
     if (run.fault != RunFault::high || !run.is_after) continue;
     if (others_shrank && worst_growth > allowed) return Doubt::uneven_runs;
-    ceiling =
-        std::max(ceiling, all_runs.ceiling(1 - result.options.confidence) + result.lost.after);
+    ceiling = std::max(ceiling, all_runs.ceiling(result.options.alpha()) + result.lost.after);
     if (ceiling > allowed) doubt = Doubt::high_run;
   }
   return doubt;
@@ -80,23 +82,87 @@ std::optional<Doubt> doubt_of_the_sides(const Difference& result, const Reading&
   const auto is_counted = [](const OddRun& run) { return !run.is_left_out; };
   if (const auto doubt = doubt_from_runs(result, is_counted)) return doubt;
   const Change& total = result.total;
-  if (total.after * unequal_work_ratio < total.before ||
-      (total.before * unequal_work_ratio < total.after &&
-       total.before < samples_of_a_crash * first_total.step)) {
-    return Doubt::unequal_work;
-  }
+  const bool seems_crashed = total.after * unequal_work_ratio < total.before ||
+                             (total.before * unequal_work_ratio < total.after &&
+                              total.before < samples_of_a_crash * first_total.step);
+  if (seems_crashed && result.has_absolute) return Doubt::unequal_work;
   if (!total.has_margin()) return Doubt::unknown_noise;
   return std::nullopt;
 }
 
+// A change that is within noise is taken to be none.
+std::optional<size_t> runs_to_pass(const Difference& result, const Change& change,
+                                   double upper_margin, double allowed) {
+  const double assumed = change.is_significant() ? change.delta() : 0;
+  return result.runs_to_narrow(upper_margin, (allowed - assumed) / room_to_pass);
+}
+
+// How much a row may grow; infinite if no bound is on it.
+double allowed_for_row(const Difference& result, const DiffRow& row, const Change& change) {
+  const DiffOptions& options = result.options;
+  const Change& share = row.of(result.weight).share;
+  double allowed = options.normalize ? options.fail_above.value_or(unknown_margin) : unknown_margin;
+  if (options.fail_row_above && std::max(share.before, share.after) >= options.min_share) {
+    allowed = std::min(allowed, *options.fail_row_above * change.before);
+  }
+  return allowed;
+}
+
 }  // namespace
+
+void judge_rows(Difference& result) {
+  Gate& gate = *result.gate;
+  const Reading unknown_total{};
+  if (doubt_of_the_sides(result, unknown_total) || gate.doubt == Doubt::unequal_work) return;
+  std::map<size_t, RenamedRow> renamed;
+  for (const RenamedRow& pair : result.renamed) renamed[pair.after] = pair;
+  const Change missing = result.missing_from_rows();
+  Gate of_rows{.verdict = Verdict::passed};
+  double worst_excess = 0;
+  for (size_t at = 0; at < result.rows.size(); ++at) {
+    DiffRow& row = result.rows[at];
+    if (!row.knows(result.weight)) continue;
+    Change change = result.judged(row);
+    double upper_margin = row.upper_margin;
+    if (const auto pair = renamed.find(at); pair != renamed.end()) {
+      change = result.judged(pair->second);
+      upper_margin = std::hypot(upper_margin, result.rows[pair->second.before].upper_margin);
+    }
+    const double allowed = allowed_for_row(result, row, change);
+    const double least = change.least(missing).delta();
+    const double excess = change.most(missing).delta() + upper_margin - allowed;
+    if (least > allowed && least > change.margin) {
+      row.fails_gate = true;
+      row.has_moved = false;
+      of_rows.verdict = Verdict::failed;
+    } else if (excess > worst_excess) {
+      worst_excess = excess;
+      of_rows.noisy_row = at;
+      of_rows.more_runs = runs_to_pass(result, change, upper_margin, allowed);
+    }
+  }
+  if (of_rows.verdict == Verdict::failed) {
+    gate = {.verdict = Verdict::failed, .total_fails = gate.total_fails, .ceiling = gate.ceiling};
+  } else if (worst_excess > 0 && gate.verdict == Verdict::passed) {
+    gate.verdict = Verdict::cannot_tell;
+    gate.doubt = Doubt::noisy_row;
+    gate.noisy_row = of_rows.noisy_row;
+    gate.more_runs = of_rows.more_runs;
+  }
+}
 
 Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
                 ChangeMeter all_runs) {
   meter.set_totals();
-  Gate gate{.ceiling = meter.ceiling(1 - result.options.confidence) + result.lost.after,
+  Gate gate{.ceiling = meter.ceiling(result.options.alpha()) + result.lost.after,
             .doubt = doubt_of_the_sides(result, meter.readings().front())};
   if (gate.doubt) return gate;
+  const auto any_run = [](const OddRun&) { return true; };
+  if (!result.options.fail_above || result.options.normalize) {  // only rows have bounds
+    gate.doubt = doubt_from_runs(result, any_run);
+    if (!gate.doubt) gate.verdict = Verdict::passed;
+    return gate;
+  }
 
   const double allowed = *result.options.fail_above * result.total.before * (1 + 1e-12);
   const auto is_too_much = [&](const Change& measured) {
@@ -115,12 +181,15 @@ Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
                              (gate.total_fails || is_too_much(net_change(result, table, meter)));
   const bool rows_fail = rows_may_fail && std::ranges::any_of(table.rows, grew);
   if (!gate.total_fails && !rows_fail) {
-    gate.doubt = doubt_from_runs(result, [](const OddRun&) { return true; });
+    gate.doubt = doubt_from_runs(result, any_run);
     if (!gate.doubt && rows_may_fail) gate.doubt = Doubt::early_ends;
     if (!gate.doubt && gate.ceiling > allowed) {
       const double lost = result.lost.before + result.lost.after;
       gate.doubt =
           lost > std::min(allowed, gate.ceiling - allowed) ? Doubt::lost_samples : Doubt::too_noisy;
+      if (gate.doubt == Doubt::too_noisy)
+        gate.more_runs =
+            runs_to_pass(result, result.total, gate.ceiling - result.total.delta(), allowed);
     }
     if (!gate.doubt)
       gate.doubt = doubt_from_far_runs(result, std::move(all_runs), allowed, gate.ceiling);

@@ -1,4 +1,4 @@
-// The verdict of --fail-above. docs/diff.md has the rules and their reasons.
+// The gate's verdict. docs/diff.md has the rules and their reasons.
 #pragma once
 
 #include "views/diff/change_meter.h"
@@ -10,5 +10,12 @@ namespace proflens {
 // `meter` is of the runs that count, and `all_runs` has the odd ones too.
 Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
                 ChangeMeter all_runs);
+
+// Whether each row has a bound of its own: on its share, or on its own growth.
+inline bool gates_rows(const DiffOptions& options) {
+  return options.fail_row_above || (options.normalize && options.fail_above);
+}
+// Adds those bounds to the verdict of judge_gate(), once the rows are in order and renames known.
+void judge_rows(Difference& result);
 
 }  // namespace proflens

@@ -77,6 +77,11 @@ double MarginCalculator::upper_margin(std::span<const Reading> before,
   return std::max(least, spread_margin(a, b, 2 * alpha));
 }
 
+double MarginCalculator::narrowing(double runs, double more_runs, double alpha) {
+  return critical_value((2 * more_runs) - 2, alpha) / critical_value((2 * runs) - 2, alpha) *
+         std::sqrt(runs / more_runs);
+}
+
 double MarginCalculator::sampling_margin(const SideMoments& a, const SideMoments& b, double alpha) {
   return critical_value(0, alpha) * std::sqrt(sampling_variance(a, b));
 }

@@ -35,6 +35,9 @@ class MarginCalculator {
   double upper_margin(std::span<const Reading> before, std::span<const Reading> after,
                       double alpha);
 
+  // What a margin from `runs` a side is multiplied by with `more_runs` a side of the same spread.
+  double narrowing(double runs, double more_runs, double alpha);
+
  private:
   double sampling_margin(const SideMoments& a, const SideMoments& b, double alpha);
   double spread_margin(const SideMoments& a, const SideMoments& b, double alpha);

@@ -73,6 +73,10 @@ class GroupRules {
   // Rules then see names and paths as --rewrite leaves them.
   void set_rewrites(const KeyRules& keys) { keys_ = {keys.rewrites, keys.chromeos_boards}; }
 
+  // A sample whose function no rule matches then counts for its nearest caller that one does.
+  void charge_callers() { charges_callers_ = true; }
+  bool charges_callers() const { return charges_callers_; }
+
   const IdVector<GroupId, std::string>& names() const { return names_; }
   // Where unmatched functions are counted.
   GroupId fallback() const { return fallback_; }
@@ -98,6 +102,7 @@ class GroupRules {
   KeyRules keys_;
   IdVector<GroupId, std::string> names_;
   GroupId fallback_{};
+  bool charges_callers_ = false;
   std::shared_ptr<const Index> index_;
 };
 

@@ -90,21 +90,37 @@ std::vector<AlignedName> align_names(std::span<const GroupWeights> inputs, size_
 
 }  // namespace
 
+FunctionMatches match_functions(const Profile& profile, const GroupRules& rules) {
+  const GroupSubjects subjects(profile);
+  FunctionMatches matches;
+  for (const FunctionId id : profile.functions.ids()) matches.add(rules.match(subjects.of(id)));
+  return matches;
+}
+
+FunctionId charged_function(const Profile& profile, Stack stack, const FunctionMatches& matches,
+                            const GroupRules& rules) {
+  for (const LocationId location : rules.charges_callers() ? stack : Stack()) {
+    for (const Frame& frame : profile.frames_of(location)) {
+      if (matches[frame.function] != no_id<GroupId>) return frame.function;
+    }
+  }
+  return profile.frames_of(stack.front()).front().function;
+}
+
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs) {
   const GroupSubjects subjects(profile);
-  IdVector<FunctionId, GroupId> matches;
-  for (const FunctionId id : profile.functions.ids()) {
-    matches.add(rules.match(subjects.of(id)));
-  }
+  const FunctionMatches matches = match_functions(profile, rules);
   const StackWeights stack_weights = weigh_stacks(profile);
   IdVector<FunctionId, Weight> self(profile.functions.size());
   GroupCounts counts(rules);
+  Weight without_frames = 0;
   for (const StackId id : profile.stacks.ids()) {
     const Stack stack = profile.stacks[id];
     if (stack.empty()) {
+      add_weight(without_frames, stack_weights[id]);
       counts.add({.symbol = "[unknown]"}, no_id<GroupId>, stack_weights[id]);
     } else {
-      add_weight(self[profile.frames_of(stack.front()).front().function], stack_weights[id]);
+      add_weight(self[charged_function(profile, stack, matches, rules)], stack_weights[id]);
     }
   }
   for (const FunctionId id : self.ids()) counts.add(subjects.of(id), matches[id], self[id]);
@@ -124,7 +140,7 @@ GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsig
     GroupWeight& group = result.groups[id];
     const EntryWeight& weight = weights[id_at<EntryId>(index_of(id))];
     group.inclusive = weight.inclusive;
-    add_weight(group.inclusive, group.self - weight.self);  // samples with no frames at all
+    if (id == rules.fallback()) add_weight(group.inclusive, without_frames);
     group.occurs |= weight.reached;
   }
   return result;
@@ -135,6 +151,11 @@ GroupWeights weigh_groups(const FlatProfile& flat_profile, const GroupRules& rul
     throw Error::in_file(
         flat_profile.file,
         fmt::format("groups add up self weights, which this {} input lacks", flat_profile.format));
+  }
+  if (rules.charges_callers()) {
+    throw Error::in_file(
+        flat_profile.file,
+        fmt::format("this {} input has no stacks, so no callers to charge", flat_profile.format));
   }
   GroupCounts counts(rules);
   const GroupSubjects subjects(flat_profile);

@@ -33,6 +33,13 @@ struct GroupWeights {
   int64_t period = 1;                  // see FlatProfile::period
 };
 
+// The group that a rule gives each function; no_id where none does.
+using FunctionMatches = IdVector<FunctionId, GroupId>;
+FunctionMatches match_functions(const Profile& profile, const GroupRules& rules);
+// The function that a stack's self weight counts for. The stack is not empty.
+FunctionId charged_function(const Profile& profile, Stack stack, const FunctionMatches& matches,
+                            const GroupRules& rules);
+
 GroupWeights weigh_groups(const Profile& profile, const GroupRules& rules, unsigned jobs = 1);
 // Never has inclusive weights: those of a group's functions overlap by an unknown amount.
 GroupWeights weigh_groups(const FlatProfile& flat_profile, const GroupRules& rules);

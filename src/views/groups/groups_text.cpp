@@ -110,10 +110,15 @@ void write_groups_section(Output& out, const GroupsLines& lines, const std::stri
   }
   const GroupWeights& input = inputs.front();
   const bool with_inclusive = !lines.empty() && first_inclusive(lines.front());
+  Weight smallest = 0;
+  for (const GroupsLine& line : lines) {
+    const Weight size = std::abs(line.self.front().value_or(0));
+    if (size != 0 && (smallest == 0 || size < smallest)) smallest = size;
+  }
+  const WeightFormat text_of(input.sample_type, smallest, input.total);
   const auto figures = [&](std::optional<Weight> weight) {
     if (!weight) return std::string();
-    return fmt::format("{} {:6.2f}%", format_weight(*weight, input.sample_type),
-                       percent_of(*weight, input.total));
+    return fmt::format("{} {:6.2f}%", text_of(*weight), percent_of(*weight, input.total));
   };
   out.print("{:>20}{}  {}\n", "self", with_inclusive ? fmt::format("{:>22}", "inclusive") : "",
             heading);

@@ -110,54 +110,10 @@ class FileMatcher {
   HashMap<std::string_view, std::vector<std::string_view>> by_base_name_;
 };
 
-// One side's anonymous functions in one file: the mean share of the one at each line.
-using LineShares = std::map<int64_t, double>;
-
 bool lacks_a_solid_line(const LineShares& side, const LineShares& other) {
   return std::ranges::any_of(other, [&](const auto& line) {
     return line.second >= solid_share && !side.contains(line.first);
   });
-}
-
-// Pairs lines in order, as a text diff does. A pair is worth more the heavier and the more alike
-// its shares are, and each change in the distance between paired lines has a cost.
-std::map<int64_t, int64_t> pair_lines(const LineShares& before, const LineShares& after) {
-  struct Chain {
-    double worth = 0;
-    size_t last = SIZE_MAX;  // in `pairs`
-  };
-  struct Pair {
-    int64_t from;
-    int64_t to;
-    size_t previous;
-  };
-  const auto better = [](const Chain& a, const Chain& b) { return b.worth > a.worth ? b : a; };
-  std::vector<Pair> pairs;
-  HashMap<int64_t, Chain> by_shift{{0, Chain{}}};
-  // The best chains within the first N lines after, without and with this line before.
-  std::vector<Chain> above(after.size() + 1);
-  std::vector<Chain> row(after.size() + 1);
-  for (const auto& [from, old_share] : before) {
-    size_t column = 0;
-    for (const auto& [to, new_share] : after) {
-      Chain chain{above[column].worth - cost_of_a_shift, above[column].last};
-      const auto [same_shift, is_new] = by_shift.try_emplace(to - from);
-      if (!is_new) chain = better(same_shift->second, chain);
-      const auto [least, most] = std::minmax(old_share, new_share);
-      pairs.push_back({from, to, chain.last});
-      chain = {chain.worth + (std::min(least / solid_share, 1.0) * (1 + (least / most)) / 2),
-               pairs.size() - 1};
-      same_shift->second = chain;
-      row[column + 1] = better(better(above[column + 1], row[column]), chain);
-      ++column;
-    }
-    std::swap(above, row);
-  }
-  std::map<int64_t, int64_t> paired;
-  for (size_t at = above.back().last; at != SIZE_MAX; at = pairs[at].previous) {
-    paired[pairs[at].from] = pairs[at].to;
-  }
-  return paired;
 }
 
 std::string_view moved_text(const HashMap<std::string, std::string>& moves, std::string_view text) {
@@ -211,6 +167,47 @@ void move_key(const CodeMoves& moves, StringPool& strings, StringId& name, Strin
 }
 
 }  // namespace
+
+// A pair is worth more the heavier and the more alike
+// its shares are, and each change in the distance between paired lines has a cost.
+std::map<int64_t, int64_t> pair_lines(const LineShares& before, const LineShares& after) {
+  struct Chain {
+    double worth = 0;
+    size_t last = SIZE_MAX;  // in `pairs`
+  };
+  struct Pair {
+    int64_t from;
+    int64_t to;
+    size_t previous;
+  };
+  const auto better = [](const Chain& a, const Chain& b) { return b.worth > a.worth ? b : a; };
+  std::vector<Pair> pairs;
+  HashMap<int64_t, Chain> by_shift{{0, Chain{}}};
+  // The best chains within the first N lines after, without and with this line before.
+  std::vector<Chain> above(after.size() + 1);
+  std::vector<Chain> row(after.size() + 1);
+  for (const auto& [from, old_share] : before) {
+    size_t column = 0;
+    for (const auto& [to, new_share] : after) {
+      Chain chain{above[column].worth - cost_of_a_shift, above[column].last};
+      const auto [same_shift, is_new] = by_shift.try_emplace(to - from);
+      if (!is_new) chain = better(same_shift->second, chain);
+      const auto [least, most] = std::minmax(old_share, new_share);
+      pairs.push_back({from, to, chain.last});
+      chain = {chain.worth + (std::min(least / solid_share, 1.0) * (1 + (least / most)) / 2),
+               pairs.size() - 1};
+      same_shift->second = chain;
+      row[column + 1] = better(better(above[column + 1], row[column]), chain);
+      ++column;
+    }
+    std::swap(above, row);
+  }
+  std::map<int64_t, int64_t> paired;
+  for (size_t at = above.back().last; at != SIZE_MAX; at = pairs[at].previous) {
+    paired[pairs[at].from] = pairs[at].to;
+  }
+  return paired;
+}
 
 void CodeMoves::apply(FlatProfile& flat_profile) const {
   if (empty()) return;

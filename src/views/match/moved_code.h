@@ -2,6 +2,7 @@
 // function, which is named after its line, below a line that was added or removed.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,11 @@ struct CodeMoves {
   void apply(FlatProfile& flat_profile) const;
   void apply(Profile& profile) const;
 };
+
+// One side's code in one file: the share of what is at each line.
+using LineShares = std::map<int64_t, double>;
+// Which line before is which line after. They are paired in order, as a text diff does.
+std::map<int64_t, int64_t> pair_lines(const LineShares& before, const LineShares& after);
 
 // The key rules have been applied. The first `before` inputs are one side, whose code takes the
 // places that it has on the other. Returns the moves of each input; none makes two of its keys one.

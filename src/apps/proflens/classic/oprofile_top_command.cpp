@@ -15,7 +15,8 @@ int run_oprofile_top(CommandLine& line, Console& console) {
   LoadOptions load;
   line.positional("FILE", paths, "The output of opreport -l, or any other profile");
   line.flag("-i,--no-idle", without_idle, "Leave idle time out of the total");
-  line.option("--rules", "NAME|FILE", rules_name, "network (default), system, or a rules file");
+  line.option("--rules,--groups", "NAME|FILE", rules_name,
+              "network (default), system, or a rules file");
   add_load_flags(line, load);
   line.parse();
   if (paths.empty()) throw UsageError("usage: oprofile-top [-i] FILE...");

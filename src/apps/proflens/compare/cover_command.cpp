@@ -70,7 +70,8 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
                   "Profiles of any format; a CWP table of pairs follows its inclusive table");
   line.option("--fleet", "FILE", inputs.fleet, "The fleet's profile or inclusive table");
   line.option("--pairs", "FILE", inputs.pairs, "The fleet's table of callers and callees");
-  line.option("--groups", "FILE", request.groups, "Rules as for `groups`, or `name path` lines");
+  line.option("--groups,--rules", "FILE", request.groups,
+              "Rules as for `groups`, or `name path` lines");
   line.option(
       "--min-share", "PERCENT",
       [&](const std::string& text) { request.match.min_share = parse_share(text); },

@@ -12,11 +12,14 @@
 #include "load/store/store.h"
 #include "load/store/store_input.h"
 #include "read/format.h"
-#include "views/diff/idle_time.h"
+#include "views/diff/growth_site.h"
+#include "views/groups/idle_time.h"
 #include "views/match/moved_code.h"
 
 namespace proflens {
 namespace {
+
+constexpr size_t max_runs_read_again = 12;  // of each side
 
 LoadOptions options_for_side(LoadOptions options, const DiffSide& side, const DiffSide& other) {
   // The shared flags may be meant for the other side alone.
@@ -25,12 +28,10 @@ LoadOptions options_for_side(LoadOptions options, const DiffSide& side, const Di
   return options;
 }
 
-ReadOptions diff_read_options(const DiffInputs& inputs) {
-  const RunReduction& how = inputs.reduction;
-  const bool needs_files = how.groups ? how.groups->needs_files()
-                                      : how.by == DiffKey::function && !how.keys.ignore_files;
-  const bool by_line = how.by == DiffKey::line;
-  return {.addresses = by_line, .lines = needs_files || by_line};
+void leave_out_idle_time(AnyProfile& data, const LoadOptions& load, Diagnostics& diagnostics) {
+  if (!load.wall && std::visit([](auto& input) { return remove_idle_time(input); }, data)) {
+    diagnostics.note("idle time costs nothing, and is left out");
+  }
 }
 
 Profile drawable_copy(const AnyProfile& data, const KeyRules& keys, Diagnostics& diagnostics) {
@@ -61,13 +62,13 @@ DiffSide without_repeats(const DiffSide& side, Diagnostics& diagnostics) {
 
 class SideLoader {
  public:
-  SideLoader(const DiffInputs& inputs, const DiffSide& side, const DiffSide& other, bool to_draw,
+  SideLoader(const DiffRequest& request, const DiffSide& side, const DiffSide& other, bool to_draw,
              Diagnostics& diagnostics)
-      : inputs_(inputs),
+      : request_(request),
         side_(without_repeats(side, diagnostics)),
         to_draw_(to_draw),
         diagnostics_(diagnostics),
-        loader_(options_for_side(inputs.load, side, other), diagnostics),
+        loader_(options_for_side(request.load, side, other), diagnostics),
         by_path_(side_.paths.size()) {}
 
   // Each of their profiles is a run. Returns whether any has inlined frames.
@@ -116,26 +117,17 @@ class SideLoader {
 
  private:
   void add(size_t path, AnyProfile data) {
-    const auto remove_idle = [](auto& loaded) { return remove_idle_time(loaded); };
-    if (!inputs_.load.wall && std::visit(remove_idle, data)) {
-      diagnostics_.note("idle time costs nothing, and is left out");
-    }
     LoadedSide& loaded = by_path_[path];
     if (to_draw_) {
-      loaded.profiles.push_back(drawable_copy(data, inputs_.reduction.keys, diagnostics_));
+      leave_out_idle_time(data, request_.load, diagnostics_);
+      loaded.profiles.push_back(drawable_copy(data, request_.reduction.keys, diagnostics_));
     }
-    const auto reduce = [&](auto& input) {
-      return reduce_run(std::move(input), inputs_.reduction, diagnostics_);
-    };
-    const auto* listing = std::get_if<FlatProfile>(&data);
-    const bool is_typed =
-        is_typed_format(listing ? listing->format : std::get<Profile>(data).metadata.format);
-    ProfiledRun& run = loaded.runs.emplace_back(std::visit(reduce, data));
-    run.is_typed = is_typed;
+    ProfiledRun& run =
+        loaded.runs.emplace_back(reduce_input(std::move(data), request_, diagnostics_));
     if (!side_.work.empty()) run.work = side_.work[std::min(path, side_.work.size() - 1)];
   }
 
-  const DiffInputs& inputs_;
+  const DiffRequest& request_;
   DiffSide side_;
   bool to_draw_;
   Diagnostics& diagnostics_;
@@ -143,6 +135,27 @@ class SideLoader {
   std::vector<LoadedSide> by_path_;
   std::vector<std::string> stored_;
 };
+
+}  // namespace
+
+ReadOptions diff_read_options(const RunReduction& how) {
+  const bool needs_files = how.groups ? how.groups->needs_files()
+                                      : how.by == DiffKey::function && !how.keys.ignore_files;
+  const bool by_line = how.by == DiffKey::line;
+  return {.addresses = by_line, .lines = needs_files || by_line};
+}
+
+ProfiledRun reduce_input(AnyProfile data, const DiffRequest& request, Diagnostics& diagnostics) {
+  leave_out_idle_time(data, request.load, diagnostics);
+  const auto* listing = std::get_if<FlatProfile>(&data);
+  const bool is_typed =
+      is_typed_format(listing ? listing->format : std::get<Profile>(data).metadata.format);
+  ProfiledRun run = std::visit(
+      [&](auto& input) { return reduce_run(std::move(input), request.reduction, diagnostics); },
+      data);
+  run.is_typed = is_typed;
+  return run;
+}
 
 void match_moved_code(std::array<LoadedSide, 2>& sides, Diagnostics& diagnostics) {
   std::vector<const FlatProfile*> weights;
@@ -170,17 +183,16 @@ void match_moved_code(std::array<LoadedSide, 2>& sides, Diagnostics& diagnostics
   }
 }
 
-}  // namespace
-
-std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw,
+std::array<LoadedSide, 2> load_diff_sides(const std::array<DiffSide, 2>& sides,
+                                          const DiffRequest& request, bool to_draw,
                                           Diagnostics& diagnostics) {
-  std::vector<std::string> paths = inputs.before.paths;
-  paths.insert(paths.end(), inputs.after.paths.begin(), inputs.after.paths.end());
+  std::vector<std::string> paths = sides[0].paths;
+  paths.insert(paths.end(), sides[1].paths.begin(), sides[1].paths.end());
   refuse_repeated_standard_input(paths);
-  SideLoader before(inputs, inputs.before, inputs.after, to_draw, diagnostics);
-  SideLoader after(inputs, inputs.after, inputs.before, to_draw, diagnostics);
+  SideLoader before(request, sides[0], sides[1], to_draw, diagnostics);
+  SideLoader after(request, sides[1], sides[0], to_draw, diagnostics);
 
-  ReadOptions read_options = diff_read_options(inputs);
+  ReadOptions read_options = diff_read_options(request.reduction);
   const bool before_has_inlines = before.load_stores(read_options);
   const bool after_has_inlines = after.load_stores(read_options);
   before.refuse_profiles_shared_with(after);
@@ -193,9 +205,37 @@ std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw
   load_alike(files, read_options,
              [&](size_t index, AnyProfile data) { takers[index](std::move(data)); });
 
-  std::array sides{std::move(before).finish(), std::move(after).finish()};
-  match_moved_code(sides, diagnostics);
-  return sides;
+  std::array loaded{std::move(before).finish(), std::move(after).finish()};
+  match_moved_code(loaded, diagnostics);
+  return loaded;
+}
+
+void find_growth_sites(const std::array<DiffSide, 2>& sides, const DiffRequest& request,
+                       Difference& difference) {
+  GrowthFinder finder(difference, request.reduction.keys);
+  if (!finder.is_needed() || request.style.format == ReportFormat::csv) return;
+  Diagnostics repeated;  // the first reading told all
+  std::array loaders{Loader(options_for_side(request.load, sides[0], sides[1]), repeated),
+                     Loader(options_for_side(request.load, sides[1], sides[0]), repeated)};
+  std::vector<ComparedInput> inputs;
+  for (size_t side = 0; side < 2; ++side) {
+    size_t taken = 0;
+    for (const std::string& path : sides[side].paths) {
+      const bool is_odd = std::ranges::count(difference.odd_runs, path, &OddRun::file) > 0;
+      const bool is_repeatable = path != "-" && path != "/dev/stdin" &&
+                                 (is_regular_file(path) || std::filesystem::is_directory(path));
+      if (!is_odd && is_repeatable && taken++ < max_runs_read_again)
+        inputs.push_back({&loaders[side], path});
+    }
+  }
+  const ReadOptions with_lines{.caller_addresses = difference.weight == WeightKind::inclusive,
+                               .lines = true};
+  load_alike(inputs, with_lines, [&](size_t index, AnyProfile data) {
+    if (auto* profile = std::get_if<Profile>(&data)) {
+      finder.add(inputs[index].loader - loaders.data(), std::move(*profile));
+    }
+  });
+  difference.sites = finder.sites();
 }
 
 }  // namespace proflens

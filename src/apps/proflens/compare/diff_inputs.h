@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "load/loader.h"
-#include "views/diff/reduce.h"
+#include "apps/proflens/compare/diff_flags.h"
 
 namespace proflens {
 
@@ -15,20 +14,23 @@ struct DiffSide {
   StoreSelection selection;
 };
 
-struct DiffInputs {
-  DiffSide before;
-  DiffSide after;
-  RunReduction reduction;
-  LoadOptions load;
-};
-
 struct LoadedSide {
   std::vector<ProfiledRun> runs;
   std::vector<Profile> profiles;  // that the runs were made from, if they are to be drawn
 };
 
 // Before, then after.
-std::array<LoadedSide, 2> load_diff_sides(const DiffInputs& inputs, bool to_draw,
+std::array<LoadedSide, 2> load_diff_sides(const std::array<DiffSide, 2>& sides,
+                                          const DiffRequest& request, bool to_draw,
                                           Diagnostics& diagnostics);
+
+// Its steps, for runs that come one by one.
+ReadOptions diff_read_options(const RunReduction& how);
+ProfiledRun reduce_input(AnyProfile data, const DiffRequest& request, Diagnostics& diagnostics);
+void match_moved_code(std::array<LoadedSide, 2>& sides, Diagnostics& diagnostics);
+
+// Fills Difference::sites, by reading some runs again. A pipe cannot be.
+void find_growth_sites(const std::array<DiffSide, 2>& sides, const DiffRequest& request,
+                       Difference& difference);
 
 }  // namespace proflens

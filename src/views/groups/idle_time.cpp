@@ -1,4 +1,4 @@
-#include "views/diff/idle_time.h"
+#include "views/groups/idle_time.h"
 
 #include <algorithm>
 #include <array>
