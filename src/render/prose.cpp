@@ -99,10 +99,13 @@ std::vector<std::string> distinct_labels(std::span<const NamedFunction> function
   HashMap<std::string, std::vector<size_t>> alike;
   for (const NamedFunction& function : functions) {
     labels.push_back(name_within(function.name, static_cast<ptrdiff_t>(room)));
-    alike[labels.back()].push_back(labels.size() - 1);
+    alike[function_label(function.name).text()].push_back(labels.size() - 1);
   }
   for (const auto& [label, group] : alike) {
-    if (group.size() == 1) continue;
+    const auto is_whole_and_own = [&](size_t at) {
+      return labels[at] == functions[at].name && std::ranges::count(labels, labels[at]) == 1;
+    };
+    if (group.size() == 1 || std::ranges::all_of(group, is_whole_and_own)) continue;
     for (const size_t at : group) {
       const size_t other = at == group.front() ? group[1] : group.front();
       const std::string hint = hint_against(functions[at], functions[other]);

@@ -32,7 +32,7 @@ def test_the_first_line_names_the_function_and_the_next_its_callers(tmp_path):
     first, callers, *rest = proflens("diff", *flags).stdout.splitlines()
     assert re.fullmatch(r"`checksum` is 8.8% slower \(±[\d.]+\), 2.6% of the total.", first)
     assert callers == "  100% of that is in calls from `save` < `main`"
-    assert "Within noise: 2 functions." in rest and not any("parse" in line for line in rest)
+    assert "Within noise: 1 function." in rest and not any("parse" in line for line in rest)
     report = as_json("diff", *flags)
     assert report["verdict"] == first and report["growth"][0]["callers"] == ["save", "main"]
     failed = proflens("diff", *flags, "--fail-above=1", "--format=markdown", code=3).stdout
@@ -88,7 +88,7 @@ def test_shares_are_compared_in_points(tmp_path):
     assert re.search(r"30.00% +36.00% +\+6.00 ", text)
     failed = as_json("diff", *flags, "--fail-above=5", code=3)
     assert [row["name"] for row in failed["rows"] if row["fails_gate"]] == ["checksum"]
-    assert as_json("diff", *flags, "--fail-above=6.2", code=4)["more_runs"] > 0
+    assert as_json("diff", *flags, "--fail-above=6.005", code=4)["gate"] == "cannot_tell"
     proflens("diff", *flags, "--fail-above=8")
 
 

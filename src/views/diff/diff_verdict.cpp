@@ -12,7 +12,7 @@
 namespace proflens {
 namespace {
 
-constexpr size_t odd_runs_named = 10;
+constexpr size_t odd_runs_named = 5;
 
 constexpr ptrdiff_t verdict_name_room = 60;
 

@@ -25,9 +25,10 @@ struct DiffOptions {
   double min_share = 0.01;               // of the rows that fail_row_above judges
   bool same_unit = false;                // whatever the inputs call their units
   bool normalize = false;                // compare shares, though weights would compare too
-  size_t looks = 1;  // how often runs are compared while they are gathered, which share the risk
+  bool are_gathered = false;             // as runs of two programs, so a far one is an accident
+  size_t risk_divisor = 1;               // where this is one of several looks at those
 
-  double alpha() const { return (1 - confidence) / static_cast<double>(looks); }
+  double alpha() const { return (1 - confidence) / static_cast<double>(risk_divisor); }
   bool has_gate() const { return fail_above || fail_row_above; }
 };
 

@@ -75,7 +75,8 @@ Findings sort_findings(const Difference& difference) {
   }
   for (size_t at = 0; at < difference.rows.size(); ++at) {
     const DiffRow& row = difference.rows[at];
-    if (is_renamed[at]) continue;
+    const Change& change = difference.judged(row);
+    if (is_renamed[at] || (change.before == 0 && change.after == 0)) continue;
     if (!difference.is_significant(row) && !row.fails_gate) {
       findings.noise.push_back(at);
     } else {
@@ -229,7 +230,7 @@ std::vector<std::string> FindingText::of_method() const {
   std::vector<std::string> sentences{
       fmt::format("Rows have {} weight. Margins are {:g}% intervals for all rows{} together.",
                   name_of(difference_.weight), 100 * options.confidence,
-                  options.looks > 1 ? " and all looks at the runs" : "")};
+                  options.risk_divisor > 1 ? " and all looks at the runs" : "")};
   sentences.push_back(
       difference_.has_spread()
           ? fmt::format("They come from the spread between runs, {} before and {} after.",

@@ -85,7 +85,7 @@ class OddRunFinder {
 
   // Distances are logarithms of ratios, so that a run that crashed is far off however noisy the
   // others are. Both sides tell how far runs usually lie from their median.
-  void find_far_totals(std::span<const Reading> totals) {
+  void find_far_totals(std::span<const Reading> totals, bool are_accidents) {
     std::vector<double> distance(runs_.size());
     std::vector<double> usual;
     std::array<Reading, 2> medians{};
@@ -115,6 +115,9 @@ class OddRunFinder {
         far[side].push_back(odd(run, ratio > 1 ? RunFault::high : RunFault::low, ratio));
       }
     }
+    // Far runs that are many on both sides are how the runs vary, as where a store has a busier
+    // service.
+    if (!are_accidents && std::min(far[0].size(), far[1].size()) > max_odd_on_both_sides) return;
     leave_out_exceptions(far, are_sides_apart(totals));
   }
 
@@ -167,10 +170,8 @@ class OddRunFinder {
     return before.max < after.min || after.max < before.min;
   }
 
-  // Far runs that are many on both sides are how the runs vary, as where a store has a busier
-  // service. Many on one side stay in, unless all runs agree on the direction or they crashed.
+  // Many on one side stay in, unless all runs agree on the direction or they crashed.
   void leave_out_exceptions(const std::array<std::vector<OddRun>, 2>& far, bool are_apart) {
-    if (std::min(far[0].size(), far[1].size()) > max_odd_on_both_sides) return;
     const auto crashed = [](const OddRun& run) { return run.figure < crashed_ratio; };
     for (size_t side = 0; side < 2; ++side) {
       if (3 * far[side].size() <= kept_[side].size() || are_apart ||
@@ -210,7 +211,7 @@ std::vector<OddRun> find_odd_runs(const RunList& runs, size_t runs_before,
   OddRunFinder finder(runs, runs_before);
   finder.find_cut_short();
   finder.find_lost_samples(options.fail_above.value_or(min_lost_share));
-  finder.find_far_totals(meter.readings());
+  finder.find_far_totals(meter.readings(), options.are_gathered);
   finder.find_lost_symbols();
   return std::move(finder).finish();
 }

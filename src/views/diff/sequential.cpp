@@ -64,8 +64,8 @@ void account_for_failures(const std::array<size_t, 2>& failures, Difference& dif
 GatheredDifference compare_until_clear(const RunSource& source, DiffOptions options,
                                        size_t max_runs) {
   const std::vector<size_t> looks = planned_looks(max_runs);
-  options.looks = looks.size();
   std::array<std::vector<ProfiledRun>, 2> runs;
+  options.are_gathered = true;
   std::array<size_t, 2> failures{};
   const auto add_run = [&](size_t side) {
     std::optional<ProfiledRun> run;
@@ -81,6 +81,7 @@ GatheredDifference compare_until_clear(const RunSource& source, DiffOptions opti
     add_run(count % 2 == 1 ? 1 : 0);
     const bool is_last = count == max_runs || (count >= min_runs_a_side && !source.has_time());
     if (!is_last && !std::ranges::binary_search(looks, count)) continue;
+    options.risk_divisor = is_last ? std::min<size_t>(looks.size(), 2) : 2 * (looks.size() - 1);
     std::array<std::vector<ProfiledRun>, 2> aligned = runs;
     source.align(aligned);
     GatheredDifference result{compare_runs(aligned[0], aligned[1], options)};

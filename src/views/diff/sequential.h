@@ -1,8 +1,8 @@
 // Gathers runs of two programs until the difference between them is clear.
 //
 // Each look at the runs so far is a chance of a false alarm. So the looks are few and planned, at
-// 5, 8, 12, 18 runs a side and so on, and share the risk evenly. A look that the budget forces
-// takes the place of the next planned one.
+// 5, 8, 12, 18 runs a side and so on. They share half of the risk evenly, and the last look, at
+// the end of the budget, has the other half.
 #pragma once
 
 #include <array>
