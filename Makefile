@@ -46,7 +46,8 @@ dist: build
 test:
 	@scripts/install-packages build deb test
 	@scripts/install-web-tools
-	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest perf-newer python3.12 python3.13
+	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest jdk25 opentelemetry perf-newer \
+	  py-spy python3.12 python3.13 samply
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
@@ -83,7 +84,7 @@ lint:
 bench:
 	@scripts/install-packages build bench
 	@scripts/install-web-tools
-	@scripts/install-tools duckdb go samply traefik
+	@scripts/install-tools duckdb go jdk25 samply traefik
 	@$(MAKE) --no-print-directory build
 	$(PYTHON) bench/run.py $(SUITES)
 

@@ -12,12 +12,13 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME proflens)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "libcurl4 | libcurl3-gnutls")  # loaded only for a URL
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS
-    "less, libdebuginfod1, linux-perf, proflens-fleet, xdg-utils")
+    "graphviz, less, libdebuginfod1, linux-perf, proflens-fleet, xdg-utils")
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION [[
-Reads perf.data, pprof files, folded stacks, OProfile listings and kernel
-histograms. Prints the reports of perf and pprof, annotates code, draws flame
-graphs and compares profiles.]])
+Reads perf.data, pprof, JFR, Firefox, Chrome and OpenTelemetry profiles, folded
+stacks, OProfile listings and kernel histograms. Prints the reports of perf and
+pprof, annotates code, draws flame graphs and compares profiles.]])
 
 set(CPACK_DEBIAN_FLEET_PACKAGE_NAME proflens-fleet)
 set(CPACK_DEBIAN_FLEET_PACKAGE_DEPENDS "proflens (= ${PROJECT_VERSION})")

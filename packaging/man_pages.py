@@ -29,6 +29,9 @@ The servers that
 .B \\-\\-debuginfod
 asks for missing binaries, debug files and sources.
 .TP
+.B PPROF_TMPDIR
+Where the copies of fetched profiles are kept, in place of ~/pprof.
+.TP
 .B BROWSER
 What
 .B html \\-\\-open

@@ -34,6 +34,7 @@ proflens_library(views/report PUBLIC query render symbolize PRIVATE ${RE2})
 proflens_library(views/script PUBLIC render symbolize)
 proflens_library(views/timeline PUBLIC query render)
 proflens_library(views/top PUBLIC query render)
+proflens_library(views/graph PUBLIC views/top)
 proflens_library(page PUBLIC views/annotate views/cover views/diff views/flame)
 proflens_library(tui PUBLIC views/annotate views/flame views/timeline PRIVATE ${NCURSESW} ${TINFO})
 
@@ -46,7 +47,7 @@ add_library(option_spelling STATIC cli/option_spelling.cpp)
 target_include_directories(option_spelling PRIVATE .)
 target_link_libraries(base PUBLIC option_spelling)
 proflens_program(proflens apps/proflens PUBLIC cli record write page tui
-  views/classic views/diff views/info views/report views/script views/timeline views/top)
+  views/classic views/diff views/graph views/info views/report views/script views/timeline views/top)
 
 proflens_table(read read format)
 proflens_table(proflens apps/proflens command)

@@ -46,6 +46,12 @@ class BrokenPipe : public Error {
   explicit BrokenPipe(const Error& error) : Error(error) {}
 };
 
+// A compressed stream stops early. A reader may still use what came before.
+class CutShort : public Error {
+ public:
+  explicit CutShort(const Error& error) : Error(error) {}
+};
+
 // A wrong command line. Ends the program with exit code 2.
 class UsageError : public Error {
  public:

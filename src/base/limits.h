@@ -10,5 +10,6 @@ inline constexpr uint64_t whole_input_bytes = uint64_t{4} << 30;  // formats par
 inline constexpr size_t line_bytes = size_t{64} << 20;
 inline constexpr size_t name_bytes = size_t{1} << 20;
 inline constexpr size_t stack_depth = size_t{1} << 20;
+inline constexpr int64_t time_ns = int64_t{1} << 62;  // so that two can be added
 
 }  // namespace proflens::limits

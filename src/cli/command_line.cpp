@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "base/text.h"
+#include "cli/fetched_input.h"
 #include "exec/timings.h"
 
 namespace proflens {
@@ -28,6 +29,7 @@ struct CommandLine::Parser {
   CLI::App app;
   std::string section = "Options";
   std::vector<std::function<void()>> checks;
+  std::vector<std::function<void()>> fetches;
   std::vector<std::string>* trailing_command = nullptr;
 
   // perf gives a letter other meanings in some commands, which declare it before the shared flags.
@@ -160,6 +162,14 @@ void CommandLine::trailing_command(const std::string& name, std::vector<std::str
   parser_->trailing_command = &words;
 }
 
+void CommandLine::allow_url(std::string& input) {
+  parser_->fetches.emplace_back([&input] { fetch_if_url(input); });
+}
+
+void CommandLine::allow_url(std::vector<std::string>& inputs) {
+  parser_->fetches.emplace_back([&inputs] { std::ranges::for_each(inputs, fetch_if_url); });
+}
+
 void CommandLine::after_parse(std::function<void()> check) {
   parser_->checks.push_back(std::move(check));
 }
@@ -181,6 +191,7 @@ void CommandLine::parse() {
     if (word != "--") parser_->refuse(word);
   }
   for (const auto& check : parser_->checks) check();
+  for (const auto& fetch : parser_->fetches) fetch();
 }
 
 void CommandLine::store(const std::string& text, double& value) {

@@ -84,6 +84,11 @@ class CommandLine {
   void trailing_command(const std::string& name, std::vector<std::string>& words,
                         const std::string& help);
 
+  // Where these hold URLs once all flags have been checked, parse() fetches them and leaves the
+  // paths of the copies.
+  void allow_url(std::string& input);
+  void allow_url(std::vector<std::string>& inputs);
+
   // Runs at the end of parse(), for flags that must be checked against each other.
   void after_parse(std::function<void()> check);
   // Throws UsageError or HelpRequest.

@@ -124,7 +124,8 @@ std::string default_input() {
 void add_input_flags(CommandLine& line, std::string& path) {
   const auto by_flag = std::make_shared<std::string>();
   line.positional("FILE", path,
-                  "The profile; - for standard input (default: a pipe, or perf.data)");
+                  "The profile, or its URL; - for standard input (default: a pipe, or perf.data)");
+  line.allow_url(path);
   line.option("-i,--input", "FILE", *by_flag, "The same as FILE");
   line.after_parse([&path, by_flag] {
     if (!path.empty() && !by_flag->empty()) throw UsageError("give FILE or -i FILE, not both");
@@ -133,8 +134,10 @@ void add_input_flags(CommandLine& line, std::string& path) {
 }
 
 void add_many_input_flags(CommandLine& line, std::vector<std::string>& paths) {
-  line.positional("FILE", paths,
-                  "The profiles; - for standard input (default: a pipe, or perf.data)");
+  line.positional(
+      "FILE", paths,
+      "The profiles, or their URLs; - for standard input (default: a pipe, or perf.data)");
+  line.allow_url(paths);
   const auto by_flag = std::make_shared<std::vector<std::string>>();
   line.option("-i,--input", "FILE", *by_flag, "The same as FILE; may repeat");
   line.after_parse([&paths, by_flag] {
@@ -147,7 +150,7 @@ void add_load_flags(CommandLine& line, LoadOptions& options) {
   add_filter_flags(line, options);
   add_store_flags(line, options.selection);
   line.flag("--wall", options.wall,
-            "Weigh by elapsed time, waiting included; needs recorded context switches");
+            "Weigh by elapsed time, waiting included; needs recorded context switches, or JFR");
   add_reading_flags(line, options);
 }
 

@@ -90,7 +90,7 @@ size_t Input::read_unbuffered(std::span<char> buffer) {
     compressed_used_ = 0;
     if (!compressed_.empty()) continue;
     if (decompressor_->complete()) break;
-    throw Error::in_file(name(), "the compressed data is cut short");
+    throw CutShort(Error::in_file(name(), "the compressed data is cut short"));
   }
   return filled;
 }

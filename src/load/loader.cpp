@@ -172,7 +172,8 @@ UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_
                       .binaries = opened->binaries(),
                       .diagnostics = diagnostics_,
                       .jobs = options_.jobs,
-                      .event = options_.event};
+                      .event = options_.event,
+                      .sample_index = options_.sample_index};
   if (take_part) {
     context.take_part = [&](Profile part, uint64_t complete_before) {
       weigh(part);
@@ -229,6 +230,14 @@ void Loader::finish_profile(Profile& profile, OpenedInput* opened, const ReadOpt
 }
 
 void Loader::choose_weights(Profile& profile, const ReadOptions& read_options) {
+  // What pprof keeps as sample types, other formats keep as events.
+  if (options_.event.empty() && !profile.metadata.perf &&
+      std::ranges::count(profile.sample_types, options_.sample_index, &SampleType::name) == 0 &&
+      !options_.sample_index.empty() &&
+      std::ranges::count(profile.events, options_.sample_index, &Event::name) > 0) {
+    select_event(profile, options_.sample_index, diagnostics_);
+    return;
+  }
   if (!read_options.all_events || !options_.event.empty()) {
     select_event(profile, options_.event, diagnostics_);
   }

@@ -136,6 +136,8 @@ struct ProfileMetadata {
   SampleType period_sample_type;
   int64_t period = 0;
   std::vector<std::string> comments;
+  // The kinds of record that the file has beside its samples, and how many of each.
+  std::vector<std::pair<std::string, int64_t>> other_records;
   std::string doc_url;  // of a page that explains the profile
   // Regular expressions for frames that a pprof file asks to have cut, once they have names.
   std::string drop_frames;

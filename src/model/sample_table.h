@@ -35,6 +35,8 @@ struct TimedSample {
 // In order of time, and then of the input.
 using SampleTable = std::vector<TimedSample>;
 
+enum class WaitReason : uint8_t;
+
 // A part of a thread's life that no sample stands for.
 struct Interval {
   enum class Kind : uint8_t {
@@ -49,6 +51,7 @@ struct Interval {
   ThreadId thread{};
   Kind kind = Kind::blocked;
   bool was_woken_by_interrupt = false;
+  WaitReason reason{};         // where the input states one; else the stack tells
   RowId waker = no_id<RowId>;  // the sample at which another thread ended it
 };
 

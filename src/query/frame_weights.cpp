@@ -38,6 +38,7 @@ struct EntrySums {
 struct CallSum {
   InclusiveSum sum;
   bool inlined = true;
+  bool is_indirect = false;
 };
 
 // Each on cache lines of its own, since its thread writes to it all the time.
@@ -109,6 +110,7 @@ std::vector<CallWeight> weigh_calls(const FrameView& frames, const StackWeights&
     frames.for_each(frames.profile().stacks[id],
                     [&to = chain](FrameId frame) { to.push_back(frame); });
     EntryId caller = no_id<EntryId>;
+    size_t caller_depth = 0;
     for (size_t depth = chain.size(); depth-- > 0;) {
       const EntryId callee = entry_of_frame[chain[depth]];
       if (callee == no_id<EntryId>) continue;
@@ -117,8 +119,10 @@ std::vector<CallWeight> weigh_calls(const FrameView& frames, const StackWeights&
         CallSum& call = by_pair[{caller, callee}];
         const bool is_outermost = call.sum.add(static_cast<uint32_t>(id), weight);
         call.inlined &= !is_outermost || frames.is_inlined(chain[depth]);
+        call.is_indirect |= is_outermost && caller_depth != depth + 1;
       }
       caller = callee;
+      caller_depth = depth;
     }
   });
 
@@ -128,12 +132,13 @@ std::vector<CallWeight> weigh_calls(const FrameView& frames, const StackWeights&
       CallSum& joined = whole[pair];
       joined.sum.join(call.sum);
       joined.inlined &= call.inlined;
+      joined.is_indirect |= call.is_indirect;
     }
   }
   std::vector<CallWeight> calls;
   calls.reserve(whole.size());
   for (const auto& [pair, call] : whole) {
-    calls.push_back({pair[0], pair[1], call.sum.weight(), call.inlined});
+    calls.push_back({pair[0], pair[1], call.sum.weight(), call.inlined, call.is_indirect});
   }
   std::ranges::sort(calls, {},
                     [](const CallWeight& call) { return std::pair(call.caller, call.callee); });

@@ -26,8 +26,9 @@ struct EntryWeight {
 struct CallWeight {
   EntryId caller{};
   EntryId callee{};
-  Weight weight = 0;    // a call that repeats in a stack counts once
-  bool inlined = true;  // in every stack, at its outermost occurrence
+  Weight weight = 0;         // a call that repeats in a stack counts once
+  bool inlined = true;       // in every stack, at its outermost occurrence
+  bool is_indirect = false;  // in some stack, it passes over frames
 };
 
 // An id below the count of entries, or no_id for a frame that is to be passed over.

@@ -29,14 +29,14 @@ constexpr auto wait_signs = std::to_array<WaitSign>({
     {WaitReason::page_fault, false, "handle_mm_fault do_user_addr_fault do_page_fault", ""},
     {WaitReason::child, false, "do_wait wait_for_vfork_done kernel_clone",
      "wait wait3 wait4 waitid waitpid vfork pthread_join pthread_clockjoin* pthread_timedjoin* "
-     "std::thread::join"},
+     "std::thread::join java.lang.Thread.join"},
     {WaitReason::poll, true, "ep_poll do_epoll_wait io_cqring_wait",
      "epoll_wait epoll_pwait* runtime.netpoll"},
     {WaitReason::poll, false, "do_poll* do_sys_poll do_select core_sys_select",
      "poll ppoll select pselect"},
     {WaitReason::sleep, false, "do_nanosleep hrtimer_nanosleep sigsuspend do_sigtimedwait",
      "nanosleep clock_nanosleep usleep sleep pause sigsuspend sigwait sigwaitinfo sigtimedwait "
-     "runtime.usleep"},
+     "runtime.usleep java.lang.Thread.sleep*"},
     {WaitReason::network, true, "inet_csk_accept unix_accept", "accept accept4"},
     {WaitReason::network, false,
      "pipe_read pipe_write anon_pipe_* wait_for_partner sk_wait_data sk_stream_wait* sock_* tcp_* "
@@ -49,13 +49,15 @@ constexpr auto wait_signs = std::to_array<WaitSign>({
     {WaitReason::lock, false, "locks_lock_inode_wait fcntl_setlk",
      "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock* pthread_rwlock_* "
      "lll_lock_wait* flock lockf std::sys::sync::mutex* std::sys::unix::locks::futex_mutex* "
-     "runtime.lock2"},
+     "runtime.lock2 java.util.concurrent.locks.Reentrant* ObjectMonitor::enter"},
     {WaitReason::lock, true, "",
      "pthread_cond_* pthread_barrier_wait sem_wait sem_timedwait sem_clockwait new_sem_wait* "
      "std::thread::park* std::sync::Condvar* std::sync::condvar* std::sys::sync::condvar* "
-     "runtime.notesleep"},
+     "runtime.notesleep java.lang.Object.wait* java.util.concurrent.ForkJoinPool.awaitWork "
+     "java.util.concurrent.ThreadPoolExecutor.getTask "
+     "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await*"},
     {WaitReason::lock, false, "futex_* do_futex __mutex_lock* rwsem_down_* do_semtimedop",
-     "futex_* runtime.futex"},
+     "futex_* runtime.futex jdk.internal.misc.Unsafe.park sun.misc.Unsafe.park"},
     // On its way back to the program, the kernel switches only if it must.
     {WaitReason::preempted, false, "exit_to_user_mode* irqentry_exit* do_notify_resume", ""},
 });

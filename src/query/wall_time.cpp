@@ -113,13 +113,12 @@ class WallRows {
   // What is known before frames have names. state_wait_reasons() does the rest.
   LabelSetId labels_of(const Interval& interval) {
     if (interval.kind == Interval::Kind::unsampled_run) return {};
-    const auto [entry, is_new] =
-        labels_.try_emplace({index_of(interval.kind), interval.was_woken_by_interrupt ? 1U : 0U,
-                             index_of(interval.waker)});
+    WaitReason reason = interval.reason == WaitReason::none ? WaitReason::unknown : interval.reason;
+    if (interval.kind == Interval::Kind::preempted) reason = WaitReason::preempted;
+    const auto [entry, is_new] = labels_.try_emplace(
+        {index_of(reason), interval.was_woken_by_interrupt ? 1U : 0U, index_of(interval.waker)});
     if (!is_new) return entry->second;
     StringPool& strings = profile_.strings;
-    const WaitReason reason =
-        interval.kind == Interval::Kind::preempted ? WaitReason::preempted : WaitReason::unknown;
     std::vector<Label> labels{
         {strings.intern(wait_label::reason), strings.intern(name_of(reason))}};
     if (interval.was_woken_by_interrupt)

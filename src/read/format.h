@@ -23,10 +23,16 @@ struct ReadContext {
   Diagnostics& diagnostics;
   unsigned jobs = 1;
   std::string event;             // --event, for a listing, whose reader must choose one itself
+  std::string sample_index;      // which may name an event too
   bool is_format_named = false;  // so the user vouches for what looks doubtful
   // Optional. A reader that can then passes its samples on in parts, and returns only the last.
   // The parts so far hold all samples from before `complete_before`.
   std::function<void(Profile part, uint64_t complete_before)> take_part;
+
+  // For an event that costs much to read, and is not the default.
+  bool asks_for(std::string_view name) const {
+    return read_options.all_events || event == name || sample_index == name;
+  }
 };
 
 using AnyProfile = std::variant<Profile, FlatProfile>;

@@ -1,10 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
 #include "base/option.h"
+#include "base/text.h"
 #include "read/format.h"
+#include "read/json/json_outline.h"
 #include "read/named_module.h"
 
 namespace proflens {
@@ -49,6 +52,50 @@ std::string why_unreadable(std::string_view head) {
   return "";
 }
 
+// A kind of file that people take for a profile, if it is one of those.
+std::string known_other_kind(Input& input) {
+  if (JsonOutline json = outline_json(input); !json.keys.empty()) {
+    constexpr size_t most_keys = 6;
+    constexpr size_t most_letters = 40;
+    if (json.keys.front() == "snapshot") return "a V8 heap snapshot";
+    json.keys.resize(std::min(json.keys.size(), most_keys));
+    for (std::string& key : json.keys) key.resize(std::min(key.size(), most_letters));
+    return fmt::format("JSON with the keys {}", fmt::join(json.keys, ", "));
+  }
+  constexpr auto signs = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\x7f"
+       "ELF",
+       "an ELF program or core dump"},
+      {"JAVA PROFILE", "a Java heap dump"},
+      {"Nettrace", "a .NET trace, which `dotnet-trace convert --format speedscope` makes readable"},
+      {"SIMPLEPERF", "simpleperf's protobuf report; give its perf.data"},
+      {"PAR1", "Parquet; give the folder of a store"},
+      {"SQLite format", "an SQLite database"},
+      {"goroutine profile:", "Go's text for people; leave out the URL's debug parameter"},
+      {"heap profile:", "a heap profile as text"},
+      {"<!", "HTML, SVG or XML"},
+      {"<?xml", "HTML, SVG or XML"},
+      {"<html", "HTML, SVG or XML"},
+  });
+  const std::string_view head = input.peek(1024);
+  for (const auto& [start, name] : signs) {
+    if (trim(without_byte_order_mark(head)).starts_with(start)) return std::string(name);
+  }
+  return "";
+}
+
+Error unknown_kind(Input& input, std::string looks_like) {
+  if (looks_like.empty()) {
+    const auto is_control = [](unsigned char byte) { return byte < '\t'; };
+    looks_like = std::ranges::any_of(input.peek(1024), is_control) ? "binary data"
+                                                                   : "text, which must be UTF-8";
+  }
+  return Error::at_offset(
+      input.name(), 0,
+      fmt::format("not a known kind of profile: it looks like {}\nThese are read: {}", looks_like,
+                  format_names()));
+}
+
 const Format& detect_format(Input& input, const SearchPaths& paths) {
   const bool has_program = !paths.binary.empty() || !paths.map.empty();
   const Format* best = nullptr;
@@ -69,12 +116,14 @@ const Format& detect_format(Input& input, const SearchPaths& paths) {
       (best == nullptr || !best->needs_program)) {
     throw Error::in_file(input.name(), cause);
   }
+  if (best_match > Match::possible || (best != nullptr && best->needs_program && has_program))
+    return *best;
+  if (std::string other = known_other_kind(input); !other.empty())
+    throw unknown_kind(input, std::move(other));
   if (best != nullptr) return *best;
   if (input.is_directory()) throw Error::in_file(input.name(), "the directory holds no profile");
   if (input.peek(1).empty()) throw Error::in_file(input.name(), "the file is empty");
-  throw Error::at_offset(
-      input.name(), 0,
-      fmt::format("not a known kind of profile ({}); text must be UTF-8", format_names()));
+  throw unknown_kind(input, "");
 }
 
 }  // namespace
@@ -98,10 +147,10 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
   const Format& format = format_name.empty() ? detect_format(input, context.binaries.paths())
                                              : format_named(format_name);
   if (context.read_options.intervals && !format.has_intervals) {
-    throw Error::in_file(
-        input.name(),
-        fmt::format("{} needs the context switches of a perf.data file, and this is {} input",
-                    Option::wall, format.name));
+    throw Error::in_file(input.name(),
+                         fmt::format("{} needs the context switches of a perf.data file or the "
+                                     "waits of a JFR file, and this is {} input",
+                                     Option::wall, format.name));
   }
   ReadContext told = context;
   told.is_format_named = !format_name.empty();

@@ -15,4 +15,14 @@ inline std::string stack_too_deep() {
   return "a stack is deeper than the limit of " + std::to_string(limits::stack_depth) + " frames";
 }
 
+inline std::string stacks_too_large() {
+  return "the stacks are larger than the limit of " +
+         std::to_string(limits::whole_input_bytes >> 30) + " GiB";
+}
+
+inline std::string too_large(const std::string& what) {
+  return what + " is larger than the limit of " + std::to_string(limits::whole_input_bytes >> 30) +
+         " GiB";
+}
+
 }  // namespace proflens

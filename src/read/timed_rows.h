@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -14,22 +15,33 @@ namespace proflens {
 // sample types, of which the first counts samples.
 class TimedRows {
  public:
+  struct Sample {
+    StackId stack{};
+    ContextId context{};
+    Weight weight = 0;
+    uint64_t time = 0;
+    Weight count = 1;
+    bool lasts = false;  // for `weight` nanoseconds, so a time range may take a part of it
+  };
+
   TimedRows(Profile& profile, ProfileBuilder& builder, const ReadOptions& read_options);
 
   void add(StackId stack, const Context& context, Weight weight, uint64_t time);
+  void add(const Sample& sample);
+  // Makes the recording cover a time in which it has no sample.
+  void reach(uint64_t first, uint64_t last) {
+    first_ = std::min(first_, first);
+    last_ = std::max(last_, last);
+  }
+  ThreadId thread_of(const Context& context);
   // Also sets the metadata's first time and duration.
   void finish();
 
  private:
-  struct Sample {
-    StackId stack;
-    ContextId context;
-    Weight weight;
-    uint64_t time;
-  };
   bool is_wanted(uint64_t time) const;
+  void add_wanted(const Sample& sample);
+  void add_wanted_parts(Sample sample);
   void add_row(const Sample& sample);
-  ThreadId thread_of(const Context& context);
 
   Profile& profile_;
   ProfileBuilder& builder_;

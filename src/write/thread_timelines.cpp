@@ -28,17 +28,20 @@ uint64_t sampling_interval(const Profile& profile) {
 std::vector<ThreadTimeline> thread_timelines(const Profile& profile) {
   const Waits waits(profile);
   const uint64_t interval = sampling_interval(profile);
+  // The rows whose samples last as long as they weigh.
+  IdVector<RowId, uint8_t> lasts;
+  for (const RowId row : profile.rows.ids()) lasts.add(waits.is_wait(row) ? 1 : 0);
+  for (const Interval& stretch : profile.intervals) lasts[stretch.row] = 1;
   IdVector<ThreadId, std::vector<TimedSpan>> spans(profile.threads.size());
   for (const TimedSample& sample : profile.samples) {
     const uint64_t start = sample.time - std::min(sample.time, profile.metadata.first_time);
     std::vector<TimedSpan>& own = spans[sample.thread];
     if (!own.empty()) {
       TimedSpan& before = own.back();
-      const bool runs_on =
-          !waits.is_wait(before.sample->row) && start - before.start <= 2 * interval;
+      const bool runs_on = lasts[before.sample->row] == 0 && start - before.start <= 2 * interval;
       before.end = runs_on ? start : std::min(before.end, start);
     }
-    own.push_back({start, start + (waits.is_wait(sample.row) ? sample.weight : interval), &sample});
+    own.push_back({start, start + (lasts[sample.row] != 0 ? sample.weight : interval), &sample});
   }
 
   std::map<int32_t, std::string_view> process_names;

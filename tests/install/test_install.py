@@ -123,4 +123,9 @@ def test_tarball_loads_only_its_own_libraries(tmp_path):
     log = run(prefix / "bin/proflens", "--version", env={"LD_DEBUG": "files"}).stderr
     loaded = re.findall(r"calling init: (.*)", log)
     assert len(loaded) > 3 and all(path.startswith(str(prefix)) for path in loaded)
+    # libcurl is loaded, and then finds that the URL names no host.
+    environment = {"LD_DEBUG": "files", "PPROF_TMPDIR": str(tmp_path)}
+    log = run(prefix / "bin/proflens", "top", "http://", env=environment, code=1).stderr
+    loaded = re.findall(r"calling init: (.*)", log)
+    assert "libcurl" in str(loaded) and all(path.startswith(str(prefix)) for path in loaded)
     assert "======== glibc" in (prefix / "share/doc/proflens/copyright").read_text()

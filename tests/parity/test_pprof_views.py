@@ -110,3 +110,20 @@ def test_a_file_is_one_row(fresh):
     rows = json.loads(proflens("top", fresh / "cpu", "--format=json", *flags).stdout)
     assert len(expected) > 2
     assert sorted((row["name"], row["flat"]) for row in rows) == sorted(expected.items())
+
+
+def graph_of(dot):
+    """The nodes' tooltips, and the edges' with whether they are dotted."""
+    tooltips = re.findall(r'^N\d+ (->)?.*?\btooltip="(.*?) \(([^(]*?)\)"(.*)', dot, re.MULTILINE)
+    return sorted((name, weight, "dotted" in rest) for _, name, weight, rest in tooltips)
+
+
+# Without labels, which pprof draws and counts as nodes.
+@pytest.mark.parametrize("name", ["go-sample", "go-simple", "node-jit"])
+@pytest.mark.parametrize("flags", ["--nodecount=80", "--nodecount=15 --edgefraction=0.02"])
+def test_the_graph(name, flags):
+    path = corpus(f"pprof/{name}.pb.gz")
+    expected = graph_of(pprof("-dot", *flags.split(), path))
+    assert (
+        len(expected) > 5 and graph_of(proflens("graph", *flags.split(), path).stdout) == expected
+    )

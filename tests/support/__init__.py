@@ -19,6 +19,7 @@ TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "prof
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
 SANITIZER_EXIT = "exitcode=99"  # their default, 1, would pass for a clean refusal
+FROM_CONDA = "dotnet", "go", "perf-newer", "py-spy", "python3.12", "python3.13", "samply"
 EXCUSED = "excused: "
 # What perf says when the kernel refuses it.
 REFUSED = re.compile(r"perf_event_paranoid|[Pp]ermission|not permitted|sys_perf_event_open")
@@ -70,7 +71,7 @@ def tool(name):
     """The path of a program; skips the test without it, which fails CI."""
     if path := shutil.which(name):
         return path
-    from_conda = Path(name).name in ("dotnet", "go", "perf-newer", "python3.12", "python3.13")
+    from_conda = TOOLS in Path(name).parents or Path(name).name in FROM_CONDA
     if from_conda and not any(map(shutil.which, ["micromamba", "mamba", "conda"])):
         excuse(f"{name} comes from conda-forge, and there is no micromamba, mamba or conda")
     pytest.skip(f"{name} is not installed")

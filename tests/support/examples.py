@@ -14,8 +14,8 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import EXAMPLES, ROOT, histograms, run, tool
-from support.formats import message, pprof_file
+from support import EXAMPLES, ROOT, histograms, jfr, run, tool
+from support.formats import firefox_slabs, message, otlp_file, pprof_file
 from support.perf_data import DEFERRED_MARKER, FIELDS, KERNEL, KERNEL_MARKER, USER_MARKER
 from support.perf_data import Event, PerfData
 from support.stacks import COPIED_STACKS, X86_64_REGISTERS, TypedEvent, TypedPerfData
@@ -41,7 +41,8 @@ class Example:
 
 def text_examples():
     targets = "folded perf-script callgrind cpuprofile cwp-inclusive cwp-pairwise opreport".split()
-    for target in [*targets, "pprof-text"]:
+    more = "bpftrace chrome dtrace firefox heapprofile otlp speedscope".split()
+    for target in [*targets, "pprof-text", *more]:
         for path in sorted((EXAMPLES / "formats").glob(target + "*")):
             yield Example(target, path.name, path.read_bytes())
 
@@ -101,6 +102,16 @@ def pprof_examples():
     yield Example("gperftools", "java", struct.pack(">17I", 0, 3, 1, *words[3:]) + names)
 
 
+def runtime_examples():
+    yield Example("jfr", "chunks", jfr.example())
+    yield Example("otlp", "plain", otlp_file())
+    old = otlp_file(values=2, attributes=3)
+    yield Example("otlp", "framed", (len(old).to_bytes(4, "big") + old) * 2)
+    yield Example(
+        "firefox", "slabs", firefox_slabs((EXAMPLES / "formats/firefox.json").read_text())
+    )
+
+
 def histogram_examples():
     samples = histograms.scatter(random.Random(1), FUNCTIONS, count=8)
     start, end = FUNCTIONS[0].start, FUNCTIONS[-1].end
@@ -145,7 +156,7 @@ def bundle_examples():
 def profile_examples():
     """The inputs that commands take."""
     sources = text_examples, perf_examples, pprof_examples, histogram_examples, bundle_examples
-    return [example for source in sources for example in source()]
+    return [example for source in (*sources, runtime_examples) for example in source()]
 
 
 JIT_UNWIND_RULES = bytes.fromhex(

@@ -2,6 +2,8 @@
 
 import json
 import re
+import struct
+from decimal import Decimal
 
 from support import proflens
 
@@ -31,6 +33,19 @@ def callgrind_rows(*arguments):
         before = rows.get(name, (0, 0))
         rows[name] = (before[0] + flat, before[1] + (cum or 0))
     return rows
+
+
+def facts(*arguments):
+    """{(section, name, fact): value} of `info`."""
+    rows = json.loads(proflens("info", "--format", "json", *arguments).stdout)
+    return {(row["section"], row["name"], row["fact"]): row["value"] for row in rows}
+
+
+def timed_samples(*arguments):
+    """[(thread, seconds)] of `script`."""
+    text = proflens("script", "-F", "comm,time", "--ns", *arguments).stdout
+    rows = re.findall(r"^ *(.*?) +(\d+\.\d+):", text, re.MULTILINE)
+    return [(thread, Decimal(time)) for thread, time in rows]
 
 
 def refusal(path, *arguments):
@@ -82,6 +97,48 @@ def pprof_file(samples, types=(("cpu", "nanoseconds"),), drop="", keep=""):
     fields += [(5, message((1, number), (2, text(name)))) for name, number in functions.items()]
     fields += [(7, text(drop)), (8, text(keep)), (11, fields[0][1])]
     return message(*fields, *[(6, string) for string in strings])
+
+
+def otlp_file(values=4, attributes=2):
+    """main;parse with 30 and 12 ns. Version 1.10 gave a sample's two lists these numbers."""
+    times = struct.pack("<2Q", 10**9, 2 * 10**9)
+    sample = message((1, 1), (attributes, [1]), (values, [30, 12]), (5, times))
+    profile = message((1, message((1, 1), (2, 2))), (2, sample))
+    tables = [(table, b"") for table in (1, 2, 3, 6, 7)]
+    tables += [(2, message((3, message((1, x))))) for x in (1, 2)]
+    tables += [(3, message((1, x))) for x in (3, 4)]
+    tables += [(5, text) for text in ("", "cpu", "nanoseconds", "main", "parse", "thread.id")]
+    tables += [(6, message((1, 5), (2, message((3, 77))))), (7, message((1, [2, 1])))]
+    return message((1, message((2, message((2, profile))))), (2, message(*tables)))
+
+
+def firefox_slabs(text):
+    """A .jslb file, in which each list of numbers and each thread is a slab."""
+    slabs = []
+
+    def slab(kind, content):
+        slabs.append((kind, content))
+        return {"$s": len(slabs) - 1}
+
+    def split(value):
+        if isinstance(value, dict):
+            value = {key: split(item) for key, item in value.items()}
+            return slab(10, json.dumps(value).encode()) if "samples" in value else value
+        if not isinstance(value, list):
+            return value
+        for kind, code, types in (4, "i", {int}), (7, "d", {int, float}):
+            if set(map(type, value)) <= types:
+                return slab(kind, struct.pack(f"<{len(value)}{code}", *value))
+        return list(map(split, value))
+
+    root = slab(10, json.dumps(split(json.loads(text))).encode())["$s"]
+    head = b"\xdc\xdfJSLB\1\0" + struct.pack("<3I", 1, len(slabs), root)
+    start, body = 20 + 12 * len(slabs), b""
+    for kind, content in slabs:
+        body += bytes(-(start + len(body)) % 8)
+        head += struct.pack("<3I", kind, start + len(body), len(content))
+        body += content
+    return head + body
 
 
 def annotate_rows(text):

@@ -60,6 +60,7 @@ int run_fleet_add(CommandLine& line, Console& console) {
   TableFormat format = TableFormat::text;
   add_store_argument(line, path);
   line.positional("FILE", request.files, "Profiles in any format; - for standard input");
+  line.allow_url(request.files);
   line.option("--files-from", "LIST", lists, "Also the files that LIST names, one a line");
   line.repeatable(
       "--label", "KEY=VALUE",

@@ -6,8 +6,10 @@
 #include "apps/proflens/source_flags.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/fetched_input.h"
 #include "cli/shared_flags.h"
 #include "exec/parallel.h"
+#include "io/http.h"
 #include "load/store/store.h"
 #include "views/annotate/annotation.h"
 #include "views/annotate/annotation_output.h"
@@ -31,7 +33,7 @@ struct AnnotateOptions {
 // A program or a folder is often named like one of its functions, so existing is not enough.
 bool looks_like_input(const std::string& word) {
   std::error_code ignored;
-  if (word == "-") return true;
+  if (word == "-" || is_http_url(word)) return true;
   if (std::filesystem::is_directory(word, ignored)) {
     return contains(word, "/") || is_regular_file(word + "/data") || is_store(word);
   }
@@ -82,6 +84,7 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
   if (!options.style.instructions && !options.style.source) {
     throw UsageError("give --source-only or --no-source, not both");
   }
+  fetch_if_url(options.input);
 }
 
 struct ChosenFunctions {

@@ -16,6 +16,7 @@
 #include "write/cwp_tables.h"
 #include "write/firefox.h"
 #include "write/folded.h"
+#include "write/otlp.h"
 #include "write/pprof.h"
 #include "write/speedscope.h"
 
@@ -28,6 +29,7 @@ struct ConvertTarget {
   bool has_line_numbers = false;
   bool is_pprof = false;   // which is binary, and has labels
   bool has_times = false;  // and so threads and waits, of one input
+  bool is_otlp = false;    // binary, with labels and threads, and with times if one input has them
   // Either this,
   void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
   // or these, for a format of totals, which can be made from a listing too.
@@ -42,6 +44,11 @@ constexpr std::array convert_targets{
                   .is_pprof = true,
                   .write_profile = [](Output& out, const Profile& profile,
                                       unsigned) { write_pprof(out, profile); }},
+    ConvertTarget{.name = "otlp",
+                  .has_files = true,
+                  .has_line_numbers = true,
+                  .is_otlp = true,
+                  .write_profile = write_otlp},
     ConvertTarget{.name = "folded", .write_profile = write_folded},
     ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
     ConvertTarget{.name = "firefox",
@@ -98,6 +105,9 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
       throw UsageError(fmt::format(
           "--to {} keeps each thread on one time axis, so it takes one input and no --split",
           options.target->name));
+    }
+    if (options.target->is_otlp && options.split != ThreadSplit::none) {
+      throw UsageError("--to otlp keeps threads apart by itself, so it takes no --split");
     }
     if (options.append &&
         (!options.target->is_pprof || options.output.empty() || options.output == "-")) {
@@ -158,19 +168,25 @@ int run_convert(CommandLine& line, Console& console) {
         fmt::format("{}, or add to it with --append and name only the new inputs", error.what()));
   }
   Output out = options.append ? Output::open_update(options.output) : Output::open(options.output);
-  if (target.is_pprof && out.is_terminal()) throw UsageError("pprof is binary: give -o FILE");
+  if ((target.is_pprof || target.is_otlp) && out.is_terminal()) {
+    throw UsageError(fmt::format("{} is binary: give -o FILE", target.name));
+  }
 
-  const ReadOptions read_options{.threads = options.split != ThreadSplit::none,
-                                 .labels = target.is_pprof,
-                                 .addresses = target.has_line_numbers,
-                                 .lines = target.has_files,
-                                 .inlines = target.has_files};
+  const ReadOptions read_options{
+      .threads = options.split != ThreadSplit::none || target.is_otlp,
+      .cpus = target.is_otlp,
+      .labels = target.is_pprof || target.is_otlp,
+      .samples = target.is_otlp && options.inputs.size() == 1 && !is_store(options.inputs.front()),
+      .addresses = target.has_line_numbers,
+      .lines = target.has_files,
+      .inlines = target.has_files};
   Loader loader(options.load, console.diagnostics);
   AnyProfile sum = target.has_times
                        ? load_timed_profile(options.inputs.front(), options.load, read_options,
                                             console.diagnostics)
                        : load_merged(loader, options.inputs, read_options, console.diagnostics);
   if (auto* profile = std::get_if<Profile>(&sum)) {
+    if (!profile->metadata.has_times) profile->samples.clear();
     if (profile->rows.empty() && !options.append && is_regular_file(options.output)) {
       throw Error::in_file(options.output, "not replaced, since no sample is left to write");
     }

@@ -36,6 +36,7 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
   line.option("--groups,--rules", "RULES", options.rules,
               "Colour by group: system, network or a rules file (default: by kind of module)");
   line.option("--base", "FILE", options.base, "Colour by the change since this profile");
+  line.allow_url(options.base);
   line.flag("--normalize", options.normalize, "With --base, compare shares of each total");
   line.option(
       "--percent-limit", "PERCENT",

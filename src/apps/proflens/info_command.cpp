@@ -42,6 +42,7 @@ void add_profile_facts(const Profile& profile, BinaryStore& binaries, Facts& fac
                       profile.total(id, event));
     }
   }
+  for (const auto& [name, count] : metadata.other_records) facts.add("other", name, "count", count);
   const IdVector<ModuleId, Weight> unnamed = unnamed_self_weights(profile);
   for (const auto& [id, percent] : module_shares(profile)) {
     const Module& module = profile.modules[id];

@@ -47,7 +47,7 @@ std::vector<std::string> describe_filters(const Filters& filters) {
 
 }  // namespace
 
-void add_top_flags(CommandLine& line, TopRequest& request) {
+void add_top_flags(CommandLine& line, TopRequest& request, bool is_table) {
   TopOptions& view = request.view;
   line.flag("--cum,!--flat", view.by_cum, "Sort by inclusive weight");
   line.option("-n,--nodecount", "N", view.node_count,
@@ -57,7 +57,7 @@ void add_top_flags(CommandLine& line, TopRequest& request) {
   line.option("--edgefraction", "F", view.edge_fraction,
               "Drop calls under this share (default: 0.001)");
   add_granularity_flags(line, view.granularity);
-  add_format_flag(line, request.format);
+  if (is_table) add_format_flag(line, request.format);
   add_load_flags(line, request.load);
   line.after_parse([&request] {
     request.view.jobs = request.load.jobs;
@@ -79,15 +79,21 @@ ReadOptions top_read_options(const TopRequest& request) {
           .waits_in_own_code = charges_waits};
 }
 
-std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader) {
-  const AnyProfile data = loader.load(request.path, top_read_options(request));
+TopHeading top_heading(const TopRequest& request, const AnyProfile& data) {
   const auto* profile = std::get_if<Profile>(&data);
   TopHeading heading = profile != nullptr ? top_heading(*profile) : TopHeading{};
   heading.filters = describe_filters(request.load.filters);
-  return {profile != nullptr
-              ? top_view(*profile, request.view)
-              : top_view(std::get<FlatProfile>(data), request.view, loader.diagnostics()),
-          std::move(heading)};
+  return heading;
+}
+
+TopView top_view(const AnyProfile& data, const TopOptions& options, Diagnostics& diagnostics) {
+  if (const auto* profile = std::get_if<Profile>(&data)) return top_view(*profile, options);
+  return top_view(std::get<FlatProfile>(data), options, diagnostics);
+}
+
+std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader) {
+  const AnyProfile data = loader.load(request.path, top_read_options(request));
+  return {top_view(data, request.view, loader.diagnostics()), top_heading(request, data)};
 }
 
 }  // namespace proflens

@@ -1,4 +1,4 @@
-// What `top` and `tree` share.
+// What `top`, `tree` and `graph` share.
 #pragma once
 
 #include "apps/proflens/record/live_input.h"
@@ -16,8 +16,10 @@ struct TopRequest {
 };
 
 // All but those that name the input.
-void add_top_flags(CommandLine& line, TopRequest& request);
+void add_top_flags(CommandLine& line, TopRequest& request, bool is_table = true);
 ReadOptions top_read_options(const TopRequest& request);
+TopHeading top_heading(const TopRequest& request, const AnyProfile& data);
+TopView top_view(const AnyProfile& data, const TopOptions& options, Diagnostics& diagnostics);
 std::pair<TopView, TopHeading> load_top_view(const TopRequest& request, Loader& loader);
 
 }  // namespace proflens

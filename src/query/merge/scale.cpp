@@ -61,6 +61,10 @@ void name_period_after_event(Profile& profile) {
   SampleType counted{std::string(without_event_modifiers(family)),
                      event.period_unit.empty() ? "count" : event.period_unit};
   if (counted.name == "cpu-clock" || counted.name == "task-clock") counted.name = "cpu";
+  if (counted.name == "samples" && profile.sample_counts() != no_id<SampleTypeId>) {
+    profile.sample_type = profile.sample_counts();  // which has the same weights
+    return;
+  }
   for (SampleType& sample_type : profile.sample_types) {
     if (sample_type.name == "period")
       sample_type = {counted.name, counted.unit, sample_type.decimals};

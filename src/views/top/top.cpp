@@ -66,6 +66,11 @@ ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeigh
   }
   std::ranges::sort(ranked);
   view.heavy_rows = ranked.size();
+  if (options.chosen_labels != nullptr) {
+    std::erase_if(ranked, [&](const auto& row) {
+      return !options.chosen_labels->contains(std::get<std::string>(row));
+    });
+  }
   if (options.node_count > 0 && options.node_count < ranked.size()) {
     ranked.resize(options.node_count);
   }
@@ -83,12 +88,16 @@ ChosenRows choose_rows(const TopNodes& nodes, const IdVector<EntryId, EntryWeigh
 
 // The calls' ids are positions in view.rows.
 void attach_calls(const std::vector<CallWeight>& calls, Weight limit, TopView& view) {
+  view.light_call_limit = limit;
   for (const CallWeight& call : calls) {
-    if (size_of_weight(call.weight) < limit) continue;
+    if (size_of_weight(call.weight) < limit) {
+      ++view.light_calls;
+      continue;
+    }
     const size_t caller = index_of(call.caller);
     const size_t callee = index_of(call.callee);
-    view.rows[callee].callers.push_back({caller, call.weight, call.inlined});
-    view.rows[caller].callees.push_back({callee, call.weight, call.inlined});
+    view.rows[callee].callers.push_back({caller, call.weight, call.inlined, call.is_indirect});
+    view.rows[caller].callees.push_back({callee, call.weight, call.inlined, call.is_indirect});
   }
   const auto rank = [&](const TopCall& call) {
     return std::tuple(-size_of_weight(call.weight), std::string_view(view.rows[call.row].label),

@@ -21,6 +21,8 @@ struct TopOptions {
   double node_fraction = 0.005;
   double edge_fraction = 0.001;
   unsigned jobs = 1;
+  // If set, the rows that the node count leaves are those of these labels.
+  const HashSet<std::string>* chosen_labels = nullptr;
 };
 
 // Of the calls that lead to a row.
@@ -31,6 +33,7 @@ struct TopCall {
   size_t row = 0;  // the other end
   Weight weight = 0;
   bool inlined = false;
+  bool is_indirect = false;  // in some stack, it passes over one
 };
 
 // The waits of one reason that one thread ended from one function.
@@ -67,6 +70,8 @@ struct TopView {
   bool has_cum = true;
   size_t light_rows = 0;  // dropped by the node fraction
   Weight light_limit = 0;
+  size_t light_calls = 0;  // dropped by the edge fraction
+  Weight light_call_limit = 0;
   size_t heavy_rows = 0;  // before the node count applied
   bool has_waits = false;
   Weight idle = 0;  // which counts in all figures, but not in the order of the rows

@@ -15,15 +15,6 @@ namespace {
 constexpr std::string_view tree_rule =
     "----------------------------------------------------------+-------------\n";
 
-WeightFormat top_weight_format(const TopView& view) {
-  Weight smallest = 0;
-  for (const TopRow& row : view.rows) {
-    const Weight size = std::abs(row.flat != 0 ? row.flat : row.cum);
-    if (smallest == 0 || size < smallest) smallest = size;
-  }
-  return {view.sample_type, smallest, view.total - view.idle};
-}
-
 std::string local_time_text(int64_t nanoseconds) {
   const std::time_t seconds = nanoseconds / 1'000'000'000;
   std::tm parts{};
@@ -43,39 +34,6 @@ void write_top_duration(Output& out, const TopView& view, Weight duration,
   }
   out.print("Duration: {}, Total samples = {} {}\n",
             format_weight(duration, {.unit = "nanoseconds"}), text_of(view.total), busy);
-}
-
-void write_top_heading(Output& out, const TopView& view, const TopHeading& heading,
-                       const WeightFormat& text_of) {
-  if (!heading.program.empty()) out.print("File: {}\n", printable(heading.program));
-  if (!heading.build_id.empty()) out.print("Build ID: {}\n", printable(heading.build_id));
-  for (const std::string& comment : heading.comments) {
-    if (!comment.starts_with('#')) out.print("{}\n", printable(comment));
-  }
-  if (!view.sample_type.name.empty()) out.print("Type: {}\n", printable(view.sample_type.name));
-  if (heading.wall_clock_ns != 0) out.print("Time: {}\n", local_time_text(heading.wall_clock_ns));
-  if (heading.duration_ns != 0) {
-    write_top_duration(out, view, static_cast<Weight>(heading.duration_ns), text_of);
-  }
-  if (!heading.filters.empty()) out.write("Active filters:\n");
-  for (const std::string& filter : heading.filters) out.print("   {}\n", printable(filter));
-  if (view.has_flat) {
-    out.print("Showing nodes accounting for {}, {} of {} total\n", text_of(view.shown()),
-              trim(format_share(view.shown(), view.total)), text_of(view.total));
-  } else {
-    out.print("Showing nodes of {} total; the input has no flat weights\n", text_of(view.total));
-  }
-  if (view.idle != 0) {
-    out.print("Ranked without the {} in which {} threads of pools were idle\n", text_of(view.idle),
-              view.idle_threads);
-  }
-  if (view.light_rows > 0) {
-    out.print("Dropped {} node{} (cum <= {})\n", view.light_rows, view.light_rows > 1 ? "s" : "",
-              text_of(view.light_limit));
-  }
-  if (view.rows.size() < view.heavy_rows) {
-    out.print("Showing top {} nodes out of {}\n", view.rows.size(), view.heavy_rows);
-  }
 }
 
 // A figure that the input does not have is a dash.
@@ -134,6 +92,48 @@ void write_wakers(Output& out, const TopView& view, const WeightFormat& text_of)
 }
 
 }  // namespace
+
+WeightFormat top_weight_format(const TopView& view) {
+  Weight smallest = 0;
+  for (const TopRow& row : view.rows) {
+    const Weight size = std::abs(row.flat != 0 ? row.flat : row.cum);
+    if (smallest == 0 || size < smallest) smallest = size;
+  }
+  return {view.sample_type, smallest, view.total - view.idle};
+}
+
+void write_top_heading(Output& out, const TopView& view, const TopHeading& heading,
+                       const WeightFormat& text_of) {
+  if (!heading.program.empty()) out.print("File: {}\n", printable(heading.program));
+  if (!heading.build_id.empty()) out.print("Build ID: {}\n", printable(heading.build_id));
+  for (const std::string& comment : heading.comments) {
+    if (!comment.starts_with('#')) out.print("{}\n", printable(comment));
+  }
+  if (!view.sample_type.name.empty()) out.print("Type: {}\n", printable(view.sample_type.name));
+  if (heading.wall_clock_ns != 0) out.print("Time: {}\n", local_time_text(heading.wall_clock_ns));
+  if (heading.duration_ns != 0) {
+    write_top_duration(out, view, static_cast<Weight>(heading.duration_ns), text_of);
+  }
+  if (!heading.filters.empty()) out.write("Active filters:\n");
+  for (const std::string& filter : heading.filters) out.print("   {}\n", printable(filter));
+  if (view.has_flat) {
+    out.print("Showing nodes accounting for {}, {} of {} total\n", text_of(view.shown()),
+              trim(format_share(view.shown(), view.total)), text_of(view.total));
+  } else {
+    out.print("Showing nodes of {} total; the input has no flat weights\n", text_of(view.total));
+  }
+  if (view.idle != 0) {
+    out.print("Ranked without the {} in which {} threads of pools were idle\n", text_of(view.idle),
+              view.idle_threads);
+  }
+  if (view.light_rows > 0) {
+    out.print("Dropped {} node{} (cum <= {})\n", view.light_rows, view.light_rows > 1 ? "s" : "",
+              text_of(view.light_limit));
+  }
+  if (view.rows.size() < view.heavy_rows) {
+    out.print("Showing top {} nodes out of {}\n", view.rows.size(), view.heavy_rows);
+  }
+}
 
 std::string inlining_word(Inlining inlining) {
   if (inlining == Inlining::never) return "";

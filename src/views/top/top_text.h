@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "render/table.h"
+#include "render/weight_text.h"
 #include "views/top/top.h"
 
 namespace proflens {
@@ -27,6 +28,11 @@ struct TopHeading {
 };
 
 TopHeading top_heading(const Profile& profile);
+
+// For a view that puts those lines elsewhere.
+WeightFormat top_weight_format(const TopView& view);
+void write_top_heading(Output& out, const TopView& view, const TopHeading& heading,
+                       const WeightFormat& text_of);
 
 void write_top(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);
 void write_tree(Output& out, const TopView& view, const TopHeading& heading, TableFormat format);

@@ -69,6 +69,8 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   line.positional("BENCHMARK", inputs.benchmarks,
                   "Profiles of any format; a CWP table of pairs follows its inclusive table");
   line.option("--fleet", "FILE", inputs.fleet, "The fleet's profile or inclusive table");
+  line.allow_url(inputs.benchmarks);
+  line.allow_url(inputs.fleet);
   line.option("--pairs", "FILE", inputs.pairs, "The fleet's table of callers and callees");
   line.option("--groups,--rules", "FILE", request.groups,
               "Rules as for `groups`, or `name path` lines");

@@ -14,6 +14,7 @@ constexpr double unlike_totals_ratio = 10;
 
 void add_side_flags(CommandLine& line, const std::string& name, DiffSide& side) {
   line.list("--" + name, "FILE", side.paths, "Several runs from " + name + " the change");
+  line.allow_url(side.paths);
   const auto add_work = [&side](const std::string& text) {
     for (const std::string_view amount : split(text, ','))
       side.work.push_back(parse_amount(amount));
@@ -77,6 +78,7 @@ int run_diff(CommandLine& line, Console& console) {
   DiffRequest request;
   std::string html;
   bool is_quiet = false;
+  line.allow_url(files);
   line.positional("FILES", files,
                   "BEFORE and AFTER: two profiles of any format; or one store (default: "
                   "perf.data.old perf.data)");

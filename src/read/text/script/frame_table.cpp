@@ -31,11 +31,14 @@ LocationId FrameTable::add_line(std::string_view line) {
   }
   const ModuleId module_id = builder_.module(module);
   const bool in_kernel = is_kernel(module.kind) || (is_high && module_id == unknown_module);
+  const std::optional<Mapping> mapping =
+      load_addresses_ ? load_addresses_->mapping_of(*parsed, module, module_id) : std::nullopt;
   const Location location{
       .address = parsed->address,
-      .mapping = module_id == unknown_module
-                     ? unknown_mapping
-                     : builder_.mapping({.module = module_id, .absolute = true}),
+      .mapping =
+          module_id == unknown_module
+              ? unknown_mapping
+              : builder_.mapping(mapping.value_or(Mapping{.module = module_id, .absolute = true})),
       .mode = in_kernel ? CpuMode::kernel : CpuMode::user};
   const FunctionId function =
       parsed->symbol.empty()

@@ -7,6 +7,8 @@
 #include "base/hash.h"
 #include "io/line_reader.h"
 #include "model/profile_builder.h"
+#include "read/format.h"
+#include "read/text/script/load_addresses.h"
 
 namespace proflens::script_text {
 
@@ -14,8 +16,14 @@ namespace proflens::script_text {
 class FrameTable {
  public:
   // `lines` gives errors their place.
-  FrameTable(Profile& profile, ProfileBuilder& builder, const LineReader& lines, bool parameters)
-      : profile_(profile), builder_(builder), lines_(lines), parameters_(parameters) {}
+  FrameTable(Profile& profile, ProfileBuilder& builder, const LineReader& lines,
+             const ReadContext& context)
+      : profile_(profile),
+        builder_(builder),
+        lines_(lines),
+        parameters_(context.read_options.parameters) {
+    if (context.read_options.addresses) load_addresses_.emplace(context.binaries);
+  }
 
   LocationId location_of(std::string_view line) {
     const auto known = by_line_.find(line);
@@ -36,6 +44,7 @@ class FrameTable {
   ProfileBuilder& builder_;
   const LineReader& lines_;
   bool parameters_;
+  std::optional<LoadAddresses> load_addresses_;  // for a view of addresses
   bool has_modules_ = false;
   Arena texts_;
   HashMap<std::string_view, LocationId> by_line_;

@@ -45,8 +45,10 @@ Layout layout_of(const SampleLine& sample) {
 
 class ScriptReader {
  public:
-  ScriptReader(Input& input, const ReadOptions& read_options)
-      : lines_(input), read_options_(read_options) {
+  ScriptReader(Input& input, const ReadContext& context)
+      : lines_(input),
+        read_options_(context.read_options),
+        frames_(profile_, builder_, lines_, context) {
     builder_.add_sample_type({"samples", "count"});
     profile_.sample_type = builder_.add_sample_type({"period", "count"});
   }
@@ -220,7 +222,7 @@ class ScriptReader {
   const ReadOptions& read_options_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
-  FrameTable frames_{profile_, builder_, lines_, read_options_.parameters};
+  FrameTable frames_;
   TimedRows rows_{profile_, builder_, read_options_};
   HashMap<std::string, EventId> events_;
   std::optional<Layout> layout_;  // none while there have been only frames
@@ -261,7 +263,7 @@ Match detect_script(Input& input) {
 }
 
 AnyProfile read_script(Input& input, const ReadContext& context) {
-  return ScriptReader(input, context.read_options).read();
+  return ScriptReader(input, context).read();
 }
 
 }  // namespace

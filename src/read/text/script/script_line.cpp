@@ -200,9 +200,11 @@ size_t module_start(std::string_view text, bool has_modules) {
   return has_modules || last == "(inlined)" || last == "(unknown)" ? open : npos;
 }
 
-std::string_view without_offset(std::string_view text) {
+std::string_view without_offset(std::string_view text, std::optional<uint64_t>& offset) {
   const size_t plus = text.rfind("+0x");
-  return plus != npos && is_address(text.substr(plus + 3)) ? text.substr(0, plus) : text;
+  if (plus == npos || !is_address(text.substr(plus + 3))) return text;
+  offset = parse_integer<uint64_t>(text.substr(plus + 3), 16);
+  return text.substr(0, plus);
 }
 
 }  // namespace
@@ -239,12 +241,12 @@ std::optional<FrameLine> parse_frame_line(std::string_view line, bool has_module
   if (const size_t open = module_start(rest, has_modules); open != npos) {
     const size_t close = rest.rfind(')');
     if (close == npos || close < open) return std::nullopt;
-    frame.module = without_offset(rest.substr(open + 1, close - open - 1));
+    frame.module = without_offset(rest.substr(open + 1, close - open - 1), frame.file_offset);
     frame.inlined = frame.module == "inlined";
     if (frame.inlined || frame.module == "unknown") frame.module = {};
     rest = trim(rest.substr(0, open));
   }
-  if (rest != "[unknown]") frame.symbol = without_offset(rest);
+  if (rest != "[unknown]") frame.symbol = without_offset(rest, frame.symbol_offset);
   return frame;
 }
 

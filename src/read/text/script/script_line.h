@@ -30,6 +30,8 @@ struct FrameLine {
   std::string_view symbol;  // empty when unknown
   std::string_view module;
   bool inlined = false;
+  std::optional<uint64_t> symbol_offset;  // the fields symoff and dsoff
+  std::optional<uint64_t> file_offset;
 };
 
 SampleLine parse_sample_line(std::string_view line);

@@ -1,4 +1,4 @@
-#include "read/json/v8_tree.h"
+#include "read/json/v8/v8_tree.h"
 
 #include <fmt/core.h>
 
@@ -10,11 +10,6 @@
 
 namespace proflens {
 
-Error V8Place::error(std::string_view cause) const {
-  const std::string item = index == whole ? "" : fmt::format("[{}]", index);
-  return Error::in_file(file, fmt::format("{}{}: {}", field, item, cause));
-}
-
 // One pass over an object's fields takes far less time than a search for each.
 struct V8Tree::Fields {
   explicit Fields(simdjson::dom::object node) {
@@ -25,7 +20,7 @@ struct V8Tree::Fields {
         has_call_frame = true;
         for (const auto field : simdjson::dom::object(value))
           read_call_field(field.key, field.value);
-      } else if (key == "hitCount") {
+      } else if (key == "hitCount" || key == "selfSize") {
         hits = value.get_int64().value();
       } else if (key == "children") {
         children = value.get_array().value();
@@ -37,7 +32,7 @@ struct V8Tree::Fields {
     }
   }
 
-  void read_call_field(std::string_view key, simdjson::dom::element value) {
+  void read_call_field(std::string_view key, JsonValue value) {
     if (key == "functionName") name = value.get_string().value();
     if (key == "url") url = value.get_string().value();
     if (key == "lineNumber") line = value.get_int64().value();
@@ -54,9 +49,8 @@ struct V8Tree::Fields {
 };
 
 V8NodeId V8Tree::add_node(const Fields& fields) {
-  if (!fields.id) throw place_.error("a required field is missing");
   if (fields.name.size() > limits::name_bytes) throw place_.error(name_too_long());
-  if (fields.hits < 0) throw place_.error("hitCount is negative");
+  if (fields.hits < 0) throw place_.error("hitCount or selfSize is negative");
   const auto line = static_cast<uint32_t>(std::clamp<int64_t>(fields.line, -1, INT32_MAX) + 1);
   Node added{.hits = fields.hits};
   if (fields.name.empty() && !fields.url.empty()) {
@@ -66,39 +60,45 @@ V8NodeId V8Tree::add_node(const Fields& fields) {
     added.location = builder_.named_location(fields.name.empty() ? "(anonymous)" : fields.name,
                                              fields.url, line);
   }
-  V8NodeId& node = by_id_[*fields.id];
-  if (node != no_id<V8NodeId>) throw place_.error("another node has the same id");
-  return node = nodes_.add(added);
+  const V8NodeId node = nodes_.add(added);
+  if (fields.id) ids_.emplace_back(*fields.id, node);
+  return node;
 }
 
 void V8Tree::add_listed(simdjson::dom::array list) {
-  // They may name nodes that come later.
-  struct Link {
-    int64_t other;
-    V8NodeId node;
-    bool to_parent;
-  };
-  std::vector<Link> links;
-  links.reserve(list.size());
-  nodes_.reserve(list.size());
-  for (const simdjson::dom::element item : list) {
+  if (nodes_.empty()) {
+    nodes_.reserve(list.size());
+    ids_.reserve(list.size());
+    links_.reserve(list.size());
+  }
+  for (const JsonValue item : list) {
     place_.index = nodes_.size();
     const Fields fields(item.get_object().value());
-    if (!fields.has_call_frame) throw place_.error("a required field is missing");
+    if (!fields.has_call_frame || !fields.id) throw place_.error("a required field is missing");
     const V8NodeId node = add_node(fields);
-    if (fields.parent) links.push_back({*fields.parent, node, true});
+    if (fields.parent) links_.push_back({*fields.parent, node, true});
     if (!fields.children) continue;
-    for (const simdjson::dom::element child : *fields.children)
-      links.push_back({child.get_int64().value(), node, false});
+    for (const JsonValue child : *fields.children)
+      links_.push_back({child.get_int64().value(), node, false});
   }
-  for (const auto& [other, node, to_parent] : links) {
+}
+
+void V8Tree::link(bool allows_missing_children) {
+  for (const auto& [id, node] : std::exchange(ids_, {})) {
     place_.index = index_of(node);
+    if (std::exchange(by_id_[id], node) != no_id<V8NodeId>) {
+      throw place_.error("another node has the same id");
+    }
+  }
+  for (const auto& [other, node, to_parent] : std::exchange(links_, {})) {
+    place_.index = index_of(node);
+    if (allows_missing_children && !to_parent && by_id_[other] == no_id<V8NodeId>) continue;
     set_parent(to_parent ? node : with_id(other), to_parent ? with_id(other) : node);
   }
 }
 
-void V8Tree::add_nested(simdjson::dom::element head) {
-  std::vector<std::pair<simdjson::dom::element, V8NodeId>> waiting{{head, no_id<V8NodeId>}};
+void V8Tree::add_nested(JsonValue head) {
+  std::vector<std::pair<JsonValue, V8NodeId>> waiting{{head, no_id<V8NodeId>}};
   while (!waiting.empty()) {
     const auto [item, parent] = waiting.back();
     waiting.pop_back();
@@ -107,7 +107,7 @@ void V8Tree::add_nested(simdjson::dom::element head) {
     const V8NodeId node = add_node(fields);
     nodes_[node].parent = parent;
     if (!fields.children) continue;
-    for (const simdjson::dom::element child : *fields.children) waiting.emplace_back(child, node);
+    for (const JsonValue child : *fields.children) waiting.emplace_back(child, node);
   }
 }
 
@@ -136,9 +136,12 @@ uint32_t V8Tree::depth_of(V8NodeId node) {
 void V8Tree::announce_sampled(V8NodeId node) {
   if (std::exchange(nodes_[node].is_sampled, true)) return;
   stack_bytes_ += depth_of(node) * sizeof(LocationId);
-  if (stack_bytes_ > limits::whole_input_bytes) {
-    throw place_.error(fmt::format("the stacks are larger than the limit of {} GiB",
-                                   limits::whole_input_bytes >> 30));
+  if (stack_bytes_ > limits::whole_input_bytes) throw place_.error(stacks_too_large());
+}
+
+void V8Samples::sort() {
+  if (!std::ranges::is_sorted(samples, {}, &Sample::time)) {
+    std::ranges::stable_sort(samples, {}, &Sample::time);
   }
 }
 

@@ -1,20 +1,14 @@
 // V8's .cpuprofile, from Chrome and Node.js: a call tree, and for each sample its node and time.
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "read/format.h"
-#include "read/json/v8_tree.h"
+#include "read/json/json_outline.h"
+#include "read/json/v8/v8_tree.h"
 #include "read/timed_rows.h"
 
 namespace proflens {
 namespace {
-
-using V8Value = simdjson::dom::element;
 
 class V8Reader {
  public:
@@ -25,7 +19,7 @@ class V8Reader {
     profile_.metadata.has_stacks = true;
   }
 
-  Profile read(V8Value root) && {
+  Profile read(JsonValue root) && {
     const auto has = [&](const char* key) { return root[key].error() == simdjson::SUCCESS; };
     try {
       if (has("head")) {
@@ -35,74 +29,49 @@ class V8Reader {
         place_.enter("nodes");
         tree_.add_listed(root["nodes"]);
       }
+      tree_.link();
       place_.enter("startTime and endTime");
       const double tick = has("head") ? 1e9 : 1e3;
-      const int64_t start = nanoseconds(root["startTime"], tick);
-      const int64_t end = nanoseconds(root["endTime"], tick);
+      const int64_t start = place_.nanoseconds(root["startTime"], tick);
+      const int64_t end = place_.nanoseconds(root["endTime"], tick);
       if (has("timeDeltas") || has("timestamps")) {
         add_samples(read_samples(root, has("timeDeltas"), start, end));
       } else {
         add_hit_counts(std::max<int64_t>(end - start, 0));
       }
     } catch (const simdjson::simdjson_error& problem) {
-      throw place_.error(problem.error() == simdjson::NO_SUCH_FIELD
-                             ? "a required field is missing"
-                             : "a value has the wrong type or size");
+      throw place_.error(problem);
     }
     return std::move(profile_);
   }
 
  private:
-  struct TimedNode {
-    int64_t time = 0;
-    V8NodeId node{};
-  };
-
-  // A sample lasts until the next, as in Chrome's own view.
-  struct TimedNodes {
-    std::vector<TimedNode> samples;
-    int64_t end = 0;
-
-    Weight duration_of(size_t index) const {
-      const int64_t next = index + 1 < samples.size() ? samples[index + 1].time : end;
-      return std::max<int64_t>(next - samples[index].time, 0);
-    }
-  };
-
-  int64_t nanoseconds(V8Value number, double tick) const {
-    const double value = number.get_double().value() * tick;
-    if (std::abs(value) >= 0x1p62) throw place_.error("the time is out of range");
-    return number.is_int64() ? number.get_int64().value() * static_cast<int64_t>(tick)
-                             : std::llround(value);
-  }
-
-  TimedNodes read_samples(V8Value root, bool has_deltas, int64_t start, int64_t end) {
+  V8Samples read_samples(JsonValue root, bool has_deltas, int64_t start, int64_t end) {
     place_.enter("samples");
     const simdjson::dom::array ids = root["samples"];
-    std::vector<TimedNode> samples;
+    std::vector<V8Samples::Sample> samples;
     samples.reserve(ids.size());
-    for (const V8Value id : ids) {
+    for (const JsonValue id : ids) {
       place_.index = samples.size();
       samples.push_back({0, tree_.with_id(id.get_int64().value())});
       tree_.announce_sampled(samples.back().node);
     }
     place_.enter(has_deltas ? "timeDeltas" : "timestamps", 0);
     int64_t time = start;
-    for (const V8Value number : root[place_.field]) {
+    for (const JsonValue number : root[place_.field]) {
       if (place_.index >= samples.size() + (has_deltas ? 0 : 1)) {
         throw place_.error("there are more times than samples");
       }
-      time = (has_deltas ? time : 0) + nanoseconds(number, 1e3);
-      if (time < 0 || time >= int64_t{1} << 62) throw place_.error("the time is out of range");
+      time = (has_deltas ? time : 0) + place_.nanoseconds(number, 1e3);
+      if (time < 0 || time >= limits::time_ns) throw place_.error("the time is out of range");
       // An old file's extra time is the end of its last sample.
       (place_.index < samples.size() ? samples[place_.index].time : end) = time;
       ++place_.index;
     }
     if (place_.index < samples.size()) throw place_.error("there are fewer times than samples");
-    // Times can be slightly out of order.
-    if (!std::ranges::is_sorted(samples, {}, &TimedNode::time))
-      std::ranges::stable_sort(samples, {}, &TimedNode::time);
-    return {std::move(samples), end};
+    V8Samples timeline{std::move(samples), end};
+    timeline.sort();
+    return timeline;
   }
 
   StackId stack_of(V8NodeId node) {
@@ -110,7 +79,7 @@ class V8Reader {
     return tree_.stack_of(node);
   }
 
-  void add_samples(const TimedNodes& timeline) {
+  void add_samples(const V8Samples& timeline) {
     profile_.metadata.has_times = true;
     if (timeline.samples.empty()) return;
     if (read_options_.time_step == 0 && !read_options_.samples &&
@@ -127,9 +96,9 @@ class V8Reader {
   }
 
   // Without times, a node's samples are one row, so the row is sought once and not for each sample.
-  void add_sums_of_nodes(const TimedNodes& timeline) {
+  void add_sums_of_nodes(const V8Samples& timeline) {
     IdVector<V8NodeId, std::array<Weight, 2>> sums(tree_.nodes().size());
-    std::vector<TimedNode> firsts;
+    std::vector<V8Samples::Sample> firsts;
     firsts.reserve(sums.size());
     for (size_t index = 0; index < timeline.samples.size(); ++index) {
       auto& [count, duration] = sums[timeline.samples[index].node];
@@ -163,62 +132,21 @@ class V8Reader {
     }
   }
 
-  V8Place place_;
+  JsonPlace place_;
   const ReadOptions& read_options_;
   Profile profile_;
   ProfileBuilder builder_{profile_};
   V8Tree tree_{profile_, builder_, place_};
 };
 
-// simdjson does not say where the fault is, and the slower parser does.
-Error json_syntax_error(const Input& input, std::string_view text, simdjson::error_code code) {
-  try {
-    const auto keep_nothing = [](int, nlohmann::json::parse_event_t, nlohmann::json&) {
-      return false;
-    };
-    std::ignore = nlohmann::json::parse(text, keep_nothing);
-  } catch (const nlohmann::json::parse_error& problem) {
-    return Error::at_offset(
-        input.name(), problem.byte - 1,
-        problem.byte > text.size() ? "the JSON is cut short" : "not valid JSON");
-  } catch (const nlohmann::json::exception& problem) {
-    return Error::in_file(input.name(), problem.what());
-  }
-  return Error::in_file(input.name(), simdjson::error_message(code));
-}
-
 Match detect_cpuprofile(Input& input) {
-  const std::string_view head = trim(without_byte_order_mark(input.peek(4096)));
-  if (!head.starts_with('{')) return Match::no;
-  const bool has_key = std::ranges::any_of(
-      std::array{R"("callFrame")", R"("functionName")", R"("startTime")", R"("timeDeltas")"},
-      [&](std::string_view key) { return contains(head, key); });
-  return has_key ? Match::likely : Match::no;
-}
-
-// With the room that simdjson reads into after it, which growing the string would copy it for.
-std::string read_padded_json(Input& input) {
-  const uint64_t size = input.size().value_or(UINT64_MAX);
-  if (size > limits::whole_input_bytes) {
-    std::string bytes = input.read_all();
-    bytes.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
-    return bytes;
-  }
-  std::string bytes(size + simdjson::SIMDJSON_PADDING, '\0');
-  bytes.resize(input.read(std::span(bytes).first(size)));
-  return bytes;
+  return outline_json(input).kind == JsonKind::cpuprofile ? Match::certain : Match::no;
 }
 
 AnyProfile read_cpuprofile(Input& input, const ReadContext& context) {
-  const std::string bytes = read_padded_json(input);
-  const std::string_view text = without_byte_order_mark(bytes);
-  simdjson::dom::parser parser;
-  V8Value root;
-  // Each frame of the nested layout is an object in an array.
-  simdjson::error_code code =
-      parser.allocate(text.size(), std::min(text.size() + 1, 2 * limits::stack_depth));
-  if (code == simdjson::SUCCESS) code = parser.parse(text.data(), text.size(), false).get(root);
-  if (code != simdjson::SUCCESS) throw json_syntax_error(input, text, code);
+  const JsonDocument document(input);
+  // The inspector's protocol wraps it.
+  const JsonValue root = member(document.root(), "profile").value_or(document.root());
   return V8Reader(input.name(), context.read_options).read(root);
 }
 
