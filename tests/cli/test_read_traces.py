@@ -112,6 +112,22 @@ def test_a_trace_that_ends_early(tmp_path):
     assert "traceEvents[1]" in refusal(saved(tmp_path, f'[{one},{{"ph":"X","ts":[]}}]'))
 
 
+def test_clangs_totals_do_not_count_again(tmp_path):
+    run(tool("clang-19"), "-c", "-ftime-trace", saved(tmp_path, "int a;", "a.c"), cwd=tmp_path)
+    events = json.loads((tmp_path / "a.json").read_text())["traceEvents"]
+    (whole,) = (x["dur"] for x in events if x["name"] == "ExecuteCompiler")
+    assert sum(folded(tmp_path / "a.json").values()) == 1000 * whole
+
+
+def test_huge_integers_and_halves_of_surrogate_pairs(tmp_path):
+    event = slice_event("\ud83d \U0001f600 \\ud83d", 1, 2) | {
+        "args": [2**64, -(2**70), "1" * 30]
+    }
+    assert folded(saved(tmp_path, json.dumps([event]))) == {"\ufffd \U0001f600 \\ud83d": 2000}
+    content = json.loads((FORMATS / "firefox.json").read_text()) | {"pages": event}
+    assert folded(saved(tmp_path, json.dumps(content))) == folded(FORMATS / "firefox.json")
+
+
 def test_a_heap_profile_of_node(tmp_path):
     flags = "--heap-prof", "--heap-prof-name=a.heapprofile", "--heap-prof-interval=4096"
     run(tool("node"), *flags, saved(tmp_path, SCRIPT, "a.js"), cwd=tmp_path)

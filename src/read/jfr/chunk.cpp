@@ -77,9 +77,13 @@ void Chunk::index_constants(ChunkCursor checkpoint) {
 }
 
 void Chunk::skip(ChunkCursor& cursor, const Field& field, int depth) const {
-  for (uint64_t left = field.is_array ? cursor.count() : 1; left > 0; --left) {
-    skip_one(cursor, field.type, field.encoding, depth + 1);
+  uint64_t left = field.is_array ? cursor.count() : 1;
+  if (const Type& type = metadata_.types[field.type];
+      field.encoding == Encoding::structure && type.has_only_integers) {
+    cursor.skip_integers(left * type.fields.size());
+    return;
   }
+  for (; left > 0; --left) skip_one(cursor, field.type, field.encoding, depth + 1);
 }
 
 void Chunk::skip_one(ChunkCursor& cursor, TypeIndex type, Encoding encoding, int depth) const {

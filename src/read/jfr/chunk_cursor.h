@@ -28,7 +28,7 @@ class ChunkCursor {
     return static_cast<uint8_t>(*next_++);
   }
   // Seven bits a byte, low ones first; a ninth byte gives all its eight.
-  uint64_t integer() {
+  [[gnu::always_inline]] uint64_t integer() {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 56; shift += 7) {
       const uint8_t part = byte();
@@ -36,6 +36,17 @@ class ChunkCursor {
       if (part < 0x80) return value;
     }
     return value | (uint64_t{byte()} << 56);
+  }
+  // Most of a file is the frames of stacks. This has no branch that depends on their lengths.
+  void skip_integers(uint64_t left) {
+    const char* next = next_;
+    for (unsigned length = 0; left > 0; ++next) {
+      if (next == end_) fail_short();
+      const unsigned goes_on = (static_cast<uint8_t>(*next) >> 7U) & ~(length >> 3U);
+      length = (length + 1) * goes_on;
+      left -= 1 - goes_on;
+    }
+    next_ = next;
   }
   // Of things that take at least a byte each.
   uint64_t count() {

@@ -122,6 +122,11 @@ Metadata read_metadata(ChunkCursor cursor) {
       if (element.name != "field") continue;
       metadata.types[type].fields.push_back(field_of(element, metadata, start));
     }
+    const std::vector<Field>& fields = metadata.types[type].fields;
+    metadata.types[type].has_only_integers =
+        !fields.empty() && std::ranges::all_of(fields, [](const Field& field) {
+          return field.encoding == Encoding::integer && !field.is_array;
+        });
   }
   return metadata;
 }

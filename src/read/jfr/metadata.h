@@ -29,6 +29,7 @@ struct Type {
   std::string name;
   Encoding encoding = Encoding::structure;
   std::vector<Field> fields;
+  bool has_only_integers = false;
 
   size_t field_named(std::string_view wanted) const;
 };

@@ -28,7 +28,7 @@ size_t first_field_of(const Type& type, std::initializer_list<std::string_view> 
 
 // How the events of one of a chunk's types are read.
 struct EventLayout {
-  enum class Use : uint8_t { counted, sample, free, lost };
+  enum class Use : uint8_t { counted, sample, not_shown, free, lost };
 
   Use use = Use::counted;
   EventKind kind;
@@ -103,6 +103,9 @@ class Recording::ChunkEvents {
       chunk_.read(cursor, type, event_);
       if (layout.use == EventLayout::Use::sample) {
         add_sample(layout);
+      } else if (layout.use == EventLayout::Use::not_shown) {
+        const uint64_t time = chunk_.time_ns(event_, layout.time);
+        stream_.rows().reach(time, time);
       } else if (layout.use == EventLayout::Use::lost) {
         stream_.profile().metadata.lost_samples +=
             std::max<int64_t>(event_.integer("lostSamples"), 0);
@@ -111,7 +114,7 @@ class Recording::ChunkEvents {
       }
     });
     for (const TypeIndex type : layouts_.ids()) {
-      if (layouts_[type].use == EventLayout::Use::sample || layouts_[type].count == 0) continue;
+      if (!layouts_[type].kind.event.empty() || layouts_[type].count == 0) continue;
       recording_.other_records_[chunk_.metadata().types[type].name] += layouts_[type].count;
     }
   }
@@ -215,6 +218,19 @@ class Recording::ChunkEvents {
     return entry->second = stream_.context(event, source);
   }
 
+  // Whether the command is sure to drop that event, of which one sample is then enough to name it.
+  // Allocations often have most of a file's stacks.
+  bool is_not_shown(const EventKind& kind) const {
+    const ReadContext& context = recording_.context_;
+    if (kind.weighing == Weighing::execution || !options_.time_ranges.empty() ||
+        context.asks_for(kind.event) ||
+        (kind.event == tlab_event && context.asks_for(allocation_event)) ||
+        (kind.event == malloc_event && context.asks_for(leak_event))) {
+      return false;
+    }
+    return !context.event.empty() || rank_of(kind.event) > recording_.best_rank_;
+  }
+
   void add_sample(EventLayout& layout) {
     const Measure measured = measure(layout);
     const EventId event = event_of(layout, measured);
@@ -232,6 +248,12 @@ class Recording::ChunkEvents {
     }
     if (layout.kind.event == malloc_event && recording_.context_.asks_for(leak_event)) {
       add_heap_change(sample);
+    }
+    // Now and then, since the default event may first come later in the chunk.
+    if (constexpr int64_t period = 256; layout.count % period == 1) {
+      recording_.best_rank_ =
+          std::min(recording_.best_rank_, rank_of(stream_.profile().events[event].name));
+      if (is_not_shown(layout.kind)) layout.use = EventLayout::Use::not_shown;
     }
   }
 

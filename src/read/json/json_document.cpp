@@ -10,6 +10,55 @@
 #include "base/text.h"
 
 namespace proflens {
+namespace {
+
+// `at` is the backslash. Returns how many characters the escape has.
+size_t mend_escape(std::span<char> text, size_t at, bool& has_mended) {
+  const auto unit_at = [&](size_t start) -> uint16_t {
+    const std::string_view escape = std::string_view(text.data(), text.size()).substr(start, 6);
+    if (escape.size() < 6 || !escape.starts_with("\\u")) return 0;
+    return parse_integer<uint16_t>(escape.substr(2), 16).value_or(0);
+  };
+  const uint16_t unit = unit_at(at);
+  if (unit < 0xd800 || unit > 0xdfff) return 2;
+  if (unit < 0xdc00 && (unit_at(at + 6) & 0xfc00) == 0xdc00) return 12;
+  std::ranges::copy(std::string_view("fffd"), &text[at + 2]);
+  has_mended = true;
+  return 6;
+}
+
+size_t mend_number(std::span<char> text, size_t at, bool& has_mended) {
+  const std::string_view rest = std::string_view(text.data(), text.size()).substr(at);
+  const std::string_view number = rest.substr(0, rest.find_first_not_of("+-.eE0123456789"));
+  if (number.size() < 20 || number.find_first_of(".eE") != std::string_view::npos ||
+      parse_integer<int64_t>(number) || parse_integer<uint64_t>(number)) {
+    return number.size();
+  }
+  // Its last two digits give way to the power of ten that they stood for.
+  std::ranges::copy(std::string_view("e2"), &text[at + number.size() - 2]);
+  has_mended = true;
+  return number.size();
+}
+
+}  // namespace
+
+bool mend_json(std::span<char> text, simdjson::error_code code) {
+  if (code != simdjson::NUMBER_ERROR && code != simdjson::STRING_ERROR) return false;
+  bool has_mended = false;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size();) {
+    const char character = text[at];
+    if (in_string && character == '\\') {
+      at += mend_escape(text, at, has_mended);
+    } else if (!in_string && (character == '-' || (character >= '0' && character <= '9'))) {
+      at += mend_number(text, at, has_mended);
+    } else {
+      in_string ^= character == '"';
+      ++at;
+    }
+  }
+  return has_mended;
+}
 
 Error JsonPlace::error(std::string_view cause) const {
   const std::string item = index == whole ? "" : fmt::format("[{}]", index);
@@ -79,9 +128,11 @@ JsonDocument::JsonDocument(std::string_view file, std::string bytes, uint64_t of
   // Each frame of V8's nested layout is an object in an array.
   simdjson::error_code code =
       parser.allocate(text.size(), std::min(text.size() + 1, 2 * limits::stack_depth));
-  if (code == simdjson::SUCCESS) {
-    code = parser.parse_into_document(document_, text.data(), text.size(), false).get(root_);
-  }
+  const auto parse = [&] {
+    return parser.parse_into_document(document_, text.data(), text.size(), false).get(root_);
+  };
+  if (code == simdjson::SUCCESS) code = parse();
+  if (mend_json(bytes, code)) code = parse();
   if (code == simdjson::MEMALLOC) throw std::bad_alloc();
   if (code != simdjson::SUCCESS)
     throw json_syntax_error(file, text, code, offset + bytes.size() - text.size());

@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,11 @@ std::string read_padded_json(Input& input);
 // `text` is at `offset` in the file. simdjson does not say where a fault is, so this finds it.
 Error json_syntax_error(std::string_view file, std::string_view text, simdjson::error_code code,
                         uint64_t offset = 0);
+
+// Browsers write two things that JSON allows and simdjson refuses: integers of more than 64 bits,
+// and halves of surrogate pairs. If `code` may be about those, this rewrites them in place, as real
+// numbers and as U+FFFD, and returns whether there were any.
+bool mend_json(std::span<char> text, simdjson::error_code code);
 
 class JsonDocument {
  public:

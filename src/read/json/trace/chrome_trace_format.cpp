@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -22,26 +23,32 @@ namespace {
 
 constexpr std::string_view duration_event = "duration";
 
+// With a size that is known when compiling, this needs no call.
+template <size_t Size>
+bool is_key(std::string_view key, const char (&wanted)[Size]) {
+  return key.size() == Size - 1 && std::memcmp(key.data(), wanted, Size - 1) == 0;
+}
+
 // One pass over an event's fields takes far less time than a search for each.
 struct TraceEvent {
   explicit TraceEvent(simdjson::dom::object event) {
     for (const auto [key, value] : event) {
-      if (key == "ph") {
+      if (is_key(key, "ph")) {
         const std::string_view text = value.get_string();
         phase = text.empty() ? ' ' : text.front();
-      } else if (key == "name") {
+      } else if (is_key(key, "name")) {
         if (value.is_string()) name = value.get_string();
-      } else if (key == "ts") {
+      } else if (is_key(key, "ts")) {
         time = value;
-      } else if (key == "dur") {
+      } else if (is_key(key, "dur")) {
         duration = value;
-      } else if (key == "pid") {
+      } else if (is_key(key, "pid")) {
         pid = value;
-      } else if (key == "tid") {
+      } else if (is_key(key, "tid")) {
         tid = value;
-      } else if (key == "args") {
+      } else if (is_key(key, "args")) {
         arguments = value;
-      } else if (key == "id") {
+      } else if (is_key(key, "id")) {
         id = value;
       }
     }
@@ -143,6 +150,9 @@ class TraceReader {
 
   void add_slice(const TraceEvent& event) {
     if (has_samples_ && !context_.asks_for(duration_event)) return;
+    // clang adds up its slices by name, and writes each sum as one more.
+    if (event.name.starts_with("Total ") && event.arguments && member(*event.arguments, "avg ms"))
+      return;
     ThreadSlices& slices = threads_[thread_of(event)].slices;
     const int64_t time = time_in(event.time);
     earliest_slice_ = std::min(earliest_slice_, time);

@@ -134,7 +134,9 @@ size_t EventBatches::find_cut() {
 simdjson::error_code EventBatches::parse_up_to(size_t cut, simdjson::dom::array& events) {
   buffer_[0] = '[';
   const char replaced = std::exchange(buffer_[cut], ']');
-  const simdjson::error_code code = parser_.parse(buffer_.data(), cut + 1, false).get(events);
+  const auto parse = [&] { return parser_.parse(buffer_.data(), cut + 1, false).get(events); };
+  simdjson::error_code code = parse();
+  if (mend_json({buffer_.data(), cut}, code)) code = parse();
   buffer_[cut] = replaced;
   if (code == simdjson::MEMALLOC) throw std::bad_alloc();
   return code;

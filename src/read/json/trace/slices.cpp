@@ -12,7 +12,8 @@ void ThreadSlices::pair_begins_and_ends() {
     if (slice.phase != Phase::complete) marks.push_back(&slice);
     last = std::max(last, slice.end);
   }
-  std::ranges::stable_sort(marks, {}, &Slice::start);
+  if (!std::ranges::is_sorted(marks, {}, &Slice::start))
+    std::ranges::stable_sort(marks, {}, &Slice::start);
   std::vector<Slice*> open;
   for (Slice* mark : marks) {
     if (mark->phase == Phase::begin) {
