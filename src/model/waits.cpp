@@ -23,4 +23,12 @@ Waits::Waits(const Profile& profile) : profile_(profile) {
   }
 }
 
+IdVector<RowId, uint8_t> lasting_rows(const Profile& profile) {
+  const Waits waits(profile);
+  IdVector<RowId, uint8_t> lasts;
+  for (const RowId row : profile.rows.ids()) lasts.add(waits.is_wait(row) ? 1 : 0);
+  for (const Interval& interval : profile.intervals) lasts[interval.row] = 1;
+  return lasts;
+}
+
 }  // namespace proflens

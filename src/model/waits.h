@@ -59,4 +59,7 @@ class Waits {
   bool any_ = false;
 };
 
+// Marks the rows whose samples last as long as they weigh: waits, and the slices of a trace.
+IdVector<RowId, uint8_t> lasting_rows(const Profile& profile);
+
 }  // namespace proflens

@@ -26,12 +26,8 @@ uint64_t sampling_interval(const Profile& profile) {
 }
 
 std::vector<ThreadTimeline> thread_timelines(const Profile& profile) {
-  const Waits waits(profile);
   const uint64_t interval = sampling_interval(profile);
-  // The rows whose samples last as long as they weigh.
-  IdVector<RowId, uint8_t> lasts;
-  for (const RowId row : profile.rows.ids()) lasts.add(waits.is_wait(row) ? 1 : 0);
-  for (const Interval& stretch : profile.intervals) lasts[stretch.row] = 1;
+  const IdVector<RowId, uint8_t> lasts = lasting_rows(profile);
   IdVector<ThreadId, std::vector<TimedSpan>> spans(profile.threads.size());
   for (const TimedSample& sample : profile.samples) {
     const uint64_t start = sample.time - std::min(sample.time, profile.metadata.first_time);

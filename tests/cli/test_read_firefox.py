@@ -109,7 +109,7 @@ def test_real_files(name):
 
 
 @pytest.mark.statistical
-@pytest.mark.parametrize("flags", [["-pie"], ["-no-pie"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [["-pie"], ["-no-pie"], ["-fuse-ld=lld"]], ids=" ".join)
 def test_samplys_addresses_are_named_from_local_binaries(tmp_path, flags):
     program, path = tmp_path / "app", tmp_path / "a.json.gz"
     run(tool("gcc"), "-O1", "-g", *flags, saved(tmp_path, PROGRAM, "a.c"), "-o", program)

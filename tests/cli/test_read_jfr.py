@@ -184,7 +184,10 @@ def test_the_two_measures_of_allocation_are_never_added(tmp_path):
     chunk.add("jdk.ObjectAllocationOutsideTLAB", 2, "A.f", allocationSize=5000)
     assert folded(saved(tmp_path, chunk.bytes()), "--event", "alloc") == {"A.f": 5900}
     path = saved(tmp_path, chunk.add("jdk.ObjectAllocationSample", 3, "A.f", weight=70).bytes())
-    assert [folded(path, "--event", x) for x in ("alloc", "alloc-tlab")] == [{"A.f": 70}, {"A.f": 5900}]
+    assert [folded(path, "--event", x) for x in ("alloc", "alloc-tlab")] == [
+        {"A.f": 70},
+        {"A.f": 5900},
+    ]
 
 
 def test_leaks_are_paired_by_time_across_chunks(tmp_path):
@@ -206,6 +209,22 @@ def test_units_come_from_the_metadata_and_other_events_are_listed(tmp_path):
     found = facts(path)
     assert (found["other", "com.shop.Order", "count"], found["input", "", "lost_samples"]) == (2, 4)
     assert folded(path, "--event", "com.shop.Order") == {"A.buy": 2}
+
+
+def test_an_event_that_is_not_the_default_is_whole_when_it_is_chosen(tmp_path):
+    chunk = (
+        Chunk()
+        .add("jdk.ExecutionSample", 1, "A.run")
+        .add("jdk.ThreadPark", -(10**9), duration=10**9)
+    )
+    for ticks in range(600):
+        chunk.add("jdk.ObjectAllocationInNewTLAB", ticks, "A.f", tlabSize=10)
+    path = saved(tmp_path, chunk.bytes())
+    assert "left out: alloc, park" in proflens("top", path).stderr
+    for flag in "--event", "--sample-index":
+        assert folded(path, flag, "alloc") == {"A.f": 6000}
+    assert facts(path)["event", "alloc", "samples"] == 600
+    assert facts(path)["input", "", "seconds"] < 1  # the park began long before the recording
 
 
 def test_a_file_cut_short_gives_its_whole_chunks(tmp_path):

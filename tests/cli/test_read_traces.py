@@ -112,6 +112,12 @@ def test_a_trace_that_ends_early(tmp_path):
     assert "traceEvents[1]" in refusal(saved(tmp_path, f'[{one},{{"ph":"X","ts":[]}}]'))
 
 
+def test_slices_last_on_the_timeline(tmp_path):
+    events = [slice_event("serve", 0, 10**7), slice_event("pause", 6 * 10**6, 5 * 10**5)]
+    text = proflens("timeline", saved(tmp_path, json.dumps(events))).stdout
+    assert "█" * 20 in text and "pause" in text and "1 episode of 500 ms" in text
+
+
 def test_clangs_totals_do_not_count_again(tmp_path):
     run(tool("clang-19"), "-c", "-ftime-trace", saved(tmp_path, "int a;", "a.c"), cwd=tmp_path)
     events = json.loads((tmp_path / "a.json").read_text())["traceEvents"]

@@ -156,14 +156,6 @@ bool are_alike_sample_types(const SampleType& one, const SampleType& other) {
   return one.unit == other.unit && one.name == other.name;
 }
 
-IdVector<RowId, uint8_t> lasting_rows(const Profile& profile) {
-  const Waits waits(profile);
-  IdVector<RowId, uint8_t> lasts;
-  for (const RowId row : profile.rows.ids()) lasts.add(waits.is_wait(row) ? 1 : 0);
-  for (const Interval& interval : profile.intervals) lasts[interval.row] = 1;
-  return lasts;
-}
-
 // Besides its own weight, a single sample has only a count of one.
 TimedWeight weight_in_series(TimedWeight own, const PathSeries& series, SampleTypeId counts) {
   return series.column == counts ? TimedWeight{own.time, 1} : own;

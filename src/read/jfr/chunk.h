@@ -47,6 +47,7 @@ class Chunk {
   Chunk& operator=(const Chunk&) = delete;
 
   const Metadata& metadata() const { return metadata_; }
+  uint64_t start_ns() const { return header_.start_ns; }
   ChunkCursor at(uint64_t position) const { return {bytes_, position}; }
 
   // Calls visit(TypeIndex, ChunkCursor&) for each event of a known type, at its first field.

@@ -104,7 +104,7 @@ class Recording::ChunkEvents {
       if (layout.use == EventLayout::Use::sample) {
         add_sample(layout);
       } else if (layout.use == EventLayout::Use::not_shown) {
-        const uint64_t time = chunk_.time_ns(event_, layout.time);
+        const uint64_t time = time_of(layout);
         stream_.rows().reach(time, time);
       } else if (layout.use == EventLayout::Use::lost) {
         stream_.profile().metadata.lost_samples +=
@@ -128,6 +128,13 @@ class Recording::ChunkEvents {
     std::string_view event;  // if it is not that of its kind
     bool is_wall = false;
   };
+
+  // A wait may have begun long before the recording, and only wall time should reach back so far.
+  uint64_t time_of(const EventLayout& layout) const {
+    const uint64_t time = chunk_.time_ns(event_, layout.time);
+    const bool is_span = layout.kind.weighing == Weighing::span && !options_.intervals;
+    return is_span ? std::max(time, recording_.start_ns_) : time;
+  }
 
   State state_of(const EventLayout& layout) {
     const auto [entry, is_new] = states_.try_emplace(event_.bits(layout.state));
@@ -237,7 +244,7 @@ class Recording::ChunkEvents {
     const TimedRows::Sample sample{.stack = stacks_.of(event_, layout.stack),
                                    .context = context_of(event, layout.thread, layout.object_class),
                                    .weight = measured.weight,
-                                   .time = chunk_.time_ns(event_, layout.time),
+                                   .time = time_of(layout),
                                    .count = measured.count};
     if (options_.intervals && measured.is_wall && state_of(layout) == State::waiting) {
       recording_.sampled_waits_.push_back(wait_of(sample));
@@ -300,6 +307,7 @@ class Recording::ChunkEvents {
 
 void Recording::add(const Chunk& chunk) {
   settings_.add(chunk);
+  start_ns_ = std::min(start_ns_, chunk.start_ns());
   ChunkEvents(*this, chunk).read();
 }
 

@@ -41,6 +41,7 @@ class Recording {
   // The threads' waits as their own events state them, and as wall-clock samples saw them.
   std::vector<Interval> stated_waits_;
   std::vector<Interval> sampled_waits_;
+  uint64_t start_ns_ = UINT64_MAX;
   int best_rank_ = INT_MAX;  // of the events that have samples
   bool has_cpu_in_two_units_ = false;
 };

@@ -35,6 +35,29 @@ class SubjectNumbers {
   HashMap<std::array<uint64_t, 2>, SubjectId> ids_;
 };
 
+// The time between two moments at which what lasts is looked at.
+uint64_t observation_step(const Profile& profile) {
+  constexpr uint64_t min_step = 1'000'000;
+  constexpr double max_observations = 1e6;
+  double thread_time = 0;
+  for (const TimedSample& sample : profile.samples)
+    thread_time += static_cast<double>(sample.weight);
+  return std::max(min_step, static_cast<uint64_t>(thread_time / max_observations));
+}
+
+template <class ListOfRow>
+void observe_at_steps(const Profile& profile, uint64_t step, const ListOfRow& list_for,
+                      Observations& observations) {
+  for (const TimedSample& sample : profile.samples) {
+    const uint64_t to_next_moment = (step - (sample.time % step)) % step;
+    for (uint64_t into = to_next_moment; std::cmp_less(into, sample.weight); into += step) {
+      observations.all.push_back(
+          {sample.time + into, static_cast<Weight>(step), sample.thread, list_for(sample.row)});
+    }
+  }
+  std::ranges::stable_sort(observations.all, {}, &Observation::time);
+}
+
 }  // namespace
 
 Observations observe_running(const Profile& profile, unsigned jobs) {
@@ -74,6 +97,12 @@ Observations observe_running(const Profile& profile, unsigned jobs) {
                   list_stacks);
 
   const Waits waits(profile);
+  // A trace's slices are no samples, so they are sampled here.
+  if (!waits.any() && profile.intervals.size() == profile.samples.size()) {
+    const auto list_for = [&](RowId row) { return static_cast<uint32_t>(profile.rows[row].stack); };
+    observe_at_steps(profile, observation_step(profile), list_for, observations);
+    return observations;
+  }
   reserve_in_huge_pages(observations.all, profile.samples.size());
   for (const TimedSample& sample : profile.samples) {
     if (waits.any() && waits.is_wait(sample.row)) continue;
@@ -84,16 +113,10 @@ Observations observe_running(const Profile& profile, unsigned jobs) {
 }
 
 Observations observe_waiting(const Profile& profile) {
-  constexpr uint64_t min_step = 1'000'000;
-  constexpr double max_observations = 1e6;
   Observations observations;
   const Waits waits(profile);
   if (!waits.any()) return observations;
-  double thread_time = 0;
-  for (const TimedSample& sample : profile.samples)
-    thread_time += static_cast<double>(sample.weight);
-  const uint64_t step = observations.step =
-      std::max(min_step, static_cast<uint64_t>(thread_time / max_observations));
+  observations.step = observation_step(profile);
 
   SubjectNumbers numbers(profile, observations);
   constexpr uint32_t without_subject = 0;
@@ -114,14 +137,7 @@ Observations observe_waiting(const Profile& profile) {
     }
     return entry->second;
   };
-  for (const TimedSample& sample : profile.samples) {
-    const uint64_t to_next_moment = (step - (sample.time % step)) % step;
-    for (uint64_t into = to_next_moment; std::cmp_less(into, sample.weight); into += step) {
-      observations.all.push_back(
-          {sample.time + into, static_cast<Weight>(step), sample.thread, list_for(sample.row)});
-    }
-  }
-  std::ranges::stable_sort(observations.all, {}, &Observation::time);
+  observe_at_steps(profile, observations.step, list_for, observations);
   return observations;
 }
 

@@ -22,6 +22,7 @@ TimeAxis recording_axis(const Profile& profile, size_t columns) {
 
 std::vector<Strip> thread_strips(const Profile& profile, const TimeAxis& axis) {
   const Waits waits(profile);
+  const IdVector<RowId, uint8_t> lasts = lasting_rows(profile);
   IdVector<ThreadId, Strip> of_thread(profile.threads.size());
   for (const TimedSample& sample : profile.samples) {
     Strip& strip = of_thread[sample.thread];
@@ -31,8 +32,8 @@ std::vector<Strip> thread_strips(const Profile& profile, const TimeAxis& axis) {
     const auto weight = static_cast<double>(sample.weight);
     strip.busy += wait.is_idle ? 0 : weight;
     size_t column = axis.column_at(sample.time);
-    if (wait.reason == WaitReason::none) {
-      strip.running += weight;
+    if (wait.reason == WaitReason::none) strip.running += weight;
+    if (lasts[sample.row] == 0) {
       strip.columns[column][index_of(wait.reason)] += weight;
       continue;
     }

@@ -17,6 +17,12 @@ std::string as_breakpad_id(std::string build_id) {
   return id + build_id.substr(16);
 }
 
+bool is_in_code(const ElfFile& file, uint64_t address) {
+  return std::ranges::any_of(file.segments(), [&](const ElfSegment& segment) {
+    return segment.executable && address - segment.address < segment.memory_size;
+  });
+}
+
 Module module_of(JsonValue library) {
   const std::string_view name = text_member(library, "name");
   std::string_view path = text_member(library, "path");
@@ -61,7 +67,7 @@ const Libraries::Library& Libraries::placed(size_t index) {
     module.anchor_address = library.image_base = 0xffff'ffff'8100'0000;
   } else if (module.kind == ModuleKind::user) {
     const BinaryFiles& files = binaries_.open(module).files();
-    const ElfFile* file = files.program ? files.program.get() : files.debug.get();
+    const ElfFile* file = library.file = files.program ? files.program.get() : files.debug.get();
     if (file != nullptr && !file->segments().empty())
       library.image_base = file->segments().front().address;
   }
@@ -74,7 +80,14 @@ const Libraries::Library& Libraries::placed(size_t index) {
 
 Location Libraries::location(size_t index, uint64_t relative_address) {
   const Library& library = placed(index);
-  return {.address = library.image_base + relative_address,
+  uint64_t address = library.image_base + relative_address;
+  // Where code shares the file's first page, as lld has it in a small program, samply takes the
+  // wrong segment for the mapped one, and so writes offsets in the file.
+  if (library.file != nullptr && !is_in_code(*library.file, address)) {
+    const std::optional<uint64_t> meant = library.file->address_of_offset(relative_address);
+    if (meant && is_in_code(*library.file, *meant)) address = *meant;
+  }
+  return {.address = address,
           .mapping = library.mapping,
           .mode = library.in_kernel ? CpuMode::kernel : CpuMode::user};
 }

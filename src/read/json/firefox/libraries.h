@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "elf/elf_file.h"
 #include "model/profile_builder.h"
 #include "read/json/json_document.h"
 #include "symbolize/binary_store.h"
@@ -31,6 +32,7 @@ class Libraries {
     ModuleId module = no_id<ModuleId>;
     MappingId mapping{};
     uint64_t image_base = 0;
+    const ElfFile* file = nullptr;
     bool in_kernel = false;
   };
 
