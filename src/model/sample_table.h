@@ -35,7 +35,18 @@ struct TimedSample {
 // In order of time, and then of the input.
 using SampleTable = std::vector<TimedSample>;
 
-enum class WaitReason : uint8_t;
+enum class WaitReason : uint8_t {
+  none,  // the thread ran
+  lock,
+  sleep,
+  disk,
+  network,  // or a pipe
+  poll,
+  child,
+  page_fault,
+  preempted,
+  unknown,
+};
 
 // A part of a thread's life that no sample stands for.
 struct Interval {
@@ -51,8 +62,8 @@ struct Interval {
   ThreadId thread{};
   Kind kind = Kind::blocked;
   bool was_woken_by_interrupt = false;
-  WaitReason reason{};         // where the input states one; else the stack tells
-  RowId waker = no_id<RowId>;  // the sample at which another thread ended it
+  WaitReason reason = WaitReason::none;  // where the input states one; else the stack tells
+  RowId waker = no_id<RowId>;            // the sample at which another thread ended it
 };
 
 // Samples of equal times keep their order.

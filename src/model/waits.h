@@ -9,19 +9,6 @@
 
 namespace proflens {
 
-enum class WaitReason : uint8_t {
-  none,  // the thread ran
-  lock,
-  sleep,
-  disk,
-  network,  // or a pipe
-  poll,
-  child,
-  page_fault,
-  preempted,
-  unknown,
-};
-
 inline constexpr std::array<std::string_view, 10> wait_reason_names{
     "running", "lock",  "sleep",      "disk",      "network",
     "poll",    "child", "page_fault", "preempted", "unknown"};

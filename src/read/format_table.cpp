@@ -67,7 +67,7 @@ std::string known_other_kind(Input& input) {
        "ELF",
        "an ELF program or core dump"},
       {"JAVA PROFILE", "a Java heap dump"},
-      {"Nettrace", "a .NET trace, which `dotnet-trace convert --format speedscope` makes readable"},
+      {"Nettrace", "a .NET trace, which dotnet-trace can convert to speedscope's format"},
       {"SIMPLEPERF", "simpleperf's protobuf report; give its perf.data"},
       {"PAR1", "Parquet; give the folder of a store"},
       {"SQLite format", "an SQLite database"},

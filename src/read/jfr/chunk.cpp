@@ -30,13 +30,13 @@ ChunkHeader::ChunkHeader(Cursor cursor) {
   has_compressed_integers = (cursor.u8() & 1) != 0;
 }
 
-int64_t Record::integer(size_t field) const {
+int64_t FieldValues::integer(size_t field) const {
   if (field == no_field || type->fields[field].encoding > Encoding::byte) return 0;
   if (type->fields[field].is_int) return static_cast<int32_t>(values[field]);
   return static_cast<int64_t>(values[field]);
 }
 
-double Record::real(size_t field) const {
+double FieldValues::real(size_t field) const {
   const Encoding encoding = field == no_field ? Encoding::integer : type->fields[field].encoding;
   const bool is_real = encoding == Encoding::float32 || encoding == Encoding::float64;
   return is_real ? std::bit_cast<double>(values[field]) : static_cast<double>(integer(field));
@@ -110,7 +110,7 @@ void Chunk::skip_one(ChunkCursor& cursor, TypeIndex type, Encoding encoding, int
   }
 }
 
-void Chunk::read(ChunkCursor& cursor, TypeIndex type, Record& record) const {
+void Chunk::read(ChunkCursor& cursor, TypeIndex type, FieldValues& record) const {
   record.type = &metadata_.types[type];
   record.values.resize(record.type->fields.size());
   uint64_t* value = record.values.data();
@@ -137,24 +137,24 @@ std::optional<ChunkCursor> Chunk::constant(TypeIndex type, uint64_t key) const {
   return found == constants_[type].end() ? std::nullopt : std::optional(at(found->second));
 }
 
-std::optional<ChunkCursor> Chunk::find(const Record& record, size_t field) const {
+std::optional<ChunkCursor> Chunk::find(const FieldValues& record, size_t field) const {
   if (field == no_field) return std::nullopt;
   const Field& described = record.type->fields[field];
   if (described.is_array || described.encoding >= Encoding::string) return at(record.values[field]);
   return described.is_key ? constant(described.type, record.values[field]) : std::nullopt;
 }
 
-std::optional<Record> Chunk::record(const Record& of, size_t field) const {
+std::optional<FieldValues> Chunk::record(const FieldValues& of, size_t field) const {
   std::optional<ChunkCursor> cursor = find(of, field);
   if (!cursor || of.type->fields[field].is_array) return std::nullopt;
-  Record found;
+  FieldValues found;
   read(*cursor, of.type->fields[field].type, found);
   return found;
 }
 
-std::string Chunk::text(const Record& of, size_t field) const {
-  std::optional<Record> inner;
-  const Record* holder = &of;
+std::string Chunk::text(const FieldValues& of, size_t field) const {
+  std::optional<FieldValues> inner;
+  const FieldValues* holder = &of;
   for (int depth = 0; depth < max_nesting && field != no_field; ++depth) {
     const TypeIndex type = holder->type->fields[field].type;
     if (metadata_.types[type].encoding == Encoding::string) {
@@ -184,13 +184,13 @@ int64_t Chunk::ticks_in_ns(int64_t ticks) const {
   return static_cast<int64_t>(std::clamp<__int128_t>(ns, -limits::time_ns, limits::time_ns));
 }
 
-uint64_t Chunk::time_ns(const Record& record, size_t field) const {
+uint64_t Chunk::time_ns(const FieldValues& record, size_t field) const {
   if (field == no_field) return header_.start_ns;
   const auto ticks = static_cast<int64_t>(record.bits(field) - header_.start_ticks);
   return std::clamp<int64_t>(header_.start_ns + ticks_in_ns(ticks), 0, limits::time_ns);
 }
 
-int64_t Chunk::span_ns(const Record& record, size_t field) const {
+int64_t Chunk::span_ns(const FieldValues& record, size_t field) const {
   const int64_t span = record.integer(field);
   if (span <= 0) return 0;
   const int64_t unit = record.type->fields[field].unit_in_ns;

@@ -28,7 +28,7 @@ struct ChunkHeader {
 };
 
 // The fields of an event or a constant. A field that its type lacks reads as 0, or as empty.
-struct Record {
+struct FieldValues {
   const Type* type = nullptr;
   // Integers, keys and the bits of doubles. For strings, structures and arrays, their positions.
   std::vector<uint64_t> values;
@@ -61,18 +61,18 @@ class Chunk {
     }
   }
 
-  void read(ChunkCursor& cursor, TypeIndex type, Record& record) const;
+  void read(ChunkCursor& cursor, TypeIndex type, FieldValues& record) const;
   // Where the value of a field lies, be it a constant or in place. Nothing for null.
-  std::optional<ChunkCursor> find(const Record& record, size_t field) const;
-  std::optional<Record> record(const Record& of, size_t field) const;
+  std::optional<ChunkCursor> find(const FieldValues& record, size_t field) const;
+  std::optional<FieldValues> record(const FieldValues& of, size_t field) const;
   // Of a string, or of a type that wraps or is named by one, as symbols and classes are.
-  std::string text(const Record& of, size_t field) const;
-  std::string text(const Record& of, std::string_view name) const {
+  std::string text(const FieldValues& of, size_t field) const;
+  std::string text(const FieldValues& of, std::string_view name) const {
     return text(of, of.type->field_named(name));
   }
 
-  uint64_t time_ns(const Record& record, size_t field) const;
-  int64_t span_ns(const Record& record, size_t field) const;
+  uint64_t time_ns(const FieldValues& record, size_t field) const;
+  int64_t span_ns(const FieldValues& record, size_t field) const;
 
  private:
   static constexpr uint64_t checkpoint_id = 1;

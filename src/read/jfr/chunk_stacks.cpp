@@ -15,17 +15,17 @@ ChunkStacks::ChunkStacks(const Chunk& chunk, SampleStream& stream)
       stream_(stream),
       keeps_lines_(stream.read_options().lines || stream.read_options().addresses) {}
 
-StackId ChunkStacks::of(const Record& event, size_t field) {
+StackId ChunkStacks::of(const FieldValues& event, size_t field) {
   if (field == no_field) return stream_.unknown_stack();
   const auto [entry, is_new] = stacks_.try_emplace(event.bits(field));
   if (is_new) {
-    const std::optional<Record> trace = chunk_.record(event, field);
+    const std::optional<FieldValues> trace = chunk_.record(event, field);
     entry->second = trace ? read_trace(*trace) : stream_.unknown_stack();
   }
   return entry->second;
 }
 
-StackId ChunkStacks::read_trace(const Record& trace) {
+StackId ChunkStacks::read_trace(const FieldValues& trace) {
   const size_t frames = trace.type->field_named("frames");
   if (frames == no_field || !trace.type->fields[frames].is_array) return stream_.unknown_stack();
   const TypeIndex frame_type = trace.type->fields[frames].type;
@@ -84,14 +84,14 @@ ChunkStacks::FrameType ChunkStacks::type_of(size_t field) {
 FunctionId ChunkStacks::function_of(size_t field, FrameType type) {
   const auto [entry, is_new] = functions_.try_emplace(frame_.bits(field));
   if (is_new) {
-    const std::optional<Record> method = chunk_.record(frame_, field);
+    const std::optional<FieldValues> method = chunk_.record(frame_, field);
     entry->second = stream_.builder().function(
         method ? describe(*method, type) : Function{.name = stream_.intern("[unknown]")});
   }
   return entry->second;
 }
 
-Function ChunkStacks::describe(const Record& method, FrameType type) {
+Function ChunkStacks::describe(const FieldValues& method, FrameType type) {
   const std::string holder = chunk_.text(method, "type");
   std::string name = chunk_.text(method, "name");
   if (name.empty()) name = "[unknown]";

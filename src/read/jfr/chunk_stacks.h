@@ -13,7 +13,7 @@ class ChunkStacks {
  public:
   ChunkStacks(const Chunk& chunk, SampleStream& stream);
 
-  StackId of(const Record& event, size_t field);
+  StackId of(const FieldValues& event, size_t field);
 
  private:
   enum class FrameType : uint8_t { interpreted, compiled, inlined, native, cpp, kernel };
@@ -31,11 +31,11 @@ class ChunkStacks {
     size_t type;
   };
 
-  StackId read_trace(const Record& trace);
+  StackId read_trace(const FieldValues& trace);
   RunId run_of(const FrameFields& fields, RunId inner);
   FrameType type_of(size_t field);
   FunctionId function_of(size_t field, FrameType type);
-  Function describe(const Record& method, FrameType type);
+  Function describe(const FieldValues& method, FrameType type);
   LocationId location_of(RunId id);
 
   const Chunk& chunk_;
@@ -47,7 +47,7 @@ class ChunkStacks {
   HashMap<uint64_t, FrameType> frame_types_;
   HashMap<std::array<uint64_t, 3>, RunId> run_ids_;
   IdVector<RunId, Run> runs_;
-  Record frame_;
+  FieldValues frame_;
   std::vector<LocationId> chain_;
   std::vector<Frame> frames_;
 };

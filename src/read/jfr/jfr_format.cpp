@@ -95,7 +95,7 @@ class ChunkReader {
 
   Input& input_;
   const ReadContext& context_;
-  Recording recording_;
+  FlightRecording recording_;
   std::string bytes_;
   uint64_t offset_ = 0;
   size_t chunks_ = 0;

@@ -82,9 +82,9 @@ void weigh_cpu_by_count(Profile& profile) {
 
 }  // namespace
 
-class Recording::ChunkEvents {
+class FlightRecording::ChunkEvents {
  public:
-  ChunkEvents(Recording& recording, const Chunk& chunk)
+  ChunkEvents(FlightRecording& recording, const Chunk& chunk)
       : recording_(recording),
         stream_(recording.stream_),
         settings_(recording.settings_),
@@ -201,7 +201,7 @@ class Recording::ChunkEvents {
 
   SampleSource thread_in(size_t field) {
     SampleSource source{.pid = settings_.pid};
-    const std::optional<Record> thread = chunk_.record(event_, field);
+    const std::optional<FieldValues> thread = chunk_.record(event_, field);
     if (!thread) return source;
     const std::string name = chunk_.text(*thread, "javaName");
     source.thread_name = stream_.intern(name.empty() ? chunk_.text(*thread, "osName") : name);
@@ -293,7 +293,7 @@ class Recording::ChunkEvents {
     recording_.heap_changes_.push_back({static_cast<uint64_t>(event_.integer("address")), sample});
   }
 
-  Recording& recording_;
+  FlightRecording& recording_;
   SampleStream& stream_;
   const Settings& settings_;
   const ReadOptions& options_;
@@ -302,23 +302,23 @@ class Recording::ChunkEvents {
   IdVector<TypeIndex, EventLayout> layouts_;
   HashMap<uint64_t, State> states_;
   HashMap<std::array<uint64_t, 3>, ContextId> contexts_;
-  Record event_;
+  FieldValues event_;
 };
 
-void Recording::add(const Chunk& chunk) {
+void FlightRecording::add(const Chunk& chunk) {
   settings_.add(chunk);
   start_ns_ = std::min(start_ns_, chunk.start_ns());
   ChunkEvents(*this, chunk).read();
 }
 
-EventId Recording::find_event(std::string_view name) {
+EventId FlightRecording::find_event(std::string_view name) {
   const auto& events = stream_.profile().events;
   const auto found = std::ranges::find(events, name, &Event::name);
   return found == events.end() ? no_id<EventId> : id_at<EventId>(found - events.begin());
 }
 
 // What was allocated and not freed since. An address is used again, and events are in no order.
-void Recording::add_leaks() {
+void FlightRecording::add_leaks() {
   const auto is_free = [](const HeapChange& change) {
     return change.sample.stack == no_id<StackId>;
   };
@@ -342,7 +342,7 @@ void Recording::add_leaks() {
 
 // Wall-clock samples see all of a thread's time. Without them there are the CPU samples, and the
 // waits that were long enough to be recorded.
-void Recording::choose_wall_time() {
+void FlightRecording::choose_wall_time() {
   Profile& profile = stream_.profile();
   EventId running = find_event(wall_event);
   if (running != no_id<EventId>) {
@@ -363,7 +363,7 @@ void Recording::choose_wall_time() {
   }
 }
 
-Profile Recording::finish() && {
+Profile FlightRecording::finish() && {
   add_leaks();
   if (context_.read_options.intervals) choose_wall_time();
   if (const EventId tlab = find_event(tlab_event); tlab != no_id<EventId> &&

@@ -12,9 +12,9 @@
 namespace proflens::jfr {
 
 // What the chunks of a file add up to.
-class Recording {
+class FlightRecording {
  public:
-  Recording(const ReadContext& context, std::string file)
+  FlightRecording(const ReadContext& context, std::string file)
       : context_(context), file_(std::move(file)), stream_(context.read_options) {}
 
   void add(const Chunk& chunk);

@@ -26,7 +26,7 @@ void Settings::add(const Chunk& chunk) {
   });
   const TypeIndex setting = metadata.named("jdk.ActiveSetting");
   const TypeIndex jvm = metadata.named("jdk.JVMInformation");
-  Record record;
+  FieldValues record;
   chunk.for_each_event([&](TypeIndex type, ChunkCursor& cursor) {
     if (type != setting && type != jvm) return;
     chunk.read(cursor, type, record);
@@ -38,7 +38,7 @@ void Settings::add(const Chunk& chunk) {
   });
 }
 
-void Settings::add_setting(const Chunk& chunk, const Record& setting) {
+void Settings::add_setting(const Chunk& chunk, const FieldValues& setting) {
   const TypeIndex type = chunk.metadata().with_id(setting.integer("id"));
   std::string_view of;
   if (type != no_id<TypeIndex>) of = chunk.metadata().types[type].name;

@@ -23,7 +23,7 @@ struct Settings {
   int64_t wall_interval_ns() const;
 
  private:
-  void add_setting(const Chunk& chunk, const Record& setting);
+  void add_setting(const Chunk& chunk, const FieldValues& setting);
 
   int64_t interval_ = 0;
   int64_t wall_interval_ns_ = 0;

@@ -26,7 +26,7 @@ uint32_t line_number(uint64_t number) {
 
 }  // namespace
 
-Dictionary::Dictionary(const Message& tables, SampleStream& stream) : stream_(stream) {
+Dictionary::Dictionary(const SplitMessage& tables, SampleStream& stream) : stream_(stream) {
   for (size_t table = dictionary::mappings; table < tables_.size(); ++table) {
     tables_[table] = tables.all_bytes(table);
   }
@@ -47,7 +47,7 @@ StringId Dictionary::string(uint64_t index) {
   return stream_.intern(text(index));
 }
 
-std::string Dictionary::text_of(const Message& value, bool is_in_array) const {
+std::string Dictionary::text_of(const SplitMessage& value, bool is_in_array) const {
   if (value.has(any_value::string_index))
     return std::string(text(value.integer(any_value::string_index)));
   if (value.has(any_value::boolean))
@@ -61,13 +61,13 @@ std::string Dictionary::text_of(const Message& value, bool is_in_array) const {
     return std::string(value.bytes(any_value::string));
   std::string items;
   for (const std::string_view item : value.message(any_value::array).all_bytes(1)) {
-    items += (items.empty() ? "" : " ") + text_of(Message(item), true);
+    items += (items.empty() ? "" : " ") + text_of(SplitMessage(item), true);
     if (items.size() > limits::name_bytes) throw Malformed(name_too_long());
   }
   return items;
 }
 
-Label Dictionary::with_value(Label label, const Message& value) {
+Label Dictionary::with_value(Label label, const SplitMessage& value) {
   if (value.has(any_value::integer)) {
     label.number = static_cast<int64_t>(value.integer(any_value::integer));
   } else {
@@ -78,14 +78,14 @@ Label Dictionary::with_value(Label label, const Message& value) {
 
 const Label& Dictionary::attribute(uint64_t index) {
   if (const auto known = attributes_.find(index); known != attributes_.end()) return known->second;
-  const Message fields(entry(dictionary::attributes, index));
+  const SplitMessage fields(entry(dictionary::attributes, index));
   const Label label = with_value({.key = string(fields.integer(attribute::key)),
                                   .unit = string(fields.integer(attribute::unit))},
                                  fields.message(attribute::value));
   return attributes_[index] = label;
 }
 
-Label Dictionary::label_of(const Message& pair) {
+Label Dictionary::label_of(const SplitMessage& pair) {
   const std::string_view key = pair.bytes(key_value::key);
   return with_value(
       {key.empty() ? string(pair.integer(key_value::key_index)) : stream_.intern(key)},
@@ -103,7 +103,7 @@ std::string_view Dictionary::attribute_among(const std::vector<uint64_t>& indexe
 
 Mapping Dictionary::mapping(uint64_t index) {
   if (const auto known = mappings_.find(index); known != mappings_.end()) return known->second;
-  const Message fields(entry(dictionary::mappings, index));
+  const SplitMessage fields(entry(dictionary::mappings, index));
   Module module = module_at(text(fields.integer(mapping::filename)),
                             attribute_among(fields.integers(mapping::attributes), key::build_id));
   if (module.path.empty() && !module.build_id.empty()) {
@@ -119,8 +119,8 @@ Mapping Dictionary::mapping(uint64_t index) {
   return mappings_[index] = found;
 }
 
-Frame Dictionary::frame_of(const Message& line, ModuleId module, FrameKind kind) {
-  const Message fields(entry(dictionary::functions, line.integer(line::function)));
+Frame Dictionary::frame_of(const SplitMessage& line, ModuleId module, FrameKind kind) {
+  const SplitMessage fields(entry(dictionary::functions, line.integer(line::function)));
   Function function{.name = string(fields.integer(function::name)),
                     .system_name = string(fields.integer(function::system_name)),
                     .file = string(fields.integer(function::filename)),
@@ -142,13 +142,13 @@ Frame Dictionary::frame_of(const Message& line, ModuleId module, FrameKind kind)
 
 LocationId Dictionary::location(uint64_t index) {
   if (const auto known = locations_.find(index); known != locations_.end()) return known->second;
-  const Message fields(entry(dictionary::locations, index));
+  const SplitMessage fields(entry(dictionary::locations, index));
   const Mapping mapped = mapping(fields.integer(location::mapping));
   const FrameKind kind =
       kind_of_frame_type(attribute_among(fields.integers(location::attributes), key::frame_type));
   std::vector<Frame> frames;
   for (const std::string_view line : fields.all_bytes(location::lines)) {
-    frames.push_back(frame_of(Message(line), mapped.module, kind));
+    frames.push_back(frame_of(SplitMessage(line), mapped.module, kind));
   }
   const bool in_kernel =
       kind == FrameKind::kernel || is_kernel(stream_.profile().modules[mapped.module].kind);
@@ -164,7 +164,8 @@ StackId Dictionary::stack(uint64_t index) {
   if (const auto known = stacks_.find(index); known != stacks_.end()) return known->second;
   std::vector<LocationId> chain;
   size_t depth = 0;
-  for (const uint64_t at : Message(entry(dictionary::stacks, index)).integers(stack::locations)) {
+  for (const uint64_t at :
+       SplitMessage(entry(dictionary::stacks, index)).integers(stack::locations)) {
     chain.push_back(location(at));
     depth += std::max(stream_.profile().locations[chain.back()].frame_count, 1U);
   }

@@ -6,7 +6,7 @@
 
 namespace proflens::otlp {
 
-Message::Message(std::string_view bytes) {
+SplitMessage::SplitMessage(std::string_view bytes) {
   while (!bytes.empty()) {
     const pprof::FieldHead head = pprof::take_field_head(bytes);
     const std::string_view body = pprof::take_field_body(bytes, head);
@@ -18,16 +18,16 @@ Message::Message(std::string_view bytes) {
   }
 }
 
-bool Message::has(uint64_t number) const {
+bool SplitMessage::has(uint64_t number) const {
   return std::ranges::find(fields_, number, &Field::number) != fields_.end();
 }
 
-bool Message::has_bytes(uint64_t number) const {
+bool SplitMessage::has_bytes(uint64_t number) const {
   return std::ranges::any_of(
       fields_, [&](const Field& field) { return field.number == number && field.has_length; });
 }
 
-uint64_t Message::integer(uint64_t number) const {
+uint64_t SplitMessage::integer(uint64_t number) const {
   uint64_t value = 0;
   for (const Field& field : fields_) {
     if (field.number == number) value = field.value;
@@ -35,7 +35,7 @@ uint64_t Message::integer(uint64_t number) const {
   return value;
 }
 
-std::string_view Message::bytes(uint64_t number) const {
+std::string_view SplitMessage::bytes(uint64_t number) const {
   std::string_view value;
   for (const Field& field : fields_) {
     if (field.number == number) value = field.bytes;
@@ -43,7 +43,7 @@ std::string_view Message::bytes(uint64_t number) const {
   return value;
 }
 
-std::vector<std::string_view> Message::all_bytes(uint64_t number) const {
+std::vector<std::string_view> SplitMessage::all_bytes(uint64_t number) const {
   std::vector<std::string_view> values;
   for (const Field& field : fields_) {
     if (field.number == number && field.has_length) values.push_back(field.bytes);
@@ -51,7 +51,7 @@ std::vector<std::string_view> Message::all_bytes(uint64_t number) const {
   return values;
 }
 
-std::vector<uint64_t> Message::integers(uint64_t number) const {
+std::vector<uint64_t> SplitMessage::integers(uint64_t number) const {
   std::vector<uint64_t> values;
   for (const Field& field : fields_) {
     if (field.number != number) continue;
@@ -63,7 +63,7 @@ std::vector<uint64_t> Message::integers(uint64_t number) const {
   return values;
 }
 
-std::vector<uint64_t> Message::fixed_integers(uint64_t number) const {
+std::vector<uint64_t> SplitMessage::fixed_integers(uint64_t number) const {
   std::vector<uint64_t> values;
   for (const Field& field : fields_) {
     if (field.number != number) continue;

@@ -10,16 +10,16 @@ namespace proflens::otlp {
 using pprof::Malformed;
 
 // A protobuf message with its fields split, so that they can be asked for in any order.
-class Message {
+class SplitMessage {
  public:
-  explicit Message(std::string_view bytes);
+  explicit SplitMessage(std::string_view bytes);
 
   bool has(uint64_t number) const;
   bool has_bytes(uint64_t number) const;
   // These give the last of that number, or else 0 or nothing.
   uint64_t integer(uint64_t number) const;
   std::string_view bytes(uint64_t number) const;
-  Message message(uint64_t number) const { return Message(bytes(number)); }
+  SplitMessage message(uint64_t number) const { return SplitMessage(bytes(number)); }
 
   std::vector<std::string_view> all_bytes(uint64_t number) const;
   // Packed or not.

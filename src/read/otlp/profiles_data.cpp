@@ -22,7 +22,7 @@ constexpr SampleFields sample_fields_before_1_10{.attributes = 3, .link = 4, .va
 
 // Files state no version, and 1.10 gave a sample's fields other numbers. Nothing if this sample
 // reads well either way.
-std::optional<bool> is_before_1_10(const Message& fields, size_t attribute_count) {
+std::optional<bool> is_before_1_10(const SplitMessage& fields, size_t attribute_count) {
   if (fields.has_bytes(3)) return true;  // a link is never packed
   if (fields.has_bytes(4)) return false;
   const std::vector<uint64_t> second = fields.integers(2);
@@ -35,7 +35,7 @@ std::optional<bool> is_before_1_10(const Message& fields, size_t attribute_count
 }
 
 // Version 1.8 had a field of comments, so its later ones are one higher.
-bool is_version_1_8(const Message& fields) {
+bool is_version_1_8(const SplitMessage& fields) {
   return fields.has_bytes(profile::id + 1) || fields.has(profile::attributes + 1) ||
          (fields.has_bytes(profile::payload) && !fields.has_bytes(profile::payload_format));
 }
@@ -55,7 +55,7 @@ struct Observations {
 };
 
 struct TypedProfile {
-  Message fields;
+  SplitMessage fields;
   std::string name;
   std::string unit;
   std::vector<Observations> samples;
@@ -67,7 +67,7 @@ struct TypedProfile {
 
 class ProfilesData::Decoder {
  public:
-  Decoder(ProfilesData& whole, const Message& data, bool is_from_json)
+  Decoder(ProfilesData& whole, const SplitMessage& data, bool is_from_json)
       : whole_(whole),
         stream_(whole.stream_),
         dictionary_(data.message(data::dictionary), stream_),
@@ -86,25 +86,25 @@ class ProfilesData::Decoder {
       throw Malformed("it has no profiles; it may be cut short");
   }
 
-  void add_resource(const Message& fields) {
+  void add_resource(const SplitMessage& fields) {
     std::vector<Label> labels;
     for (const std::string_view pair :
          fields.message(resource_profiles::resource).all_bytes(resource::attributes)) {
-      labels.push_back(dictionary_.label_of(Message(pair)));
+      labels.push_back(dictionary_.label_of(SplitMessage(pair)));
     }
     for (const std::string_view scope : fields.all_bytes(resource_profiles::scope_profiles)) {
-      add_scope(Message(scope), labels);
+      add_scope(SplitMessage(scope), labels);
     }
   }
 
  private:
-  SampleFields sample_fields_of(const Message& fields,
+  SampleFields sample_fields_of(const SplitMessage& fields,
                                 const std::vector<std::string_view>& samples) {
     if (is_from_json_) return {};
     if (is_version_1_8(fields)) return sample_fields_before_1_10;
     for (const std::string_view bytes : samples) {
       if (const auto is_old =
-              is_before_1_10(Message(bytes), dictionary_.size_of(dictionary::attributes))) {
+              is_before_1_10(SplitMessage(bytes), dictionary_.size_of(dictionary::attributes))) {
         was_old_ = *is_old;
         break;
       }
@@ -113,20 +113,20 @@ class ProfilesData::Decoder {
   }
 
   TypedProfile read_profile(std::string_view bytes) {
-    TypedProfile read{Message(bytes)};
+    TypedProfile read{SplitMessage(bytes)};
     const std::vector<std::string_view> samples = read.fields.all_bytes(profile::samples);
     if (!samples.empty() && dictionary_.size_of(dictionary::stacks) == 0) {
       throw Malformed(
           "it has no table of stacks, as in OTLP 1.7, which is not read; 1.8 to 1.11 are");
     }
-    const Message type = read.fields.message(profile::sample_type);
+    const SplitMessage type = read.fields.message(profile::sample_type);
     read.name = dictionary_.text(type.integer(value_type::type));
     read.unit = dictionary_.text(type.integer(value_type::unit));
     if (read.name.empty()) read.name = "samples";
     if (read.unit.empty()) read.unit = "count";
     const SampleFields numbers = sample_fields_of(read.fields, samples);
     for (const std::string_view sample_bytes : samples) {
-      const Message fields(sample_bytes);
+      const SplitMessage fields(sample_bytes);
       Observations sample{fields.integer(sample::stack), fields.integers(numbers.attributes),
                           fields.integer(numbers.link), fields.integers(numbers.values),
                           fields.fixed_integers(sample::timestamps)};
@@ -152,11 +152,11 @@ class ProfilesData::Decoder {
   }
 
   // pprof's sample types become profiles with the same samples, of which one may count them.
-  void add_scope(const Message& fields, const std::vector<Label>& labels) {
+  void add_scope(const SplitMessage& fields, const std::vector<Label>& labels) {
     std::string_view preferred;
     for (const std::string_view pair :
          fields.message(scope_profiles::scope).all_bytes(scope::attributes)) {
-      const Label label = dictionary_.label_of(Message(pair));
+      const Label label = dictionary_.label_of(SplitMessage(pair));
       const StringPool& strings = stream_.profile().strings;
       if (strings[label.key] == key::default_sample_type) preferred = strings[label.text];
     }
@@ -181,7 +181,7 @@ class ProfilesData::Decoder {
     std::string name = read.name;
     std::string unit = read.unit;
     Weight factor = 1;
-    const Message period_type = read.fields.message(profile::period_type);
+    const SplitMessage period_type = read.fields.message(profile::period_type);
     const std::string_view period_name = dictionary_.text(period_type.integer(value_type::type));
     const std::string_view period_unit = dictionary_.text(period_type.integer(value_type::unit));
     const auto period = static_cast<Weight>(read.fields.integer(profile::period));
@@ -215,7 +215,7 @@ class ProfilesData::Decoder {
     for (const Label& label : inherited) add(label);
     for (const uint64_t index : sample.attributes) add(dictionary_.attribute(index));
     if (sample.link == 0 || !stream_.read_options().labels) return source;
-    const Message ids = dictionary_.link(sample.link);
+    const SplitMessage ids = dictionary_.link(sample.link);
     for (const auto& [name, field] :
          {std::pair{"trace_id", link::trace_id}, {"span_id", link::span_id}}) {
       const std::string_view id = ids.bytes(field);
@@ -271,10 +271,10 @@ class ProfilesData::Decoder {
 };
 
 void ProfilesData::add(std::string_view bytes, bool is_from_json) {
-  const Message data(bytes);
+  const SplitMessage data(bytes);
   Decoder decoder(*this, data, is_from_json);
   for (const std::string_view resource : data.all_bytes(data::resource_profiles)) {
-    decoder.add_resource(Message(resource));
+    decoder.add_resource(SplitMessage(resource));
   }
 }
 

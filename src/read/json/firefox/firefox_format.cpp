@@ -157,11 +157,11 @@ class FirefoxReader {
   // `allocations` names the event, for a table of those.
   void add_samples(JsonValue table, std::string_view allocations, const SampleSource& source,
                    JsonValue meta, Stacks& stacks) {
-    const Column stack_rows(table, "stack");
-    const Column times(table, "time");
-    const Column time_deltas(table, "timeDeltas");
-    const Column weights(table, "weight");
-    const Column cpu_times(table, "threadCPUDelta");
+    const NumberColumn stack_rows(table, "stack");
+    const NumberColumn times(table, "time");
+    const NumberColumn time_deltas(table, "timeDeltas");
+    const NumberColumn weights(table, "weight");
+    const NumberColumn cpu_times(table, "threadCPUDelta");
     if (std::max(times.size(), time_deltas.size()) != stack_rows.size()) {
       throw place_.error("each sample needs a stack and a time");
     }

@@ -11,7 +11,7 @@
 namespace proflens::firefox {
 namespace {
 
-uint32_t line_in(const Column& column, size_t row) {
+uint32_t line_in(const NumberColumn& column, size_t row) {
   return static_cast<uint32_t>(std::min<uint64_t>(column.index(row).value_or(0), INT32_MAX));
 }
 
@@ -35,7 +35,7 @@ struct FunctionColumns {
     return in_sources ? file_of_source.index(*in_sources) : file.index(row);
   }
 
-  Column name, is_script, resource, file, source, line, file_of_source;
+  NumberColumn name, is_script, resource, file, source, line, file_of_source;
 };
 
 }  // namespace
@@ -59,14 +59,14 @@ Stacks::Stacks(JsonValue tables, std::optional<JsonValue> shared, const Strings&
 
 void Stacks::add_processed_frames(JsonValue tables, std::optional<JsonValue> shared) {
   const JsonValue table = tables["frameTable"];
-  const Column function_rows(table, "func");
-  const Column addresses(table, "address");
-  const Column inline_depths(table, "inlineDepth");
-  const Column lines(table, "line");
-  const Column own_libraries(table, "lib");
+  const NumberColumn function_rows(table, "func");
+  const NumberColumn addresses(table, "address");
+  const NumberColumn inline_depths(table, "inlineDepth");
+  const NumberColumn lines(table, "line");
+  const NumberColumn own_libraries(table, "lib");
   place_.enter("funcTable");
   const FunctionColumns functions(tables["funcTable"], shared);
-  const Column library_of_resource(member(tables, "resourceTable"), "lib");
+  const NumberColumn library_of_resource(member(tables, "resourceTable"), "lib");
 
   ProfileBuilder& builder = stream_.builder();
   for (size_t row = 0; row < function_rows.size(); ++row) {
@@ -104,8 +104,8 @@ void Stacks::add_processed_frames(JsonValue tables, std::optional<JsonValue> sha
 }
 
 void Stacks::add_gecko_frames(JsonValue table) {
-  const Column texts(table, "location");
-  const Column lines(table, "line");
+  const NumberColumn texts(table, "location");
+  const NumberColumn lines(table, "line");
   for (size_t row = 0; row < texts.size(); ++row) {
     place_.index = row;
     frames_.push_back(gecko_frame(strings_.at(texts.index(row)), line_in(lines, row)));
@@ -160,9 +160,9 @@ StackTree::Node Stacks::node_of(const FrameRow& frame, StackNodeId caller) {
 }
 
 void Stacks::add_stacks(JsonValue table) {
-  const Column frames(table, "frame");
-  const Column callers(table, "prefix");
-  const Column rows_back(table, "prefixOffset");
+  const NumberColumn frames(table, "frame");
+  const NumberColumn callers(table, "prefix");
+  const NumberColumn rows_back(table, "prefixOffset");
   if (std::max(callers.size(), rows_back.size()) != frames.size()) {
     throw place_.error("each frame needs a prefix or a prefixOffset");
   }

@@ -14,7 +14,7 @@ double cell_number(JsonValue cell) {
 
 }  // namespace
 
-Column::Column(std::optional<JsonValue> table, std::string_view name) {
+NumberColumn::NumberColumn(std::optional<JsonValue> table, std::string_view name) {
   if (!table) return;
   const std::optional<JsonValue> schema = member(*table, "schema");
   const std::optional<JsonValue> found = member(schema.value_or(*table), name);

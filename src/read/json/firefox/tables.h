@@ -10,12 +10,12 @@
 namespace proflens::firefox {
 
 // A column of numbers, or of indexes into another table.
-class Column {
+class NumberColumn {
  public:
-  Column() = default;
+  NumberColumn() = default;
   // A processed profile's table is an object of columns. Gecko's has a schema and rows, which may
   // end early. A table or column that is absent gives an empty one.
-  Column(std::optional<JsonValue> table, std::string_view name);
+  NumberColumn(std::optional<JsonValue> table, std::string_view name);
 
   size_t size() const { return values_.size(); }
   bool empty() const { return values_.empty(); }
