@@ -32,7 +32,10 @@ for module in common_pb2, resource_pb2, profiles_pb2:
     module.DESCRIPTOR.CopyToProto(files.file.add())
 sys.stdout.buffer.write(files.SerializeToString())
 """
-AS_JSON = "print(json_format.MessageToJson(profiles_pb2.ProfilesData.FromString(sys.stdin.buffer.read())))"
+AS_JSON = """
+data = profiles_pb2.ProfilesData.FromString(sys.stdin.buffer.read())
+print(json_format.MessageToJson(data))
+"""
 COUNTS = "--sample-index", "samples"
 
 
@@ -96,7 +99,8 @@ def test_what_protoc_encodes_is_read(tmp_path, protoc):
     dictionary {
       string_table: ["", "alloc", "bytes", "inner", "outer", "size", "hot"]
       link_table {} link_table { span_id: "\\001\\377" }
-      attribute_table {} attribute_table { key_strindex: 5 value { int_value: 64 } unit_strindex: 2 }
+      attribute_table {}
+      attribute_table { key_strindex: 5 value { int_value: 64 } unit_strindex: 2 }
       attribute_table { key_strindex: 6 value { bool_value: true } }
       function_table {} function_table { name_strindex: 3 } function_table { name_strindex: 4 }
       location_table {} location_table { lines { function_index: 1 } lines { function_index: 2 } }

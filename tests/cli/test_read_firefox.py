@@ -10,7 +10,9 @@ from support.formats import firefox_slabs, folded, refusal, saved, timed_samples
 PROCESSED = EXAMPLES / "formats/firefox.json"
 GECKO = EXAMPLES / "formats/firefox-gecko.json"
 PROGRAM = """volatile long sum;
-static inline __attribute__((always_inline)) void step(void) { for (int i = 0; i < 99; i++) sum += i; }
+static inline __attribute__((always_inline)) void step(void) {
+  for (int i = 0; i < 99; i++) sum += i;
+}
 __attribute__((noinline)) void spin(void) { for (int i = 0; i < 1500000; i++) step(); }
 int main(void) { spin(); return 0; }
 """

@@ -26,10 +26,10 @@ def test_bpftrace_maps_styles_and_other_output(tmp_path):
 @[
 \t7f01a2b3c4d5 operator+(A const&, B)+18 (/opt/lib x.so)
 \t55d2f2b5d135 0x55d2f2b5d135 (/opt/app)
-, 
+,
 \tffffffff81000100 schedule+3
 ]: 1
-@bytes[12, 
+@bytes[12,
     _ZN4demo4workEi+0x1f@/src/a.cpp:9
 ]: 4096
 """
