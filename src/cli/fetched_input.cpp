@@ -73,8 +73,9 @@ std::string keep_copy(const File& body, const std::string& stem) {
     if (errno != EEXIST) throw Error::from_errno(path, "create");
   }
   Output copy = Output::open(path);
-  for (uint64_t at = 0; const size_t count = body.read_at(at, bytes); at += count)
-    copy.write({bytes.data(), count});
+  for (uint64_t at = 0, size = body.size(); at < size; at += bytes.size()) {
+    copy.write({bytes.data(), body.read_at(at, bytes)});
+  }
   copy.commit();
   return path;
 }

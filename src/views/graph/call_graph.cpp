@@ -58,7 +58,8 @@ bool has_other_path(const TopView& view, size_t caller, size_t callee) {
 void drop_redundant_edges(TopView& view) {
   for (size_t callee = view.rows.size(); callee-- > 0;) {
     std::vector<TopCall>& callers = view.rows[callee].callers;
-    for (size_t at = callers.size(); at-- > 0 && callers[at].is_indirect;) {
+    for (size_t at = callers.size(); at-- > 0;) {
+      if (!callers[at].is_indirect) break;
       const size_t caller = callers[at].row;
       if (!has_other_path(view, caller, callee)) continue;
       std::erase_if(view.rows[caller].callees,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -12,7 +13,7 @@
 namespace proflens::firefox {
 namespace {
 
-enum class SlabType : uint32_t { i8, u8, i16, u16, i32, u32, f32, f64, i64, u64, json };
+enum class SlabType : uint8_t { i8, u8, i16, u16, i32, u32, f32, f64, i64, u64, json };
 
 class SlabExpander {
  public:
@@ -32,7 +33,7 @@ class SlabExpander {
     const uint32_t root = cursor_.u32();
     require(cursor_.position() + (count * entry_bytes));
     while (slabs_.size() < count) {
-      const auto type = static_cast<SlabType>(cursor_.u32());
+      const auto type = static_cast<SlabType>(std::min<uint32_t>(cursor_.u32(), UINT8_MAX));
       const uint64_t start = cursor_.u32();
       const uint64_t size = cursor_.u32();
       require(start + size);
