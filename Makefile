@@ -46,7 +46,7 @@ dist: build
 test:
 	@scripts/install-packages build deb test
 	@scripts/install-web-tools
-	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest jdk25 opentelemetry perf-newer \
+	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest jdk25 opentelemetry perf-6.12 perf-newer \
 	  py-spy python3.12 python3.13 samply
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests

@@ -5,7 +5,7 @@ find_package(Boost 1.81 REQUIRED)
 
 # Static where the system has it, since each shared library adds to start-up time.
 foreach(name IN ITEMS bz2 capstone csv deflate dw elf iberty lzma ncursesw re2 simdjson tinfo
-                      z zstd Zydis)
+                      traceevent z zstd Zydis)
   string(TOUPPER ${name} variable)
   find_library(${variable} NAMES lib${name}.a ${name} REQUIRED)
 endforeach()

@@ -1,6 +1,7 @@
 # With the fuzz preset libFuzzer drives the targets. In any other they replay files.
 add_executable(fuzz_targets EXCLUDE_FROM_ALL binary_targets.cpp profile_targets.cpp sandbox.cpp)
-target_link_libraries(fuzz_targets PRIVATE load views_annotate views_groups views_report views_top)
+target_link_libraries(fuzz_targets PRIVATE load
+  views_annotate views_c2c views_groups views_report views_script views_top)
 target_link_options(fuzz_targets PRIVATE LINKER:--wrap=stat,--wrap=open)
 add_library(fuzzer_main OBJECT EXCLUDE_FROM_ALL fuzzer_main.cpp)
 if(PROFLENS_SANITIZERS MATCHES fuzzer)

@@ -3,15 +3,19 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "load/loader.h"
 #include "load/store/transfer.h"
 #include "perf_data/header_text.h"
+#include "perf_data/trace/tracepoint.h"
 #include "query/call_tree/path_profile.h"
 #include "read/text/cost_file.h"
 #include "target.h"
+#include "views/c2c/contended_lines.h"
 #include "views/groups/group_rules.h"
 #include "views/report/tables.h"
+#include "views/script/script.h"
 #include "views/top/top.h"
 
 namespace proflens::fuzz {
@@ -74,6 +78,54 @@ void fuzz_format(const Format& format, const Case& input) {
   load_and_view(input, format.name);
 }
 
+// Branch stacks, memory accesses, tracepoints and the records that are no samples.
+void fuzz_perf_details(const Case& input) {
+  ReadOptions read_options{
+      .threads = true, .labels = true, .all_events = true, .memory = true, .trace_text = true};
+  read_options.branches =
+      id_at<BranchUse>(input.bytes.size() / 8 % (index_of(BranchUse::listed) + 1));
+  read_options.samples = !takes_branches_as_samples(read_options);
+  for (uint32_t type = 1; type <= index_of(RecordType::finished_round); ++type)
+    read_options.listed_records.push_back(type);
+  Diagnostics diagnostics;
+  auto [profile, binaries] =
+      Loader({.paths = {.roots = {input.folder}}, .input_format = "perf"}, diagnostics)
+          .load_profile(input.path, read_options);
+  header_text(*profile.metadata.perf, true);
+  find_contended_lines(profile, {});
+
+  ReportOptions options{.children = false,
+                        .has_callers = IdVector<EventId, bool>(profile.events.size(), false)};
+  for (size_t row = 0; row < index_of(label_field(0)); ++row)
+    options.order.push_back(id_at<ReportField>(row));
+  report_tables(ReportInput(profile, options, binaries));
+  ScriptEventStyle every_field;
+  for (size_t field = 0; field < script_field_names.size(); ++field)
+    every_field.fields.set(id_at<ScriptField>(field), true);
+  const ScriptStyle style{
+      .events = IdVector<EventId, ScriptEventStyle>(profile.events.size(), every_field)};
+  Output text;
+  ScriptWriter(text, 1).add(std::move(profile), binaries, style, UINT64_MAX);
+}
+
+// The input is the text of one format, and is its own sample.
+void fuzz_trace_format(const Case& input) {
+  constexpr uint16_t id = 301;
+  PerfHeader header;
+  header.add_event({.type = 2, .config = id}, {"", header.order, ""});
+  TracingData data(header);
+  data.formats[id] = {"system", input.bytes};
+  const auto tracepoint = Tracepoint::of(header, data, header.events[0], [](uint64_t address) {
+    return KernelFunction{"name", address};
+  });
+  for (const bool is_zero : {true, false}) {
+    std::string raw = is_zero ? std::string(256, '\0')
+                              : "id" + std::string(input.bytes) + std::string(1 << 15, '\1');
+    std::memcpy(raw.data(), &id, sizeof id);
+    tracepoint->text(raw);
+  }
+}
+
 void fuzz_rules(const Case& input) {
   const GroupRules rules = read_group_rules(input.path);
   const auto kernel = rules.group_of({"tcp_sendmsg", "vmlinux", "net/tcp.c", "", true});
@@ -105,7 +157,9 @@ Targets profile_targets() {
   Targets targets{
       {"bundle", [](const Case& input) { load_and_view(input, ""); }},
       {"costs", [](const Case& input) { read_costs(input.path, {"runs/a.pb.gz", "7"}); }},
+      {"perf-details", fuzz_perf_details},
       {"rules", fuzz_rules},
+      {"trace-format", fuzz_trace_format},
       {"transfer", fuzz_transfer}};
   for (const Format* format : all_formats()) {
     targets[std::string(format->name)] = [=](const Case& input) { fuzz_format(*format, input); };

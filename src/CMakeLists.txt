@@ -15,14 +15,15 @@ proflens_library(disasm PUBLIC elf PRIVATE ${ZYDIS} ${CAPSTONE})
 proflens_library(symbolize PUBLIC dwarf)
 proflens_library(unwind PUBLIC symbolize)
 
-proflens_library(perf_data PUBLIC model)
+proflens_library(perf_data PUBLIC model PRIVATE ${TRACEEVENT} ${RE2} ${CMAKE_DL_LIBS})
 proflens_library(read PUBLIC perf_data unwind PRIVATE ${SIMDJSON} ${RE2})
 proflens_library(record PUBLIC read)
 proflens_library(load PUBLIC read query PRIVATE ${ARCHIVE} ${ZSTD} ${ZLIB})
 
 proflens_library(render PUBLIC model PRIVATE ${CSV})
-proflens_library(write PUBLIC query render)
+proflens_library(write PUBLIC disasm query render symbolize)
 proflens_library(views/annotate PUBLIC disasm query render symbolize)
+proflens_library(views/c2c PUBLIC render symbolize)
 proflens_library(views/match PUBLIC query render PRIVATE ${RE2})
 proflens_library(views/groups PUBLIC views/match PRIVATE ${RE2})
 proflens_library(views/classic PUBLIC views/annotate views/groups)
@@ -47,7 +48,8 @@ add_library(option_spelling STATIC cli/option_spelling.cpp)
 target_include_directories(option_spelling PRIVATE .)
 target_link_libraries(base PUBLIC option_spelling)
 proflens_program(proflens apps/proflens PUBLIC cli record write page tui
-  views/classic views/diff views/graph views/info views/report views/script views/timeline views/top)
+  views/c2c views/classic views/diff views/graph views/info views/report views/script
+  views/timeline views/top)
 
 proflens_table(read read format)
 proflens_table(proflens apps/proflens command)

@@ -143,6 +143,7 @@ LineTable::Step LineTable::rare_step(uint8_t opcode, Cursor& program, Registers&
   } else if (Cursor extended = program.part(read_uleb(program)); !extended.at_end()) {
     const uint8_t kind = extended.u8();
     if (kind == DW_LNE_end_sequence) return Step::last_row;
+    if (kind == DW_LNE_set_discriminator) registers.discriminator = read_uleb(extended);
     if (kind == DW_LNE_define_file) {  // as `perf inject --jit` names all its files
       const std::string_view name = extended.c_string();
       files_.push_back({name, read_uleb(extended)});
@@ -178,8 +179,10 @@ void LineTable::resolve(std::span<const uint64_t> addresses, uint64_t lowest_cod
       if (!points[next].file.empty()) continue;
       points[next].file = file(row.file);
       points[next].line = static_cast<uint32_t>(row.line);
+      points[next].discriminator = static_cast<uint32_t>(row.discriminator);
     }
     row = registers;
+    registers.discriminator = 0;
     in_sequence = taken == Step::row;
     if (!in_sequence) registers = {};
   }

@@ -33,6 +33,7 @@ class LineTable {
     uint64_t address = 0;
     uint64_t file = 1;
     uint64_t line = 1;
+    uint64_t discriminator = 0;
   };
   enum class Step : uint8_t { nothing, row, last_row };
 

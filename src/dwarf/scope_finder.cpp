@@ -11,6 +11,7 @@
 namespace proflens {
 namespace {
 
+constexpr unsigned discriminator_attribute = 0x2136;  // DW_AT_GNU_discriminator
 constexpr int deepest_nesting = 2000;
 constexpr int longest_reference_chain = 16;
 
@@ -150,6 +151,8 @@ class ScopeWalk {
       const auto file = number_attribute(die, DW_AT_call_file);
       if (file) scope.call_file = query_.files->file(*file);
       scope.call_line = static_cast<uint32_t>(number_attribute(die, DW_AT_call_line).value_or(0));
+      scope.call_discriminator =
+          static_cast<uint32_t>(number_attribute(die, discriminator_attribute).value_or(0));
     }
     return query_.memory.copy<SourceScope>({&scope, 1}).data();
   }

@@ -15,6 +15,7 @@ struct SourceScope {
   std::string_view call_file;
   uint32_t call_line = 0;
   uint32_t first_line = 0;  // of the function's declaration
+  uint32_t call_discriminator = 0;
 };
 
 // Where an instruction came from. What is unknown stays empty.
@@ -22,6 +23,7 @@ struct SourcePoint {
   std::string_view file;
   uint32_t line = 0;
   const SourceScope* scope = nullptr;  // the innermost
+  uint32_t discriminator = 0;          // tells apart the blocks of one line
 };
 
 // Valid as long as the binary that they came from.

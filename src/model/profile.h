@@ -13,6 +13,7 @@
 #include "model/early_ends.h"
 #include "model/frame_kind.h"
 #include "model/module.h"
+#include "model/sample_details.h"
 #include "model/sample_table.h"
 #include "model/sample_type.h"
 #include "model/stack_table.h"
@@ -92,6 +93,7 @@ struct Context {
   StringId cgroup{};
   uint64_t time = 0;  // nanoseconds, rounded down to ReadOptions::time_step
   LabelSetId labels{};
+  DetailsId details{};
 
   bool operator==(const Context&) const = default;
 };
@@ -172,6 +174,8 @@ struct Profile {
   IdVector<ThreadId, Thread> threads;
   SampleTable samples;
   std::vector<Interval> intervals;  // by thread
+
+  DetailTables details;
 
   // Innermost first: all but the last were inlined.
   std::span<const Frame> frames_of(LocationId id) const {

@@ -104,7 +104,7 @@ ContextId ProfileBuilder::context(const Context& context) {
                      pack_pair(context.pid, context.tid),
                      pack_pair(context.cpu, context.cgroup),
                      context.time,
-                     index_of(context.labels)};
+                     pack_pair(context.labels, context.details)};
   return find_or_add(indexes_->contexts, key, profile_.contexts, context);
 }
 

@@ -27,6 +27,18 @@ struct TimeRange {
   }
 };
 
+// What becomes of the branch stacks of a recording.
+enum class BranchUse : uint8_t {
+  none,
+  // Each branch is a sample of weight 1, and the recorded samples are left out. Its stack is its
+  // target and then its source.
+  as_samples,
+  // The same, and then the target of the branch before, from which on code ran straight.
+  as_samples_with_runs,
+  in_stacks,  // between a sample's address and its callers: each target, then its source
+  listed,     // in each sample's details
+};
+
 // What a command will look at. Readers may leave out the rest, and so merge more rows.
 struct ReadOptions {
   bool stacks = true;  // else only the leaf
@@ -56,9 +68,28 @@ struct ReadOptions {
   bool parameters = false;  // in demangled names
   bool all_events = false;  // else the chosen event only
 
+  // These give contexts their details: see sample_details.h.
+  BranchUse branches = BranchUse::none;
+  bool branch_cycles = false;  // tell apart branches that are samples by their cycles too
+  bool memory = false;
+  bool weighs_by_latency = false;  // and not by period
+  bool trace_text = false;
+  bool raw_trace = false;  // that text is NAME=VALUE for each field, whatever its format says
+  // Beside the labels that a tracepoint's fields give, "NAME/raw" has each value as it was stored.
+  bool raw_labels = false;
+  // As in `perf report`, these hold if the file was recorded for branches, and if it has no events
+  // but tracepoints.
+  BranchUse branches_if_recorded = BranchUse::none;
+  bool trace_if_only_tracepoints = false;
+  std::vector<uint32_t> listed_records;  // perf's numbers for their types
   // Samples outside these are dropped, and leave the totals. Empty keeps all.
   std::vector<TimeRange> time_ranges;
   std::vector<int32_t> only_cpus;
 };
+
+inline bool takes_branches_as_samples(const ReadOptions& options) {
+  return options.branches == BranchUse::as_samples ||
+         options.branches == BranchUse::as_samples_with_runs;
+}
 
 }  // namespace proflens

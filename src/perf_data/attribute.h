@@ -64,7 +64,7 @@ enum class AttributeFlag : uint8_t {
 };
 
 // The bits of branch_sample_type that change a sample's layout or meaning.
-enum class BranchFlag : uint8_t { call_stack = 11, hardware_index = 17, counters = 19 };
+enum class BranchFlag : uint8_t { any = 3, call_stack = 11, hardware_index = 17, counters = 19 };
 
 // The top of `signal_data`, a field that means nothing in a file, marks those of `proflens record`.
 inline constexpr uint64_t own_recording_mark = uint64_t{0x706c} << 48;
@@ -107,6 +107,12 @@ struct Attribute {
     flags |= uint64_t{is_on} << static_cast<int>(flag);
   }
   bool is_tracepoint() const { return type == 2; }
+  // It has no samples, and only brings the records of mappings and threads.
+  bool is_dummy() const { return type == 1 && config == 9; }
+  // Samples have the last branches, and not the calls that are still open.
+  bool has_taken_branches() const {
+    return has(SampleField::branch_stack) && !has(BranchFlag::call_stack);
+  }
   // cpu-clock and task-clock, whose periods are nanoseconds.
   bool is_clock() const { return type == 1 && config <= 1; }
   // Not 0 in a file of `proflens record`, whose chains were unwound and have, for each caller, an

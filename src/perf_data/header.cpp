@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace proflens {
@@ -93,8 +95,9 @@ void PerfHeader::add_build_id(uint16_t misc, Cursor body) {
   if (flags.mode() == CpuMode::guest_kernel || flags.mode() == CpuMode::guest_user) return;
   const std::string_view id = field.substr(0, std::min(length, usual_length));
   const bool is_empty = id.find_first_not_of('\0') == std::string_view::npos;
-  build_ids[std::string(body.padded_string(body.remaining()))] = {is_empty ? "" : to_hex(id),
-                                                                  flags.mode() == CpuMode::kernel};
+  const RecordedBuildId recorded{is_empty ? "" : to_hex(id), flags.mode() == CpuMode::kernel,
+                                 build_ids.size()};
+  build_ids[std::string(body.padded_string(body.remaining()))] = recorded;
 }
 
 bool PerfHeader::absorb(const Record& record) {
@@ -124,6 +127,28 @@ bool changes_events(const Record& record, std::endian order) {
     return record.body.size() < 8 || load<uint64_t>(record.body.data(), order) == updates_name;
   }
   return record.type == RecordType::attribute || record.type == RecordType::feature;
+}
+
+bool PerfHeader::has_branch_stacks() const {
+  return std::ranges::any_of(
+      events, [](const PerfEvent& event) { return event.attribute.has_taken_branches(); });
+}
+
+bool PerfHeader::is_recorded_for_branches() const {
+  const auto copies_stacks = [](const PerfEvent& event) {
+    return event.attribute.has(SampleField::user_stack);
+  };
+  return !is_pipe && features.contains(Feature::branch_stack) && has_branch_stacks() &&
+         std::ranges::none_of(events, copies_stacks);
+}
+
+bool PerfHeader::has_only_tracepoints() const {
+  return !is_pipe && !tracing_data.empty() &&
+         std::ranges::all_of(events, [](const PerfEvent& event) {
+           const Attribute& attribute = event.attribute;
+           return attribute.is_dummy() ||
+                  (attribute.is_tracepoint() && attribute.has(SampleField::raw));
+         });
 }
 
 std::optional<Cursor> PerfHeader::feature(Feature which) const {

@@ -70,6 +70,7 @@ struct PerfEvent {
 struct RecordedBuildId {
   std::string build_id;
   bool in_kernel = false;
+  size_t position = 0;  // among those of the file
 };
 
 // What a recording says about itself: from its header, or in pipe mode from records.
@@ -94,8 +95,12 @@ struct PerfHeader {
   std::map<uint64_t, EventId> event_of_counter;
   std::map<Feature, FeatureBytes> features;
   std::string tracing_data;                                       // the formats of tracepoints
+  uint64_t tracing_offset = 0;                                    // of those in the file
   std::map<std::string, RecordedBuildId, std::less<>> build_ids;  // by path
   std::map<RecordType, uint64_t> record_counts;                   // once the data is read
+
+  // What `perf record -s` counted, by pid and tid; once the data is read.
+  std::map<std::pair<int32_t, int32_t>, std::map<EventId, uint64_t>> thread_counts;
 
   void add_event(const Attribute& attribute, Cursor ids);
   void add_feature(Feature feature, Cursor bytes);
@@ -107,6 +112,10 @@ struct PerfHeader {
     return {record.body, order, file, record.file_offset};
   }
   uint64_t recording_id() const { return events.empty() ? 0 : events[0].attribute.recording_id(); }
+  // These two choose what `perf report` shows by default. A pipe tells them too late.
+  bool is_recorded_for_branches() const;
+  bool has_only_tracepoints() const;
+  bool has_branch_stacks() const;
   std::optional<Cursor> feature(Feature which) const;
   // A feature that is one string; empty if the file lacks it.
   std::string_view feature_text(Feature which) const;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "perf_data/header_lines.h"
 #include "perf_data/record.h"
 
 namespace proflens {
@@ -20,7 +21,7 @@ std::string bit_names(uint64_t bits, std::string_view names) {
   return text;
 }
 
-std::string flags_text(uint64_t flags) {
+std::string flags_text(uint64_t flags, std::string_view sign) {
   std::string text;
   for (const std::string_view name : split(
            "disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle "
@@ -32,21 +33,11 @@ std::string flags_text(uint64_t flags) {
            ' ')) {
     const int width = name == "precise_ip" ? 2 : 1;
     if (const uint64_t value = flags % (uint64_t{1} << width))
-      text += fmt::format(", {} = {}", name, value);
+      text += fmt::format(", {}{}{}", name, sign, value);
     flags >>= width;
   }
   return text;
 }
-
-// Lines without their "# ". Text from the file cannot start a line of its own.
-class HeaderLines {
- public:
-  template <class... Args>
-  void add(fmt::format_string<Args...> format, Args&&... args) {
-    text += "# " + printable(fmt::format(format, std::forward<Args>(args)...)) + '\n';
-  }
-  std::string text;
-};
 
 std::string_view feature_name(Feature feature) {
   static const auto names = split(
@@ -120,7 +111,7 @@ void add_clock_lines(Cursor bytes, HeaderLines& lines) {
             clock / 1'000'000'000, clock % 1'000'000'000, name);
 }
 
-void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes,
+void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes, bool with_topology,
                        HeaderLines& lines) {
   using enum Feature;
   const auto text = [&] { return header.feature_text(feature); };
@@ -178,6 +169,7 @@ void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes,
     case cache:
     case memory_topology:
     case hybrid_topology:
+      if (with_topology) return add_topology_lines(header, feature, bytes, lines);
       return lines.add("{} info available, use -I to display", feature_name(feature));
     default: return;
   }
@@ -185,16 +177,16 @@ void add_feature_lines(const PerfHeader& header, Feature feature, Cursor bytes,
 
 }  // namespace
 
-std::string attribute_text(const Attribute& attribute) {
+std::string attribute_text(const Attribute& attribute, std::string_view sign) {
   std::string text;
   const auto number = [&](std::string_view name, auto value) {
-    if (value != 0) text += fmt::format(", {} = {}", name, value);
+    if (value != 0) text += fmt::format(", {}{}{}", name, sign, value);
   };
   const auto hex = [&](std::string_view name, uint64_t value) {
-    if (value != 0) text += fmt::format(", {} = {:#x}", name, value);
+    if (value != 0) text += fmt::format(", {}{}{:#x}", name, sign, value);
   };
   const auto bits = [&](std::string_view name, uint64_t value, std::string_view names) {
-    if (value != 0) text += fmt::format(", {} = {}", name, bit_names(value, names));
+    if (value != 0) text += fmt::format(", {}{}{}", name, sign, bit_names(value, names));
   };
   number("type", attribute.type);
   number("size", attribute.size);
@@ -205,7 +197,7 @@ std::string attribute_text(const Attribute& attribute) {
        "STACK_USER WEIGHT DATA_SRC IDENTIFIER TRANSACTION REGS_INTR PHYS_ADDR AUX CGROUP "
        "DATA_PAGE_SIZE CODE_PAGE_SIZE WEIGHT_STRUCT");
   bits("read_format", attribute.read_format, "TOTAL_TIME_ENABLED TOTAL_TIME_RUNNING ID GROUP LOST");
-  text += flags_text(attribute.flags);
+  text += flags_text(attribute.flags, sign);
   number("{ wakeup_events, wakeup_watermark }", attribute.wakeup);
   number("bp_type", attribute.breakpoint_type);
   hex("{ bp_addr, config1 }", attribute.config1);
@@ -224,7 +216,7 @@ std::string attribute_text(const Attribute& attribute) {
   return text;
 }
 
-std::string header_text(const PerfHeader& header) {
+std::string header_text(const PerfHeader& header, bool with_topology) {
   constexpr std::string_view ending = "# ========\n#\n";
   HeaderLines lines;
   lines.add("========");
@@ -237,7 +229,7 @@ std::string header_text(const PerfHeader& header) {
   std::string missing;
   for (size_t bit = 1; bit <= index_of(Feature::pmu_capabilities); ++bit) {
     if (const auto bytes = header.feature(Feature{bit})) {
-      add_feature_lines(header, Feature{bit}, *bytes, lines);
+      add_feature_lines(header, Feature{bit}, *bytes, with_topology, lines);
     } else {
       missing.append(feature_name(Feature{bit})).append(" ");
     }
@@ -245,6 +237,27 @@ std::string header_text(const PerfHeader& header) {
   if (header.is_pipe) return lines.text;
   lines.add("missing features: {}", missing);
   return lines.text.append(ending);
+}
+
+std::string thread_counts_text(const PerfHeader& header) {
+  std::vector<std::vector<std::string>> rows{{"PID", "TID"}};
+  for (const PerfEvent& event : header.events) rows[0].push_back(printable(event.name));
+  for (const auto& [thread, counts] : header.thread_counts) {
+    rows.push_back({std::to_string(thread.first), std::to_string(thread.second)});
+    for (const PerfEvent& event : header.events)
+      rows.back().push_back(std::to_string(counts.contains(event.id) ? counts.at(event.id) : 0));
+  }
+  std::vector<size_t> widths(rows[0].size());
+  for (const auto& row : rows) {
+    for (size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t at = 0; at < row.size(); ++at) text += fmt::format("  {:>{}}", row[at], widths[at]);
+    text += '\n';
+  }
+  text[0] = '#';
+  return text;
 }
 
 std::string record_counts_text(const PerfHeader& header) {

@@ -93,6 +93,7 @@ bool read_features(PerfHeader& header, const File& file, const std::vector<Featu
     if (feature == Feature::tracing_data) {
       extent.size = std::min(extent.size, max_tracing_bytes);
       header.tracing_data = read_extent(header, file, extent, "a feature");
+      header.tracing_offset = extent.offset;
       extent.size = 0;
     }
     const std::string bytes = read_extent(header, file, extent, "a feature");

@@ -1,5 +1,7 @@
 #include "perf_data/sample_layout.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 namespace proflens {
@@ -26,7 +28,11 @@ std::string_view read_registers(Cursor& cursor, uint64_t mask, uint64_t& abi) {
 std::string_view read_branches(const Attribute& attribute, Cursor& cursor) {
   const uint64_t count = cursor.u64();
   if (attribute.has(BranchFlag::hardware_index)) cursor.skip(word_bytes);
-  const std::string_view branches = cursor.take_array(count, 3 * word_bytes);
+  if (count > cursor.remaining() / BranchEntry::bytes) {
+    throw cursor.error(fmt::format("a sample is said to have {} branches, and has room for {}",
+                                   count, cursor.remaining() / BranchEntry::bytes));
+  }
+  const std::string_view branches = cursor.take(count * BranchEntry::bytes);
   if (attribute.has(BranchFlag::counters)) cursor.take_array(count, word_bytes);
   return branches;
 }
@@ -52,7 +58,7 @@ SampleLayout::SampleLayout(const Attribute& attribute) {
   ip = place(SampleField::ip);
   tid = place(SampleField::tid);
   time = place(SampleField::time);
-  place(SampleField::address);
+  address = place(SampleField::address);
   id = place(SampleField::id);
   if (leading_id >= 0) id = leading_id;
   place(SampleField::stream_id);
@@ -107,6 +113,7 @@ SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor) {
     tail.user_registers = read_registers(cursor, attribute.user_register_mask, tail.register_abi);
   }
   if (attribute.has(user_stack)) read_user_stack(cursor, tail);
+  tail.after_stack = Cursor(cursor).take(cursor.remaining());
   if (attribute.has(weight) || attribute.has(weight_struct)) cursor.skip(word_bytes);
   if (attribute.has(data_source)) cursor.skip(word_bytes);
   if (attribute.has(transaction)) cursor.skip(word_bytes);
@@ -119,6 +126,46 @@ SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor) {
   if (attribute.has(code_page_size)) cursor.skip(word_bytes);
   if (attribute.has(aux)) cursor.skip(cursor.u64());
   return tail;
+}
+
+// A big-endian compiler fills a bit-field from the top.
+BranchFlags big_endian_branch_flags(uint64_t word) {
+  uint64_t bits = ((word >> 44) & 0xffff) << 4 | ((word >> 40) & 0xf) << 20;
+  for (int bit = 0; bit < 4; ++bit) bits |= ((word >> (63 - bit)) & 1) << bit;
+  return {static_cast<uint32_t>(bits)};
+}
+
+bool has_memory_fields(const Attribute& attribute) {
+  using enum SampleField;
+  return (attribute.sample_type & field_mask(address, weight, weight_struct, data_source,
+                                             physical_address, data_page_size, code_page_size)) !=
+         0;
+}
+
+MemoryAccess read_memory_access(const Attribute& attribute, const SampleTail& tail,
+                                std::endian order) {
+  using enum SampleField;
+  Cursor cursor(tail.after_stack, order, "");  // read_sample_tail has checked its length
+  const auto word = [&](SampleField field) { return attribute.has(field) ? cursor.u64() : 0; };
+  MemoryAccess access;
+  if (attribute.has(weight)) {
+    access.latency = cursor.u64();
+  } else {
+    const uint64_t latencies = word(weight_struct);
+    access.latency = latencies & UINT32_MAX;
+    access.instruction_latency = (latencies >> 32) & UINT16_MAX;
+    access.stage_cycles = static_cast<uint32_t>(latencies >> 48);
+  }
+  access.source = word(data_source);
+  word(transaction);
+  if (uint64_t abi = 0; attribute.has(interrupt_registers)) {
+    read_registers(cursor, attribute.interrupt_register_mask, abi);
+  }
+  access.physical_address = word(physical_address);
+  word(cgroup);
+  access.data_page_size = word(data_page_size);
+  access.code_page_size = word(code_page_size);
+  return access;
 }
 
 }  // namespace proflens

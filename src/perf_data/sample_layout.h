@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/cursor.h"
+#include "model/sample_details.h"
 #include "perf_data/attribute.h"
 
 namespace proflens {
@@ -22,6 +23,7 @@ struct SampleLayout {
   int ip = -1;
   int tid = -1;
   int time = -1;
+  int address = -1;
   int cpu = -1;
   int period = -1;
   size_t fixed_bytes = 0;
@@ -44,7 +46,27 @@ struct SampleTail {
   std::string_view user_stack;     // the part that the kernel could copy
   bool user_stack_is_cut = false;  // that part fills the copy, so the stack may go on
   uint64_t cgroup = 0;
+  std::string_view after_stack;  // from the weight on: see read_memory_access
 };
+
+struct BranchEntry {
+  static constexpr size_t bytes = 24;
+
+  uint64_t source = 0;
+  uint64_t target = 0;
+  BranchFlags flags;
+};
+
+BranchFlags big_endian_branch_flags(uint64_t word);
+
+// The entry of SampleTail::branches at an index. The newest is first.
+inline BranchEntry branch_entry(std::string_view branches, size_t index, std::endian order) {
+  const char* entry = branches.data() + (index * BranchEntry::bytes);
+  const auto flags = load<uint64_t>(entry + 16, order);
+  return {load<uint64_t>(entry, order), load<uint64_t>(entry + 8, order),
+          order == std::endian::little ? BranchFlags{static_cast<uint32_t>(flags)}
+                                       : big_endian_branch_flags(flags)};
+}
 
 // What `perf record --off-cpu` puts in a sample's raw bytes since Linux 6.16, leaving its ordinary
 // fields empty or about another thread.
@@ -75,5 +97,10 @@ struct CounterValue {
 SampleTail read_sample_tail(const Attribute& attribute, Cursor& cursor);
 void read_counter_values(const Attribute& attribute, Cursor& cursor,
                          std::vector<CounterValue>* values);
+
+bool has_memory_fields(const Attribute& attribute);
+// All but its address, which is a fixed field.
+MemoryAccess read_memory_access(const Attribute& attribute, const SampleTail& tail,
+                                std::endian order);
 
 }  // namespace proflens

@@ -12,9 +12,11 @@
 #include "base/text.h"
 #include "query/inlined_frames.h"
 #include "query/label_filter.h"
+#include "query/label_split.h"
 #include "query/own_code.h"
 #include "query/pattern_filters.h"
 #include "query/rows.h"
+#include "query/thread_split.h"
 
 namespace proflens {
 namespace {
@@ -175,6 +177,8 @@ ReadOptions widen_read_options(ReadOptions read_options, const Filters& filters)
   if (!filters.pids.empty() || !filters.tids.empty()) read_options.merge_same_named = false;
   read_options.addresses |= std::ranges::any_of(
       filters.symbols, [](const std::string& symbol) { return offset_named(symbol).has_value(); });
+  if (!filters.split.empty())
+    (thread_split_named(filters.split) ? read_options.threads : read_options.labels) = true;
   read_options.cpus |= !filters.cpus.empty();
   read_options.only_cpus = filters.cpus;
   read_options.time_ranges = filters.time_ranges;
@@ -231,6 +235,11 @@ void apply_filters(Profile& profile, const Filters& filters,
   if (filters.has_frame_patterns()) hide_frames(profile, filters, diagnostics);
   keep_dsos(profile, filters.dsos, diagnostics);
   keep_symbols(profile, filters.symbols, diagnostics);
+  if (const auto by_thread = thread_split_named(filters.split)) {
+    split_by_root_frames(profile, *by_thread);
+  } else if (!filters.split.empty()) {
+    split_by_label(profile, filters.split);
+  }
 }
 
 void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostics& diagnostics) {
@@ -247,6 +256,8 @@ void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostic
   if (filters.inlines == false) {
     refuse_filter(flat_profile.file, flat_profile.format, Option::no_inline, "stacks");
   }
+  if (!filters.split.empty())
+    refuse_filter(flat_profile.file, flat_profile.format, Option::split, "single samples");
   keep_listed(flat_profile, filters);
   if (filters.has_patterns()) filter_flat_entries(flat_profile, filters, diagnostics);
 }

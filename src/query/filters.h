@@ -38,6 +38,9 @@ struct Filters {
   std::optional<bool> inlines;
   bool waits_in_own_code = false;  // as in ReadOptions; `focus` and `ignore` still see whole stacks
 
+  // "comm", "pid", "tid" or a label. The stacks that are left get a root frame for its value.
+  std::string split;
+
   bool has_sample_patterns() const { return !focus.empty() || !ignore.empty(); }
   bool has_frame_patterns() const { return !hide.empty() || !show.empty(); }
   bool has_patterns() const { return has_sample_patterns() || has_frame_patterns(); }

@@ -51,6 +51,25 @@ void drop_from_stacks(Profile& profile, const std::function<bool(LocationId)>& d
   profile.stacks = std::move(stacks);
 }
 
+void drop_callees(Profile& profile, const std::function<bool(FunctionId)>& is_chosen) {
+  IdVector<FunctionId, uint8_t> chosen;
+  for (const FunctionId id : profile.functions.ids()) chosen.add(is_chosen(id) ? 1 : 0);
+  const auto is_in_chosen = [&](LocationId id) {
+    return std::ranges::any_of(profile.frames_of(id),
+                               [&](const Frame& frame) { return chosen[frame.function] != 0; });
+  };
+  StackTable stacks;
+  IdVector<StackId, StackId> renumbered;
+  for (const StackId id : profile.stacks.ids()) {
+    const Stack stack = profile.stacks[id];
+    const auto outermost = std::find_if(stack.rbegin(), stack.rend(), is_in_chosen);
+    renumbered.add(stacks.intern(
+        outermost == stack.rend() ? stack : stack.last(outermost - stack.rbegin() + 1)));
+  }
+  for (Row& row : profile.rows) row.stack = renumbered[row.stack];
+  profile.stacks = std::move(stacks);
+}
+
 void add_filtered_out(Event& sum, const Event& other) {
   if (!other.filtered_out.empty()) sum.filtered_out.resize(other.filtered_out.size());
   for (const SampleTypeId id : other.filtered_out.ids()) {

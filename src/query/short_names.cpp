@@ -37,4 +37,11 @@ void shorten_names(FlatProfile& flat_profile, Diagnostics& diagnostics) {
   flat_profile.entries = std::move(entries);
 }
 
+void restore_mangled_names(Profile& profile) {
+  for (Function& function : profile.functions) {
+    if (function.resolved && function.system_name != StringId{})
+      function.name = function.system_name;
+  }
+}
+
 }  // namespace proflens

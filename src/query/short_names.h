@@ -12,4 +12,7 @@ void shorten_names(Profile& profile);
 // Entries that become equal are added up, unless they have inclusive weights, which may overlap.
 void shorten_names(FlatProfile& flat_profile, Diagnostics& diagnostics);
 
+// Names functions as the linker does, where that is known.
+void restore_mangled_names(Profile& profile);
+
 }  // namespace proflens

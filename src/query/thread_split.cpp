@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/option.h"
-#include "model/profile_builder.h"
+#include "query/label_split.h"
 
 namespace proflens {
 namespace {
@@ -29,6 +29,13 @@ std::string root_frame_name(const Profile& profile, const Context& context, Thre
 
 }  // namespace
 
+std::optional<ThreadSplit> thread_split_named(std::string_view word) {
+  if (word == "comm") return ThreadSplit::comm;
+  if (word == "pid") return ThreadSplit::pid;
+  if (word == "tid") return ThreadSplit::tid;
+  return std::nullopt;
+}
+
 void split_by_labels(Profile& profile, ThreadSplit split) {
   require_threads(profile);
   for (Context& context : profile.contexts) {
@@ -47,20 +54,8 @@ void split_by_labels(Profile& profile, ThreadSplit split) {
 
 void split_by_root_frames(Profile& profile, ThreadSplit split) {
   require_threads(profile);
-  ProfileBuilder builder(profile);
-  IdVector<ContextId, LocationId> roots;
-  for (const Context& context : profile.contexts) {
-    roots.add(builder.named_location(root_frame_name(profile, context, split)));
-  }
-  StackTable rooted;
-  std::vector<LocationId> chain;
-  for (Row& row : profile.rows) {
-    const Stack stack = profile.stacks[row.stack];
-    chain.assign(stack.begin(), stack.end());
-    chain.push_back(roots[row.context]);
-    row.stack = rooted.intern(chain);
-  }
-  profile.stacks = std::move(rooted);
+  add_root_frames(profile,
+                  [&](const Context& context) { return root_frame_name(profile, context, split); });
 }
 
 }  // namespace proflens

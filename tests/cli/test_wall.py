@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from support import PROGRAMS, corpus, kernel_forbids, proflens, record, run, tool
 from support.stacks import TypedEvent, TypedPerfData
+from support.tracepoints import scheduler_formats
 
 MS = 1_000_000
 FIELDS = "IP TID TIME CALLCHAIN CPU PERIOD RAW IDENTIFIER"
@@ -21,6 +22,7 @@ class Schedule(TypedPerfData):
 
     def __init__(self, *events):
         super().__init__([TypedEvent(fields=FIELDS, **event) for event in events])
+        self.more_features[1] = scheduler_formats()
 
     def runs(self, start, end, tid=1, period=MS):
         for time in range(start, end):
@@ -88,11 +90,7 @@ def test_sched_switch_names_the_thread_that_wakes(tmp_path):
 def test_the_fields_of_sched_switch_are_where_its_format_says(tmp_path):
     """A real-time kernel has four more bytes of common fields."""
     data = Schedule(CLOCK, SCHED_SWITCH)
-    fields = (
-        "field:pid_t prev_pid;\toffset:28;\tsize:4;\nfield:pid_t next_pid;\toffset:60;\tsize:4;\n"
-    )
-    features = {1: f"name: sched_switch\nformat:\n{fields}".encode()} | data.features()
-    data.features = lambda: features
+    data.more_features[1] = scheduler_formats(shift=4)
     for time, where, tid, next_tid in (100, SLEEP, 1, 2), (130, LOCK, 2, 1), (200, SLEEP, 1, 2):
         raw = data.pack("I28xi28xii", 68, tid, next_tid, 120)
         data.sample(time * MS, tid, where, event=1, RAW=raw)

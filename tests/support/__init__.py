@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROFLENS = Path(os.environ.get("PROFLENS", ROOT / "build/release/proflens"))
 CORPUS = Path(os.environ.get("PROFLENS_CORPUS", ROOT.parent / "shared/corpus"))
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "proflens/tools"
+ORACLE = os.environ.get("PROFLENS_PERF", "perf")  # the perf that we are compared with
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
 SANITIZER_EXIT = "exitcode=99"  # their default, 1, would pass for a clean refusal
@@ -77,11 +78,11 @@ def tool(name):
     pytest.skip(f"{name} is not installed")
 
 
-def perf(*arguments, **options):
+def perf(*arguments, program=ORACLE, **options):
     """Runs a perf command that reads a recording, with its memory capped."""
     paths = (word for word in arguments if isinstance(word, Path))
     read_by_perf.extend(path for path in paths if path.exists())
-    return run("prlimit", "--as=8192000000", tool("perf"), *arguments, **options)
+    return run("prlimit", "--as=8192000000", tool(program), *arguments, **options)
 
 
 @contextlib.contextmanager

@@ -19,6 +19,7 @@ from support.formats import firefox_slabs, message, otlp_file, pprof_file
 from support.perf_data import DEFERRED_MARKER, FIELDS, KERNEL, KERNEL_MARKER, USER_MARKER
 from support.perf_data import Event, PerfData
 from support.stacks import COPIED_STACKS, X86_64_REGISTERS, TypedEvent, TypedPerfData
+from support.tracepoints import BUFFER, JOB, format_text, recorded_tracepoints, scheduler_formats
 
 FUNCTIONS = histograms.random_functions(random.Random(1), 0x1020, count=12, align=8)
 MAP = histograms.system_map(FUNCTIONS).encode()
@@ -73,11 +74,36 @@ def perf_examples():
     fields = "IP TID TIME CALLCHAIN CPU PERIOD RAW IDENTIFIER"
     events = [TypedEvent("cpu-clock", fields, type=1), TypedEvent("sched:sched_switch", fields)]
     events[1].type = 2
-    yield Example("perf", "switches", busy_recording(TypedPerfData(events)).pipe_bytes())
+    events[1].config = 300
+    switches = TypedPerfData(events, more_features={1: scheduler_formats()})
+    yield Example("perf", "switches", busy_recording(switches).pipe_bytes())
     deferred = PerfData([Event(flags=(18, 38))])
     deferred.sample(1, 7, 0x1100, [KERNEL_MARKER, 2**64 - 9, DEFERRED_MARKER, 5])
     deferred.add_timed(22, deferred.words(5, 2, USER_MARKER, 0x1100), 2, 7, 7)
     yield Example("perf", "deferred", deferred.pipe_bytes())
+
+
+def perf_detail_examples():
+    fields = "CALLCHAIN ADDR BRANCH_STACK WEIGHT_STRUCT DATA_SRC PHYS_ADDR"
+    data = recorded_tracepoints(4, fields=fields)
+    for event in data.events:
+        event.branch_type = 1 << 3
+    busy_recording(data).records = data.records[:11] + [r for r in data.records[11:] if r[0] != 9]
+    for padding in range(5):  # the size chooses what becomes of the branches
+        yield Example("perf-details", str(padding), data.file_bytes() + bytes(8 * padding))
+    yield Example("perf-details", "pipe", data.pipe_bytes())
+    arrays = [("u8 key[8]", 8, 8, 0), ("u16 length", 16, 2, 0), ("__data_loc u32[] ids", 20, 4, 0)]
+    printed = (
+        '"%s %s %pI4 %*d %s", __print_hex(REC->key, REC->length), '
+        "__print_array(__get_dynamic_array(ids), __get_dynamic_array_len(ids) / 4, 4), REC->key, "
+        '4, REC->key[1] % 3, REC->length & (1 << 2) ? "a" : "b"'
+    )
+    for name, text in (
+        ("job", JOB),
+        ("buffer", BUFFER),
+        ("arrays", format_text("a", 301, arrays, printed)),
+    ):
+        yield Example("trace-format", name, text.replace("ID: 302", "ID: 301").encode())
 
 
 def pprof_examples():
@@ -263,7 +289,12 @@ def other_examples():
 
 def write_seeds(seeds):
     with tempfile.TemporaryDirectory() as folder:
-        for each in [*profile_examples(), *other_examples(), *elf_examples(Path(folder))]:
+        for each in [
+            *profile_examples(),
+            *other_examples(),
+            *perf_detail_examples(),
+            *elf_examples(Path(folder)),
+        ]:
             others = [f"\n>>>> {name}\n".encode() + data for name, data in each.beside.items()]
             (seeds / each.target).mkdir(parents=True, exist_ok=True)
             (seeds / each.target / each.name).write_bytes(b"".join([each.content, *others]))

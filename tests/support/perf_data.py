@@ -27,6 +27,7 @@ class Event:
     branch_type: int = 0
     size: int = 128
     id: int = 0
+    tracepoint: int = 0  # the ID of its format
 
     def has(self, name):
         return name in self.fields.split()
@@ -45,6 +46,7 @@ class PerfData:
     machine: str = "x86_64"
     records: list = field(default_factory=list)
     build_ids: dict = field(default_factory=dict)
+    more_features: dict = field(default_factory=dict)
 
     def __post_init__(self):
         for number, event in enumerate(self.events):
@@ -80,10 +82,11 @@ class PerfData:
     def fork(self, time, pid, tid, parent):
         self.add_timed(7, self.pack("iiiiQ", pid, parent, tid, parent, time), time, pid, tid, 0)
 
-    def mmap(self, time, pid, start, size, path, offset=0, build_id=None, mode=USER):
+    def mmap(self, time, pid, start, size, path, offset=0, build_id=None, mode=USER, prot=5):
         raw = bytes.fromhex(build_id or "")
         identity = bytes([len(raw), 0, 0, 0]) + raw.ljust(20, b"\0")
-        body = self.pack("iiQQQ", pid, pid, start, size, offset) + identity + self.pack("II", 5, 2)
+        body = self.pack("iiQQQ", pid, pid, start, size, offset) + identity
+        body += self.pack("II", prot, 2)
         misc = mode | (1 << 14 if build_id else 0)
         self.add_timed(10, body + padded(path), time, pid, pid, misc)
 
@@ -121,8 +124,10 @@ class PerfData:
     def attribute(self, event):
         flags = sum(1 << (bit if self.order == "<" else 63 - bit) for bit in event.flags)
         sample_type = sum(1 << FIELDS.index(name) for name in event.fields.split())
-        config = self.events.index(event)
-        head = self.pack("IIQQQQQ", 0, event.size, config, 1, sample_type, event.read_format, flags)
+        kind, config = (2, event.tracepoint) if event.tracepoint else (0, self.events.index(event))
+        head = self.pack(
+            "IIQQQQQ", kind, event.size, config, 1, sample_type, event.read_format, flags
+        )
         tail = self.words(0, 0, 0, event.branch_type, 0, 0, 0b11)
         return (head + tail).ljust(event.size, b"\0")[: event.size]
 
@@ -148,7 +153,7 @@ class PerfData:
             6: self.string(self.machine),
             7: self.pack("II", 4, 4),
             12: names,
-        }
+        } | self.more_features
 
     def compressed(self, kind, piece=1000):
         """The records as one zstd stream, cut so that inner records straddle the outer ones."""
@@ -163,7 +168,11 @@ class PerfData:
 
     def pipe_bytes(self):
         head = [self.encode(64, self.attribute(e) + self.words(e.id)) for e in self.events]
-        head += [self.encode(80, self.words(bit) + data) for bit, data in self.features().items()]
+        features = self.features()
+        if formats := features.pop(1, b""):
+            formats += bytes(-len(formats) % 8)
+            head.append(self.encode(66, self.pack("II", len(formats), 0)) + formats)
+        head += [self.encode(80, self.words(bit) + data) for bit, data in features.items()]
         head += [self.build_id_record(path) for path in self.build_ids]
         return self.magic() + self.words(16) + b"".join(head + self.records)
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from support import perf, proflens
+from support import ORACLE, perf, proflens
 
 COLOUR = re.compile(r"\x1b\[\d*m")
 BRANCH = re.compile(r"^([ |]*)--(\d[\d.]*%?)--")
@@ -54,3 +54,36 @@ def ignoring_ties(text):
             rows.append((line, []))
     runs = itertools.groupby(rows, key=lambda row: row[0].split("%")[0])
     return [row for _, run in runs for row in sorted((r, graph_paths(g)) for r, g in run)]
+
+
+def tables_of(text):
+    """For each event, its rows as sorted lists of cells. The text must be of `-t '|'`."""
+    tables = []
+    for line in text.splitlines():
+        if line.startswith("# Samples:"):
+            tables.append([])
+        elif line.strip() and not line.startswith("#"):
+            cells = [cell.strip() for cell in line.split("|")]
+            # perf adds an empty column of IPC to any list that spells out `symbol`.
+            tables[-1].append([cell for cell in cells if cell.split() != ["-", "-"]])
+    return [sorted(table) for table in tables]
+
+
+def assert_same_cells(recording, *flags, program="perf"):
+    words = "report", "-f", "--stdio", "-t", "|", "-i", recording, *flags
+    theirs = tables_of(perf(*words, program=ORACLE if program == "perf" else program).stdout)
+    assert any(theirs)
+    assert tables_of(proflens(*words).stdout) == theirs
+
+
+def assert_same_text(*words, without=""):
+    texts = (without_tip(tool(*words).stdout) for tool in (proflens, perf))
+    ours, theirs = (re.sub(without, "", text) for text in texts)
+    assert "%" in theirs
+    assert ignoring_ties(ours) == ignoring_ties(theirs)
+
+
+def assert_same_lines(*words):
+    expected = perf(*words).stdout
+    assert expected
+    assert proflens(*words).stdout.split("\n") == expected.split("\n")

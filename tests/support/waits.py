@@ -3,6 +3,7 @@
 from support import run, tool
 from support.perf_data import KERNEL, KERNEL_MARKER, USER_MARKER
 from support.stacks import TypedEvent, TypedPerfData
+from support.tracepoints import scheduler_formats
 
 MS = 1_000_000
 KERNEL_TEXT, LIBC, PROGRAM = 0xFFFFFFFF81000000, 0x7F0000000000, 0x400000
@@ -20,6 +21,7 @@ class Threads(TypedPerfData):
             TypedEvent("sched:sched_waking", FIELDS, type=2, config=301),
         ]
         super().__init__(events)
+        self.more_features[1] = scheduler_formats()
         self.folder, self.names = folder, [{}, {}, {}]
         self.mmap(0, -1, KERNEL_TEXT, 1 << 20, "[kernel.kallsyms]_text", KERNEL_TEXT, mode=KERNEL)
         self._map(0)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "apps/proflens/compiler_input.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
@@ -35,6 +36,8 @@ struct ConvertTarget {
   // or these, for a format of totals, which can be made from a listing too.
   FlatProfile (*reduce)(const Profile& profile) = nullptr;
   void (*write_flat_profile)(Output& out, const FlatProfile& flat_profile) = nullptr;
+  // Or this, for a profile of one binary's code.
+  WriteCompilerProfile write_for_compiler = nullptr;
 };
 
 constexpr std::array convert_targets{
@@ -74,6 +77,9 @@ constexpr std::array convert_targets{
                   .has_files = true,
                   .reduce = [](const Profile& profile) { return summarize_for_cwp(profile, true); },
                   .write_flat_profile = write_cwp_pairwise},
+    ConvertTarget{.name = "llvm-sample", .write_for_compiler = write_llvm_sample},
+    ConvertTarget{.name = "bolt", .write_for_compiler = write_bolt},
+    ConvertTarget{.name = "symbol-order", .write_for_compiler = write_symbol_order},
 };
 
 struct ConvertOptions {
@@ -93,21 +99,30 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
   line.choice("--to", options.target, targets, "The format to write");
   line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
   line.flag("--append", options.append, "Add to the pprof file that -o names, if it exists");
-  line.choice("--split", options.split,
-              {{"comm", ThreadSplit::comm}, {"pid", ThreadSplit::pid}, {"tid", ThreadSplit::tid}},
-              "Keep threads apart: by labels in pprof, else by a root frame");
+  const auto choose_split = [&options](const std::string& name) {
+    options.split = thread_split_named(required_text(name)).value_or(ThreadSplit::none);
+    if (options.split == ThreadSplit::none) options.load.filters.split = name;
+  };
+  line.option("--split", "comm|pid|tid|LABEL", choose_split,
+              "Keep threads apart, by labels in pprof and else by a root frame; or the values of a "
+              "label or a tracepoint's field");
   add_load_flags(line, options.load);
   line.after_parse([&options] {
+    const bool is_split = options.split != ThreadSplit::none || !options.load.filters.split.empty();
     if (options.target == nullptr)
       throw UsageError("--to is required: it names the format to write");
-    if (options.target->has_times &&
-        (options.inputs.size() > 1 || options.split != ThreadSplit::none)) {
+    if (options.target->has_times && (options.inputs.size() > 1 || is_split)) {
       throw UsageError(fmt::format(
           "--to {} keeps each thread on one time axis, so it takes one input and no --split",
           options.target->name));
     }
-    if (options.target->is_otlp && options.split != ThreadSplit::none) {
+    if (options.target->is_otlp && is_split) {
       throw UsageError("--to otlp keeps threads apart by itself, so it takes no --split");
+    }
+    if (options.target->write_for_compiler != nullptr && (is_split || options.load.wall)) {
+      throw UsageError(
+          fmt::format("--to {} counts how often code ran, so it takes no --split or --wall",
+                      options.target->name));
     }
     if (options.append &&
         (!options.target->is_pprof || options.output.empty() || options.output == "-")) {
@@ -181,6 +196,11 @@ int run_convert(CommandLine& line, Console& console) {
       .lines = target.has_files,
       .inlines = target.has_files};
   Loader loader(options.load, console.diagnostics);
+  if (target.write_for_compiler != nullptr) {
+    convert_for_compiler(out, options.inputs, loader, target.write_for_compiler);
+    out.commit();
+    return exit_success;
+  }
   AnyProfile sum = target.has_times
                        ? load_timed_profile(options.inputs.front(), options.load, read_options,
                                             console.diagnostics)

@@ -42,6 +42,8 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
       "--percent-limit", "PERCENT",
       [&](const std::string& text) { options.percent_limit = parse_percent(text); },
       "Join boxes narrower than this (default: 0.02)");
+  line.option("--split", "comm|pid|tid|LABEL", options.load.filters.split,
+              "A root for each thread, or each value of a label or a tracepoint's field");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
   add_load_flags(line, options.load);
   line.parse();

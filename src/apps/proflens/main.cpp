@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "apps/proflens/perf/left_to_perf.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/dispatch.h"
@@ -61,11 +62,12 @@ const Command* take_command(std::vector<std::string>& words, Output& out) {
     write_overview(out);
     return nullptr;
   }
-  if (words[0] == "--version") {
+  if (words[0] == "--version" || words[0] == "version") {
     out.write("proflens " PROFLENS_VERSION "\n");
     return nullptr;
   }
   const Command* command = find_command(words[0]);
+  if (command == nullptr && !is_regular_file(words[0])) refuse_command_of_perf(words[0]);
   if (command == nullptr && names_profile(words[0])) {
     return find_command(out.is_terminal() ? "tui" : "report");
   }
@@ -75,6 +77,8 @@ const Command* take_command(std::vector<std::string>& words, Output& out) {
     throw UsageError("there is no command '" + words[0] + "'" + suggestion(words[0], names));
   }
   words.erase(words.begin());
+  refuse_flags_of_perf(command->name, words);
+  if (command->name == "report" && std::erase(words, "--tui") > 0) return find_command("tui");
   return command;
 }
 

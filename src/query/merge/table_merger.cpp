@@ -155,6 +155,7 @@ Renumbering<ContextId> TableMerger::copy_contexts(const Profile& other,
     }
     context.event = events[context.event];
     context.labels = label_sets[context.labels];
+    context.details = {};
     return builder_.context(context);
   });
 }

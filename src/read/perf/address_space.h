@@ -41,6 +41,21 @@ class AddressSpace {
     const Node* node = node_at(address);
     return node != nullptr ? node->region : nullptr;
   }
+  // The part of a region that lies at an address, or else nearest below it.
+  struct Piece {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    const MemoryMapping* region = nullptr;  // null if there is none
+  };
+  Piece piece_at_or_below(uint64_t address) const {
+    Piece nearest;
+    for (const Node* node = root_; node != nullptr;) {
+      if (node->start <= address) nearest = {node->start, node->end, node->region};
+      node = address < node->start ? node->lower : node->higher;
+    }
+    return nearest;
+  }
+
   // This space with `region` over whatever was in [start, end). A null region unmaps.
   AddressSpace with(uint64_t start, uint64_t end, const MemoryMapping* region, Arena& arena) const;
 

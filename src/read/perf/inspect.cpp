@@ -10,8 +10,13 @@ namespace {
 void read_pipe_header(const Recording& recording, Diagnostics& diagnostics) {
   BlockPool pool;
   RecordStream stream(recording.sources()[0], recording.header()->order, pool, diagnostics);
-  for (Record record; stream.next(record) && record.type != RecordType::sample;) {
-    recording.header()->absorb(record);
+  PerfHeader& header = *recording.header();
+  for (RecordChunk chunk; stream.next(chunk);) {
+    header.tracing_data += chunk.tracing_data;
+    for (const auto& [other, samples_before] : chunk.others) {
+      if (samples_before == 0) header.absorb(other.get());
+    }
+    if (!chunk.samples.empty()) break;
   }
 }
 

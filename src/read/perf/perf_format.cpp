@@ -25,14 +25,24 @@ void describe_perf_events(const PerfHeader& header, Profile& profile) {
   }
 }
 
-void note_what_is_skipped(const PerfHeader& header, Diagnostics& diagnostics) {
-  const auto has_branches = [](const PerfEvent& event) {
-    return event.attribute.has(SampleField::branch_stack) &&
-           !event.attribute.has(BranchFlag::call_stack);
-  };
-  if (std::ranges::any_of(header.events, has_branches)) {
-    diagnostics.note(header.file + ": branch stacks are skipped, as by perf's --no-branch-stack");
+// Settles what depends on the recording.
+ReadOptions options_for_recording(ReadOptions options, const PerfHeader& header) {
+  if (options.intervals) {
+    options.labels = false;  // a wait has labels of its own
+    return options;
   }
+  if (options.branches == BranchUse::none && header.is_recorded_for_branches())
+    options.branches = options.branches_if_recorded;
+  if (options.trace_if_only_tracepoints && header.has_only_tracepoints())
+    (options.raw_trace ? options.labels : options.trace_text) = true;
+  // So that an address without a name stays as it was at run time.
+  if (takes_branches_as_samples(options)) options.stacks = true;
+  // The sampled address stands before the branches, so it replaces the first entry of the chain.
+  if (options.branches == BranchUse::in_stacks) options.recorded_chains = false;
+  return options;
+}
+
+void note_what_is_skipped(const PerfHeader& header, Diagnostics& diagnostics) {
   if (header.record_counts.contains(RecordType::auxtrace)) {
     diagnostics.note(header.file + ": the hardware trace is skipped, as by perf's --no-itrace");
   }
@@ -49,35 +59,40 @@ Match detect_perf_data(Input& input) {
 class PerfReader {
  public:
   PerfReader(Input& input, const ReadContext& context)
-      : context_(context),
-        recording_(input, context.diagnostics),
+      : recording_(input, context.diagnostics),
         header_(*recording_.header()),
+        read_options_(options_for_recording(context.read_options, header_)),
+        context_{.read_options = read_options_,
+                 .binaries = context.binaries,
+                 .diagnostics = context.diagnostics,
+                 .jobs = context.jobs,
+                 .take_part = context.take_part},
         switches_(header_),
-        user_frames_(context, header_.order),
-        scanner_(recording_, context.read_options, context.diagnostics, context.jobs) {}
+        user_frames_(context_, header_.order),
+        scanner_(recording_, read_options_, context.diagnostics, context.jobs) {}
 
   Profile read() {
     if (context_.read_options.intervals) {
       scanner_.log_switches_to(switches_);
     } else if (context_.take_part) {
       scanner_.stop_at_checkpoints([this](uint64_t complete_before) {
-        context_.take_part(collected_profile(), complete_before);
+        context_.take_part(collected_profile(complete_before), complete_before);
         start_collecting();
       });
     }
     start_collecting();
     scanner_.run(
         [this](unsigned worker, const SampleBatch& batch) { collector_->add(worker, batch); });
-    Profile profile = collected_profile();
+    Profile profile = collected_profile(UINT64_MAX);
     note_what_is_skipped(header_, context_.diagnostics);
     report_early_ends(user_frames_.counts(), profile.metadata, context_.diagnostics);
     return profile;
   }
 
  private:
-  void start_collecting() { collector_.emplace(context_, user_frames_, header_.order); }
+  void start_collecting() { collector_.emplace(context_, user_frames_, header_); }
 
-  Profile collected_profile() {
+  Profile collected_profile(uint64_t complete_before) {
     // A mapped page that a file has partly lost reads as zeros.
     for (const RecordSource& source : recording_.sources()) {
       if (source.file != nullptr) source.file->require_size(source.end);
@@ -89,6 +104,10 @@ class PerfReader {
     apply_jit_dumps(profile, header_, context_.binaries, context_.diagnostics);
     scanner_.describe(profile.metadata);
     describe_perf_events(header_, profile);
+    profile.metadata.has_stacks |= read_options_.branches == BranchUse::in_stacks;
+    profile.details.rows_are_branches = takes_branches_as_samples(read_options_);
+    if (profile.details.rows_are_branches) profile.metadata.has_stacks = false;
+    scanner_.listed_records().take_before(complete_before, scanner_.tracker(), profile);
     profile.metadata.file = header_.file;
     profile.metadata.perf = recording_.header();
     profile.metadata.wall_clock_ns = header_.modified_seconds * 1'000'000'000;
@@ -100,9 +119,10 @@ class PerfReader {
     return profile;
   }
 
-  const ReadContext& context_;
   Recording recording_;
   const PerfHeader& header_;
+  const ReadOptions read_options_;
+  const ReadContext context_;
   SwitchLog switches_;
   UserFrameFinder user_frames_;
   std::optional<ProfileCollector> collector_;

@@ -77,6 +77,7 @@ class ProcessTracker {
   // The same thread under the last name it had.
   TaskId last_task(TaskId id) const { return thread_of_task_[id]->newest; }
   std::string_view cgroup_path(uint64_t id) const;
+  AddressSpace newest_kernel() const { return kernel_.value_at(now); }
   const MemoryMappings& regions() const { return regions_; }
 
  private:

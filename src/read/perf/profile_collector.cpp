@@ -1,9 +1,11 @@
 #include "read/perf/profile_collector.h"
 
+#include <algorithm>
 #include <array>
 
 #include "exec/timings.h"
 #include "model/profile_builder.h"
+#include "read/perf/details/branch_stacks.h"
 #include "read/perf/jit_generations.h"
 #include "symbolize/binary.h"
 
@@ -24,20 +26,47 @@ namespace {
   for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
 }
 
+bool has_details(const Attribute& attribute, const ReadOptions& options) {
+  return (options.memory && has_memory_fields(attribute)) ||
+         (options.branches != BranchUse::none && attribute.has(SampleField::branch_stack)) ||
+         ((options.labels || options.trace_text) && attribute.is_tracepoint());
+}
+
 }  // namespace
 
 struct ProfileCollector::Worker {
+  Worker(unsigned index, ProfileCollector& collector)
+      : number(index),
+        builder(collector.locations_, collector.context_.binaries, collector.context_.read_options,
+                collector.order_),
+        jit_epochs(collector.context_.binaries),
+        branches(builder, collector.header_, collector.context_.read_options),
+        data_symbols(collector.context_.binaries) {}
+
   unsigned number;
   StackBuilder builder;
   JitEpochs jit_epochs;
   RecentRows recent;
   std::array<std::pair<ContextKey, uint32_t>, 16> recent_contexts;
+
+  // The rest is for details, which make far more contexts.
+  HashMap<ContextKey, uint32_t> detailed_contexts;
+  DetailTable::Cache details;
+  BranchStacks branches;
+  // Those of its branches, before their flags are added.
+  std::vector<ContextKey> branch_contexts;
+  HashMap<ContextKey, uint32_t> branch_context_numbers;
+  DataSymbols data_symbols;
 };
 
 ProfileCollector::ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames,
-                                   std::endian order)
+                                   const PerfHeader& header)
     : context_(context),
-      order_(order),
+      header_(header),
+      order_(header.order),
+      wants_details_(context.read_options.memory || context.read_options.labels ||
+                     context.read_options.trace_text ||
+                     context.read_options.branches != BranchUse::none),
       counts_(context.jobs),
       kept_(context.jobs),
       user_frames_(user_frames),
@@ -61,11 +90,7 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
 }
 
 void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
-  if (!workers_[worker]) {
-    workers_[worker] = std::make_unique<Worker>(
-        worker, StackBuilder(locations_, context_.binaries, context_.read_options, order_),
-        JitEpochs(context_.binaries));
-  }
+  if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(worker, *this);
   load_unclaimed_symbols(batch);
   Worker& own = *workers_[worker];
   own.builder.start_batch();
@@ -75,20 +100,21 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   }
 }
 
-[[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
-                                                           const TaskState& state, Stack stack,
-                                                           uint64_t cgroup, int32_t cpu) {
+[[gnu::always_inline]] inline ProfileCollector::ContextKey ProfileCollector::key_of(
+    Worker& worker, const Sample& sample, const TaskState& state) const {
   const ReadOptions& read_options = context_.read_options;
   const TaskId task = read_options.merge_same_named ? state.same_named : state.task;
-  const ContextKey key{.time = read_options.time_step == 0
-                                   ? 0
-                                   : sample.time - (sample.time % read_options.time_step),
-                       .cgroup = cgroup,
-                       .jit_epoch = worker.jit_epochs.at(state.user, sample.time),
-                       .event = sample.event,
-                       .task = read_options.threads ? task : no_id<TaskId>,
-                       .cpu = cpu,
-                       .mode = static_cast<uint32_t>(sample.mode)};
+  return {.time = read_options.time_step == 0
+                      ? 0
+                      : sample.time - (sample.time % read_options.time_step),
+          .jit_epoch = worker.jit_epochs.at(state.user, sample.time),
+          .event = sample.event,
+          .task = read_options.threads ? task : no_id<TaskId>,
+          .mode = static_cast<uint32_t>(sample.mode)};
+}
+
+[[gnu::always_inline]] inline uint32_t ProfileCollector::context_of(Worker& worker,
+                                                                    const ContextKey& key) {
   auto& [recent_key, context] =
       worker
           .recent_contexts[(key.mode + (2 * index_of(key.event))) % worker.recent_contexts.size()];
@@ -96,14 +122,20 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
     recent_key = key;
     context = contexts_.id_of(key);
   }
+  return context;
+}
+
+[[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
+                                                           TaskId task, Stack stack,
+                                                           uint32_t context) {
   const size_t row = worker.recent.add(stack, context,
                                        {.samples = 1,
                                         .period = static_cast<Weight>(sample.period),
                                         .first_time = sample.time,
                                         .first_sequence = sample.moment.sequence,
                                         .first_rank = static_cast<uint32_t>(sample.moment.sequence),
-                                        .first_task = state.task});
-  if (read_options.samples) kept_.add(worker.number, sample, state.task, context, row);
+                                        .first_task = task});
+  if (context_.read_options.samples) kept_.add(worker.number, sample, task, context, row);
   if (worker.recent.is_full()) [[unlikely]] {
     flush(worker);
   }
@@ -122,12 +154,14 @@ void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch, cons
       worker.builder.prefetch((&sample)[look_ahead].ip);
     }
     const LocationId leaf = worker.builder.leaf(sample);
-    count(worker, sample, run.state, {&leaf, 1}, 0, -1);
+    count(worker, sample, run.state.task, {&leaf, 1},
+          context_of(worker, key_of(worker, sample, run.state)));
   }
 }
 
 void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, const SampleRun& run) {
   const ReadOptions& read_options = context_.read_options;
+  const bool counts_only_branches = takes_branches_as_samples(read_options);
   for (const Sample& sample : batch.samples_of(run)) {
     prefetch_bodies(batch, sample, worker.builder);
     const SampleLayout& layout = sample.source->layout;
@@ -141,19 +175,96 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, cons
     } else if (tail.register_abi != 0 && tail.user_stack.empty()) [[unlikely]] {
       tail.chain = user_frames_.with_leaf_caller(worker.number, sample, tail, run.state.user);
     }
-    const Stack stack = worker.builder.build(
-        sample, tail, user_frames_.find(worker.number, sample, tail, run.state.user));
-    count(worker, sample, run.state, stack, read_options.cgroups ? tail.cgroup : 0,
-          read_options.cpus ? fixed_field(batch.body(sample), layout.cpu, order_, -1) : -1);
+    ContextKey key = key_of(worker, sample, run.state);
+    if (read_options.cgroups) key.cgroup = tail.cgroup;
+    if (read_options.cpus) key.cpu = fixed_field(batch.body(sample), layout.cpu, order_, -1);
+    if (counts_only_branches) {
+      add_branches(worker, sample, run.state, tail, key);
+    } else if (wants_details_ && has_details(sample.source->attribute, read_options)) {
+      add_with_details(worker, sample, run.state, batch.body(sample), tail, key);
+    } else {
+      const Stack stack = worker.builder.build(
+          sample, tail, user_frames_.find(worker.number, sample, tail, run.state.user));
+      count(worker, sample, run.state.task, stack, context_of(worker, key));
+    }
   }
+}
+
+void ProfileCollector::add_with_details(Worker& worker, Sample sample, const TaskState& state,
+                                        std::string_view body, const SampleTail& tail,
+                                        ContextKey key) {
+  constexpr size_t max_known_contexts = size_t{1} << 16;
+  const ReadOptions& read_options = context_.read_options;
+  const Attribute& attribute = sample.source->attribute;
+  Stack stack = worker.builder.build(sample, tail,
+                                     user_frames_.find(worker.number, sample, tail, state.user));
+  RawDetails details;
+  worker.branches.enter(state);
+  if (read_options.branches == BranchUse::in_stacks && attribute.has_taken_branches()) {
+    stack = worker.branches.with_history(sample, tail, stack);
+  } else if (read_options.branches == BranchUse::listed) {
+    const std::span<const Branch> branches = worker.branches.located(tail.branches);
+    details.branches = {reinterpret_cast<const char*>(branches.data()), branches.size_bytes()};
+    details.fixed.branch_count = static_cast<uint32_t>(branches.size());
+  }
+  if (read_options.memory) {
+    MemoryAccess& access = details.fixed.access = read_memory_access(attribute, tail, order_);
+    access.address = fixed_field(body, sample.source->layout.address, order_, uint64_t{0});
+    const FoundData data = worker.data_symbols.find(state, access.address);
+    details.fixed.data_symbol = data.symbol;
+    details.fixed.data_offset = data.offset;
+    details.fixed.data_module = data.module;
+    if (read_options.weighs_by_latency)
+      sample.period = std::clamp<uint64_t>(access.latency, 1, INT64_MAX);
+  }
+  if ((read_options.labels || read_options.trace_text) && attribute.is_tracepoint()) {
+    details.fixed.event = sample.source->id;
+    details.trace = tail.raw;
+  }
+
+  key.details = details_.number_of(worker.details, details);
+  if (worker.detailed_contexts.size() == max_known_contexts) worker.detailed_contexts.clear();
+  const auto [context, is_new] = worker.detailed_contexts.try_emplace(key);
+  if (is_new) context->second = contexts_.id_of(key);
+  count(worker, sample, state.task, stack, context->second);
+}
+
+void ProfileCollector::add_branches(Worker& worker, const Sample& sample, const TaskState& state,
+                                    const SampleTail& tail, const ContextKey& key) {
+  if (!sample.source->attribute.has_taken_branches()) return;
+  const auto next = static_cast<uint32_t>(worker.branch_contexts.size());
+  const auto [context, is_new] = worker.branch_context_numbers.try_emplace(key, next);
+  if (is_new) worker.branch_contexts.push_back(key);
+  worker.branches.enter(state);
+  worker.branches.count(sample, state.task, tail.branches, context->second);
+  if (worker.branches.is_full()) flush_branches(worker);
+}
+
+void ProfileCollector::flush_branches(Worker& worker) {
+  HashMap<std::array<uint32_t, 2>, uint32_t> with_flags;
+  for (const auto& [branch, counts] : worker.branches.counts()) {
+    const auto [context, is_new] = with_flags.try_emplace({branch.context, branch.flags.bits});
+    if (is_new) {
+      ContextKey key = worker.branch_contexts[branch.context];
+      key.details = details_.number_of(worker.details, {.fixed = {.branch = branch.flags}});
+      context->second = contexts_.id_of(key);
+    }
+    const std::array stack{branch.target, branch.source, branch.run_start};
+    worker.recent.add(Stack(stack).first(branch.run_start == no_id<LocationId> ? 2 : 3),
+                      context->second, counts);
+    if (worker.recent.is_full()) flush(worker);
+  }
+  worker.branches.counts().clear();
 }
 
 void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& threads,
                               Profile& profile) {
   const Pass pass("collect");
   for (std::unique_ptr<Worker>& worker : workers_) {
-    if (worker) flush(*worker);
-    worker.reset();
+    if (!worker) continue;
+    flush_branches(*worker);
+    flush(*worker);
+    if (context_.read_options.branches != BranchUse::in_stacks) worker.reset();
   }
   tracker.regions().copy_to(profile);
   ProfileBuilder builder(profile);
@@ -169,18 +280,48 @@ void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& thre
     profile.weights[profile.sample_type][row] = counts.period;
     first_tasks[row] = counts.first_task;
   };
-  profile.stacks =
-      counts_.finish([&] { return locations_.copy_to(profile); }, context_.jobs, set_row);
+  IdVector<LocationId, LocationId> new_locations;
+  const auto add_locations = [&] {
+    IdVector<LocationId, LocationId> new_ids = locations_.copy_to(profile);
+    if (wants_details_) new_locations = new_ids;
+    return new_ids;
+  };
+  profile.stacks = counts_.finish(add_locations, context_.jobs, set_row);
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (worker) worker->branches.add_totals_to(profile.details.branch_totals, new_locations);
+  }
   kept_.finish(threads, profile);
-  add_contexts(tracker, first_tasks, profile);
+  add_contexts(tracker, first_tasks, {header_, context_, tracker.newest_kernel(), new_locations},
+               profile);
+}
+
+// In the order of the rows. Returns them by their numbers in the DetailTable.
+std::vector<DetailTable::Entered> ProfileCollector::add_details(std::span<const ContextKey> keys,
+                                                                const DetailTable::Sources& sources,
+                                                                Profile& profile) const {
+  uint64_t last = 0;
+  for (const ContextKey& key : keys) last = std::max(last, key.details);
+  std::vector<DetailTable::Entered> by_number(last + 1);
+  if (last == 0) return by_number;
+  std::vector<bool> is_listed(last + 1);
+  std::vector<uint32_t> numbers;
+  for (const Row& row : profile.rows) {
+    const auto number = static_cast<uint32_t>(keys[index_of(row.context)].details);
+    if (number != 0 && !is_listed[number]) numbers.push_back(number);
+    is_listed[number] = true;
+  }
+  const std::vector<DetailTable::Entered> entered = details_.enter(numbers, sources, profile);
+  for (size_t at = 0; at < numbers.size(); ++at) by_number[numbers[at]] = entered[at];
+  return by_number;
 }
 
 // Replaces the numbers that the workers gave to the rows' contexts by ids, in the rows' order.
 void ProfileCollector::add_contexts(const ProcessTracker& tracker,
                                     const IdVector<RowId, TaskId>& first_tasks,
-                                    Profile& profile) const {
+                                    const DetailTable::Sources& sources, Profile& profile) const {
   ProfileBuilder builder(profile);
   const std::vector<ContextKey> keys = contexts_.keys();
+  const std::vector<DetailTable::Entered> details = add_details(keys, sources, profile);
   profile.contexts.reserve(keys.size());
   std::vector<ContextId> of_key(keys.size(), no_id<ContextId>);
   HashMap<std::array<size_t, 2>, ContextId> of_same_named;
@@ -192,7 +333,12 @@ void ProfileCollector::add_contexts(const ProcessTracker& tracker,
       key.task = first_tasks[row];
       id = &of_same_named.try_emplace({number, index_of(key.task)}, no_id<ContextId>).first->second;
     }
-    if (*id == no_id<ContextId>) *id = builder.context(context_for(key, tracker, profile.strings));
+    if (*id == no_id<ContextId>) {
+      Context context = context_for(key, tracker, profile.strings);
+      context.labels = details[key.details].labels;
+      context.details = details[key.details].details;
+      *id = builder.context(context);
+    }
     profile.rows[row].context = *id;
   }
 }

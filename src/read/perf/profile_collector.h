@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "read/format.h"
+#include "read/perf/details/detail_table.h"
 #include "read/perf/kept_samples.h"
 #include "read/perf/sample_counts.h"
 #include "read/perf/stack_builder.h"
@@ -14,7 +15,8 @@ namespace proflens {
 // may add batches in any order.
 class ProfileCollector {
  public:
-  ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames, std::endian order);
+  ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames,
+                   const PerfHeader& header);
   ~ProfileCollector();
 
   void add(unsigned worker, const SampleBatch& batch);
@@ -26,6 +28,7 @@ class ProfileCollector {
     uint64_t time = 0;
     uint64_t cgroup = 0;
     uint64_t jit_epoch = 0;
+    uint64_t details = 0;  // a number of the DetailTable, or 0
     EventId event{};
     TaskId task = no_id<TaskId>;
     int32_t cpu = -1;
@@ -38,18 +41,30 @@ class ProfileCollector {
   void load_unclaimed_symbols(const SampleBatch& batch) const;
   void add_leaves(Worker& worker, const SampleBatch& batch, const SampleRun& run);
   void add_bodies(Worker& worker, const SampleBatch& batch, const SampleRun& run);
-  void count(Worker& worker, const Sample& sample, const TaskState& state, Stack stack,
-             uint64_t cgroup, int32_t cpu);
+  void add_with_details(Worker& worker, Sample sample, const TaskState& state,
+                        std::string_view body, const SampleTail& tail, ContextKey key);
+  void add_branches(Worker& worker, const Sample& sample, const TaskState& state,
+                    const SampleTail& tail, const ContextKey& key);
+  ContextKey key_of(Worker& worker, const Sample& sample, const TaskState& state) const;
+  uint32_t context_of(Worker& worker, const ContextKey& key);
+  void count(Worker& worker, const Sample& sample, TaskId task, Stack stack, uint32_t context);
+  void flush_branches(Worker& worker);
   void flush(Worker& worker);
+  std::vector<DetailTable::Entered> add_details(std::span<const ContextKey> keys,
+                                                const DetailTable::Sources& sources,
+                                                Profile& profile) const;
   void add_contexts(const ProcessTracker& tracker, const IdVector<RowId, TaskId>& first_tasks,
-                    Profile& profile) const;
+                    const DetailTable::Sources& sources, Profile& profile) const;
   static Context context_for(const ContextKey& key, const ProcessTracker& tracker,
                              StringPool& strings);
 
   const ReadContext& context_;
+  const PerfHeader& header_;
   std::endian order_;
+  bool wants_details_;  // of any sample that has some
   SharedLocations locations_;
   SharedIds<ContextKey> contexts_;
+  DetailTable details_;
   SampleCounts counts_;
   KeptSamples kept_;
   UserFrameFinder& user_frames_;

@@ -30,6 +30,14 @@ std::vector<TimeRange> absolute_ranges(std::vector<TimeRange> ranges, const Perf
   return ranges;
 }
 
+bool needs_bodies(const ReadOptions& options, const PerfHeader& header) {
+  const auto is_tracepoint = [](const PerfEvent& event) { return event.attribute.is_tracepoint(); };
+  const bool may_have_fields = header.is_pipe || std::ranges::any_of(header.events, is_tracepoint);
+  return options.stacks || options.cgroups || options.cpus || options.memory ||
+         options.branches != BranchUse::none ||
+         (may_have_fields && (options.labels || options.trace_text));
+}
+
 bool copies_stacks(const PerfHeader& header) {
   return std::ranges::any_of(header.events, [](const PerfEvent& event) {
     return event.attribute.has(SampleField::user_stack);
@@ -53,14 +61,14 @@ Scanner::Scanner(Recording& recording, const ReadOptions& read_options, Diagnost
       header_(*recording.header()),
       diagnostics_(diagnostics),
       jobs_(jobs),
-      decoder_options_{
-          .keeps_bodies = read_options.stacks || read_options.cgroups || read_options.cpus,
-          .time_ranges = absolute_ranges(read_options.time_ranges, header_),
-          .only_cpus = read_options.only_cpus},
+      decoder_options_{.keeps_bodies = needs_bodies(read_options, header_),
+                       .time_ranges = absolute_ranges(read_options.time_ranges, header_),
+                       .only_cpus = read_options.only_cpus},
       decoder_(header_, decoder_options_),
       tracker_(header_),
       held_(pool_),
       deferred_(header_, pool_),
+      listed_(header_, read_options.listed_records),
       pipeline_(jobs) {
   decoder_.on_deferred = [this](const Record& record, const Sample& sample) {
     pending_.emplace(sample.moment, Pending{CopiedRecord(record), sample});
@@ -288,12 +296,18 @@ void Scanner::scan_other(const Record& record) {
     release_until(std::exchange(newest_at_last_round_, decoder_.position.newest_time));
   }
   header_.absorb(record);
+  if (record.type == RecordType::finished_round && listed_.wants(record.type))
+    listed_.add(record, nullptr, {decoder_.position.newest_time + 1, decoder_.position.sequence});
+  if (record.type == RecordType::tracing_data && header_.tracing_offset == 0)
+    header_.tracing_offset = record.file_offset + record.body.size();
   if (record.type >= RecordType::attribute || record_type_name(record.type).empty()) return;
 
   const RecordOrder moment = decoder_.moment_of(record);
   if (const PerfEvent* event = switches_ != nullptr ? decoder_.event_of(record) : nullptr) {
     switches_->add_record(record, event->layout, moment);
   }
+  if (listed_.wants(record.type)) listed_.add(record, decoder_.event_of(record), moment);
+  if (record.type == RecordType::read) add_thread_counts(record);
   Cursor body = header_.cursor(record);
   if (ProcessTracker::is_change(record.type) || record.type == RecordType::deferred_chain) {
     if (has_all_changes_) return;
@@ -306,6 +320,22 @@ void Scanner::scan_other(const Record& record) {
     const uint64_t count = body.u64();
     lost_samples_ += count;
     if (PerfEvent* event = decoder_.event_of(record)) event->lost_samples += count;
+  }
+}
+
+// The kernel writes one for each counter of a thread that ends.
+void Scanner::add_thread_counts(const Record& record) {
+  const PerfEvent* event = decoder_.event_of(record);
+  if (event == nullptr) return;
+  Cursor body = header_.cursor(record);
+  const auto pid = static_cast<int32_t>(body.u32());
+  const auto tid = static_cast<int32_t>(body.u32());
+  std::vector<CounterValue> counters;
+  read_counter_values(event->attribute, body, &counters);
+  for (const auto [id, value] : counters) {
+    const auto counted = header_.event_of_counter.find(id);
+    const bool is_known = counted != header_.event_of_counter.end();
+    header_.thread_counts[{pid, tid}][is_known ? counted->second : event->id] += value;
   }
 }
 

@@ -23,6 +23,7 @@
 #include "exec/progress.h"
 #include "perf_data/recording.h"
 #include "read/perf/deferred_chains.h"
+#include "read/perf/details/record_list.h"
 #include "read/perf/held_batches.h"
 #include "read/perf/process_tracker.h"
 #include "read/perf/sample_decoder.h"
@@ -50,6 +51,7 @@ class Scanner {
   void run(Consumer consume);
 
   ProcessTracker& tracker() { return tracker_; }
+  RecordList& listed_records() { return listed_; }
   // Fills in the times and the count of lost samples, so far.
   void describe(ProfileMetadata& metadata) const;
 
@@ -72,6 +74,7 @@ class Scanner {
   void scan_as_stream(const RecordSource& source, Progress& progress);
   void scan_chunk(const RecordChunk& chunk);
   void scan_other(const Record& record);
+  void add_thread_counts(const Record& record);
   void hold(SampleBatch batch);
   void pass_checkpoint();
   void apply_changes_until(uint64_t time);
@@ -91,6 +94,7 @@ class Scanner {
   ProcessTracker tracker_;
   HeldBatches held_;
   DeferredChains deferred_;
+  RecordList listed_;
   SwitchLog* switches_ = nullptr;
   std::map<RecordOrder, Pending> pending_;
   bool has_all_changes_ = false;

@@ -27,6 +27,8 @@ class StackBuilder {
   LocationId leaf(const Sample& sample) {
     return resolver_.locate(sample.ip, {.mode = sample.mode});
   }
+  LocationId locate(uint64_t address, FrameRole role) { return resolver_.locate(address, role); }
+
   // Valid until the next call.
   Stack build(const Sample& sample, const SampleTail& tail, const UserFrames& user);
 

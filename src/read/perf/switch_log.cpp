@@ -112,39 +112,28 @@ void SwitchLog::add_record(const Record& record, const SampleLayout& layout, Rec
   }
 }
 
-// A line of the format reads "field:pid_t next_pid; offset:56; size:4; signed:1;". A recording that
-// was cut short has no formats, and then the usual offset is tried.
-size_t SwitchLog::offset_of(std::string_view event, std::string_view field, size_t usual) const {
-  const std::string_view formats = header_.tracing_data;
-  size_t at = formats.find(fmt::format("name: {}\n", event));
-  for (const std::string_view next : {field, std::string_view("offset:")}) {
-    at = formats.find(next, at);
-    if (at == std::string_view::npos) return usual;
-    at += next.size();
-  }
-  return parse_integer<uint16_t>(formats.substr(at, formats.find(';', at) - at)).value_or(usual);
-}
-
-std::string_view SwitchLog::raw_fields(const Record& record, const Sample& sample) const {
+// Nothing if the recording lacks the event's format, or the sample its fields.
+std::optional<int64_t> SwitchLog::field_of(const Record& record, const Sample& sample,
+                                           std::string_view name) {
+  const auto [entry, is_new] = tracepoints_.try_emplace(sample.source->id);
+  if (is_new) entry->second = Tracepoint::of(header_, TracingData(header_), *sample.source);
+  const TraceField* field = entry->second ? entry->second->field(name) : nullptr;
+  if (field == nullptr || !sample.source->attribute.has(SampleField::raw)) return std::nullopt;
   Cursor body = header_.cursor(record);
   body.skip(sample.source->layout.fixed_bytes);
-  return read_sample_tail(sample.source->attribute, body).raw;
+  return entry->second->value(*field, read_sample_tail(sample.source->attribute, body).raw).number;
 }
 
 void SwitchLog::add_wakeup(const Record& record, const Sample& sample) {
-  constexpr size_t flags_at = 2;
-  constexpr uint8_t in_hard_or_soft_interrupt = 0x18;
-  const bool is_waking = sample.source->name.starts_with("sched:sched_waking");
-  if (!woken_tid_offset_)
-    woken_tid_offset_ = offset_of(is_waking ? "sched_waking" : "sched_wakeup", " pid;", 24);
-  const std::string_view raw = raw_fields(record, sample);
-  if (raw.size() < std::max(*woken_tid_offset_, flags_at) + 4) return;
-  wakeups_.push_back(
-      {.time = sample.time,
-       .event = sample.source->id,
-       .waker_tid = sample.tid,
-       .woken_tid = static_cast<int32_t>(load<uint32_t>(&raw[*woken_tid_offset_], header_.order)),
-       .in_interrupt = (raw[flags_at] & in_hard_or_soft_interrupt) != 0});
+  constexpr int64_t in_hard_or_soft_interrupt = 0x18;
+  const auto woken = field_of(record, sample, "pid");
+  if (!woken) return;
+  const int64_t flags = field_of(record, sample, "common_flags").value_or(0);
+  wakeups_.push_back({.time = sample.time,
+                      .event = sample.source->id,
+                      .waker_tid = sample.tid,
+                      .woken_tid = static_cast<int32_t>(*woken),
+                      .in_interrupt = (flags & in_hard_or_soft_interrupt) != 0});
 }
 
 void SwitchLog::add_sample(const Record& record, const Sample& sample) {
@@ -152,20 +141,12 @@ void SwitchLog::add_sample(const Record& record, const Sample& sample) {
   const std::string& name = sample.source->name;
   if (name.starts_with("sched:sched_waking") || name.starts_with("sched:sched_wakeup"))
     return add_wakeup(record, sample);
-  if (!is_switch_event(*sample.source)) return;
-  if (!tid_offsets_)
-    tid_offsets_.emplace(offset_of("sched_switch", " prev_pid;", 24),
-                         offset_of("sched_switch", " next_pid;", 56));
-  const auto [previous_tid_at, next_tid_at] = *tid_offsets_;
-  const std::string_view raw = raw_fields(record, sample);
-  const auto tid_at = [&](size_t at) {
-    return static_cast<int32_t>(load<uint32_t>(&raw[at], header_.order));
-  };
-  if (raw.size() < std::max(previous_tid_at, next_tid_at) + 4 ||
-      tid_at(previous_tid_at) != sample.tid)
+  if (!is_switch_event(*sample.source) || field_of(record, sample, "prev_pid") != sample.tid)
     return;
-  changes_.push_back(
-      {sample.moment, -1, tid_at(next_tid_at), -1, ThreadChange::Kind::named_as_next});
+  if (const auto next = field_of(record, sample, "next_pid")) {
+    changes_.push_back(
+        {sample.moment, -1, static_cast<int32_t>(*next), -1, ThreadChange::Kind::named_as_next});
+  }
 }
 
 void add_wakers(Profile& profile, std::span<const Wakeup> wakeups) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "perf_data/trace/tracepoint.h"
 #include "read/perf/sample_batch.h"
 
 namespace proflens {
@@ -55,13 +56,12 @@ class SwitchLog {
   std::span<const Wakeup> wakeups() const { return wakeups_; }
 
  private:
-  size_t offset_of(std::string_view event, std::string_view field, size_t usual) const;
-  std::string_view raw_fields(const Record& record, const Sample& sample) const;
+  std::optional<int64_t> field_of(const Record& record, const Sample& sample,
+                                  std::string_view name);
   void add_wakeup(const Record& record, const Sample& sample);
 
   const PerfHeader& header_;
-  std::optional<std::pair<size_t, size_t>> tid_offsets_;  // sched_switch's previous and next thread
-  std::optional<size_t> woken_tid_offset_;
+  std::map<EventId, std::unique_ptr<Tracepoint>> tracepoints_;
   std::vector<ThreadChange> changes_;
   std::vector<Wakeup> wakeups_;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/option.h"
+#include "disasm/straight_runs.h"
 #include "views/annotate/annotated_lines.h"
 #include "views/annotate/instruction_for.h"
 
@@ -186,6 +187,28 @@ Annotation annotate(const Profile& profile, const FunctionSamples& samples, Bina
                               ? profile.functions[samples.function].module
                               : profile.mapping_of(samples.locations[0].location).module;
   return Annotator(profile, samples, binaries.open(profile.modules[module])).run(options);
+}
+
+void add_branch_counts(Annotation& annotation, const ExecutionCounts& counts) {
+  std::vector<AnnotatedInstruction>& code = annotation.instructions;
+  if (code.empty()) return;
+  const auto is_inside = [&](auto entry, const auto& map) {
+    return entry != map.end() && entry->first.first <= code.back().address;
+  };
+  const ExecutionCounts::AddressPair start{code.front().address, 0};
+  for (auto each = counts.branches.lower_bound(start); is_inside(each, counts.branches); ++each) {
+    AnnotatedInstruction* source = instruction_for(code, each->first.first, 0);
+    if (source == nullptr) continue;
+    add_weight(source->branch.taken, each->second.count);
+    add_weight(source->branch.mispredicted, each->second.mispredicted);
+  }
+  for (auto each = counts.runs.lower_bound(start); is_inside(each, counts.runs); ++each) {
+    const auto run = straight_run(code, each->first.first, each->first.second);
+    if (!run) continue;
+    for (size_t at = run->first; at <= run->second; ++at)
+      add_weight(code[at].branch.runs, each->second);
+    add_weight(code[run->second].branch.ended_runs, each->second);
+  }
 }
 
 }  // namespace proflens

@@ -8,6 +8,7 @@
 #include "debug_files/debug_file_finder.h"
 #include "model/profile.h"
 #include "symbolize/binary_store.h"
+#include "symbolize/execution_counts.h"
 #include "views/annotate/function_code.h"
 #include "views/annotate/function_samples.h"
 
@@ -25,9 +26,19 @@ struct AnnotatedLine {
   SampleTotals inclusive;  // with the code that was inlined here
 };
 
+// What branch stacks tell of an instruction.
+struct BranchCounts {
+  Weight taken = 0;
+  Weight mispredicted = 0;  // of those
+  // Of the straight runs of code that it was in: all, and those that it ended by branching.
+  Weight runs = 0;
+  Weight ended_runs = 0;
+};
+
 struct AnnotatedInstruction : NamedInstruction {
   SampleTotals counts;
   bool is_jump_target = false;
+  BranchCounts branch;
   SourceLineId line = no_id<SourceLineId>;        // the innermost
   SourceLineId outer_line = no_id<SourceLineId>;  // of the annotated function itself
 };
@@ -63,5 +74,8 @@ struct AnnotationOptions {
 // Threads may call it at once.
 Annotation annotate(const Profile& profile, const FunctionSamples& samples, BinaryStore& binaries,
                     const AnnotationOptions& options = {});
+
+// `counts` must be of the annotated function's binary.
+void add_branch_counts(Annotation& annotation, const ExecutionCounts& counts);
 
 }  // namespace proflens

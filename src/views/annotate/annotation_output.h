@@ -11,7 +11,11 @@ namespace proflens {
 struct AnnotationStyle {
   bool source = true;
   bool instructions = true;
-  size_t hottest_lines = 10;  // in text
+  // The rest is for text.
+  size_t hottest_lines = 10;
+  bool weights = false;  // a column of them
+  bool full_paths = false;
+  bool shares_of_total = false;  // and not of the function
 };
 
 // What the annotated functions' samples are a part of.
@@ -20,6 +24,7 @@ struct AnnotationTotals {
   SampleType sample_type;
   Weight weight = 0;
   bool counts_samples = true;
+  bool has_branches = false;
 };
 
 void write_annotation_text(Output& out, std::span<const Annotation> annotations,

@@ -32,6 +32,15 @@ AnnotationFields instruction_fields(const Annotation& annotation,
       {"target", address_cell(instruction.target ? instruction.target : instruction.reference)},
       {"target_name", text_or_null(instruction.target_name)}};
   add_tally(fields, "", instruction.counts, annotation.counts.weight, totals);
+  if (totals.has_branches) {
+    const BranchCounts& branch = instruction.branch;
+    const bool has_choice = instruction.flow == Flow::conditional_jump && branch.runs > 0;
+    fields.emplace_back("executed", branch.runs);
+    fields.emplace_back("taken", branch.taken);
+    fields.emplace_back("taken_percent",
+                        cell_if(has_choice, Percent{percent_of(branch.ended_runs, branch.runs)}));
+    fields.emplace_back("mispredicted", branch.mispredicted);
+  }
   if (!style.source) return fields;
   const AnnotatedLine none;
   const AnnotatedLine& line =

@@ -31,8 +31,17 @@ std::string brief_inlined_name(std::string_view name) {
   return printable(name.size() <= longest_inlined_name ? std::string(name) : short_name(name));
 }
 
-std::string line_place(const AnnotatedLine& line) {
-  return fmt::format("{}:{}", printable(base_name(line.file)), line.number);
+// "  # taken 155 times (72.3%), 12 mispredicted"
+std::string branch_remark(const AnnotatedInstruction& instruction) {
+  const BranchCounts& counts = instruction.branch;
+  const bool has_choice = instruction.flow == Flow::conditional_jump && counts.runs > 0;
+  if (counts.taken == 0)
+    return has_choice ? fmt::format("  # never taken in {} runs", counts.runs) : "";
+  std::string remark =
+      fmt::format("  # taken {} time{}", counts.taken, counts.taken == 1 ? "" : "s");
+  if (has_choice) remark += fmt::format(" ({:.1f}%)", percent_of(counts.ended_runs, counts.runs));
+  if (counts.mispredicted > 0) remark += fmt::format(", {} mispredicted", counts.mispredicted);
+  return remark;
 }
 
 class AnnotationText {
@@ -65,18 +74,30 @@ class AnnotationText {
   }
 
  private:
+  std::string line_place(const AnnotatedLine& line) const {
+    return fmt::format("{}:{}", printable(style_.full_paths ? line.file : base_name(line.file)),
+                       line.number);
+  }
+
   std::string share(const SampleTotals& counts) const {
     if (counts.empty()) return fmt::format("{:8}", "");
-    return fmt::format("{:7.2f}%", percent_of(counts.weight, annotation_.counts.weight));
+    const Weight whole = style_.shares_of_total ? totals_.weight : annotation_.counts.weight;
+    return fmt::format("{:7.2f}%", percent_of(counts.weight, whole));
   }
+
   std::string cells(const SampleTotals& counts) const {
-    if (!totals_.counts_samples) return share(counts);
-    return share(counts) +
-           fmt::format(" {:>8}", counts.empty() ? "" : std::to_string(counts.samples));
+    const auto number = [&](Weight value) { return counts.empty() ? "" : std::to_string(value); };
+    std::string text = share(counts);
+    if (totals_.counts_samples) text += fmt::format(" {:>8}", number(counts.samples));
+    if (style_.weights) text += fmt::format(" {:>12}", number(counts.weight));
+    return text;
   }
-  std::string_view headings() const {
-    return totals_.counts_samples ? " Percent  Samples" : " Percent";
+
+  std::string headings() const {
+    return fmt::format(" Percent{}{}", totals_.counts_samples ? "  Samples" : "",
+                       style_.weights ? "       Period" : "");
   }
+
   void write_row(std::string row) {
     row.erase(row.find_last_not_of(' ') + 1);
     out_.print("{}\n", row);
@@ -152,9 +173,9 @@ class AnnotationText {
       if (const size_t blank = text.find(' '); blank < mnemonic_width) {
         text.insert(blank, mnemonic_width - blank, ' ');
       }
-      write_row(fmt::format("{}    {} {:{}x}:  {}", cells(instruction.counts),
+      write_row(fmt::format("{}    {} {:{}x}:  {}{}", cells(instruction.counts),
                             instruction.is_jump_target ? '>' : ' ', instruction.address, width,
-                            printable(text)));
+                            printable(text), branch_remark(instruction)));
     }
   }
 

@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/hash.h"
 #include "base/index_order.h"
+#include "base/text.h"
 
 namespace proflens {
 namespace {
@@ -19,7 +20,12 @@ class Arranger {
   std::vector<ReportLine> arrange() {
     EntryIds all;
     all.reserve(entries_.size());
-    for (const ReportEntryId id : entries_.ids()) all.push_back(id);
+    for (const ReportEntryId id : entries_.ids()) {
+      if (options_.symbol_part.empty() ||
+          contains(input_.keys.symbol_name(entries_[id].occurrence), options_.symbol_part)) {
+        all.push_back(id);
+      }
+    }
     add_lines(std::move(all), 0);
     return std::move(lines_);
   }
@@ -102,11 +108,15 @@ class Arranger {
         sort_by_key(field, ids, order);
         continue;
       }
-      for (size_t event_index = entries_.event_count(); event_index-- > 0;) {
+      const auto sort_by_event = [&](size_t event_index) {
         order.sort_by([&](size_t index) {
           return uint64_t{INT64_MAX} - entries_.amounts(ids[index])[event_index].of(field);
         });
-      }
+      };
+      for (size_t event_index = entries_.event_count(); event_index-- > 0;)
+        sort_by_event(event_index);
+      if (options_.sorted_event > 0 && options_.sorted_event < entries_.event_count())
+        sort_by_event(options_.sorted_event);
     }
     EntryIds sorted(ids.size());
     for (size_t at = 0; at < ids.size(); ++at) sorted[at] = ids[order[at]];

@@ -21,7 +21,8 @@ bool is_percentage(ReportField field) { return spec_of(field).kind == FieldKind:
 // Whether perf has a rule for its width, which is else that of its widest value.
 bool has_own_width(ReportField key) {
   using enum ReportField;
-  return key == comm || key == pid || key == cpu || key == time || key == dso || key == symbol;
+  return key == comm || key == pid || key == tgid || key == cpu || key == time || key == dso ||
+         key == symbol;
 }
 
 size_t amount_width(ReportField field) { return is_percentage(field) ? 8 : 12; }
@@ -61,6 +62,12 @@ std::string key_text(const ReportInput& input, ReportField key, const FrameOccur
                                  : std::string(spec.placeholder);
 }
 
+std::string entry_key_text(const ReportInput& input, ReportField key,
+                           const FrameOccurrence& occurrence, Weight samples) {
+  if (!spec_of(key).is_summed) return key_text(input, key, occurrence);
+  return std::to_string(input.keys.identity(key, occurrence) * samples);
+}
+
 ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
                          const ReportTable& table)
     : input_(input),
@@ -87,16 +94,20 @@ void ReportCells::measure_entries() {
       measure_frame(occurrence);
     }
     previous = &frame;
-    for (const ReportField key : by_entry) {
-      const auto number_at = spec_of(key).number_at;
-      widen(key, number_at != nullptr
-                     ? fmt::formatted_size("{}", number_at(input_.keys, occurrence))
-                     : printable(input_.keys.name(key, occurrence)).size());
-    }
+    for (const ReportField key : by_entry) widen(key, value_width(key, occurrence));
   }
   for (const ContextId id : has_entry.ids()) {
     if (has_entry[id] != 0) measure_context(profile.contexts[id]);
   }
+}
+
+size_t ReportCells::value_width(ReportField key, const FrameOccurrence& occurrence) const {
+  const FieldSpec& spec = spec_of(key);
+  if (spec.width_at != nullptr) return spec.width_at(input_.keys, occurrence);
+  if (spec.number_at != nullptr)
+    return fmt::formatted_size("{}", spec.number_at(input_.keys, occurrence));
+  if (spec.text_at != nullptr) return printable(key_text(input_, key, occurrence)).size();
+  return printable(input_.keys.name(key, occurrence)).size();
 }
 
 void ReportCells::measure_frame(const FrameOccurrence& occurrence) {
@@ -119,7 +130,8 @@ void ReportCells::measure_context(const Context& context) {
   const size_t comm_width = printable(input_.profile.strings[comm]).size();
   widen(ReportField::comm, comm_width);
   widen(ReportField::pid, thread_id_width + 1 + comm_width);
-  widen(ReportField::time, 12);
+  widen(ReportField::tgid, thread_id_width + 1 + comm_width);
+  widen(ReportField::time, input_.options.nanoseconds ? 16 : 12);
 }
 
 void ReportCells::widen(ReportField field, size_t width) {
@@ -127,7 +139,8 @@ void ReportCells::widen(ReportField field, size_t width) {
 }
 
 std::string_view ReportCells::title(ReportField field) const {
-  return field == ReportField::overhead && style_.overhead_is_self ? "Self" : spec_of(field).title;
+  return field == ReportField::overhead && style_.overhead_is_self ? "Self"
+                                                                   : input_.options.title_of(field);
 }
 
 size_t ReportCells::width(const ReportColumn& column) const {
@@ -142,9 +155,15 @@ size_t ReportCells::width(const ReportColumn& column) const {
                    event_count > 1 ? event_count * one : 0, title_width});
 }
 
+bool ReportCells::is_for_other_events(const ReportColumn& column) const {
+  return spec_of(column.field).details == KeyDetails::label && widths_[index_of(column.field)] == 0;
+}
+
 std::string ReportCells::heading(const ReportColumn& column) const {
-  return is_amount(column.field) ? fmt::format("{:>{}}", title(column.field), width(column))
-                                 : fmt::format("{0:<{1}.{1}}", title(column.field), width(column));
+  const std::string text = printable(title(column.field));
+  return is_amount(column.field) || spec_of(column.field).fit == FieldFit::right_aligned
+             ? fmt::format("{:>{}}", text, width(column))
+             : fmt::format("{0:<{1}.{1}}", text, width(column));
 }
 
 void ReportCells::append(std::string& line, const ReportColumn& column, ReportEntryId entry) const {
@@ -153,7 +172,7 @@ void ReportCells::append(std::string& line, const ReportColumn& column, ReportEn
     return;
   }
   const size_t start = line.size();
-  append_key(line, column.field, table_.entries[entry].occurrence, width(column));
+  append_key(line, column.field, entry, width(column));
   if (style_.separator) std::replace(line.begin() + start, line.end(), (*style_.separator)[0], '.');
 }
 
@@ -181,13 +200,14 @@ void ReportCells::append_amounts(std::string& line, const ReportColumn& column,
   }
 }
 
-void ReportCells::append_key(std::string& line, ReportField key, const FrameOccurrence& occurrence,
+void ReportCells::append_key(std::string& line, ReportField key, ReportEntryId entry,
                              size_t width) const {
+  const FrameOccurrence& occurrence = table_.entries[entry].occurrence;
   if (key == ReportField::symbol) return append_symbol(line, occurrence, width);
   const FieldSpec& spec = spec_of(key);
   if (spec.number_at != nullptr) {
     const int64_t number = spec.number_at(input_.keys, occurrence);
-    if (key != ReportField::pid) {
+    if (spec.text_at == nullptr) {
       line += key == ReportField::cpu ? fmt::format("{:0{}}", number, width + (number < 0 ? 1 : 0))
                                       : fmt::format("{:{}}", number, width);
       return;
@@ -197,9 +217,12 @@ void ReportCells::append_key(std::string& line, ReportField key, const FrameOccu
   }
   const size_t end = line.size() + width;
   const std::string_view name = input_.keys.name(key, occurrence);
-  name.empty() ? append_printable(line, key_text(input_, key, occurrence))
+  const Weight samples = table_.entries.amounts(entry)[0].samples;
+  name.empty() ? append_printable(line, entry_key_text(input_, key, occurrence, samples))
                : append_printable(line, name);
-  if (spec.fit == FieldFit::pad_or_cut || (spec.fit == FieldFit::cut && line.size() > end)) {
+  if (spec.fit == FieldFit::right_aligned && line.size() < end) {
+    line.insert(end - width, end - line.size(), ' ');
+  } else if (spec.fit == FieldFit::pad_or_cut || (spec.fit == FieldFit::cut && line.size() > end)) {
     line.resize(end, ' ');
   }
 }

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <vector>
 
-#include "base/option.h"
 #include "base/text.h"
+#include "views/report/detail_fields.h"
 #include "views/report/keys.h"
 
 namespace proflens {
@@ -16,6 +17,8 @@ using At = const FrameOccurrence&;
 
 std::string time_key_text(Keys keys, At at) {
   const uint64_t time = keys.context(at).time;
+  if (keys.options().nanoseconds)
+    return fmt::format("{}.{:09}", time / 1'000'000'000, time % 1'000'000'000);
   return fmt::format("{}.{:06}", time / 1'000'000'000, time / 1000 % 1'000'000);
 }
 
@@ -23,6 +26,18 @@ std::string address_key_text(Keys keys, At at) {
   std::string text;
   append_report_address(text, keys.shown_address(at));
   return text;
+}
+
+int64_t symbol_size(Keys keys, At at) {
+  if (!keys.frame(at).resolved()) return -1;
+  const Function& function = keys.profile().functions[keys.frame(at).function];
+  return static_cast<int64_t>(function.end - function.start);
+}
+
+int64_t mapping_size(Keys keys, At at) {
+  if (keys.frame(at).module == unknown_module) return -1;
+  const Mapping& mapping = keys.profile().mapping_of(keys.frame(at).location);
+  return static_cast<int64_t>(mapping.end - mapping.start);
 }
 
 // New rows go last, where they take no abbreviation from the others.
@@ -91,24 +106,57 @@ constexpr auto field_table = std::to_array<FieldSpec>({
      .kind = FieldKind::percentage},
     {.name = "samples", .title = "Samples", .kind = FieldKind::count},
     {.name = "period", .title = "Period", .kind = FieldKind::count},
+    {.name = "tgid",
+     .title = "   Tgid:Command",
+     .number_at = [](Keys keys, At at) -> int64_t { return keys.context(at).pid; },
+     .text_at = [](Keys keys, At at) { return std::string(keys.process_name(at)); }},
+    {.name = "symoff",
+     .title = "Symbol Offset",
+     .kind = FieldKind::frame_key,
+     .needs = &ReadOptions::addresses,
+     .identity_at = [](Keys keys, At at) { return keys.address_identity(at); },
+     .text_at = [](Keys keys,
+                   At at) { return keys.place_text(at, keys.level(at), SymbolOffset::always); },
+     .fit = FieldFit::as_it_is},
+    {.name = "symbol_size",
+     .title = "Symbol size",
+     .kind = FieldKind::frame_key,
+     .number_at = symbol_size},
+    {.name = "dso_size",
+     .title = "DSO size",
+     .kind = FieldKind::frame_key,
+     .number_at = mapping_size},
 });
-static_assert(field_table[index_of(ReportField::period)].name == "period",
+static_assert(field_table[index_of(ReportField::symoff)].name == "symoff",
               "the table begins in the order of ReportField");
 
 }  // namespace
 
-std::span<const FieldSpec> report_fields() { return field_table; }
+std::span<const FieldSpec> report_fields() {
+  static const std::vector<FieldSpec> all = [] {
+    std::vector<FieldSpec> fields(field_table.begin(), field_table.end());
+    for (const std::span<const FieldSpec> more : {detail_fields(), label_fields()})
+      fields.insert(fields.end(), more.begin(), more.end());
+    return fields;
+  }();
+  return all;
+}
 
-ReportField field_named(std::string_view word) {
-  for (size_t row = 0; row < field_table.size(); ++row) {
-    if (field_table[row].name.starts_with(lower_case(word))) return id_at<ReportField>(row);
+ReportField label_field(size_t index) {
+  return id_at<ReportField>(report_fields().size() - max_label_keys + index);
+}
+
+std::optional<ReportField> field_named(std::string_view word) {
+  const std::string typed = lower_case(word);
+  for (size_t row = 0; row < index_of(label_field(0)); ++row) {
+    if (report_fields()[row].name.starts_with(typed)) return id_at<ReportField>(row);
   }
-  throw UsageError(fmt::format("the key '{}' is not supported; see {}", word, Option::help));
+  return std::nullopt;
 }
 
 std::string field_names(bool amounts) {
   std::string names;
-  for (const FieldSpec& field : field_table) {
+  for (const FieldSpec& field : report_fields().first(index_of(label_field(0)))) {
     if (field.is_amount() == amounts) names.append(names.empty() ? "" : ", ").append(field.name);
   }
   return names;

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/ids.h"
 #include "model/read_options.h"
 
 namespace proflens {
@@ -32,13 +34,21 @@ enum class ReportField : uint8_t {
   user,
   children,
   samples,
-  period
+  period,
+  tgid,
+  symoff
 };
 
 // An amount, or a key by what its value depends on.
 enum class FieldKind : uint8_t { percentage, count, context_key, stack_key, frame_key };
 // How a text is made to fit its column.
-enum class FieldFit : uint8_t { pad_or_cut, cut, as_it_is };
+enum class FieldFit : uint8_t { pad_or_cut, cut, as_it_is, right_aligned };
+
+// The details of samples that a key is about.
+enum class KeyDetails : uint8_t { none, branch, memory, trace, label };
+
+// The table ends with this many rows that stand for the labels of ReportOptions::label_keys.
+inline constexpr size_t max_label_keys = 64;
 
 struct FieldSpec {
   template <class Value>
@@ -59,6 +69,10 @@ struct FieldSpec {
   std::string_view placeholder;
   Getter<std::string> text_at = nullptr;
   FieldFit fit = FieldFit::pad_or_cut;
+  Getter<size_t> width_at = nullptr;  // if the column is not to be as wide as its widest value
+  KeyDetails details = KeyDetails::none;
+  // For a key that shows its identity times the row's samples.
+  bool is_summed = false;
 
   bool is_amount() const { return kind == FieldKind::percentage || kind == FieldKind::count; }
   bool is_only_a_name() const { return number_at == nullptr && identity_at == nullptr; }
@@ -70,8 +84,11 @@ inline const FieldSpec& spec_of(ReportField field) {
 }
 inline bool is_amount(ReportField field) { return spec_of(field).is_amount(); }
 
-// As in perf, any prefix names a field, and the first match wins. Throws UsageError.
-ReportField field_named(std::string_view word);
+// As in perf, any prefix names a field, and the first match wins.
+std::optional<ReportField> field_named(std::string_view word);
+
+ReportField label_field(size_t index);
+inline size_t label_index(ReportField field) { return index_of(field) - index_of(label_field(0)); }
 // "pid, comm, ...": the names of the keys, or of the amounts.
 std::string field_names(bool amounts);
 

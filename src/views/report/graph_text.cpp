@@ -12,6 +12,23 @@ constexpr size_t graph_margin = 12;
 constexpr std::string_view open_bar = "|          ";
 constexpr std::string_view closed_bar = "           ";
 
+// With --branch-history: averages over all the branches to and from an address.
+std::string branch_note(const BranchTotals& totals) {
+  std::string note;
+  if (totals.mispredicted > 0) {
+    note += fmt::format(" predicted:{:.1f}%",
+                        percent_of(totals.arrivals - totals.mispredicted, totals.arrivals));
+  }
+  if (totals.aborts > 0)
+    note += fmt::format(" abort:{:.1f}%", percent_of(totals.aborts, totals.arrivals));
+  if (totals.departures > 0 && totals.cycles >= totals.departures)
+    note += fmt::format(" cycles:{}", totals.cycles / totals.departures);
+  if (totals.loops > 0) note += fmt::format(" iter:{}", totals.iterations / totals.loops);
+  if (totals.loop_cycles > 0)
+    note += fmt::format(" avg_cycles:{}", totals.loop_cycles / totals.iterations);
+  return note.empty() ? "" : " (" + note.substr(1) + ')';
+}
+
 class GraphPrinter {
  public:
   GraphPrinter(const ReportInput& input, const ReportStyle& style, const CallGraph& graph)
@@ -159,6 +176,9 @@ class GraphPrinter {
       text_.append(" ").append(printable(position));
     }
     if (frame.inlined) text_ += " (inlined)";
+    const auto& branch_totals = input_.profile.details.branch_totals;
+    if (!frame.inlined && index_of(frame.location) < branch_totals.size())
+      text_ += branch_note(branch_totals[frame.location]);
     text_.resize(std::min(text_.size(), start + longest_name));
   }
 

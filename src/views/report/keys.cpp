@@ -10,6 +10,7 @@
 #include "base/index_order.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "query/label_split.h"
 #include "symbolize/binary.h"
 
 namespace proflens {
@@ -33,11 +34,17 @@ ReportKeys::ReportKeys(const Profile& profile, const Callchains& chains,
   }
   number_symbols();
   if (options.has(ReportField::parent)) find_parents();
+  if (options.has(ReportField::tgid)) name_processes();
+  name_labels();
+  const auto any_key_needs = [&](bool ReadOptions::* needed) {
+    return std::ranges::any_of(options.order,
+                               [&](ReportField key) { return spec_of(key).needs == needed; });
+  };
   const bool has_graph = options.graph.mode != GraphMode::none;
-  if (options.has(ReportField::srcline) || options.has(ReportField::srcfile) ||
-      (has_graph && options.graph.key != GraphKey::function)) {
-    name_sources(binaries);
-  }
+  const bool has_lines =
+      any_key_needs(&ReadOptions::lines) || (has_graph && options.graph.key != GraphKey::function);
+  if (has_lines || any_key_needs(&ReadOptions::addresses)) find_link_addresses(binaries);
+  if (has_lines) name_sources();
   if (has_graph) number_graph_frames();
 }
 
@@ -77,42 +84,74 @@ void ReportKeys::find_parents() {
   }
 }
 
-void ReportKeys::name_sources(BinaryStore& binaries) {
+// A process is named after its main thread, or if that has no samples after another.
+void ReportKeys::name_processes() {
+  for (const Context& context : profile_.contexts) {
+    StringId& name = process_names_.try_emplace(context.pid, context.last_comm).first->second;
+    if (context.tid == context.pid) name = context.last_comm;
+  }
+}
+
+void ReportKeys::name_labels() {
+  for (const LabelKey& key : options_.label_keys) {
+    const std::optional<StringId> wanted = profile_.strings.find(key.label);
+    IdVector<LabelSetId, StringId>& values = label_values_.emplace_back();
+    for (const std::vector<Label>& labels : profile_.label_sets) {
+      const auto label = std::ranges::find(labels, wanted, &Label::key);
+      values.add(label == labels.end() ? StringId{} : names_.intern(label_text(profile_, *label)));
+    }
+  }
+}
+
+void ReportKeys::find_link_addresses(BinaryStore& binaries) {
   IdVector<ModuleId, const Binary*> opened(profile_.modules.size());
-  const auto link_address = [&](const ReportFrame& frame) {
+  for (const ReportFrame& frame : chains_.frames()) {
     const Module& module = profile_.modules[frame.module];
-    if (module.symbol_status == SymbolStatus::not_needed) return frame.offset;
+    link_addresses_.add(frame.offset);
+    if (module.symbol_status == SymbolStatus::not_needed) continue;
     if (opened[frame.module] == nullptr) opened[frame.module] = &binaries.open(module);
     const Mapping& mapping = profile_.mapping_of(frame.location);
-    return opened[frame.module]->link_address(mapping, frame.address).value_or(frame.offset);
+    link_addresses_.back() =
+        opened[frame.module]->link_address(mapping, frame.address).value_or(frame.offset);
+  }
+}
+
+// 0 where the bounds of the symbol are not known.
+uint64_t ReportKeys::symbol_offset(FrameId id) const {
+  const Function& function = profile_.functions[chains_.frames()[id].function];
+  return function.end == 0 ? 0 : link_addresses_[id] - function.start;
+}
+
+void ReportKeys::name_sources() {
+  const auto from_symbol = [&](FrameId id) {
+    const Function& function = profile_.functions[chains_.frames()[id].function];
+    return function.end == 0 ? "" : fmt::format("+{}", symbol_offset(id));
   };
-  const auto from_symbol = [&](const ReportFrame& frame) {
-    const Function& function = profile_.functions[frame.function];
-    return function.end == 0 ? "" : fmt::format("+{}", link_address(frame) - function.start);
-  };
-  const auto names_for = [&](const ReportFrame& frame, const Frame& source) -> SourceNames {
-    const std::string_view file = base_name(profile_.strings[source.file]);
+  const auto names_for = [&](FrameId id, const Frame& source) -> SourceNames {
+    const ReportFrame& frame = chains_.frames()[id];
+    const std::string_view path = profile_.strings[source.file];
+    const std::string_view file = options_.full_source_paths ? path : base_name(path);
     if (source.line != 0) {
       return {names_.intern(fmt::format("{}:{}", file, source.line)), names_.intern(file)};
     }
     if (frame.resolved()) {
-      return {names_.intern(std::string(profile_.name_of(frame.function)) + from_symbol(frame))};
+      return {names_.intern(std::string(profile_.name_of(frame.function)) + from_symbol(id))};
     }
     if (frame.module == unknown_module) return {names_.intern("??:0")};
     const std::string& module = profile_.modules[frame.module].name;
-    return {names_.intern(fmt::format("{}[{:x}]", module, link_address(frame)))};
+    return {names_.intern(fmt::format("{}[{:x}]", module, link_addresses_[id]))};
   };
   for (const FrameId id : chains_.view().ids()) {
     const ReportFrame& frame = chains_.frames()[id];
     const bool is_real = id != chains_.view().missing();
     const Frame source = is_real ? chains_.view()[id] : Frame{};
-    sources_.add(names_for(frame, source));
+    sources_.add(names_for(id, source));
     const bool has_inlined = is_real && profile_.locations[frame.location].frame_count > 1;
-    innermost_sources_.add(has_inlined ? names_for(frame, profile_.frames_of(frame.location)[0])
+    innermost_sources_.add(has_inlined ? names_for(id, profile_.frames_of(frame.location)[0])
                                        : sources_.back());
     const bool by_offset = options_.graph.key == GraphKey::address && frame.resolved();
     const StringId fallback =
-        by_offset && source.line == 0 ? names_.intern(from_symbol(frame)) : StringId{};
+        by_offset && source.line == 0 ? names_.intern(from_symbol(id)) : StringId{};
     graph_positions_.add(source.line != 0 ? sources_.back().line : fallback);
   }
 }
@@ -169,6 +208,40 @@ uint64_t ReportKeys::symbol_identity(const FrameOccurrence& at) const {
   // Symbols take numbers that no x86, ARM or RISC-V address has.
   return frame(at).resolved() ? uint64_t{0xa5a5a5a5} << 32 | symbol_ids_[frame(at).function]
                               : shown_address(at);
+}
+
+uint64_t ReportKeys::address_identity(const FrameOccurrence& at) const {
+  if (!frame(at).resolved()) return shown_address(at);
+  return Hash{}(std::array{symbol_identity(at), symbol_offset(at.frame)});
+}
+
+std::string ReportKeys::place_text(const FrameOccurrence& at, char level,
+                                   SymbolOffset shows_offset) const {
+  std::string text{'[', level, ']', ' '};
+  if (!frame(at).resolved()) {
+    append_report_address(text, shown_address(at));
+    return text;
+  }
+  text += symbol_name(at);
+  const uint64_t offset = shows_offset == SymbolOffset::never ? 0 : symbol_offset(at.frame);
+  if (offset != 0 || shows_offset == SymbolOffset::always) text += fmt::format("+{:#x}", offset);
+  return text;
+}
+
+FrameOccurrence ReportKeys::frame_of_stack(const FrameOccurrence& at, size_t index) const {
+  const Stack stack = profile_.stack_of(at.row);
+  const FrameId frame =
+      index < stack.size() ? FrameView::outermost(stack[index]) : chains_.view().missing();
+  return {.row = at.row, .frame = frame, .context = at.context};
+}
+
+std::string_view ReportKeys::process_name(const FrameOccurrence& at) const {
+  return text(process_names_.at(context(at).pid));
+}
+
+std::string_view ReportKeys::label(size_t key_index, const FrameOccurrence& at) const {
+  if (!options_.label_keys[key_index].is_for(profile_.events[context(at).event])) return {};
+  return names_[label_values_[key_index][context(at).labels]];
 }
 
 uint64_t ReportKeys::shown_address(const FrameOccurrence& occurrence) const {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/hash.h"
 #include "symbolize/binary_store.h"
 #include "views/report/callchains.h"
 
@@ -16,6 +17,8 @@ struct FrameOccurrence {
   ContextId context{};  // the row's
 };
 
+enum class SymbolOffset : uint8_t { never, unless_zero, always };
+
 // What the keys of fields.h are made of, worked out once for a profile.
 class ReportKeys {
  public:
@@ -28,12 +31,22 @@ class ReportKeys {
   std::string_view name(ReportField key, const FrameOccurrence& occurrence) const;
 
   const Profile& profile() const { return profile_; }
+  const ReportOptions& options() const { return options_; }
   std::string_view text(StringId id) const { return profile_.strings[id]; }
   const Context& context(const FrameOccurrence& at) const { return profile_.contexts[at.context]; }
   const ReportFrame& frame(const FrameOccurrence& at) const { return chains_.frames()[at.frame]; }
+  const SampleDetails& details(const FrameOccurrence& at) const {
+    return profile_.details.of_samples[context(at).details];
+  }
+  // Another location of the same row, as if it were the sampled one.
+  FrameOccurrence frame_of_stack(const FrameOccurrence& at, size_t index) const;
+
   // These are empty where there is none.
+  std::string_view module_name(ModuleId id) const { return names_[module_names_[id]]; }
+  std::string_view process_name(const FrameOccurrence& at) const;
+  std::string_view label(size_t key_index, const FrameOccurrence& at) const;
   std::string_view module_name(const FrameOccurrence& at) const {
-    return names_[module_names_[frame(at).module]];
+    return module_name(frame(at).module);
   }
   std::string_view symbol_name(const FrameOccurrence& at) const {
     return frame(at).resolved() ? profile_.name_of(frame(at).function) : "";
@@ -47,6 +60,10 @@ class ReportKeys {
   }
   // Tells apart symbols, and the addresses that have none.
   uint64_t symbol_identity(const FrameOccurrence& at) const;
+  // Tells apart the instructions of a symbol too.
+  uint64_t address_identity(const FrameOccurrence& at) const;
+  // "[.] name+0x1c", or an address after the level.
+  std::string place_text(const FrameOccurrence& at, char level, SymbolOffset shows_offset) const;
   // perf shows a file offset in a sample's own row, and a run-time address in its callers'.
   uint64_t shown_address(const FrameOccurrence& occurrence) const;
   // The letter in "[k]".
@@ -66,7 +83,11 @@ class ReportKeys {
 
   void number_symbols();
   void find_parents();
-  void name_sources(BinaryStore& binaries);
+  void name_processes();
+  void name_labels();
+  void find_link_addresses(BinaryStore& binaries);
+  uint64_t symbol_offset(FrameId id) const;
+  void name_sources();
   void number_graph_frames();
   const SourceNames& source_of(const FrameOccurrence& occurrence) const;
 
@@ -77,6 +98,9 @@ class ReportKeys {
   IdVector<ModuleId, StringId> module_names_;
   IdVector<FunctionId, uint32_t> symbol_ids_;
   IdVector<RowId, StringId> parents_;
+  HashMap<int32_t, StringId> process_names_;
+  std::vector<IdVector<LabelSetId, StringId>> label_values_;  // for each label key
+  IdVector<FrameId, uint64_t> link_addresses_;
   IdVector<FrameId, SourceNames> sources_;
   IdVector<FrameId, SourceNames> innermost_sources_;
   IdVector<FrameId, StringId> graph_positions_;

@@ -64,7 +64,8 @@ std::vector<ReportTable> report_tables(const ReportInput& input) {
   for (size_t index = 0; index < tables.size(); ++index) {
     ReportTable& table = tables[index];
     const auto was_filtered = [&](EventId id) { return !profile.events[id].filtered_out.empty(); };
-    if (!has_rows[index] && std::ranges::none_of(table.events, was_filtered)) continue;
+    const bool is_empty = !has_rows[index] && std::ranges::none_of(table.events, was_filtered);
+    if (is_empty && !input.options.shows_empty_events) continue;
     for (const Weight total : table.totals) add_weight(table.period, total);
     assign_sample_keys(input, table.rows);
     table.entries = sum_entries(input, table.rows, table.events.size());

@@ -19,7 +19,7 @@ struct ReportTable {
   std::vector<KeyedRow> rows;  // those that pass the filters, sorted by sample key
 };
 
-// Leaves out events that have no samples.
+// Leaves out events that have no samples, unless the options ask for them.
 std::vector<ReportTable> report_tables(const ReportInput& input);
 
 }  // namespace proflens

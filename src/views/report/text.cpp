@@ -52,7 +52,8 @@ class TableText {
         cells_(input, style, table),
         gap_(style.separator.value_or("  ")) {
     for (const ReportColumn& column : style.columns) {
-      if (!column.elided && (levels_.empty() || is_amount(column.field)))
+      if (!column.elided && !cells_.is_for_other_events(column) &&
+          (levels_.empty() || is_amount(column.field)))
         leading_.push_back(&column);
     }
   }
@@ -63,7 +64,12 @@ class TableText {
                  table_.events.size() > 1 ? "s" : "",
                  printable(table_title(input_.profile, table_)));
       if (!style_.time_slices.empty()) out_.print(" (time slices: {})", style_.time_slices);
-      out_.print("\n# Event count (approx.): {}\n", table_.period);
+      if (style_.memory_keys.empty()) {
+        out_.print("\n# Event count (approx.): {}\n", table_.period);
+      } else {
+        out_.print("\n# Total weight : {}\n# Sort order   : {}\n", table_.period,
+                   printable(style_.memory_keys));
+      }
       const EarlyEnds& early_ends = input_.profile.metadata.early_ends;
       if (early_ends.count > 0) out_.print("# {}\n", early_ends.text());
       out_.write("#\n");

@@ -1,52 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "io/output.h"
 #include "model/profile.h"
 #include "symbolize/binary_store.h"
+#include "views/script/script_style.h"
 
 namespace proflens {
-
-// In the order in which they are printed. `trace` is empty for all events but tracepoints.
-enum class ScriptField : uint8_t {
-  comm,
-  pid,
-  tid,
-  cpu,
-  time,
-  period,
-  event,
-  ip,
-  sym,
-  symoff,
-  dso,
-  trace
-};
-
-class ScriptFields {
- public:
-  bool has(ScriptField field) const { return (bits_ & bit(field)) != 0; }
-  void set(ScriptField field, bool shown) {
-    bits_ = shown ? bits_ | bit(field) : bits_ & ~bit(field);
-  }
-
- private:
-  static unsigned bit(ScriptField field) { return 1U << static_cast<unsigned>(field); }
-  unsigned bits_ = 0;
-};
-
-struct ScriptEventStyle {
-  ScriptFields fields;
-  bool chains = false;  // a line for each frame; otherwise the sampled address ends the heading
-};
-
-struct ScriptStyle {
-  IdVector<EventId, ScriptEventStyle> events;
-  bool nanoseconds = false;
-  size_t max_stack = 127;
-};
 
 // Prints samples as `perf script` does, in order of time, as the parts of a profile arrive.
 class ScriptWriter {
@@ -62,11 +25,18 @@ class ScriptWriter {
 
  private:
   class Part;
+  struct Due;
+
+  void follow_switches(std::vector<Due>& due, const ScriptStyle& style);
+  void shift_times(std::span<Due> due, TimeOrigin origin);
+  void print_in_order(std::span<const Due> all);
 
   Output& out_;
   unsigned jobs_;
   uint64_t newest_printed_ = 0;
   size_t late_samples_ = 0;
+  std::optional<bool> is_switched_on_;
+  std::optional<uint64_t> origin_;
   std::vector<std::unique_ptr<Part>> parts_;  // that have samples left
 };
 

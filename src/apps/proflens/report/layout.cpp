@@ -2,27 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "apps/proflens/report/sort_keys.h"
 #include "perf_data/header.h"
 
 namespace proflens {
 namespace {
-
-using FieldList = std::vector<ReportField>;
-
-// Keys in braces share a level of a hierarchy.
-std::vector<FieldList> parse_field_levels(std::string_view text) {
-  std::vector<FieldList> levels;
-  for (bool in_braces = false; !text.empty();) {
-    const size_t end = std::min(text.find_first_of("{}, +"), text.size());
-    if (end > 0 && !in_braces) levels.emplace_back();
-    if (end > 0) levels.back().push_back(field_named(text.substr(0, end)));
-    if (end == text.size()) break;
-    if (text[end] == '{') levels.emplace_back();
-    if (text[end] == '{' || text[end] == '}') in_braces = text[end] == '{';
-    text.remove_prefix(end + 1);
-  }
-  return levels;
-}
 
 void append_new(FieldList& list, const FieldList& more) {
   for (const ReportField field : more) {
@@ -36,19 +20,6 @@ FieldList flattened(const std::vector<FieldList>& levels) {
   return fields;
 }
 
-// A list that starts with '+' adds to the default.
-bool replaces_default(const std::optional<std::string>& list) {
-  return list && !list->starts_with('+');
-}
-
-std::vector<FieldList> sort_levels(const ReportRequest& request, bool has_comms) {
-  std::string keys = request.sort.value_or("");
-  if (request.sort ? !replaces_default(request.sort) : !replaces_default(request.fields)) {
-    keys.insert(0, has_comms ? "comm,dso,symbol" : "dso,symbol");
-  }
-  return parse_field_levels(keys + (request.asks_for_parent ? ",parent" : ""));
-}
-
 FieldList default_amounts(const ReportRequest& request) {
   using enum ReportField;
   const bool for_programs = request.format != TableFormat::text;
@@ -60,9 +31,9 @@ FieldList default_amounts(const ReportRequest& request) {
   return amounts;
 }
 
-void choose_fields(ReportRequest& request, bool has_comms) {
+void choose_fields(ReportRequest& request, KeyParser& parser) {
   ReportOptions& options = request.options;
-  const FieldList keys = flattened(sort_levels(request, has_comms));
+  const FieldList keys = flattened(parser.levels(parser.sort_text()));
   FieldList shown;
   options.order.clear();
   if (!replaces_default(request.fields)) {
@@ -72,7 +43,7 @@ void choose_fields(ReportRequest& request, bool has_comms) {
       if (std::ranges::find(keys, amount) == keys.end()) options.order.push_back(amount);
     }
   }
-  append_new(shown, flattened(parse_field_levels(request.fields.value_or(""))));
+  append_new(shown, flattened(parser.levels(request.fields.value_or(""))));
   append_new(shown, keys);
   append_new(options.order, keys);
   append_new(options.order, shown);
@@ -107,12 +78,12 @@ void elide_columns(ReportRequest& request) {
   for (ReportColumn& column : columns) column.elided = is_fixed(column);
 }
 
-void choose_levels(ReportRequest& request, bool has_comms) {
+void choose_levels(ReportRequest& request, KeyParser& parser) {
   FieldList placed;
   for (const ReportColumn& column : request.style.columns) {
     if (is_amount(column.field)) placed.push_back(column.field);
   }
-  for (const FieldList& level : sort_levels(request, has_comms)) {
+  for (const FieldList& level : parser.levels(parser.sort_text())) {
     const size_t before = placed.size();
     append_new(placed, level);
     if (placed.size() > before)
@@ -121,12 +92,64 @@ void choose_levels(ReportRequest& request, bool has_comms) {
   if (request.options.levels.empty()) throw UsageError("--hierarchy needs a sort key");
 }
 
+bool has_key_of(const ReportOptions& options, KeyDetails details) {
+  return std::ranges::any_of(options.order,
+                             [&](ReportField key) { return spec_of(key).details == details; });
+}
+
+// Unlike in perf, a key is enough to ask for what it shows.
+void ask_for_details(const ReportRequest& request, ReadOptions& read_options) {
+  const ReportOptions& options = request.options;
+  const bool has_default_keys = !replaces_default(request.sort ? request.sort : request.fields);
+  const bool has_branch_key = has_key_of(options, KeyDetails::branch);
+  if (has_branch_key &&
+      (request.branch_mode == false || request.branch_history || request.memory_mode))
+    throw UsageError("the keys of branches need -b, and go with no other mode");
+  if (request.branch_history) {
+    read_options.branches = BranchUse::in_stacks;
+    read_options.stacks = true;
+  } else if (request.branch_mode == true || has_branch_key) {
+    read_options.branches = BranchUse::as_samples;
+  }
+  read_options.memory = request.memory_mode || has_key_of(options, KeyDetails::memory);
+  read_options.weighs_by_latency = request.memory_mode;
+  if (!request.branch_mode && !read_options.memory)
+    read_options.branches_if_recorded = BranchUse::as_samples;
+  read_options.branch_cycles |= has_default_keys;
+  read_options.trace_text = has_key_of(options, KeyDetails::trace);
+  read_options.trace_if_only_tracepoints = has_default_keys;
+  read_options.labels = !options.label_keys.empty();
+  read_options.raw_trace = request.raw_trace;
+  read_options.raw_labels =
+      request.raw_trace || std::ranges::any_of(options.label_keys, [](const LabelKey& key) {
+        return key.label.ends_with("/raw");
+      });
+}
+
+void require_details(const ReportRequest& request, const Profile& profile) {
+  const PerfHeader* header = profile.metadata.perf.get();
+  const auto require = [&](bool is_wanted, auto has, std::string_view cause) {
+    if (is_wanted &&
+        (header == nullptr || std::ranges::none_of(header->events, has, &PerfEvent::attribute)))
+      throw Error::in_file(profile.metadata.file, cause);
+  };
+  const ReportOptions& options = request.options;
+  require(request.branch_mode == true || request.branch_history ||
+              has_key_of(options, KeyDetails::branch),
+          &Attribute::has_taken_branches, "its samples have no branch stacks; use perf record -b");
+  require(request.memory_mode || has_key_of(options, KeyDetails::memory), has_memory_fields,
+          "its samples have no memory accesses; use perf mem record, or perf record -d");
+  require(has_key_of(options, KeyDetails::trace), &Attribute::is_tracepoint,
+          "the key trace is for tracepoints, and it has none");
+}
+
 }  // namespace
 
 ReadOptions report_read_options(const ReportRequest& request) {
   using enum ReportField;
   ReportRequest trial = request;
-  choose_fields(trial, true);
+  KeyParser parser(trial, nullptr);
+  choose_fields(trial, parser);
   const ReportOptions& options = trial.options;
   if (options.with_parent_only && !options.has(parent)) {
     throw UsageError("-x needs -p REGEX or --sort parent");
@@ -137,24 +160,29 @@ ReadOptions report_read_options(const ReportRequest& request) {
   read_options.stacks = has_graph || (options.children && !request.hierarchy);
   read_options.recorded_chains = true;
   read_options.threads = true;
-  read_options.merge_same_named = !options.has(pid) && !options.has(tid);
+  read_options.merge_same_named = !options.has(pid) && !options.has(tid) && !options.has(tgid);
   read_options.time_step = options.has(time) ? request.time_quantum : 0;
   read_options.lines = has_graph && options.graph.key != GraphKey::function;
+  read_options.addresses = request.style.verbose;
   for (const ReportField field : options.order) {
     if (const auto needed = spec_of(field).needs) read_options.*needed = true;
   }
   read_options.inlines = read_options.stacks;
   read_options.inlines_only_unwound = true;
-  read_options.addresses = request.style.verbose;
   read_options.parameters = request.style.verbose;
   read_options.function_bounds = request.load.function_bounds;
   read_options.all_events = true;
+  read_options.stacks |= !request.ignored_callees.empty();
+  ask_for_details(trial, read_options);
   return read_options;
 }
 
 void settle_report_layout(ReportRequest& request, const Profile& profile) {
   ReportOptions& options = request.options;
   const ProfileMetadata& metadata = profile.metadata;
+  if (profile.details.rows_are_branches && (request.asks_for_graph || request.asks_for_children)) {
+    throw UsageError("branches have no callers; add --no-branch-stack or --branch-history");
+  }
   options.graph.callers_first =
       request.inverted || request.callers_first.value_or(options.children);
   // perf chooses its columns before it knows that a pipe has call chains.
@@ -172,14 +200,14 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
   options.has_callers.assign(profile.events.size(), metadata.has_stacks);
   if (metadata.perf && metadata.perf->events.size() == profile.events.size()) {
     for (const PerfEvent& event : metadata.perf->events)
-      options.has_callers[event.id] = event.has_callers();
+      options.has_callers[event.id] =
+          metadata.has_stacks && (event.has_callers() || request.branch_history);
   }
 
-  const bool has_comms =
-      metadata.perf || std::ranges::any_of(profile.contexts, [](const Context& context) {
-        return context.comm != StringId{};
-      });
-  choose_fields(request, has_comms);
+  KeyParser parser(request, &profile);
+  choose_fields(request, parser);
+  require_details(request, profile);
+  if (request.memory_mode) request.style.memory_keys = parser.sort_text();
   if (!metadata.has_stacks && (request.asks_for_graph || options.has(ReportField::parent))) {
     throw Error::in_file(
         metadata.file,
@@ -188,7 +216,7 @@ void settle_report_layout(ReportRequest& request, const Profile& profile) {
   }
   describe_filters_in_style(request.load.filters, profile, request.style);
   if (request.hierarchy) {
-    choose_levels(request, has_comms);
+    choose_levels(request, parser);
   } else {
     elide_columns(request);
   }

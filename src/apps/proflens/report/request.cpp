@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "apps/proflens/perf/perf_flags.h"
+#include "apps/proflens/report/perf_config.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 
@@ -30,34 +32,11 @@ bool take_keyword(std::string_view word, std::initializer_list<std::string_view>
   return found != names.end();
 }
 
-void parse_graph_flag(std::string_view text, ReportRequest& request) {
-  GraphOptions& graph = request.options.graph;
-  if (graph.mode == GraphMode::none) graph.mode = GraphMode::graph;
-  bool has_threshold = false;
-  for (const std::string_view word : split(text, ',')) {
-    if (word.empty()) continue;
-    if (bool callee = false; take_keyword(word, {"caller", "callee"}, callee)) {
-      request.callers_first = !callee;
-    } else if (take_keyword(word, {"none", "graph", "fractal", "flat", "folded"}, graph.mode)) {
-      if (graph.mode == GraphMode::none) break;
-    } else if (take_keyword(word, {"function", "address", "srcline"}, graph.key) ||
-               take_keyword(word, {"percent", "period", "count"}, graph.value)) {
-      continue;
-    } else if (!parse_decimal(word)) {
-      throw UsageError(fmt::format("'{}' is not supported", word));
-    } else if (!std::exchange(has_threshold, true)) {
-      graph.threshold = parse_percent(word);
-    } else {
-      graph.print_limit = parse_integers<uint32_t>(word)[0];
-    }
-  }
-  request.asks_for_graph = graph.mode != GraphMode::none;
-}
-
 void add_column_flags(CommandLine& line, ReportRequest& request) {
   ReportOptions& options = request.options;
   line.section("Rows and columns");
-  line.option("-s,--sort", "KEYS", request.sort, field_names(false));
+  line.option("-s,--sort", "KEYS", request.sort,
+              field_names(false) + ", or a label or a field of a tracepoint");
   line.option("-F,--fields", "FIELDS", request.fields, "Those, and " + field_names(true));
   line.flag(
       "--children", [&] { options.children = request.asks_for_children = true; },
@@ -70,7 +49,12 @@ void add_column_flags(CommandLine& line, ReportRequest& request) {
   line.flag(
       "--group", [&] { options.grouping = Grouping::all_events; }, "Show events side by side");
   line.flag("--no-group", [&] { options.grouping = Grouping::none; }, "One table for each event");
-  line.flag("--hierarchy", request.hierarchy, "Nest the rows, one level for each sort key");
+  line.option("--group-sort-idx", "N", options.sorted_event,
+              "Sort a group's table by its Nth event, from 0");
+  line.flag("--no-skip-empty", options.shows_empty_events,
+            "Give events without samples a table too");
+  line.flag("!--skip-empty", options.shows_empty_events, "Leave those out (the default)");
+  line.flag("-H,--hierarchy", request.hierarchy, "Nest the rows, one level for each sort key");
   line.option(
       "--percent-limit", "PERCENT",
       [&](const std::string& text) {
@@ -96,30 +80,49 @@ void add_graph_flags(CommandLine& line, ReportRequest& request) {
   line.flag("-G,--inverted", request.inverted, "Start graphs at the outermost caller");
   line.option("--max-stack", "N", request.max_stack,
               "Use and print at most N frames of a stack (default: use all, print 127)");
+  line.option("--ignore-callees", "REGEX", request.ignored_callees,
+              "Count all that a matching function calls as its own");
 }
 
-void add_report_filter_flags(CommandLine& line, ReportRequest& request) {
+void add_detail_flags(CommandLine& line, ReportRequest& request) {
+  line.section("Branches, memory and tracepoints");
+  line.flag(
+      "-b,--branch-stack", [&] { request.branch_mode = true; },
+      "Count taken branches (the default for a file of perf record -b)");
+  line.flag(
+      "--no-branch-stack", [&] { request.branch_mode = false; },
+      "Count samples, even in such a file");
+  line.flag("--branch-history", request.branch_history,
+            "Show the branches that led to each sample, as its call graph");
+  line.flag("--mem-mode", request.memory_mode, "Weigh by latency, and show what was accessed");
+  line.flag("--raw-trace", request.raw_trace, "Show the fields of tracepoints as they were stored");
+}
+
+void add_report_filter_flags(CommandLine& line, ReportRequest& request, bool is_mem) {
   line.section("Samples");
   line.option(
-      "-p,--parent", "REGEX",
+      is_mem ? "--parent" : "-p,--parent", "REGEX",
       [&](const std::string& text) {
         request.options.parent_pattern = text;
         request.asks_for_parent = true;
       },
       "Add a column with the first frame that matches");
-  line.flag("-x,--exclude-other", request.options.with_parent_only,
+  line.flag(is_mem ? "--exclude-other" : "-x,--exclude-other", request.options.with_parent_only,
             "Only samples that have such a frame");
   line.flag("-U,--hide-unresolved", request.options.resolved_only,
             "Only addresses that have a symbol");
+  line.option("--symbol-filter", "TEXT", request.options.symbol_part,
+              "Only rows whose symbol contains this");
   line.flag("--function-bounds", request.load.function_bounds,
             "Give stripped code a row for each function, not for each address");
 }
 
-void add_style_flags(CommandLine& line, ReportRequest& request) {
+void add_style_flags(CommandLine& line, ReportRequest& request, bool is_mem) {
   ReportStyle& style = request.style;
   line.section("Output");
   add_format_flag(line, request.format);
-  line.option("-t,--field-separator", "TEXT", style.separator, "Put this between columns");
+  line.option(is_mem ? "-x,--field-separator" : "-t,--field-separator", "TEXT", style.separator,
+              "Put this between columns");
   line.option(
       "-w,--column-widths", "WIDTHS",
       [&](const std::string& text) {
@@ -142,9 +145,22 @@ void add_style_flags(CommandLine& line, ReportRequest& request) {
   line.flag("--header", request.header, "Start with what the recording says about itself");
   line.flag("--header-only", request.header_only, "Show only that");
   line.flag("--stats", request.stats, "Count the records of each type");
+  line.flag("-I,--show-info", request.show_topology,
+            "Add the processors, caches and memory to the header");
+  line.flag(is_mem ? "--threads" : "-T,--threads", request.thread_counts,
+            "End with what perf record -s counted for each thread");
+  line.flag("--full-source-path", request.options.full_source_paths,
+            "Name source files with their folders");
+  line.flag("--ns", request.options.nanoseconds, "Print times with nine decimals");
+  add_demangle_flags(line, request.mangled_names);
   line.flag(
-      "--stdio,--no-branch-stack,--no-itrace,-f,--force", [] {},
+      "--stdio,--no-itrace,-f,--force,-m,--modules", [] {},
       "These ask perf for what this report always does");
+  // Alone, it never gets here: see main.cpp.
+  if (!is_mem)
+    line.flag(
+        "--tui", [] { throw UsageError("--tui must be a word of its own"); },
+        "Run `proflens tui` with the other flags");
 }
 
 bool selects_samples(const ReportRequest& request) {
@@ -167,6 +183,11 @@ void check_report_request(const ReportRequest& request) {
   if ((request.stats || request.header_only) && selects_samples(request)) {
     throw UsageError("--stats and --header-only describe the whole file, and take no filters");
   }
+  if (request.branch_mode == true && request.memory_mode)
+    throw UsageError("-b and --mem-mode exclude each other");
+  if ((request.branch_mode == true || request.branch_history || request.memory_mode) &&
+      request.load.wall)
+    throw UsageError("--wall has no branches or memory accesses to show");
   if (request.format == TableFormat::text) return;
   const std::pair<bool, const char*> text_only[]{
       {request.asks_for_graph, "-g"},
@@ -175,26 +196,81 @@ void check_report_request(const ReportRequest& request) {
       {!request.widths.empty(), "-w"},
       {request.header || request.header_only, "--header"},
       {request.stats, "--stats"},
+      {request.thread_counts, "-T"},
+      {request.branch_history, "--branch-history"},
       {request.colour == ColourMode::always, "--stdio-color"}};
   for (const auto& [given, flag] : text_only) {
     if (given) throw UsageError(fmt::format("{} goes only with --format text", flag));
   }
 }
 
+void parse_report_flags(CommandLine& line, ReportRequest& request, bool is_mem) {
+  apply_perf_config(request);
+  add_column_flags(line, request);
+  add_graph_flags(line, request);
+  add_detail_flags(line, request);
+  add_report_filter_flags(line, request, is_mem);
+  add_style_flags(line, request, is_mem);
+  add_load_flags(line, request.load);
+  line.parse();
+  request.header |= request.show_topology && !request.header_only;
+  check_report_request(request);
+  if (request.branch_history) {
+    request.options.graph.key = GraphKey::address;
+    request.options.children = request.asks_for_children;
+  }
+}
+
 }  // namespace
+
+void parse_graph_flag(std::string_view text, ReportRequest& request) {
+  GraphOptions& graph = request.options.graph;
+  if (graph.mode == GraphMode::none) graph.mode = GraphMode::graph;
+  bool has_threshold = false;
+  for (const std::string_view word : split(text, ',')) {
+    if (word.empty()) continue;
+    if (bool callee = false; take_keyword(word, {"caller", "callee"}, callee)) {
+      request.callers_first = !callee;
+    } else if (take_keyword(word, {"none", "graph", "fractal", "flat", "folded"}, graph.mode)) {
+      if (graph.mode == GraphMode::none) break;
+    } else if (take_keyword(word, {"function", "address", "srcline"}, graph.key) ||
+               take_keyword(word, {"percent", "period", "count"}, graph.value)) {
+      continue;
+    } else if (word == "branch") {
+      request.branch_history = true;
+    } else if (!parse_decimal(word)) {
+      throw UsageError(fmt::format("'{}' is not supported", word));
+    } else if (!std::exchange(has_threshold, true)) {
+      graph.threshold = parse_percent(word);
+    } else {
+      graph.print_limit = parse_integers<uint32_t>(word)[0];
+    }
+  }
+  request.asks_for_graph = graph.mode != GraphMode::none;
+}
 
 ReportRequest read_report_request(CommandLine& line) {
   ReportRequest request;
   add_input_flags(line, request.input);
-  add_column_flags(line, request);
-  add_graph_flags(line, request);
-  add_report_filter_flags(line, request);
-  add_style_flags(line, request);
-  add_load_flags(line, request.load);
-  line.parse();
-  check_report_request(request);
-  // As in perf, --inline only asks for the default: inlined frames in stacks that were unwound.
-  if (request.load.filters.inlines == true) request.load.filters.inlines.reset();
+  parse_report_flags(line, request, false);
+  return request;
+}
+
+ReportRequest read_mem_request(CommandLine& line) {
+  ReportRequest request{.show_samples = true, .memory_mode = true};
+  add_subcommand_input_flags(line, "mem", request.input);
+  bool only_stores = false;
+  line.choice("-t,--type", only_stores, {{"load", false}, {"store", true}, {"load,store", false}},
+              "What was recorded: stores have no latency to show");
+  line.flag(
+      "-p,--phys-data", [&] { request.more_default_keys += ",phys_daddr"; },
+      "Add a column of physical addresses");
+  line.flag(
+      "--data-page-size", [&] { request.more_default_keys += ",data_page_size"; },
+      "Add a column of page sizes");
+  parse_report_flags(line, request, true);
+  if (only_stores && !request.sort)
+    request.sort = "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked" + request.more_default_keys;
   return request;
 }
 

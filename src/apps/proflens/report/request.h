@@ -39,9 +39,23 @@ struct ReportRequest {
   bool header = false;
   bool header_only = false;
   bool stats = false;
+  bool show_topology = false;
+  bool thread_counts = false;
+  bool mangled_names = false;
+  bool raw_trace = false;
+  bool memory_mode = false;
+  bool branch_history = false;
+  std::optional<bool> branch_mode;          // by default, as the recording was made
+  std::string ignored_callees;              // a pattern for their callers
+  std::optional<std::string> default_sort;  // in place of comm,dso,symbol
+  std::string more_default_keys;            // each after a comma
 };
 
-// Parses the command line.
+// Both parse the command line. `mem report` gives four letters other meanings.
 ReportRequest read_report_request(CommandLine& line);
+ReportRequest read_mem_request(CommandLine& line);
+
+// For the values of -g, which perf's configuration has one by one.
+void parse_graph_flag(std::string_view text, ReportRequest& request);
 
 }  // namespace proflens
