@@ -10,8 +10,12 @@ import threading
 
 import pytest
 from support import EXAMPLES, PROFLENS, PROGRAMS, proflens, run, tool
+from support.branches import Branch, add_branch_sample, branch_recording, build_branchy
+from support.branches import instructions_of
 from support.constraints import demo_samples
+from support.memory import recorded_accesses
 from support.perf_data import Event, PerfData
+from support.tracepoints import recorded_tracepoints
 
 COMMANDS = [
     "report A",
@@ -37,17 +41,38 @@ COMMANDS = [
     "diff B A",
     "cover --fleet A B DEMO --select 1",
     "oprofile-top A",
+    "report BRANCHES --sort +mispredict,addr_to",
+    "report BRANCHES --branch-history",
+    "script BRANCHES -F ip,brstacksym",
+    "convert BRANCHES --to llvm-sample",
+    "mem MEMORY",
+    "c2c MEMORY",
+    "report TRACE",
+    "convert TRACE --to pprof",
 ]
 SYMBOLS = ["--debug-dir", EXAMPLES, "--symfs", EXAMPLES]
+
+
+def many_branches(program):
+    data, chance = branch_recording(program), random.Random(4)
+    places = chance.sample(sorted(instructions_of(program)), 60)
+    for time in range(2, 2500):
+        branches = [Branch(*chance.choices(places, k=2), cycles=time % 3) for _ in range(8)]
+        add_branch_sample(data, time, branches)
+    return data
 
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("jobs")
+    program = build_branchy(folder, "gcc")
     return {
         "A": demo_samples(21_000, depth=4).write(folder / "a.data"),
         "B": demo_samples(600, depth=6, seed=2).write(folder / "b.data"),
         "DEMO": EXAMPLES / "demo.data",
+        "BRANCHES": many_branches(program).write(folder / "branches.data"),
+        "MEMORY": recorded_accesses(program, 8000).write(folder / "memory.data"),
+        "TRACE": recorded_tracepoints(8000).write(folder / "trace.data"),
     }
 
 
@@ -66,7 +91,7 @@ def test_one_job_and_sixteen(inputs, command):
 
 
 def test_no_command_is_left_out():
-    names = set(re.findall(r"^  ([a-z-]+)  ", proflens("--help").stdout, re.MULTILINE))
+    names = set(re.findall(r"^  ([a-z\d-]+)  ", proflens("--help").stdout, re.MULTILINE))
     untested = names - {command.split()[0] for command in COMMANDS}
     untested -= {"fleet", "tui"}  # tests/fleet has the one; the other shows html's tree
     untested -= {"compare"}  # it records anew, and then is diff

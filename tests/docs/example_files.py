@@ -5,9 +5,12 @@ import shutil
 
 from support import EXAMPLES, PROFLENS, proflens, run, tool
 from support import histograms as h
+from support.branches import Branch, add_branch_sample, branch_recording, build_branchy
 from support.formats import pprof_file
+from support.memory import recorded_accesses
 from support.perf_data import Event, PerfData
-from support.programs import build_id
+from support.programs import build_id, symbol_addresses
+from support.tracepoints import recorded_tracepoints
 
 RECORDINGS = """perf.data a.data b.data before.data after.data web-1.data bench-1.data
     old/1.data old/2.data new/1.data new/2.data benchmarks/1.data benchmarks/2.data""".split()
@@ -72,6 +75,15 @@ def add_programs(folder):
     run("./a.out", cwd=folder)
 
 
+def add_detailed_recordings(folder):
+    program = build_branchy(folder, "gcc")
+    main, branches = symbol_addresses(program)["main"], branch_recording(program)
+    add_branch_sample(branches, 5, [Branch(main, main)] * 2)
+    branches.write(folder / "branches.data")
+    recorded_accesses(program, 40).write(folder / "memory.data")
+    recorded_tracepoints(8, fields="CALLCHAIN").write(folder / "trace.data")
+
+
 def add_store(folder):
     for version, day in ("1.0", "2025-12-01"), ("1.1", "2026-01-02"), ("1.2", "2026-01-03"):
         profile = pprof_file(
@@ -87,5 +99,6 @@ def make_example_files(folder, home):
     add_recordings(folder, home)
     add_histograms(folder)
     add_programs(folder)
+    add_detailed_recordings(folder)
     if PROFLENS.with_name("proflens-fleet").exists():
         add_store(folder)
