@@ -84,7 +84,8 @@ def without_dates(bundle):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_one_job_and_sixteen(inputs, command):
     words = [inputs.get(word, word) for word in command.split()]
-    one, many = (proflens(*words, *SYMBOLS, "--jobs", jobs, text=False) for jobs in (1, 16))
+    words += [] if "BRANCHES" in command else SYMBOLS
+    one, many = (proflens(*words, "--jobs", jobs, text=False) for jobs in (1, 16))
     content = without_dates if words[0] == "pack" else bytes
     assert len(one.stdout) > 50
     assert content(one.stdout) == content(many.stdout) and one.stderr == many.stderr

@@ -79,9 +79,9 @@ def add_detailed_recordings(folder):
     program = build_branchy(folder, "gcc")
     main, branches = symbol_addresses(program)["main"], branch_recording(program)
     add_branch_sample(branches, 5, [Branch(main, main)] * 2)
-    branches.write(folder / "branches.data")
-    recorded_accesses(program, 40).write(folder / "memory.data")
-    recorded_tracepoints(8, fields="CALLCHAIN").write(folder / "trace.data")
+    branches.write(folder / "branches.perf")
+    recorded_accesses(program, 40).write(folder / "memory.perf")
+    recorded_tracepoints(8, fields="CALLCHAIN").write(folder / "trace.perf")
 
 
 def add_store(folder):

@@ -74,6 +74,6 @@ int run_c2c(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command c2c_command{"c2c", "The cache lines that threads fight over",
-                                 "proflens c2c report memory.data", run_c2c};
+                                 "proflens c2c report memory.perf", run_c2c};
 
 }  // namespace proflens

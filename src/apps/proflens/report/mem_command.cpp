@@ -11,7 +11,7 @@ int run_mem(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command mem_command{"mem", "Memory accesses by their latency, as perf mem report",
-                                 "proflens mem report memory.data --sort mem,symbol_daddr",
+                                 "proflens mem report memory.perf --sort mem,symbol_daddr",
                                  run_mem};
 
 }  // namespace proflens
