@@ -87,7 +87,6 @@ def test_every_sample_field_is_stepped_over(branch_type):
     data.add_timed(19, data.words(77) + padded("/web"), 1)
     data.sample(2, 5, 0x1000, period=9, CGROUP=data.words(77))
     assert weights(data.file_bytes(), "cgroup") == {("/web",): 9}
-    assert b"branch stacks are skipped" in proflens("report", "-", input=data.file_bytes()).stderr
 
 
 def test_counters_read_by_a_leader_weigh_their_gain():

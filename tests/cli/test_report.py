@@ -108,11 +108,8 @@ def test_tid_key_and_row_limit(report):
 @pytest.mark.parametrize(
     "flags, message",
     [
-        ("--branch-history", "--branch-history is not supported"),
-        ("-b", "-b is not supported"),
         ("--itrace=i100", "--itrace is not supported"),
-        ("--sort symbol_from", "'symbol_from' is not supported"),
-        ("-g graph,branch", "'branch' is not supported"),
+        ("--sort socket", "'socket' is not supported"),
         ("--percent-limt 1", "did you mean --percent-limit"),
         ("--percent-limit many", "not a percentage"),
         ("--format csv -g fractal", "only with --format text"),
@@ -126,6 +123,14 @@ def test_bad_usage_is_refused_by_name(report, flags, message):
     result = report([("app", "main", 1)], *flags.split(), code=2)
     assert message in result.stderr
     assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    "flags", ["-b", "--branch-history", "--sort symbol_from", "-g graph,branch"]
+)
+def test_branches_need_a_recording_of_them(report, flags):
+    result = report([("app", "main", 1)], *flags.split(), code=1)
+    assert "its samples have no branch stacks; use perf record -b" in result.stderr
 
 
 def test_a_missing_or_empty_file(tmp_path):
