@@ -286,6 +286,8 @@ def test_other_commands_are_left_to_perf():
         assert re.fullmatch(
             f".*perf does that.*perf {name}`\n", proflens(name, "-a", code=2).stderr
         )
+    for name in "mem", "c2c":  # the backslash gets past an alias
+        assert f"`\\perf {name} record`" in proflens(name, "record", "true", code=2).stderr
 
 
 def test_the_browser(made_up):

@@ -238,7 +238,7 @@ PERF_FAULTS = {
 def test_corpus_against_its_expected_text(name):
     recording = corpus(f"perf/{name}.data")
     expected = max(recording.parent.glob(f"{name}.*expected"), key=lambda path: len(path.name))
-    flags = ["--no-children", "-g", "none", "-n", "--sort", "comm,dso"]
+    flags = ["--no-children", "-g", "none", "-n", "--sort", "comm,dso", "--no-branch-stack"]
     ours = proflens("report", recording, *flags).stdout
     assert without_tip(ours) == without_tip(expected.read_text())
 

@@ -24,7 +24,7 @@ void add_subcommand_input_flags(CommandLine& line, const std::string& command, s
   const auto subcommand = std::ranges::find_if(line.arguments(), is_subcommand);
   if (subcommand != line.arguments().end() && *subcommand == "record") {
     throw UsageError(fmt::format(
-        "perf does that: run `perf {0} record`, and then `proflens {0} report`", command));
+        "perf does that: run `\\perf {0} record`, and then `proflens {0} report`", command));
   }
   const auto words = std::make_shared<std::vector<std::string>>();
   line.positional("[report] [FILE]", *words,
