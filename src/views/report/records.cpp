@@ -16,9 +16,9 @@ Cell record_cell(const ReportInput& input, ReportField field, const FrameOccurre
   std::string text = entry_key_text(input, field, occurrence, amounts.samples);
   if (spec.details == KeyDetails::label && text.empty()) return {};
   // Text has the level before a name, and blanks that are only layout.
-  constexpr size_t level_width = 4;
-  if (spec.text_at != nullptr && text.size() > level_width && text[0] == '[' && text[2] == ']')
-    text.erase(0, level_width);
+  constexpr size_t mark_width = 4;
+  if (spec.text_at != nullptr && text.size() > mark_width && text[0] == '[' && text[2] == ']')
+    text.erase(0, mark_width);
   if (spec.text_at == nullptr || spec.details == KeyDetails::none) return text;
   if (const auto number = parse_integer<int64_t>(text);
       number && std::to_string(*number) == text && spec.fit == FieldFit::pad_or_cut)

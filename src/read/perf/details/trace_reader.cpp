@@ -38,9 +38,9 @@ TraceValue as_label(TraceValue value) {
   return value;
 }
 
-class TraceReader {
+class TracepointReader {
  public:
-  TraceReader(const DetailTable::Sources& sources, const TracingData& formats)
+  TracepointReader(const DetailTable::Sources& sources, const TracingData& formats)
       : sources_(sources), options_(sources.context.read_options), formats_(formats) {}
 
   ReadTrace read(const RawDetails& details) {
@@ -105,7 +105,7 @@ void read_traces(std::span<const RawDetails> all, const DetailTable::Sources& so
   const unsigned jobs = sources.context.jobs;
   const TracingData formats(sources.header);
   struct Slot {
-    std::optional<TraceReader> reader;
+    std::optional<TracepointReader> reader;
     std::vector<ReadTrace> traces;
   };
   std::vector<Slot> slots(size_t{2} * jobs);
