@@ -84,7 +84,15 @@ std::string keep_copy(const File& body, const std::string& stem) {
 
 void fetch_if_url(std::string& input) {
   constexpr int64_t spare_seconds = 60;
-  if (!is_http_url(input)) return;
+  if (!is_http_url(input)) {
+    // pprof would fetch it.
+    if (contains(input, "/debug/pprof/") && input.find(':') < input.find('/') &&
+        !contains(input, "://") && access(input.c_str(), F_OK) != 0) {
+      throw Error::in_file(without_credentials("//" + input).substr(2),
+                           "there is no such file; to fetch it, put http:// before it");
+    }
+    return;
+  }
   const std::string shown = without_credentials(input);
   const std::string folder = folder_for_copies();
   tell_user(nullptr, "fetching " + shown);

@@ -72,6 +72,7 @@ std::string known_other_kind(Input& input) {
       {"PAR1", "Parquet; give the folder of a store"},
       {"SQLite format", "an SQLite database"},
       {"goroutine profile:", "Go's text for people; leave out the URL's debug parameter"},
+      {"go 1.", "Go's execution trace, of which `go tool trace -pprof=TYPE` makes a profile"},
       {"heap profile:", "a heap profile as text"},
       {"<!", "HTML, SVG or XML"},
       {"<?xml", "HTML, SVG or XML"},

@@ -102,5 +102,12 @@ def test_only_an_input_that_was_typed_is_fetched(server, tmp_path):
     assert server.requests == []
 
 
+def test_a_url_without_its_scheme_is_explained_and_not_fetched(server):
+    typed = server.url.replace("http://", "me:secret@") + "/debug/pprof/heap"
+    message = proflens("top", typed, code=1).stderr
+    assert "put http:// before it" in message and "secret" not in message
+    assert server.requests == []
+
+
 def test_libcurl_does_not_slow_the_start():
     assert "curl" not in run(tool("ldd"), PROFLENS).stdout

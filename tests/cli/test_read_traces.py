@@ -113,6 +113,36 @@ def test_a_trace_that_ends_early(tmp_path):
     assert "traceEvents[1]" in refusal(saved(tmp_path, f'[{one},{{"ph":"X","ts":[]}}]'))
 
 
+def test_a_slice_that_overlaps_the_last_by_rounding_keeps_its_time(tmp_path):
+    events = [slice_event("all", 0, 200), slice_event("a", 0, 11), slice_event("in_a", 5, 6)]
+    events.append(slice_event("b", 10, 90))
+    result = proflens("convert", "--to", "folded", saved(tmp_path, json.dumps(events)))
+    assert result.stdout == "all 100000\nall;a 5000\nall;a;in_a 5000\nall;b 90000\n"
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize("events_first", [True, False])
+def test_the_formats_own_list_of_samples(tmp_path, events_first):
+    trace = json.loads((FORMATS / "chrome-stack-frames.json").read_text())
+    trace["samples"] *= 3000  # so that the list is read in many pieces
+    path = saved(tmp_path, json.dumps(trace, sort_keys=not events_first, indent=1))
+    assert folded(path, "-c", "main", "--pid", 1) == {"main": 150_000, "main;parse": 900_000}
+    assert folded(path, *COUNTS) == {"main": 3000, "main;parse": 6000}
+    assert folded(path, "--event", "duration") == {"Task": 900_000}
+
+
+def test_listed_samples_whose_frames_are_lacking(tmp_path):
+    text = (FORMATS / "chrome-stack-frames.json").read_text()
+    assert "samples[0]: stackFrames has no 9" in refusal(
+        saved(tmp_path, text.replace('"parent": 1', '"parent": 9'))
+    )
+    assert "its own ancestor" in refusal(
+        saved(tmp_path, text.replace('"parent": 1', '"parent": 2'))
+    )
+    result = proflens("convert", "--to", "folded", saved(tmp_path, text[:-20]))
+    assert result.stdout == "Task 900000\n" and "cut short" in result.stderr
+
+
 def test_slices_last_on_the_timeline(tmp_path):
     events = [slice_event("serve", 0, 10**7), slice_event("pause", 6 * 10**6, 5 * 10**5)]
     text = proflens("timeline", saved(tmp_path, json.dumps(events))).stdout
@@ -219,6 +249,7 @@ def test_json_is_known_by_its_keys_in_any_order(tmp_path, path):
         ('{"snapshot": {"meta": {}}, "nodes": [1]}', "a V8 heap snapshot"),
         ("<!DOCTYPE html>\n<p>Not found</p>\n", "HTML"),
         (b"\x7fELF" + bytes(60), "an ELF program"),
+        (b"go 1.23 trace\0\0\0" + bytes(range(200)), "Go's execution trace"),
         (bytes(range(200)), "binary data"),
     ],
 )

@@ -1,5 +1,6 @@
 // The Trace Event Format, which Chrome, Node.js and many other programs write. V8's samples are the
-// event "cpu", and the slices of time that a program marks itself are the event "duration".
+// event "cpu", and the slices of time that a program marks itself are the event "duration". The
+// format's own list of samples, beside the events, names what each one counts.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@
 #include "read/json/trace/chunked_profile.h"
 #include "read/json/trace/event_batches.h"
 #include "read/json/trace/slices.h"
+#include "read/json/trace/stack_frames.h"
 
 namespace proflens {
 namespace {
@@ -76,17 +78,18 @@ class TraceReader {
       while (const auto batch = batches.next()) {
         for (const JsonValue event : *batch) {
           add_event(TraceEvent(event.get_object()));
-          ++place_.index;
+          place_.index = ++events_;
         }
         progress.advance(batch->size());
         stop_if_cancelled();
       }
+      add_listed_samples(batches);
     } catch (const simdjson::simdjson_error& problem) {
       throw place_.error(problem);
     }
     if (batches.is_cut_short()) {
       context_.diagnostics.warn(fmt::format(
-          "{}: the file is cut short; its first {} events are read", input_.name(), place_.index));
+          "{}: the file is cut short; its first {} events are read", input_.name(), events_));
     }
     add_profiles();
     add_slices();
@@ -123,11 +126,13 @@ class TraceReader {
   }
   ThreadKey thread_of(const TraceEvent& event) { return {task_id(event.pid), task_id(event.tid)}; }
 
-  int64_t time_in(std::optional<JsonValue> value) const {
+  // Some writers put numbers in quotes.
+  int64_t number_in(std::optional<JsonValue> value, double factor) const {
     if (!value) throw place_.error("a required field is missing");
-    if (!value->is_string()) return place_.nanoseconds(*value, 1e3);
-    return place_.rounded(parse_decimal(value->get_string()).value_or(NAN) * 1e3);
+    if (!value->is_string()) return place_.nanoseconds(*value, factor);
+    return place_.rounded(parse_decimal(value->get_string()).value_or(NAN) * factor);
   }
+  int64_t time_in(std::optional<JsonValue> value) const { return number_in(value, 1e3); }
 
   void add_event(const TraceEvent& event) {
     if (event.phase == 'X' || event.phase == 'B' || event.phase == 'E') {
@@ -211,6 +216,39 @@ class TraceReader {
     return stream_.context(event, source);
   }
 
+  void add_listed_samples(EventBatches& batches) {
+    EventBatches::KeptValue list = batches.take_samples();
+    EventBatches::KeptValue table = batches.take_stack_frames();
+    if (list.text.empty() || (table.text.empty() && batches.is_cut_short())) return;
+    if (table.text.empty()) table.text = "{}";
+    const JsonDocument samples(input_.name(), std::move(list.text), list.offset);
+    if (!samples.root().is_array() || samples.root().get_array().size() == 0) return;
+    const JsonDocument frames(input_.name(), std::move(table.text), table.offset);
+    place_.enter("stackFrames");
+    StackFrames stacks(frames.root().get_object(), stream_, place_);
+    std::map<int32_t, int32_t> process_of;  // since a sample need name only its thread
+    for (const auto& [key, thread] : threads_) {
+      process_of[key[1]] = std::max(process_of[key[1]], key[0]);
+    }
+    place_.enter("samples", 0);
+    for (const JsonValue json : samples.root()) {
+      const TraceEvent sample(json.get_object());
+      ThreadKey thread = thread_of(sample);
+      if (!sample.pid) thread[0] = process_of[thread[1]];
+      const int64_t time = time_in(sample.time);
+      if (time < 0) throw place_.error("the time is out of range");
+      const std::optional<JsonValue> frame = member(json, "sf");
+      const std::optional<JsonValue> weight = member(json, "weight");
+      const EventId event = stream_.event(sample.name.empty() ? "samples" : sample.name, "count");
+      stream_.add({.stack = frame ? stacks.stack_of(*frame) : stream_.unknown_stack(),
+                   .context = context_of(event, thread),
+                   .weight = weight ? number_in(weight, 1) : 1,
+                   .time = static_cast<uint64_t>(time)});
+      has_samples_ = true;
+      ++place_.index;
+    }
+  }
+
   // A page's own profiler can run beside that of the tools, and the time must count only once.
   void add_profiles() {
     std::ranges::stable_sort(profiles_, std::greater{},
@@ -290,6 +328,7 @@ class TraceReader {
   std::vector<SampledThread> profiles_;
   std::array<int64_t, 256> other_events_{};  // by phase
   int64_t earliest_slice_ = 0;               // if it is before 0
+  size_t events_ = 0;
   bool has_samples_ = false;
 };
 

@@ -46,17 +46,32 @@ void EventBatches::drop(size_t size) {
   offset_ += size;
 }
 
-// Keeps only the end of a long value, which is enough for a key.
+// Null unless the text before `start` is the key of a value that is wanted.
+EventBatches::KeptValue* EventBatches::keeper_of_value(size_t start) {
+  if (text()[start - 1] != ':') return nullptr;
+  const std::string_view key = trim(text().substr(0, start - 1));
+  if (key.ends_with("\"samples\"")) return &samples_;
+  return key.ends_with("\"stackFrames\"") ? &stack_frames_ : nullptr;
+}
+
+// The buffer keeps only the end of a long value, which is enough for a key.
 size_t EventBatches::pass_to_mark(JsonScanner& scanner, size_t from) {
-  constexpr size_t kept = 64;
-  size_t mark = scanner.next_mark(text(), from);
-  while (mark == not_found) {
-    drop(filled_ - std::min(filled_, kept));
+  constexpr size_t end_bytes = 64;
+  KeptValue* const kept = keeper_of_value(from);
+  if (kept != nullptr) *kept = {.offset = offset_ + from};
+  do {
+    const size_t mark = scanner.next_mark(text(), from);
+    if (kept != nullptr) {
+      kept->text += text().substr(0, mark).substr(from);
+      if (kept->text.size() > limits::whole_input_bytes)
+        throw Error::at_offset(input_.name(), kept->offset, too_large("a value"));
+    }
+    if (mark != not_found) return mark;
+    drop(filled_ - std::min(filled_, end_bytes));
     from = filled_;
-    if (!read_more()) break;
-    mark = scanner.next_mark(text(), from);
-  }
-  return mark;
+  } while (read_more());
+  if (kept != nullptr) *kept = {};
+  return not_found;
 }
 
 void EventBatches::enter_array() {
@@ -85,7 +100,7 @@ void EventBatches::enter_array() {
   }
 }
 
-// What follows the events is not used, but tells whether the file is whole.
+// What follows the events may hold samples, and tells whether the file is whole.
 void EventBatches::pass_rest_of_file() {
   JsonScanner scanner;
   size_t mark = 0;

@@ -62,6 +62,12 @@ size_t ThreadSlices::move_to(SampleStream& stream, StackTree& tree, ContextId co
   for (; !slices_.empty(); slices_.pop_front()) {
     Slice& slice = slices_.front();
     close_until(slice.start);
+    // Times that were rounded one by one may put a slice's start just before the end of the last.
+    while (!open.empty() && open.back().end - slice.start <= rounding_ns &&
+           slice.end - open.back().end > rounding_ns) {
+      open.back().end = slice.start;
+      close_until(slice.start);
+    }
     if (!open.empty()) {
       run_until(slice.start);
       if (slice.end - rounding_ns > open.back().end) ++cut;
