@@ -24,7 +24,8 @@ CALL = r"(?<![\w.>])(?<!\w::)(?:std::)?(?:%s)\("
 FRONT_END_WORK = {
     "print": re.compile(
         CALL % "v?[fd]?printf|f?puts|putchar|perror"
-        + r"|fmt::v?print|std::(?:cout|cerr|clog)|\bstd(?:out|err)\b|STDERR_FILENO"
+        + r"|fmt::v?print|std::(?:cout|cerr|clog)|\bstd(?:out|err)\b"
+        + r"|(?<!descriptor\(\), )STDERR_FILENO"  # but a child's may be redirected
     ),
     "exit": re.compile(CALL % "exit|_exit|_Exit|quick_exit|abort|terminate"),
     "handle a signal": re.compile(CALL % "signal|sigaction|raise"),
