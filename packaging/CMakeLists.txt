@@ -43,6 +43,7 @@ if(TARGET proflens-fleet)
   install(FILES ${duckdb} DESTINATION lib/proflens)
   install(DIRECTORY ${generated}/fleet-man/ DESTINATION share/man/man1)
   install(FILES ../spark/fleet_job.py ../spark/views.sql DESTINATION share/proflens/spark)
+  install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
   install(FILES fleet-copyright.txt DESTINATION share/doc/proflens-fleet RENAME copyright)
 endif()
 

@@ -20,7 +20,13 @@ from pyspark.sql import SparkSession
 
 SCHEMA_VERSION = 1
 STORED_TABLES = ("profiles", "series", "samples", "stacks", "locations", "functions", "modules")
-RESULT_TABLES = ("self_weights", "inclusive_weights", "call_pairs")
+RESULT_TABLES = (
+    "self_weights",
+    "inclusive_weights",
+    "call_pairs",
+    "daily_profiles",
+    "daily_functions",
+)
 
 # A profile that racing or repeated tasks both added counts once.
 CHOOSE_SERIES = """

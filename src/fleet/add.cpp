@@ -59,18 +59,18 @@ Timestamp recording_time(const ProfileMetadata& metadata, const InputSource& sou
   return Timestamp{std::clamp<int64_t>(modified, 0, end_of_year_9999) * 1'000'000};
 }
 
-// What of the request a stored profile does not have.
-std::vector<std::string> differences(const ProfileFacts& stored, const AddRequest& request) {
+// What of the stated facts a stored profile does not have.
+std::vector<std::string> differences(const ProfileFacts& stored, const StatedFacts& stated) {
   std::vector<std::string> found;
-  if (!request.labels.empty() && request.labels != stored.labels) {
+  if (!stated.labels.empty() && stated.labels != stored.labels) {
     found.push_back(stored.labels.empty() ? "no labels"
                                           : "the labels " + labels_text(stored.labels));
   }
-  if (request.scale && request.scale != stored.scale) {
+  if (stated.scale && stated.scale != stored.scale) {
     found.push_back(fmt::format("the scale {}",
                                 static_cast<double>(static_cast<int64_t>(stored.scale)) / 1000));
   }
-  if (request.recorded && request.recorded != stored.recorded) {
+  if (stated.recorded && stated.recorded != stored.recorded) {
     found.push_back("the time " + time_text(stored.recorded));
   }
   return found;
@@ -91,10 +91,10 @@ class IngestReader {
 
   bool is_stored(const std::string& id) const { return stored_.contains(id); }
 
-  IngestResult read(const std::string& path) {
-    const std::string name = input_name(path);
+  IngestResult read(const AddedFile& file) {
+    const std::string name = input_name(file.path);
     try {
-      return {read_new(path)};
+      return {read_new(file.path, file.facts)};
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
@@ -121,7 +121,7 @@ class IngestReader {
   }
 
  private:
-  std::optional<Batch> read_new(const std::string& path) {
+  std::optional<Batch> read_new(const std::string& path, const StatedFacts& stated) {
     const std::string name = input_name(path);
     if (is_store(path)) {
       throw Error::in_file(name, "this is a store: copy its day= folders into the other instead");
@@ -130,7 +130,7 @@ class IngestReader {
     const ContentIds ids = content_ids(source.open());
     const auto known = stored_.find(stored_.contains(ids.file) ? ids.file : ids.profile);
     if (known != stored_.end() && !request_.replaces) {
-      check_stored_copy(name, *known->second);
+      check_stored_copy(name, *known->second, stated);
       return std::nullopt;
     }
     const ReadOptions everything{.threads = true,
@@ -162,9 +162,10 @@ class IngestReader {
             : ProfileFacts{.id = ids.profile, .recorded = recording_time(profile.metadata, source)};
     facts.source = path;
     facts.format = profile.metadata.format;
-    facts.recorded = request_.recorded.value_or(facts.recorded);
-    facts.scale = request_.scale.value_or(facts.scale);
-    if (!request_.labels.empty()) facts.labels = request_.labels;
+    facts.recorded = stated.recorded.value_or(facts.recorded);
+    facts.scale = stated.scale.value_or(facts.scale);
+    if (!stated.labels.empty()) facts.labels = stated.labels;
+    profile.metadata.duration_ns = stated.duration_ns.value_or(profile.metadata.duration_ns);
     Batch batch = batch_of(std::move(profile), std::move(facts));
     if (known != stored_.end()) require_stored_names(name, batch, *known->second);
     return batch;
@@ -192,12 +193,14 @@ class IngestReader {
     return of_batch.at(stored.number);
   }
 
-  void check_stored_copy(const std::string& name, const CatalogEntry& stored) {
+  void check_stored_copy(const std::string& name, const CatalogEntry& stored,
+                         const StatedFacts& stated) {
     require_whole_batch(stored.batch);
-    const std::vector<std::string> kept = differences(stored.facts, request_);
+    const std::vector<std::string> kept = differences(stored.facts, stated);
     if (kept.empty()) return;
-    messages_.warn(fmt::format("not changed: {} is in the store with {}; {} changes that", name,
-                               fmt::join(kept, " and "), Option::replace));
+    messages_.warn(
+        fmt::format("not changed: {} is in the store with {}; `fleet relabel` or {} changes that",
+                    name, fmt::join(kept, " and "), Option::replace));
   }
 
   void require_whole_batch(const BatchName& batch) {

@@ -10,12 +10,14 @@
 
 namespace proflens {
 
+struct AddedFile {
+  std::string path;
+  StatedFacts facts;  // without a time, that is what the profile says, else its file's
+};
+
 struct AddRequest {
-  std::vector<std::string> files;
-  bool replaces = false;  // what the store has; of the next three, those not given are then kept
-  ProfileLabels labels;
-  std::optional<Thousandths> scale;
-  std::optional<Timestamp> recorded;  // else what each profile says, else its file's time
+  std::vector<AddedFile> files;
+  bool replaces = false;  // what the store has; facts that are not stated are then kept
   LoadOptions load;
 };
 

@@ -48,7 +48,8 @@ std::vector<CatalogEntry> read_all_profiles(Store& store) {
   return without_duplicates(read_catalog(store, store.batches()));
 }
 
-std::vector<CatalogEntry> find_profiles(Store& store, const ProfileFilter& filter) {
+std::vector<CatalogEntry> find_profiles(Store& store, ProfileFilter filter) {
+  if (filter.has_lists()) filter.split_lists(read_all_profiles(store));
   std::vector<BatchName> within;
   std::vector<BatchName> outside;
   for (BatchName& batch : store.batches()) {
@@ -79,6 +80,12 @@ void require_known_labels(const Store& store, const ProfileFilter& filter,
   if (const auto complaint = filter.unknown_label(all)) {
     throw Error::in_file(store.path(), *complaint);
   }
+}
+
+bool has_label(const std::vector<CatalogEntry>& entries, const std::string& key) {
+  return key == "day" || key == "week" ||
+         std::ranges::any_of(
+             entries, [&](const CatalogEntry& entry) { return entry.facts.labels.contains(key); });
 }
 
 std::vector<CatalogEntry> without_duplicates(std::vector<CatalogEntry> catalog) {

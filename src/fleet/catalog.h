@@ -23,13 +23,15 @@ std::vector<CatalogEntry> read_catalog(Store& store, const std::vector<BatchName
 // The copies that count.
 std::vector<CatalogEntry> read_all_profiles(Store& store);
 // Those of them that match. Refuses a label that the whole store does not have.
-std::vector<CatalogEntry> find_profiles(Store& store, const ProfileFilter& filter);
+std::vector<CatalogEntry> find_profiles(Store& store, ProfileFilter filter);
 // The same, but none is an error.
 std::vector<CatalogEntry> require_profiles(Store& store, const ProfileFilter& filter);
 
 void require_known_labels(const Store& store, const ProfileFilter& filter,
                           const std::vector<CatalogEntry>& all);
 std::vector<CatalogEntry> without_duplicates(std::vector<CatalogEntry> catalog);
+// Every profile has a day and a week.
+bool has_label(const std::vector<CatalogEntry>& entries, const std::string& key);
 bool has_scaled_profile(const std::vector<CatalogEntry>& entries);
 
 struct BatchChoice {

@@ -2,9 +2,52 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/error.h"
+#include "base/text.h"
+#include "fleet/calendar.h"
 
 namespace proflens {
+
+void StatedFacts::add_label(std::string_view key_and_value) {
+  const std::string text(key_and_value);
+  const size_t equals = text.find('=');
+  const std::string_view key = trim(key_and_value.substr(0, equals));
+  if (equals == std::string::npos || key.empty() || key.ends_with('!')) {
+    throw UsageError("'" + text + "' is not KEY=VALUE");
+  }
+  if (key == "day") throw UsageError("'day' is taken: the time of recording sets it");
+  const std::string_view value = trim(key_and_value.substr(equals + 1));
+  if (value.empty()) throw UsageError("'" + text + "' has no value");
+  if (!labels.emplace(as_utf8(key), as_utf8(value)).second) {
+    throw UsageError("'" + std::string(key) + "' is given twice");
+  }
+}
+
+void StatedFacts::set_scale(std::string_view text) {
+  const double thousandths = parse_decimal(text).value_or(0) * 1000;
+  const double whole = std::round(thousandths);
+  if (whole < 1 || whole >= 1e12 || std::abs(thousandths - whole) > 1e-3) {
+    throw UsageError("'" + std::string(text) +
+                     "' is not from 0.001 to 999999999, with at most three decimals");
+  }
+  scale = Thousandths{static_cast<int64_t>(whole)};
+}
+
+void StatedFacts::set_duration(std::string_view seconds) {
+  const double number = parse_decimal(seconds).value_or(0);
+  if (number < 1e-6 || number > 1e9)
+    throw UsageError("'" + std::string(seconds) + "' is not a number of seconds above 0");
+  duration_ns = std::llround(number * 1e9);
+}
+
+ProfileLabels labels_with_times(const ProfileFacts& facts) {
+  ProfileLabels labels = facts.labels;
+  labels.emplace("day", day_text(facts.recorded));
+  labels.emplace("week", week_text(facts.recorded));
+  return labels;
+}
 
 std::string labels_text(const ProfileLabels& labels) {
   std::string text;

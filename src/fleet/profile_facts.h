@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "fleet/parquet/schema.h"
@@ -19,6 +20,22 @@ struct ProfileFacts {
   Thousandths scale{1000};
   ProfileLabels labels;
 };
+
+// What a command says of profiles. The rest is left as it is.
+struct StatedFacts {
+  ProfileLabels labels;
+  std::optional<Thousandths> scale;
+  std::optional<Timestamp> recorded;
+  std::optional<uint64_t> duration_ns;
+
+  // Each throws UsageError.
+  void add_label(std::string_view key_and_value);
+  void set_scale(std::string_view text);
+  void set_duration(std::string_view seconds);
+};
+
+// With "day" and "week", unless it has a label of that name.
+ProfileLabels labels_with_times(const ProfileFacts& facts);
 
 // As in "service=web,version=1.2".
 std::string labels_text(const ProfileLabels& labels);

@@ -24,7 +24,7 @@ std::string with_alternatives(const std::string& typed, const std::set<std::stri
                      suggestion(typed, {known.begin(), known.end()}));
 }
 
-std::set<std::string> label_values(const std::vector<CatalogEntry>& profiles,
+std::set<std::string> known_values(const std::vector<CatalogEntry>& profiles,
                                    const std::string& key) {
   std::set<std::string> values;
   for (const CatalogEntry& entry : profiles) {
@@ -66,6 +66,35 @@ ProfileFilter::ProfileFilter(const StoreSelection& selection) {
     throw UsageError(fmt::format("{} is later than {}", Option::since, Option::until));
 }
 
+bool ProfileFilter::has_lists() const {
+  const auto is_list = [](const std::string& value) { return contains(value, ","); };
+  return std::ranges::any_of(conditions_, [&](const auto& entry) {
+    return std::ranges::any_of(entry.second.one_of, is_list) ||
+           std::ranges::any_of(entry.second.none_of, is_list);
+  });
+}
+
+void ProfileFilter::split_lists(const std::vector<CatalogEntry>& all) {
+  for (auto& [key, condition] : conditions_) {
+    const std::set<std::string> present = known_values(all, key);
+    for (auto* values : {&condition.one_of, &condition.none_of}) {
+      for (const std::string& value : std::exchange(*values, {})) {
+        if (present.contains(value) || !contains(value, ",")) {
+          values->push_back(value);
+          continue;
+        }
+        for (const std::string_view part : split(value, ',')) {
+          // An empty one would stand for the profiles that lack the label.
+          if (trim(part).empty())
+            throw UsageError(
+                fmt::format("{}: '{}' has an empty value in its list", Option::where, value));
+          values->emplace_back(trim(part));
+        }
+      }
+    }
+  }
+}
+
 bool ProfileFilter::may_match_day(const std::string& day) const {
   return (period_.first == Period{}.first || day >= day_text(period_.first)) &&
          (period_.last == Period{}.last || day <= day_text(period_.last));
@@ -85,7 +114,7 @@ bool ProfileFilter::matches(const ProfileFacts& facts) const {
 std::optional<std::string> ProfileFilter::unknown_label(
     const std::vector<CatalogEntry>& present) const {
   for (const auto& [key, condition] : conditions_) {
-    const std::set<std::string> values = label_values(present, key);
+    const std::set<std::string> values = known_values(present, key);
     if (values.empty()) return unknown_key_message(present, key);
     for (const auto* named : {&condition.one_of, &condition.none_of}) {
       for (const std::string& value : *named) {
@@ -105,7 +134,7 @@ std::string ProfileFilter::explain_no_match(const std::vector<CatalogEntry>& pre
       fmt::format("none of its {} profiles matches; they are from {} to {}", present.size(),
                   day_text(first->facts.recorded), day_text(last->facts.recorded));
   for (const auto& [key, condition] : conditions_) {
-    text += fmt::format("; {} is one of {}", key, first_few(label_values(present, key)));
+    text += fmt::format("; {} is one of {}", key, first_few(known_values(present, key)));
   }
   return text;
 }

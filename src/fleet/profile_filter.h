@@ -20,6 +20,11 @@ class ProfileFilter {
   // Throws UsageError.
   explicit ProfileFilter(const StoreSelection& selection);
 
+  // Whether a value has a comma, and so may be a list of alternatives.
+  bool has_lists() const;
+  // Makes it one, unless some profile has the value as it stands.
+  void split_lists(const std::vector<CatalogEntry>& all);
+
   bool may_match_day(const std::string& day) const;
   bool matches(const ProfileFacts& facts) const;
   // What to tell of a key or value of the conditions that none of `present` has. It is likely a

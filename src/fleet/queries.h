@@ -13,11 +13,4 @@ namespace proflens {
 void create_views(Store& store, const std::vector<CatalogEntry>& profiles,
                   const SeriesChoice& choice);
 
-// Needs the views of these profiles. By the values of a label, or by day if that is empty.
-Table function_trend(Store& store, const std::vector<CatalogEntry>& profiles,
-                     const std::string& function, const std::string& label);
-
-// Takes the lock and creates the views itself.
-Table list_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice);
-
 }  // namespace proflens

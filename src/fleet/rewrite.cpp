@@ -83,20 +83,54 @@ const std::string& whole_id(const Store& store, const std::set<std::string>& ids
   return *found;
 }
 
+std::vector<CatalogEntry> choose_profiles(const Store& store, std::vector<CatalogEntry> chosen,
+                                          ProfileChoice choice) {
+  choice.filter.split_lists(chosen);
+  require_known_labels(store, choice.filter, chosen);
+  std::erase_if(chosen,
+                [&](const CatalogEntry& entry) { return !choice.filter.matches(entry.facts); });
+  if (choice.ids.empty()) return chosen;
+  const std::set<std::string> matching = ids_of(chosen);
+  std::set<std::string> named;
+  for (const std::string& typed : choice.ids) named.insert(whole_id(store, matching, typed));
+  std::erase_if(chosen, [&](const CatalogEntry& entry) { return !named.contains(entry.facts.id); });
+  return chosen;
+}
+
+void restate(ProfileFacts& facts, const Relabelling& relabelling) {
+  for (const std::string& key : relabelling.dropped_labels) facts.labels.erase(key);
+  for (const auto& [key, value] : relabelling.facts.labels) facts.labels[key] = value;
+  facts.scale = relabelling.facts.scale.value_or(facts.scale);
+  facts.recorded = relabelling.facts.recorded.value_or(facts.recorded);
+}
+
+// They do not count until the old ones are dropped, since they are added later.
+void write_relabelled_copies(Store& store, const std::vector<CatalogEntry>& chosen,
+                             const Relabelling& relabelling) {
+  BatchWriter writer(store);
+  const std::vector<BatchChoice> batches = group_by_batch(chosen);
+  Progress progress("Relabelling", Progress::Unit::items, batches.size());
+  for (const auto& [name, numbers] : batches) {
+    Batch batch = read_batch(store, name, Detail::addresses);
+    for (const int32_t number : numbers) {
+      StoredProfile& profile = batch.profiles.at(number);
+      restate(profile.facts, relabelling);
+      profile.facts.added =
+          std::max(current_time(), Timestamp{static_cast<int64_t>(profile.facts.added) + 1});
+      profile.metadata.duration_ns =
+          relabelling.facts.duration_ns.value_or(profile.metadata.duration_ns);
+    }
+    writer.add(batch, numbers);
+    progress.advance(1);
+  }
+  writer.flush();
+}
+
 std::vector<CatalogEntry> choose_removal(const Store& store, std::vector<CatalogEntry> catalog,
                                          const Removal& removal) {
   std::vector<CatalogEntry> chosen = without_duplicates(std::move(catalog));
-  require_known_labels(store, removal.filter, chosen);
   const size_t present = chosen.size();
-  std::erase_if(chosen,
-                [&](const CatalogEntry& entry) { return !removal.filter.matches(entry.facts); });
-  if (!removal.ids.empty()) {
-    const std::set<std::string> matching = ids_of(chosen);
-    std::set<std::string> named;
-    for (const std::string& typed : removal.ids) named.insert(whole_id(store, matching, typed));
-    std::erase_if(chosen,
-                  [&](const CatalogEntry& entry) { return !named.contains(entry.facts.id); });
-  }
+  chosen = choose_profiles(store, std::move(chosen), removal.choice);
   if (present > 0 && chosen.size() == present && !removal.may_empty_store) {
     throw Error::in_file(store.path(), fmt::format("that would remove every profile, {} in all; "
                                                    "give {} if you mean it",
@@ -132,7 +166,30 @@ size_t remove_profiles(Store& store, const Removal& removal) {
   return doomed.size();
 }
 
-StoreSize sample_type_store(const Store& store) {
+std::vector<CatalogEntry> relabel_profiles(Store& store, const Relabelling& relabelling) {
+  const StoreLock lock =
+      relabelling.is_dry_run ? store.lock_for_reading() : store.lock_for_rewriting();
+  std::vector<CatalogEntry> catalog = read_catalog(store, store.batches());
+  const std::vector<CatalogEntry> all = without_duplicates(catalog);
+  std::vector<CatalogEntry> chosen = choose_profiles(store, all, relabelling.choice);
+  if (chosen.empty())
+    throw Error::in_file(store.path(), relabelling.choice.filter.explain_no_match(all));
+  for (const std::string& key : relabelling.dropped_labels) {
+    const auto has_it = [&](const CatalogEntry& entry) { return entry.facts.labels.contains(key); };
+    if (std::ranges::none_of(chosen, has_it))
+      throw Error::in_file(store.path(), unknown_key_message(chosen, key));
+  }
+  if (!relabelling.is_dry_run) {
+    write_relabelled_copies(store, chosen, relabelling);
+    const std::set<std::string> ids = ids_of(chosen);
+    drop_copies(store, std::move(catalog),
+                [&](const CatalogEntry& entry) { return ids.contains(entry.facts.id); });
+  }
+  for (CatalogEntry& entry : chosen) restate(entry.facts, relabelling);
+  return chosen;
+}
+
+StoreSize measure_store(const Store& store) {
   const StoreLock lock = store.lock_for_reading();
   StoreSize size;
   for (const BatchName& batch : store.batches()) {

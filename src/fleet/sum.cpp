@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "base/hash.h"
@@ -16,6 +17,8 @@
 #include "query/events.h"
 #include "query/merge/merge.h"
 #include "query/merge/scale.h"
+#include "query/summarize.h"
+#include "views/costs/label_values.h"
 
 namespace proflens {
 namespace {
@@ -70,7 +73,9 @@ class BatchAggregator {
     }
   }
 
-  void add(const StoredProfile& profile, const StoredSampleTable& samples) {
+  void add(const StoredProfile& profile, const StoredSampleTable& samples,
+           const ProfileLabels& labels) {
+    set_profile_labels(labels);
     const int64_t factor = static_cast<int64_t>(profile.facts.scale) / scale_step_;
     const size_t series_per_event = profile.series.size() / sum_.events.size();
     for (size_t index = 0; index < profile.series.size(); ++index) {
@@ -124,14 +129,35 @@ class BatchAggregator {
     }
   }
 
+  void set_profile_labels(const ProfileLabels& labels) {
+    std::vector<Label> list;
+    for (const auto& [key, value] : labels)
+      list.push_back({sum_.strings.intern(key), sum_.strings.intern(value)});
+    profile_labels_ = list.empty() ? LabelSetId{} : builder_.labels(std::move(list));
+  }
+
+  // Of two labels of one name, the profile's wins.
+  LabelSetId with_profile_labels(LabelSetId of_sample) {
+    if (profile_labels_ == LabelSetId{}) return of_sample;
+    std::vector<Label> labels = sum_.label_sets[profile_labels_];
+    for (const Label& label : sum_.label_sets[of_sample]) {
+      if (std::ranges::count(sum_.label_sets[profile_labels_], label.key, &Label::key) == 0)
+        labels.push_back(label);
+    }
+    return builder_.labels(std::move(labels));
+  }
+
   ContextId context_of(EventId event, ContextId stored) {
-    ContextId& id = contexts_[event][stored];
+    const std::array key{index_of(event), index_of(stored), index_of(profile_labels_)};
+    ContextId& id = profile_labels_ == LabelSetId{}
+                        ? contexts_[event][stored]
+                        : labelled_contexts_.try_emplace(key, no_id<ContextId>).first->second;
     if (id != no_id<ContextId>) return id;
     const Context& whole = stored_contexts_[stored];
     Context context = read_options_.threads ? whole : Context{.mode = whole.mode};
     context.event = event;
     context.cgroup = read_options_.cgroups ? whole.cgroup : StringId{};
-    context.labels = read_options_.labels ? whole.labels : LabelSetId{};
+    context.labels = with_profile_labels(read_options_.labels ? whole.labels : LabelSetId{});
     id = builder_.context(context);
     return id;
   }
@@ -154,6 +180,8 @@ class BatchAggregator {
   ProfileBuilder builder_{sum_};
   IdVector<ContextId, Context> stored_contexts_;
   IdVector<EventId, IdVector<ContextId, ContextId>> contexts_;
+  LabelSetId profile_labels_{};
+  HashMap<std::array<size_t, 3>, ContextId> labelled_contexts_;
   IdVector<StackId, RowId> first_rows_;
   HashMap<std::array<uint32_t, 2>, RowId> other_rows_;
   const ReadOptions& read_options_;
@@ -188,7 +216,7 @@ class SumOfParts {
 
 struct ReadingPlan {
   std::vector<BatchChoice> batches;
-  size_t profile_count = 0;
+  std::vector<CatalogEntry> profiles;
   bool is_scaled = false;
 };
 
@@ -197,7 +225,7 @@ ReadingPlan plan_reading(Store& store, const ProfileFilter& filter, const Series
   std::vector<CatalogEntry> profiles = require_profiles(store, filter);
   const bool is_scaled = has_scaled_profile(profiles);
   profiles = profiles_for_view(store, std::move(profiles), choice, diagnostics);
-  ReadingPlan plan{group_by_batch(profiles), profiles.size(), is_scaled};
+  ReadingPlan plan{group_by_batch(profiles), std::move(profiles), is_scaled};
   std::set<std::string> days;
   for (const BatchChoice& chosen : plan.batches) days.insert(chosen.batch.day);
   if (plan.batches.size() > batches_worth_compacting + days.size()) {
@@ -210,13 +238,76 @@ Detail detail_for(const ReadOptions& read_options) {
   return read_options.addresses ? Detail::addresses : Detail::functions;
 }
 
+// For how long the profiles of each service, and each value of one more label, were recorded. A
+// service's cost is the mean of its profiles, and the costs of services add up.
+class RecordedTimes {
+ public:
+  // `by` is empty unless it is a label of profiles.
+  explicit RecordedTimes(std::string by) : keys_{std::string(service_label), std::move(by)} {}
+
+  // Only those that tell these apart.
+  ProfileLabels labels_of(const ProfileFacts& facts) const {
+    ProfileLabels labels = labels_with_times(facts);
+    std::erase_if(labels,
+                  [&](const auto& label) { return std::ranges::count(keys_, label.first) == 0; });
+    return labels;
+  }
+
+  void add(const StoredProfile& profile) {
+    ProfileLabels labels = labels_of(profile.facts);
+    const std::scoped_lock lock(adding_);
+    nanoseconds_[{labels[keys_[0]], labels[keys_[1]]}] += profile.metadata.duration_ns;
+    if (profile.metadata.duration_ns == 0) ++unknown_;
+  }
+
+  void weigh(Profile& sum, const std::string& store, Diagnostics& diagnostics) const {
+    if (unknown_ > 0 || !is_cpu_time(shown_sample_type(sum))) {
+      diagnostics.note(fmt::format(
+          "{}: these are sums, which grow with the number of profiles; average cores take CPU "
+          "time{}",
+          store,
+          unknown_ > 0 ? fmt::format(" and durations, which {} of the profiles lack", unknown_)
+                       : ""));
+      return;
+    }
+    weigh_in_cores(sum, [&](const Context& context) {
+      // A sample may have a label of the name that its profile lacks.
+      const std::array<std::string, 2> values{label_value(sum, context, keys_[0]),
+                                              label_value(sum, context, keys_[1])};
+      for (const auto& key : {values, {values[0], ""}, {"", values[1]}, {}}) {
+        if (const auto found = nanoseconds_.find(key); found != nanoseconds_.end())
+          return static_cast<double>(found->second) / 1e9;
+      }
+      throw Error::in_file(store, "a sample belongs to none of the profiles");
+    });
+  }
+
+ private:
+  std::array<std::string, 2> keys_;
+  std::map<std::array<std::string, 2>, uint64_t> nanoseconds_;
+  size_t unknown_ = 0;
+  std::mutex adding_;
+};
+
 }  // namespace
 
 Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
-                     const ReadOptions& read_options, Diagnostics& diagnostics) {
+                     const LabelGrouping& grouping, ReadOptions read_options,
+                     Diagnostics& diagnostics) {
   const StoreLock lock = store.lock_for_reading();
   const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
   const std::vector<BatchChoice>& batches = plan.batches;
+
+  const bool wants_all_labels = read_options.labels;
+  const bool by_profiles = has_label(plan.profiles, grouping.by);
+  const bool by_samples = !grouping.by.empty() && !by_profiles && !grouping.is_optional;
+  read_options.labels |= by_samples;
+  RecordedTimes times(by_profiles ? grouping.by : "");
+  const auto labels_of = [&](const ProfileFacts& facts) {
+    ProfileLabels labels = by_profiles || by_samples ? times.labels_of(facts) : ProfileLabels();
+    if (wants_all_labels) labels.insert(facts.labels.begin(), facts.labels.end());
+    return labels;
+  };
 
   const auto sum_batch = [&](size_t index) {
     Batch batch = read_batch(store, batches[index].batch, detail_for(read_options));
@@ -226,7 +317,10 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
       BatchAggregator like(
           &group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables), group,
           read_options, plan.is_scaled);
-      for (const StoredProfile* profile : group) like.add(*profile, batch.samples);
+      for (const StoredProfile* profile : group) {
+        like.add(*profile, batch.samples, labels_of(profile->facts));
+        if (grouping.in_cores) times.add(*profile);
+      }
       Profile& part = parts.emplace_back(like.take());
       part.metadata.file = fmt::format("{} in {}", part.metadata.file, store.path());
       select_series(part, choice, read_options, diagnostics);
@@ -240,7 +334,18 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
              for (Profile& part : parts) sum.add(part);
              progress.advance(1);
            });
-  return std::move(sum).finish();
+  Profile whole = std::move(sum).finish();
+  const auto has_value = [&](const Context& context) {
+    return !label_value(whole, context, grouping.by).empty();
+  };
+  if (by_samples && std::ranges::none_of(whole.contexts, has_value)) {
+    throw Error::in_file(store.path(), unknown_key_message(plan.profiles, grouping.by));
+  }
+  if (grouping.in_cores) {
+    state_frame_kinds(whole);
+    times.weigh(whole, store.path(), diagnostics);
+  }
+  return whole;
 }
 
 void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesChoice& choice,
@@ -250,14 +355,15 @@ void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesCh
   const ReadingPlan plan = plan_reading(store, filter, choice, diagnostics);
   const std::vector<BatchChoice>& batches = plan.batches;
 
-  Progress progress("Reading the store", Progress::Unit::items, plan.profile_count);
+  Progress progress("Reading the store", Progress::Unit::items, plan.profiles.size());
   for (const BatchChoice& chosen : batches) {
     const Batch batch = read_batch(store, chosen.batch, detail_for(read_options));
     const auto read_profile = [&](size_t index) {
       Batch single = extract_profile(batch, chosen.profiles[index]);
       const StoredProfile& stored = single.profiles[0];
       BatchAggregator alone(std::move(single.tables), {&stored}, read_options, plan.is_scaled);
-      alone.add(stored, single.samples);
+      alone.add(stored, single.samples,
+                read_options.labels ? stored.facts.labels : ProfileLabels());
       Profile profile = alone.take();
       profile.metadata.file =
           fmt::format("{} ({:.12} in {})", stored.facts.source, stored.facts.id, store.path());

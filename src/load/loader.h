@@ -24,6 +24,7 @@ struct LoadOptions {
   std::string event;
   unsigned jobs = 1;
   StoreSelection selection;
+  LabelGrouping grouping;  // a store puts that label on its samples
   std::string sample_index;
   bool short_names = false;
   Filters filters;

@@ -29,6 +29,7 @@ std::vector<CoverSection> cover_sections(const Coverage& coverage) {
            of_fleet + "; each row counts those above it."},
           {CoverTable::mix, blend_title(coverage.blend.value_or(Blend{})),
            "A weight is a share of the total profiled time."},
+          {CoverTable::labels, "Each part of the fleet", "Overlaps are of that part's weight."},
           {CoverTable::curve, "Overlap against the number of benchmarks",
            of_fleet + "; each row counts those above it."},
           {CoverTable::benchmark_groups, "Overlap, by benchmark and group",
@@ -68,14 +69,14 @@ std::vector<std::string> cover_summary(const Coverage& coverage) {
 }  // namespace
 
 std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matcher,
-                            const PageNotes& notes) {
+                            const CoverAdvice& advice, const PageNotes& notes) {
   const auto section_json = [&](const CoverSection& section) -> Json {
     return {{"name", cover_table_names.at(static_cast<size_t>(section.table))},
             {"title", section.title},
             {"meaning", section.meaning},
             {"unlisted", section.unlisted.functions},
             {"unlistedPercent", std::max(0.0, 100 * section.unlisted.share)},
-            {"table", page_table_json(cover_table(coverage, matcher, section.table))}};
+            {"table", page_table_json(cover_table(coverage, matcher, advice, section.table))}};
   };
   const std::string title = fmt::format("Coverage of {}", base_name(coverage.fleet_file));
   const Json data{{"title", title},

@@ -8,6 +8,6 @@
 namespace proflens {
 
 std::string cover_page_text(const Coverage& coverage, const FleetMatcher& matcher,
-                            const PageNotes& notes);
+                            const CoverAdvice& advice, const PageNotes& notes);
 
 }  // namespace proflens

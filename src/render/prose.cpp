@@ -132,4 +132,24 @@ void write_markdown_table(Output& out, const Table& table, size_t numbers) {
   out.write("\n");
 }
 
+void write_reading_markdown(Output& out, const Table& table) {
+  Table shown{.rows = std::vector<std::vector<Cell>>(table.rows.size())};
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    const std::string& heading = table.columns[column].heading;
+    const auto is_empty = [&](const std::vector<Cell>& row) {
+      return cell_text(row[column]).empty();
+    };
+    if (heading.empty() || std::ranges::all_of(table.rows, is_empty)) continue;
+    const bool is_plain =
+        heading.find_first_not_of("abcdefghijklmnopqrstuvwxyz ") == std::string::npos;
+    shown.columns.push_back({"", is_plain ? heading : markdown_code(heading)});
+    for (size_t row = 0; row < table.rows.size(); ++row) {
+      const Cell& cell = table.rows[row][column];
+      const auto* text = std::get_if<std::string>(&cell);
+      shown.rows[row].push_back(text != nullptr ? markdown_code(*text) : cell);
+    }
+  }
+  if (!shown.columns.empty()) write_markdown_table(out, shown, 0);
+}
+
 }  // namespace proflens

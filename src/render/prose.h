@@ -40,5 +40,7 @@ std::vector<std::string> distinct_labels(std::span<const NamedFunction> function
 
 // The first `numbers` columns end in line. Cells are text that is safe already.
 void write_markdown_table(Output& out, const Table& table, size_t numbers);
+// As write_reading_table(). All text becomes code, so any is safe.
+void write_reading_markdown(Output& out, const Table& table);
 
 }  // namespace proflens

@@ -1,4 +1,4 @@
-// The subcommands that only read a store.
+// The subcommands that show what a store holds.
 #include <fmt/core.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 
 #include "apps/fleet/subcommands.h"
 #include "cli/shared_flags.h"
+#include "fleet/listing.h"
 #include "fleet/queries.h"
 #include "fleet/sum.h"
 #include "load/store/transfer.h"
@@ -14,25 +15,14 @@
 namespace proflens {
 namespace {
 
-void add_question_flags(CommandLine& line, StoreQuery& question) {
-  add_store_argument(line, question.path);
-  add_store_flags(line, question.selection);
-  line.option("--event", "NAME", question.series.event,
-              "The event to count (default: each profile's first)");
-  line.option("--sample-index", "NAME|N", question.series.sample_index,
-              "The sample type to count, such as alloc_space or samples");
-  add_jobs_flag(line, question.jobs);
-}
-
-template <class Ask>
-Table answer_with_views(const StoreQuery& question, const Ask& ask) {
+Table answer_with_views(const StoreQuery& question, const std::string& query,
+                        const SqlParameters& parameters) {
   const ProfileFilter filter(question.selection);
   Store store(question.path, question.jobs);
   const StoreLock lock = store.lock_for_reading();
-  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
-  create_views(store, profiles, question.series);
+  create_views(store, require_profiles(store, filter), question.series);
   try {
-    return ask(store, profiles);
+    return store.database().query(query, parameters);
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
@@ -57,7 +47,7 @@ int run_fleet_list(CommandLine& line, Console& console) {
   line.parse();
   const ProfileFilter filter(question.selection);
   Store store(question.path, question.jobs);
-  write_table(console.out, list_profiles(store, filter, question.series), format);
+  write_profile_list(console.out, store, filter, question.series, format);
   return exit_success;
 }
 
@@ -87,30 +77,25 @@ int run_fleet_sql(CommandLine& line, Console& console) {
   line.parse();
   if (query == "-") query = without_byte_order_mark(Input::open("-").read_all());
   if (trim(query).empty()) throw UsageError("give a query, such as 'FROM self_weights LIMIT 10'");
-  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& /*profiles*/) {
-    return store.database().query(query, parameters);
-  };
-  Table answer = answer_with_views(question, ask);
+  Table answer = answer_with_views(question, query, parameters);
   if (format == TableFormat::text) spell_out_fractions(answer);
   write_table(console.out, answer, format);
   return exit_success;
 }
 
-int run_fleet_trend(CommandLine& line, Console& console) {
-  StoreQuery question;
-  std::string function;
-  std::string by = "day";
+int run_fleet_labels(CommandLine& line, Console& console) {
+  std::string path;
+  std::vector<std::string> keys;
+  StoreSelection selection;
   TableFormat format = TableFormat::text;
-  add_question_flags(line, question);
-  line.positional("FUNCTION", function, "Its whole name, as `top` shows it");
-  line.option("--by", "day|LABEL", by, "What to group profiles by (default: day)");
+  add_store_argument(line, path);
+  line.positional("KEY", keys, "Only these labels");
+  add_store_flags(line, selection);
   add_format_flag(line, format);
   line.parse();
-  if (function.empty()) throw UsageError("name the store and then the function");
-  const auto ask = [&](Store& store, const std::vector<CatalogEntry>& profiles) {
-    return function_trend(store, profiles, function, by == "day" ? "" : by);
-  };
-  write_table(console.out, answer_with_views(question, ask), format);
+  const ProfileFilter filter(selection);
+  Store store(path, 1);
+  write_table(console.out, label_table(store, filter, keys), format);
   return exit_success;
 }
 
@@ -129,7 +114,7 @@ int run_fleet_send(CommandLine& line, Console& console) {
     if (each) {
       read_each_profile(store, filter, question.series, read_options, messages, send);
     } else {
-      send(sum_profiles(store, filter, question.series, read_options, messages));
+      send(sum_profiles(store, filter, question.series, question.grouping, read_options, messages));
     }
   } catch (const std::runtime_error& error) {
     send_failure(console.out, error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
@@ -147,8 +132,8 @@ const Command fleet_sql{
     "sql", "Run a query",
     "proflens fleet sql STORE 'FROM inclusive_weights ORDER BY inclusive_count DESC LIMIT 20'",
     run_fleet_sql};
-const Command fleet_trend{"trend", "Show a function's share by day or by label",
-                          "proflens fleet trend STORE malloc --by version", run_fleet_trend};
+const Command fleet_labels{"labels", "Show the labels and their values",
+                           "proflens fleet labels STORE", run_fleet_labels};
 const Command fleet_send{"send", "Hand profiles, or their sum, to proflens", "", run_fleet_send};
 
 }  // namespace proflens

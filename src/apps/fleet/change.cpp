@@ -1,45 +1,43 @@
 // The subcommands that change a store.
 #include <algorithm>
-#include <cmath>
 
 #include "apps/fleet/subcommands.h"
 #include "cli/shared_flags.h"
 #include "fleet/add.h"
+#include "fleet/file_list.h"
 #include "fleet/rewrite.h"
-#include "io/line_reader.h"
 
 namespace proflens {
 namespace {
 
-void add_profile_label(const std::string& text, ProfileLabels& labels) {
-  const size_t equals = text.find('=');
-  const std::string_view key = trim(std::string_view(text).substr(0, equals));
-  if (equals == std::string::npos || key.empty() || key.ends_with('!')) {
-    throw UsageError("'" + text + "' is not KEY=VALUE");
-  }
-  if (key == "day") throw UsageError("'day' is taken: --recorded sets it");
-  const std::string_view value = trim(std::string_view(text).substr(equals + 1));
-  if (value.empty()) throw UsageError("'" + text + "' has no value");
-  if (!labels.emplace(as_utf8(key), as_utf8(value)).second) {
-    throw UsageError("'" + std::string(key) + "' is given twice");
-  }
+void add_fact_flags(CommandLine& line, StatedFacts& facts, const std::string& usual_time) {
+  line.repeatable(
+      "--label", "KEY=VALUE", [&facts](const std::string& text) { facts.add_label(text); },
+      "A label for --where and --by; may repeat");
+  line.option(
+      "--scale", "N", [&facts](const std::string& text) { facts.set_scale(text); },
+      "How many replicas each profile stands for");
+  const auto recorded = std::make_shared<std::optional<std::string>>();
+  line.option("--recorded", "TIME", *recorded, "When they were recorded" + usual_time);
+  line.option(
+      "--duration", "SECONDS", [&facts](const std::string& text) { facts.set_duration(text); },
+      "For how long, if not from their first sample to their last");
+  line.after_parse([&facts, recorded] {
+    if (*recorded) facts.recorded = parse_period("--recorded", **recorded).first;
+  });
 }
 
-Thousandths parse_scale(const std::string& text) {
-  const double thousandths = parse_decimal(text).value_or(0) * 1000;
-  const double whole = std::round(thousandths);
-  if (whole < 1 || whole >= 1e12 || std::abs(thousandths - whole) > 1e-3) {
-    throw UsageError("'" + text + "' is not from 0.001 to 999999999, with at most three decimals");
-  }
-  return Thousandths{static_cast<int64_t>(whole)};
-}
-
-void append_listed_files(const std::string& list, std::vector<std::string>& files) {
-  Input input = Input::open(list);
-  LineReader lines(input);
-  while (const auto line = lines.next()) {
-    if (!trim(*line).empty()) files.emplace_back(trim(*line));
-  }
+void add_choice_flags(CommandLine& line, std::vector<std::string>& ids, StoreSelection& selection,
+                      const bool& all) {
+  line.positional("ID", ids, "As `fleet list` shows them, or their first 6 or more digits");
+  add_store_flags(line, selection);
+  line.after_parse([&] {
+    if (ids.empty() && selection.empty() && !all)
+      throw UsageError("give ids, --where, --since, --until or --all");
+    for (const std::string& id : ids) {
+      if (id.size() < 6) throw UsageError("'" + id + "' is too short for an id");
+    }
+  });
 }
 
 void write_counts(Console& console, TableFormat format,
@@ -55,36 +53,33 @@ void write_counts(Console& console, TableFormat format,
 
 int run_fleet_add(CommandLine& line, Console& console) {
   std::string path;
+  std::vector<std::string> files;
   std::vector<std::string> lists;
+  StatedFacts facts;
   AddRequest request;
   TableFormat format = TableFormat::text;
   add_store_argument(line, path);
-  line.positional("FILE", request.files, "Profiles in any format; - for standard input");
-  line.allow_url(request.files);
-  line.option("--files-from", "LIST", lists, "Also the files that LIST names, one a line");
-  line.repeatable(
-      "--label", "KEY=VALUE",
-      [&](const std::string& text) { add_profile_label(text, request.labels); },
-      "A label for --where; may repeat");
-  line.option(
-      "--scale", "N", [&](const std::string& text) { request.scale = parse_scale(text); },
-      "How many replicas, or how much more time, each profile stands for (default: 1)");
-  std::optional<std::string> recorded;
-  line.option("--recorded", "TIME", recorded,
-              "When they were recorded, in UTC (default: what each says, else its file's time)");
+  line.positional("FILE", files, "Profiles in any format; - for standard input");
+  line.allow_url(files);
+  line.option("--files-from", "LIST", lists,
+              "Also the files that LIST names, one a line, each perhaps with KEY=VALUE words; or a "
+              "CSV table with a column `file`");
+  add_fact_flags(line, facts, " (default: what each says, else its file's time)");
   line.flag("--replace", request.replaces,
             "Read files that the store has again; labels, scale and time stay unless given");
   add_format_flag(line, format);
   add_load_flags(line, request.load);
   request.load.inlines_spare_listings = true;
   line.parse();
-  if (recorded) request.recorded = parse_period("--recorded", *recorded).first;
   if (!request.load.selection.empty()) {
     throw UsageError("--where, --since and --until read a store; --label and --recorded fill one");
   }
-  if (request.files.empty() && lists.empty()) throw UsageError("name the profiles to add");
-  for (const std::string& list : lists) append_listed_files(list, request.files);
-  if (std::ranges::count(request.files, "-") + std::ranges::count(lists, "-") > 1) {
+  if (files.empty() && lists.empty()) throw UsageError("name the profiles to add");
+  for (const std::string& file : files) request.files.push_back({file, facts});
+  for (const std::string& list : lists)
+    std::ranges::move(read_file_list(list, facts), std::back_inserter(request.files));
+  if (std::ranges::count(request.files, "-", &AddedFile::path) + std::ranges::count(lists, "-") >
+      1) {
     throw UsageError("standard input can be read only once");
   }
 
@@ -99,15 +94,16 @@ int run_fleet_add(CommandLine& line, Console& console) {
   return outcome.rejected == 0 ? exit_success : exit_bad_input;
 }
 
-Table removal_table(const std::vector<CatalogEntry>& entries) {
+Table entry_table(const std::vector<CatalogEntry>& entries) {
   Table table;
-  for (const char* name : {"id", "recorded", "labels", "source"}) {
+  for (const char* name : {"id", "recorded", "scale", "labels", "source"}) {
     table.columns.push_back({name, name});
   }
   for (const CatalogEntry& entry : entries) {
     const ProfileFacts& facts = entry.facts;
-    table.rows.push_back(
-        {facts.id, time_text(facts.recorded), labels_text(facts.labels), facts.source});
+    table.rows.push_back({facts.id, time_text(facts.recorded),
+                          static_cast<double>(static_cast<int64_t>(facts.scale)) / 1000,
+                          labels_text(facts.labels), facts.source});
   }
   return table;
 }
@@ -121,25 +117,52 @@ int run_fleet_remove(CommandLine& line, Console& console) {
   TableFormat format = TableFormat::text;
   unsigned jobs = 1;
   add_store_argument(line, path);
-  line.positional("ID", ids, "As `fleet list` shows them, or their first 6 or more digits");
-  add_store_flags(line, selection);
+  add_choice_flags(line, ids, selection, all);
   line.flag("--all", all, "Allow a removal that empties the store; by itself, remove everything");
   line.flag("--dry-run", dry_run, "List what would be removed, and change nothing");
   add_format_flag(line, format);
   add_jobs_flag(line, jobs);
   line.parse();
-  if (ids.empty() && selection.empty() && !all) {
-    throw UsageError("give ids, --where, --since, --until or --all");
-  }
-  for (const std::string& id : ids) {
-    if (id.size() < 6) throw UsageError("'" + id + "' is too short for an id");
-  }
-  const Removal removal{.filter = ProfileFilter(selection), .ids = ids, .may_empty_store = all};
+  const Removal removal{.choice = {ProfileFilter(selection), ids}, .may_empty_store = all};
   Store store(path, jobs);
   if (dry_run) {
-    write_table(console.out, removal_table(preview_removal(store, removal)), format);
+    write_table(console.out, entry_table(preview_removal(store, removal)), format);
   } else {
     write_counts(console, format, {{"removed", remove_profiles(store, removal)}});
+  }
+  return exit_success;
+}
+
+int run_fleet_relabel(CommandLine& line, Console& console) {
+  std::string path;
+  std::vector<std::string> ids;
+  StoreSelection selection;
+  bool all = false;
+  StatedFacts facts;
+  std::vector<std::string> dropped;
+  bool dry_run = false;
+  TableFormat format = TableFormat::text;
+  unsigned jobs = 1;
+  add_store_argument(line, path);
+  add_choice_flags(line, ids, selection, all);
+  line.flag("--all", all, "By itself, change every profile");
+  add_fact_flags(line, facts, "");
+  line.option("--unlabel", "KEY", dropped, "Take this label away; may repeat");
+  line.flag("--dry-run", dry_run, "List the profiles as they would be, and change nothing");
+  add_format_flag(line, format);
+  add_jobs_flag(line, jobs);
+  line.parse();
+  if (facts.labels.empty() && dropped.empty() && !facts.scale && !facts.recorded &&
+      !facts.duration_ns) {
+    throw UsageError("say what to change: --label, --unlabel, --scale, --recorded or --duration");
+  }
+  const Relabelling relabelling{{ProfileFilter(selection), ids}, facts, dropped, dry_run};
+  Store store(path, jobs);
+  const std::vector<CatalogEntry> changed = relabel_profiles(store, relabelling);
+  if (dry_run) {
+    write_table(console.out, entry_table(changed), format);
+  } else {
+    write_counts(console, format, {{"relabelled", changed.size()}});
   }
   return exit_success;
 }
@@ -153,9 +176,9 @@ int run_fleet_compact(CommandLine& line, Console& console) {
   add_jobs_flag(line, jobs);
   line.parse();
   Store store(path, jobs);
-  const StoreSize before = sample_type_store(store);
+  const StoreSize before = measure_store(store);
   compact_store(store);
-  const StoreSize after = sample_type_store(store);
+  const StoreSize after = measure_store(store);
   write_counts(console, format,
                {{"batches_before", before.batches},
                 {"batches_after", after.batches},
@@ -171,6 +194,10 @@ const Command fleet_add{"add", "Symbolize profiles and add them, making the stor
                         run_fleet_add};
 const Command fleet_remove{"remove", "Delete profiles, by id, label or time",
                            "proflens fleet remove STORE --until 2025-12-31", run_fleet_remove};
+const Command fleet_relabel{
+    "relabel", "Mend the labels, scale or time of profiles",
+    "proflens fleet relabel STORE --where version=1.0 --label service=api --scale 40",
+    run_fleet_relabel};
 const Command fleet_compact{"compact", "Join small batches, which saves room and time",
                             "proflens fleet compact STORE", run_fleet_compact};
 

@@ -6,12 +6,14 @@
 #include "apps/fleet/subcommands.h"
 #include "base/text.h"
 #include "cli/dispatch.h"
+#include "cli/shared_flags.h"
 
 namespace proflens {
 namespace {
 
-constexpr std::array subcommands{&fleet_add, &fleet_list,  &fleet_remove, &fleet_compact,
-                                 &fleet_sql, &fleet_trend, &fleet_send};
+constexpr std::array subcommands{&fleet_add,    &fleet_list,    &fleet_labels, &fleet_changes,
+                                 &fleet_trend,  &fleet_html,    &fleet_sql,    &fleet_relabel,
+                                 &fleet_remove, &fleet_compact, &fleet_send};
 
 std::string fleet_overview() {
   std::string text =
@@ -51,6 +53,16 @@ void add_store_argument(CommandLine& line, std::string& path) {
   line.after_parse([&path] {
     if (path.empty()) throw UsageError("name the store's directory");
   });
+}
+
+void add_question_flags(CommandLine& line, StoreQuery& question) {
+  add_store_argument(line, question.path);
+  add_store_flags(line, question.selection);
+  line.option("--event", "NAME", question.series.event,
+              "The event to count (default: each profile's first)");
+  line.option("--sample-index", "NAME|N", question.series.sample_index,
+              "The sample type to count, such as alloc_space or samples");
+  add_jobs_flag(line, question.jobs);
 }
 
 }  // namespace proflens

@@ -1,14 +1,25 @@
+#include "apps/proflens/by_label.h"
 #include "apps/proflens/record/live_top.h"
 #include "apps/proflens/top_flags.h"
 #include "cli/command.h"
+#include "cli/pager.h"
 #include "io/file.h"
+#include "model/function_label.h"
 #include "query/events.h"
+#include "render/prose.h"
+#include "views/costs/cost_by_label.h"
 #include "views/top/ratio.h"
 
 namespace proflens {
 namespace {
 
 using RatioNames = std::array<std::string, 2>;
+
+ptrdiff_t room_beside_figures() {
+  constexpr ptrdiff_t figures = 46;
+  return std::max<ptrdiff_t>(static_cast<ptrdiff_t>(terminal_width(default_text_width)) - figures,
+                             20);
+}
 
 // Either name may be of the form pmu/event/modifiers.
 RatioNames split_ratio(const std::string& text) {
@@ -49,6 +60,27 @@ RatioView load_ratio_view(const TopRequest& request, const RatioNames& names,
   return ratio_view(numerator, load_event(names[1]), request.view, diagnostics);
 }
 
+void write_top_by_label(Output& out, TopRequest request, Diagnostics& diagnostics) {
+  constexpr size_t rows_of_each_value = 5;
+  if (request.view.edge_fraction != TopOptions{}.edge_fraction)
+    throw UsageError("--by shows no calls, so --edgefraction does not apply");
+  if (!request.has_node_count && request.format == TableFormat::text)
+    request.view.node_count = rows_of_each_value;
+  Profile profile =
+      load_by_label(request.path, request.load, top_read_options(request), diagnostics);
+  const auto rows_of = [&](const Profile& part) {
+    std::vector<CostRow> rows;
+    for (const TopRow& row : top_view(part, request.view).rows) {
+      const bool is_text = request.format == TableFormat::text;
+      rows.push_back(
+          {is_text ? name_within(row.label, room_beside_figures()) : row.label, row.flat, row.cum});
+    }
+    return rows;
+  };
+  write_cost_by_label(out, profile, request.load.grouping.by, rows_of, {"name", "flat", "cum"},
+                      request.format);
+}
+
 int run_top(CommandLine& line, Console& console) {
   TopRequest request;
   std::optional<RatioNames> ratio;
@@ -56,8 +88,20 @@ int run_top(CommandLine& line, Console& console) {
       "--ratio", "A/B", [&](const std::string& text) { ratio = split_ratio(text); },
       "The ratio of two events or sample types in each row: instructions/cycles");
   add_live_input_flags(line, request.path, request.load, request.live);
+  add_by_label_flag(line, request.load);
+  add_peek_flag(line, request);
   add_top_flags(line, request);
   line.parse();
+  const bool is_by_label = !request.load.grouping.by.empty();
+  const bool is_peek = !request.peek.empty();
+  if (std::ranges::count(std::array{is_by_label, is_peek, ratio || !request.live.pids.empty()},
+                         true) > 1) {
+    throw UsageError("--by and --peek go neither together, nor with --ratio or a running process");
+  }
+  if (is_by_label || is_peek) {
+    (is_peek ? write_peek : write_top_by_label)(console.out, request, console.diagnostics);
+    return exit_success;
+  }
   if (!request.live.pids.empty()) {
     if (ratio)
       throw UsageError("--ratio needs a recording of both events, and -p samples only one");

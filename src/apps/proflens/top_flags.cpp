@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "cli/flag_values.h"
+#include "views/top/peek.h"
+
 namespace proflens {
 namespace {
 
@@ -50,7 +53,8 @@ std::vector<std::string> describe_filters(const Filters& filters) {
 void add_top_flags(CommandLine& line, TopRequest& request, bool is_table) {
   TopOptions& view = request.view;
   line.flag("--cum,!--flat", view.by_cum, "Sort by inclusive weight");
-  line.option("-n,--nodecount", "N", view.node_count,
+  const auto count = std::make_shared<std::optional<size_t>>();
+  line.option("-n,--nodecount", "N", *count,
               fmt::format("Show at most N rows; 0 for all (default: {})", view.node_count));
   line.option("--nodefraction", "F", view.node_fraction,
               "Drop rows whose inclusive weight is under this share (default: 0.005)");
@@ -59,7 +63,9 @@ void add_top_flags(CommandLine& line, TopRequest& request, bool is_table) {
   add_granularity_flags(line, view.granularity);
   if (is_table) add_format_flag(line, request.format);
   add_load_flags(line, request.load);
-  line.after_parse([&request] {
+  line.after_parse([&request, count] {
+    request.has_node_count = count->has_value();
+    request.view.node_count = count->value_or(request.view.node_count);
     request.view.jobs = request.load.jobs;
     for (const double fraction : {request.view.node_fraction, request.view.edge_fraction}) {
       if (fraction < 0 || fraction > 1) {
@@ -67,6 +73,26 @@ void add_top_flags(CommandLine& line, TopRequest& request, bool is_table) {
       }
     }
   });
+}
+
+void add_peek_flag(CommandLine& line, TopRequest& request) {
+  line.option(
+      "--peek", "FUNCTION",
+      [&request](const std::string& text) { request.peek = required_text(text); },
+      "Only the true callers and callees of this function, or of those that a regex finds");
+}
+
+void write_peek(Output& out, TopRequest request, Diagnostics& diagnostics) {
+  if (request.view.node_fraction != TopOptions{}.node_fraction ||
+      request.view.edge_fraction != TopOptions{}.edge_fraction) {
+    throw UsageError("--peek drops nothing, so --nodefraction and --edgefraction do not apply");
+  }
+  const size_t max_rows = request.view.node_count;
+  request.view = options_for_peek(request.view);
+  Loader loader(request.load, diagnostics);
+  auto [view, heading] = load_top_view(request, loader);
+  list_only(request.peek, max_rows, request.path, view);
+  write_tree(out, view, heading, request.format);
 }
 
 ReadOptions top_read_options(const TopRequest& request) {

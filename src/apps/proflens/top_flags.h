@@ -12,11 +12,15 @@ struct TopRequest {
   LiveRequest live;
   LoadOptions load;
   TopOptions view;
+  bool has_node_count = false;
+  std::string peek;
   TableFormat format = TableFormat::text;
 };
 
 // All but those that name the input.
 void add_top_flags(CommandLine& line, TopRequest& request, bool is_table = true);
+void add_peek_flag(CommandLine& line, TopRequest& request);
+void write_peek(Output& out, TopRequest request, Diagnostics& diagnostics);
 ReadOptions top_read_options(const TopRequest& request);
 TopHeading top_heading(const TopRequest& request, const AnyProfile& data);
 TopView top_view(const AnyProfile& data, const TopOptions& options, Diagnostics& diagnostics);

@@ -7,8 +7,13 @@ namespace {
 int run_tree(CommandLine& line, Console& console) {
   TopRequest request{.view = {.with_calls = true, .node_count = 80}};
   add_input_flags(line, request.path);
+  add_peek_flag(line, request);
   add_top_flags(line, request);
   line.parse();
+  if (!request.peek.empty()) {
+    write_peek(console.out, request, console.diagnostics);
+    return exit_success;
+  }
   Loader loader(request.load, console.diagnostics);
   const auto [view, heading] = load_top_view(request, loader);
   write_tree(console.out, view, heading, request.format);

@@ -28,12 +28,23 @@ struct SeriesChoice {
   std::string sample_index;  // a sample type's name, or its position from 0
 };
 
+// The label that tells a fleet's services apart. Each has its own replicas, so their costs add up.
+inline constexpr std::string_view service_label = "service";
+
+// For a view of each value of a label.
+struct LabelGrouping {
+  std::string by;            // a label of profiles or of samples, or day or week; empty for none
+  bool in_cores = false;     // where durations are known
+  bool is_optional = false;  // so a label that is not there is no error
+};
+
 // The part of a store that a command is about.
 struct StoreQuery {
   std::string path;
   StoreSelection selection;
   SeriesChoice series;
   unsigned jobs = 1;
+  LabelGrouping grouping;
 };
 
 }  // namespace proflens

@@ -39,10 +39,13 @@ void receive_store(const std::string& path, const LoadOptions& options,
     throw UsageError(fmt::format("with a store, {} and {} belong to `fleet add`", Option::wall,
                                  Option::input_format));
   }
-  StoreRequest request{
-      .query = {path, options.selection, {options.event, options.sample_index}, options.jobs},
-      .read_options = read_options,
-      .each_profile = reading == StoreReading::each_profile};
+  StoreRequest request{.query = {path,
+                                 options.selection,
+                                 {options.event, options.sample_index},
+                                 options.jobs,
+                                 options.grouping},
+                       .read_options = read_options,
+                       .each_profile = reading == StoreReading::each_profile};
   // `report` shows an address wherever it has no name.
   request.read_options.addresses |= read_options.recorded_chains;
   const File asked = request_file(request);

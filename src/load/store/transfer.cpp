@@ -168,11 +168,11 @@ StackTable receive_stacks(Receiver& receiver) {
 // Of the read options, only those that a store can answer to.
 template <class Channel>
 void pass_request(Channel& channel, StoreRequest& request) {
-  auto& [path, selection, series, jobs] = request.query;
+  auto& [path, selection, series, jobs, grouping] = request.query;
   ReadOptions& read = request.read_options;
   pass(channel, path, selection.where, selection.since, selection.until, series.event,
        series.sample_index, jobs, read.addresses, read.all_events, read.threads, read.cgroups,
-       read.labels, request.each_profile);
+       read.labels, request.each_profile, grouping.by, grouping.in_cores, grouping.is_optional);
 }
 
 void receive_greeting(Receiver& receiver) {

@@ -7,8 +7,13 @@ namespace proflens {
 // What the selection was to achieve, and how it was found.
 std::string selection_title(const Coverage& coverage);
 
-// The one table asked for; else all of them, or in CSV the benchmarks.
+struct CoverStyle {
+  ReportFormat format = ReportFormat::text;
+  std::optional<CoverTable> only;  // else advice and all tables, or in CSV the benchmarks
+  size_t width = default_text_width;
+};
+
 void write_coverage(Output& out, const Coverage& coverage, const FleetMatcher& matcher,
-                    TableFormat format, std::optional<CoverTable> only);
+                    const CoverAdvice& advice, const CoverStyle& style);
 
 }  // namespace proflens

@@ -27,17 +27,17 @@ LabelledRow coverage_fields(const PartCoverage& part) {
           {"covered_functions", "covered", count_cell(part.covered)},
           {"covered_functions_percent", "", percent_cell(part.function_share)},
           {"common", "common", count_cell(part.common)},
-          {"extra", "extra", count_cell(part.extra)}};
+          {"extra", "lacks", count_cell(part.extra)}};
 }
 
 LabelledRow metric_fields(const MetricSums& sums, bool has_distances) {
   const bool any = sums.functions > 0;
   const auto mean = [&](double sum) { return any ? sum / static_cast<double>(sums.functions) : 0; };
   return {{"functions", "functions", count_cell(sums.functions)},
-          {"distance_sum", "distance", cell_if(has_distances, sums.distance)},
-          {"distance_mean", "mean", cell_if(has_distances && any, mean(sums.distance))},
-          {"score_sum", "score", sums.score},
-          {"score_mean", "mean", cell_if(any, mean(sums.score))}};
+          {"distance_sum", "distance sum", cell_if(has_distances, sums.distance)},
+          {"distance_mean", "mean distance", cell_if(has_distances && any, mean(sums.distance))},
+          {"score_sum", "score sum", sums.score},
+          {"score_mean", "mean score", cell_if(any, mean(sums.score))}};
 }
 
 // One row of a table about sets or benchmarks, and about the fleet or its groups.
@@ -250,13 +250,40 @@ class CoverTableMaker {
   const FleetMatcher& matcher_;
 };
 
+Table slice_table(const Coverage& coverage, const CoverAdvice& advice) {
+  return labelled_table(advice.slices, [&](const SliceCoverage& slice) -> LabelledRow {
+    return {{"label", advice.label, slice.value},
+            {"fleet_percent", "of fleet", percent_cell(slice.share)},
+            overlap_field(slice.overlap),
+            {"benchmark", "closest benchmark",
+             slice.best ? coverage.benchmarks[*slice.best].match.name : Cell{}},
+            {"benchmark_overlap_percent", "its overlap", percent_cell(slice.best_overlap)}};
+  });
+}
+
+Table missed_table(const CoverAdvice& advice) {
+  const auto names_of = [](const std::vector<NamedShare>& shares) {
+    std::string names;
+    for (const NamedShare& each : shares) names += (names.empty() ? "" : ";") + each.name;
+    return names;
+  };
+  return labelled_table(advice.missed, [&](const MissedFunction& function) -> LabelledRow {
+    return {{"fleet_percent", "fleet", percent_cell(function.share)},
+            {"labels", advice.label, names_of(function.slices)},
+            {"function", "function", function.name},
+            {"file", "file", function.file},
+            {"callers", "called from", names_of(function.callers)}};
+  });
+}
+
 }  // namespace
 
 std::string blend_title(const Blend& blend) {
   return fmt::format("The best blend, with an overlap of {:.2f}%", 100 * blend.overlap);
 }
 
-Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTable which) {
+Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, const CoverAdvice& advice,
+                  CoverTable which) {
   const CoverTableMaker maker(coverage, matcher);
   switch (which) {
     case CoverTable::benchmarks: return maker.benchmarks();
@@ -270,6 +297,8 @@ Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTa
     case CoverTable::curve: return maker.curve(coverage.curve);
     case CoverTable::selection: return maker.curve(coverage.selected_curve);
     case CoverTable::mix: return maker.mix();
+    case CoverTable::labels: return slice_table(coverage, advice);
+    case CoverTable::missed: return missed_table(advice);
     case CoverTable::functions: break;
   }
   return maker.functions();

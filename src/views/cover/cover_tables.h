@@ -3,7 +3,7 @@
 #include <array>
 
 #include "render/table.h"
-#include "views/cover/coverage.h"
+#include "views/cover/cover_advice.h"
 
 namespace proflens {
 
@@ -19,19 +19,23 @@ enum class CoverTable : uint8_t {
   curve,
   selection,
   mix,
+  labels,
+  missed,
   functions,  // needs MatchOptions::keep_outsiders
 };
 
 // In the order of CoverTable.
-inline constexpr std::array<std::string_view, 12> cover_table_names{
+inline constexpr std::array<std::string_view, 14> cover_table_names{
     "benchmarks", "sets",        "groups", "benchmark_groups", "gaps", "covered",
-    "uncovered",  "near_misses", "curve",  "selection",        "mix",  "functions"};
+    "uncovered",  "near_misses", "curve",  "selection",        "mix",  "labels",
+    "missed",     "functions"};
 
 inline constexpr std::array<std::string_view, 2> cover_sides{"fleet", "benchmark"};
 
 std::string blend_title(const Blend& blend);
 
 // Has no rows where the table does not apply.
-Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, CoverTable which);
+Table cover_table(const Coverage& coverage, const FleetMatcher& matcher, const CoverAdvice& advice,
+                  CoverTable which);
 
 }  // namespace proflens

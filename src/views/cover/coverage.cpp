@@ -9,6 +9,9 @@
 namespace proflens {
 namespace {
 
+constexpr double overlap_not_worth_a_benchmark = 0.01;
+constexpr size_t max_blended_unasked = 12;
+
 double share_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 class CoverageMeter {
@@ -152,6 +155,10 @@ class CoverageMeter {
     list(std::move(covered), result_.covered);
     unlisted.functions -= result_.covered.size();
     for (const ListedFunction& function : result_.covered) unlisted.share -= function.share;
+    std::vector<EntryId> missed = uncovered;
+    std::erase_if(missed, [&](EntryId id) { return item_of_[id] != no_item; });
+    for (const EntryId id : missed) result_.missed_share += matcher_.share_of(id);
+    result_.missed = matcher_.heaviest(std::move(missed), result_.options.listed);
     list(std::move(uncovered), result_.uncovered);
   }
 
@@ -307,6 +314,24 @@ std::optional<Selection> choose_benchmarks(const CoverageMeter& meter, Coverage&
   return selection;
 }
 
+void advise_what_to_keep(CoverageMeter& meter, Coverage& result) {
+  std::vector<size_t> members;
+  for (const CurvePoint& point : result.selected ? result.selected_curve : result.curve) {
+    if (point.overlap > 0) members.push_back(point.benchmark);
+    if (!result.selected &&
+        point.overlap >= result.all.whole.overlap - overlap_not_worth_a_benchmark)
+      break;
+  }
+  if (result.blend) {
+    result.kept_blend = result.blend;
+    members = result.all.members;
+    std::erase_if(members, [&](size_t member) { return result.blend->weights[member] == 0; });
+  } else if (members.size() > 1 && members.size() <= max_blended_unasked) {
+    result.kept_blend = meter.blend(members, members.size());
+  }
+  result.kept = meter.measure(members);
+}
+
 }  // namespace
 
 Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchmark> benchmarks,
@@ -342,6 +367,7 @@ Coverage measure_coverage(const FleetMatcher& matcher, std::vector<MatchedBenchm
     result.selected_curve = curves.curve(selection->members);
     result.selection_is_exact = selection->exact;
   }
+  if (options.advises) advise_what_to_keep(meter, result);
   return result;
 }
 

@@ -17,6 +17,7 @@ struct CoverOptions {
   std::optional<double> target;
   CoverMeasure optimize = CoverMeasure::overlap;
   bool mix = false;           // needs MatchOptions::keep_outsiders
+  bool advises = false;       // see Coverage::kept
   std::vector<double> costs;  // of each benchmark, or empty
   size_t listed = 20;         // in each list of the heaviest functions
 };
@@ -97,11 +98,16 @@ struct Coverage {
   bool selection_is_exact = false;
   bool target_reached = false;  // else `selected` covers what all together do
   std::optional<Blend> blend;
+  // What to keep: the selection, or else the first of the curve that leave little to add.
+  SetCoverage kept;
+  std::optional<Blend> kept_blend;  // unless they are too many. Only its weights and overlap hold
 
   // Heaviest first, and for all benchmarks together.
   std::vector<ListedFunction> gaps;  // by the share that the overlap lacks
   std::vector<ListedFunction> covered;
   std::vector<ListedFunction> uncovered;
+  std::vector<EntryId> missed;        // that no benchmark has at all
+  double missed_share = 0;            // listed or not
   std::vector<NearMiss> near_misses;  // the fleet's function first
   double near_miss_share = 0;         // of the fleet's weight, listed or not
   Unlisted unlisted_gaps;

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "views/groups/group_rules.h"
-
 namespace proflens {
-namespace {
 
 // V8's name for it, and where Linux halts or polls. The work of entering idle states is not idle.
+// spark/views.sql has the same list.
 bool is_idle(const GroupSubject& function) {
   constexpr auto in_linux = std::to_array<std::string_view>({"acpi_idle_do_entry",
                                                              "acpi_processor_ffh_cstate_enter",
@@ -38,8 +36,6 @@ bool is_idle(const GroupSubject& function) {
   return (function.in_kernel || function.module.empty()) &&
          std::ranges::find(in_linux, without_clone_suffixes(function.symbol)) != in_linux.end();
 }
-
-}  // namespace
 
 bool remove_idle_time(Profile& profile) {
   const GroupSubjects subjects(profile);

@@ -154,6 +154,11 @@ std::string key_file(std::string_view file, const KeyRules& rules) {
 }
 
 void KeyInterner::apply(StringId& name, StringId& file) {
+  apply_to_name(name, file);
+  file = file_key(file);
+}
+
+void KeyInterner::apply_to_name(StringId& name, StringId& file) {
   std::string key;
   if (const auto v8 = parse_v8_name(strings_[name])) {
     key = rewritten(v8->name, rules_);
@@ -162,7 +167,6 @@ void KeyInterner::apply(StringId& name, StringId& file) {
     key = key_name(strings_[name], strings_[file], rules_);
   }
   if (key != strings_[name]) name = strings_.intern(key);
-  file = file_key(file);
 }
 
 void KeyInterner::apply(FlatEntry& entry) {

@@ -34,6 +34,8 @@ class KeyInterner {
 
   void apply(StringId& name, StringId& file);
   void apply(FlatEntry& entry);
+  // Leaves the file as it is, unless the name holds it.
+  void apply_to_name(StringId& name, StringId& file);
   StringId file_key(StringId file);
 
  private:

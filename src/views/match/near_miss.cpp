@@ -13,6 +13,8 @@
 namespace proflens {
 namespace {
 
+constexpr size_t max_remedies = 4;
+constexpr double least_share_for_remedy = 0.02;  // of the heaviest miss
 constexpr size_t max_same_named = 64;
 constexpr double near_miss_share_to_warn_of = 0.01;
 
@@ -62,10 +64,19 @@ void warn_of_near_misses(const std::vector<NearMiss>& misses, double share, std:
                          Diagnostics& diagnostics) {
   const auto first = std::ranges::find(misses, false, &NearMiss::is_rename);
   if (first == misses.end() || share < near_miss_share_to_warn_of) return;
+  std::vector<std::string> remedies;
+  for (const NearMiss& miss : misses) {
+    if (miss.is_rename() || remedies.size() == max_remedies ||
+        miss.share < least_share_for_remedy * first->share)
+      continue;
+    if (const std::string remedy = miss.remedy(); std::ranges::count(remedies, remedy) == 0)
+      remedies.push_back(remedy);
+  }
   diagnostics.warn(fmt::format(
       "{:.1f}% of {} is in functions that match but for their paths or template arguments, such "
       "as {}; try {}",
-      100 * share, whose, printable(first->name), printable(first->remedy())));
+      100 * share, whose, printable(first->name),
+      printable(fmt::to_string(fmt::join(remedies, " ")))));
 }
 
 Table near_miss_table(const std::vector<NearMiss>& misses, std::array<std::string_view, 2> sides) {

@@ -57,6 +57,7 @@ struct TopRow {
   Weight flat_so_far = 0;
   Weight cum = 0;
   bool has_cum = true;
+  bool is_listed = true;  // else `tree` shows it only as a caller or callee
   Inlining inlining = Inlining::never;
   std::vector<TopCall> callers;  // heaviest first
   std::vector<TopCall> callees;

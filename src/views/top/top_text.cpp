@@ -167,6 +167,7 @@ Table top_table(const TopView& view) {
 Table tree_table(const TopView& view) {
   Table table{{{"name"}, {"relation"}, {"other"}, {"weight"}, {"percent"}, {"unit"}, {"inline"}}};
   for (const TopRow& row : view.rows) {
+    if (!row.is_listed) continue;
     const auto add = [&](const char* relation, const std::string& other, Weight weight,
                          Weight whole, Inlining inlining) {
       table.rows.push_back({row.label, relation, other, weight_cell(weight, view.sample_type),
@@ -238,6 +239,7 @@ void write_tree(Output& out, const TopView& view, const TopHeading& heading, Tab
   out.write(tree_rule);
   out.write("      flat  flat%   sum%        cum   cum%   calls calls% + context \t \t \n");
   for (const TopRow& row : view.rows) {
+    if (!row.is_listed) continue;
     out.write(tree_rule);
     write_tree_calls(out, view, row, row.callers, text_of);
     write_top_figures(out, view, row, text_of);

@@ -8,6 +8,7 @@
 #include "apps/proflens/visual_input.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
+#include "cli/pager.h"
 #include "cli/shared_flags.h"
 #include "page/cover_page.h"
 #include "read/text/cost_file.h"
@@ -25,8 +26,8 @@ struct CoverRequest {
   std::string costs;
   std::string html;
   std::optional<CoverMeasure> optimize;
-  std::optional<CoverTable> table;
-  TableFormat format = TableFormat::text;
+  std::optional<double> fail_below;
+  CoverStyle style{.width = terminal_width(default_text_width)};
 };
 
 void check_cover_request(CoverRequest& request) {
@@ -35,7 +36,7 @@ void check_cover_request(CoverRequest& request) {
     if (wrong) throw UsageError(cause);
   };
   const bool selects = cover.select || cover.target;
-  const auto shows = [&](CoverTable table) { return request.table == table; };
+  const auto shows = [&](CoverTable table) { return request.style.only == table; };
   cover.optimize = request.optimize.value_or(CoverMeasure::overlap);
   refuse_if(request.inputs.fleet.empty(), "--fleet is required");
   refuse_if(request.inputs.benchmarks.empty(), "give at least one BENCHMARK");
@@ -54,12 +55,16 @@ void check_cover_request(CoverRequest& request) {
   refuse_if(shows(CoverTable::selection) && !selects, "that --table needs --select or --target");
   refuse_if(shows(CoverTable::mix) && !cover.mix, "that --table needs --mix");
 
+  refuse_if(!request.inputs.by.empty() && request.match.weight == WeightKind::inclusive,
+            "--by compares self weights");
+
   if (cover.listed == 0) cover.listed = SIZE_MAX;
   // CSV holds one table, which is then the answer to what was asked.
-  if (request.format == TableFormat::csv && !request.table) {
-    if (selects) request.table = CoverTable::selection;
-    if (cover.mix) request.table = CoverTable::mix;
+  if (request.style.format == ReportFormat::csv && !request.style.only) {
+    if (selects) request.style.only = CoverTable::selection;
+    if (cover.mix) request.style.only = CoverTable::mix;
   }
+  cover.advises = !request.style.only && request.style.format != ReportFormat::csv;
   request.match.keep_outsiders = cover.mix || shows(CoverTable::functions);
 }
 
@@ -80,6 +85,13 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
       "A function is covered above this share of a benchmark (default: 0.1)");
   add_weight_flag(line, request.match.weight, "Default: self, if the fleet has it");
 
+  line.option("--by", "LABEL", inputs.by,
+              "Also the overlap with each value of this label (default: a store's services)");
+  line.option(
+      "--fail-below", "PERCENT",
+      [&](const std::string& text) { request.fail_below = parse_share(text); },
+      "Exit 3 if the overlap is less: that of the blend or selection, if there is one");
+
   line.section("Choosing benchmarks");
   line.option("--select", "K", cover.select, "Pick the best K");
   line.option(
@@ -96,13 +108,13 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
   line.flag("--mix", cover.mix, "Find the blend of benchmarks that overlaps the fleet most");
 
   line.section("Output");
-  add_format_flag(line, request.format);
+  add_format_flag(line, request.style.format);
   std::vector<std::pair<std::string, std::optional<CoverTable>>> tables;
   tables.reserve(cover_table_names.size());
   for (const std::string_view name : cover_table_names) {
     tables.emplace_back(name, static_cast<CoverTable>(tables.size()));
   }
-  line.choice("--table", request.table, tables, "Print only this table");
+  line.choice("--table", request.style.only, tables, "Print only this table");
   line.option("-n,--limit", "N", cover.listed, "Functions in each list; 0 for all (default: 20)");
   add_html_flag(line, request.html, "Also write a page with the tables and the curve");
   add_match_flags(line, inputs.keys);
@@ -161,15 +173,15 @@ void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matche
   if (coverage.options.target && !coverage.target_reached) {
     diagnostics.warn("all benchmarks together miss --target; selected those that reach as much");
   }
-  if (request.table && coverage.selected) {
+  if (request.style.only && coverage.selected) {
     diagnostics.note(coverage.selection_is_exact ? "the selection is exact"
                                                  : "the selection is greedy with swaps");
   }
-  if (request.table && coverage.blend) {
+  if (request.style.only && coverage.blend) {
     diagnostics.note(
         fmt::format("the blend has an overlap of {:.2f}%", 100 * coverage.blend->overlap));
   }
-  if (request.table || request.format == TableFormat::csv) {
+  if (request.style.only || request.style.format == ReportFormat::csv) {
     diagnostics.note(fmt::format("coverage is of {} weight, above {:g}% of a benchmark",
                                  name_of(coverage.weight), 100 * coverage.min_share));
   }
@@ -187,7 +199,9 @@ int run_cover(CommandLine& line, Console& console) {
     request.match.groups->set_rewrites(request.inputs.keys);
   }
 
-  const FleetMatcher matcher = load_cover_fleet(request.inputs, request.match, console.diagnostics);
+  FleetDetail detail;
+  const FleetMatcher matcher =
+      load_cover_fleet(request.inputs, request.match, detail, console.diagnostics);
   auto benchmarks = load_cover_benchmarks(request.inputs, matcher, console.diagnostics);
   if (!request.costs.empty()) {
     std::vector<std::string> names(benchmarks.size());
@@ -195,13 +209,16 @@ int run_cover(CommandLine& line, Console& console) {
     request.cover.costs = read_costs(request.costs, names);
   }
   const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
+  const CoverAdvice advice = advise_on_coverage(coverage, matcher, detail, request.fail_below);
+  if (advice.fails() && request.style.format > ReportFormat::markdown)
+    console.diagnostics.note(advice_sentences(coverage, advice, printable)[0]);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {
-    save_page(request.html, cover_page_text(coverage, matcher,
+    save_page(request.html, cover_page_text(coverage, matcher, advice,
                                             page_notes(request.inputs.load, console.diagnostics)));
   }
-  write_coverage(console.out, coverage, matcher, request.format, request.table);
-  return exit_success;
+  write_coverage(console.out, coverage, matcher, advice, request.style);
+  return advice.fails() ? exit_failed_gate : exit_success;
 }
 
 }  // namespace

@@ -6,7 +6,10 @@
 
 #include "exec/parallel.h"
 #include "io/delimited_table.h"
+#include "load/store/store_input.h"
 #include "model/cwp.h"
+#include "views/costs/label_values.h"
+#include "views/cover/moved_folders.h"
 #include "views/match/compared_summary.h"
 
 namespace proflens {
@@ -33,30 +36,76 @@ struct CoverLoad {
   KeyRules keys;
   bool with_calls = true;
   double min_share = 0;  // for a benchmark
+  unsigned jobs = 1;
 };
 
-FlatProfile load_for_cover(Loader& loader, const std::string& path, const CoverLoad& how,
-                           Diagnostics& diagnostics) {
-  AnyProfile data = loader.load(path, how.read_options);
-  const auto* profile = std::get_if<Profile>(&data);
-  if (profile == nullptr) {
-    apply_key_rules(std::get<FlatProfile>(data), how.keys);
-    return std::get<FlatProfile>(std::move(data));
+FlatProfile summarize_for_cover(const Profile& profile, const CoverLoad& how,
+                                Diagnostics& diagnostics) {
+  if (profile.total(profile.sample_type) == 0) {
+    throw Error::in_file(profile.metadata.file, "it has no weight to compare");
   }
-  if (profile->total(profile->sample_type) == 0) {
-    throw Error::in_file(profile->metadata.file, "it has no weight to compare");
-  }
-  if (const auto sample_type = whole_sample_counts(*profile); sample_type && how.min_share > 0) {
-    const Weight samples = profile->total(*sample_type);
+  if (const auto sample_type = whole_sample_counts(profile); sample_type && how.min_share > 0) {
+    const Weight samples = profile.total(*sample_type);
     if (static_cast<double>(samples) * how.min_share < 1) {
       diagnostics.warn(fmt::format(
           "{} has only {} samples, so a single one covers a function; record for longer or raise "
           "--min-share",
-          profile->metadata.file, samples));
+          profile.metadata.file, samples));
     }
   }
-  return KeyedFrames(*profile, how.keys, Granularity::function)
-      .summarize(how.with_calls, loader.options().jobs);
+  return KeyedFrames(profile, how.keys, Granularity::function).summarize(how.with_calls, how.jobs);
+}
+
+FlatProfile reduce_for_cover(AnyProfile data, const CoverLoad& how, Diagnostics& diagnostics) {
+  if (const auto* profile = std::get_if<Profile>(&data))
+    return summarize_for_cover(*profile, how, diagnostics);
+  apply_key_rules(std::get<FlatProfile>(data), how.keys);
+  return std::get<FlatProfile>(std::move(data));
+}
+
+// None if no sample has the label.
+std::vector<FleetSlice> slices_of(Profile& profile, const std::string& label, const CoverLoad& how,
+                                  Diagnostics& diagnostics) {
+  const std::vector<LabelValue> values = label_values(profile, label);
+  std::vector<FleetSlice> slices;
+  if (values.size() == 1 && values[0].value.empty()) return slices;
+  for (const LabelValue& value : values) {
+    with_rows_of(profile, value, [&](const Profile& part) {
+      slices.push_back({value.value.empty() ? "(none)" : value.value,
+                        summarize_for_cover(part, how, diagnostics)});
+    });
+  }
+  return slices;
+}
+
+std::vector<FlatProfile> load_stored_benchmarks(const std::string& store, LoadOptions options,
+                                                const CoverLoad& how, Diagnostics& diagnostics) {
+  ReadOptions read_options = how.read_options;
+  read_options.addresses = false;
+  options.grouping = {.by = "benchmark", .is_optional = true};
+  Loader loader(options, diagnostics);
+  auto sum = std::get<Profile>(loader.load(store, read_options));
+  std::vector<FlatProfile> benchmarks;
+  for (FleetSlice& slice : slices_of(sum, options.grouping.by, how, diagnostics)) {
+    benchmarks.emplace_back(std::move(slice.functions)).file = slice.value;
+  }
+  if (!benchmarks.empty()) return benchmarks;
+  for_each_stored_profile(loader, store, read_options, [&](const Profile& profile) {
+    benchmarks.push_back(summarize_for_cover(profile, how, diagnostics));
+  });
+  return benchmarks;
+}
+
+MatchedBenchmark match_benchmark(const FleetMatcher& matcher, FlatProfile functions,
+                                 std::optional<FlatProfile> pairs, Diagnostics& diagnostics) {
+  const FolderMoves moves = find_moved_folders(functions, matcher.fleet());
+  for (const auto& [from, to] : moves) {
+    diagnostics.note(fmt::format("matched the benchmarks' files in '{}' with the fleet's in '{}'",
+                                 printable(from), printable(to)));
+  }
+  move_folders(moves, matcher.fleet(), functions);
+  if (pairs) move_folders(moves, matcher.fleet(), *pairs);
+  return matcher.match(std::move(functions), pairs ? &*pairs : nullptr);
 }
 
 struct BenchmarkFiles {
@@ -78,20 +127,36 @@ std::vector<BenchmarkFiles> pair_benchmark_files(const std::vector<std::string>&
 
 }  // namespace
 
-FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options,
+FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options, FleetDetail& detail,
                               Diagnostics& diagnostics) {
-  const auto load = [&](const std::string& path, bool with_calls) {
-    Loader loader(options_for_fleet(path, inputs.load), diagnostics);
-    const ReadOptions read_options{.addresses = false,
-                                   .lines = !inputs.keys.ignore_files,
-                                   .inlines = true,
-                                   .function_bounds = false};
-    return load_for_cover(loader, path, {read_options, inputs.keys, with_calls}, diagnostics);
-  };
-  FlatProfile fleet = load(inputs.fleet, inputs.pairs.empty());
-  if (inputs.pairs.empty()) return {std::move(fleet), nullptr, std::move(options)};
-  const FlatProfile pairs = load(inputs.pairs, true);
-  return {std::move(fleet), &pairs, std::move(options)};
+  CoverLoad how{.read_options = {.addresses = false,
+                                 .lines = !inputs.keys.ignore_files,
+                                 .inlines = true,
+                                 .function_bounds = false},
+                .keys = inputs.keys,
+                .with_calls = false,
+                .jobs = inputs.load.jobs};
+  LoadOptions load = options_for_fleet(inputs.fleet, inputs.load);
+  detail.label = inputs.by.empty() && is_store(inputs.fleet) ? service_label : inputs.by;
+  load.grouping = {.by = detail.label, .is_optional = inputs.by.empty()};
+  AnyProfile data = Loader(load, diagnostics)
+                        .load(inputs.fleet, read_options_by_label(how.read_options, inputs.by,
+                                                                  is_store(inputs.fleet)));
+  if (auto* profile = std::get_if<Profile>(&data); profile != nullptr && !detail.label.empty()) {
+    detail.slices = slices_of(*profile, detail.label, how, diagnostics);
+  }
+  if (!inputs.by.empty() && detail.slices.empty()) {
+    throw Error::in_file(inputs.fleet,
+                         fmt::format("--by: no sample has the label '{}'", inputs.by));
+  }
+  how.with_calls = inputs.pairs.empty();
+  FlatProfile fleet = reduce_for_cover(std::move(data), how, diagnostics);
+  how.with_calls = true;
+  if (!inputs.pairs.empty()) {
+    Loader loader(options_for_fleet(inputs.pairs, inputs.load), diagnostics);
+    detail.pairs = reduce_for_cover(loader.load(inputs.pairs, how.read_options), how, diagnostics);
+  }
+  return {std::move(fleet), detail.pairs ? &*detail.pairs : nullptr, std::move(options)};
 }
 
 std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
@@ -104,26 +169,39 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
                                  .function_bounds = false},
                 .keys = inputs.keys,
                 .with_calls = matcher.has_calls(),
-                .min_share = matcher.min_share()};
+                .min_share = matcher.min_share(),
+                .jobs = inputs.load.jobs};
   how.keys.ignore_files = !has_files;
 
   const std::vector<BenchmarkFiles> files = pair_benchmark_files(inputs.benchmarks);
   LoadOptions options = inputs.load;
   options.selection = {};  // it chooses among the fleet's profiles
   Loader loader(options, diagnostics);
-  std::vector<MatchedBenchmark> benchmarks(files.size());
-  parallel_for(options.jobs, files.size(), [&](size_t at) {
-    FlatProfile functions = load_for_cover(loader, files[at].functions, how, diagnostics);
-    std::optional<FlatProfile> pairs;
-    if (!files[at].pairs.empty()) {
-      if (!matcher.has_calls()) {
-        throw Error::in_file(files[at].pairs,
-                             "the fleet has no pairs to compare with: give --pairs");
+  const auto load = [&](const std::string& path) {
+    return reduce_for_cover(loader.load(path, how.read_options), how, diagnostics);
+  };
+  std::vector<std::vector<MatchedBenchmark>> of_files(files.size());
+  diagnostics.show_after([&] {
+    parallel_for(options.jobs, files.size(), [&](size_t at) {
+      const auto& [path, pairs_path] = files[at];
+      if (is_store(path) && pairs_path.empty()) {
+        for (FlatProfile& functions : load_stored_benchmarks(path, options, how, diagnostics)) {
+          of_files[at].push_back(
+              match_benchmark(matcher, std::move(functions), std::nullopt, diagnostics));
+        }
+        return;
       }
-      pairs = load_for_cover(loader, files[at].pairs, how, diagnostics);
-    }
-    benchmarks[at] = matcher.match(std::move(functions), pairs ? &*pairs : nullptr);
+      FlatProfile functions = load(path);
+      if (!pairs_path.empty() && !matcher.has_calls()) {
+        throw Error::in_file(pairs_path, "the fleet has no pairs to compare with: give --pairs");
+      }
+      of_files[at].push_back(match_benchmark(
+          matcher, std::move(functions),
+          pairs_path.empty() ? std::nullopt : std::optional(load(pairs_path)), diagnostics));
+    });
   });
+  std::vector<MatchedBenchmark> benchmarks;
+  for (auto& of_file : of_files) std::ranges::move(of_file, std::back_inserter(benchmarks));
   return benchmarks;
 }
 

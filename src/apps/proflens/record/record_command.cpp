@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "apps/proflens/record/record_flags.h"
+#include "apps/proflens/record/store_recording.h"
 #include "cli/caught_signals.h"
 #include "cli/command.h"
 #include "cli/dispatch.h"
@@ -144,6 +145,9 @@ int run_record(CommandLine& line, Console& console) {
       child.emplace(std::move(setup));
       RecordTarget& target = request.options.target;
       if (request.records_command() && !target.all_cpus) target.held_child = child->pid();
+    }
+    if (!request.store.path.empty()) {
+      return record_to_store(request, child ? &*child : nullptr, command_line, console.diagnostics);
     }
     RecordSession session(request, child ? &*child : nullptr, command_line, console.diagnostics);
     if (!child && !request.seconds && isatty(STDERR_FILENO) == 1)

@@ -56,6 +56,32 @@ void add_event_flags(CommandLine& line, RecordOptions& options, std::vector<Samp
   line.flag("--wall", options.wall, "Also record when and where threads wait");
 }
 
+void add_destination_flags(CommandLine& line, StoreDestination& store) {
+  const auto pass_on = [&store](const std::string& flag) {
+    return [&store, flag](const std::string& value) { store.flags.push_back(flag + '=' + value); };
+  };
+  line.section("For a fleet");
+  line.option(
+      "--store", "STORE", [&store](const std::string& path) { store.path = required_text(path); },
+      "Add the recording to this store, and write no file");
+  line.repeatable("--label", "KEY=VALUE", pass_on("--label"), "As in `fleet add`; may repeat");
+  line.option("--scale", "N", pass_on("--scale"), "As in `fleet add`");
+  line.option("--every", "SECONDS", store.every,
+              "Record again this often, for -d each time, until stopped");
+  line.section("Options");
+}
+
+void check_destination(const RecordRequest& request) {
+  const StoreDestination& store = request.store;
+  if (store.path.empty() && (store.every || !store.flags.empty()))
+    throw UsageError("--label, --scale and --every need --store");
+  if (!store.path.empty() && request.output != RecordRequest{}.output)
+    throw UsageError("give --store or -o, not both");
+  if (store.every && (!request.seconds || *store.every < *request.seconds || *store.every > 1e9)) {
+    throw UsageError("--every needs -d, and must be from that to 1e9 seconds");
+  }
+}
+
 void refuse_call_graph_flags(CommandLine& line) {
   const auto refuse = [] {
     throw UsageError("whole stacks are always recorded, so leave out -g and --call-graph");
@@ -125,6 +151,7 @@ RecordRequest parse_record_request(CommandLine& line) {
   line.option("--cache-limit", "MB", cache_megabytes,
               "Bound on the copies of binaries in ~/.cache/proflens/recorded, which rm -r clears; "
               "0 makes none (default: 2000)");
+  add_destination_flags(line, request.store);
   refuse_call_graph_flags(line);
   line.parse();
   if (rates.size() > 1) throw UsageError("give -F or -c, not both");
@@ -133,6 +160,7 @@ RecordRequest parse_record_request(CommandLine& line) {
   options.cache_bytes = cache_megabytes * megabyte;
   if (is_link_to(STDOUT_FILENO, request.output)) request.output = "-";
   check_record_request(request);
+  check_destination(request);
   return request;
 }
 

@@ -5,12 +5,20 @@
 
 namespace proflens {
 
+// Where recordings go in place of a file.
+struct StoreDestination {
+  std::string path;                // empty for none
+  std::vector<std::string> flags;  // of `fleet add`
+  std::optional<double> every;     // seconds from one start to the next
+};
+
 struct RecordRequest {
   RecordOptions options;
   std::vector<std::string> command;
   std::string output = "perf.data";
   std::optional<double> seconds;
   bool sets_up_runtimes = true;
+  StoreDestination store;
 
   // Else a command only says how long to record.
   bool records_command() const {
