@@ -272,8 +272,8 @@ Table trend_records(const std::vector<TrendRow>& rows, const TrendRequest& reque
   }
   for (size_t at = 0; at < rows.size(); ++at) {
     const auto& [key, profiles, sums, shares, costs, unit] = rows[at];
-    const auto percent = [&sums = sums](double part) {
-      return Percent{sums.total == 0 ? 0 : 100 * part / sums.total};
+    const auto percent = [&](double part) {
+      return Percent{rows[at].sums.total == 0 ? 0 : 100 * part / rows[at].sums.total};
     };
     table.rows[at].insert(
         table.rows[at].end(),
