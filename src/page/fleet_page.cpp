@@ -69,15 +69,6 @@ Json named_json(std::string_view name) {
   return {{"name", text}, {"label", label_parts(text)}};
 }
 
-// A Unit of web/src/state/types.js, or cores.
-Json cost_unit_json(const SampleType& sample_type) {
-  const auto unit = find_scaled_unit(sample_type.unit);
-  const char* dimension = sample_type.unit == cores_unit ? "cores" : "count";
-  if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
-  return {{"dimension", dimension},
-          {"factor", (unit ? unit->factor : 1) / std::pow(10.0, sample_type.decimals)}};
-}
-
 // What is on the page at one size. `divisor` is 1 for all of it.
 class FleetPayload {
  public:
@@ -105,7 +96,7 @@ class FleetPayload {
  private:
   void add_cells() {
     const CostUnit& unit = review_.history.unit;
-    data_["unit"] = cost_unit_json(unit.sample_type);
+    data_["unit"] = page_unit_json(unit.sample_type);
     data_["measure"] = unit.sample_type.name + std::string(unit.per);
     data_["groups"] = review_.groups;
     data_["cells"] = json_array(review_.days, [&](const auto& entry) -> Json {
@@ -173,7 +164,7 @@ class FleetPayload {
         for (size_t at = 0; at < fields.size(); ++at) columns[at].push_back(fields[at]);
       }
       return {{"label", printable(flame.label)},
-              {"unit", cost_unit_json(flame.sample_type)},
+              {"unit", page_unit_json(flame.sample_type)},
               {"boxes", columns[0].size() - first}};
     });
     for (const auto& column : columns) append_column(columns_, column);

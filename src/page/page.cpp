@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/call_tree/path_profile.h"
 #include "render/json.h"
 #include "render/markup.h"
 #include "render/payload.h"
@@ -46,6 +47,13 @@ std::string page_text(std::string_view title, std::string_view style, std::strin
 )",
                      markup_text(title), page_style, style,
                      packed_payload(json, columns, page_deflate_level), script);
+}
+
+Json page_unit_json(const SampleType& sample_type) {
+  const auto unit = find_scaled_unit(sample_type.unit);
+  std::string_view dimension = sample_type.unit == cores_unit ? cores_unit : "count";
+  if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
+  return {{"dimension", dimension}, {"factor", units_per_path_weight(sample_type)}};
 }
 
 Json page_table_json(const Table& table) {

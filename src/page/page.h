@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/option.h"
+#include "model/sample_type.h"
 #include "render/table.h"
 
 namespace proflens {
@@ -28,8 +29,9 @@ struct PageNotes {
   std::vector<std::string> messages;  // of Diagnostics
 };
 
-// A Notes and a TableData of web/src/state/types.js. Columns whose key ends in "function" are
-// names.
+// A Unit, a Notes and a TableData of web/src/state/types.js. Columns whose key ends in "function"
+// are names.
+nlohmann::ordered_json page_unit_json(const SampleType& sample_type);
 nlohmann::ordered_json page_notes_json(const PageNotes& notes);
 nlohmann::ordered_json page_table_json(const Table& table);
 

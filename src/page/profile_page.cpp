@@ -26,19 +26,12 @@ constexpr uint64_t min_page_ticks = 20;
 constexpr size_t max_page_paths = 5'000'000;    // more would be slow to draw, however they compress
 constexpr size_t max_page_samples = 1'500'000;  // the same
 
-Json unit_json(const SampleType& sample_type) {
-  const auto unit = find_scaled_unit(sample_type.unit);
-  std::string_view dimension = "count";
-  if (unit) dimension = unit->dimension == Dimension::time ? "time" : "memory";
-  return {{"dimension", dimension}, {"factor", units_per_path_weight(sample_type)}};
-}
-
 Json series_json(const PathSeries& series) {
   const auto call_json = [](const ListedCall& call) -> Json {
     return {{"caller", call.caller}, {"callee", call.callee}, {"weight", call.weight}};
   };
   return {{"name", series.name},
-          {"unit", unit_json(series.sample_type)},
+          {"unit", page_unit_json(series.sample_type)},
           {"total", series.total},
           {"inclusive", json_array(series.listed_inclusive, std::identity{})},
           {"groupInclusive", Json::array()},
@@ -105,7 +98,7 @@ Json comparison_json(const PageComparison& comparison) {
   return {
       {"by", diff_key_names.at(static_cast<size_t>(difference.options.by))},
       {"weight", name_of(difference.weight)},
-      {"unit", difference.has_absolute ? unit_json(difference.sample_type) : shares},
+      {"unit", difference.has_absolute ? page_unit_json(difference.sample_type) : shares},
       {"measure", difference.sample_type.name + (difference.per_work ? " per unit of work" : "")},
       {"total", change_json(total)},
       {"isSignificant", total.is_significant()},

@@ -305,3 +305,17 @@ def test_the_kernel_is_the_same_in_every_format(tmp_path, module):
         text = proflens("groups", tmp_path / name, "--rules", rules).stdout
         (line,) = (line for line in text.splitlines() if line.endswith(" kernel"))
         assert line.split()[:2] == ["30", "30.00%"], name
+
+
+def test_library_time_is_charged_to_the_nearest_caller_with_a_rule(tmp_path):
+    stacks = tmp_path / "stacks"
+    stacks.write_text("app;db;read;copy 30\napp;copy 5\nstart;copy 2\napp;db 1\n")
+    rules = tmp_path / "rules.toml"
+    rules.write_text("".join(f'[[rule]]\ngroup = "{x}"\nexact = ["{x}"]\n' for x in ("app", "db")))
+    table = as_json("groups", stacks, "--groups", rules, "--charge-callers")
+    weights = {
+        row["group"]: (row["self"], row["inclusive"]) for row in table if row["kind"] == "group"
+    }
+    assert weights == {"db": (31, 31), "app": (5, 36), "other": (2, 37)}
+    changes = as_json("diff", stacks, stacks, "--rules", rules, "--charge-callers")["rows"]
+    assert {row["name"]: row["self_after"] for row in changes} == {"db": 31, "app": 5, "other": 2}

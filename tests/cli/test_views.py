@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from support import corpus, proflens
 from support.perf_data import Event, PerfData
+from support.tables import as_json
 
 STACKS = "main;parse;lex 30\nmain;parse 10\nmain;eval;eval;alloc 40\nmain;eval 15\nidle 5\n"
 
@@ -209,3 +210,14 @@ def test_random_stacks_on_any_number_of_threads():
     assert weights("flat") == {(name, ""): weight for name, weight in own.items()}
     assert weights("cum") == {(name, ""): weight for name, weight in inclusive.items()}
     assert weights("callee") == calls
+
+
+@pytest.mark.parametrize("view", ["top", "tree"])
+def test_peek_has_the_true_callers_however_light(tmp_path, view):
+    stacks = tmp_path / "stacks"
+    stacks.write_text("main;rare;f(int);g 1\nmain;f(int) 5\nmain;f(int)2 9994\n")
+    table = as_json(view, stacks, "--peek", "f(int)")
+    calls = {(row["relation"], row["other"], row["weight"]) for row in table if row["other"]}
+    assert calls == {("caller", "main", 5), ("caller", "rare", 1), ("callee", "g", 1)}
+    assert {row["name"] for row in as_json(view, stacks, "--peek", "^f")} == {"f(int)", "f(int)2"}
+    assert "no function" in proflens(view, stacks, "--peek", "h", code=1).stderr

@@ -109,10 +109,6 @@ def test_a_query_may_end_in_semicolons_and_comments(store, end):
     assert sql(store, "/* first; */ SELECT 'a; -- b', ['c;']" + end) == [("a; -- b", "[c;]")]
 
 
-def test_a_second_key_for_trend_is_refused(store):
-    assert "--by" in fleet("trend", store, "main", "--by=day", "--by=version", code=2).stderr
-
-
 def test_large_fractional_sums_keep_their_digits(tmp_path):
     file = write_folded(tmp_path / "a", {"f": 24_691_357_802_469})
     fleet("add", tmp_path / "store", file, "--scale=0.5")

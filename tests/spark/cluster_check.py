@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from support import CORPUS, PROFLENS, ROOT
-from support.fleet import fleet, needs_fleet, random_profiles, rows, sql
+from support.fleet import fleet, needs_fleet, random_profiles, rows, simulated_store, sql
+from support.formats import pprof_file
 
 pytestmark = needs_fleet
 SPARK = Path(os.environ.get("PROFLENS_SPARK", "missing"))
@@ -145,6 +146,28 @@ def test_tables_equal_duckdbs_and_a_bad_file_is_reported(tmp_path, cluster):
     assert "no-such-profile" in cluster.log("job") and "Traceback" not in cluster.log("job")
     assert len(rows("list", tmp_path / "store", "--where=service=web")) == len(files) - 3
     assert_tables_equal(tmp_path, tmp_path / "store")
+
+
+def test_changes_from_the_jobs_tables_are_those_from_the_store(tmp_path, cluster):
+    store, _ = simulated_store(tmp_path)
+    idle = pprof_file(
+        {"(idle)": [9, 10**9], "intel_idle.isra.0": [9, 10**9]},
+        [("samples", "count"), ("cpu", "nanoseconds")],
+    )
+    fleet(
+        "add",
+        store,
+        "-",
+        "--label=service=db",
+        "--recorded=2026-01-02",
+        "--duration=10",
+        input=idle,
+    )
+    assert cluster.submit(store, "--tables=tables").wait(timeout=600) == 0, cluster.log("job")[
+        -3000:
+    ]
+    (change,) = rows("changes", store)
+    assert rows("changes", store, "--tables", tmp_path / "tables") == [pytest.approx(change)]
 
 
 def test_a_worker_is_killed_mid_job(tmp_path, cluster):

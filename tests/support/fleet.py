@@ -2,6 +2,7 @@
 
 import calendar
 import functools
+import itertools
 import json
 import os
 import random
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import PROFLENS, ROOT, proflens, run
-from support.formats import folded
+from support.formats import folded, pprof_file
 
 needs_fleet = pytest.mark.skipif(
     not PROFLENS.with_name("proflens-fleet").exists(),
@@ -92,3 +93,49 @@ def sql_tables(store, *flags):
 
 def batches(store):
     return sorted(store.glob("day=*/batch=*"))
+
+
+SERVICES = {"web": 40, "db": 10}  # and their scales
+SECONDS = 10
+
+
+def simulated_store(folder, days=12, slower_from=9):
+    """Four profiles a day of each service, from 2026-01-01 on. In `db`, what `flush` asks of
+    `checksum` takes three times as long from that day, with version 1.10. Returns the store, and
+    each profile's labels and milliseconds by stack."""
+    chance, lines, profiles = random.Random(1), [], []
+    for day, (service, scale), _ in itertools.product(
+        range(1, days + 1), SERVICES.items(), range(4)
+    ):
+        means = {"main;serve;parse": 3000, "main;serve;checksum": 500, "main;flush;checksum": 500}
+        means |= {"main;serve;parse;malloc": 1000, f"main;only_{service}": 700}
+        if service == "db" and day >= slower_from:
+            means["main;flush;checksum"] *= 3
+        load = chance.uniform(0.9, 1.1)
+        stacks = {stack: round(chance.gauss(load * n, n**0.5)) for stack, n in means.items()}
+        values = {stack: [n, n * 10**6] for stack, n in stacks.items()}
+        path = folder / f"{len(lines)}.pb"
+        path.write_bytes(pprof_file(values, [("samples", "count"), ("cpu", "nanoseconds")]))
+        labels = {"service": service, "version": "1.10" if day >= slower_from else "1.9"}
+        labels["day"] = f"2026-01-{day:02}"
+        lines.append(" ".join([str(path), f"scale={scale}", *map("=".join, labels.items())]))
+        profiles.append((labels, stacks))
+    fleet(
+        "add", folder / "store", "--files-from=-", f"--duration={SECONDS}", input="\n".join(lines)
+    )
+    return folder / "store", profiles
+
+
+def average_cores(profiles, holds=lambda stack: True, **labels):
+    """Each service's mean, added up."""
+    cores = 0
+    for service, scale in SERVICES.items():
+        wanted = {"service": service, **labels}
+        chosen = [
+            stacks
+            for has, stacks in profiles
+            if has["service"] == service and wanted.items() <= has.items()
+        ]
+        weight = sum(n for stacks in chosen for stack, n in stacks.items() if holds(stack))
+        cores += scale * weight / 1000 / SECONDS / len(chosen) if chosen else 0
+    return cores

@@ -9,11 +9,11 @@ namespace proflens {
 namespace {
 
 constexpr int simulated_fleets = 100;
-constexpr int fleet_functions = 60;
+constexpr int fleet_functions = 25;
 constexpr int64_t first_monday = 20'458;  // 2026-01-05
-constexpr int planted_function = 9;       // which has 2.1% of its service
+constexpr int planted_function = 9;       // which has 2.6% of its service
 
-// One profile to come. The first of three services is the one that a scenario may change.
+// One profile to come. The first of two services is the one that a scenario may change.
 struct SimulatedProfile {
   int service = 0;
   int day = 0;
@@ -36,14 +36,17 @@ struct Scenario {
   std::string by = "day";
 };
 
-// Function k has a share of 1 / k in 3,000 samples. Load varies by 5% between days and 15% between
+// Function k has a weight of 641 / k samples. Load varies by 5% between days and 15% between
 // profiles, and each function by 3% and 10%.
 CostHistory simulate_fleet(const Scenario& scenario, std::mt19937& random) {
   const auto varied = [&](double deviation) {
     return std::exp(deviation * std::normal_distribution<double>()(random));
   };
+  const auto sampled = [&](double mean) {
+    return std::max(std::round(std::normal_distribution(mean, std::sqrt(mean))(random)), 0.0);
+  };
   CostHistoryBuilder builder({"service", scenario.by});
-  for (int service = 0; service < 3; ++service) {
+  for (int service = 0; service < 2; ++service) {
     for (int day = 0; day < scenario.days; ++day) {
       SimulatedProfile of_day{.service = service, .day = day, .load = varied(0.05)};
       for (int k = 1; k <= fleet_functions; ++k) {
@@ -144,13 +147,19 @@ TEST(Changes, NoneFromTheMixOfServicesOrTheNumberOfProfiles) {
 
 TEST(Changes, NoneFromNewNames) {
   expect_no_alarm({.change = [](SimulatedProfile& profile) {
-    for (const int function : {0, 9, 50}) profile.names[function] += profile.day >= 9 ? "_v2" : "";
+    for (const int function : {0, 9, 24}) profile.names[function] += profile.day >= 9 ? "_v2" : "";
   }});
 }
 
 TEST(Changes, NoneFromANameThatIsRolledOut) {
   expect_no_alarm({.change = [](SimulatedProfile& profile) {
     profile.names[2] += profile.day >= 5 + (5 * profile.draw) ? "_v2" : "";
+  }});
+}
+
+TEST(Changes, NoneFromANameThatIsHalfRolledOut) {
+  expect_no_alarm({.change = [](SimulatedProfile& profile) {
+    profile.names[2] += profile.day >= 7 && profile.draw < 0.5 ? "_v2" : "";
   }});
 }
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from support import PROFLENS, PROGRAMS, ROOT, record, run, tool
+from support.fleet import needs_fleet, simulated_store
 from support.stacks import TypedEvent, TypedPerfData
 from support.waits import MS, Threads
 
@@ -35,6 +36,11 @@ def test_in_chromium(name):
 @pytest.mark.parametrize("name", ["page", "habits", "compare", "svg"])
 def test_in_firefox(name):
     run_in_node(name, FIREFOX=tool("firefox-esr"), IN_FIREFOX="true")
+
+
+@needs_fleet
+def test_a_fleets_review_in_chromium(tmp_path):
+    run_in_chromium("fleet", STORE=str(simulated_store(tmp_path)[0]))
 
 
 def record_inlined_work(source, folder):

@@ -23,7 +23,12 @@ const MOST_MATCHES = 12;
  * @param {Node[]} content
  */
 function section(id, title, controls, ...content) {
-  return el("section", { id }, el("div", { class: "heading" }, el("h2", {}, title), ...controls), ...content);
+  return el(
+    "section",
+    { id },
+    el("div", { class: "heading" }, el("h2", {}, title), ...controls),
+    ...content,
+  );
 }
 
 /** @param {Fleet} fleet */
@@ -39,7 +44,12 @@ function costSections(fleet) {
   showGroups(0);
   const choices = ["All services", ...services.map(({ name }) => name)];
   return [
-    section("services", `Average ${measure}, by service`, [], costChart(fleet.days, services, { unit, noun: "service", stacked: true })),
+    section(
+      "services",
+      `Average ${measure}, by service`,
+      [],
+      costChart(fleet.days, services, { unit, noun: "service", stacked: true }),
+    ),
     section("groups", "By group", [picker("Service", choices, showGroups)], groups),
   ];
 }
@@ -50,26 +60,42 @@ function costSections(fleet) {
  */
 function changesSection({ headline, changes, remarks }, showTrend) {
   const items = changes.map(({ sentences: [what, ...rest], grew, function: id }) =>
-    el("li", { class: grew ? "grew" : "shrank" },
+    el(
+      "li",
+      { class: grew ? "grew" : "shrank" },
       el("div", {}, el("strong", {}, what), el("p", {}, rest.join(" "))),
-      id < 0 ? "" : button({}, () => showTrend(id), "Trend")),
+      id < 0 ? "" : button({}, () => showTrend(id), "Trend"),
+    ),
   );
   const list = el("ul", { class: "scroller", tabindex: "0" }, ...items);
-  return section("changes", headline, [], ...(items.length > 0 ? [list] : []), remark(remarks.join(" ")));
+  return section(
+    "changes",
+    headline,
+    [],
+    ...(items.length > 0 ? [list] : []),
+    remark(remarks.join(" ")),
+  );
 }
 
 /** @param {Fleet} fleet */
 function trendSection(fleet) {
   const { functions, unlistedFunctions, unit } = fleet.data;
   const kinds = /** @type {const} */ (["self", "inclusive"]);
-  const search = el("input", { type: "search", placeholder: "Find a function", "aria-label": "Find a function" });
+  const search = el("input", {
+    type: "search",
+    placeholder: "Find a function",
+    "aria-label": "Find a function",
+  });
   const matches = el("div", { id: "matches" });
   const chart = el("div", {});
   let chosen = 0;
   const kind = picker("Weight", ["Self", "With callees"], () => draw());
   const draw = () => {
     const series = fleet.trend(chosen, kinds[kind.selectedIndex]);
-    chart.replaceChildren(el("h3", {}, nameElement(functions[chosen])), costChart(fleet.days, series, { unit, noun: "service", stacked: false }));
+    chart.replaceChildren(
+      el("h3", {}, nameElement(functions[chosen])),
+      costChart(fleet.days, series, { unit, noun: "service", stacked: false }),
+    );
   };
   /** @param {number} id */
   const show = (id) => {
@@ -79,8 +105,13 @@ function trendSection(fleet) {
   };
   search.addEventListener("input", () => {
     const sought = new Search(search.value);
-    const found = search.value ? [...functions.keys()].filter((id) => sought.finds(functions[id])) : [];
-    found.sort((a, b) => Number(functions[b].name === search.value) - Number(functions[a].name === search.value));
+    const found = search.value
+      ? [...functions.keys()].filter((id) => sought.finds(functions[id]))
+      : [];
+    found.sort(
+      (a, b) =>
+        Number(functions[b].name === search.value) - Number(functions[a].name === search.value),
+    );
     const listed = found.slice(0, MOST_MATCHES);
     const namesakes = new Namesakes(listed.map((id) => functions[id]));
     const more = found.length > listed.length ? `and ${found.length - listed.length} more` : "";
@@ -92,7 +123,14 @@ function trendSection(fleet) {
   });
   if (functions.length > 0) show(0);
   const unlisted = `To keep the page small, ${counted(unlistedFunctions, "light function")} cannot be found here; \`fleet trend\` has them.`;
-  const element = section("trend", "The trend of a function", [search, kind], matches, chart, remark(unlistedFunctions > 0 ? unlisted : ""));
+  const element = section(
+    "trend",
+    "The trend of a function",
+    [search, kind],
+    matches,
+    chart,
+    remark(unlistedFunctions > 0 ? unlisted : ""),
+  );
   return { element, show };
 }
 
@@ -100,7 +138,11 @@ function trendSection(fleet) {
 function flameSection(fleet) {
   const { flames, leastBoxPercent } = fleet.data;
   const graph = el("div", { id: "flame", class: "scroller" });
-  const label = picker("Label", flames.map((flame) => flame.label), () => draw());
+  const label = picker(
+    "Label",
+    flames.map((flame) => flame.label),
+    () => draw(),
+  );
   const draw = () => flames.length > 0 && drawFleetFlame(fleet, label.selectedIndex, graph);
   const hint = `A click zooms to a box. Those under ${leastBoxPercent}% are left out.`;
   addEventListener("resize", draw);
@@ -118,7 +160,12 @@ function buildFleetPage(fleet) {
   });
   document.body.className = "fleet";
   document.body.replaceChildren(
-    el("header", { id: "toolbar" }, el("h1", { title }, title), themeButton(() => {})),
+    el(
+      "header",
+      { id: "toolbar" },
+      el("h1", { title }, title),
+      themeButton(() => {}),
+    ),
     notesPanel(notes),
     el("main", {}, changes, ...costSections(fleet), trend.element, flame.element),
   );

@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/proflens/by_label.h"
 #include "apps/proflens/visual_input.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "load/load_many.h"
+#include "query/label_split.h"
 #include "render/weight_text.h"
+#include "views/costs/label_values.h"
 #include "views/flame/flame_svg.h"
 #include "views/match/compared_summary.h"
 #include "views/match/moved_code.h"
@@ -46,7 +49,10 @@ void parse_flame_flags(CommandLine& line, FlameOptions& options) {
               "A root for each thread, or each value of a label or a tracepoint's field");
   line.option("--title", "TEXT", options.title, "The heading (default: the file's name)");
   add_load_flags(line, options.load);
+  add_by_label_flag(line, options.load);
   line.parse();
+  if (!options.base.empty() && !options.load.grouping.by.empty())
+    throw UsageError("give --base or --by, not both");
   if (options.normalize && options.base.empty()) throw UsageError("--normalize needs --base");
   if (!options.base.empty() && !options.rules.empty()) {
     throw UsageError("--base and --groups both choose the colours: give one");
@@ -81,6 +87,18 @@ std::array<Profile, 2> load_sides(Loader& loader, const FlameOptions& options) {
   return sides;
 }
 
+VisualInput load_with_label_roots(const FlameOptions& options, Diagnostics& diagnostics) {
+  const std::string& key = options.load.grouping.by;
+  Profile profile = load_by_label(options.input, options.load, options.read_options, diagnostics);
+  require_label_values(profile, key, label_values(profile, key));
+  add_root_frames(profile, [&](const Context& context) {
+    const std::string value = label_value(profile, context, key);
+    return value.empty() ? fmt::format("[no {}]", key) : key + '=' + value;
+  });
+  PathProfile paths = path_profile(profile, options.load.jobs);
+  return {std::move(profile), BinaryStore(options.load.paths, diagnostics), std::move(paths)};
+}
+
 PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Coloring& coloring) {
   Loader loader(options.load, diagnostics);
   if (!options.base.empty()) {
@@ -92,7 +110,9 @@ PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Co
   std::optional<GroupRules> rules;
   if (!options.rules.empty()) rules = read_group_rules(options.rules);
   options.read_options.lines = rules && rules->needs_files();
-  VisualInput input = load_visual_input(loader, options.input, options.read_options);
+  VisualInput input = options.load.grouping.by.empty()
+                          ? load_visual_input(loader, options.input, options.read_options)
+                          : load_with_label_roots(options, diagnostics);
   coloring = rules ? color_by_group(input.paths, input.groups(*rules)) : color_by_kind(input.paths);
   if (rules) rules->warn_of_unused(diagnostics);
   return std::move(input.paths);

@@ -19,13 +19,14 @@ constexpr double min_judged_samples = 15;
 // Smaller changes are not worth telling: as a part of the function or service, and of the service.
 constexpr double min_relative_change = 0.05;
 constexpr double min_change_of_service = 0.0005;
-// The least by which days differ: in a function's share, and in load.
-constexpr double min_share_deviation = 0.01;
-constexpr double min_load_deviation = 0.02;
+// By how much days usually differ: in a function's share, and in load.
+constexpr double usual_share_deviation = 0.04;
+constexpr double usual_load_deviation = 0.06;
 // Functions leave the reference together until they have changed it by this much.
 constexpr double max_unjudged_bias = 0.01;
 // A function with less than this part of its level on one side is absent there.
 constexpr double absent_part = 0.15;
+constexpr double min_renamed_part = 0.25;  // of the old name, where a rollout is under way
 constexpr double max_renamed_ratio = 1.5;
 
 bool is_weekend(int64_t day) { return (day + 3) % 7 >= 5; }  // 1970 began on a Thursday
@@ -50,6 +51,7 @@ struct FunctionHistory {
   double weight = 0;
   double samples = 0;
   bool has_changed = false;  // and so is no part of the reference
+  bool is_shifted = false;   // when last judged
   size_t renamed_at = 0;
 };
 
@@ -108,6 +110,7 @@ class ServiceJudge {
     total_ += cell.total;
     exposure_ += cell.exposure;
     cells_.push_back(cell);
+    days_.insert(day);
   }
 
   void list_functions() {
@@ -154,7 +157,7 @@ class ServiceJudge {
 
   LevelSeries series_of(const FunctionHistory& function) const {
     const bool by_day = history_.keys.is_by_day();
-    LevelSeries series{.min_day_deviation = min_share_deviation,
+    LevelSeries series{.usual_day_deviation = days_.size() > 1 ? usual_share_deviation : 0,
                        .min_profiles = min_profiles(),
                        .min_pulse_periods = by_day ? 2U : 1U,
                        .trusts_lone_weekend = !by_day};
@@ -226,22 +229,28 @@ class ServiceJudge {
            std::abs(std::log((reference_cost[1] - cost[1]) / (reference_cost[0] - cost[0])));
   }
 
-  // The function that vanishes as this one appears, or the other way round, with most nearly its
-  // share.
-  FunctionHistory* other_name_of(const FunctionHistory& function, const ShiftCourse& course) {
+  // The function that loses most nearly what this one gains as it appears, or the other way round.
+  FunctionHistory* other_name_of(const FunctionHistory& function, ShiftCourse course) {
+    if (course.shape != ShiftShape::pulse) {
+      // A rollout may begin earlier than it shows, and end later.
+      course = {ShiftShape::drift, (course.first + 1) / 2,
+                (course.last + period_names_.size() - 1) / 2};
+    }
     const std::array<double, 2> share = sides_of(function, course).share;
     const size_t present = share[0] > share[1] ? 0 : 1;
-    if (share[1 - present] > absent_part * share[present]) return nullptr;
+    if (!(share[1 - present] < absent_part * share[present])) return nullptr;
     FunctionHistory* closest = nullptr;
     double least = INFINITY;
     for (FunctionHistory& other : functions_) {
       if (other.has_changed || other.names.size() != 1) continue;
       const std::array<double, 2> its = sides_of(other, course).share;
-      if (its[1 - present] == 0 || its[present] > absent_part * its[1 - present]) continue;
-      const double distance = std::abs(std::log(its[1 - present] / share[present]));
+      const double lost = its[1 - present] - its[present];
+      if (lost <= (other.is_shifted ? min_renamed_part : 1 - absent_part) * its[1 - present])
+        continue;
+      const double distance = std::abs(std::log(lost / (share[present] - share[1 - present])));
       const double noise =
           std::sqrt((1 / function.samples) + (1 / std::max(other.samples, min_judged_samples)));
-      if (distance < least && distance < std::log(max_renamed_ratio) + (2 * noise))
+      if (distance < least && distance < std::log(max_renamed_ratio) + (3 * noise))
         std::tie(least, closest) = std::pair(distance, &other);
     }
     return closest;
@@ -267,7 +276,9 @@ class ServiceJudge {
     std::vector<std::pair<Shift, FunctionHistory*>> shifted;
     for (FunctionHistory& function : functions_) {
       if (function.has_changed) continue;
-      if (const auto shift = significant_shift(function)) shifted.emplace_back(*shift, &function);
+      const auto shift = significant_shift(function);
+      function.is_shifted = shift.has_value();
+      if (shift) shifted.emplace_back(*shift, &function);
     }
     std::ranges::stable_sort(shifted, std::greater{},
                              [](const auto& each) { return each.first.strength; });
@@ -292,7 +303,8 @@ class ServiceJudge {
 
   // Of one replica, so that more of them, or fewer, are no change.
   void judge_reference(CostChanges& found) const {
-    LevelSeries series{.min_day_deviation = min_load_deviation, .min_profiles = min_profiles()};
+    LevelSeries series{.usual_day_deviation = days_.size() > 1 ? usual_load_deviation : 0,
+                       .min_profiles = min_profiles()};
     double all_weight = 0;
     double seen = 0;
     double expected = 0;
@@ -340,6 +352,7 @@ class ServiceJudge {
   std::vector<std::string> period_names_;
   double alpha_;
   std::vector<ServiceCell> cells_;  // by period
+  HashSet<int64_t> days_;
   std::vector<FunctionHistory> functions_;
   double total_ = 0;
   double exposure_ = 0;

@@ -18,8 +18,11 @@ constexpr double cost_of_second_time = 6;
 constexpr int fitting_rounds = 40;
 // However many profiles there are, the days have tails that are heavier than normal.
 constexpr double max_shift_freedom = 40;
-// The least deviation between days counts as known from this many.
-constexpr double assumed_day_freedom = 3;
+// The usual deviation between days weighs like so many days, where those seen vary less.
+constexpr double usual_days = 4;
+constexpr double least_day_freedom = 8;
+constexpr double first_day_deviation = 0.005;
+constexpr double fitting_precision = 1e-5;
 
 struct CourseFit {
   double before = 0;
@@ -38,7 +41,7 @@ class ShiftFitter {
       exposure += point.exposure;
     }
     mean_ /= exposure;
-    weights_ = weights_with(series.min_day_deviation);
+    weights_ = weights_with(series.usual_day_deviation / 2);
     set_flat_course(has_both_kinds_of_day());
   }
 
@@ -120,9 +123,13 @@ class ShiftFitter {
                   counts[1] + (count * result.after * after)};
         exposures = {exposures[0] + (exposure * (1 - after)), exposures[1] + (exposure * after)};
       }
+      const CourseFit last{result.before, result.after};
       if (exposures[0] > 0) result.before = std::max(counts[0] / exposures[0], least_level());
       if (exposures[1] > 0) result.after = std::max(counts[1] / exposures[1], least_level());
       fit_weekend(course, weights, result);
+      const double moved =
+          std::abs(result.before - last.before) + std::abs(result.after - last.after);
+      if (round > 0 && moved < fitting_precision * mean_) break;
     }
     for (size_t at = 0; at < points_.size(); ++at) {
       const double seen = points_[at].level;
@@ -257,14 +264,17 @@ class ShiftFitter {
 
   // The least at which the points lie no further from the course than they should.
   double day_deviation_around(const ShiftCourse& course) const {
-    double deviation = series_.min_day_deviation;
+    const double usual = series_.usual_day_deviation;
+    double deviation = usual;
     for (int round = 0; round < 2; ++round) {
       const CourseFit fitted = fit(course, weights_with(deviation));
       const double freedom = day_freedom(course, fitted);
-      deviation = series_.min_day_deviation;
-      if (freedom == 0) break;
-      while (deviation < 100 && pearson(fitted.levels, weights_with(deviation)) > freedom)
-        deviation *= 1.2;
+      if (freedom == 0) return usual;
+      double seen = first_day_deviation;
+      while (seen < 100 && pearson(fitted.levels, weights_with(seen)) > freedom) seen *= 1.2;
+      deviation =
+          std::max(seen, std::sqrt(((freedom * seen * seen) + (usual_days * usual * usual)) /
+                                   (freedom + usual_days)));
     }
     return deviation;
   }
@@ -281,7 +291,7 @@ class ShiftFitter {
       weekend += (kind_of(points_[at]) == 1 ? fitted.weekend : 1) / count;
     }
     // Satterthwaite's degrees of freedom.
-    const double between_days = day_freedom(course, fitted) + assumed_day_freedom;
+    const double between_days = day_freedom(course, fitted) + least_day_freedom;
     const double between_profiles = std::max(series_.dispersion_freedom, between_days);
     const double freedom = std::min(
         max_shift_freedom,
@@ -308,7 +318,7 @@ class ShiftFitter {
   const std::vector<LevelPoint>& points_;
   double mean_ = 0;
   bool has_weekends_ = false;
-  std::vector<double> weights_;  // with the least deviation between days
+  std::vector<double> weights_;  // to search with, before the days' deviation is known
   std::vector<double> flat_;     // the level of each point if nothing shifted
 };
 

@@ -1,7 +1,6 @@
 // A flame graph that the program has laid out. A click zooms to a box, and one above it back out.
 
-import { formatCost } from "../state/fleet.js";
-import { formatPercent, percentOf } from "../state/format.js";
+import { formatPercent, formatWeight, percentOf } from "../state/format.js";
 import { fittedLabel } from "../state/names.js";
 import { button, el } from "./dom.js";
 
@@ -33,7 +32,7 @@ export function drawFleetFlame(fleet, flame, into, zoomed = 0) {
     const frame = fleet.data.frames[box.frame];
     const named = at === 0 ? { name: label, label: [] } : frame;
     const share = formatPercent(percentOf(box.weight, boxes[0].weight));
-    const title = `${named.name}: ${formatCost(box.weight, unit)}, ${share} of ${label}`;
+    const title = `${named.name}: ${formatWeight(box.weight, unit)}, ${share} of ${label}`;
     // Only the boxes next to the zoomed one are stops of the Tab key, or there would be thousands.
     const tabindex = Math.abs(box.depth - top.depth) <= 1 ? "0" : "-1";
     const text = fittedLabel(named, Math.floor((pixels - 6) / LETTER_PIXELS));

@@ -1,16 +1,13 @@
 // The figures of a fleet's review. See src/page/fleet_page.cpp.
 
-import { formatWeight } from "./format.js";
-
 /** @import { Numbers } from "./payload.js" */
 /** @import { Named, Notes, Unit } from "./types.js" */
 
 /**
- * @typedef {Unit | {dimension: "cores", factor: number}} CostUnit
  * @typedef {object} FleetData
  * @property {string} title
  * @property {Notes} notes
- * @property {CostUnit} unit
+ * @property {Unit} unit
  * @property {string} measure what costs are of
  * @property {string[]} groups
  * @property {{service: string, day: number, total: number, groups: number[]}[]} cells
@@ -20,23 +17,13 @@ import { formatWeight } from "./format.js";
  * @property {string} headline
  * @property {string[]} remarks
  * @property {{sentences: string[], grew: boolean, function: number}[]} changes -1 for no function
- * @property {{label: string, unit: CostUnit, boxes: number}[]} flames
+ * @property {{label: string, unit: Unit, boxes: number}[]} flames
  * @property {(Named & {color: string})[]} frames
  * @property {number} leastBoxPercent
  *
  * @typedef {{name: string, costs: (number | null)[]}} CostSeries by day; null without profiles
  * @typedef {{frame: number, depth: number, offset: number, weight: number}} Box
  */
-
-/**
- * @param {number} cost
- * @param {CostUnit} unit
- */
-export function formatCost(cost, unit) {
-  if (unit.dimension !== "cores") return formatWeight(cost, unit);
-  const cores = cost * unit.factor;
-  return `${cores >= 100 ? Math.round(cores) : Number(cores.toPrecision(3))} cores`;
-}
 
 /** @param {number} day since 1970 */
 export function dayText(day) {
@@ -90,7 +77,9 @@ export class Fleet {
         all.set(name, series);
       }
     });
-    return [...all.values()].filter((each) => meanOf(each) > 0).sort((a, b) => meanOf(b) - meanOf(a));
+    return [...all.values()]
+      .filter((each) => meanOf(each) > 0)
+      .sort((a, b) => meanOf(b) - meanOf(a));
   }
 
   /** @param {number} cell */
@@ -106,7 +95,9 @@ export class Fleet {
   byGroup(service) {
     const { cells, groups } = this.data;
     return this.series((cell) =>
-      service && this.serviceOf(cell) !== service ? [] : groups.map((name, group) => [name, cells[cell].groups[group]]),
+      service && this.serviceOf(cell) !== service
+        ? []
+        : groups.map((name, group) => [name, cells[cell].groups[group]]),
     );
   }
 
@@ -130,7 +121,9 @@ export class Fleet {
    */
   boxes(flame) {
     return Array.from({ length: this.data.flames[flame].boxes }, (_, index) => {
-      const [frame, depth, offset, weight] = this.boxColumns.map((column) => column[this.firstBoxes[flame] + index]);
+      const [frame, depth, offset, weight] = this.boxColumns.map(
+        (column) => column[this.firstBoxes[flame] + index],
+      );
       return { frame, depth, offset, weight };
     });
   }

@@ -39,6 +39,8 @@ function twoDecimals(number) {
 export function formatWeight(weight, { dimension, factor }) {
   if (dimension === "share") return formatPercent(100 * weight);
   const amount = weight * factor;
+  if (dimension === "cores")
+    return `${amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3))} cores`;
   const sizes = SIZES[dimension];
   const [size, symbol] =
     sizes.find(([size]) => Math.abs(amount) >= size) ?? sizes[sizes.length - 1];

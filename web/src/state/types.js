@@ -17,8 +17,8 @@
  * @typedef {{name: string, shades: string[], listed: boolean}} Tint
  *
  * @typedef {object} Unit
- * @property {"time" | "memory" | "count" | "share"} dimension
- * @property {number} factor from a weight to nanoseconds, bytes or a count
+ * @property {"time" | "memory" | "count" | "share" | "cores"} dimension
+ * @property {number} factor from a weight to nanoseconds, bytes, cores or a count
  *
  * @typedef {object} Series an event, a sample type or a side of a comparison
  * @property {string} name
