@@ -61,8 +61,7 @@ CostHistory simulate_fleet(const Scenario& scenario, std::mt19937& random) {
         std::vector<double> weights;
         double total = 0;
         for (const double cost : profile.costs) {
-          weights.push_back(profile.scale * std::poisson_distribution<int>(cost * profile.load *
-                                                                           varied(0.1))(random));
+          weights.push_back(profile.scale * sampled(cost * profile.load * varied(0.1)));
           total += weights.back();
         }
         const std::string period = scenario.by == "day" ? std::to_string(day) : profile.version;

@@ -51,7 +51,6 @@ struct FunctionHistory {
   double weight = 0;
   double samples = 0;
   bool has_changed = false;  // and so is no part of the reference
-  bool is_shifted = false;   // when last judged
   size_t renamed_at = 0;
 };
 
@@ -229,7 +228,8 @@ class ServiceJudge {
            std::abs(std::log((reference_cost[1] - cost[1]) / (reference_cost[0] - cost[0])));
   }
 
-  // The function that loses most nearly what this one gains as it appears, or the other way round.
+  // The function that loses most nearly what this one gains, or the other way round, where one of
+  // the two appears or vanishes.
   FunctionHistory* other_name_of(const FunctionHistory& function, ShiftCourse course) {
     if (course.shape != ShiftShape::pulse) {
       // A rollout may begin earlier than it shows, and end later.
@@ -238,15 +238,17 @@ class ServiceJudge {
     }
     const std::array<double, 2> share = sides_of(function, course).share;
     const size_t present = share[0] > share[1] ? 0 : 1;
-    if (!(share[1 - present] < absent_part * share[present])) return nullptr;
+    if (!(share[1 - present] < (1 - min_renamed_part) * share[present])) return nullptr;
+    const bool is_ever_absent = share[1 - present] < absent_part * share[present];
     FunctionHistory* closest = nullptr;
     double least = INFINITY;
     for (FunctionHistory& other : functions_) {
       if (other.has_changed || other.names.size() != 1) continue;
       const std::array<double, 2> its = sides_of(other, course).share;
       const double lost = its[1 - present] - its[present];
-      if (lost <= (other.is_shifted ? min_renamed_part : 1 - absent_part) * its[1 - present])
-        continue;
+      const double beyond_chance =
+          std::clamp(10 / std::sqrt(other.samples), min_renamed_part, 1 - absent_part);
+      if (lost <= (is_ever_absent ? beyond_chance : 1 - absent_part) * its[1 - present]) continue;
       const double distance = std::abs(std::log(lost / (share[present] - share[1 - present])));
       const double noise =
           std::sqrt((1 / function.samples) + (1 / std::max(other.samples, min_judged_samples)));
@@ -276,9 +278,7 @@ class ServiceJudge {
     std::vector<std::pair<Shift, FunctionHistory*>> shifted;
     for (FunctionHistory& function : functions_) {
       if (function.has_changed) continue;
-      const auto shift = significant_shift(function);
-      function.is_shifted = shift.has_value();
-      if (shift) shifted.emplace_back(*shift, &function);
+      if (const auto shift = significant_shift(function)) shifted.emplace_back(*shift, &function);
     }
     std::ranges::stable_sort(shifted, std::greater{},
                              [](const auto& each) { return each.first.strength; });

@@ -150,7 +150,7 @@ std::vector<std::string> changes_remarks(const CostHistory& history, const CostC
   if (found.renamed.size() > parts.size())
     parts.push_back(fmt::format("{} more", found.renamed.size() - parts.size()));
   if (!parts.empty())
-    remarks.push_back(fmt::format("Probably only renamed: {}.", listed_in_words(parts)));
+    remarks.push_back(fmt::format("Probably only renamed or inlined: {}.", listed_in_words(parts)));
   if (!found.unjudged.empty()) remarks.push_back(unjudged_remark(history, found, quote));
   if (!found.changes.empty()) {
     remarks.emplace_back(

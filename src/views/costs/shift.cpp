@@ -20,7 +20,7 @@ constexpr int fitting_rounds = 40;
 constexpr double max_shift_freedom = 40;
 // The usual deviation between days weighs like so many days, where those seen vary less.
 constexpr double usual_days = 4;
-constexpr double least_day_freedom = 8;
+constexpr double usual_day_freedom = 7;
 constexpr double first_day_deviation = 0.005;
 constexpr double fitting_precision = 1e-5;
 
@@ -291,7 +291,12 @@ class ShiftFitter {
       weekend += (kind_of(points_[at]) == 1 ? fitted.weekend : 1) / count;
     }
     // Satterthwaite's degrees of freedom.
-    const double between_days = day_freedom(course, fitted) + least_day_freedom;
+    const double between_days =
+        day_freedom(course, fitted) + 1 +
+        (usual_day_freedom *
+         std::min(
+             std::pow(series_.usual_day_deviation / std::max(deviation, first_day_deviation), 2),
+             1.0));
     const double between_profiles = std::max(series_.dispersion_freedom, between_days);
     const double freedom = std::min(
         max_shift_freedom,

@@ -31,7 +31,7 @@ struct LevelSeries {
   std::vector<LevelPoint> points;  // by period
   double dispersion = 1;           // how many times that variance it is between profiles
   double dispersion_freedom = 0;
-  double min_day_deviation = 0;      // as a part of the level
+  double usual_day_deviation = 0;    // as a part of the level; assumed until days tell more
   size_t min_profiles = 3;           // on each side of a shift
   size_t min_pulse_periods = 0;      // 0 for no pulses
   bool trusts_lone_weekend = false;  // so a shift that only coincides with one is taken for real
