@@ -184,6 +184,19 @@ TEST(Changes, TheLargestFunctionMovesNoOther) {
                [](const CostChange& change) { return change.first == "9"; });
 }
 
+TEST(Changes, AFunctionThatDisplacesTheRestOfABusyService) {
+  // The first function has 26.2% of the time, so three times its cost makes the whole 1.524.
+  expect_found({.change =
+                    [](SimulatedProfile& profile) {
+                      if (profile.service != 0 || profile.day < 9) return;
+                      profile.costs[0] *= 3;
+                      profile.load /= 1.524;
+                    }},
+               "f0", [](const CostChange& change) {
+                 return std::abs(change.other_work.value_or(1) - (1 / 1.524)) < 0.1;
+               });
+}
+
 TEST(Changes, ADrift) {
   expect_found(multiplied(planted_function, [](auto& profile) { return 1 + (profile.day / 7.0); }),
                "f9",

@@ -333,7 +333,26 @@ class ServiceJudge {
     if (!shift || shift->chance > alpha_ / 3 ||
         std::abs(shift->after - shift->before) < min_relative_change * shift->before)
       return;
-    found.changes.push_back(change_of(*shift, reference_weight() / all_weight));
+    if (!is_displaced(*shift)) {
+      found.changes.push_back(change_of(*shift, reference_weight() / all_weight));
+      return;
+    }
+    for (CostChange& change : found.changes) change.other_work = shift->after / shift->before;
+  }
+
+  // Whether the reference only gave way to the changed functions, in a total that stayed the same.
+  // So it is in a service that is always busy.
+  bool is_displaced(const Shift& shift) const {
+    std::array<double, 2> references{};
+    std::array<double, 2> totals{};
+    for (const ServiceCell& cell : cells_) {
+      const size_t side = shift.course.at(cell.period) < 0.5 ? 0 : 1;
+      references[side] += cell.reference;
+      totals[side] += cell.total;
+    }
+    const double growth = std::log(shift.after / shift.before);
+    const double growth_of_share = std::log(references[1] / totals[1] * totals[0] / references[0]);
+    return std::abs(growth - growth_of_share) < std::abs(growth) / 2;
   }
 
   CostChange change_of(const Shift& shift, double cost_of_level) const {

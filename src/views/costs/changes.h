@@ -23,6 +23,8 @@ struct CostChange {
   double after = 0;
   double margin = 0;
   double service_cost = 0;
+  // In a service whose total stayed the same: its other work afterwards, as a part of that before.
+  std::optional<double> other_work;
   std::vector<ChangedCaller> callers;
 
   double delta() const { return after - before; }

@@ -120,6 +120,12 @@ std::vector<std::string> change_sentences(const CostHistory& history, const Cost
   }
   if (!callers.empty())
     sentences.push_back(fmt::format("In calls from {}.", listed_in_words(callers)));
+  if (change.other_work) {
+    sentences.push_back(fmt::format(
+        "The service's total stayed the same, as it does at a limit: its other work {} by {}%.",
+        *change.other_work < 1 ? "fell" : "rose",
+        rounded_figure(100 * std::abs(*change.other_work - 1))));
+  }
   if (change.functions.empty())
     sentences.emplace_back(
         "Its functions changed evenly: either their speed did, or the load on each replica.");
