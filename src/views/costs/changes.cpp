@@ -22,6 +22,8 @@ constexpr double min_change_of_service = 0.0005;
 // By how much days usually differ: in a function's share, and in load.
 constexpr double usual_share_deviation = 0.04;
 constexpr double usual_load_deviation = 0.06;
+// Where a day has one profile, the spread between profiles is part of that between days.
+constexpr double lone_profile_factor = 2.5;
 // Functions leave the reference together until they have changed it by this much.
 constexpr double max_unjudged_bias = 0.01;
 // A function with less than this part of its level on one side is absent there.
@@ -97,6 +99,12 @@ class ServiceJudge {
  private:
   size_t min_profiles() const { return history_.keys.is_by_day() ? 3 : 2; }
 
+  double day_deviation(double usual) const {
+    if (days_.size() == 1) return 0;
+    const auto is_lone = [](const ServiceCell& cell) { return cell.profiles() == 1; };
+    return std::ranges::all_of(cells_, is_lone) ? lone_profile_factor * usual : usual;
+  }
+
   void add_cell(size_t period, int64_t day, const CostCell& sums) {
     ServiceCell cell{.period = period, .is_weekend = is_weekend(day), .sums = &sums};
     for (const ProfileCost& profile : sums.profiles) {
@@ -156,7 +164,7 @@ class ServiceJudge {
 
   LevelSeries series_of(const FunctionHistory& function) const {
     const bool by_day = history_.keys.is_by_day();
-    LevelSeries series{.usual_day_deviation = days_.size() > 1 ? usual_share_deviation : 0,
+    LevelSeries series{.usual_day_deviation = day_deviation(usual_share_deviation),
                        .min_profiles = min_profiles(),
                        .min_pulse_periods = by_day ? 2U : 1U,
                        .trusts_lone_weekend = !by_day};
@@ -303,7 +311,7 @@ class ServiceJudge {
 
   // Of one replica, so that more of them, or fewer, are no change.
   void judge_reference(CostChanges& found) const {
-    LevelSeries series{.usual_day_deviation = days_.size() > 1 ? usual_load_deviation : 0,
+    LevelSeries series{.usual_day_deviation = day_deviation(usual_load_deviation),
                        .min_profiles = min_profiles()};
     double all_weight = 0;
     double seen = 0;
