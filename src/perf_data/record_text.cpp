@@ -56,9 +56,8 @@ std::string switch_text(const Record& record, Cursor body) {
   constexpr int is_out = 13;
   constexpr int is_preemption = 14;
   const bool leaves = record.misc_bit(is_out);
-  const std::string direction =
-      fmt::format(" {} {:7}", leaves ? "OUT" : "IN ",
-                  leaves && record.misc_bit(is_preemption) ? "preempt" : "");
+  std::string direction = fmt::format(" {} {:7}", leaves ? "OUT" : "IN ",
+                                      leaves && record.misc_bit(is_preemption) ? "preempt" : "");
   if (record.type == RecordType::context_switch) return direction;
   const ThreadIds other(body);
   return fmt::format("{}  {} pid/tid: {:5}/{:<5}", direction, leaves ? "next" : "prev", other.pid,

@@ -171,6 +171,10 @@ def test_a_sample_without_the_bytes_of_a_field(tmp_path, change, field):
         '"%999999999d", REC->priority',
         '"%s", only_the_kernel_has(REC->priority)',
         '"%s %s", REC->owner',
+        '"%s", __print_flags(REC->nowhere, "|", { 1, "a" })',
+        '"%s", __print_symbolic(REC->nowhere, { 1, "a" })',
+        '"%s", __print_symbolic(REC->priority, { 1 / 0, "a" })',
+        '"%d", REC->priority ? : + ,',
     ],
 )
 def test_what_cannot_be_printed_is_shown_field_by_field(tmp_path, printed):

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "perf_data/trace/print_checks.h"
+#include "perf_data/trace/print_grammar.h"
 
 extern "C" {
 #include <traceevent/event-parse.h>
@@ -56,7 +57,7 @@ struct Tracepoint::Library {
   ~Library() { trace_seq_destroy(&output); }
 
   // Null if not even the fields can be parsed.
-  const tep_event* parse(const std::string& text, std::string_view system) {
+  const tep_event* parse(const std::string& text, std::string_view system) const {
     static std::mutex tokenizer;  // the library has only one
     const std::scoped_lock lock(tokenizer);
     tep_set_loglevel(TEP_LOG_NONE);
@@ -133,7 +134,11 @@ std::unique_ptr<Tracepoint> Tracepoint::of(const PerfHeader& header, const Traci
   tep_set_file_bigendian(handle, endian_of(header.order));
   tep_set_local_bigendian(handle, endian_of(std::endian::native));
   tep_set_long_size(handle, data.long_size);
-  const tep_event* parsed = library.parse(std::string(text), system);
+  const size_t print_start = mark + print_mark.size();
+  const bool is_printable = follows_print_grammar(text.substr(print_start), text.substr(0, mark));
+  const tep_event* parsed = library.parse(
+      is_printable ? std::string(text) : std::string(text.substr(0, print_start)) + " \"\"\n",
+      system);
   if (parsed == nullptr) throw damaged("its fields cannot be read");
   tracepoint->common_fields_ = copied_fields(parsed->format.common_fields);
   tracepoint->fields_ = copied_fields(parsed->format.fields);
@@ -142,7 +147,7 @@ std::unique_ptr<Tracepoint> Tracepoint::of(const PerfHeader& header, const Traci
     throw damaged("it does not begin with common_type");
 
   library.id = parsed->id;
-  library.lengths = lengths_for_printing(*parsed);
+  if (is_printable) library.lengths = lengths_for_printing(*parsed);
   if (find) {
     library.find_function = std::move(find);
     tep_set_function_resolver(handle, Library::name_function, &library);
