@@ -243,7 +243,8 @@ void ProfileCollector::add_branches(Worker& worker, const Sample& sample, const 
 void ProfileCollector::flush_branches(Worker& worker) {
   HashMap<std::array<uint32_t, 2>, uint32_t> with_flags;
   for (const auto& [branch, counts] : worker.branches.counts()) {
-    const auto [context, is_new] = with_flags.try_emplace({branch.context, branch.flags.bits});
+    const auto [context, is_new] =
+        with_flags.try_emplace({static_cast<uint32_t>(branch.context), branch.flags.bits});
     if (is_new) {
       ContextKey key = worker.branch_contexts[branch.context];
       key.details = details_.number_of(worker.details, {.fixed = {.branch = branch.flags}});

@@ -16,6 +16,7 @@ void print_build_id(Output& out, std::string_view id, std::string_view path) {
 
 void list_recorded_ids(Output& out, const PerfHeader& header) {
   std::vector<std::pair<std::string_view, const RecordedBuildId*>> all;
+  all.reserve(header.build_ids.size());
   for (const auto& [path, recorded] : header.build_ids) all.emplace_back(path, &recorded);
   std::ranges::stable_sort(all, {}, [](const auto& entry) { return entry.second->position; });
   for (const auto& [path, recorded] : all) print_build_id(out, recorded->build_id, path);

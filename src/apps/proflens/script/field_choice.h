@@ -29,7 +29,7 @@ class ScriptFieldChoice {
     ScriptFields removed;
   };
 
-  ScriptEventStyle style_of(const Profile& profile, const Event& event, bool hides_chains) const;
+  ScriptEventStyle style_of(const Profile& profile, const Event& sampled, bool hides_chains) const;
 
   std::vector<Change> changes_;
 };

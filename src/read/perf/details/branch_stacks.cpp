@@ -49,22 +49,26 @@ void BranchStacks::count(const Sample& sample, TaskId task, std::string_view ent
   const std::span<const Branch> branches = located(entries);
   // Between two calls, say, other branches may have been taken.
   const bool has_runs = has_runs_ && sample.source->attribute.has(BranchFlag::any);
+  // All keys come first: hashing one that was just written, field by field, stalls the processor.
+  keys_.resize(branches.size());
   for (size_t index = 0; index < branches.size(); ++index) {
     const Branch& branch = branches[index];
     const bool has_run = has_runs && index + 1 < branches.size();
-    const Key key{.target = branch.target,
-                  .source = branch.source,
-                  .run_start = has_run ? branches[index + 1].target : no_id<LocationId>,
-                  .flags = {branch.flags.bits & flags_mask_},
-                  .context = context};
+    keys_[index] = {.target = branch.target,
+                    .source = branch.source,
+                    .run_start = has_run ? branches[index + 1].target : no_id<LocationId>,
+                    .flags = {branch.flags.bits & flags_mask_},
+                    .context = context};
+  }
+  for (size_t index = 0; index < keys_.size(); ++index) {
     // Rows are numbered by their first samples, so no two branches may have one number.
     const uint64_t sequence = (sample.moment.sequence * most_in_a_record) + index;
-    counts_[key].add({.samples = 1,
-                      .period = 1,
-                      .first_time = sample.time,
-                      .first_sequence = sequence,
-                      .first_rank = static_cast<uint32_t>(sequence),
-                      .first_task = task});
+    counts_[keys_[index]].add({.samples = 1,
+                               .period = 1,
+                               .first_time = sample.time,
+                               .first_sequence = sequence,
+                               .first_rank = static_cast<uint32_t>(sequence),
+                               .first_task = task});
   }
 }
 

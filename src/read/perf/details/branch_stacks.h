@@ -17,7 +17,7 @@ class BranchStacks {
     LocationId source{};
     LocationId run_start = no_id<LocationId>;
     BranchFlags flags;
-    uint32_t context = 0;
+    uint64_t context = 0;  // so that the key is whole words, which hash faster
 
     bool operator==(const Key&) const = default;
   };
@@ -58,6 +58,7 @@ class BranchStacks {
   uint32_t flags_mask_;
   AddressSpace kernel_;
   std::vector<Branch> located_;
+  std::vector<Key> keys_;
   HashMap<Key, Counts> counts_;
   std::vector<LocationId> history_;
   HashMap<LocationId, BranchTotals> totals_;

@@ -1,5 +1,8 @@
 #include "read/perf/details/detail_table.h"
 
+#include <bit>
+
+#include "base/cursor.h"
 #include "elf/demangle.h"
 #include "model/profile_builder.h"
 #include "read/perf/details/trace_reader.h"
@@ -7,10 +10,23 @@
 namespace proflens {
 namespace {
 
+// Only memory accesses fill the start of the fixed part. So a key has the count of the zeros there
+// in their place, which halves a tracepoint's.
+void write_key(const RawDetails& details, std::string& key) {
+  static_assert(std::has_unique_object_representations_v<RawDetails::Fixed>);
+  const std::string_view fixed(reinterpret_cast<const char*>(&details.fixed), sizeof details.fixed);
+  size_t zeros = 0;
+  while (zeros < fixed.size() && load<uint64_t>(&fixed[zeros], std::endian::native) == 0)
+    zeros += sizeof(uint64_t);
+  key.assign(1, static_cast<char>(zeros));
+  key.append(fixed.substr(zeros)).append(details.branches).append(details.trace);
+}
+
 RawDetails details_in_key(std::string_view key) {
-  RawDetails details;
-  std::memcpy(static_cast<void*>(&details.fixed), key.data(), sizeof details.fixed);
-  key.remove_prefix(sizeof details.fixed);
+  std::array<char, sizeof(RawDetails::Fixed)> fixed{};
+  const size_t zeros = static_cast<uint8_t>(key.front());
+  key.remove_prefix(1 + key.copy(fixed.data() + zeros, fixed.size() - zeros, 1));
+  RawDetails details{.fixed = std::bit_cast<RawDetails::Fixed>(fixed)};
   details.branches = key.substr(0, details.fixed.branch_count * sizeof(Branch));
   details.trace = key.substr(details.branches.size());
   return details;
@@ -29,10 +45,8 @@ void add_listed_branches(std::string_view bytes, const IdVector<LocationId, Loca
 
 uint32_t DetailTable::number_of(Cache& cache, const RawDetails& details) {
   constexpr size_t max_cached = size_t{1} << 15;
-  static_assert(std::has_unique_object_representations_v<RawDetails::Fixed>);
   std::string& key = cache.key_;
-  key.assign(reinterpret_cast<const char*>(&details.fixed), sizeof details.fixed);
-  key.append(details.branches).append(details.trace);
+  write_key(details, key);
   if (const auto known = cache.numbers_.find(key); known != cache.numbers_.end())
     return known->second;
 
@@ -76,6 +90,7 @@ std::vector<DetailTable::Entered> DetailTable::enter(std::span<const uint32_t> n
 
   read_traces(all, sources, [&](const RawDetails& raw, const ReadTrace& trace) {
     std::vector<Label> labels;
+    labels.reserve(trace.fields.size());
     for (const auto& [name, value] : trace.fields) {
       labels.push_back({.key = profile.strings.intern(name),
                         .text = profile.strings.intern(value.text),
