@@ -1,18 +1,21 @@
-// For each field, exact names are one hash lookup and all regexes are one automaton, so that the
-// cost of a function does not grow with the rules.
+// The cost of a function must not grow with the rules. So exact names are one hash lookup, and any
+// other rule is tried only if the function has the words that the rule needs: `.*Map<.*find` needs
+// "map<" and "find". One automaton of all regexes would have every rule in each of its states.
 #include "views/groups/group_rules.h"
 
 #include <fmt/format.h>
+#include <re2/filtered_re2.h>
 #include <re2/re2.h>
-#include <re2/set.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
+#include <numeric>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "views/groups/substring_finder.h"
 
 namespace proflens {
 namespace {
@@ -21,11 +24,8 @@ constexpr size_t no_rule = SIZE_MAX;
 constexpr std::array<RuleField, 4> rule_fields{RuleField::name, RuleField::symbol,
                                                RuleField::module, RuleField::file};
 
-RE2::Options rule_regex_options() {
-  RE2::Options options(RE2::Quiet);
-  options.set_max_mem(int64_t{256} << 20);
-  return options;
-}
+// A shorter word is in too many names to rule anything out.
+constexpr int shortest_needed_word = 2;
 
 std::string_view subject_text(const GroupSubject& subject, RuleField field) {
   switch (field) {
@@ -55,8 +55,36 @@ std::string_view without_symbol_suffix(std::string_view symbol) {
 struct FieldRules {
   HashMap<std::string_view, std::vector<size_t>> exact;
   std::vector<size_t> plain;  // prefixes and substrings
-  std::vector<size_t> regex;  // in the order of `automaton`
-  RE2::Set automaton{rule_regex_options(), RE2::ANCHOR_START};
+  SubstringFinder plain_texts;
+  std::vector<size_t> regex;  // in the order of `patterns`
+  re2::FilteredRE2 patterns{shortest_needed_word};
+  SubstringFinder needed_words;
+  size_t needed_word_count = 0;
+
+  void compile(std::span<const GroupRule> rules) {
+    std::vector<std::string> words;
+    words.reserve(plain.size());
+    for (const size_t position : plain) words.push_back(rules[position].text);
+    plain_texts = SubstringFinder(words);
+    if (regex.empty()) return;
+    words.clear();
+    patterns.Compile(&words);
+    needed_words = SubstringFinder(words);
+    needed_word_count = words.size();
+  }
+
+  // Indexes of `regex`, rising.
+  std::vector<int> possible_patterns(std::string_view text) const {
+    std::vector<int> words = needed_words.find(text);
+    // RE2 gives the words in lower case, and only it knows that of other letters than ASCII's.
+    if (std::ranges::any_of(text, [](char byte) { return (byte & 0x80) != 0; })) {
+      words.resize(needed_word_count);
+      std::iota(words.begin(), words.end(), 0);
+    }
+    std::vector<int> possible;
+    patterns.AllPotentials(words, &possible);
+    return possible;
+  }
 };
 
 }  // namespace
@@ -76,10 +104,11 @@ struct GroupRules::Index {
       field.exact[rule.text].push_back(position);
     } else if (rule.test != RuleTest::regex) {
       field.plain.push_back(position);
-    } else if (std::string fault; field.automaton.Add(rule.text, &fault) >= 0) {
+    } else if (int id = 0; field.patterns.Add(rule.text, RE2::Quiet, &id) == RE2::NoError) {
       field.regex.push_back(position);
     } else {
-      throw Error(fmt::format("'{}' is not a regular expression: {}", rule.text, fault));
+      throw Error(fmt::format("'{}' is not a regular expression: {}", rule.text,
+                              RE2(rule.text, RE2::Quiet).error()));
     }
   }
 
@@ -103,21 +132,19 @@ struct GroupRules::Index {
     const FieldRules& own = fields[index_of(field)];
     const std::string_view text = subject_text(subject, field);
     if (text.empty()) return;
-    for (const size_t position : own.plain) {
-      if (position >= best) break;
-      const GroupRule& rule = rules[position];
-      if (rule.test == RuleTest::prefix ? text.starts_with(rule.text) : contains(text, rule.text)) {
-        consider(position, subject, best);
-      }
+    for (const int found : own.plain.empty() ? std::vector<int>() : own.plain_texts.find(text)) {
+      const GroupRule& rule = rules[own.plain[found]];
+      if (rule.test == RuleTest::prefix ? text.starts_with(rule.text) : contains(text, rule.text))
+        consider(own.plain[found], subject, best);
     }
     if (own.regex.empty()) return;
-    std::vector<int> matches;
-    RE2::Set::ErrorInfo failure{};
-    if (!own.automaton.Match({text.data(), text.size()}, &matches, &failure) &&
-        failure.kind != RE2::Set::kNoError) {
-      throw Error("the rules' regular expressions need more than 256 MiB");
+    for (const int possible : own.possible_patterns(text)) {
+      if (own.regex[possible] >= best) break;
+      if (own.patterns.GetRE2(possible).Match({text.data(), text.size()}, 0, text.size(),
+                                              RE2::ANCHOR_START, nullptr, 0)) {
+        consider(own.regex[possible], subject, best);
+      }
     }
-    for (const int match : matches) consider(own.regex[match], subject, best);
   }
 };
 
@@ -187,11 +214,7 @@ GroupRules::GroupRules(std::string file, std::vector<GroupRule> rules,
     index->groups.push_back(group_named(index->rules[position].group));
     index->add(position);
   }
-  for (FieldRules& field : index->fields) {
-    if (!field.regex.empty() && !field.automaton.Compile()) {
-      throw Error("the rules' regular expressions need more than 256 MiB");
-    }
-  }
+  for (FieldRules& field : index->fields) field.compile(index->rules);
   fallback_ = group_named(fallback);
   index_ = index;
 }
