@@ -48,7 +48,7 @@ def test_other_labels_scale_or_time(store, file, flag, kept, changed):
     fleet("add", store, file, *first)
     assert "not changed" not in fleet("add", store, file, *first).stderr
     said = fleet("add", store, file, flag).stderr
-    assert f"not changed: {file} is in the store with {kept}; --replace" in said
+    assert f"not changed: {file} is in the store with {kept}; `fleet relabel`" in said
     assert facts(store) == [("v=1", 5, "2026-01-01")]
     assert rows("add", store, file, flag, "--replace") == [
         {"added": 0, "already_present": 0, "rejected": 0, "replaced": 1}
