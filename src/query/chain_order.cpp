@@ -86,9 +86,7 @@ class ChainSorter {
   uint32_t common_depth(const OrderedChain& one, const OrderedChain& other, uint32_t depth) const {
     const uint32_t limit = std::min(one.size(), other.size());
     for (;; ++depth) {
-      if (one.table == other.table) {
-        while (depth < limit && one.frames[depth] == other.frames[depth]) ++depth;
-      }
+      if (one.table == other.table) depth = one.frames.mismatch(other.frames, depth);
       if (depth == limit || chains_.label_at(one, depth) != chains_.label_at(other, depth)) {
         return depth;
       }

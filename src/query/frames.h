@@ -38,6 +38,20 @@ class Callchain {
     return first_ + (static_cast<ptrdiff_t>(index) * stride_);
   }
 
+  // Where two chains of one direction first differ, from `start` on, or else the shorter one ends.
+  uint32_t mismatch(const Callchain& other, uint32_t start) const {
+    constexpr uint32_t block = 8;
+    const uint32_t limit = std::min(size_, other.size_);
+    const uint32_t lowest = stride_ < 0 ? block - 1 : 0;  // of a block, in memory
+    while (start + block <= limit &&
+           std::memcmp(address_of(start + lowest), other.address_of(start + lowest),
+                       block * sizeof(FrameId)) == 0) {
+      start += block;
+    }
+    while (start < limit && (*this)[start] == other[start]) ++start;
+    return start;
+  }
+
   Callchain reversed() const {
     Callchain chain = empty() ? *this : part(size_ - 1, size_);
     chain.stride_ = -stride_;

@@ -37,6 +37,21 @@ class Graphs {
     return grow_graph(std::move(slices), numbers_, {});
   }
 
+  // The same as grow(), by way of a tree of the chains in the given order.
+  CallGraph grow_from_tree(const std::vector<std::string>& words) {
+    std::vector<TreeChain> chains;
+    for (const std::string& word : words) {
+      std::vector<FrameId> frames;
+      for (const char letter : word) frames.push_back(id_at<FrameId>(letter));
+      const Callchain chain(memory_.copy<FrameId>(frames));
+      chains.push_back({chain,
+                        {.period = 1, .samples = 1},
+                        chains.empty() ? 0 : chain.mismatch(chains.back().frames, 0)});
+    }
+    const ChainTree tree(chains);
+    return grow_graph({{tree.root().frames, tree.root().total, &tree.root()}}, numbers_, {});
+  }
+
   std::string word_of(const GraphNode& node) const {
     std::string word;
     for (size_t at = 0; at < node.frames.size(); ++at)
@@ -77,6 +92,18 @@ TEST(CallGraphBuilder, SubtreesOfATreeMerge) {
   Graphs graphs;
   const CallGraph tree = graphs.grow({{"a", 1}, {"axy", 2}, {"axz", 4}, {"b", 8}, {"bxy", 16}});
   EXPECT_EQ(graphs.text(graphs.merge_subtrees(tree, 'x')), "22(x22(y18)(z4))");
+}
+
+TEST(CallGraphBuilder, ATreeOfChainsInAnyOrderGivesTheirGraph) {
+  EXPECT_TRUE(rc::check([] {
+    const auto word = rc::gen::resize(
+        20, rc::gen::container<std::string>(rc::gen::elementOf(std::string("aaaaaaaaAb"))));
+    const auto words = *rc::gen::container<std::vector<std::string>>(word);
+    WeightByWord chains;
+    for (const std::string& each : words) ++chains[each];
+    Graphs graphs;
+    RC_ASSERT(graphs.text(graphs.grow_from_tree(words)) == graphs.text(graphs.grow(chains)));
+  }));
 }
 
 TEST(CallGraphBuilder, HasEachChainOnceAndTheNaiveTotals) {

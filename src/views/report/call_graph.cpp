@@ -9,20 +9,22 @@ namespace proflens {
 namespace {
 
 // The tree tells frames apart if either the graphs or the entries do.
-IdVector<FrameId, uint32_t> number_tree_frames(const ReportInput& input) {
+std::vector<uint32_t> label_tree_frames(const ReportInput& input) {
   // A graph's frame keeps its number in the first frame key that has it, which is mostly the only
   // one.
   const auto& frame_keys = input.frame_keys.in_chain;
   std::vector<FrameKeyId> first_frame_keys(frame_keys.size(), no_id<FrameKeyId>);
   HashMap<std::array<size_t, 2>, uint32_t> others;
-  IdVector<FrameId, uint32_t> numbers;
+  if (!input.options.children)
+    return {input.keys.graph_ids().begin(), input.keys.graph_ids().end()};
+  std::vector<uint32_t> numbers;
   numbers.reserve(frame_keys.size());
   for (const FrameId frame : frame_keys.ids()) {
     const uint32_t in_graph = input.keys.graph_ids()[frame];
     if (first_frame_keys[in_graph] == no_id<FrameKeyId>)
       first_frame_keys[in_graph] = frame_keys[frame];
     const auto unused = static_cast<uint32_t>(frame_keys.size() + others.size());
-    numbers.add(
+    numbers.push_back(
         first_frame_keys[in_graph] == frame_keys[frame]
             ? in_graph
             : others.try_emplace({in_graph, index_of(frame_keys[frame])}, unused).first->second);
@@ -59,9 +61,9 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
                              .frame_key = static_cast<uint32_t>(frame_keys.size())};
     frame_keys.push_back(entry.frame_key);
   }
-  const auto tree_numbers = number_tree_frames(input);
+  const auto tree_labels = label_tree_frames(input);
   parallel_for(input.options.jobs, runs_.size(),
-               [&](size_t index) { collect_sources(runs_[index], tree_numbers); });
+               [&](size_t index) { collect_sources(runs_[index], tree_labels); });
 }
 
 // Its runs do not depend on the number of jobs, so neither does any graph.
@@ -78,48 +80,86 @@ void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
   }
 }
 
-CallchainSlice CallGraphs::slice_of(RowId row) const {
-  return {input_.chains.chain(row), {input_.profile.weight_of(row), input_.samples_in(row)}};
-}
-
-void CallGraphs::collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const {
-  const std::vector<FrameKeyId>& frame_keys = sample_keys_[run.sample_key].frame_keys;
-  run.sources.resize(frame_keys.size());
-  SourcesAtKey wanted(input_.frame_keys.count);
-  for (size_t index = 0; index < frame_keys.size(); ++index)
-    wanted[frame_keys[index]] = &run.sources[index];
-  std::vector<CallchainSlice> slices;
-  if (input_.options.children) slices.reserve(run.rows.size());
+// Numbered by their rows. Without frame pointers most chains are noise, which is in no graph.
+std::vector<OrderedChain> CallGraphs::wanted_chains(const Run& run,
+                                                    const SourcesAtKey& wanted) const {
+  const FrameKeys& frame_keys = input_.frame_keys;
+  const auto has_wanted_frame = [&](Callchain chain) {
+    for (uint32_t at = 0; at < chain.size(); ++at) {
+      if (wanted[frame_keys.in_chain[chain[at]]] != nullptr) return true;
+    }
+    return false;
+  };
+  std::vector<OrderedChain> chains;
+  chains.reserve(run.rows.size());
   for (const KeyedRow& row : run.rows) {
     if (constexpr ptrdiff_t look_ahead = 8; &run.rows.back() - &row >= look_ahead) {
       const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
       __builtin_prefetch(soon.data());
       __builtin_prefetch(soon.data() + soon.size());
     }
-    if (input_.chains.chain(row.row).empty()) continue;
-    if (Sources* own = wanted[input_.frame_keys.as_leaf[input_.chains.leaf(row.row)]])
-      own->own_rows.push_back(row.row);
-    if (!input_.options.children) continue;
-    // Frames before the first wanted one are in no graph. Without frame pointers most are noise.
-    const CallchainSlice slice = slice_of(row.row);
-    uint32_t first = 0;
-    const uint32_t size = slice.frames.size();
-    while (first < size && wanted[input_.frame_keys.in_chain[slice.frames[first]]] == nullptr)
-      ++first;
-    if (first < size) slices.push_back({slice.frames.part(first, size - first), slice.amount});
+    const Callchain chain = input_.chains.chain(row.row);
+    if (chain.empty()) continue;
+    if (wanted[frame_keys.as_leaf[input_.chains.leaf(row.row)]] != nullptr ||
+        (input_.options.children && has_wanted_frame(chain))) {
+      chains.push_back({.frames = chain, .number = static_cast<uint32_t>(row.row)});
+    }
   }
-  run.tree = grow_graph(std::move(slices), tree_numbers, {});
+  return chains;
+}
+
+void CallGraphs::collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const {
+  const std::vector<FrameKeyId>& frame_keys = sample_keys_[run.sample_key].frame_keys;
+  run.sources.resize(frame_keys.size());
+  SourcesAtKey wanted(input_.frame_keys.count);
+  for (size_t index = 0; index < frame_keys.size(); ++index)
+    wanted[frame_keys[index]] = &run.sources[index];
+  ChainList ordered{wanted_chains(run, wanted), tree_labels};
+  const std::vector<uint32_t> shared = order_chains(ordered, 1);
+
+  std::vector<TreeChain> chains;
+  chains.reserve(shared.size());
+  for (size_t at = 0; at < shared.size(); ++at) {
+    const RowId row{ordered.all[at].number};
+    chains.push_back({ordered.all[at].frames,
+                      {input_.profile.weight_of(row), input_.samples_in(row)},
+                      shared[at]});
+    const FrameKeyId own = input_.frame_keys.as_leaf[input_.chains.leaf(row)];
+    if (wanted[own] != nullptr) add_own_chain(chains.back(), own, *wanted[own]);
+  }
+  if (!input_.options.children) return;
+  run.tree = ChainTree(chains);
   find_subtrees(run.tree, wanted);
 }
 
+void CallGraphs::add_own_chain(const TreeChain& chain, FrameKeyId frame_key,
+                               Sources& sources) const {
+  const Callchain frames = chain.frames;
+  sources.own_chains.push_back(
+      {frames, chain.amount,
+       sources.own_chains.empty() ? 0 : frames.mismatch(sources.own_chains.back().frames, 0)});
+  for (uint32_t at = 0; input_.options.children && at < frames.size(); ++at) {
+    if (input_.frame_keys.in_chain[frames[at]] != frame_key) continue;
+    // Without recursion that is the same one frame every time.
+    const Callchain part = frames.part(at, frames.size() - at);
+    std::vector<CallchainSlice>& back = sources.taken_back;
+    if (back.empty() || back.back().frames.size() != part.size() ||
+        back.back().frames.mismatch(part, 0) != part.size()) {
+      back.push_back({part});
+    }
+    back.back().amount.add({-chain.amount.period, -chain.amount.samples});
+    break;
+  }
+}
+
 // Only a frame key's first frame on each path counts, so it is not wanted while we are under it.
-void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtKey& wanted) const {
+void CallGraphs::find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const {
   struct Visit {
     const GraphNode* node;
     size_t ancestors;  // how many of `above` are on the path to it
   };
   std::vector<std::pair<FrameKeyId, Sources*>> above;
-  for (std::vector<Visit> visits{{tree.data(), 0}}; !visits.empty();) {
+  for (std::vector<Visit> visits{{&tree.root(), 0}}; !visits.empty();) {
     const auto [node, ancestors] = visits.back();
     visits.pop_back();
     for (; above.size() > ancestors; above.pop_back()) {
@@ -139,37 +179,21 @@ void CallGraphs::find_subtrees(const CallGraph& tree, SourcesAtKey& wanted) cons
   }
 }
 
-void CallGraphs::add_slices(const Sources& sources, FrameKeyId frame_key,
-                            std::vector<CallchainSlice>& slices) const {
-  for (const auto [node, frame] : sources.subtrees) {
-    slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
-  }
-  // A sample's own entry gets its whole chain, instead of the part that a subtree brought in.
-  for (const RowId row : sources.own_rows) {
-    const auto [chain, amount, node] = slice_of(row);
-    slices.push_back({chain, amount});
-    for (uint32_t at = 0; input_.options.children && at < chain.size(); ++at) {
-      if (input_.frame_keys.in_chain[chain[at]] != frame_key) continue;
-      slices.push_back({chain.part(at, chain.size() - at), {-amount.period, -amount.samples}});
-      break;
-    }
-  }
-}
-
 CallGraph CallGraphs::graph(size_t line) const {
   const GraphedEntry entry = entry_of_line_[line];
   const SampleKeyGroup& sample_key = sample_keys_[entry.sample_key];
   const std::span<const Run> runs =
       std::span(runs_).subspan(sample_key.first_run, sample_key.run_count);
-  size_t count = 0;
+  std::vector<ChainTree> own_trees;
+  std::vector<CallchainSlice> slices;
   for (const Run& run : runs) {
     const Sources& sources = run.sources[entry.frame_key];
-    count += sources.subtrees.size() + (2 * sources.own_rows.size());
+    for (const auto [node, frame] : sources.subtrees)
+      slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
+    const GraphNode& own = own_trees.emplace_back(sources.own_chains).root();
+    slices.push_back({own.frames, own.total, &own});
+    slices.insert(slices.end(), sources.taken_back.begin(), sources.taken_back.end());
   }
-  std::vector<CallchainSlice> slices;
-  slices.reserve(count);
-  for (const Run& run : runs)
-    add_slices(run.sources[entry.frame_key], sample_key.frame_keys[entry.frame_key], slices);
   const GraphOptions& options = input_.options.graph;
   return grow_graph(std::move(slices), input_.keys.graph_ids(),
                     options.mode == GraphMode::fractal ? GraphThreshold{0, options.threshold / 100}

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "query/chain_order.h"
 #include "views/report/call_graph_builder.h"
 #include "views/report/tables.h"
 
@@ -29,7 +30,9 @@ class CallGraphs {
   // What one run gives to an entry's graph.
   struct Sources {
     std::vector<TreePosition> subtrees;
-    std::vector<RowId> own_rows;
+    // A sample's own entry gets its whole chain, instead of the part that a subtree brings in.
+    std::vector<TreeChain> own_chains;
+    std::vector<CallchainSlice> taken_back;
   };
   struct SampleKeyGroup {
     std::vector<FrameKeyId> frame_keys;  // of its entries that have a graph
@@ -40,7 +43,7 @@ class CallGraphs {
     size_t sample_key;
     std::span<const KeyedRow> rows;
     std::vector<Sources> sources;  // for each of the sample key's frame keys
-    CallGraph tree;
+    ChainTree tree;
   };
   struct GraphedEntry {
     uint32_t sample_key = UINT32_MAX;  // for a line without a graph
@@ -49,11 +52,10 @@ class CallGraphs {
   using SourcesAtKey = IdVector<FrameKeyId, Sources*>;
 
   void add_sample_key(std::span<const KeyedRow> rows);
-  void collect_sources(Run& run, const IdVector<FrameId, uint32_t>& tree_numbers) const;
-  void find_subtrees(const CallGraph& tree, SourcesAtKey& wanted) const;
-  void add_slices(const Sources& sources, FrameKeyId frame_key,
-                  std::vector<CallchainSlice>& slices) const;
-  CallchainSlice slice_of(RowId row) const;
+  void collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const;
+  std::vector<OrderedChain> wanted_chains(const Run& run, const SourcesAtKey& wanted) const;
+  void add_own_chain(const TreeChain& chain, FrameKeyId frame_key, Sources& sources) const;
+  void find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const;
 
   const ReportInput& input_;
   Weight threshold_;

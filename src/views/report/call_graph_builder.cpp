@@ -135,7 +135,7 @@ class CallGraphBuilder {
     std::ranges::sort(live_, {}, [&](uint32_t branch) {
       return std::pair(~branches_[branch].amount.period, branches_[branch].frame);
     });
-    node.distance_to_children = static_cast<uint32_t>(graph_.size()) - open.node;
+    node.distance_to_children = static_cast<int32_t>(graph_.size() - open.node);
     node.child_count = static_cast<uint32_t>(live_.size());
 
     size_t kept = 0;
@@ -169,6 +169,53 @@ class CallGraphBuilder {
 };
 
 }  // namespace
+
+// A node stays open while later chains may go through it. Its closed children wait until it closes
+// too, so that they come to lie together.
+ChainTree::ChainTree(std::span<const TreeChain> chains) {
+  struct Open {
+    GraphNode node;  // its frames reach back to the root
+    size_t first_waiting;
+  };
+  std::vector<Open> path(1);
+  std::vector<GraphNode> waiting;  // with their children's index in place of the distance
+  const auto place = [&](GraphNode node) {
+    node.distance_to_children -= static_cast<int32_t>(nodes_.size());
+    nodes_.push_back(node);
+  };
+  const auto close_last = [&] {
+    auto [node, first_waiting] = path.back();
+    path.pop_back();
+    node.distance_to_children = static_cast<int32_t>(nodes_.size());
+    node.child_count = static_cast<uint32_t>(waiting.size() - first_waiting);
+    std::ranges::for_each(std::span(waiting).subspan(first_waiting), place);
+    waiting.resize(first_waiting);
+    return node;
+  };
+  const auto close_beyond = [&](uint32_t depth) {
+    while (path.back().node.frames.size() > depth) {
+      GraphNode node = close_last();
+      if (path.back().node.frames.size() < depth)
+        path.push_back({{.frames = node.frames.part(0, depth)}, waiting.size()});
+      GraphNode& parent = path.back().node;
+      node.frames =
+          node.frames.part(parent.frames.size(), node.frames.size() - parent.frames.size());
+      parent.total.add(node.total);
+      waiting.push_back(node);
+    }
+  };
+
+  nodes_.reserve((2 * chains.size()) + 1);
+  for (const TreeChain& chain : chains) {
+    close_beyond(chain.shared);
+    if (chain.frames.size() > chain.shared)
+      path.push_back({{.frames = chain.frames}, waiting.size()});
+    path.back().node.own.add(chain.amount);
+    path.back().node.total.add(chain.amount);
+  }
+  close_beyond(0);
+  place(close_last());
+}
 
 CallGraph grow_graph(std::vector<CallchainSlice> slices,
                      const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold) {

@@ -24,15 +24,34 @@ struct GraphNode {
   GraphAmount total;
   GraphAmount own;  // of the chains that end with it
   uint32_t parent = 0;
-  uint32_t distance_to_children = 0;  // which lie together, further on in the same graph
+  int32_t distance_to_children = 0;  // which lie together, in the same graph
   uint32_t child_count = 0;
 
-  // Those that reach the threshold, heaviest first.
+  // In a grown graph: those that reach the threshold, heaviest first.
   std::span<const GraphNode> children() const { return {this + distance_to_children, child_count}; }
 };
 
 // Node 0 is the root, which has no frames.
 using CallGraph = std::vector<GraphNode>;
+
+struct TreeChain {
+  Callchain frames;
+  GraphAmount amount;
+  uint32_t shared = 0;  // frames that it has in common with the chain before it
+};
+
+// Holds what chains have in common once, so that a graph is grown from few slices. It reads no
+// frames. Any order gives a tree, and a sorted one the smallest.
+class ChainTree {
+ public:
+  ChainTree() = default;
+  explicit ChainTree(std::span<const TreeChain> chains);
+
+  const GraphNode& root() const { return nodes_.back(); }
+
+ private:
+  std::vector<GraphNode> nodes_;  // children before their parent
+};
 
 // Frames to merge into a graph: a chain, or the end of a tree's node and all that is under it.
 struct CallchainSlice {
