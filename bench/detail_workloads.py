@@ -37,7 +37,7 @@ def program() -> Path:
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         flags = ["-O2", "-g", "-std=c++20", "-fdebug-info-for-profiling", "-static", "-pthread"]
-        run(["clang++-19", *flags, ROOT / "bench/programs/text_index.cpp", "-o", path])
+        run(["clang++-19", "-w", *flags, ROOT / "bench/programs/text_index.cpp", "-o", path])
     return path
 
 
