@@ -9,7 +9,7 @@ from measure import DATA, ROOT, run
 
 sys.path.append(str(ROOT / "tests"))
 
-# mypy: disable-error-code="import-not-found"
+# mypy: disable-error-code="import"
 from support import branches, tracepoints  # noqa: E402
 from support.perf_data import PerfData  # noqa: E402
 

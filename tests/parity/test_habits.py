@@ -49,7 +49,8 @@ def made_up(calls):
 def cpp(calls):
     program = calls.with_name("inlined")
     flags = ["-O2", "-g", "-fno-omit-frame-pointer", "-no-pie"]
-    source = """namespace ns { static inline __attribute__((always_inline)) int inner(volatile int& x) { return x; }
+    source = """namespace ns {
+        static inline __attribute__((always_inline)) int inner(volatile int& x) { return x; }
         __attribute__((noinline)) int outer(volatile int& x) { return inner(x) * 3; } }
         int main() { volatile int x = 0; return ns::outer(x); }"""
     run(tool("g++"), *flags, "-x", "c++", "-", "-o", program, input=source)
