@@ -101,7 +101,11 @@ const Format& detect_format(Input& input, const SearchPaths& paths) {
   const bool has_program = !paths.binary.empty() || !paths.map.empty();
   const Format* best = nullptr;
   Match best_match = Match::no;
-  for (const Format* format : all_formats()) {
+  std::vector<const Format*> formats(all_formats().begin(), all_formats().end());
+  // Text formats take what has no NUL byte for text, though it may be protobuf.
+  if (input.peek(1024).find('\0') == std::string_view::npos)
+    std::ranges::stable_partition(formats, &Format::is_protobuf);
+  for (const Format* format : formats) {
     const Match match = format->detect(input);
     const bool wins_tie = best != nullptr && best->needs_program != has_program &&
                           format->needs_program == has_program;

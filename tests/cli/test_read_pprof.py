@@ -21,6 +21,14 @@ def test_the_last_sample_type_is_the_default_and_any_can_be_chosen(tmp_path):
     assert folded(path, "--sample-index", "objects") == {"a;b;c": 1, "a": 2}
 
 
+@pytest.mark.parametrize("text", ["\n@x[\n", "\nlibc`read+0x1\n5\n", "\nevents: Ir\nfn=f\n"])
+def test_bytes_that_look_like_a_text_format(tmp_path, text):
+    """Samples come first, so there is no NUL byte for a long way."""
+    content = message(TYPE, *[SAMPLE] * 200, LOCATION, FUNCTION, *STRINGS, (6, text))
+    assert b"\0" not in content[:1024]
+    assert folded(saved(tmp_path, content)) == {"main": 1000}
+
+
 def test_fields_in_any_order_with_arbitrary_ids_and_unpacked_lists(tmp_path):
     ids = [2**63 + 5, 300, 2**21 + 1, 2**28 + 1]
     fields = [

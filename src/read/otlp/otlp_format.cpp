@@ -161,6 +161,7 @@ AnyProfile read_otlp(Input& input, const ReadContext& context) {
 }  // namespace
 }  // namespace otlp
 
-extern const Format otlp_format{"otlp", otlp::detect_otlp, otlp::read_otlp};
+extern const Format otlp_format{
+    .name = "otlp", .detect = otlp::detect_otlp, .read = otlp::read_otlp, .is_protobuf = true};
 
 }  // namespace proflens
