@@ -1,4 +1,4 @@
-#include "record/files/file_cache.h"
+#include "debug_files/file_cache.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -70,8 +70,7 @@ bool FileCache::write_whole(const std::string& path, uint64_t size,
       throw Error::from_errno(folder_, "rename a file");
   } catch (const Error& error) {
     unlink(staged.c_str());
-    diagnostics_.warn(
-        fmt::format("{}; without copies, names last only as long as the binaries", error.what()));
+    diagnostics_.warn(fmt::format("{}; {}", error.what(), consequence_));
     return false;
   }
   note_added(size);

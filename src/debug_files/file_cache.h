@@ -1,5 +1,5 @@
-// Copies of the files that name a recording's addresses. They are copies and not links, since a
-// rebuild may write into the file that it replaces.
+// A folder of bounded size, such as that of the files that name a recording's addresses. Those are
+// copies and not links, since a rebuild may write into the file that it replaces.
 #pragma once
 
 #include <atomic>
@@ -11,11 +11,15 @@
 
 namespace proflens {
 
-// Thread-safe. A failure is a warning, and the recording goes on.
+// Thread-safe. A failure is only a warning, which ends with `consequence`.
 class FileCache {
  public:
-  FileCache(std::string folder, uint64_t max_bytes, Diagnostics& diagnostics)
-      : folder_(std::move(folder)), max_bytes_(max_bytes), diagnostics_(diagnostics) {}
+  FileCache(std::string folder, uint64_t max_bytes, std::string_view consequence,
+            Diagnostics& diagnostics)
+      : folder_(std::move(folder)),
+        max_bytes_(max_bytes),
+        consequence_(consequence),
+        diagnostics_(diagnostics) {}
 
   const std::string& folder() const { return folder_; }
   bool is_on() const { return max_bytes_ > 0; }
@@ -38,6 +42,7 @@ class FileCache {
 
   const std::string folder_;
   const uint64_t max_bytes_;
+  const std::string consequence_;
   Diagnostics& diagnostics_;
   std::atomic<uint64_t> added_bytes_ = 0;  // since the last pruning
 };

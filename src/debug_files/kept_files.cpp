@@ -10,11 +10,11 @@
 
 namespace proflens {
 
-std::string kept_files_folder() {
+std::string cache_folder(std::string_view name) {
   const char* caches = std::getenv("XDG_CACHE_HOME");
-  if (caches != nullptr && *caches == '/') return std::string(caches) + "/proflens/recorded";
+  if (caches != nullptr && *caches == '/') return fmt::format("{}/proflens/{}", caches, name);
   const char* home = std::getenv("HOME");
-  return home != nullptr && *home != '\0' ? std::string(home) + "/.cache/proflens/recorded" : "";
+  return home != nullptr && *home != '\0' ? fmt::format("{}/.cache/proflens/{}", home, name) : "";
 }
 
 std::string kept_binary_path(const std::string& folder, const std::string& build_id) {

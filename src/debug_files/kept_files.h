@@ -8,8 +8,9 @@
 
 namespace proflens {
 
-// Empty for a user without a home.
-std::string kept_files_folder();
+// Both are empty for a user without a home.
+std::string cache_folder(std::string_view name);
+inline std::string kept_files_folder() { return cache_folder("recorded"); }
 
 std::string kept_binary_path(const std::string& folder, const std::string& build_id);
 std::string kept_kallsyms_path(const std::string& folder, const std::string& build_id);

@@ -11,6 +11,7 @@
 #include "base/option.h"
 #include "base/text.h"
 #include "dwarf/dwarf_handle.h"
+#include "dwarf/source_cache.h"
 #include "dwarf/split_dwarf.h"
 #include "exec/parallel.h"
 
@@ -59,9 +60,23 @@ class DebugInfo::Reader {
         diagnostics_(diagnostics),
         sections_(std::move(file)),
         split_(module, sections_, debug_files),
-        lowest_code_(lowest_code_address(sections_.file())) {}
+        lowest_code_(lowest_code_address(sections_.file())) {
+    if (SourceCache::is_worth_it(sections_.file())) cache_.emplace(sections_.file(), diagnostics);
+  }
 
   SourcePoints locate(std::span<const uint64_t> addresses, SourceDetail detail, unsigned jobs) {
+    if (!cache_) return read(addresses, detail, jobs);
+    if (const std::vector<uint64_t> missing = cache_->missing(addresses); !missing.empty()) {
+      // With lines, since the next view may want them.
+      cache_->add(missing, read(missing, SourceDetail::scopes_and_lines, jobs));
+      // What a warning was about may be mended, and until then the warning must come again.
+      if (!warned_of_damage_ && !warned_of_split_ && !lacks_supplement_) cache_->save();
+    }
+    return cache_->find(addresses, detail);
+  }
+
+ private:
+  SourcePoints read(std::span<const uint64_t> addresses, SourceDetail detail, unsigned jobs) {
     std::call_once(indexed_, [&] {
       try {
         inflate(detail, jobs);
@@ -80,7 +95,6 @@ class DebugInfo::Reader {
     return found;
   }
 
- private:
   void inflate(SourceDetail detail, unsigned jobs) {
     const ElfSection* info = sections_.file().section(".debug_info");
     const bool compressed = info == nullptr || (info->flags & SHF_COMPRESSED) != 0;
@@ -112,6 +126,7 @@ class DebugInfo::Reader {
                                                      std::pair(std::string(), id);
                                         });
     if (!file) {
+      lacks_supplement_ = true;
       diagnostics_.warn(fmt::format(
           "{}: its dwz file {} was not found, so some inlined functions have no names; name its "
           "folder with {} DIR",
@@ -248,6 +263,8 @@ class DebugInfo::Reader {
   std::optional<DebugSections> supplement_;
   std::optional<UnitSections> supplement_units_;
   std::vector<UnitRange> ranges_;  // in the order of the units
+  std::optional<SourceCache> cache_;
+  bool lacks_supplement_ = false;
   std::atomic<bool> warned_of_damage_ = false;
   std::atomic<bool> warned_of_split_ = false;
   std::mutex mutex_;

@@ -171,7 +171,7 @@ TEST_F(WholeMachineTest, HardwareSamplesOfAllProcessesReachTheFile) {
   RingPasses(rings, queue, nullptr, false).last_pass(20);
 
   Diagnostics diagnostics;
-  FileCache cache("", 0, diagnostics);
+  FileCache cache("", 0, "", diagnostics);
   CodeFiles files(proc, cache, 0, diagnostics);
   RoundBuilder builder(1, {proc, files, cache}, {}, diagnostics);
   const auto add_all = [&](std::vector<KernelRecord> records) {

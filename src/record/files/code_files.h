@@ -6,9 +6,9 @@
 #include <map>
 #include <memory>
 
+#include "debug_files/file_cache.h"
 #include "perf_data/write/features.h"
 #include "read/perf/memory_mappings.h"
-#include "record/files/file_cache.h"
 #include "record/kernel/proc_folder.h"
 #include "symbolize/binary.h"
 

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "record/files/file_cache.h"
+#include "debug_files/file_cache.h"
 #include "record/kernel/proc_folder.h"
 #include "symbolize/binary.h"
 
