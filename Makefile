@@ -84,7 +84,7 @@ lint:
 bench:
 	@scripts/install-packages build bench
 	@scripts/install-web-tools
-	@scripts/install-tools duckdb go jdk25 samply traefik
+	@scripts/install-tools duckdb go jdk25 perf-6.12 samply traefik
 	@$(MAKE) --no-print-directory build
 	$(PYTHON) bench/run.py $(SUITES)
 

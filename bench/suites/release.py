@@ -1,10 +1,8 @@
 """This build beside the last release, on the work of the other suites and on inputs that grow."""
 
 import random
-import re
 import shutil
 import struct
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,7 +27,6 @@ from suites import cover, fleet, histograms, opreport, report, source
 RELEASE = "265b407"
 NOISE = 1.05  # runs of one program differ by this much
 MOST_MEGABYTES = 150
-MOST_SERIAL_PERCENT = 15
 
 
 def released_program() -> Path:
@@ -140,24 +137,6 @@ def growing_inputs() -> None:
         within_memory(f"convert of {name}, -j{jobs}", merge, jobs * one_at_a_time)
 
 
-def serial_shares() -> None:
-    """As for 16 cores. The least of three runs, since other programs only add to it."""
-    for recording in workloads.deep(), workloads.many():
-        for view, flags in report.VIEWS.items():
-            command: Command = [PROFLENS, "report", recording, *flags, "--timings", "-j16"]
-            runs = [
-                subprocess.run(
-                    command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-                )
-                for _ in range(3)
-            ]
-            percent = min(int(re.findall(rb"(?m)^total .* (\d+)%$", r.stderr)[0]) for r in runs)
-            met = "yes" if percent < MOST_SERIAL_PERCENT else "NO"
-            name = f"{recording.stem}, {view}: one task only"
-            target = f"under {MOST_SERIAL_PERCENT}%"
-            print(f"| {name} | {percent}% of the CPU time | | | {target} | {met} |")
-
-
 def main() -> None:
     print_heading(f"Beside release {RELEASE}")
     for name, arguments in shared_work():
@@ -165,4 +144,3 @@ def main() -> None:
         met = ours.wall <= NOISE * peer.wall and ours.peak_mb <= NOISE * peer.peak_mb
         print_beside(name, costs, "no slower, no larger", met)
     growing_inputs()
-    serial_shares()

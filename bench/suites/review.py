@@ -1,8 +1,6 @@
 """Questions over time, on stores of three services: `fleet changes`, `fleet html` and SQL."""
 
 import datetime
-import json
-import subprocess
 from pathlib import Path
 
 from measure import PROFLENS, measure, print_heading, print_row, proflens, run
@@ -14,11 +12,10 @@ MOST_PAGE_MB = 20
 
 
 def dated_store(count: int, days: int) -> Path:
-    """In the last third of the days, the hottest function has moved into its callers."""
+    """In the last third of the days, the hottest functions have moved into their callers."""
     store = FOLDER / f"dated-{count}-{days}"
     if store.exists():
         return store
-    top = subprocess.check_output([PROFLENS, "top", FOLDER / "deep.pprof", "--format=json"])
     for is_late in (False, True):
         lines = []
         for number in range(count):
@@ -28,7 +25,7 @@ def dated_store(count: int, days: int) -> Path:
                 service = SERVICES[number % len(SERVICES)].__name__
                 lines.append(f"{profile_path(number)} service={service} recorded={date}\n")
         (FOLDER / "list.txt").write_text("".join(lines))
-        hide = [rf"--hide=^\Q{json.loads(top)[0]['name']}\E$"] if is_late else []
+        hide = ["--hide=^Builtins_LoadIC"] if is_late else []
         run(
             [
                 PROFLENS,
@@ -96,7 +93,6 @@ def main() -> None:
                     store,
                     f"SELECT count(*), max(hash(COLUMNS(*))) FROM {view}",
                 ],
-                runs=1,
             )
             print_row(
                 f"{view}, {count} in {days} days",

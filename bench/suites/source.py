@@ -32,4 +32,4 @@ def main() -> None:
         compare(f"`{view}`", report, report, 100)
     for name in dict.fromkeys(hottest_functions()):
         annotate: Command = ["annotate", "-i", dwarf(), name]
-        compare(f"`annotate` of `{name}`", annotate, [*annotate, "--stdio"], 10)
+        compare(f"`annotate` of `{name}`", annotate, [*annotate, "--stdio"], 20)

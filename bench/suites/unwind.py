@@ -35,10 +35,10 @@ def _against_perf(view: str, ours: Cost, peer: Cost, target: int) -> None:
     print_row(view, ours, f"perf: {peer}", speedup(ours, peer), f"{target}x", met)
 
 
-def _against_floor(view: str, ours: Cost, floor: Cost, name: str, most: int) -> None:
+def _against_floor(view: str, ours: Cost, floor: Cost, name: str, most: float) -> None:
     ratio = ours.wall / floor.wall
     target = f"or within {most}x"
-    print_row(view, ours, f"{name}: {floor}", f"{ratio:.1f}x its time", target, ratio <= most)
+    print_row(view, ours, f"{name}: {floor}", f"{ratio:.2f}x its time", target, ratio <= most)
 
 
 def _report(view: str, recording: Path, flags: list[str], target: int) -> Cost:
@@ -88,7 +88,7 @@ def compressed() -> None:
     ours = _report(view, dwarf_compressed(), CHILDREN, 20)
     floor = measure(["zstd", "-q", "-t", zstd_stream(dwarf_compressed())])
     # zstd objects at the very end, since perf leaves its stream open.
-    _against_floor(view, ours, replace(floor, finished=True), "zstd -t", 3)
+    _against_floor(view, ours, replace(floor, finished=True), "zstd -t", 1.2)
 
 
 def script() -> None:

@@ -158,8 +158,10 @@ def bench_terminal(recording: Path) -> None:
     runs = [time_keys(recording) for _ in range(3)]
     first = statistics.median(seconds for seconds, _ in runs)
     ratio = first / report.wall
-    met = "yes" if ratio <= 1.5 else "NO"
-    print(f"| tui, first screen | {first:.3f} s | report: {report} | {ratio:.2f}x | 1.5x | {met} |")
+    met = "yes" if first <= 0.5 else "NO"
+    print(
+        f"| tui, first screen | {first:.3f} s | report: {report} | {ratio:.2f}x | 0.5 s | {met} |"
+    )
     delays = [1000 * statistics.median(each) for each in zip(*(delays for _, delays in runs))]
     slowest = sorted(zip(delays, KEYS), reverse=True)[:3]
     keys = ", ".join(f"{key!r} {delay:.0f}" for delay, key in slowest)

@@ -49,12 +49,15 @@ class HashIndex {
     return id;
   }
 
+  [[gnu::always_inline]] void prefetch(uint32_t hash) const {
+    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
   // For up to batch_size searches, fetches the slot, the entry, and the bytes that it refers to.
   // Inlined, since GCC drops a call that does nothing else.
   template <class Entry, class BytesOf>
   [[gnu::always_inline]] void prefetch(std::span<const uint32_t> hashes,
                                        const IdVector<Id, Entry>& entries, BytesOf bytes_of) const {
-    for (const uint32_t hash : hashes) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+    for (const uint32_t hash : hashes) prefetch(hash);
     const Entry* likely[batch_size];
     size_t count = 0;
     for (const uint32_t hash : hashes) {

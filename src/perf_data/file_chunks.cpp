@@ -88,7 +88,8 @@ void FileChunks::split_bytes(std::string_view bytes, uint64_t from, uint64_t unt
     if (!header.fits(bytes.size())) break;
     const Record record = header.record_at(bytes.data(), position + record_header_bytes);
     if (record.type == RecordType::sample) [[likely]] {
-      chunk.samples.push_back(record);
+      // Field by field: a copy of the whole would wait for the stores that made it.
+      chunk.samples.emplace_back(record.type, record.misc, record.body, record.file_offset);
       if (maps_) prefetch_mapped_sample(bytes, header.size);
     } else if (needs_stream(record, order_)) {
       break;

@@ -1,6 +1,9 @@
 """`groups`, its rules files and `oprofile-top`."""
 
+import collections
 import json
+import random
+import re
 
 import pytest
 from support import PROFLENS, corpus, proflens, run
@@ -71,6 +74,30 @@ def test_exact_names_then_the_first_match(save):
         ("zip", "compress_block"),
         ("heap", "malloc"),
     ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_of_many_rules_is_the_one_that_python_finds(save, seed):
+    rng = random.Random(seed)
+
+    def word(most):
+        return "".join(rng.choices("abAB<é", [6, 6, 2, 2, 1, 0.3], k=rng.randint(1, most)))
+
+    shapes = [".*{}<{}", "(?i).*{}É{}", "(?i){}{}$", "{}.*b{}$", "({}<|{}A)[ab]{{4}}", "{}..{}A"]
+    rules = [("regex", rng.choice(shapes).format(word(4), word(4))) for _ in range(60)]
+    rules += [(rng.choice(["prefix", "contains"]), word(5) + "ab") for _ in range(60)]
+    rng.shuffle(rules)
+    names = {word(12) for _ in range(400)}
+    tests = {"regex": re.match, "prefix": lambda a, b: b.startswith(a)}
+    tests["contains"] = lambda a, b: a in b
+    text = "".join(f"[[rule]]\ngroup='g{n}'\n{k}='{t}'\n" for n, (k, t) in enumerate(rules))
+    stacks = "".join(f"main;{name} 1\n" for name in names)
+    rows = table("-", "--rules", save("rules.toml", text), input=stacks)
+    expected = collections.Counter(
+        next((f"g{n}" for n, (k, t) in enumerate(rules) if tests[k](t, name)), "other")
+        for name in names
+    )
+    assert self_of(rows) == expected and len(expected) > 10
 
 
 def test_text(save):

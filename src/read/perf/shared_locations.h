@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/hash.h"
+#include "base/hash_index.h"
 #include "model/profile.h"
 
 namespace proflens {
@@ -22,26 +23,35 @@ template <class Key>
 class SharedIds {
  public:
   uint32_t id_of(const Key& key) {
-    Shard& shard = shards_[shard_of(Hash{}(key))];
+    const uint64_t hash = Hash{}(key);
+    Shard& shard = shards_[shard_of(hash)];
     const std::scoped_lock lock(shard.mutex);
-    const auto [entry, is_new] = shard.ids.try_emplace(key);
-    if (is_new) entry->second = count_++;
-    return entry->second;
+    const Place place = shard.places.find_or_add(
+        static_cast<uint32_t>(hash >> 32), [&](Place at) { return shard.entries[at].key == key; },
+        [&] { return shard.entries.add({key, count_++}); });
+    return shard.entries[place].id;
   }
 
   // Indexed by id. Call it when the threads are done.
   std::vector<Key> keys() const {
     std::vector<Key> keys(count_);
     for (const Shard& shard : shards_) {
-      for (const auto& [key, id] : shard.ids) keys[id] = key;
+      for (const auto& [key, id] : shard.entries) keys[id] = key;
     }
     return keys;
   }
 
  private:
+  enum class Place : uint32_t {};
+  struct Entry {
+    Key key;
+    uint32_t id = 0;
+  };
+  // Most keys are new, and so cost one cache miss here, where a HashMap has two.
   struct alignas(64) Shard {
     std::mutex mutex;
-    HashMap<Key, uint32_t> ids;
+    HashIndex<Place> places;
+    IdVector<Place, Entry> entries;
   };
   std::array<Shard, lock_shards> shards_;
   std::atomic<uint32_t> count_ = 0;

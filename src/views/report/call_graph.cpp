@@ -80,32 +80,33 @@ void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
   }
 }
 
-// Numbered by their rows. Without frame pointers most chains are noise, which is in no graph.
-std::vector<OrderedChain> CallGraphs::wanted_chains(const Run& run,
-                                                    const SourcesAtKey& wanted) const {
+// Adds a chain for each, with its number. Without frame pointers most rows are noise, which is in
+// no graph.
+std::vector<CallGraphs::WantedRow> CallGraphs::wanted_rows(
+    const Run& run, const SourcesAtKey& wanted, std::vector<OrderedChain>& chains) const {
   const FrameKeys& frame_keys = input_.frame_keys;
-  const auto has_wanted_frame = [&](Callchain chain) {
-    for (uint32_t at = 0; at < chain.size(); ++at) {
-      if (wanted[frame_keys.in_chain[chain[at]]] != nullptr) return true;
-    }
-    return false;
-  };
-  std::vector<OrderedChain> chains;
+  std::vector<WantedRow> rows;
+  rows.reserve(run.rows.size());
   chains.reserve(run.rows.size());
   for (const KeyedRow& row : run.rows) {
-    if (constexpr ptrdiff_t look_ahead = 8; &run.rows.back() - &row >= look_ahead) {
+    if (constexpr ptrdiff_t look_ahead = 6; &run.rows.back() - &row >= look_ahead) {
+      constexpr size_t frames_per_line = 64 / sizeof(FrameId);
       const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
-      __builtin_prefetch(soon.data());
+      for (size_t at = 0; at < soon.size(); at += frames_per_line) __builtin_prefetch(&soon[at]);
       __builtin_prefetch(soon.data() + soon.size());
     }
     const Callchain chain = input_.chains.chain(row.row);
-    if (chain.empty()) continue;
-    if (wanted[frame_keys.as_leaf[input_.chains.leaf(row.row)]] != nullptr ||
-        (input_.options.children && has_wanted_frame(chain))) {
-      chains.push_back({.frames = chain, .number = static_cast<uint32_t>(row.row)});
+    Sources* own = wanted[frame_keys.as_leaf[input_.chains.leaf(row.row)]];
+    uint32_t at = input_.options.children ? 0 : chain.size();
+    for (; at < chain.size(); ++at) {
+      const Sources* sources = wanted[frame_keys.in_chain[chain[at]]];
+      if (own != nullptr ? sources == own : sources != nullptr) break;
     }
+    if (chain.empty() || (own == nullptr && at == chain.size())) continue;
+    chains.push_back({.frames = chain, .number = static_cast<uint32_t>(rows.size())});
+    rows.push_back({{input_.profile.weight_of(row.row), input_.samples_in(row.row)}, own, at});
   }
-  return chains;
+  return rows;
 }
 
 void CallGraphs::collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const {
@@ -114,42 +115,35 @@ void CallGraphs::collect_sources(Run& run, const std::vector<uint32_t>& tree_lab
   SourcesAtKey wanted(input_.frame_keys.count);
   for (size_t index = 0; index < frame_keys.size(); ++index)
     wanted[frame_keys[index]] = &run.sources[index];
-  ChainList ordered{wanted_chains(run, wanted), tree_labels};
+  ChainList ordered{.labels = tree_labels};
+  const std::vector<WantedRow> rows = wanted_rows(run, wanted, ordered.all);
   const std::vector<uint32_t> shared = order_chains(ordered, 1);
 
   std::vector<TreeChain> chains;
   chains.reserve(shared.size());
   for (size_t at = 0; at < shared.size(); ++at) {
-    const RowId row{ordered.all[at].number};
-    chains.push_back({ordered.all[at].frames,
-                      {input_.profile.weight_of(row), input_.samples_in(row)},
-                      shared[at]});
-    const FrameKeyId own = input_.frame_keys.as_leaf[input_.chains.leaf(row)];
-    if (wanted[own] != nullptr) add_own_chain(chains.back(), own, *wanted[own]);
+    const WantedRow& row = rows[ordered.all[at].number];
+    chains.push_back({ordered.all[at].frames, row.amount, shared[at]});
+    if (row.own != nullptr) add_own_chain(chains.back().frames, row);
   }
   if (!input_.options.children) return;
   run.tree = ChainTree(chains);
   find_subtrees(run.tree, wanted);
 }
 
-void CallGraphs::add_own_chain(const TreeChain& chain, FrameKeyId frame_key,
-                               Sources& sources) const {
-  const Callchain frames = chain.frames;
-  sources.own_chains.push_back(
-      {frames, chain.amount,
-       sources.own_chains.empty() ? 0 : frames.mismatch(sources.own_chains.back().frames, 0)});
-  for (uint32_t at = 0; input_.options.children && at < frames.size(); ++at) {
-    if (input_.frame_keys.in_chain[frames[at]] != frame_key) continue;
-    // Without recursion that is the same one frame every time.
-    const Callchain part = frames.part(at, frames.size() - at);
-    std::vector<CallchainSlice>& back = sources.taken_back;
-    if (back.empty() || back.back().frames.size() != part.size() ||
-        back.back().frames.mismatch(part, 0) != part.size()) {
-      back.push_back({part});
-    }
-    back.back().amount.add({-chain.amount.period, -chain.amount.samples});
-    break;
+void CallGraphs::add_own_chain(Callchain frames, const WantedRow& row) {
+  std::vector<TreeChain>& chains = row.own->own_chains;
+  chains.push_back(
+      {frames, row.amount, chains.empty() ? 0 : frames.mismatch(chains.back().frames, 0)});
+  if (row.own_frame == frames.size()) return;
+  // Without recursion that is the same one frame every time.
+  const Callchain part = frames.part(row.own_frame, frames.size() - row.own_frame);
+  std::vector<CallchainSlice>& back = row.own->taken_back;
+  if (back.empty() || back.back().frames.size() != part.size() ||
+      back.back().frames.mismatch(part, 0) != part.size()) {
+    back.push_back({part});
   }
+  back.back().amount.add({-row.amount.period, -row.amount.samples});
 }
 
 // Only a frame key's first frame on each path counts, so it is not wanted while we are under it.
@@ -188,8 +182,12 @@ CallGraph CallGraphs::graph(size_t line) const {
   std::vector<CallchainSlice> slices;
   for (const Run& run : runs) {
     const Sources& sources = run.sources[entry.frame_key];
-    for (const auto [node, frame] : sources.subtrees)
+    for (const TreePosition& subtree : sources.subtrees) {
+      if (constexpr ptrdiff_t look_ahead = 16; &sources.subtrees.back() - &subtree >= look_ahead)
+        __builtin_prefetch((&subtree)[look_ahead].node);
+      const auto [node, frame] = subtree;
       slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
+    }
     const GraphNode& own = own_trees.emplace_back(sources.own_chains).root();
     slices.push_back({own.frames, own.total, &own});
     slices.insert(slices.end(), sources.taken_back.begin(), sources.taken_back.end());

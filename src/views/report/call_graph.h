@@ -45,6 +45,11 @@ class CallGraphs {
     std::vector<Sources> sources;  // for each of the sample key's frame keys
     ChainTree tree;
   };
+  struct WantedRow {
+    GraphAmount amount;
+    Sources* own = nullptr;  // if the entry of its sampled function has a graph
+    uint32_t own_frame = 0;  // where a subtree of that entry begins, or else the chain's end
+  };
   struct GraphedEntry {
     uint32_t sample_key = UINT32_MAX;  // for a line without a graph
     uint32_t frame_key = 0;            // among the sample key's
@@ -53,8 +58,9 @@ class CallGraphs {
 
   void add_sample_key(std::span<const KeyedRow> rows);
   void collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const;
-  std::vector<OrderedChain> wanted_chains(const Run& run, const SourcesAtKey& wanted) const;
-  void add_own_chain(const TreeChain& chain, FrameKeyId frame_key, Sources& sources) const;
+  std::vector<WantedRow> wanted_rows(const Run& run, const SourcesAtKey& wanted,
+                                     std::vector<OrderedChain>& chains) const;
+  static void add_own_chain(Callchain frames, const WantedRow& row);
   void find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const;
 
   const ReportInput& input_;

@@ -19,7 +19,7 @@ struct GraphAmount {
 };
 
 // A run of frames that ends where chains part, or where one of them ends.
-struct GraphNode {
+struct alignas(64) GraphNode {
   Callchain frames;
   GraphAmount total;
   GraphAmount own;  // of the chains that end with it

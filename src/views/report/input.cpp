@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/hash.h"
+#include "base/hash_index.h"
 #include "exec/parallel.h"
 
 namespace proflens {
@@ -69,12 +70,20 @@ struct FrameKey {
 std::vector<uint32_t> find_earlier_equals(std::span<const FrameKey> keys, unsigned threads) {
   std::vector<uint32_t> earlier(keys.size());
   parallel_for(threads, threads, [&](size_t shard) {
-    HashMap<FrameKey, uint32_t> first_of;
-    for (uint32_t index = 0; index < keys.size(); ++index) {
+    constexpr uint32_t look_ahead = 16;
+    const auto is_own = [&](uint32_t index) {
       const uint32_t mixed = (keys[index].symbol_low >> 12) * 0x9e3779b9;
-      if ((uint64_t{mixed} * threads) >> 32 != shard) continue;
-      const bool repeats = index > 0 && keys[index] == keys[index - 1];
-      earlier[index] = repeats ? index - 1 : first_of.try_emplace(keys[index], index).first->second;
+      return (uint64_t{mixed} * threads) >> 32 == shard;
+    };
+    const auto hash_at = [&](uint32_t index) { return static_cast<uint32_t>(Hash{}(keys[index])); };
+    HashIndex<FrameKeyId> firsts;
+    firsts.reserve(keys.size() / threads / 2);
+    for (uint32_t index = 0; index < keys.size(); ++index) {
+      if (!is_own(index)) continue;
+      if (index + look_ahead < keys.size()) firsts.prefetch(hash_at(index + look_ahead));
+      earlier[index] = static_cast<uint32_t>(firsts.find_or_add(
+          hash_at(index), [&](FrameKeyId other) { return keys[index_of(other)] == keys[index]; },
+          [&] { return FrameKeyId{index}; }));
     }
   });
   return earlier;

@@ -1,0 +1,79 @@
+"""A large C++ program with full debug information, and thousands of rules."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from measure import DATA, PROFLENS, Command, measure, print_heading, print_row, proflens, run
+
+CACHE = DATA / "large-cache"
+MOST_SYMBOL_SECONDS = 0.1
+RULE_COUNTS = (1_000, 10_000)
+
+
+def workbench() -> Path:
+    """Debian's build of Connectome Workbench, which makes and resamples a sphere."""
+    recording = DATA / "workbench.data"
+    if not recording.exists():
+        sphere = DATA / "sphere.surf.gii"
+        run(["wb_command", "-surface-create-sphere", "160000", sphere])
+        resample: Command = [
+            "wb_command",
+            "-surface-resample",
+            sphere,
+            sphere,
+            sphere,
+            "BARYCENTRIC",
+        ]
+        record: Command = [PROFLENS, "record", "-F", "10000", "--cache-limit=0", "-o", recording]
+        run([*record, "--", *resample, DATA / "resampled.surf.gii"])
+    return recording
+
+
+def symbol_seconds(command: Command) -> float:
+    """All but printing, which bounds what symbols cost. The least of three runs."""
+    timed: Command = ["env", f"XDG_CACHE_HOME={CACHE}", *command, "--timings"]
+    seconds = []
+    for _ in range(3):
+        said = subprocess.run(timed, check=True, capture_output=True, text=True).stderr
+        passes = re.findall(r"(?m)^(?:read|symbolize) +([\d.]+) ", said)
+        seconds.append(sum(map(float, passes)) / 1000)
+    return min(seconds)
+
+
+def second_views() -> None:
+    env = {"XDG_CACHE_HOME": str(CACHE)}
+    top: Command = [PROFLENS, "top", workbench()]
+    first = measure(top, env=env, prepare=lambda: shutil.rmtree(CACHE, ignore_errors=True))
+    for view in "top", "flame", "report --sort srcline":
+        command: Command = [PROFLENS, *view.split(), workbench()]
+        symbols = symbol_seconds(command)
+        print_row(
+            f"`{view}` after `top`",
+            measure(command, env=env),
+            f"first `top`: {first}",
+            f"reading and symbols: {symbols:.3f} s",
+            f"{MOST_SYMBOL_SECONDS} s",
+            symbols < MOST_SYMBOL_SECONDS,
+        )
+
+
+def many_rules() -> None:
+    stacks, rules = DATA / "classes.folded", DATA / "classes.toml"
+    stacks.write_text("".join(f"main;ns::C{n}<int>::f(int) 1\n" for n in range(20_000)))
+    costs = []
+    for count in RULE_COUNTS:
+        rules.write_text(
+            "".join(f'[[rule]]\ngroup = "g{n}"\nregex = ".*C{n}<.*f"\n' for n in range(count))
+        )
+        costs.append(proflens("groups", "--rules", rules, stacks))
+    (few, many), growth = RULE_COUNTS, costs[1].wall / costs[0].wall
+    met = growth <= 1.1 * many / few
+    print_row(f"{many} regexes", costs[1], f"{few}: {costs[0]}", f"{growth:.1f}x", "linear", met)
+
+
+def main() -> None:
+    print_heading("A large program, and many rules")
+    second_views()
+    many_rules()
