@@ -45,7 +45,7 @@ class Command:
     flags: list[Flag] = field(default_factory=list)
     subcommands: list["Command"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    example: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)  # commands, and comments on them
 
     @property
     def options(self) -> list[Flag]:
@@ -80,8 +80,8 @@ def read_command(program: Path, words: list[str], classic: bool = False) -> Comm
     has_subcommands = "COMMAND" in usage[0]
     for lines in paragraphs:
         heading = lines.pop(0)[:-1] if lines[0].endswith(":") else ""
-        if heading == "Example":
-            command.example = [line.strip() for line in lines]
+        if heading == "Examples":
+            command.examples = [line.strip() for line in lines]
         elif not lines[0].startswith(" "):
             command.notes += lines
         elif has_subcommands:

@@ -70,6 +70,7 @@ def page_lines(command: Command, version: str) -> Iterator[str]:
     yield f'.TH "{name.upper()}" 1 "" "{version}" "proflens manual"'
     yield from [".nh", ".ad l", ".SH NAME", rf"{name} \- {roff(command.summary)}"]
     yield from [".SH SYNOPSIS", ".nf", *map(roff, command.usage), ".fi"]
+    yield from [".SH EXAMPLES", ".nf", *map(roff, command.examples), ".fi"]
     if len(command.words) == 1:
         yield ABOUT
     if command.classic:
@@ -81,7 +82,6 @@ def page_lines(command: Command, version: str) -> Iterator[str]:
             yield from [".TP", f".BR {roff(page_name(child.words))} (1)", roff(child.summary)]
         yield from [".PP", *map(roff, command.notes)]
     yield from flag_sections(command)
-    yield from [".SH EXAMPLE", ".nf", *map(roff, command.example), ".fi"]
     parent = page_name(command.words[:-1]) or "perf-record"
     yield from ['.SH "SEE ALSO"', f".BR {roff(parent)} (1)"]
 

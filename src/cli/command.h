@@ -24,7 +24,7 @@ struct Console {
 struct Command {
   std::string_view name;
   std::string_view summary;
-  std::string_view example;
+  std::string_view examples;  // lines for a shell: commands, each below a comment
   // Declares its flags, calls line.parse(), does the work and returns the exit code.
   int (*run)(CommandLine& line, Console& console);
   // Stands in for an older tool, so a link of that name to the program runs it too.

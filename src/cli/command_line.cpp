@@ -25,8 +25,17 @@ CommandLine::Handler with_one_value(CommandLine::Handler on_value) {
 
 }  // namespace
 
+std::string examples_section(std::string_view examples) {
+  std::string text = "\nExamples:\n";
+  for (const std::string_view line : split(examples, '\n')) {
+    if (!line.empty()) text.append("  ").append(line).append("\n");
+  }
+  return text;
+}
+
 struct CommandLine::Parser {
   CLI::App app;
+  std::string examples;
   std::string section = "Options";
   std::vector<std::function<void()>> checks;
   std::vector<std::function<void()>> fetches;
@@ -55,6 +64,12 @@ struct CommandLine::Parser {
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->trigger_on_parse()
         ->group(section);
+  }
+
+  std::string help() const {
+    std::string text = app.help();
+    text.erase(text.find_last_not_of('\n') + 1).push_back('\n');
+    return text.insert(text.find("\n\n") + 1, examples_section(examples));
   }
 
   [[noreturn]] void refuse(const std::string& word) const {
@@ -94,9 +109,10 @@ struct CommandLine::Parser {
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& summary,
-                         const std::string& example, std::vector<std::string> arguments)
+                         const std::string& examples, std::vector<std::string> arguments)
     : parser_(std::make_unique<Parser>()), arguments_(std::move(arguments)) {
-  parser_->app.name(name)->description(summary)->footer("Example:\n  " + example)->allow_extras();
+  parser_->app.name(name)->description(summary)->allow_extras();
+  parser_->examples = examples;
   parser_->app.get_formatter()->column_width(34);  // packaging/help_text.py reads this layout
 }
 
@@ -183,7 +199,7 @@ void CommandLine::parse() {
   try {
     parser_->app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
-    throw HelpRequest{parser_->app.help()};
+    throw HelpRequest{parser_->help()};
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -16,13 +17,16 @@ struct HelpRequest {
   std::string text;
 };
 
+// The section with which every --help opens, below its summary and usage.
+std::string examples_section(std::string_view examples);
+
 // A command's flags. This is the only door to CLI11, whose header takes long to compile.
 // `names` is like "-i,--input". Handlers run in the order of the command line.
 class CommandLine {
  public:
   using Handler = std::function<void(const std::string& value)>;
 
-  CommandLine(const std::string& name, const std::string& summary, const std::string& example,
+  CommandLine(const std::string& name, const std::string& summary, const std::string& examples,
               std::vector<std::string> arguments);
   ~CommandLine();
 

@@ -29,7 +29,7 @@ void take_no_pager(std::vector<std::string>& words) {
 
 int run_command(const Command& command, std::vector<std::string> arguments, Console& console) {
   CommandLine line("proflens " + std::string(command.name), std::string(command.summary),
-                   std::string(command.example), std::move(arguments));
+                   std::string(command.examples), std::move(arguments));
   const Executor executor;
   try {
     return command.run(line, console);

@@ -32,7 +32,7 @@ STAND_INS = {
     "perf record ": "perf record --no-bpf-event --no-buildid-cache ",
     "./server": "./app",
     "record -p 1234 -d 30": "record -p $$ -d 0.1",  # only ever the test's own shell
-    "top -p 1234": "top -p $$ --last 1 && true",  # or bash would become top
+    "top -p 1234": "top -p $$ --last 1",
     "--fail-above 2": "--fail-above 50",  # the demo has too few samples to pass at 2%
     "| head": "| tail",  # reads to the end, so that no writer dies of a closed pipe
 }
@@ -48,7 +48,8 @@ def all_examples():
             yield page.name, commands
     for command in read_program(PROFLENS).walk():
         if command.words[-1] != "fleet" or command.subcommands:  # else that is not built
-            yield " ".join([*command.words, "--help"]), command.example
+            commands = [line for line in command.examples if not line.startswith("#")]
+            yield " ".join([*command.words, "--help"]), commands
 
 
 def parameters():
@@ -74,7 +75,7 @@ def test_example(files, tmp_path, commands):
         script = script.replace(shown, stand_in)
     script = re.sub(r"perf record (?!.* -e )", "perf record -e cpu-clock ", script)
     assert not re.search(r"proflens (record|top) .*(-[pt] \d|-a\b)", script)
-    records = bool(re.search(r"^(perf|proflens) record|-p \$\$", script, re.M))
+    records = bool(re.search(r"^(perf|proflens) (record|compare)|-p \$\$", script, re.M))
     if records and not _can_record():
         kernel_forbids("perf record")
     for name in re.findall(r"\b(valgrind|node) --", script):
@@ -87,4 +88,5 @@ def test_example(files, tmp_path, commands):
         "BROWSER": "true",
     }
     with _only_recorder() if records else contextlib.nullcontext():
-        run("bash", "-c", PRELUDE + script, cwd=folder, env=environment)
+        # Without the exit, bash would become its last command, which `-p $$` would then name.
+        run("bash", "-c", f"{PRELUDE}{script}\nexit", cwd=folder, env=environment)

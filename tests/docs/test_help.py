@@ -31,10 +31,12 @@ def test_every_command_is_listed():
 
 
 @each(COMMANDS)
-def test_example_and_help(command):
-    assert " ".join(command.words) + " " in "\n".join(command.example)
+def test_help_opens_with_examples(command):
+    assert " ".join(command.words) + " " in "\n".join(command.examples)
+    assert command.examples[0].startswith("# ")
     assert all(flag.help for flag in command.flags)
-    assert proflens("help", *command.words[1:]).stdout.startswith(command.summary)
+    head, first, *_ = proflens("help", *command.words[1:]).stdout.split("\n\n")
+    assert head.startswith(command.summary) and first.startswith("Examples:")
 
 
 @each(COMMANDS)

@@ -72,7 +72,8 @@ def test_man_pages_have_all_of_the_help(prefix):
         assert shown.stderr == ""
         told = proflens(*words, "--help").stdout
         assert set(re.findall(r"--[\w-]+", told)) <= set(re.findall(r"--[\w-]+", shown.stdout))
-        assert told.splitlines()[-1].strip() in shown.stdout
+        examples = told.split("\n\n")[1].splitlines()[1:]
+        assert examples and all(line.strip() in shown.stdout for line in examples)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])

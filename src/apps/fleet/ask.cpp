@@ -126,14 +126,25 @@ int run_fleet_send(CommandLine& line, Console& console) {
 
 }  // namespace
 
-const Command fleet_list{"list", "Show the profiles, with their ids, labels and weights",
-                         "proflens fleet list STORE --where service=web", run_fleet_list};
-const Command fleet_sql{
-    "sql", "Run a query",
-    "proflens fleet sql STORE 'FROM inclusive_weights ORDER BY inclusive_count DESC LIMIT 20'",
-    run_fleet_sql};
-const Command fleet_labels{"labels", "Show the labels and their values",
-                           "proflens fleet labels STORE", run_fleet_labels};
+const Command fleet_list{.name = "list",
+                         .summary = "Show the profiles, with their ids, labels and weights",
+                         .examples =
+                             "# The profiles of one service\n"
+                             "proflens fleet list STORE --where service=web\n",
+                         .run = run_fleet_list};
+const Command fleet_sql{.name = "sql",
+                        .summary = "Run a query",
+                        .examples =
+                            "# The 20 functions with the most inclusive weight\n"
+                            "proflens fleet sql STORE 'FROM inclusive_weights ORDER BY "
+                            "inclusive_count DESC LIMIT 20'\n",
+                        .run = run_fleet_sql};
+const Command fleet_labels{.name = "labels",
+                           .summary = "Show the labels and their values",
+                           .examples =
+                               "# What --where and --by can choose from\n"
+                               "proflens fleet labels STORE\n",
+                           .run = run_fleet_labels};
 const Command fleet_send{"send", "Hand profiles, or their sum, to proflens", "", run_fleet_send};
 
 }  // namespace proflens

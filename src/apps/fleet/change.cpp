@@ -189,16 +189,34 @@ int run_fleet_compact(CommandLine& line, Console& console) {
 
 }  // namespace
 
-const Command fleet_add{"add", "Symbolize profiles and add them, making the store if need be",
-                        "proflens fleet add STORE *.data --label service=web --label version=1.2",
-                        run_fleet_add};
-const Command fleet_remove{"remove", "Delete profiles, by id, label or time",
-                           "proflens fleet remove STORE --until 2025-12-31", run_fleet_remove};
+const Command fleet_add{
+    .name = "add",
+    .summary = "Symbolize profiles and add them, making the store if need be",
+    .examples =
+        "# Add profiles of one service\n"
+        "proflens fleet add STORE *.data --label service=web --label version=1.2\n"
+        "# Add one that stands for 40 replicas\n"
+        "proflens fleet add STORE cpu.pb.gz --label service=api --scale 40\n",
+    .run = run_fleet_add};
+const Command fleet_remove{.name = "remove",
+                           .summary = "Delete profiles, by id, label or time",
+                           .examples =
+                               "# See what would go, and then delete it\n"
+                               "proflens fleet remove STORE --until 2025-12-31 --dry-run\n"
+                               "proflens fleet remove STORE --until 2025-12-31\n",
+                           .run = run_fleet_remove};
 const Command fleet_relabel{
-    "relabel", "Mend the labels, scale or time of profiles",
-    "proflens fleet relabel STORE --where version=1.0 --label service=api --scale 40",
-    run_fleet_relabel};
-const Command fleet_compact{"compact", "Join small batches, which saves room and time",
-                            "proflens fleet compact STORE", run_fleet_compact};
+    .name = "relabel",
+    .summary = "Mend the labels, scale or time of profiles",
+    .examples =
+        "# Give the profiles of one version another service and scale\n"
+        "proflens fleet relabel STORE --where version=1.0 --label service=api --scale 40\n",
+    .run = run_fleet_relabel};
+const Command fleet_compact{.name = "compact",
+                            .summary = "Join small batches, which saves room and time",
+                            .examples =
+                                "# Run this after adding many profiles one by one\n"
+                                "proflens fleet compact STORE\n",
+                            .run = run_fleet_compact};
 
 }  // namespace proflens

@@ -18,16 +18,21 @@ constexpr std::array subcommands{&fleet_add,    &fleet_list,    &fleet_labels, &
 std::string fleet_overview() {
   std::string text =
       "Keep many profiles in a Parquet store, and query them with SQL\n"
-      "Usage: proflens fleet COMMAND STORE [OPTIONS]\n\n";
+      "Usage: proflens fleet COMMAND STORE [OPTIONS]\n";
+  text += examples_section(
+      "# Add profiles to a store, which is a directory\n"
+      "proflens fleet add STORE *.data --label service=web\n"
+      "# See what costs most, and what changed\n"
+      "proflens top STORE --where service=web\n"
+      "proflens fleet changes STORE\n");
+  text += "\nCommands:\n";
   for (const Command* command : subcommands) {
     if (command != &fleet_send)
       text += fmt::format("  {:<10}{}\n", command->name, command->summary);
   }
-  return text + fmt::format(
-                    "\nA store is also an input to top, flame, diff, cover and the other views.\n"
-                    "Run `proflens fleet COMMAND --help` for a command's options.\n\n"
-                    "Example:\n  {}\n  proflens top STORE --where service=web\n",
-                    fleet_add.example);
+  return text +
+         "\nA store is also an input to top, flame, diff, cover and the other views.\n"
+         "Run `proflens fleet COMMAND --help` for a command's examples and options.\n";
 }
 
 int run_subcommand(CommandLine& line, Console& console) {
@@ -40,7 +45,7 @@ int run_subcommand(CommandLine& line, Console& console) {
     if (command != &fleet_send) names.emplace_back(command->name);
     if (command->name != words[0]) continue;
     CommandLine own("proflens fleet " + words[0], std::string(command->summary),
-                    std::string(command->example), {words.begin() + 1, words.end()});
+                    std::string(command->examples), {words.begin() + 1, words.end()});
     return command->run(own, console);
   }
   throw UsageError("there is no command 'fleet " + words[0] + "'" + suggestion(words[0], names));

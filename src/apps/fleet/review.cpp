@@ -209,14 +209,30 @@ int run_fleet_html(CommandLine& line, Console& console) {
 
 }  // namespace
 
-const Command fleet_trend{"trend",
-                          "Show the cost of a function, a group or the total, by day or label",
-                          "proflens fleet trend STORE malloc --by version", run_fleet_trend};
-const Command fleet_changes{"changes",
-                            "Find what got slower or faster, in which service and since when",
-                            "proflens fleet changes STORE --by version", run_fleet_changes};
-const Command fleet_html{"html",
-                         "Write a page for a weekly review: costs, changes and flame graphs",
-                         "proflens fleet html STORE -o review.html", run_fleet_html};
+const Command fleet_trend{
+    .name = "trend",
+    .summary = "Show the cost of a function, a group or the total, by day or label",
+    .examples =
+        "# One function, day by day\n"
+        "proflens fleet trend STORE malloc\n"
+        "# The same for each release\n"
+        "proflens fleet trend STORE malloc --by version\n",
+    .run = run_fleet_trend};
+const Command fleet_changes{
+    .name = "changes",
+    .summary = "Find what got slower or faster, in which service and since when",
+    .examples =
+        "# What changed, and on which day\n"
+        "proflens fleet changes STORE\n"
+        "# During a rollout, when each day has both versions\n"
+        "proflens fleet changes STORE --by version\n",
+    .run = run_fleet_changes};
+const Command fleet_html{
+    .name = "html",
+    .summary = "Write a page for a weekly review: costs, changes and flame graphs",
+    .examples =
+        "# One file that works offline\n"
+        "proflens fleet html STORE -o review.html\n",
+    .run = run_fleet_html};
 
 }  // namespace proflens

@@ -299,8 +299,13 @@ int run_annotate(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command annotate_command{"annotate", "Samples for each instruction and source line",
-                                      "proflens annotate parse_line perf.data --source-only",
-                                      run_annotate};
+extern const Command annotate_command{.name = "annotate",
+                                      .summary = "Samples for each instruction and source line",
+                                      .examples =
+                                          "# The hottest functions, instruction by instruction\n"
+                                          "proflens annotate perf.data\n"
+                                          "# One function, by source line\n"
+                                          "proflens annotate parse_line perf.data --source-only\n",
+                                      .run = run_annotate};
 
 }  // namespace proflens

@@ -224,8 +224,16 @@ int run_convert(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command convert_command{"convert", "Merge profiles and write them in another format",
-                                     "proflens convert a.data b.data --to pprof -o both.pb.gz",
-                                     run_convert};
+extern const Command convert_command{
+    .name = "convert",
+    .summary = "Merge profiles and write them in another format",
+    .examples =
+        "# Add up two recordings, for pprof\n"
+        "proflens convert a.data b.data --to pprof -o both.pb.gz\n"
+        "# Folded stacks, with a root for each thread name\n"
+        "proflens convert perf.data --to folded --split comm\n"
+        "# For the Firefox Profiler\n"
+        "proflens convert perf.data --to firefox -o profile.json\n",
+    .run = run_convert};
 
 }  // namespace proflens

@@ -194,7 +194,14 @@ int run_flame(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command flame_command{"flame", "A flame graph, as an interactive SVG",
-                                   "proflens flame perf.data -o flame.svg", run_flame};
+extern const Command flame_command{
+    .name = "flame",
+    .summary = "A flame graph, as an interactive SVG",
+    .examples =
+        "# Write a flame graph, to open in a browser\n"
+        "proflens flame perf.data -o flame.svg\n"
+        "# Colour it by what changed since another profile\n"
+        "proflens flame after.data --base before.data -o change.svg\n",
+    .run = run_flame};
 
 }  // namespace proflens

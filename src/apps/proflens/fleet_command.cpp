@@ -24,7 +24,9 @@ int run_fleet(CommandLine& line, Console& /*console*/) {
 extern const Command fleet_command{
     .name = "fleet",
     .summary = "Keep many profiles in a Parquet store, and query them with SQL",
-    .example = "proflens fleet add STORE *.data --label service=web  (after `make fleet`)",
+    .examples =
+        "# This needs the program proflens-fleet, which `make fleet` builds\n"
+        "proflens fleet add STORE *.data --label service=web\n",
     .run = run_fleet};
 
 }  // namespace proflens

@@ -47,7 +47,13 @@ int run_graph(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command graph_command{"graph", "Draw the call graph, as in pprof",
-                                   "proflens graph cpu.pb.gz -o calls.svg", run_graph};
+extern const Command graph_command{.name = "graph",
+                                   .summary = "Draw the call graph, as in pprof",
+                                   .examples =
+                                       "# Draw the graph with Graphviz\n"
+                                       "proflens graph cpu.pb.gz -o calls.svg\n"
+                                       "# Only 20 functions, as text for dot\n"
+                                       "proflens graph -n 20 perf.data > calls.dot\n",
+                                   .run = run_graph};
 
 }  // namespace proflens

@@ -67,8 +67,14 @@ int run_groups(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command groups_command{"groups",
-                                    "Time by category: locks, allocation, network and so on",
-                                    "proflens groups --expand -n 5 perf.data", run_groups};
+extern const Command groups_command{
+    .name = "groups",
+    .summary = "Time by category: locks, allocation, network and so on",
+    .examples =
+        "# Time by category, with five functions for each\n"
+        "proflens groups --expand -n 5 perf.data\n"
+        "# Two profiles side by side\n"
+        "proflens groups before.data after.data\n",
+    .run = run_groups};
 
 }  // namespace proflens

@@ -183,7 +183,14 @@ int run_html(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command html_command{"html", "One self-contained page to explore a profile",
-                                  "proflens html perf.data -o profile.html --open", run_html};
+extern const Command html_command{
+    .name = "html",
+    .summary = "One self-contained page to explore a profile",
+    .examples =
+        "# Write the page, and open it in a browser\n"
+        "proflens html perf.data -o profile.html --open\n"
+        "# Include the source and instructions of the ten hottest functions\n"
+        "proflens html perf.data --annotate 10 -o profile.html\n",
+    .run = run_html};
 
 }  // namespace proflens

@@ -95,7 +95,13 @@ int run_info(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command info_command{"info", "Show a profile's events, totals, losses and binaries",
-                                  "proflens info perf.data", run_info};
+extern const Command info_command{.name = "info",
+                                  .summary = "Show a profile's events, totals, losses and binaries",
+                                  .examples =
+                                      "# What was recorded, and which binaries lack symbols\n"
+                                      "proflens info perf.data\n"
+                                      "# The sample types that --sample-index can choose\n"
+                                      "proflens info heap.pb.gz\n",
+                                  .run = run_info};
 
 }  // namespace proflens

@@ -32,14 +32,21 @@ void write_overview(Output& out) {
   out.write("Usage: proflens [--no-pager] COMMAND [OPTIONS] [FILE]\n");
   out.write("       proflens FILE  (tui on a terminal, otherwise report)\n");
   out.write("       proflens --version\n");
+  out.write(
+      examples_section("# Record a program, and list the functions that took its time\n"
+                       "proflens record -- ./app\n"
+                       "proflens top\n"
+                       "# Explore the same recording in a browser\n"
+                       "proflens html -o profile.html --open\n"
+                       "# Read another profiler's file\n"
+                       "proflens top cpu.pb.gz\n"));
   for (const bool classic : {false, true}) {
     out.write(classic ? "\nClassic tools:\n" : "\nCommands:\n");
     for (const Command* command : all_commands) {
       if (command->classic == classic) out.print("  {:<14}{}\n", command->name, command->summary);
     }
   }
-  out.write("\nRun `proflens COMMAND --help` for a command's options.\n");
-  out.write("\nExample:\n  proflens record -- ./app\n  proflens report\n");
+  out.write("\nRun `proflens COMMAND --help` for a command's examples and options.\n");
 }
 
 // No command has a dot or a slash, so a missing file gets the error for one.

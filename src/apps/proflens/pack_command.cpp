@@ -66,8 +66,14 @@ int run_pack(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command pack_command{"pack",
-                                  "A recording with the binaries it needs, for another machine",
-                                  "proflens pack perf.data -o profile.tar.zst", run_pack};
+extern const Command pack_command{
+    .name = "pack",
+    .summary = "A recording with the binaries it needs, for another machine",
+    .examples =
+        "# On the machine that recorded\n"
+        "proflens pack perf.data -o profile.tar.zst\n"
+        "# Then on any other\n"
+        "proflens top profile.tar.zst\n",
+    .run = run_pack};
 
 }  // namespace proflens

@@ -45,7 +45,13 @@ int run_timeline(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command timeline_command{
-    "timeline", "What each thread did when, and the spans that differ from the rest",
-    "proflens timeline perf.data", run_timeline};
+    .name = "timeline",
+    .summary = "What each thread did when, and the spans that differ from the rest",
+    .examples =
+        "# Each thread over time, and any stalls\n"
+        "proflens timeline perf.data\n"
+        "# Only the first half of the recording\n"
+        "proflens timeline perf.data --time 0%-50%\n",
+    .run = run_timeline};
 
 }  // namespace proflens

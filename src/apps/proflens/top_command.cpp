@@ -125,7 +125,15 @@ int run_top(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command top_command{"top", "The heaviest functions, as in pprof",
-                                 "proflens top --cum -n 20 cpu.pb.gz", run_top};
+extern const Command top_command{.name = "top",
+                                 .summary = "The heaviest functions, as in pprof",
+                                 .examples =
+                                     "# The 20 functions that take the most time themselves\n"
+                                     "proflens top -n 20 perf.data\n"
+                                     "# The same with what they call, in a Go profile\n"
+                                     "proflens top --cum -n 20 cpu.pb.gz\n"
+                                     "# Watch a running process\n"
+                                     "proflens top -p 1234\n",
+                                 .run = run_top};
 
 }  // namespace proflens

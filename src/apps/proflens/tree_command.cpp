@@ -22,7 +22,14 @@ int run_tree(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command tree_command{"tree", "Each function with its callers and callees, as in pprof",
-                                  "proflens tree --focus malloc cpu.pb.gz", run_tree};
+extern const Command tree_command{
+    .name = "tree",
+    .summary = "Each function with its callers and callees, as in pprof",
+    .examples =
+        "# Who calls malloc, and what it calls\n"
+        "proflens tree --peek malloc perf.data\n"
+        "# Every function in the stacks that pass through malloc\n"
+        "proflens tree --focus malloc cpu.pb.gz\n",
+    .run = run_tree};
 
 }  // namespace proflens

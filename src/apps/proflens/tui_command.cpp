@@ -86,7 +86,11 @@ int run_tui(CommandLine& line, Console& console) {
 
 extern const Command tui_command{.name = "tui",
                                  .summary = "Browse a profile in the terminal",
-                                 .example = "proflens tui perf.data",
+                                 .examples =
+                                     "# Browse a recording; ? lists the keys\n"
+                                     "proflens tui perf.data\n"
+                                     "# Watch a running process\n"
+                                     "proflens tui -p 1234\n",
                                  .run = run_tui,
                                  .owns_terminal = true};
 

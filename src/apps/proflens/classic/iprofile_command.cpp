@@ -41,7 +41,9 @@ int run_iprofile(CommandLine& line, Console& console) {
 extern const Command iprofile_command{
     .name = "iprofile",
     .summary = "Instructions by function, as Plan 9's simulators print them",
-    .example = "proflens iprofile v.out --trace addresses.txt",
+    .examples =
+        "# Count a trace that has one address a line\n"
+        "proflens iprofile v.out --trace addresses.txt\n",
     .run = run_iprofile,
     .classic = true,
     .usage_exit_code = exit_bad_input};

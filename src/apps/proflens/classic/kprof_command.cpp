@@ -40,7 +40,9 @@ int run_kprof(CommandLine& line, Console& console) {
 
 extern const Command kprof_command{.name = "kprof",
                                    .summary = "Time by function in a Plan 9 or Inferno kernel",
-                                   .example = "proflens kprof /386/9pc /dev/kpdata",
+                                   .examples =
+                                       "# Give the kernel's image, and then its counts\n"
+                                       "proflens kprof /386/9pc /dev/kpdata\n",
                                    .run = run_kprof,
                                    .classic = true,
                                    .usage_exit_code = exit_bad_input};

@@ -40,7 +40,9 @@ int run_oprofile_top(CommandLine& line, Console& console) {
 
 extern const Command oprofile_top_command{.name = "oprofile-top",
                                           .summary = "Time by network category, as gem5's script",
-                                          .example = "opreport -l | proflens oprofile-top -i -",
+                                          .examples =
+                                              "# Sum up OProfile's listing, without idle time\n"
+                                              "opreport -l | proflens oprofile-top -i -\n",
                                           .run = run_oprofile_top,
                                           .classic = true};
 

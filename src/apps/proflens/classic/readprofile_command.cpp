@@ -109,7 +109,9 @@ int run_readprofile(CommandLine& line, Console& console) {
 extern const Command readprofile_command{
     .name = "readprofile",
     .summary = "Ticks by function or instruction in Linux's /proc/profile",
-    .example = "proflens readprofile -m /proc/kallsyms | sort -nr | head",
+    .examples =
+        "# The ten busiest functions of a kernel booted with profile=2\n"
+        "proflens readprofile -m /proc/kallsyms | sort -nr | head\n",
     .run = run_readprofile,
     .classic = true,
     .usage_exit_code = exit_bad_input};

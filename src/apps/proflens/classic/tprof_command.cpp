@@ -55,11 +55,16 @@ int run_tprof(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command tprof_command{.name = "tprof",
-                                   .summary = "Time by function in a Plan 9 process",
-                                   .example = "proflens tprof --proc /mnt/plan9/proc 42",
-                                   .run = run_tprof,
-                                   .classic = true,
-                                   .usage_exit_code = exit_bad_input};
+extern const Command tprof_command{
+    .name = "tprof",
+    .summary = "Time by function in a Plan 9 process",
+    .examples =
+        "# Process 42 of a Plan 9 machine whose /proc is mounted here\n"
+        "proflens tprof --proc /mnt/plan9/proc 42\n"
+        "# A profile that was saved, with its program\n"
+        "proflens tprof --data saved.profile 8.out\n",
+    .run = run_tprof,
+    .classic = true,
+    .usage_exit_code = exit_bad_input};
 
 }  // namespace proflens

@@ -216,7 +216,13 @@ int run_compare(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command compare_command{
-    "compare", "Run two programs in turn, until it is clear what is slower",
-    "proflens compare --fail-above 2 --runs 5 -- ./app -- ./program", run_compare};
+    .name = "compare",
+    .summary = "Run two programs in turn, until it is clear what is slower",
+    .examples =
+        "# Is the second program slower than the first, and where?\n"
+        "proflens compare --runs 5 -- ./app -- ./program\n"
+        "# For CI: exit 3 if it is more than 2% slower\n"
+        "proflens compare --fail-above 2 --runs 5 -- ./app -- ./program\n",
+    .run = run_compare};
 
 }  // namespace proflens

@@ -224,7 +224,13 @@ int run_cover(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command cover_command{
-    "cover", "How well benchmarks represent a fleet, and which to keep",
-    "proflens cover --fleet fleet.csv --select 5 benchmarks/*.data", run_cover};
+    .name = "cover",
+    .summary = "How well benchmarks represent a fleet, and which to keep",
+    .examples =
+        "# How much of production's time the benchmarks represent\n"
+        "proflens cover --fleet fleet.pb.gz benchmarks/*.data\n"
+        "# The five that represent it best\n"
+        "proflens cover --fleet fleet.csv --select 5 benchmarks/*.data\n",
+    .run = run_cover};
 
 }  // namespace proflens

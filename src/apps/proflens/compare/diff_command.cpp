@@ -123,7 +123,13 @@ int run_diff(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command diff_command{
-    "diff", "What changed between two profiles, or two sets of runs",
-    "proflens diff --before old/*.data --after new/*.data --fail-above 2", run_diff};
+    .name = "diff",
+    .summary = "What changed between two profiles, or two sets of runs",
+    .examples =
+        "# The functions that became slower or faster\n"
+        "proflens diff before.data after.data\n"
+        "# For CI, with several runs a side: exit 3 on growth by more than 2%\n"
+        "proflens diff --before old/*.data --after new/*.data --fail-above 2\n",
+    .run = run_diff};
 
 }  // namespace proflens

@@ -70,8 +70,11 @@ int run_buildid_list(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command buildid_list_command{"buildid-list",
-                                          "List the build ids of a recording's binaries",
-                                          "proflens buildid-list perf.data", run_buildid_list};
+extern const Command buildid_list_command{.name = "buildid-list",
+                                          .summary = "List the build ids of a recording's binaries",
+                                          .examples =
+                                              "# Which builds the recording needs\n"
+                                              "proflens buildid-list perf.data\n",
+                                          .run = run_buildid_list};
 
 }  // namespace proflens

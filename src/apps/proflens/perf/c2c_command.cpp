@@ -73,7 +73,11 @@ int run_c2c(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command c2c_command{"c2c", "The cache lines that threads fight over",
-                                 "proflens c2c report memory.perf", run_c2c};
+extern const Command c2c_command{.name = "c2c",
+                                 .summary = "The cache lines that threads fight over",
+                                 .examples =
+                                     "# Look for false sharing in a file of perf c2c record\n"
+                                     "proflens c2c report memory.perf\n",
+                                 .run = run_c2c};
 
 }  // namespace proflens

@@ -68,7 +68,11 @@ int run_evlist(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command evlist_command{"evlist", "List the events of a recording",
-                                    "proflens evlist -v perf.data", run_evlist};
+extern const Command evlist_command{.name = "evlist",
+                                    .summary = "List the events of a recording",
+                                    .examples =
+                                        "# The events, with the settings they were recorded with\n"
+                                        "proflens evlist -v perf.data\n",
+                                    .run = run_evlist};
 
 }  // namespace proflens

@@ -163,7 +163,13 @@ int run_record(CommandLine& line, Console& console) {
 
 extern const Command record_command{.name = "record",
                                     .summary = "Record a program, with whole stacks",
-                                    .example = "proflens record -- ./app",
+                                    .examples =
+                                        "# Run a program, and write perf.data\n"
+                                        "proflens record -- ./app\n"
+                                        "# Also record where its threads wait\n"
+                                        "proflens record --wall -- ./app\n"
+                                        "# Attach to a running process for 30 seconds\n"
+                                        "proflens record -p 1234 -d 30\n",
                                     .run = run_record,
                                     .owns_terminal = true};
 

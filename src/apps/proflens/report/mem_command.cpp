@@ -10,8 +10,11 @@ int run_mem(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command mem_command{"mem", "Memory accesses by their latency, as perf mem report",
-                                 "proflens mem report memory.perf --sort mem,symbol_daddr",
-                                 run_mem};
+extern const Command mem_command{.name = "mem",
+                                 .summary = "Memory accesses by their latency, as perf mem report",
+                                 .examples =
+                                     "# Where loads were served from, and what they read\n"
+                                     "proflens mem report memory.perf --sort mem,symbol_daddr\n",
+                                 .run = run_mem};
 
 }  // namespace proflens

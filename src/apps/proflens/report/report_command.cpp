@@ -11,7 +11,15 @@ int run_report(CommandLine& line, Console& console) {
 }  // namespace
 
 extern const Command report_command{
-    "report", "Print perf report's text: the same flags, much faster",
-    "proflens report perf.data --no-children --sort dso,symbol", run_report};
+    .name = "report",
+    .summary = "Print perf report's text: the same flags, much faster",
+    .examples =
+        "# Functions with their callers, as perf report --stdio prints them\n"
+        "proflens report perf.data\n"
+        "# Self time only, by binary and function\n"
+        "proflens report perf.data --no-children -g none --sort dso,symbol\n"
+        "# Rows with at least 1%, for a spreadsheet\n"
+        "proflens report perf.data --percent-limit 1 --format csv\n",
+    .run = run_report};
 
 }  // namespace proflens

@@ -173,8 +173,13 @@ int run_script(CommandLine& line, Console& console) {
 
 }  // namespace
 
-extern const Command script_command{"script", "Print each sample, as perf script does",
-                                    "proflens script -F comm,tid,time,ip,sym perf.data",
-                                    run_script};
+extern const Command script_command{.name = "script",
+                                    .summary = "Print each sample, as perf script does",
+                                    .examples =
+                                        "# Every sample with its stack\n"
+                                        "proflens script perf.data\n"
+                                        "# One line a sample, with chosen fields\n"
+                                        "proflens script -G -F comm,tid,time,ip,sym perf.data\n",
+                                    .run = run_script};
 
 }  // namespace proflens
