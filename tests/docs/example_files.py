@@ -12,8 +12,9 @@ from support.perf_data import Event, PerfData
 from support.programs import build_id, symbol_addresses
 from support.tracepoints import recorded_tracepoints
 
-RECORDINGS = """perf.data a.data b.data before.data after.data web-1.data bench-1.data
-    old/1.data old/2.data new/1.data new/2.data benchmarks/1.data benchmarks/2.data""".split()
+RECORDINGS = """perf.data perf.data.old a.data b.data before.data after.data web-1.data
+    bench-1.data old/1.data old/2.data new/1.data new/2.data
+    benchmarks/1.data benchmarks/2.data""".split()
 PPROF_FILES = "cpu.pb.gz cpu-1.pb.gz app.pb.gz fleet.pb.gz before.pb.gz after.pb.gz".split()
 # Busy for 30 ms, of which valgrind's start leaves nothing to trace.
 PROGRAM = """#include <time.h>

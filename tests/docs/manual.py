@@ -7,7 +7,7 @@ import textwrap
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+FENCE = re.compile(r"^```(\w*)(?: \w+)?\n(.*?)^```$", re.M | re.S)
 STARTS_WITH_COMMAND = re.compile(r"(\$|proflens|perf|make) ")
 PLACEHOLDER = re.compile(r"\[|\.\.\.|\b(?!STORE\b)[A-Z]{2,}\b")
 

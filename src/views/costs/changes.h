@@ -1,4 +1,4 @@
-// What changed in each service, and when. docs/fleet.md has the method and its limits.
+// What changed in each service, and when. docs/methods.md has the method.
 #pragma once
 
 #include "views/costs/cost_history.h"

@@ -1,4 +1,4 @@
-// How well benchmarks represent a fleet. docs/cover.md defines each figure. Shares are 0 to 1.
+// How well benchmarks represent a fleet. docs/methods.md defines each figure. Shares are 0 to 1.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The gate's verdict. docs/diff.md has the rules and their reasons.
+// The gate's verdict. docs/diff.md and docs/methods.md have the rules.
 #pragma once
 
 #include "views/diff/change_meter.h"

@@ -1,4 +1,4 @@
-// Confidence intervals for the difference between two sets of runs. docs/diff.md has the reasons.
+// Confidence intervals for the difference between two sets of runs. docs/methods.md has more.
 //
 // Noise has two sources, and the margin is the wider of theirs. At 95%, in samples:
 //
