@@ -6,6 +6,7 @@
 #include "exec/timings.h"
 #include "model/profile_builder.h"
 #include "read/perf/details/branch_stacks.h"
+#include "read/perf/details/detailed_rows.h"
 #include "read/perf/jit_generations.h"
 #include "symbolize/binary.h"
 
@@ -24,6 +25,15 @@ namespace {
   builder.prefetch(ahead[far / 2].ip);
   const std::string_view chain = batch.body(ahead[2]).substr(0, 32 * line_bytes);
   for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
+}
+
+Counts counts_of(const Sample& sample, TaskId task) {
+  return {.samples = 1,
+          .period = static_cast<Weight>(sample.period),
+          .first_time = sample.time,
+          .first_sequence = sample.moment.sequence,
+          .first_rank = static_cast<uint32_t>(sample.moment.sequence),
+          .first_task = task};
 }
 
 bool has_details(const Attribute& attribute, const ReadOptions& options) {
@@ -50,13 +60,19 @@ struct ProfileCollector::Worker {
   std::array<std::pair<ContextKey, uint32_t>, 16> recent_contexts;
 
   // The rest is for details, which make far more contexts.
-  HashMap<ContextKey, uint32_t> detailed_contexts;
-  DetailTable::Cache details;
+  DetailedRows detailed_rows;
   BranchStacks branches;
-  // Those of its branches, before their flags are added.
-  std::vector<ContextKey> branch_contexts;
-  HashMap<ContextKey, uint32_t> branch_context_numbers;
+  // The contexts of those two, before details are added.
+  std::vector<ContextKey> plain_contexts;
+  HashMap<ContextKey, uint32_t> plain_context_numbers;
   DataSymbols data_symbols;
+
+  uint32_t plain_context(const ContextKey& key) {
+    const auto next = static_cast<uint32_t>(plain_contexts.size());
+    const auto [context, is_new] = plain_context_numbers.try_emplace(key, next);
+    if (is_new) plain_contexts.push_back(key);
+    return context->second;
+  }
 };
 
 ProfileCollector::ProfileCollector(const ReadContext& context, UserFrameFinder& user_frames,
@@ -128,13 +144,7 @@ void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
 [[gnu::always_inline]] inline void ProfileCollector::count(Worker& worker, const Sample& sample,
                                                            TaskId task, Stack stack,
                                                            uint32_t context) {
-  const size_t row = worker.recent.add(stack, context,
-                                       {.samples = 1,
-                                        .period = static_cast<Weight>(sample.period),
-                                        .first_time = sample.time,
-                                        .first_sequence = sample.moment.sequence,
-                                        .first_rank = static_cast<uint32_t>(sample.moment.sequence),
-                                        .first_task = task});
+  const size_t row = worker.recent.add(stack, context, counts_of(sample, task));
   if (context_.read_options.samples) kept_.add(worker.number, sample, task, context, row);
   if (worker.recent.is_full()) [[unlikely]] {
     flush(worker);
@@ -193,7 +203,6 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, cons
 void ProfileCollector::add_with_details(Worker& worker, Sample sample, const TaskState& state,
                                         std::string_view body, const SampleTail& tail,
                                         ContextKey key) {
-  constexpr size_t max_known_contexts = size_t{1} << 16;
   const ReadOptions& read_options = context_.read_options;
   const Attribute& attribute = sample.source->attribute;
   Stack stack = worker.builder.build(sample, tail,
@@ -222,21 +231,31 @@ void ProfileCollector::add_with_details(Worker& worker, Sample sample, const Tas
     details.trace = tail.raw;
   }
 
-  key.details = details_.number_of(worker.details, details);
-  if (worker.detailed_contexts.size() == max_known_contexts) worker.detailed_contexts.clear();
-  const auto [context, is_new] = worker.detailed_contexts.try_emplace(key);
-  if (is_new) context->second = contexts_.id_of(key);
-  count(worker, sample, state.task, stack, context->second);
+  if (read_options.samples) {  // each needs its row at once
+    key.details = details_.number_of(details);
+    count(worker, sample, state.task, stack, contexts_.id_of(key));
+    return;
+  }
+  worker.detailed_rows.add(stack, worker.plain_context(key), details,
+                           counts_of(sample, state.task));
+  if (worker.detailed_rows.is_full()) flush_details(worker);
+}
+
+void ProfileCollector::flush_details(Worker& worker) {
+  DetailedRows rows = std::exchange(worker.detailed_rows, {});
+  for (const DetailedRows::Row& row : rows.rows()) {
+    ContextKey key = worker.plain_contexts[row.context];
+    key.details = details_.number_of(row.details());
+    worker.recent.add(row.stack(), contexts_.id_of(key), row.counts);
+    if (worker.recent.is_full()) flush(worker);
+  }
 }
 
 void ProfileCollector::add_branches(Worker& worker, const Sample& sample, const TaskState& state,
                                     const SampleTail& tail, const ContextKey& key) {
   if (!sample.source->attribute.has_taken_branches()) return;
-  const auto next = static_cast<uint32_t>(worker.branch_contexts.size());
-  const auto [context, is_new] = worker.branch_context_numbers.try_emplace(key, next);
-  if (is_new) worker.branch_contexts.push_back(key);
   worker.branches.enter(state);
-  worker.branches.count(sample, state.task, tail.branches, context->second);
+  worker.branches.count(sample, state.task, tail.branches, worker.plain_context(key));
   if (worker.branches.is_full()) flush_branches(worker);
 }
 
@@ -246,8 +265,8 @@ void ProfileCollector::flush_branches(Worker& worker) {
     const auto [context, is_new] =
         with_flags.try_emplace({static_cast<uint32_t>(branch.context), branch.flags.bits});
     if (is_new) {
-      ContextKey key = worker.branch_contexts[branch.context];
-      key.details = details_.number_of(worker.details, {.fixed = {.branch = branch.flags}});
+      ContextKey key = worker.plain_contexts[branch.context];
+      key.details = details_.number_of(RawDetails{.fixed = {.branch = branch.flags}});
       context->second = contexts_.id_of(key);
     }
     const std::array stack{branch.target, branch.source, branch.run_start};
@@ -263,6 +282,7 @@ void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& thre
   const Pass pass("collect");
   for (std::unique_ptr<Worker>& worker : workers_) {
     if (!worker) continue;
+    flush_details(*worker);
     flush_branches(*worker);
     flush(*worker);
     if (context_.read_options.branches != BranchUse::in_stacks) worker.reset();

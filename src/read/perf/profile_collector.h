@@ -48,6 +48,7 @@ class ProfileCollector {
   ContextKey key_of(Worker& worker, const Sample& sample, const TaskState& state) const;
   uint32_t context_of(Worker& worker, const ContextKey& key);
   void count(Worker& worker, const Sample& sample, TaskId task, Stack stack, uint32_t context);
+  void flush_details(Worker& worker);
   void flush_branches(Worker& worker);
   void flush(Worker& worker);
   std::vector<DetailTable::Entered> add_details(std::span<const ContextKey> keys,

@@ -10,18 +10,6 @@
 namespace proflens {
 namespace {
 
-// Only memory accesses fill the start of the fixed part. So a key has the count of the zeros there
-// in their place, which halves a tracepoint's.
-void write_key(const RawDetails& details, std::string& key) {
-  static_assert(std::has_unique_object_representations_v<RawDetails::Fixed>);
-  const std::string_view fixed(reinterpret_cast<const char*>(&details.fixed), sizeof details.fixed);
-  size_t zeros = 0;
-  while (zeros < fixed.size() && load<uint64_t>(&fixed[zeros], std::endian::native) == 0)
-    zeros += sizeof(uint64_t);
-  key.assign(1, static_cast<char>(zeros));
-  key.append(fixed.substr(zeros)).append(details.branches).append(details.trace);
-}
-
 RawDetails details_in_key(std::string_view key) {
   std::array<char, sizeof(RawDetails::Fixed)> fixed{};
   const size_t zeros = static_cast<uint8_t>(key.front());
@@ -43,13 +31,19 @@ void add_listed_branches(std::string_view bytes, const IdVector<LocationId, Loca
 
 }  // namespace
 
-uint32_t DetailTable::number_of(Cache& cache, const RawDetails& details) {
-  constexpr size_t max_cached = size_t{1} << 15;
-  std::string& key = cache.key_;
-  write_key(details, key);
-  if (const auto known = cache.numbers_.find(key); known != cache.numbers_.end())
-    return known->second;
+// Only memory accesses fill the start of the fixed part. So a key has the count of the zeros there
+// in their place, which halves a tracepoint's.
+void DetailTable::append_key(const RawDetails& details, std::string& key) {
+  static_assert(std::has_unique_object_representations_v<RawDetails::Fixed>);
+  const std::string_view fixed(reinterpret_cast<const char*>(&details.fixed), sizeof details.fixed);
+  size_t zeros = 0;
+  while (zeros < fixed.size() && load<uint64_t>(&fixed[zeros], std::endian::native) == 0)
+    zeros += sizeof(uint64_t);
+  key += static_cast<char>(zeros);
+  key.append(fixed.substr(zeros)).append(details.branches).append(details.trace);
+}
 
+uint32_t DetailTable::number_of(std::string_view key) {
   Shard& shard = shards_[shard_of(Hash{}(key))];
   const std::scoped_lock lock(shard.mutex);
   auto entry = shard.numbers.find(key);
@@ -57,8 +51,6 @@ uint32_t DetailTable::number_of(Cache& cache, const RawDetails& details) {
     const std::string_view kept(shard.keys.copy<char>(key).data(), key.size());
     entry = shard.numbers.emplace(kept, ++count_).first;
   }
-  if (cache.numbers_.size() == max_cached) cache.numbers_.clear();
-  cache.numbers_.insert(*entry);
   return entry->second;
 }
 

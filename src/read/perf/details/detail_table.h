@@ -34,15 +34,14 @@ struct RawDetails {
 
 class DetailTable {
  public:
-  // One for each worker. It spares most samples the table's locks.
-  class Cache {
-    friend DetailTable;
-    std::string key_;
-    HashMap<std::string_view, uint32_t> numbers_;
-  };
-
+  static void append_key(const RawDetails& details, std::string& key);
   // Never 0. Thread-safe; the numbers depend on timing.
-  uint32_t number_of(Cache& cache, const RawDetails& details);
+  uint32_t number_of(std::string_view key);
+  uint32_t number_of(const RawDetails& details) {
+    std::string key;
+    append_key(details, key);
+    return number_of(key);
+  }
 
   // What a context gets for one of those numbers.
   struct Entered {
