@@ -22,6 +22,15 @@ def suite(tmp_path):
     ).stdout
 
 
+def test_a_blend_of_one_is_not_called_a_blend(tmp_path):
+    """Any time given to b takes more from parse than it brings to gc."""
+    folded(tmp_path / "fleet", {"main;parse": 9000, "main;gc": 1000})
+    folded(tmp_path / "a", {"main;parse": 8000, "main;harness": 2000})
+    folded(tmp_path / "b", {"main;gc": 1000, "main;harness": 9000})
+    text = proflens("cover", "--fleet=fleet", "a", "b", cwd=tmp_path).stdout
+    assert "no blend beats `a` alone, at 80.0%." in text.replace("\n  ", " ")
+
+
 def test_words_come_first(suite):
     # 0.625 of a gives parse its 50%, and with 0.375 of b render has more than its 30%.
     assert suite().replace("\n  ", " ").splitlines()[:2] == [

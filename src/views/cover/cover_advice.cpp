@@ -105,6 +105,11 @@ std::string blend_sentence(const Coverage& coverage, const Blend& blend, QuoteNa
     parts.push_back(fmt::format("{} {}", percent_text(blend.weights[member]),
                                 quote(coverage.benchmarks[member].match.name)));
   }
+  if (parts.size() == 1) {
+    return fmt::format("For one score, or one training run, no blend beats {} alone, at {}.",
+                       quote(coverage.benchmarks[members[0]].match.name),
+                       percent_text(blend.overlap));
+  }
   return fmt::format(
       "For one score, or one training run, blend their time as {}. That blend represents {}.",
       listed_in_words(parts), percent_text(blend.overlap));
