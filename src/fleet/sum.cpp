@@ -280,6 +280,11 @@ class RecordedTimes {
       }
       throw Error::in_file(store, "a sample belongs to none of the profiles");
     });
+    const auto service_of = [](const auto& entry) { return entry.first[0]; };
+    if (std::ranges::adjacent_find(nanoseconds_, {}, service_of) == nanoseconds_.end()) return;
+    sum.sample_types[sum.sample_type].name = own_average_name;
+    diagnostics.note(fmt::format("each {} has an average of its own, so they do not add up",
+                                 printable(keys_[1])));
   }
 
  private:

@@ -50,6 +50,18 @@ def test_the_costliest_service_comes_first(simulated):
     assert "there are: service, version" in proflens("top", store, "--by=servce", code=1).stderr
 
 
+@pytest.mark.parametrize("key", ["version", "day"])
+def test_the_averages_of_one_service_are_not_added_up(simulated, key):
+    store, profiles = simulated
+    text = proflens("top", store, "--by", key).stdout
+    assert text.startswith(f"average cpu by {key}\n") and "share" not in text
+    assert {row["label_percent"] for row in as_json("top", store, "--by", key)} == {None}
+    whole = re.match(
+        r"cpu by service: ([\d.]+) cores", proflens("top", store, "--by=service").stdout
+    )
+    assert float(whole[1]) == approx(average_cores(profiles), abs=0.06)
+
+
 def test_groups_and_flame_by_a_label(simulated):
     store, profiles = simulated
     table = [row for row in as_json("groups", store, "--by=service") if row["label"] == "db"]

@@ -17,6 +17,10 @@ struct ValueCosts {
   std::vector<CostRow> rows;
 };
 
+Cell share_of_all(const ValueCosts& value, const SampleType& sample_type, Weight total) {
+  return cell_if(sample_type.name != own_average_name, Percent{percent_of(value.weight, total)});
+}
+
 Table cost_records(const std::vector<ValueCosts>& values, const SampleType& sample_type,
                    Weight total, const CostWords& words) {
   Table table{{{"label"}, {"label_weight"}, {"label_percent"}, {std::string(words.name)}}};
@@ -29,7 +33,7 @@ Table cost_records(const std::vector<ValueCosts>& values, const SampleType& samp
     for (const CostRow& row : value.rows) {
       std::vector<Cell>& cells = table.rows.emplace_back();
       cells = {value.value, weight_cell(value.weight, sample_type),
-               Percent{percent_of(value.weight, total)}, row.name};
+               share_of_all(value, sample_type, total), row.name};
       for (const std::optional<Weight> weight : {std::optional(row.self), row.inclusive}) {
         cells.push_back(weight ? weight_cell(*weight, sample_type) : Cell{});
         cells.push_back(weight ? Percent{percent_of(*weight, value.weight)} : Cell{});
@@ -55,15 +59,19 @@ void write_cost_text(Output& out, const std::vector<ValueCosts>& values,
   const auto name_of_value = [](const ValueCosts& value) {
     return value.value.empty() ? "(none)" : value.value;
   };
-  out.print("{} by {}: {} {}\n\n", printable(sample_type.name), printable(key),
-            text_of(in_units(total)), sample_type.unit == cores_unit ? "on average" : "in all");
+  out.print("{} by {}", printable(sample_type.name), printable(key));
+  if (sample_type.name != own_average_name) {
+    out.print(": {} {}", text_of(in_units(total)),
+              sample_type.unit == cores_unit ? "on average" : "in all");
+  }
+  out.write("\n\n");
   Table totals{{{"", sample_type.name}, {"", "share"}, {"", std::string(key)}}};
   for (const ValueCosts& value : values) {
-    totals.rows.push_back({text_of(in_units(value.weight)),
-                           Percent{percent_of(value.weight, total)}, name_of_value(value)});
+    totals.rows.push_back({text_of(in_units(value.weight)), share_of_all(value, sample_type, total),
+                           name_of_value(value)});
   }
   align_right(totals, 0);
-  write_table(out, totals, TableFormat::text);
+  write_reading_table(out, std::move(totals));
 
   for (const ValueCosts& value : values) {
     if (value.rows.empty()) continue;

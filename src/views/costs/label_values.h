@@ -32,6 +32,9 @@ void with_rows_of(Profile& profile, const LabelValue& value,
 
 // Time on a CPU, as against time spent waiting or counts of events.
 bool is_cpu_time(const SampleType& sample_type);
+// The name of cores that do not add up: those of a service's versions or days are each an average
+// of the whole service.
+inline constexpr std::string_view own_average_name = "average cpu";
 // Divides each row's CPU time by the seconds for which its context was recorded. Idle time goes.
 void weigh_in_cores(Profile& profile, const std::function<double(const Context&)>& seconds_of);
 
