@@ -82,6 +82,12 @@ struct IngestResult {
   std::string failure;
 };
 
+// What a replacement must not lose, and the catalog does not have.
+struct StoredDetails {
+  ModuleNamings namings;
+  uint64_t duration_ns = 0;
+};
+
 class IngestReader {
  public:
   IngestReader(Store& store, const std::vector<CatalogEntry>& catalog, const AddRequest& request)
@@ -165,30 +171,33 @@ class IngestReader {
     facts.recorded = stated.recorded.value_or(facts.recorded);
     facts.scale = stated.scale.value_or(facts.scale);
     if (!stated.labels.empty()) facts.labels = stated.labels;
-    profile.metadata.duration_ns = stated.duration_ns.value_or(profile.metadata.duration_ns);
+    const StoredDetails old = known != stored_.end() ? details_of(*known->second) : StoredDetails{};
+    profile.metadata.duration_ns = stated.duration_ns.value_or(
+        old.duration_ns > 0 ? old.duration_ns : profile.metadata.duration_ns);
     Batch batch = batch_of(std::move(profile), std::move(facts));
-    if (known != stored_.end()) require_stored_names(name, batch, *known->second);
+    if (known != stored_.end()) require_stored_names(name, batch, old.namings);
     return batch;
   }
 
   // The binaries may be gone, and the store then has the only names.
   void require_stored_names(const std::string& name, const Batch& fresh,
-                            const CatalogEntry& stored) {
+                            const ModuleNamings& stored) {
     const std::vector<std::string> modules =
-        modules_that_lost_names(stored_namings(stored), namings_of(fresh, fresh.profiles[0]));
+        modules_that_lost_names(stored, namings_of(fresh, fresh.profiles[0]));
     if (modules.empty()) return;
     throw Error::in_file(name, fmt::format("the store has names in {} that are not found now. Give "
                                            "{} or {}; or, to do without them, remove {:.12} first",
                                            fmt::join(modules, ", "), Option::debug_dir,
-                                           Option::symfs, stored.facts.id));
+                                           Option::symfs, fresh.profiles[0].facts.id));
   }
 
-  ModuleNamings stored_namings(const CatalogEntry& stored) {
+  StoredDetails details_of(const CatalogEntry& stored) {
     const std::scoped_lock lock(checking_);
-    std::vector<ModuleNamings>& of_batch = namings_[stored.batch];
+    std::vector<StoredDetails>& of_batch = details_[stored.batch];
     if (of_batch.empty()) {
       const Batch batch = read_batch(store_, stored.batch, Detail::functions);
-      for (const StoredProfile& each : batch.profiles) of_batch.push_back(namings_of(batch, each));
+      for (const StoredProfile& each : batch.profiles)
+        of_batch.push_back({namings_of(batch, each), each.metadata.duration_ns});
     }
     return of_batch.at(stored.number);
   }
@@ -220,7 +229,7 @@ class IngestReader {
   HashMap<std::string_view, const CatalogEntry*> stored_;  // by id, the copy that counts
   std::mutex checking_;
   std::set<BatchName> whole_batches_;
-  std::map<BatchName, std::vector<ModuleNamings>> namings_;  // of each stored profile
+  std::map<BatchName, std::vector<StoredDetails>> details_;  // of each stored profile
 };
 
 std::vector<CatalogEntry> read_whole_catalog(Store& store) {

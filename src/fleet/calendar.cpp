@@ -24,8 +24,9 @@ std::string formatted_time(time_t seconds, const char* pattern) {
 }
 
 std::optional<int64_t> seconds_of_age(std::string_view text) {
-  constexpr std::array<std::pair<char, int64_t>, 4> units{
-      {{'m', 60}, {'h', 60 * 60}, {'d', seconds_per_day}, {'w', 7 * seconds_per_day}}};
+  // No minutes: `remove --until 6m`, meant as months, would delete nearly everything.
+  constexpr std::array<std::pair<char, int64_t>, 3> units{
+      {{'h', 60 * 60}, {'d', seconds_per_day}, {'w', 7 * seconds_per_day}}};
   for (const auto& [letter, seconds] : units) {
     if (!text.ends_with(letter)) continue;
     if (const auto count = parse_integer<uint16_t>(text.substr(0, text.size() - 1)))

@@ -32,17 +32,30 @@ StatedFacts stated_facts(const ListedFacts& listed, const StatedFacts& common) {
   return facts;
 }
 
+// Of the line's last KEY=VALUE, whose value may be in quotes and then hold anything.
+size_t last_equals_sign(std::string_view line) {
+  const size_t quoted =
+      line.ends_with('"') ? line.substr(0, line.size() - 1).rfind("=\"") : std::string_view::npos;
+  return quoted != std::string_view::npos ? quoted : line.rfind('=');
+}
+
 // A path may have blanks and equals signs itself, so words come off its end only until it exists.
-// With a tab in the line, only tabs separate.
+// A key that follows a tab may have blanks too.
 std::string_view take_facts(std::string_view line, ListedFacts& listed) {
-  const std::string_view separators = contains(line, "\t") ? "\t" : " ,;";
   std::error_code ignored;
-  while (!std::filesystem::exists(line, ignored)) {
-    const size_t gap = line.find_last_of(separators, line.rfind('='));
-    if (!contains(line, "=") || gap == std::string_view::npos) break;
+  while (contains(line, "=") && !std::filesystem::exists(line, ignored)) {
+    const size_t equals = last_equals_sign(line);
+    const size_t mark = line.substr(0, equals).find_last_of("\t=");
+    const bool follows_tab = mark != std::string_view::npos && line[mark] == '\t';
+    const std::string_view separators = follows_tab ? "\t" : "\t ,;";
+    const size_t gap = line.find_last_of(separators, equals);
+    if (gap == std::string_view::npos) break;
     const std::string_view fact = line.substr(gap + 1);
-    const size_t equals = fact.find('=');
-    listed.emplace_back(trim(fact.substr(0, equals)), trim(fact.substr(equals + 1)));
+    const size_t key_size = fact.find('=');
+    std::string_view value = trim(fact.substr(key_size + 1));
+    if (value.size() > 1 && value.starts_with('"') && value.ends_with('"'))
+      value = value.substr(1, value.size() - 2);
+    listed.emplace_back(trim(fact.substr(0, key_size)), value);
     line = trim(line.substr(0, line.find_last_not_of(separators, gap) + 1));
   }
   return line;
@@ -57,7 +70,9 @@ std::vector<AddedFile> read_file_table(Input& input, std::string_view file_colum
     if (table.row_is_short()) throw table.error("the row has fewer fields than the header");
     ListedFacts listed;
     for (size_t column = 0; column < names.size(); ++column) {
-      if (names[column] == file_column || table.text(column).empty()) continue;
+      // A column with no name is the rows' numbers, as pandas and R write them.
+      if (names[column].empty() || names[column] == file_column || table.text(column).empty())
+        continue;
       listed.emplace_back(names[column],
                           names[column] == "scale" || names[column] == "duration"
                               ? fmt::to_string(static_cast<double>(table.number(column)))

@@ -103,7 +103,7 @@ Table label_table(Store& store, const ProfileFilter& filter, const std::vector<s
     Timestamp last{};
   };
   const StoreLock lock = store.lock_for_reading();
-  const std::vector<CatalogEntry> profiles = find_profiles(store, filter);
+  const std::vector<CatalogEntry> profiles = require_profiles(store, filter);
   for (const std::string& key : keys) {
     if (!has_label(profiles, key))
       throw Error::in_file(store.path(), unknown_key_message(profiles, key));

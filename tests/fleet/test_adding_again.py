@@ -57,6 +57,12 @@ def test_other_labels_scale_or_time(store, file, flag, kept, changed):
     assert sql(store, "SELECT count(*) FROM stored_profiles") == [(1,)]
 
 
+def test_a_replaced_profile_keeps_its_duration(store, file):
+    for flags, seconds in (["--duration=2"], 2), ([], 2), (["--duration=7"], 7):
+        fleet("add", store, file, "--replace", *flags)
+        assert sql(store, "SELECT duration_ns FROM stored_profiles") == [(seconds * 10**9,)]
+
+
 def test_without_a_filter_that_it_had(store, file):
     fleet("add", store, file, "--focus=^f$")
     said = fleet("add", store, file).stderr

@@ -88,6 +88,14 @@ def test_without_durations_they_are_sums(tmp_path):
     assert "these are sums" in proflens("top", tmp_path / "s", "--by=service").stderr
 
 
+def test_changes_warns_when_only_some_durations_are_known(tmp_path):
+    store = tmp_path / "s"
+    fleet("add", store, write_folded(tmp_path / "a", {"f": 1}))
+    assert "duration" not in fleet("changes", store).stderr
+    fleet("add", store, write_folded(tmp_path / "b", {"f": 2}), "--duration=5")
+    assert "no duration is known for 1 of the profiles" in fleet("changes", store).stderr
+
+
 def test_idle_time_takes_no_cores(tmp_path):
     file = saved(tmp_path, pprof_file({"f": [10**9], "(idle)": [3 * 10**9]}))
     fleet("add", tmp_path / "s", file, "--duration=4")

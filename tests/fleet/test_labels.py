@@ -33,6 +33,9 @@ def store(tmp_path):
     [
         "a b service=web scale=2.5 recorded=2026-02-03\nc=d service=db\n",
         "a b\tservice=web\tscale=2.5\trecorded=2026-02-03\r\n\r\nc=d\tservice=db\r\n",
+        "a b\tservice=web scale=2.5 recorded=2026-02-03\nc=d service=db\tzone=x\n",
+        'a b service="web" scale=2.5 recorded="2026-02-03"\nc=d service="db"\n',
+        ",file,service,scale,recorded\n0,a b,web,2.5,2026-02-03\n1,c=d,db,,\n",
         "a b,service=web,scale=2.5,recorded=2026-02-03\nc=d,service=db",
         "file,service,scale,recorded\na b,web,2.5,2026-02-03\nc=d,db,,\n",
         "\ufeffProfiles\nService;File;Scale;Recorded\nweb;a b;2,5;2026-02-03\n\ndb;c=d;;\n",
@@ -49,6 +52,19 @@ def test_a_list_gives_each_file_its_labels(tmp_path, text):
         "a b": ({"service": "web", "zone": "x"}, 2.5, "2026-02-03T00:00:00Z"),
         "c=d": ({"service": "db", "zone": "x"}, 1, "2026-01-01T12:00:00Z"),
     }
+
+
+@pytest.mark.parametrize(
+    "words, labels",
+    [
+        (' flags="-O2 -march=x" v=1', {"flags": "-O2 -march=x", "v": "1"}),
+        ("\tbuild id=a b\tflags=x=y", {"build id": "a b", "flags": "x=y"}),
+    ],
+)
+def test_labels_with_blanks_and_equals_signs(tmp_path, words, labels):
+    file = write_folded(tmp_path / "a", {"f": 1})
+    fleet("add", tmp_path / "store", "--files-from=-", input=f"{file}{words}\n")
+    assert facts(tmp_path / "store")["a"][0] == labels
 
 
 @pytest.mark.parametrize("text", ["a\na scale=x\n", "file,recorded\na,soon\n", "file,v\na\n"])
@@ -68,6 +84,7 @@ def test_labels(store):
     assert [value for key, value, *_ in listed if key == "v"] == ["1.9", "1.10", "1.11"]
     assert [row["value"] for row in rows("labels", store, "v", "--where=service=db")] == ["1.10"]
     assert "did you mean service" in fleet("labels", store, "servce", code=1).stderr
+    assert "none of its 3" in fleet("labels", store, "v", "--since=2026-02-01", code=1).stderr
 
 
 def test_a_list_of_values_unless_one_has_a_comma(store, tmp_path):
@@ -89,6 +106,11 @@ def test_ages_and_zones(store, tmp_path):
         facts(store, "--since=2026-01-02T14:00+02:00", "--until=2026-01-02 07:00 -0500")
     ) == {"db"}
     fleet("list", store, "--since=2026-01-02T14:00+2x", code=2)
+
+
+def test_months_are_not_taken_for_minutes(store):
+    assert "'6m' is not a time" in fleet("remove", store, "--until=6m", "--all", code=2).stderr
+    assert len(facts(store)) == 3
 
 
 def test_relabel_mends_facts_and_keeps_all_else(store):

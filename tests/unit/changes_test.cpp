@@ -242,5 +242,32 @@ TEST(Changes, AServiceThatSlowsEvenlyBesideItsWeekends) {
                "", [](const CostChange& change) { return change.first == "9"; });
 }
 
+// The third function is a background task, which does not follow the load.
+TEST(Changes, AFunctionThatKeepsItsCostWhileTheRestChanges) {
+  for (const double factor : {1.6, 0.6}) {
+    expect_found({.change =
+                      [=](SimulatedProfile& profile) {
+                        if (profile.service != 0 || profile.day < 9) return;
+                        profile.load *= factor;
+                        profile.costs[2] /= factor;
+                      }},
+                 "", [](const CostChange& change) { return change.first == "9"; });
+  }
+}
+
+TEST(Changes, ARegressionOnTheDayThatLoadFalls) {
+  const Scenario scenario{.change = [](SimulatedProfile& profile) {
+    if (profile.service != 0 || profile.day < 9) return;
+    profile.load *= 0.7;
+    profile.costs[planted_function] *= 3;
+  }};
+  const auto names_it = [](const CostHistory& history, const CostChanges& found) {
+    return std::ranges::any_of(found.changes, [&](const CostChange& change) {
+      return !change.functions.empty() && history.functions.name(change.functions[0]) == "f9";
+    });
+  };
+  EXPECT_GE(fleets_where(scenario, names_it), 90);
+}
+
 }  // namespace
 }  // namespace proflens

@@ -65,8 +65,9 @@ int run_fleet_add(CommandLine& line, Console& console) {
               "Also the files that LIST names, one a line, each perhaps with KEY=VALUE words; or a "
               "CSV table with a column `file`");
   add_fact_flags(line, facts, " (default: what each says, else its file's time)");
-  line.flag("--replace", request.replaces,
-            "Read files that the store has again; labels, scale and time stay unless given");
+  line.flag(
+      "--replace", request.replaces,
+      "Read files that the store has again; labels, scale, time and duration stay unless given");
   add_format_flag(line, format);
   add_load_flags(line, request.load);
   request.load.inlines_spare_listings = true;

@@ -342,10 +342,31 @@ class ServiceJudge {
         std::abs(shift->after - shift->before) < min_relative_change * shift->before)
       return;
     if (!is_displaced(*shift)) {
+      std::erase_if(found.changes,
+                    [&](const CostChange& change) { return stood_still(change, *shift); });
       found.changes.push_back(change_of(*shift, reference_weight() / all_weight));
       return;
     }
     for (CostChange& change : found.changes) change.other_work = shift->after / shift->before;
+  }
+
+  // Whether a function kept its cost, and only seems to change because the reference did. So it is
+  // with a background task when load grows.
+  bool stood_still(const CostChange& change, const Shift& of_reference) const {
+    std::array<double, 2> levels{};
+    std::array<double, 2> exposures{};
+    for (const ServiceCell& cell : cells_) {
+      const double part = change.course.at(cell.period);
+      if (part != 0 && part != 1) continue;
+      const auto side = static_cast<size_t>(part);
+      levels[side] += cell.exposure * std::lerp(of_reference.before, of_reference.after,
+                                                of_reference.course.at(cell.period));
+      exposures[side] += cell.exposure;
+    }
+    const double growth = std::log(change.after / change.before);
+    const double growth_of_reference =
+        std::log(levels[1] / exposures[1] * exposures[0] / levels[0]);
+    return std::abs(growth + growth_of_reference) < std::abs(growth) / 3;
   }
 
   // Whether the reference only gave way to the changed functions, in a total that stayed the same.
@@ -410,6 +431,7 @@ CostChanges find_changes(const CostHistory& history, double alpha, unsigned jobs
   const Pass pass("judge");
   CostChanges all{.periods = order_periods(history)};
   std::vector<std::string> services;
+  services.reserve(all.periods.size());
   for (const auto& [service, periods] : all.periods) services.push_back(service);
   const auto judge_service = [&](size_t at) {
     CostChanges found;

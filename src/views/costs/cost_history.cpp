@@ -72,10 +72,16 @@ CostHistory CostHistoryBuilder::finish(Diagnostics& diagnostics) && {
   }
   history_.counted = {most->first.first, most->first.second};
   history_.cells = std::move(most->second);
-  const bool has_durations = std::ranges::all_of(history_.cells, [](const auto& entry) {
-    return std::ranges::count(entry.second.profiles, 0.0, &ProfileCost::seconds) == 0;
-  });
-  history_.unit = cost_unit(history_.counted, has_durations);
+  size_t untimed = 0;
+  for (const auto& [key, cell] : history_.cells)
+    untimed += std::ranges::count(cell.profiles, 0.0, &ProfileCost::seconds);
+  if (untimed > 0 && untimed < profiles_in(history_.cells)) {
+    diagnostics.warn(fmt::format(
+        "no duration is known for {} of the profiles, so all are taken to be equally long; "
+        "`fleet relabel --duration` gives one",
+        untimed));
+  }
+  history_.unit = cost_unit(history_.counted, untimed == 0);
   return std::move(history_);
 }
 
