@@ -169,11 +169,7 @@ Database::~Database() = default;
 
 void Database::prepare_for_large_queries(unsigned threads) {
   const std::string& folder = engine_->spill.emplace().path();
-  // Past the limit it spills. By itself it would first take four fifths of the machine's memory.
-  constexpr unsigned shared_megabytes = 1000;
-  constexpr unsigned megabytes_per_thread = 100;
-  run(fmt::format("SET memory_limit = '{}MB'; SET threads = {}; SET temp_directory = '{}'",
-                  shared_megabytes + (threads * megabytes_per_thread), threads,
+  run(fmt::format("SET threads = {}; SET temp_directory = '{}'", threads,
                   boost::replace_all_copy(folder, "'", "''")));
 }
 
@@ -184,17 +180,6 @@ void Database::run(const std::string& script) {
 }
 
 Table Database::query(const std::string& statement, const SqlParameters& parameters) {
-  try {
-    return query_within_limit(statement, parameters);
-  } catch (const Error& error) {
-    if (!contains(error.what(), "Out of Memory")) throw;
-  }
-  // Not all work can spill, and TMPDIR may be small.
-  run("RESET memory_limit");
-  return query_within_limit(statement, parameters);
-}
-
-Table Database::query_within_limit(const std::string& statement, const SqlParameters& parameters) {
   const Connection connection(engine_->database.handle);
   const duckdb_statement_type kind =
       duckdb_prepared_statement_type(Statement(connection, statement).handle);

@@ -41,8 +41,6 @@ class Database {
   void write(const std::string& statement, const Columns& columns);
 
  private:
-  Table query_within_limit(const std::string& statement, const SqlParameters& parameters);
-
   struct Engine;
   std::unique_ptr<Engine> engine_;
 };

@@ -80,8 +80,8 @@ void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
   }
 }
 
-// Adds a chain for each, with its number. Without frame pointers most rows are noise, which is in
-// no graph.
+// Adds a chain for each, with its number. Frames before the first wanted one are in no subtree.
+// Without frame pointers most are noise, which would keep chains from merging.
 std::vector<CallGraphs::WantedRow> CallGraphs::wanted_rows(
     const Run& run, const SourcesAtKey& wanted, std::vector<OrderedChain>& chains) const {
   const FrameKeys& frame_keys = input_.frame_keys;
@@ -97,14 +97,21 @@ std::vector<CallGraphs::WantedRow> CallGraphs::wanted_rows(
     }
     const Callchain chain = input_.chains.chain(row.row);
     Sources* own = wanted[frame_keys.as_leaf[input_.chains.leaf(row.row)]];
-    uint32_t at = input_.options.children ? 0 : chain.size();
-    for (; at < chain.size(); ++at) {
-      const Sources* sources = wanted[frame_keys.in_chain[chain[at]]];
-      if (own != nullptr ? sources == own : sources != nullptr) break;
-    }
-    if (chain.empty() || (own == nullptr && at == chain.size())) continue;
-    chains.push_back({.frames = chain, .number = static_cast<uint32_t>(rows.size())});
-    rows.push_back({{input_.profile.weight_of(row.row), input_.samples_in(row.row)}, own, at});
+    const auto first_frame_from = [&](uint32_t at, auto is_sought) {
+      if (!input_.options.children) return chain.size();
+      while (at < chain.size() && !is_sought(wanted[frame_keys.in_chain[chain[at]]])) ++at;
+      return at;
+    };
+    const uint32_t first = first_frame_from(0, [](Sources* any) { return any != nullptr; });
+    if (chain.empty() || (own == nullptr && first == chain.size())) continue;
+    const bool is_in_tree = first < chain.size();
+    chains.push_back({.frames = is_in_tree ? chain.part(first, chain.size() - first) : chain,
+                      .number = static_cast<uint32_t>(rows.size())});
+    rows.push_back(
+        {chain,
+         {input_.profile.weight_of(row.row), input_.samples_in(row.row)},
+         own,
+         own == nullptr ? 0 : first_frame_from(first, [&](Sources* any) { return any == own; })});
   }
   return rows;
 }
@@ -124,14 +131,15 @@ void CallGraphs::collect_sources(Run& run, const std::vector<uint32_t>& tree_lab
   for (size_t at = 0; at < shared.size(); ++at) {
     const WantedRow& row = rows[ordered.all[at].number];
     chains.push_back({ordered.all[at].frames, row.amount, shared[at]});
-    if (row.own != nullptr) add_own_chain(chains.back().frames, row);
+    if (row.own != nullptr) add_own_chain(row);
   }
   if (!input_.options.children) return;
   run.tree = ChainTree(chains);
   find_subtrees(run.tree, wanted);
 }
 
-void CallGraphs::add_own_chain(Callchain frames, const WantedRow& row) {
+void CallGraphs::add_own_chain(const WantedRow& row) {
+  const Callchain frames = row.frames;
   std::vector<TreeChain>& chains = row.own->own_chains;
   chains.push_back(
       {frames, row.amount, chains.empty() ? 0 : frames.mismatch(chains.back().frames, 0)});

@@ -46,6 +46,7 @@ class CallGraphs {
     ChainTree tree;
   };
   struct WantedRow {
+    Callchain frames;
     GraphAmount amount;
     Sources* own = nullptr;  // if the entry of its sampled function has a graph
     uint32_t own_frame = 0;  // where a subtree of that entry begins, or else the chain's end
@@ -60,7 +61,7 @@ class CallGraphs {
   void collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const;
   std::vector<WantedRow> wanted_rows(const Run& run, const SourcesAtKey& wanted,
                                      std::vector<OrderedChain>& chains) const;
-  static void add_own_chain(Callchain frames, const WantedRow& row);
+  static void add_own_chain(const WantedRow& row);
   void find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const;
 
   const ReportInput& input_;

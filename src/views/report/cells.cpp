@@ -76,6 +76,7 @@ ReportCells::ReportCells(const ReportInput& input, const ReportStyle& style,
       widens_for_unresolved_(!style.separator && !style.has_dso_filter &&
                              std::ranges::none_of(style.columns, &ReportColumn::forced_width)) {
   measure_entries();
+  for (const ReportColumn& column : style.columns) column_widths_.push_back(measure_column(column));
 }
 
 void ReportCells::measure_entries() {
@@ -143,7 +144,7 @@ std::string_view ReportCells::title(ReportField field) const {
                                                                    : input_.options.title_of(field);
 }
 
-size_t ReportCells::width(const ReportColumn& column) const {
+size_t ReportCells::measure_column(const ReportColumn& column) const {
   const size_t title_width = title(column.field).size();
   if (!is_amount(column.field)) {
     return column.forced_width > 0 ? column.forced_width

@@ -13,7 +13,10 @@ class ReportCells {
  public:
   ReportCells(const ReportInput& input, const ReportStyle& style, const ReportTable& table);
 
-  size_t width(const ReportColumn& column) const;
+  // Of one of the style's own columns.
+  size_t width(const ReportColumn& column) const {
+    return column_widths_[&column - style_.columns.data()];
+  }
   // A label that no row of this table has.
   bool is_for_other_events(const ReportColumn& column) const;
   std::string heading(const ReportColumn& column) const;
@@ -22,6 +25,7 @@ class ReportCells {
 
  private:
   void measure_entries();
+  size_t measure_column(const ReportColumn& column) const;
   size_t value_width(ReportField key, const FrameOccurrence& occurrence) const;
   void measure_frame(const FrameOccurrence& occurrence);
   void measure_context(const Context& context);
@@ -36,6 +40,7 @@ class ReportCells {
   const ReportTable& table_;
   bool widens_for_unresolved_;
   std::vector<size_t> widths_ = std::vector<size_t>(report_fields().size());
+  std::vector<size_t> column_widths_;
 };
 
 // A key's value as text, with the words that stand in where there is none.

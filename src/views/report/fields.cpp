@@ -132,14 +132,11 @@ static_assert(field_table[index_of(ReportField::symoff)].name == "symoff",
 
 }  // namespace
 
-std::span<const FieldSpec> report_fields() {
-  static const std::vector<FieldSpec> all = [] {
-    std::vector<FieldSpec> fields(field_table.begin(), field_table.end());
-    for (const std::span<const FieldSpec> more : {detail_fields(), label_fields()})
-      fields.insert(fields.end(), more.begin(), more.end());
-    return fields;
-  }();
-  return all;
+std::vector<FieldSpec> list_report_fields() {
+  std::vector<FieldSpec> fields(field_table.begin(), field_table.end());
+  for (const std::span<const FieldSpec> more : {detail_fields(), label_fields()})
+    fields.insert(fields.end(), more.begin(), more.end());
+  return fields;
 }
 
 ReportField label_field(size_t index) {

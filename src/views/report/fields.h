@@ -78,7 +78,12 @@ struct FieldSpec {
   bool is_only_a_name() const { return number_at == nullptr && identity_at == nullptr; }
 };
 
-std::span<const FieldSpec> report_fields();
+std::vector<FieldSpec> list_report_fields();
+// Inline, since it is asked for each cell.
+inline std::span<const FieldSpec> report_fields() {
+  static const std::vector<FieldSpec> all = list_report_fields();
+  return all;
+}
 inline const FieldSpec& spec_of(ReportField field) {
   return report_fields()[static_cast<size_t>(field)];
 }
