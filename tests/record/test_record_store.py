@@ -63,6 +63,13 @@ def test_nothing_runs_if_the_store_would_refuse(folder, flags, code):
     assert not (folder / "ran").exists()
 
 
+def test_a_failed_run_is_kept_out_of_the_store(folder):
+    record(folder, "--store=store", "--", "true")
+    result = record(folder, "--store=store", "--", "sh", "-c", "exit 7", code=7)
+    assert "failed, with exit code 7" in result.stderr and len(rows("list", folder / "store")) == 1
+    run(PROFLENS, "info", re.search(r"kept as (\S+)", result.stderr)[1])
+
+
 def test_a_recording_that_the_store_refuses_is_kept(folder):
     result = record(folder, "--store=store", "--", "sh", "-c", "rm -r store; touch store", code=1)
     run(PROFLENS, "info", re.search(r"kept as (\S+)", result.stderr)[1])

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
@@ -71,8 +72,8 @@ class StoreSession {
       throw;
     }
     warn_of_gaps(recorder.totals(), diagnostics_);
-    if (run_fleet_add(request_.store, {fmt::format("--duration={:.6f}", seconds), path}) !=
-        exit_success) {
+    const std::string duration = fmt::format("--duration={:.6f}", seconds);
+    if (is_of_a_failed_run() || run_fleet_add(request_.store, {duration, path}) != exit_success) {
       tell_user(nullptr, fmt::format("the recording is not in {}, and is kept as {}",
                                      request_.store.path, path));
       return false;
@@ -80,6 +81,20 @@ class StoreSession {
     std::filesystem::remove_all(folder);
     tell_user(nullptr, fmt::format("{} samples of {:.1f} s are in {}", recorder.totals().samples,
                                    seconds, request_.store.path));
+    return true;
+  }
+
+  // Such a run would pass for a cheap one. A service that is recorded at intervals may end in any
+  // way, and so may a program that the user stops.
+  bool is_of_a_failed_run() {
+    constexpr int after_signal = 128;
+    if (child_ == nullptr || request_.store.every || !request_.records_command()) return false;
+    while (have_targets_ended_ && !child_->exit_status()) signals_.take(child_->pid());
+    const int status = child_->exit_status().value_or(exit_success);
+    if (status == exit_success || status == after_signal + SIGINT ||
+        status == after_signal + SIGTERM)
+      return false;
+    tell_user(nullptr, fmt::format("the program failed, with exit code {}", status));
     return true;
   }
 
@@ -98,7 +113,8 @@ class StoreSession {
     while (!has_ended_ &&
            (pause = recorder.run(signals_.descriptor(), deadline)) == Recorder::Pause::woken)
       take_signal();
-    has_ended_ |= pause == Recorder::Pause::targets_ended;
+    have_targets_ended_ = pause == Recorder::Pause::targets_ended;
+    has_ended_ |= have_targets_ended_;
     const uint64_t end = monotonic_now();
     recorder.finish();
     if (child_ != nullptr && child_->exit_status()) recorder.keep_late_names();
@@ -151,6 +167,7 @@ class StoreSession {
   Diagnostics& diagnostics_;
   CaughtSignals signals_;
   bool is_released_ = false;
+  bool have_targets_ended_ = false;
   bool has_ended_ = false;  // by a signal, or with what was recorded
 };
 
