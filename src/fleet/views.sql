@@ -44,14 +44,20 @@ CREATE VIEW steps.names AS
 SELECT DISTINCT hash, name AS function, coalesce(nullif(file, ''), '[unknown]') AS file, dso
 FROM functions;
 
+-- The steps below have a row for each frame of each path. With a batch's name in it, such a row
+-- would be twice as large, so they know a batch by its hash.
+CREATE MACRO steps.numbered(name) AS TABLE
+SELECT * REPLACE (hash(batch) AS batch) FROM query_table(name);
+
 CREATE VIEW steps.path_weights AS
 SELECT event, measure, unit, batch, path, sum(weight) AS weight
-FROM samples JOIN stacks USING (batch, stack) GROUP BY ALL;
+FROM steps.numbered('samples') JOIN steps.numbered('stacks') USING (batch, stack) GROUP BY ALL;
 
 -- The stacks of a path have the same functions, so one stands for them all.
 CREATE VIEW steps.paths AS
-SELECT batch, path, locations FROM stacks
-SEMI JOIN (SELECT batch, min(stack) AS stack FROM stacks GROUP BY batch, path) USING (batch, stack);
+SELECT batch, path, locations FROM steps.numbered('stacks')
+SEMI JOIN (SELECT batch, min(stack) AS stack FROM steps.numbered('stacks') GROUP BY batch, path)
+USING (batch, stack);
 
 -- DuckDB's unnest hands on the items of each list by themselves, which makes what follows slow.
 -- Hence the filter, which gathers them, and no unnest below for a location that has one frame.
@@ -62,12 +68,12 @@ FROM (SELECT batch, path, unnest(locations) AS location FROM steps.paths) WHERE 
 CREATE VIEW steps.frames AS
 SELECT batch, location, depth, depth = frame_count AS is_outermost, hash
 FROM (SELECT batch, location, functions[1] AS function, 1 AS depth, len(functions) AS frame_count
-      FROM locations
+      FROM steps.numbered('locations')
       UNION ALL
       SELECT batch, location, unnest(functions[2:]), unnest(range(2, len(functions) + 1)),
              len(functions)
-      FROM locations WHERE len(functions) > 1)
-JOIN stored_functions USING (batch, function);
+      FROM steps.numbered('locations') WHERE len(functions) > 1)
+JOIN steps.numbered('stored_functions') USING (batch, function);
 
 CREATE VIEW steps.leaves AS
 SELECT batch, path, hash FROM (SELECT batch, path, locations[1] AS location FROM steps.paths)

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "apps/fleet/subcommands.h"
+#include "base/text.h"
 #include "cli/shared_flags.h"
 #include "fleet/listing.h"
 #include "fleet/queries.h"
@@ -15,12 +16,13 @@
 namespace proflens {
 namespace {
 
-Table answer_with_views(const StoreQuery& question, const std::string& query,
-                        const SqlParameters& parameters) {
+Table run_with_views(const StoreQuery& question, const std::string& query,
+                     const SqlParameters& parameters, bool spills_early) {
   const ProfileFilter filter(question.selection);
   Store store(question.path, question.jobs);
   const StoreLock lock = store.lock_for_reading();
   create_views(store, require_profiles(store, filter), question.series);
+  if (spills_early) store.database().spill_early(store.jobs());
   try {
     return store.database().query(query, parameters);
   } catch (const UsageError&) {
@@ -28,6 +30,19 @@ Table answer_with_views(const StoreQuery& question, const std::string& query,
   } catch (const Error& error) {
     throw Error(store.with_real_path(error.what()));
   }
+}
+
+// Not all work can spill, and TMPDIR may be small. DuckDB 2.0 also fails an assertion in some joins
+// that spill, after which its database cannot be used.
+Table answer_with_views(const StoreQuery& question, const std::string& query,
+                        const SqlParameters& parameters) {
+  try {
+    return run_with_views(question, query, parameters, true);
+  } catch (const Error& error) {
+    if (!contains(error.what(), "Out of Memory") && !contains(error.what(), "INTERNAL Error"))
+      throw;
+  }
+  return run_with_views(question, query, parameters, false);
 }
 
 // Text tables round, and the answer to a query should be exact.

@@ -173,6 +173,13 @@ void Database::prepare_for_large_queries(unsigned threads) {
                   boost::replace_all_copy(folder, "'", "''")));
 }
 
+void Database::spill_early(unsigned threads) {
+  constexpr unsigned shared_megabytes = 1400;
+  constexpr unsigned megabytes_per_thread = 100;
+  run(fmt::format("SET memory_limit = '{}MB'",
+                  shared_megabytes + (threads * megabytes_per_thread)));
+}
+
 void Database::run(const std::string& script) {
   const Connection connection(engine_->database.handle);
   OwnedResult result;

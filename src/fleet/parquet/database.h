@@ -29,6 +29,8 @@ class Database {
 
   // Gives it threads, and a private folder in TMPDIR for what does not fit in memory.
   void prepare_for_large_queries(unsigned threads);
+  // By itself it spills only once it has four fifths of the machine's memory.
+  void spill_early(unsigned threads);
 
   // Any number of statements.
   void run(const std::string& script);
