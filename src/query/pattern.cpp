@@ -28,8 +28,11 @@ SearchPattern::SearchPattern(std::string text) : text_(std::move(text)) {
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(RE2::PartialMatch(unescaped, "\\p{Lu}"));
   const auto expression = std::make_shared<const RE2>(text_, options);
-  problem_ = expression->error();
-  if (expression->ok()) readings_.push_back(expression);
+  // As a set of letters, a name such as [postgres+0x1a30] would match nearly every other.
+  if (!RE2::FullMatch(text_, R"(\[\w[^-\]][^\]]*\])")) {
+    problem_ = expression->error();
+    if (expression->ok()) readings_.push_back(expression);
+  }
   options.set_literal(true);
   readings_.push_back(std::make_shared<const RE2>(text_, options));
 }

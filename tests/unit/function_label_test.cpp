@@ -74,6 +74,15 @@ TEST(SearchPattern, OnlyACapitalOutsideAnEscapeMakesCaseCount) {
   EXPECT_FALSE(SearchPattern("Loadic").found_in("LoadIC"));
 }
 
+TEST(SearchPattern, ANameInBracketsIsNoSetOfLetters) {
+  for (const char* name : {"[postgres+0x1a30]", "[unknown]", "[a.out]"}) {
+    EXPECT_TRUE(SearchPattern(name).found_in(name));
+    EXPECT_FALSE(SearchPattern(name).found_in("[postgres+0x2b00]"));
+  }
+  EXPECT_TRUE(SearchPattern("[2-3]").found_in("f2"));
+  EXPECT_TRUE(SearchPattern("[fm][a2]").found_in("main"));
+}
+
 TEST(SearchPattern, SaysWhyItIsNoExpression) {
   EXPECT_EQ(SearchPattern("(Load|Store)").problem(), "");
   EXPECT_NE(SearchPattern("(Load|Store").problem().find("missing )"), std::string::npos);

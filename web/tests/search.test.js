@@ -92,6 +92,16 @@ test("any name finds itself, in full and as it is shown", () => {
   assert.equal(found("operator[]").length, 1);
 });
 
+test("a name in brackets is no set of letters", () => {
+  const all = ["[postgres+0x1a30]", "[postgres+0x2b00]", "[unknown]", "[a.out]", "main", "f2"];
+  /** @param {string} text */
+  const matches = (text) =>
+    all.filter((name) => new Search(text).finds({ name, label: ["", name, ""] }));
+  for (const name of all) assert.deepEqual(matches(name), [name]);
+  assert.deepEqual(matches("[2-3]"), [all[0], all[1], "f2"]);
+  assert.deepEqual(matches("[fm][a2]"), ["main", "f2"]);
+});
+
 test("only a capital outside an escape makes case count", () => {
   assert.deepEqual(found("load\\S+"), ["LoadIC"]);
   assert.deepEqual(found("\\p{L}oad\\x49c"), ["LoadIC"]);

@@ -7,6 +7,8 @@ import { Regex } from "./regex.js";
 /** @import { Named } from "./types.js" */
 
 const ESCAPES = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\./gu;
+// As a set of letters, a name such as [postgres+0x1a30] would match nearly every other.
+const BRACKETED_NAME = /^\[\w[^-\]][^\]]*\]$/u;
 
 /** @type {WeakMap<Named, {label: string, both: string, lowerCase: string}>} */
 const texts = new WeakMap();
@@ -34,7 +36,8 @@ export class Search {
     /** Why it is no regular expression; empty if it is one. */
     this.problem = "";
     try {
-      this.regex = /[\\^$.|?*+()[{]/.test(text) ? new Regex(text, this.anyCase) : null;
+      const isPlain = BRACKETED_NAME.test(text) || !/[\\^$.|?*+()[{]/.test(text);
+      this.regex = isPlain ? null : new Regex(text, this.anyCase);
     } catch (error) {
       this.problem = error instanceof SyntaxError ? error.message : "it is too large";
     }
