@@ -78,7 +78,7 @@ CostHistory CostHistoryBuilder::finish(Diagnostics& diagnostics) && {
   if (untimed > 0 && untimed < profiles_in(history_.cells)) {
     diagnostics.warn(fmt::format(
         "no duration is known for {} of the profiles, so all are taken to be equally long; "
-        "`fleet relabel --duration` gives one",
+        "`fleet relabel` can give one",
         untimed));
   }
   history_.unit = cost_unit(history_.counted, untimed == 0);
