@@ -30,6 +30,8 @@ check_main_job() {
   expect '<svg' proflens flame "${symbols[@]}" -o -
   proflens pack "${symbols[@]}" -o bundle.tar.zst
   expect 'escape_time' proflens top bundle.tar.zst
+  proflens record -e cpu-clock -o own.data -- /mnt/examples/demo >/dev/null
+  expect 'escape_time' proflens top own.data
 }
 
 # After check_main_job.
