@@ -1,7 +1,7 @@
-# All from Debian 12: scripts/packages/build.txt names them.
+# All from Debian: scripts/packages/build.txt names them.
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 
 # Static where the system has it, since each shared library adds to start-up time.
 foreach(name IN ITEMS bz2 capstone csv deflate dw elf iberty lzma ncursesw re2 simdjson tinfo
@@ -10,3 +10,9 @@ foreach(name IN ITEMS bz2 capstone csv deflate dw elf iberty lzma ncursesw re2 s
   find_library(${variable} NAMES lib${name}.a ${name} REQUIRED)
 endforeach()
 set(ZLIB ${Z})
+
+# From version 11 on, RE2 needs dozens of Abseil's libraries, which its shared form brings along.
+find_library(SHARED_RE2 NAMES libre2.so.11)
+if(SHARED_RE2)
+  set(RE2 ${SHARED_RE2})
+endif()

@@ -44,13 +44,14 @@ std::optional<TableHeader> table_header_in(std::string_view line, std::string_vi
 bool is_table_decoration(std::string_view line) {
   if (line.find_first_not_of(" \t,;|\"+-=:") == std::string_view::npos) return true;
   static const RE2 row_count(R"(\(\d+ rows?\)|\d+ rows? in set.*)");
-  return (line.front() == '(' || line.back() == ')') && RE2::FullMatch(line, row_count);
+  return (line.front() == '(' || line.back() == ')') &&
+         RE2::FullMatch({line.data(), line.size()}, row_count);
 }
 
 // Such as 1.234, which is a thousand times more in one country than in another.
 bool is_one_group(std::string_view number) {
   static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
-  return RE2::FullMatch(number, one_group);
+  return RE2::FullMatch({number.data(), number.size()}, one_group);
 }
 
 // The decimal mark that a field proves, or 0.
@@ -59,8 +60,8 @@ char decimal_mark_shown_by(std::string_view field) {
   static const RE2 comma(R"(\d+,\d+|[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+)");
   if (field.ends_with('%')) field = trim(field.substr(0, field.size() - 1));
   if (field.find_first_of(".,") == std::string_view::npos || is_one_group(field)) return 0;
-  if (RE2::FullMatch(field, point)) return '.';
-  return RE2::FullMatch(field, comma) ? ',' : 0;
+  if (RE2::FullMatch({field.data(), field.size()}, point)) return '.';
+  return RE2::FullMatch({field.data(), field.size()}, comma) ? ',' : 0;
 }
 
 // The number without thousands separators and with a decimal point.

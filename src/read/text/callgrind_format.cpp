@@ -216,7 +216,7 @@ class CallgrindReader {
     for (const std::string_view term : split(formula->second, '+')) {
       std::string count;
       std::string name;
-      RE2::FullMatch(trim(term), product, &count, &name);
+      RE2::FullMatch(std::string(trim(term)), product, &count, &name);
       add_factors(name, multiply_weight(factor, parse_integer<Weight>(count).value_or(1)));
     }
   }

@@ -42,7 +42,7 @@ bool has_path_rules(Input& input) {
   static const RE2 toml_start(R"(\[.*|[\w."'-]+\s*=.*)");
   bool has_rule = false;
   for (const std::string_view line : head_lines(input)) {
-    if (RE2::FullMatch(trim(line), toml_start)) return false;
+    if (RE2::FullMatch(std::string(trim(line)), toml_start)) return false;
     has_rule |= !trim(line).starts_with('#');
   }
   return has_rule;
