@@ -56,7 +56,8 @@ def test_the_share_survives_conversion_and_merging(program, tmp_path):
 def assert_views_tell(path, share):
     for command in "top", "report", "flame":
         result = proflens(command, path)
-        assert re.findall(ENDED_EARLY, result.stdout) == [share]
+        unwrapped = re.sub(r"</text>\s*<text[^>]*>", " ", result.stdout)
+        assert re.findall(ENDED_EARLY, unwrapped) == [share]
         assert re.findall(ENDED_EARLY, result.stderr) == [share]
     assert re.findall(ENDED_EARLY, proflens("groups", path).stderr) == [share]
 

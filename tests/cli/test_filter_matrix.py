@@ -63,7 +63,7 @@ def folded_weight(*words):
 
 def for_diff(flag):
     """As in perf, its -c and -C have other meanings."""
-    return re.sub("^-C", "--cpu=", re.sub("^-c", "-C", flag))
+    return re.sub("^-c", "-C", re.sub("^-C", "--cpu=", flag))
 
 
 WEIGHT_IN_VIEW = {

@@ -32,7 +32,7 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize(
     "line",
     [
-        "CALLS -n -g none --dsos calls --sort dso,sym",
+        "CALLS -n -g none --no-children --dsos calls --sort dso,sym",
         "BRANCHES -n",
         "BRANCHES -n --sort srcline_from,srcline_to",
         "MEMORY --mem-mode -n --sort mem,snoop,tlb,locked",

@@ -35,7 +35,8 @@ class StoreSession {
       : request_(std::move(request)),
         child_(child),
         command_line_(command_line),
-        diagnostics_(diagnostics) {}
+        diagnostics_(diagnostics),
+        is_one_run_(child != nullptr && request_.records_command() && !request_.store.every) {}
 
   int run() {
     int status = exit_success;
@@ -88,7 +89,7 @@ class StoreSession {
   // way, and so may a program that the user stops.
   bool is_of_a_failed_run() {
     constexpr int after_signal = 128;
-    if (child_ == nullptr || request_.store.every || !request_.records_command()) return false;
+    if (!is_one_run_) return false;
     while (have_targets_ended_ && !child_->exit_status()) signals_.take(child_->pid());
     const int status = child_->exit_status().value_or(exit_success);
     if (status == exit_success || status == after_signal + SIGINT ||
@@ -165,6 +166,7 @@ class StoreSession {
   HeldChild* child_;
   const std::vector<std::string>& command_line_;
   Diagnostics& diagnostics_;
+  bool is_one_run_;  // of the child
   CaughtSignals signals_;
   bool is_released_ = false;
   bool have_targets_ended_ = false;
