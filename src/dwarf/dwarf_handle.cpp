@@ -71,10 +71,13 @@ DwarfHandle::DwarfHandle(const UnitSections& sections, const UnitSections* suppl
     : file_name_(sections.file->path()), headers_(header_only_elf(sections.file->byte_order())) {
   elf_.reset(elf_memory(headers_.data(), headers_.size()));
   for (size_t index = 0; index < sections.bytes.size(); ++index) {
-    Elf_Data* data = elf_getdata(elf_getscn(elf_.get(), first_debug_section + index), nullptr);
-    if (data == nullptr) throw Error::in_file(file_name_, elf_errmsg(-1));
-    data->d_buf = const_cast<char*>(sections.bytes[index].data());
-    data->d_size = sections.bytes[index].size();
+    // Which of the two libdw asks for depends on its version.
+    Elf_Scn* section = elf_getscn(elf_.get(), first_debug_section + index);
+    for (Elf_Data* data : {elf_getdata(section, nullptr), elf_rawdata(section, nullptr)}) {
+      if (data == nullptr) throw Error::in_file(file_name_, elf_errmsg(-1));
+      data->d_buf = const_cast<char*>(sections.bytes[index].data());
+      data->d_size = sections.bytes[index].size();
+    }
   }
   dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
   if (!dwarf_) throw error();

@@ -138,7 +138,7 @@ def test_the_runs_that_it_asks_for_are_enough_four_times_in_five(tmp_path):
 
     doubts = [report for report in (gate(5) for _ in range(30)) if report["more_runs"]]
     assert f"About {doubts[0]['more_runs']} more runs a side" in doubts[0]["gate_reason"]
-    # For a deviation of 3% and a bound of 2%, 2 x (2.49 x 3 / 2)^2 = 28 runs pass four times in five.
+    # At a deviation of 3% and a bound of 2%, 2 x (2.49 x 3 / 2)^2 = 28 runs pass 4 times in 5.
     asked = sorted(5 + report["more_runs"] for report in doubts)
     assert 20 <= asked[len(asked) // 2] <= 40
 

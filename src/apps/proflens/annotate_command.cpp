@@ -99,7 +99,7 @@ void add_perf_annotate_flags(CommandLine& line, AnnotateOptions& options) {
 
 void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
   line.positional(
-      "[SYMBOL] [FILE]", options.words,
+      "SYMBOL|FILE", options.words,
       "The function (default: the hottest ones), and the profile (default: a pipe, or perf.data)");
   line.option("-s,--symbol", "SYMBOL", options.symbol, "The same as SYMBOL");
   line.option("-i,--input", "FILE", options.input, "The same as FILE");

@@ -27,7 +27,7 @@ void add_subcommand_input_flags(CommandLine& line, const std::string& command, s
         "perf does that: run `\\perf {0} record`, and then `proflens {0} report`", command));
   }
   const auto words = std::make_shared<std::vector<std::string>>();
-  line.positional("[report] [FILE]", *words,
+  line.positional("report|FILE", *words,
                   "The recording; - for standard input (default: a pipe, or perf.data)");
   line.option("-i,--input", "FILE", path, "The same as FILE");
   line.after_parse([&path, words] {
