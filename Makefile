@@ -60,7 +60,7 @@ test-threads:
 	PROFLENS=$(CURDIR)/build/thread/proflens TSAN_OPTIONS="halt_on_error=1 exitcode=99" \
 	  scripts/run-tests tests/cli/test_jobs.py tests/visual/test_terminal.py
 
-# PARTS picks some of tarball, deb and source. Needs root, and takes long.
+# PARTS picks some of tarball, deb, source and demo. Needs root, and takes long.
 test-install: deb dist
 	BUILD=$(BUILD) scripts/test-install $(PARTS)
 
