@@ -28,6 +28,14 @@ std::map<CellKey, std::vector<ScannedStack>> stack_costs(const ScannedBatch& bat
   return by_cell;
 }
 
+void add_function_costs(const IdVector<CostedFunction, FunctionCost>& costs, DayCosts& day) {
+  for (const CostedFunction function : costs.ids()) {
+    if (costs[function].inclusive == 0) continue;
+    FunctionCost& sum = day.functions[function];
+    sum = {sum.self + costs[function].self, sum.inclusive + costs[function].inclusive};
+  }
+}
+
 }  // namespace
 
 std::map<CellKey, DayCosts> scan_daily_costs(const ProfileScan& scan, CostHistory& history,
@@ -57,11 +65,7 @@ std::map<CellKey, DayCosts> scan_daily_costs(const ProfileScan& scan, CostHistor
           }
         }
       }
-      for (const CostedFunction function : costs.ids()) {
-        if (costs[function].inclusive == 0) continue;
-        FunctionCost& sum = day.functions[function];
-        sum = {sum.self + costs[function].self, sum.inclusive + costs[function].inclusive};
-      }
+      add_function_costs(costs, day);
     }
   });
   return days;

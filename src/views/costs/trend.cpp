@@ -121,6 +121,7 @@ class TrendScanner {
     if (pattern_)
       throw Error::in_file(store, fmt::format("no function matches '{}'", request_.pattern));
     std::vector<std::string> names;
+    names.reserve(similar_.size());
     for (const auto& [length, name] : similar_) names.push_back(name);
     throw Error::in_file(store,
                          fmt::format("no function is named '{}'{}{}", request_.function,

@@ -28,7 +28,7 @@ class FindingText {
   // "`checksum` is 8.8% slower (±1.2), 2.6% of the total.", or what stands for it if no row
   // changed.
   std::string headline() const;
-  std::string of_row(size_t row) const;
+  std::string of_row(size_t at) const;
   // Its callers and its lines, as far as they are known.
   std::vector<std::string> of_site(size_t row) const;
   std::string of_total() const;
@@ -38,7 +38,7 @@ class FindingText {
   std::vector<std::string> of_method() const;
 
  private:
-  std::string name_of_row(size_t row) const;
+  std::string name_of_row(size_t at) const;
   std::string amount(double figure) const;
   std::string relative(const Change& change) const;
 

@@ -108,6 +108,15 @@ double allowed_for_row(const Difference& result, const DiffRow& row, const Chang
   return allowed;
 }
 
+void explain_high_ceiling(const Difference& result, double allowed, Gate& gate) {
+  if (result.lost.before + result.lost.after > std::min(allowed, gate.ceiling - allowed)) {
+    gate.doubt = Doubt::lost_samples;
+    return;
+  }
+  gate.doubt = Doubt::too_noisy;
+  gate.more_runs = runs_to_pass(result, result.total, gate.ceiling - result.total.delta(), allowed);
+}
+
 }  // namespace
 
 void judge_rows(Difference& result) {
@@ -183,14 +192,7 @@ Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
   if (!gate.total_fails && !rows_fail) {
     gate.doubt = doubt_from_runs(result, any_run);
     if (!gate.doubt && rows_may_fail) gate.doubt = Doubt::early_ends;
-    if (!gate.doubt && gate.ceiling > allowed) {
-      const double lost = result.lost.before + result.lost.after;
-      gate.doubt =
-          lost > std::min(allowed, gate.ceiling - allowed) ? Doubt::lost_samples : Doubt::too_noisy;
-      if (gate.doubt == Doubt::too_noisy)
-        gate.more_runs =
-            runs_to_pass(result, result.total, gate.ceiling - result.total.delta(), allowed);
-    }
+    if (!gate.doubt && gate.ceiling > allowed) explain_high_ceiling(result, allowed, gate);
     if (!gate.doubt)
       gate.doubt = doubt_from_far_runs(result, std::move(all_runs), allowed, gate.ceiling);
     if (gate.doubt) return gate;
