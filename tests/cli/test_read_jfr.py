@@ -85,14 +85,18 @@ def test_every_stack_of_a_running_jvm(recorded):
 def test_threads_times_and_lines(recorded):
     path, events = recorded
     samples = [event["values"] for event in events if event["type"] == "jdk.ExecutionSample"]
+    unknown = {"javaName": ""}  # a JVM now and then loses a sample's thread
     expected = sorted(
-        (datetime.fromisoformat(x["startTime"]).timestamp(), x["sampledThread"]["javaName"])
+        (
+            datetime.fromisoformat(x["startTime"]).timestamp(),
+            (x["sampledThread"] or unknown)["javaName"],
+        )
         for x in samples
     )
     found = timed_samples(path, "--event", "cpu")
     assert sorted(thread for thread, _ in found) == sorted(thread for _, thread in expected)
     assert [float(time) for _, time in found] == pytest.approx([x for x, _ in expected], abs=1e-5)
-    leaves = [x["stackTrace"]["frames"][0] for x in samples]
+    leaves = [x["stackTrace"]["frames"][0] for x in samples if x["stackTrace"]]
     lines = Counter(x["lineNumber"] for x in leaves if name_of(x) == "Busy.compute")
     rows = top_rows(path, "--event", "cpu", "--lines")
     assert lines and all(rows[f"Busy.compute Busy.java:{n}"][0] == lines[n] for n in lines)
