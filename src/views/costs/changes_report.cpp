@@ -21,6 +21,15 @@ std::string function_text(const CostHistory& history, CostedFunction function, Q
   return quote(name_within(history.functions.name(function), changed_name_room));
 }
 
+// As in "a, b and 3 more".
+template <class Item, class TextOf>
+std::string first_few_in_words(const std::vector<Item>& items, size_t most, const TextOf& text_of) {
+  std::vector<std::string> parts(std::min(most, items.size()));
+  std::ranges::transform(std::span(items).first(parts.size()), parts.begin(), text_of);
+  if (items.size() > most) parts.push_back(fmt::format("{} more", items.size() - most));
+  return listed_in_words(parts);
+}
+
 std::string when_text(const CostHistory& history, const CostChange& change, QuoteName quote) {
   const bool by_day = history.keys.is_by_day();
   const auto period = [&](const std::string& value) {
@@ -133,30 +142,25 @@ std::vector<std::string> change_sentences(const CostHistory& history, const Cost
 }
 
 std::string unjudged_remark(const CostHistory& history, const CostChanges& found, QuoteName quote) {
-  std::vector<std::string> parts;
-  for (const std::string& service : found.unjudged) {
-    if (parts.size() < services_told)
-      parts.push_back(service.empty() ? "the service" : quote(service));
-  }
-  if (found.unjudged.size() > parts.size())
-    parts.push_back(fmt::format("{} more", found.unjudged.size() - parts.size()));
+  const auto name_of = [&](const std::string& service) {
+    return service.empty() ? "the service" : quote(service);
+  };
   return fmt::format("Not judged, for want of profiles or of a second {}: {}.",
-                     quote(history.keys.period), listed_in_words(parts));
+                     quote(history.keys.period),
+                     first_few_in_words(found.unjudged, services_told, name_of));
 }
 
 std::vector<std::string> changes_remarks(const CostHistory& history, const CostChanges& found,
                                          QuoteName quote) {
   std::vector<std::string> remarks;
-  std::vector<std::string> parts;
-  for (const RenamedFunction& renamed : found.renamed) {
-    if (parts.size() == renames_told) break;
-    parts.push_back(fmt::format("{} to {}", function_text(history, renamed.before, quote),
-                                function_text(history, renamed.after, quote)));
+  const auto both_names = [&](const RenamedFunction& renamed) {
+    return fmt::format("{} to {}", function_text(history, renamed.before, quote),
+                       function_text(history, renamed.after, quote));
+  };
+  if (!found.renamed.empty()) {
+    remarks.push_back(fmt::format("Probably only renamed or inlined: {}.",
+                                  first_few_in_words(found.renamed, renames_told, both_names)));
   }
-  if (found.renamed.size() > parts.size())
-    parts.push_back(fmt::format("{} more", found.renamed.size() - parts.size()));
-  if (!parts.empty())
-    remarks.push_back(fmt::format("Probably only renamed or inlined: {}.", listed_in_words(parts)));
   if (!found.unjudged.empty()) remarks.push_back(unjudged_remark(history, found, quote));
   if (!found.changes.empty()) {
     remarks.emplace_back(
