@@ -10,13 +10,13 @@ namespace {
 
 // The tree tells frames apart if either the graphs or the entries do.
 std::vector<uint32_t> label_tree_frames(const ReportInput& input) {
+  if (!input.options.children)
+    return {input.keys.graph_ids().begin(), input.keys.graph_ids().end()};
   // A graph's frame keeps its number in the first frame key that has it, which is mostly the only
   // one.
   const auto& frame_keys = input.frame_keys.in_chain;
   std::vector<FrameKeyId> first_frame_keys(frame_keys.size(), no_id<FrameKeyId>);
   HashMap<std::array<size_t, 2>, uint32_t> others;
-  if (!input.options.children)
-    return {input.keys.graph_ids().begin(), input.keys.graph_ids().end()};
   std::vector<uint32_t> numbers;
   numbers.reserve(frame_keys.size());
   for (const FrameId frame : frame_keys.ids()) {
