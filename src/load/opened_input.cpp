@@ -36,23 +36,19 @@ ScratchCopy copy_member(const File& bundle, const BundleMember& member) {
 
 }  // namespace
 
-OpenedInput::LinkFolder::LinkFolder()
-    : path_(std::filesystem::absolute(scratch_directory() + "/proflens-XXXXXX")) {
-  if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(path_, "create");
-  remove_on_signal(entries_.emplace_back(path_));
-}
-
 OpenedInput::LinkFolder::~LinkFolder() {
   std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-  for (const std::string& entry : entries_) cancel_removal(entry);
+  for (const std::string& subfolder : subfolders_) {
+    std::filesystem::remove_all(subfolder, ignored);
+    cancel_removal(subfolder);
+  }
 }
 
 std::string OpenedInput::LinkFolder::add(const std::string& subfolder, std::string_view name,
                                          ScratchCopy copy) {
-  const std::string folder = path_ + '/' + subfolder;
+  const std::string folder = folder_.path() + '/' + subfolder;
   std::string link = fmt::format("{}/{}", folder, name);
-  for (const std::string& entry : {folder, link}) remove_on_signal(entries_.emplace_back(entry));
+  remove_on_signal(subfolders_.emplace_back(folder));
   mkdir(folder.c_str(), S_IRWXU);
   copies_.push_back(std::move(copy));
   if (symlink(copies_.back().path().c_str(), link.c_str()) != 0) {

@@ -7,6 +7,7 @@
 #include "debug_files/search_paths.h"
 #include "io/file.h"
 #include "io/input.h"
+#include "io/scratch_folder.h"
 #include "load/bundle_archive.h"
 #include "model/profile.h"
 #include "symbolize/binary_store.h"
@@ -29,7 +30,7 @@ class OpenedInput {
   // folder of dead links.
   class LinkFolder {
    public:
-    LinkFolder();
+    LinkFolder() = default;
     LinkFolder(const LinkFolder&) = delete;
     LinkFolder& operator=(const LinkFolder&) = delete;
     ~LinkFolder();
@@ -37,9 +38,9 @@ class OpenedInput {
     std::string add(const std::string& subfolder, std::string_view name, ScratchCopy copy);
 
    private:
-    std::string path_;
+    ScratchFolder folder_;
     std::deque<ScratchCopy> copies_;
-    std::vector<std::string> entries_;
+    std::vector<std::string> subfolders_;
   };
 
   void open_bundle();

@@ -54,13 +54,20 @@ def test_a_time_without_samples_counts_too(folder):
     [
         ("--store=store --label=x", 2),
         ("--store=spin", 1),
+        ("--store=spin/store", 1),
+        ("--store=store -o perf.data", 2),
         ("--label=a=b", 2),
         ("--store=store --every=1", 2),
     ],
 )
 def test_nothing_runs_if_the_store_would_refuse(folder, flags, code):
     record(folder, *flags.split(), "--", "touch", "ran", code=code)
-    assert not (folder / "ran").exists()
+    assert not (folder / "ran").exists() and not (folder / "store").exists()
+
+
+def test_a_program_that_cannot_start_leaves_nothing(folder):
+    record(folder, "--store=stores/new", "--", "./missing", code=127)
+    assert not (folder / "stores").exists() and not list(folder.glob("tmp/*"))
 
 
 def test_a_failed_run_is_kept_out_of_the_store(folder):
@@ -71,7 +78,7 @@ def test_a_failed_run_is_kept_out_of_the_store(folder):
 
 
 def test_a_recording_that_the_store_refuses_is_kept(folder):
-    result = record(folder, "--store=store", "--", "sh", "-c", "rm -r store; touch store", code=1)
+    result = record(folder, "--store=store", "--", "sh", "-c", "touch store", code=1)
     run(PROFLENS, "info", re.search(r"kept as (\S+)", result.stderr)[1])
 
 

@@ -1,15 +1,14 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "apps/proflens/record/record_flags.h"
+#include "apps/proflens/record/record_session.h"
 #include "apps/proflens/record/store_recording.h"
-#include "cli/caught_signals.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/dispatch.h"
 #include "cli/held_child.h"
 #include "record/recorder.h"
-#include "record/recording_file.h"
 #include "record/runtime_setup.h"
 
 namespace proflens {
@@ -49,13 +48,13 @@ std::string quoted_for_shell(const std::string& path) {
   return '\'' + quoted + '\'';
 }
 
-std::string closing_line(const RecordRequest& request, const RecorderTotals& totals,
-                         std::optional<uint64_t> bytes) {
+std::string closing_line(const RecordRequest& request, const FinishedRecording& recorded) {
+  const RecorderTotals& totals = recorded.totals;
   std::string line = fmt::format("{} sample{}", totals.samples, totals.samples == 1 ? "" : "s");
   if (const uint64_t cut = cut_stacks_in(totals))
     line += fmt::format(" ({} with a cut stack)", cut);
-  if (!bytes) return line;
-  line += fmt::format(" in {}, {} kB", request.output, (*bytes + 999) / 1000);
+  if (!recorded.bytes) return line;
+  line += fmt::format(" in {}, {} kB", request.output, (*recorded.bytes + 999) / 1000);
   if (totals.samples == 0 && !request.options.wall) {
     return line + ". For a program that mostly waits, record with --wall";
   }
@@ -64,74 +63,11 @@ std::string closing_line(const RecordRequest& request, const RecorderTotals& tot
                      request.output == "perf.data" ? "" : " " + quoted_for_shell(request.output));
 }
 
-// A recording, from its start to the end of its child.
-class RecordSession {
- public:
-  RecordSession(const RecordRequest& request, HeldChild* child,
-                const std::vector<std::string>& command_line, Diagnostics& diagnostics)
-      : request_(request),
-        child_(child),
-        diagnostics_(diagnostics),
-        recorder_(request.options, diagnostics),
-        file_(request.output, recorder_.events(),
-              describing_features(recorder_.events(), command_line, "proflens " PROFLENS_VERSION)) {
-  }
-
-  int run() {
-    recorder_.start([this](const Round& round) { file_.add(round); });
-    if (child_ != nullptr) child_->release();
-    const int own_status = record_to_file();
-    if (child_ == nullptr) return own_status;
-    while (!child_->exit_status()) signals_.take(child_->pid());
-    recorder_.keep_late_names();
-    return *child_->exit_status() != exit_success ? *child_->exit_status() : own_status;
-  }
-
- private:
-  // Whatever goes wrong here, the child runs on.
-  int record_to_file() {
-    try {
-      file_.publish();
-      record_until_stopped();
-      recorder_.finish();
-    } catch (const Error& error) {
-      recorder_.abandon();
-      tell_user(nullptr, fmt::format("{}; the recording stops here", error.what()));
-      return exit_bad_input;
-    }
-    note_daemons();
-    warn_of_gaps(recorder_.totals(), diagnostics_);
-    tell_user(nullptr, closing_line(request_, recorder_.totals(), file_.size()));
-    return exit_success;
-  }
-
-  // Otherwise a server that detaches itself just seems to have done nothing.
-  void note_daemons() {
-    if (!request_.options.target.held_child || child_->exit_status() != exit_success) return;
-    const std::vector<int32_t> pids = recorder_.running_processes();
-    if (pids.empty()) return;
-    diagnostics_.note(fmt::format(
-        "the program has ended, but not all that it started. To record that: proflens record -p {}",
-        fmt::join(pids, ",")));
-  }
-
-  void record_until_stopped() {
-    const uint64_t deadline = request_.seconds
-                                  ? monotonic_now() + static_cast<uint64_t>(*request_.seconds * 1e9)
-                                  : UINT64_MAX;
-    while (recorder_.run(signals_.descriptor(), deadline) == Recorder::Pause::woken) {
-      if (signals_.take(child_ != nullptr ? std::optional(child_->pid()) : std::nullopt)) return;
-      if (child_ != nullptr && child_->exit_status()) return;
-    }
-  }
-
-  const RecordRequest& request_;
-  HeldChild* child_;
-  Diagnostics& diagnostics_;
-  Recorder recorder_;
-  RecordingFile file_;
-  CaughtSignals signals_;  // last, so that Ctrl-C ends the wait for a FIFO's reader
-};
+int record_to_file(const RecordRequest& request, RecordSession& session) {
+  const std::optional<FinishedRecording> recorded = session.record(request.output);
+  if (recorded) tell_user(nullptr, closing_line(request, *recorded));
+  return session.end(recorded ? exit_success : exit_bad_input);
+}
 
 int run_record(CommandLine& line, Console& console) {
   RecordRequest request = parse_record_request(line);
@@ -146,13 +82,10 @@ int run_record(CommandLine& line, Console& console) {
       RecordTarget& target = request.options.target;
       if (request.records_command() && !target.all_cpus) target.held_child = child->pid();
     }
-    if (!request.store.path.empty()) {
-      return record_to_store(request, child ? &*child : nullptr, command_line, console.diagnostics);
-    }
-    RecordSession session(request, child ? &*child : nullptr, command_line, console.diagnostics);
-    if (!child && !request.seconds && isatty(STDERR_FILENO) == 1)
-      tell_user(nullptr, "recording until Ctrl-C");
-    return session.run();
+    RecordSession session(request, child ? &*child : nullptr, std::move(command_line),
+                          console.diagnostics);
+    return request.store.path.empty() ? record_to_file(request, session)
+                                      : record_to_store(request, session);
   } catch (const CannotStart& error) {
     tell_user(nullptr, error.what());
     return exit_cannot_start;

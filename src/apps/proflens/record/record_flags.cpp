@@ -71,12 +71,11 @@ void add_destination_flags(CommandLine& line, StoreDestination& store) {
   line.section("Options");
 }
 
-void check_destination(const RecordRequest& request) {
+void check_destination(const RecordRequest& request, bool names_output) {
   const StoreDestination& store = request.store;
   if (store.path.empty() && (store.every || !store.flags.empty()))
     throw UsageError("--label, --scale and --every need --store");
-  if (!store.path.empty() && request.output != RecordRequest{}.output)
-    throw UsageError("give --store or -o, not both");
+  if (!store.path.empty() && names_output) throw UsageError("give --store or -o, not both");
   if (store.every && (!request.seconds || *store.every < *request.seconds || *store.every > 1e9)) {
     throw UsageError("--every needs -d, and must be from that to 1e9 seconds");
   }
@@ -140,11 +139,12 @@ RecordRequest parse_record_request(CommandLine& line) {
   RecordOptions& options = request.options;
   const std::vector<EventChoice> default_events = std::exchange(options.events, {});
   std::vector<SamplingRate> rates;
+  std::string output;
   auto cache_megabytes = static_cast<uint32_t>(options.cache_bytes / megabyte);
   add_target_flags(line, request);
   add_event_flags(line, options, rates);
   line.option(
-      "-o,--output", "FILE", [&](const std::string& path) { request.output = required_text(path); },
+      "-o,--output", "FILE", [&](const std::string& path) { output = required_text(path); },
       "Where to write; - for standard output (default: perf.data)");
   line.flag("!--no-runtime-setup", request.sets_up_runtimes,
             "Do not ask node, a JVM, CPython and .NET to name their code");
@@ -158,9 +158,10 @@ RecordRequest parse_record_request(CommandLine& line) {
   if (!rates.empty()) options.rate = rates.front();
   if (options.events.empty()) options.events = default_events;
   options.cache_bytes = cache_megabytes * megabyte;
+  if (!output.empty()) request.output = output;
   if (is_link_to(STDOUT_FILENO, request.output)) request.output = "-";
   check_record_request(request);
-  check_destination(request);
+  check_destination(request, !output.empty());
   return request;
 }
 

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "apps/proflens/record/record_flags.h"
-#include "base/diagnostics.h"
-#include "cli/held_child.h"
+#include "apps/proflens/record/record_session.h"
 
 namespace proflens {
 
 // Returns the exit code. A recording that the store does not take is kept, and named.
-int record_to_store(RecordRequest request, HeldChild* child,
-                    const std::vector<std::string>& command_line, Diagnostics& diagnostics);
+int record_to_store(const RecordRequest& request, RecordSession& session);
 
 }  // namespace proflens
