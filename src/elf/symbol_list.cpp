@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "io/line_reader.h"
 
 namespace proflens {
 namespace {
@@ -13,8 +14,9 @@ namespace {
 template <class Visit>
 void for_each_listed_line(std::string_view text, Visit visit) {
   text = without_byte_order_mark(text);
+  const char line_end = line_end_of(text);
   for (uint64_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
+    std::string_view line = text.substr(0, text.find(line_end));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (!line.empty() && (line.front() <= ' ' || line.back() <= ' ')) line = trim(line);
     if (!line.empty()) visit(line, number);
@@ -96,10 +98,17 @@ std::vector<Symbol> kallsyms_symbols(std::string_view text, std::string_view mod
 }
 
 std::optional<uint64_t> kallsyms_address(std::string_view text, std::string_view name) {
-  const size_t found = text.find(' ' + std::string(name) + '\n');
-  if (found == std::string_view::npos) return std::nullopt;
-  std::string_view line = text.substr(text.rfind('\n', found) + 1);
-  return parse_integer<uint64_t>(take_word(line), 16);
+  if (name.empty()) return std::nullopt;
+  text = without_byte_order_mark(text);
+  const char line_end = line_end_of(text);
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    std::string_view line =
+        text.substr(0, text.find(line_end, at)).substr(text.rfind(line_end, at) + 1);
+    const auto address = parse_integer<uint64_t>(take_word(line), 16);
+    take_word(line);  // the type
+    if (trim(line) == name) return address;
+  }
+  return std::nullopt;
 }
 
 JitMap read_jit_map(std::string_view text) {

@@ -104,6 +104,14 @@ def test_the_copy_of_kallsyms_in_the_cache_serves_modules(tmp_path, text, module
     assert names(recording, "--buildid-dir", tmp_path / "cache") == ["schedule", "first", "second"]
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n"])
+def test_another_boots_kallsyms_with_other_line_ends(tmp_path, line_end):
+    text = kallsyms(TEXT - 0x200000, MODULE + 0x1000).replace("\n", line_end)
+    (tmp_path / "kallsyms").write_bytes(text.encode())
+    flags = "--kallsyms", tmp_path / "kallsyms"
+    assert names(recording_of(tmp_path, SAMPLED), *flags) == ["schedule", "first", "second"]
+
+
 def test_the_files_of_record_kcore(tmp_path):
     folder = recording_of(tmp_path / "perf.data", SAMPLED).parent
     (folder / "kcore_dir").mkdir()
