@@ -166,16 +166,20 @@ def test_refusals(tmp_path):
 def test_a_program_that_mostly_sleeps(tmp_path, flags, waiting):
     program = tmp_path / "sleeper"
     run(tool("gcc"), "-O2", PROGRAMS / "sleeper.c", "-o", program)
-    recording = record(tmp_path / "perf.data", [program], flags)
+    command = ["sh", "-c", 'exec "$0" > "$1"', program, tmp_path / "times"]
+    recording = record(tmp_path / "perf.data", command, flags)
+    computed, slept = map(int, (tmp_path / "times").read_text().split())
     if waiting == "sleeps" and "context-switches" not in proflens("script", recording).stdout:
         kernel_forbids("sampling context switches")
     report = proflens("report", "--wall", "-g", "none", "--sort", "sym", recording).stdout
     rows = [line.split() for line in report.splitlines() if line.startswith(" ")]
     children = {row[-1]: float(row[0].rstrip("%")) for row in rows}
-    assert children[waiting] == pytest.approx(90, abs=6)
-    assert children["computes"] == pytest.approx(10, abs=6)
 
     folded = proflens("convert", "--wall", "--to", "folded", recording).stdout.splitlines()
     weights = [(waiting in line, int(line.split()[-1])) for line in folded]
-    share = sum(weight for waits, weight in weights if waits) / sum(w for _, w in weights)
-    assert 100 * share == pytest.approx(children[waiting], abs=0.1)
+    waited = sum(weight for waits, weight in weights if waits)
+    computing = sum(int(line.split()[-1]) for line in folded if "computes" in line)
+    assert (computing, waited) == pytest.approx((computed, slept), abs=0.06 * (computed + slept))
+    total = sum(weight for _, weight in weights)
+    assert 100 * waited / total == pytest.approx(children[waiting], abs=0.1)
+    assert 100 * computing / total == pytest.approx(children["computes"], abs=0.1)

@@ -1,4 +1,6 @@
-// Sleeps 900 ms and computes 100 ms, in ten rounds.
+// Sleeps 900 ms and computes 100 ms, in ten rounds. A busy machine makes both take longer, so it
+// prints the nanoseconds that each took.
+#include <stdio.h>
 #include <time.h>
 
 #define FRAME __attribute__((noinline))
@@ -22,9 +24,15 @@ FRAME void computes(void) {
 }
 
 int main(void) {
+  long computed = 0, slept = 0;
   for (int round = 0; round < 10; ++round) {
+    const long start = now(CLOCK_MONOTONIC);
     computes();
+    const long middle = now(CLOCK_MONOTONIC);
     sleeps();
+    computed += middle - start;
+    slept += now(CLOCK_MONOTONIC) - middle;
   }
+  printf("%ld %ld\n", computed, slept);
   return 0;
 }
