@@ -9,18 +9,33 @@ namespace proflens {
 // Integer weights keep totals exact, whatever the order of addition.
 using Weight = int64_t;
 
+class WeightOverflow : public Error {
+ public:
+  using Error::Error;
+};
+
 inline void add_weight(Weight& sum, Weight weight) {
   if (__builtin_add_overflow(sum, weight, &sum)) [[unlikely]] {
-    throw Error("the weights add up to more than 64 bits can hold");
+    throw WeightOverflow("the weights add up to more than 64 bits can hold");
   }
 }
 
 inline Weight multiply_weight(Weight weight, int64_t factor) {
   Weight product = 0;
   if (__builtin_mul_overflow(weight, factor, &product)) [[unlikely]] {
-    throw Error("a scaled weight is more than 64 bits can hold");
+    throw WeightOverflow("a scaled weight is more than 64 bits can hold");
   }
   return product;
+}
+
+// Arithmetic does not know whose weights it has, so this puts the file in its error.
+template <class Work>
+auto naming_overflow(std::string_view file, const Work& work) {
+  try {
+    return work();
+  } catch (const WeightOverflow& overflow) {
+    throw Error::in_file(file, overflow.cause());
+  }
 }
 
 inline double percent_of(Weight part, Weight total) {

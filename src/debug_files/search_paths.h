@@ -37,8 +37,6 @@ inline std::string packed_key(std::string_view role, const Module& module) {
 
 inline std::string packed_source_key(const std::string& path) { return "source " + path; }
 
-struct PackedFiles;
-
 // Where to look for the files that name a profile's addresses.
 struct SearchPaths {
   std::vector<std::string> roots;       // --symfs; with none, the root is /

@@ -196,6 +196,12 @@ std::string_view ElfFile::bytes_at(uint64_t address, uint64_t size) const {
   return {};
 }
 
+bool ElfFile::is_code_at(uint64_t address) const {
+  return std::ranges::any_of(segments_, [&](const ElfSegment& segment) {
+    return segment.executable && address - segment.address < segment.memory_size;
+  });
+}
+
 bool ElfFile::is_from_go() const {
   if (!sections_.empty()) return section(".go.buildinfo") != nullptr;
   return std::ranges::any_of(segments_, [this](const ElfSegment& segment) {

@@ -77,6 +77,8 @@ class ElfFile {
   // Whether Go's linker made it, or a part of it.
   bool is_from_go() const;
   std::span<const ElfSegment> segments() const { return segments_; }
+  // Whether a link-time address is in an executable segment.
+  bool is_code_at(uint64_t address) const;
   // .eh_frame_hdr, found by its segment so that it needs no section headers. May be empty.
   const ElfSection& unwind_index() const { return unwind_index_; }
   // The link-time address of a byte of the file.

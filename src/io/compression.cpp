@@ -111,6 +111,26 @@ class ZstdDecompressor final : public Decompressor {
   bool complete_ = true;
 };
 
+// Passes on the content of gzip or zstd data. False for other or damaged bytes, or for too much.
+template <class Take>
+bool decompress_in_pieces(std::string_view bytes, size_t max_bytes, const Take& take) {
+  const std::unique_ptr<Decompressor> stream = decompressor_for(bytes, "");
+  if (!stream) return false;
+  std::string piece(size_t{128} << 10, '\0');
+  try {
+    for (size_t total = 0; !bytes.empty() || !stream->complete();) {
+      const size_t size = stream->run(bytes, piece);
+      total += size;
+      const bool is_cut_short = size == 0 && bytes.empty() && !stream->complete();
+      if (total > max_bytes || is_cut_short) return false;
+      take(std::string_view(piece).substr(0, size));
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::unique_ptr<Decompressor> zstd_decompressor(std::string file) {
@@ -119,7 +139,9 @@ std::unique_ptr<Decompressor> zstd_decompressor(std::string file) {
 
 std::unique_ptr<Decompressor> decompressor_for(std::string_view head, std::string file) {
   if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipDecompressor>(std::move(file));
-  if (head.starts_with("\x28\xb5\x2f\xfd")) return zstd_decompressor(std::move(file));
+  const bool is_skippable_frame = head.starts_with("\x50\x2a\x4d\x18");  // as pzstd begins
+  if (head.starts_with("\x28\xb5\x2f\xfd") || is_skippable_frame)
+    return zstd_decompressor(std::move(file));
   return nullptr;
 }
 
@@ -141,23 +163,20 @@ std::optional<std::string> decompress_whole(std::string_view bytes, size_t max_b
     std::string content(*size, '\0');
     return xz_decompress(bytes, content) ? std::optional(std::move(content)) : std::nullopt;
   }
-  const std::unique_ptr<Decompressor> stream = decompressor_for(bytes, "");
-  if (!stream) return std::nullopt;
-  constexpr size_t step = size_t{1} << 20;
+  // Large content is only measured at first, so that too much is refused without taking its memory.
+  constexpr size_t max_unmeasured = size_t{32} << 20;
   std::string content;
-  try {
-    for (size_t filled = step; filled == step || !bytes.empty();) {
-      const size_t size = content.size();
-      if (size > max_bytes) return std::nullopt;
-      content.resize(size + step);
-      filled = stream->run(bytes, std::span(content).subspan(size));
-      content.resize(size + filled);
-      if (bytes.empty() && stream->complete()) return content;
-    }
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  return std::nullopt;
+  size_t size = 0;
+  const auto measure = [&](std::string_view piece) {
+    size += piece.size();
+    if (size <= max_unmeasured) content += piece;
+  };
+  if (!decompress_in_pieces(bytes, max_bytes, measure)) return std::nullopt;
+  if (size <= max_unmeasured) return content;
+  content.clear();
+  content.reserve(size);
+  decompress_in_pieces(bytes, max_bytes, [&](std::string_view piece) { content += piece; });
+  return content;
 }
 
 bool zlib_decompress(std::string_view bytes, std::span<char> content) {

@@ -15,7 +15,6 @@
 namespace proflens {
 namespace {
 
-constexpr size_t table_head_bytes = 8192;
 constexpr size_t decimal_evidence_bytes = size_t{128} << 10;
 constexpr uint64_t max_title_lines = 100;
 
@@ -142,12 +141,8 @@ std::optional<size_t> TableHeader::find(std::string_view name) const {
 }
 
 std::optional<TableHeader> peek_table_header(Input& input, std::string_view column) {
-  std::string_view head = without_byte_order_mark(input.peek(table_head_bytes));
-  if (head.find('\0') != std::string_view::npos) return std::nullopt;
-  for (uint64_t line = 0; line < max_title_lines && !head.empty(); ++line) {
-    const size_t end = std::min(head.find_first_of("\r\n"), head.size() - 1) + 1;
-    if (auto header = table_header_in(trim(head.substr(0, end)), column)) return header;
-    head.remove_prefix(end);
+  for (const std::string_view line : head_lines(input)) {
+    if (auto header = table_header_in(trim(line), column)) return header;
   }
   return std::nullopt;
 }

@@ -13,10 +13,28 @@ namespace {
 
 constexpr size_t line_buffer_bytes = size_t{128} << 10;
 
+// Protobuf may go on for long without a NUL, but its keys and lengths are control characters. Text
+// has a few at most, in odd names.
+bool begins_like_text(Input& input) {
+  constexpr size_t head_bytes = 1024;
+  constexpr ptrdiff_t max_controls = 32;
+  const auto is_control = [](unsigned char byte) {
+    return byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r' && byte != '\x1b';
+  };
+  const std::string_view head = input.peek(head_bytes);
+  if (head.find('\0') != std::string_view::npos) return false;
+  // All of a short protobuf is there, and with it the NUL of its empty string.
+  return head.size() < head_bytes || std::ranges::count_if(head, is_control) <= max_controls;
+}
+
 }  // namespace
 
 char line_end_of(std::string_view head) {
   return !contains(head, "\n") && contains(head, "\r") ? '\r' : '\n';
+}
+
+bool has_paste_marks(std::string_view text) {
+  return contains(text, "\u00a0") || contains(text, "\x1b[");
 }
 
 LineReader::LineReader(Input& input)
@@ -63,13 +81,15 @@ bool LineReader::refill() {
 }
 
 Error LineReader::error(std::string_view cause) const {
-  return Error::at_line(input_.name(), line_number_, cause);
+  const Error error = Error::at_line(input_.name(), line_number_, cause);
+  const std::string_view nearby(buffer_.data(), unread_.data() + unread_.size());
+  return has_paste_marks(nearby) ? error.with_advice(paste_advice) : error;
 }
 
 std::vector<std::string_view> head_lines(Input& input) {
   constexpr size_t max_lines = 2000;
   constexpr size_t wanted = size_t{64} << 10;
-  if (input.peek(1024).find('\0') != std::string_view::npos) return {};
+  if (!begins_like_text(input)) return {};
   std::string_view head = input.peek(wanted);
   const char line_end = line_end_of(head);
   if (head.size() == wanted) head = head.substr(0, head.rfind(line_end));

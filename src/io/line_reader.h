@@ -13,6 +13,11 @@ namespace proflens {
 // The character that ends the lines of a text which begins so.
 char line_end_of(std::string_view head);
 
+// What a web page or a terminal leaves in text that is copied from it, where nobody can see it.
+bool has_paste_marks(std::string_view text);
+inline constexpr std::string_view paste_advice =
+    "The text holds no-break spaces or colour codes; save it as plain text.";
+
 // The lines of UTF-8 text, without their ends (LF, CRLF or CR) or byte-order marks.
 class LineReader {
  public:

@@ -188,7 +188,9 @@ UnfinishedInput Loader::read(const InputSource& source, const ReadOptions& read_
 AnyProfile Loader::finish(UnfinishedInput input, const ReadOptions& read_options) {
   if (auto* profile = std::get_if<Profile>(&input.data)) {
     Findings findings;
-    finish_profile(*profile, input.opened.get(), read_options, findings);
+    const std::string file = profile->metadata.file;
+    naming_overflow(file,
+                    [&] { finish_profile(*profile, input.opened.get(), read_options, findings); });
     findings.report(profile->metadata, diagnostics_);
   } else {
     finish_listing(std::get<FlatProfile>(input.data));

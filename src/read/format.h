@@ -51,7 +51,6 @@ struct Format {
   // one.
   bool is_typed = false;
   bool has_intervals = false;  // honours ReadOptions::intervals
-  bool is_protobuf = false;
 };
 
 std::span<const Format* const> all_formats();

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "base/weight.h"
+#include "io/line_reader.h"
 #include "read/format.h"
 #include "read/json/json_outline.h"
 #include "read/named_module.h"
@@ -60,7 +62,11 @@ std::string known_other_kind(Input& input) {
     if (json.keys.front() == "snapshot") return "a V8 heap snapshot";
     json.keys.resize(std::min(json.keys.size(), most_keys));
     for (std::string& key : json.keys) key.resize(std::min(key.size(), most_letters));
-    return fmt::format("JSON with the keys {}", fmt::join(json.keys, ", "));
+    std::string kind = fmt::format("JSON with the keys {}", fmt::join(json.keys, ", "));
+    if (!json.is_past_limit) return kind;
+    return fmt::format(
+        "{}\nNo key tells its format within the limit of {} keys and {} MiB; name it with {}", kind,
+        JsonOutline::max_keys, JsonOutline::max_bytes >> 20, Option::input_format);
   }
   constexpr auto signs = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\x7f"
@@ -88,8 +94,10 @@ std::string known_other_kind(Input& input) {
 Error unknown_kind(Input& input, std::string looks_like) {
   if (looks_like.empty()) {
     const auto is_control = [](unsigned char byte) { return byte < '\t'; };
-    looks_like = std::ranges::any_of(input.peek(1024), is_control) ? "binary data"
-                                                                   : "text, which must be UTF-8";
+    const std::string_view head = input.peek(1024);
+    const bool is_binary = std::ranges::any_of(head, is_control);
+    looks_like = is_binary ? "binary data" : "text, which must be UTF-8";
+    if (!is_binary && has_paste_marks(head)) looks_like += fmt::format("\n{}", paste_advice);
   }
   return Error::at_offset(
       input.name(), 0,
@@ -101,11 +109,7 @@ const Format& detect_format(Input& input, const SearchPaths& paths) {
   const bool has_program = !paths.binary.empty() || !paths.map.empty();
   const Format* best = nullptr;
   Match best_match = Match::no;
-  std::vector<const Format*> formats(all_formats().begin(), all_formats().end());
-  // Text formats take what has no NUL byte for text, though it may be protobuf.
-  if (input.peek(1024).find('\0') == std::string_view::npos)
-    std::ranges::stable_partition(formats, &Format::is_protobuf);
-  for (const Format* format : formats) {
+  for (const Format* format : all_formats()) {
     const Match match = format->detect(input);
     const bool wins_tie = best != nullptr && best->needs_program != has_program &&
                           format->needs_program == has_program;
@@ -166,7 +170,7 @@ AnyProfile read_input(Input& input, const ReadContext& context, std::string_view
       context.take_part(std::move(part), complete_before);
     };
   }
-  AnyProfile data = format.read(input, told);
+  AnyProfile data = naming_overflow(input.name(), [&] { return format.read(input, told); });
   const bool is_cut_short = input.unended_line != 0;
   if (is_cut_short) {
     context.diagnostics.warn(

@@ -20,6 +20,10 @@ inline std::string stacks_too_large() {
          std::to_string(limits::whole_input_bytes >> 30) + " GiB";
 }
 
+inline std::string time_out_of_range() {
+  return "a time is out of range: negative, or past the limit of 2^62 ns";
+}
+
 inline std::string too_large(const std::string& what) {
   return what + " is larger than the limit of " + std::to_string(limits::whole_input_bytes >> 30) +
          " GiB";

@@ -20,21 +20,29 @@ class StackTree {
     StackNodeId caller = above_roots;
     LocationId location{};
     LocationId when_calling = no_id<LocationId>;  // if it is another one
-    StackId stack = no_id<StackId>;
   };
 
   StackTree(Profile& profile, std::string file) : profile_(profile), file_(std::move(file)) {}
 
-  StackNodeId add(const Node& node) { return nodes_.add(node); }
+  StackNodeId add(const Node& node);
   // Adds it only the first time.
   StackNodeId callee(StackNodeId caller, LocationId location);
   const Node& operator[](StackNodeId id) const { return nodes_[id]; }
+  // A small file can describe a deep tree whose stacks would fill the memory. To refuse it at once,
+  // announce every node whose stack is needed before asking for the first.
+  void announce_sampled(StackNodeId id);
   StackId stack_of(StackNodeId id);
 
  private:
+  struct Entry : Node {
+    StackId stack = no_id<StackId>;
+    uint32_t depth = 0;
+    bool is_sampled = false;
+  };
+
   Profile& profile_;
   std::string file_;
-  IdVector<StackNodeId, Node> nodes_;
+  IdVector<StackNodeId, Entry> nodes_;
   HashMap<std::array<uint64_t, 2>, StackNodeId> callees_;
   std::vector<LocationId> chain_;
   uint64_t stack_bytes_ = 0;

@@ -81,10 +81,7 @@ class UnwindTables::Table {
     using Kind = UnwindRule::Kind;
     if (files_.empty()) return {Kind::binary_missing};
     const ElfFile& file = *files_.front();
-    const bool is_code = std::ranges::any_of(file.segments(), [&](const ElfSegment& segment) {
-      return segment.executable && address - segment.address < segment.memory_size;
-    });
-    if (!is_code) return {Kind::not_code};
+    if (!file.is_code_at(address)) return {Kind::not_code};
     // Stubs come first: where they do have CFI, it is often too coarse.
     std::optional<CfiRow> rules = file.has_code() ? stub_rules(file, address) : std::nullopt;
     // Go's DWARF has the same rules as its table, but does not say where they fail: in functions

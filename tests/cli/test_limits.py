@@ -9,7 +9,7 @@ import zlib
 import pytest
 from support import EXAMPLES, proflens, run, tool
 from support.constraints import demo_samples, skip_if_sanitized, within
-from support.formats import message, pprof_file, saved
+from support.formats import message, otlp_file, pprof_file, saved, top_rows, varint
 from support.perf_data import PerfData
 
 MIB, GIB = 2**20, 2**30
@@ -52,6 +52,49 @@ def v8_chain(length):
     return V8 % json.dumps(nodes)[1:-1]
 
 
+def chain_of_slices(length):
+    return json.dumps(
+        [{"ph": "X", "name": "f", "ts": n, "dur": 2 * (length - n)} for n in range(length)]
+    )
+
+
+def chain_of_stack_frames(length):
+    frames = {n: {"name": "f", **({"parent": n - 1} if n else {})} for n in range(length)}
+    samples = [{"ts": n, "sf": n} for n in range(length)]
+    return json.dumps({"traceEvents": [], "stackFrames": frames, "samples": samples})
+
+
+def speedscope_chain(length):
+    events = [{"type": "O", "frame": 0, "at": n} for n in range(length)]
+    profile = {"type": "evented", "unit": "none", "events": events}
+    return json.dumps({"shared": {"frames": [{"name": "f"}]}, "profiles": [profile]})
+
+
+def firefox_chain(length, name="f", nested=0):
+    """A stack of each length has a sample. The processes within it have none."""
+    rows = list(range(length))
+    thread = {
+        "stringArray": [name],
+        "funcTable": {"name": [0]},
+        "frameTable": {"func": [0]},
+        "stackTable": {"frame": [0] * length, "prefix": [None, *rows[:-1]]},
+        "samples": {"stack": rows, "time": rows},
+    }
+    children = []
+    for _ in range(nested):
+        children = [{"meta": {}, "threads": [], "processes": children}]
+    return json.dumps({"meta": {}, "threads": [thread], "processes": children})
+
+
+def trace_after_keys(count):
+    events = json.loads(chain_of_slices(1))
+    return json.dumps({f"key{n}": 0 for n in range(count)} | {"traceEvents": events})
+
+
+def framed(content):
+    return struct.pack(">I", len(content)) + content
+
+
 PAST_A_LIMIT = {
     "content": (lambda: zstd_bomb(b'{"startTime": 0,', b" ", 4 * GIB), "limit of 4 GiB"),
     "pprof field": (lambda: message((9, 1)) + b"\x12\xff\xff\xff\xff\x7f\0", "limit of 4 GiB"),
@@ -71,9 +114,20 @@ PAST_A_LIMIT = {
     "pprof depth": (lambda: message((9, 1), (2, message((1, bytes(MIB + 1))))), "1048576 frames"),
     "gperftools depth": (lambda: GPERFTOOLS + struct.pack("<2Q", 1, 2**60), "1048576 frames"),
     "V8 stacks": (lambda: v8_chain(47_000), "limit of 4 GiB"),
+    "slices": (lambda: chain_of_slices(47_000), "limit of 4 GiB"),
+    "stack frames": (lambda: chain_of_stack_frames(47_000), "limit of 4 GiB"),
+    "speedscope stacks": (lambda: speedscope_chain(47_000), "limit of 4 GiB"),
+    "Firefox stacks": (lambda: firefox_chain(47_000), "limit of 4 GiB"),
+    "Firefox name": (lambda: firefox_chain(1, LONG), "limit of 1 MiB"),
+    "Firefox processes": (lambda: firefox_chain(1, nested=17), "limit of 16"),
+    "OTLP message": (lambda: framed(zstd_bomb(b"a", b"a", 4 * GIB)), "limit of 4 GiB"),
+    "JSON keys": (lambda: trace_after_keys(100), "limit of 100 keys"),
+    "time": (lambda: V8.replace('"endTime": 1', f'"endTime": {2**62}') % "", "limit of 2^62 ns"),
+    "sum of stacks": (lambda: f"a {2**62}\nb {2**62}\n", "64 bits"),
+    "sum of one stack": (lambda: f"a {2**62}\na {2**62}\n", "64 bits"),
     "events": (lambda: recording_of_events(65537), "limit of 65536"),
     "weight": (lambda: f"{CWP}f,{2**62}\ng,{2**62}\n", "64 bits"),
-    "titles": (lambda: "title\n" * 100 + CWP + "f,1\n", "not a known kind"),
+    "titles": (lambda: "title\n" * 100 + CWP + "f,1\n", "limit is 99 lines"),
     "columns": (lambda: CWP[:-1] + "".join(f",c{n}" for n in range(200_000)) + "\n", "no rows"),
 }
 
@@ -85,8 +139,24 @@ def test_past_a_limit(tmp_path, name):
     assert cause in refusal(saved(tmp_path, make()))
 
 
-def test_a_sum_of_weights(tmp_path):
-    assert "64 bits" in proflens("top", saved(tmp_path, f"a {2**62}\nb {2**62}\n"), code=1).stderr
+JUST_INSIDE = {
+    "Firefox processes": lambda: firefox_chain(1, nested=16),
+    "JSON keys": lambda: trace_after_keys(99),
+    "titles": lambda: "title\r\n" * 99 + CWP + "f,1\r\n",
+    "sum": lambda: f"f {2**62}\nf {2**62 - 1}\n",
+}
+
+
+@pytest.mark.parametrize("name", JUST_INSIDE)
+def test_just_inside_a_limit(tmp_path, name):
+    assert list(top_rows(saved(tmp_path, JUST_INSIDE[name]()))) == ["f"]
+
+
+def test_a_compressed_message_that_is_measured_before_it_is_read(tmp_path):
+    padding = 40 * MIB
+    head = otlp_file() + varint(15 << 3 | 2) + varint(padding)  # a field that is not known
+    path = saved(tmp_path, framed(zstd_bomb(head, b"a", padding)))
+    assert proflens("convert", path, "--to=folded").stdout == "main;parse 42\n"
 
 
 def test_a_large_file_is_not_read(tmp_path):
@@ -138,7 +208,8 @@ def demo_warnings(folder, *changes):
     if changes:
         run(tool("objcopy"), *changes, EXAMPLES / "demo", folder / "demo")
     flags = "--lines", "--symfs", folder, "--debug-dir", folder, "-j1"
-    return within(256, "top", EXAMPLES / "demo.data", *flags).stderr
+    no_copies = {"XDG_CACHE_HOME": str(folder)}  # the user may have recorded the same program
+    return within(256, "top", EXAMPLES / "demo.data", *flags, env=no_copies).stderr
 
 
 def test_a_large_debug_section(tmp_path):

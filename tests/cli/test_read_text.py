@@ -228,3 +228,22 @@ def test_a_folded_thread_that_looks_like_a_comment(tmp_path):
     stacks = saved(tmp_path, "# took 3\nmain;f 5\n# io;work 7\n// a;work 1\n")
     assert top_rows(stacks)["work"] == (8, 8) and top_rows(stacks)["# io"] == (0, 7)
     assert "# took" not in top_rows(stacks)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a;b 1\na;c 2\na;d\u00a03\n",
+        "a;b 1\na;c 2\na;d \x1b[32m3\x1b[0m\n",
+        "a;b\u00a01\n",
+        "a\u00a01\n",
+        "Counted\u00a0CYCLES events count 1000\nsamples % symbol name\n4 100 f\n",
+    ],
+)
+def test_what_pasting_leaves_in_text_is_named(tmp_path, text):
+    assert "no-break spaces or colour codes" in refusal(saved(tmp_path, text))
+
+
+def test_zstd_that_begins_with_a_skippable_frame(tmp_path):
+    packed = run(tool("pzstd"), "-c", input=b"a;b 3\n").stdout
+    assert packed.startswith(b"\x50\x2a\x4d\x18") and folded(saved(tmp_path, packed)) == {"a;b": 3}

@@ -228,6 +228,17 @@ TEST_F(UnwindX86, AFramePointerThatPointsAtItselfEndsTheWalk) {
               ElementsAre(without_cfi, without_cfi + 4));
 }
 
+TEST_F(UnwindX86, AStackEndsAtTheLimitOfFrames) {
+  frames.add_function(leaf, {});
+  std::vector<uint64_t> words(8190, leaf + 5);
+  words.push_back(outermost + 5);
+  EXPECT_EQ(unwind(leaf, words).size(), 8192U);
+  EXPECT_EQ(end, StackEnd::complete);
+  words.insert(words.begin(), leaf + 5);
+  EXPECT_EQ(unwind(leaf, words).size(), 8192U);
+  EXPECT_NE(end, StackEnd::complete);
+}
+
 TEST_F(UnwindX86, DamagedRulesGiveAWarningAndCountAsNone) {
   frames.add_function(leaf, {DW_CFA_restore_state});
   registers.set(rbp, stack_top);

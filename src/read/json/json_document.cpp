@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "read/input_limits.h"
 
 namespace proflens {
 namespace {
@@ -72,8 +73,7 @@ Error JsonPlace::error(const simdjson::simdjson_error& problem) const {
 
 int64_t JsonPlace::nanoseconds(JsonValue number, double tick) const {
   const double value = number.get_double().value() * tick;
-  if (std::abs(value) >= static_cast<double>(limits::time_ns))
-    throw error("the time is out of range");
+  if (std::abs(value) >= static_cast<double>(limits::time_ns)) throw error(time_out_of_range());
   return number.is_int64() ? number.get_int64().value() * static_cast<int64_t>(tick)
                            : std::llround(value);
 }

@@ -38,7 +38,6 @@ JsonKind kind_by_keys(const std::vector<std::string>& keys, std::string_view res
 
 // Returns false if more of the text may tell more.
 bool outline_head(std::string_view head, JsonOutline& outline) {
-  constexpr size_t max_keys = 100;
   std::string_view text = without_leading_blanks(without_byte_order_mark(head));
   const bool is_array = text.starts_with('[');
   if (is_array) text = without_leading_blanks(text.substr(1));
@@ -46,7 +45,7 @@ bool outline_head(std::string_view head, JsonOutline& outline) {
     return true;
   outline = {JsonKind::unknown};
   JsonScanner scanner;
-  for (size_t start = 1, mark = 0; outline.keys.size() < max_keys; start = mark + 1) {
+  for (size_t start = 1, mark = 0; outline.keys.size() < JsonOutline::max_keys; start = mark + 1) {
     mark = scanner.next_mark(text, start);
     if (mark == std::string_view::npos) return false;
     if (text[mark] == ',') continue;
@@ -58,6 +57,7 @@ bool outline_head(std::string_view head, JsonOutline& outline) {
     if (is_array && outline.keys.back() == "ph") outline.kind = JsonKind::chrome_trace;
     if (outline.kind != JsonKind::unknown) break;
   }
+  outline.is_past_limit = outline.keys.size() == JsonOutline::max_keys;
   return true;
 }
 
@@ -84,12 +84,12 @@ size_t JsonScanner::next_mark(std::string_view text, size_t from) {
 }
 
 JsonOutline outline_json(Input& input) {
-  constexpr size_t most_bytes = size_t{64} << 20;
   JsonOutline outline;
-  for (size_t size = 4096; size <= most_bytes; size *= 4) {
+  for (size_t size = 4096; size <= JsonOutline::max_bytes; size *= 4) {
     const std::string_view head = input.peek(size);
     if (outline_head(head, outline) || head.size() < size) return outline;
   }
+  outline.is_past_limit = true;
   // A value this long is a profile's own, so one key is enough.
   const std::string last = outline.keys.empty() ? "" : outline.keys.back();
   if (last == "profiles") outline.kind = JsonKind::speedscope;

@@ -38,8 +38,12 @@ enum class JsonKind : uint8_t {
 };
 
 struct JsonOutline {
+  static constexpr size_t max_keys = 100;
+  static constexpr size_t max_bytes = size_t{64} << 20;
+
   JsonKind kind = JsonKind::not_json;
   std::vector<std::string> keys;  // of the top level, or of an array's first item, as far as needed
+  bool is_past_limit = false;     // so a later key might have told the kind
 };
 
 // Only peeks.

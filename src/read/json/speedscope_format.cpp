@@ -147,13 +147,36 @@ class SpeedscopeReader {
       const Weight weight = weights[place_.index];
       if (!chain.empty()) add(stream_.profile().stacks.intern(chain), weight, 1, false);
       if (is_time_) now_ += weight;
-      if (now_ >= limits::time_ns) throw place_.error("the time is out of range");
+      if (now_ >= limits::time_ns) throw place_.error(time_out_of_range());
       ++place_.index;
     }
     if (place_.index < weights.size()) throw place_.error("there are fewer samples than weights");
   }
 
+  // The stack that is open after each event.
+  std::vector<StackNodeId> nest_events(JsonValue profile) {
+    std::vector<StackNodeId> after;
+    StackNodeId open = above_roots;
+    place_.enter("events", 0);
+    for (const JsonValue event : profile["events"]) {
+      const std::string_view type = event["type"];
+      const LocationId frame = frame_at(event["frame"]);
+      if (type == "O") {
+        open = tree_.callee(open, frame);
+        tree_.announce_sampled(open);
+      } else if (type == "C" && open != above_roots && tree_[open].location == frame) {
+        open = tree_[open].caller;
+      } else {
+        throw place_.error("the event neither opens a frame nor closes the innermost one");
+      }
+      after.push_back(open);
+      ++place_.index;
+    }
+    return after;
+  }
+
   void add_events(JsonValue profile) {
+    const std::vector<StackNodeId> open_after = nest_events(profile);
     StackNodeId open = above_roots;
     Weight count = 0;  // a call counts with its first stretch of time
     const auto run_until = [&](int64_t time) {
@@ -167,17 +190,9 @@ class SpeedscopeReader {
       const int64_t time = scaled(event["at"]);
       if (place_.index == 0) origin_ = std::min<int64_t>(now_ = time, 0);
       run_until(time);
-      const std::string_view type = event["type"];
-      const LocationId frame = frame_at(event["frame"]);
-      count = type == "O" ? 1 : 0;
-      if (type == "O") {
-        open = tree_.callee(open, frame);
-      } else if (type == "C" && open != above_roots && tree_[open].location == frame) {
-        open = tree_[open].caller;
-      } else {
-        throw place_.error("the event neither opens a frame nor closes the innermost one");
-      }
-      ++place_.index;
+      const StackNodeId next = open_after[place_.index++];
+      count = next != above_roots && tree_[next].caller == open ? 1 : 0;
+      open = next;
     }
     if (const auto end = member(profile, "endValue")) run_until(std::max(scaled(*end), now_));
   }

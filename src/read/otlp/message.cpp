@@ -8,10 +8,10 @@ namespace proflens::otlp {
 
 SplitMessage::SplitMessage(std::string_view bytes) {
   while (!bytes.empty()) {
-    const pprof::FieldHead head = pprof::take_field_head(bytes);
-    const std::string_view body = pprof::take_field_body(bytes, head);
-    const bool has_length = head.type == pprof::WireType::length_delimited;
-    const bool is_fixed = head.type == pprof::WireType::fixed64;
+    const protobuf::FieldHead head = protobuf::take_field_head(bytes);
+    const std::string_view body = protobuf::take_field_body(bytes, head);
+    const bool has_length = head.type == protobuf::WireType::length_delimited;
+    const bool is_fixed = head.type == protobuf::WireType::fixed64;
     fields_.push_back({head.number, has_length,
                        is_fixed ? load<uint64_t>(body.data(), std::endian::little) : head.value,
                        has_length ? body : ""});
@@ -57,7 +57,7 @@ std::vector<uint64_t> SplitMessage::integers(uint64_t number) const {
     if (field.number != number) continue;
     if (!field.has_length) values.push_back(field.value);
     for (const char* next = field.bytes.begin(); next != field.bytes.end();) {
-      values.push_back(pprof::take_varint(next, field.bytes.end()));
+      values.push_back(protobuf::take_varint(next, field.bytes.end()));
     }
   }
   return values;

@@ -7,7 +7,7 @@
 
 namespace proflens::otlp {
 
-using pprof::Malformed;
+using protobuf::Malformed;
 
 // A protobuf message with its fields split, so that they can be asked for in any order.
 class SplitMessage {

@@ -8,6 +8,7 @@
 #include "io/compression.h"
 #include "model/otlp_fields.h"
 #include "read/format.h"
+#include "read/input_limits.h"
 #include "read/json/json_outline.h"
 #include "read/otlp/json_form.h"
 #include "read/otlp/message.h"
@@ -26,8 +27,8 @@ std::vector<std::pair<uint64_t, std::string_view>> leading_parts(std::string_vie
   std::vector<std::pair<uint64_t, std::string_view>> parts;
   try {
     while (!bytes.empty() && parts.size() < enough) {
-      const pprof::FieldHead head = pprof::take_field_head(bytes);
-      if (head.type != pprof::WireType::length_delimited) return {};
+      const protobuf::FieldHead head = protobuf::take_field_head(bytes);
+      if (head.type != protobuf::WireType::length_delimited) return {};
       parts.emplace_back(head.number, bytes.substr(0, head.size));
       bytes.remove_prefix(parts.back().second.size());
     }
@@ -114,7 +115,7 @@ class OtlpReader {
       } else if (const auto content = decompress_whole(message, limits::whole_input_bytes)) {
         add(*content, offset, false);
       } else {
-        throw Error::at_offset(file_, offset, "a compressed message is damaged or too large");
+        throw Error::at_offset(file_, offset, too_large("a compressed message is damaged, or"));
       }
       offset += length_bytes + size;
     }
@@ -161,7 +162,6 @@ AnyProfile read_otlp(Input& input, const ReadContext& context) {
 }  // namespace
 }  // namespace otlp
 
-extern const Format otlp_format{
-    .name = "otlp", .detect = otlp::detect_otlp, .read = otlp::read_otlp, .is_protobuf = true};
+extern const Format otlp_format{"otlp", otlp::detect_otlp, otlp::read_otlp};
 
 }  // namespace proflens

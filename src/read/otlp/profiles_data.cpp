@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "read/input_limits.h"
 #include "read/otlp/dictionary.h"
 
 namespace proflens::otlp {
@@ -226,7 +227,7 @@ class ProfilesData::Decoder {
   }
 
   static uint64_t checked_time(uint64_t time) {
-    if (time >= limits::time_ns) throw Malformed("a time is out of range");
+    if (time >= limits::time_ns) throw Malformed(time_out_of_range());
     return time;
   }
 

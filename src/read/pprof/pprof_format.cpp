@@ -307,7 +307,6 @@ AnyProfile read_pprof(Input& input, const ReadContext& context) {
 }  // namespace
 }  // namespace pprof
 
-extern const Format pprof_format{
-    .name = "pprof", .detect = pprof::detect_pprof, .read = pprof::read_pprof, .is_protobuf = true};
+extern const Format pprof_format{"pprof", pprof::detect_pprof, pprof::read_pprof};
 
 }  // namespace proflens

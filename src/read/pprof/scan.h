@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/id_index.h"
 #include "base/string_pool.h"
 #include "base/weight.h"
 #include "io/input.h"
@@ -11,6 +12,9 @@
 #include "model/stack_table.h"
 
 namespace proflens::pprof {
+
+using protobuf::FieldHead, protobuf::Malformed, protobuf::Numbers, protobuf::WireType;
+using protobuf::read_numbers, protobuf::take_field_body, protobuf::take_field_head;
 
 // limits::whole_input_bytes lets 32 bits do, and a file has many of these.
 struct Message {

@@ -101,9 +101,6 @@ class ListingReader {
         flat_profile_.sample_type.name = trim(line.substr(line.find(':') + 1));
       } else if (read_total(line)) {
         has_total = true;
-      } else if (contains(lowered, "total") &&
-                 (contains(line, "\xc2\xa0") || contains(line, "\x1b"))) {
-        throw lines_.error("the line holds no-break spaces or colour codes; save it as plain text");
       } else if (take_column_names(line)) {
         if (!has_total)
           throw lines_.error("no line above this one gives the total (\"... of 12s total\")");

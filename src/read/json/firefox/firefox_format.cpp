@@ -88,9 +88,10 @@ class FirefoxReader {
     }
     const std::optional<JsonValue> children = member(root, "processes");
     if (!children) return;
-    if (depth == max_depth) throw place_.error("processes are nested deeper than the limit of 16");
     index = 0;
     for (const JsonValue child : *children) {
+      if (depth == max_depth)
+        throw Error::in_file(place_.file, "processes are nested deeper than the limit of 16");
       add_process(child, fmt::format("{}processes[{}].", path, index++), depth + 1);
     }
   }
@@ -182,6 +183,8 @@ class FirefoxReader {
         cpu_unit > 0 ? stream_.context(stream_.event("cpu-time", "nanoseconds", 2), source)
                      : context;
 
+    for (size_t row = 0; row < stack_rows.size(); ++row)
+      stacks.announce_sampled(stack_rows.index(row));
     // A child process counts from its own start.
     const double start = number_member(meta, "startTime") - start_ms_;
     double time = 0;

@@ -17,12 +17,6 @@ std::string as_breakpad_id(std::string build_id) {
   return id + build_id.substr(16);
 }
 
-bool is_in_code(const ElfFile& file, uint64_t address) {
-  return std::ranges::any_of(file.segments(), [&](const ElfSegment& segment) {
-    return segment.executable && address - segment.address < segment.memory_size;
-  });
-}
-
 Module module_of(JsonValue library) {
   const std::string_view name = text_member(library, "name");
   std::string_view path = text_member(library, "path");
@@ -83,9 +77,9 @@ Location Libraries::location(size_t index, uint64_t relative_address) {
   uint64_t address = library.image_base + relative_address;
   // Where code shares the file's first page, as lld has it in a small program, samply takes the
   // wrong segment for the mapped one, and so writes offsets in the file.
-  if (library.file != nullptr && !is_in_code(*library.file, address)) {
+  if (library.file != nullptr && !library.file->is_code_at(address)) {
     const std::optional<uint64_t> meant = library.file->address_of_offset(relative_address);
-    if (meant && is_in_code(*library.file, *meant)) address = *meant;
+    if (meant && library.file->is_code_at(*meant)) address = *meant;
   }
   return {.address = address,
           .mapping = library.mapping,

@@ -17,7 +17,10 @@ class Stacks {
   Stacks(JsonValue tables, std::optional<JsonValue> shared, const Strings& strings,
          Libraries& libraries, SampleStream& stream, JsonPlace& place);
 
-  // Of a row of the stack table.
+  // As in StackTree, for a row of the stack table. Only at() refuses a row that is not there.
+  void announce_sampled(std::optional<uint64_t> row) {
+    if (row && *row < rows_) tree_.announce_sampled(id_at<StackNodeId>(*row));
+  }
   StackId at(std::optional<uint64_t> row);
 
  private:

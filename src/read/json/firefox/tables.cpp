@@ -40,10 +40,15 @@ size_t checked_index(std::optional<uint64_t> index, size_t size, std::string_vie
 
 Strings::Strings(JsonValue array, const JsonPlace& place) : place_(place) {
   for (const JsonValue item : array) {
-    const std::string_view text = item.is_null() ? "" : item.get_string().value();
-    // Markers keep whole screenshots here, so a long one is no fault.
-    texts_.push_back(text.substr(0, limits::name_bytes));
+    texts_.push_back(item.is_null() ? "" : item.get_string().value());
   }
+}
+
+// Markers keep whole screenshots here, so a long string is a fault only once it is used as a name.
+std::string_view Strings::at(std::optional<uint64_t> index) const {
+  const std::string_view text = texts_[checked_index(index, texts_.size(), "string", place_)];
+  if (text.size() > limits::name_bytes) throw place_.error(name_too_long());
+  return text;
 }
 
 }  // namespace proflens::firefox

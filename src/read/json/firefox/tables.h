@@ -40,9 +40,7 @@ class Strings {
  public:
   Strings(JsonValue array, const JsonPlace& place);
 
-  std::string_view at(std::optional<uint64_t> index) const {
-    return texts_[checked_index(index, texts_.size(), "string", place_)];
-  }
+  std::string_view at(std::optional<uint64_t> index) const;
 
  private:
   std::vector<std::string_view> texts_;

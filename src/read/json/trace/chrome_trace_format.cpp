@@ -165,7 +165,7 @@ class TraceReader {
     const int64_t duration = event.duration ? time_in(event.duration) : -1;
     if (time < -limits::time_ns / 4 ||
         time + std::max<int64_t>(duration, 0) >= limits::time_ns / 4 * 3) {
-      throw place_.error("the time is out of range");
+      throw place_.error("a time is out of range: a slice must lie from -2^60 to 3 * 2^60 ns");
     }
     if (event.phase == 'E') {
       slices.add_end(time);
@@ -232,11 +232,16 @@ class TraceReader {
     }
     place_.enter("samples", 0);
     for (const JsonValue json : samples.root()) {
+      if (const auto frame = member(json, "sf")) stacks.announce_sampled(*frame);
+      ++place_.index;
+    }
+    place_.enter("samples", 0);
+    for (const JsonValue json : samples.root()) {
       const TraceEvent sample(json.get_object());
       ThreadKey thread = thread_of(sample);
       if (!sample.pid) thread[0] = process_of[thread[1]];
       const int64_t time = time_in(sample.time);
-      if (time < 0) throw place_.error("the time is out of range");
+      if (time < 0) throw place_.error(time_out_of_range());
       const std::optional<JsonValue> frame = member(json, "sf");
       const std::optional<JsonValue> weight = member(json, "weight");
       const EventId event = stream_.event(sample.name.empty() ? "samples" : sample.name, "count");
@@ -288,9 +293,10 @@ class TraceReader {
     std::ranges::sort(keys);
     StackTree tree(stream_.profile(), input_.name());
     size_t cut = 0;
+    for (const ThreadKey key : keys) cut += threads_[key].slices.nest(tree);
     for (const ThreadKey key : keys) {
       const ContextId context = context_of(stream_.event(duration_event, "nanoseconds", 1), key);
-      cut += threads_[key].slices.move_to(stream_, tree, context, -earliest_slice_);
+      threads_[key].slices.move_to(stream_, tree, context, -earliest_slice_);
     }
     if (cut > 0) {
       context_.diagnostics.note(fmt::format(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "read/input_limits.h"
 
 namespace proflens {
 
@@ -55,7 +56,7 @@ void ChunkedProfile::move_to(SampleStream& stream, ContextId context) {
     for (size_t at = chunk.begin; at < chunk.end; ++at) {
       place_.enter("a profile's samples", timeline.samples.size());
       time += deltas_[at];
-      if (time < 0 || time >= limits::time_ns) throw place_.error("the time is out of range");
+      if (time < 0 || time >= limits::time_ns) throw place_.error(time_out_of_range());
       timeline.samples.push_back({time, tree_.with_id(node_ids_[at])});
       tree_.announce_sampled(timeline.samples.back().node);
     }

@@ -3,6 +3,7 @@
 #include "read/json/trace/event_batches.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "base/text.h"
 #include "read/input_limits.h"
@@ -12,6 +13,15 @@ namespace {
 
 constexpr size_t batch_bytes = size_t{256} << 10;  // so that the parser works within the cache
 constexpr size_t not_found = std::string_view::npos;
+
+std::string join_pieces(const std::vector<std::string>& pieces) {
+  size_t size = 0;
+  for (const std::string& piece : pieces) size += piece.size();
+  std::string text;
+  text.reserve(size + simdjson::SIMDJSON_PADDING);
+  for (const std::string& piece : pieces) text += piece;
+  return text;
+}
 
 }  // namespace
 
@@ -59,13 +69,16 @@ size_t EventBatches::pass_to_mark(JsonScanner& scanner, size_t from) {
   constexpr size_t end_bytes = 64;
   KeptValue* const kept = keeper_of_value(from);
   if (kept != nullptr) *kept = {.offset = offset_ + from};
+  // One string would double as it grows, and run out of memory before it reaches the limit.
+  std::vector<std::string> pieces;
   do {
     const size_t mark = scanner.next_mark(text(), from);
     if (kept != nullptr) {
-      kept->text += text().substr(0, mark).substr(from);
-      if (kept->text.size() > limits::whole_input_bytes)
+      pieces.emplace_back(text().substr(0, mark).substr(from));
+      if (offset_ + std::min(mark, filled_) - kept->offset > limits::whole_input_bytes)
         throw Error::at_offset(input_.name(), kept->offset, too_large("a value"));
     }
+    if (mark != not_found && kept != nullptr) kept->text = join_pieces(pieces);
     if (mark != not_found) return mark;
     drop(filled_ - std::min(filled_, end_bytes));
     from = filled_;

@@ -27,8 +27,7 @@ void ThreadSlices::pair_begins_and_ends() {
   std::erase_if(slices_, [](const Slice& slice) { return slice.phase == Phase::end; });
 }
 
-size_t ThreadSlices::move_to(SampleStream& stream, StackTree& tree, ContextId context,
-                             int64_t time_shift) {
+size_t ThreadSlices::nest(StackTree& tree) {
   pair_begins_and_ends();
   const auto parents_first = [](const Slice& left, const Slice& right) {
     return left.start != right.start ? left.start < right.start : left.end > right.end;
@@ -36,6 +35,36 @@ size_t ThreadSlices::move_to(SampleStream& stream, StackTree& tree, ContextId co
   if (!std::ranges::is_sorted(slices_, parents_first))
     std::ranges::stable_sort(slices_, parents_first);
 
+  constexpr int64_t rounding_ns = 1000;
+  struct Parent {
+    Slice* slice;
+    StackNodeId node;
+  };
+  std::vector<Parent> parents;
+  size_t cut = 0;
+  for (Slice& slice : slices_) {
+    for (; !parents.empty(); parents.pop_back()) {
+      int64_t& end = parents.back().slice->end;
+      // Times that were rounded one by one may put a slice's start just before the end of the last.
+      const bool only_touches = end - slice.start <= rounding_ns && slice.end - end > rounding_ns;
+      if (end > slice.start && !only_touches) break;
+      end = std::min(end, slice.start);
+    }
+    if (!parents.empty()) {
+      if (slice.end - rounding_ns > parents.back().slice->end) ++cut;
+      slice.end = std::min(slice.end, parents.back().slice->end);
+    }
+    const StackNodeId node =
+        tree.callee(parents.empty() ? above_roots : parents.back().node, slice.name);
+    tree.announce_sampled(node);
+    nodes_.push_back(node);
+    parents.push_back({&slice, node});
+  }
+  return cut;
+}
+
+void ThreadSlices::move_to(SampleStream& stream, StackTree& tree, ContextId context,
+                           int64_t time_shift) {
   struct Open {
     StackNodeId node;
     int64_t end;
@@ -54,31 +83,17 @@ size_t ThreadSlices::move_to(SampleStream& stream, StackTree& tree, ContextId co
                 .lasts = true});
     now = time;
   };
-  const auto close_until = [&](int64_t time) {
-    for (; !open.empty() && open.back().end <= time; open.pop_back()) run_until(open.back().end);
+  const auto return_to = [&](StackNodeId node) {
+    for (; !open.empty() && open.back().node != node; open.pop_back()) run_until(open.back().end);
   };
-  constexpr int64_t rounding_ns = 1000;
-  size_t cut = 0;
-  for (; !slices_.empty(); slices_.pop_front()) {
-    Slice& slice = slices_.front();
-    close_until(slice.start);
-    // Times that were rounded one by one may put a slice's start just before the end of the last.
-    while (!open.empty() && open.back().end - slice.start <= rounding_ns &&
-           slice.end - open.back().end > rounding_ns) {
-      open.back().end = slice.start;
-      close_until(slice.start);
-    }
-    if (!open.empty()) {
-      run_until(slice.start);
-      if (slice.end - rounding_ns > open.back().end) ++cut;
-      slice.end = std::min(slice.end, open.back().end);
-    }
+  for (; !slices_.empty(); slices_.pop_front(), nodes_.pop_front()) {
+    const Slice& slice = slices_.front();
+    return_to(tree[nodes_.front()].caller);
+    if (!open.empty()) run_until(slice.start);
     now = slice.start;
-    open.push_back(
-        {tree.callee(open.empty() ? above_roots : open.back().node, slice.name), slice.end});
+    open.push_back({nodes_.front(), slice.end});
   }
-  close_until(INT64_MAX);
-  return cut;
+  return_to(above_roots);
 }
 
 }  // namespace proflens

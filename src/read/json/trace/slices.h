@@ -19,9 +19,11 @@ class ThreadSlices {
   void add_end(int64_t time) { slices_.push_back({time, time, {}, Phase::end}); }
   bool empty() const { return slices_.empty(); }
 
-  // Each stretch of time becomes a sample of the slices that were open in it, and a slice's first
-  // stretch counts it. Returns how many outlasted their parents, and were cut to fit.
-  size_t move_to(SampleStream& stream, StackTree& tree, ContextId context, int64_t time_shift);
+  // Puts each in the tree. Returns how many outlasted their parents, and were cut to fit.
+  size_t nest(StackTree& tree);
+  // After that, each stretch of time becomes a sample of the slices that were open in it, and a
+  // slice's first stretch counts it.
+  void move_to(SampleStream& stream, StackTree& tree, ContextId context, int64_t time_shift);
 
  private:
   enum class Phase : uint8_t { complete, begin, end };
@@ -34,7 +36,8 @@ class ThreadSlices {
 
   void pair_begins_and_ends();
 
-  std::deque<Slice> slices_;  // which grows without a second copy
+  std::deque<Slice> slices_;       // which grows without a second copy
+  std::deque<StackNodeId> nodes_;  // of each slice, once they are nested
 };
 
 }  // namespace proflens

@@ -20,7 +20,7 @@ StackFrames::Entry& StackFrames::entry_of(JsonValue id) {
   return found->second;
 }
 
-StackId StackFrames::stack_of(JsonValue id) {
+StackNodeId StackFrames::node_of(JsonValue id) {
   std::vector<Entry*> unplaced;  // from the leaf up
   StackNodeId node = above_roots;
   for (std::optional<JsonValue> at = id; at; at = member(unplaced.back()->json, "parent")) {
@@ -36,7 +36,7 @@ StackId StackFrames::stack_of(JsonValue id) {
     const LocationId location = stream_.builder().named_location(name.empty() ? "[unknown]" : name);
     node = unplaced.back()->node = tree_.add({.caller = node, .location = location});
   }
-  return tree_.stack_of(node);
+  return node;
 }
 
 }  // namespace proflens

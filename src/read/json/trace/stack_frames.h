@@ -13,8 +13,9 @@ class StackFrames {
  public:
   StackFrames(simdjson::dom::object frames, SampleStream& stream, const JsonPlace& place);
 
-  // Of the frame with that id, which may be a number or a string.
-  StackId stack_of(JsonValue id);
+  // As in StackTree, for the frame with that id, which may be a number or a string.
+  void announce_sampled(JsonValue id) { tree_.announce_sampled(node_of(id)); }
+  StackId stack_of(JsonValue id) { return tree_.stack_of(node_of(id)); }
 
  private:
   struct Entry {
@@ -23,6 +24,7 @@ class StackFrames {
   };
 
   Entry& entry_of(JsonValue id);
+  StackNodeId node_of(JsonValue id);
 
   SampleStream& stream_;
   const JsonPlace& place_;

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "read/format.h"
+#include "read/input_limits.h"
 #include "read/json/json_outline.h"
 #include "read/json/v8/v8_tree.h"
 #include "read/timed_rows.h"
@@ -63,7 +64,7 @@ class V8Reader {
         throw place_.error("there are more times than samples");
       }
       time = (has_deltas ? time : 0) + place_.nanoseconds(number, 1e3);
-      if (time < 0 || time >= limits::time_ns) throw place_.error("the time is out of range");
+      if (time < 0 || time >= limits::time_ns) throw place_.error(time_out_of_range());
       // An old file's extra time is the end of its last sample.
       (place_.index < samples.size() ? samples[place_.index].time : end) = time;
       ++place_.index;
@@ -118,7 +119,7 @@ class V8Reader {
   void add_hit_counts(int64_t duration) {
     Weight all_hits = 0;
     for (const V8NodeId node : tree_.nodes().ids()) {
-      place_.index = index_of(node);
+      place_.enter("nodes", index_of(node));
       add_weight(all_hits, tree_.nodes()[node].hits);
       if (tree_.nodes()[node].hits > 0) tree_.announce_sampled(node);
     }

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/protobuf.h"
+#include "base/id_index.h"
 #include "model/profile_builder.h"
 #include "read/json/json_document.h"
 
@@ -60,7 +60,7 @@ class V8Tree {
   IdVector<V8NodeId, Node> nodes_;
   std::vector<std::pair<int64_t, V8NodeId>> ids_;  // these two until link()
   std::vector<Link> links_;
-  pprof::IdIndex<V8NodeId> by_id_;
+  IdIndex<V8NodeId> by_id_;
   std::vector<LocationId> chain_;
   uint64_t stack_bytes_ = 0;
 };

@@ -86,6 +86,9 @@ class OpreportReader {
   void read_header() {
     std::vector<OpreportEvent> events;
     while (const auto line = lines_.next()) {
+      // Else it would pass for a title, and the event and its period would be lost.
+      if (has_paste_marks(*line) && contains(lower_case(*line), "counted"))
+        throw lines_.error("the event cannot be read");
       if (note_opreport_event(*line, events)) continue;
       const auto heading = parse_opreport_heading(*line);
       const auto layout = heading ? heading : infer_opreport_layout(*line);
