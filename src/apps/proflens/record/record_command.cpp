@@ -10,6 +10,7 @@
 #include "cli/held_child.h"
 #include "record/recorder.h"
 #include "record/runtime_setup.h"
+#include "render/prose.h"
 
 namespace proflens {
 namespace {
@@ -50,7 +51,7 @@ std::string quoted_for_shell(const std::string& path) {
 
 std::string closing_line(const RecordRequest& request, const FinishedRecording& recorded) {
   const RecorderTotals& totals = recorded.totals;
-  std::string line = fmt::format("{} sample{}", totals.samples, totals.samples == 1 ? "" : "s");
+  std::string line = count_of(totals.samples, "sample");
   if (const uint64_t cut = cut_stacks_in(totals))
     line += fmt::format(" ({} with a cut stack)", cut);
   if (!recorded.bytes) return line;

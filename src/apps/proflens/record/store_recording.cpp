@@ -10,6 +10,7 @@
 #include "cli/dispatch.h"
 #include "io/scratch_folder.h"
 #include "load/store/store_input.h"
+#include "render/prose.h"
 
 namespace proflens {
 namespace {
@@ -77,8 +78,9 @@ int record_to_store(const RecordRequest& request, RecordSession& session) {
       return session.end(exit_bad_input);
     }
     unlink(path.c_str());
-    tell_user(nullptr, fmt::format("{} samples of {:.1f} s are in {}", recorded->totals.samples,
-                                   recorded->seconds, store.path));
+    tell_user(nullptr, fmt::format("added {} of {:.1f} s to {}",
+                                   count_of(recorded->totals.samples, "sample"), recorded->seconds,
+                                   store.path));
   } while (store.every && session.wait_for_next(*store.every));
   return session.end(exit_success);
 }
