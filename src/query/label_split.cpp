@@ -17,6 +17,16 @@ std::string label_text(const Profile& profile, const Label& label) {
   return fmt::format("{}{}{}", label.number, unit.empty() ? "" : " ", unit);
 }
 
+std::string label_value(const Profile& profile, const Context& context, std::string_view key) {
+  for (const Label& label : profile.label_sets[context.labels]) {
+    if (profile.strings[label.key] == key) return label_text(profile, label);
+  }
+  if (key == "comm") return std::string(profile.strings[context.comm]);
+  if (key == "pid" && context.pid >= 0) return std::to_string(context.pid);
+  if (key == "tid" && context.tid >= 0) return std::to_string(context.tid);
+  return "";
+}
+
 std::vector<std::string> label_names(const Profile& profile) {
   std::vector<std::string> names;
   HashSet<StringId> known;
@@ -45,6 +55,13 @@ void add_root_frames(Profile& profile, const std::function<std::string(const Con
   profile.stacks = std::move(rooted);
 }
 
+void add_label_roots(Profile& profile, std::string_view name) {
+  add_root_frames(profile, [&](const Context& context) {
+    const std::string value = label_value(profile, context, name);
+    return value.empty() ? fmt::format("[no {}]", name) : fmt::format("{}={}", name, value);
+  });
+}
+
 void split_by_label(Profile& profile, std::string_view name) {
   const std::vector<std::string> names = label_names(profile);
   if (!profile.rows.empty() && std::ranges::count(names, name) == 0) {
@@ -53,13 +70,7 @@ void split_by_label(Profile& profile, std::string_view name) {
         fmt::format("{}: its samples have no label or field '{}'; choose from comm, pid, tid{}{}",
                     Option::split, name, names.empty() ? "" : ", ", fmt::join(names, ", ")));
   }
-  const std::optional<StringId> key = profile.strings.find(name);
-  add_root_frames(profile, [&](const Context& context) {
-    const std::vector<Label>& labels = profile.label_sets[context.labels];
-    const auto label = std::ranges::find(labels, key, &Label::key);
-    return label == labels.end() ? fmt::format("[no {}]", name)
-                                 : fmt::format("{}={}", name, label_text(profile, *label));
-  });
+  add_label_roots(profile, name);
 }
 
 }  // namespace proflens

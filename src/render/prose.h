@@ -25,6 +25,17 @@ std::string markdown_code(std::string_view text);
 std::string count_of(size_t count, std::string_view noun);
 // "a, b and c".
 std::string listed_in_words(std::span<const std::string> items);
+// "a, b and 3 more".
+template <class Items, class TextOf>
+std::string first_few_in_words(const Items& items, size_t most, const TextOf& text_of) {
+  std::vector<std::string> parts;
+  for (const auto& item : items) {
+    if (parts.size() == most) break;
+    parts.push_back(text_of(item));
+  }
+  if (items.size() > most) parts.push_back(std::to_string(items.size() - most) + " more");
+  return listed_in_words(parts);
+}
 // To at least two digits: "8.8", "41", "0.025".
 std::string rounded_figure(double figure);
 

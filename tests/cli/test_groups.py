@@ -346,3 +346,10 @@ def test_library_time_is_charged_to_the_nearest_caller_with_a_rule(tmp_path):
     assert weights == {"db": (31, 31), "app": (5, 36), "other": (2, 37)}
     changes = as_json("diff", stacks, stacks, "--rules", rules, "--charge-callers")["rows"]
     assert {row["name"]: row["self_after"] for row in changes} == {"db": 31, "app": 5, "other": 2}
+
+
+def test_only_a_whole_suffix_makes_a_clone(tmp_path):
+    (tmp_path / "rules.toml").write_text('[[rule]]\ngroup = "own"\nexact = "main"\n')
+    stacks = "main.cold 1\nmain.isra.0.cold 2\nmain@plt 4\nmain.coldStart 8\n"
+    table = as_json("groups", "-", "--rules", tmp_path / "rules.toml", input=stacks)
+    assert [row["self"] for row in table if row["group"] == "own"] == [7]

@@ -91,10 +91,7 @@ VisualInput load_with_label_roots(const FlameOptions& options, Diagnostics& diag
   const std::string& key = options.load.grouping.by;
   Profile profile = load_by_label(options.input, options.load, options.read_options, diagnostics);
   require_label_values(profile, key, label_values(profile, key));
-  add_root_frames(profile, [&](const Context& context) {
-    const std::string value = label_value(profile, context, key);
-    return value.empty() ? fmt::format("[no {}]", key) : key + '=' + value;
-  });
+  add_label_roots(profile, key);
   PathProfile paths = path_profile(profile, options.load.jobs);
   return {std::move(profile), BinaryStore(options.load.paths, diagnostics), std::move(paths)};
 }

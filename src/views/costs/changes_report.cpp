@@ -21,15 +21,6 @@ std::string function_text(const CostHistory& history, CostedFunction function, Q
   return quote(name_within(history.functions.name(function), changed_name_room));
 }
 
-// As in "a, b and 3 more".
-template <class Item, class TextOf>
-std::string first_few_in_words(const std::vector<Item>& items, size_t most, const TextOf& text_of) {
-  std::vector<std::string> parts(std::min(most, items.size()));
-  std::ranges::transform(std::span(items).first(parts.size()), parts.begin(), text_of);
-  if (items.size() > most) parts.push_back(fmt::format("{} more", items.size() - most));
-  return listed_in_words(parts);
-}
-
 std::string when_text(const CostHistory& history, const CostChange& change, QuoteName quote) {
   const bool by_day = history.keys.is_by_day();
   const auto period = [&](const std::string& value) {

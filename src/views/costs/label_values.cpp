@@ -25,16 +25,6 @@ ReadOptions read_options_by_label(ReadOptions read_options, std::string_view key
   return read_options;
 }
 
-std::string label_value(const Profile& profile, const Context& context, std::string_view key) {
-  for (const Label& label : profile.label_sets[context.labels]) {
-    if (profile.strings[label.key] == key) return label_text(profile, label);
-  }
-  if (key == "comm") return std::string(profile.strings[context.comm]);
-  if (key == "pid" && context.pid >= 0) return std::to_string(context.pid);
-  if (key == "tid" && context.tid >= 0) return std::to_string(context.tid);
-  return "";
-}
-
 std::vector<LabelValue> label_values(const Profile& profile, std::string_view key) {
   std::map<std::string, LabelValue> by_text;
   IdVector<ContextId, LabelValue*> of_context(profile.contexts.size(), nullptr);

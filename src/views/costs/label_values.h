@@ -19,8 +19,6 @@ struct LabelValue {
 // Adds what a view by this label needs. A store is told the label itself. `key` may be empty.
 ReadOptions read_options_by_label(ReadOptions read_options, std::string_view key, bool is_store);
 
-// The value of a label in one context; comm, pid and tid count as labels. Empty if it has none.
-std::string label_value(const Profile& profile, const Context& context, std::string_view key);
 // Heaviest first, without those that weigh nothing.
 std::vector<LabelValue> label_values(const Profile& profile, std::string_view key);
 // Throws, naming the labels that there are, if no row has this one.

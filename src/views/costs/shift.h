@@ -2,9 +2,8 @@
 //
 // A level is a count of samples over an exposure, and varies for three reasons: sampling, the
 // differences between profiles, and those between days. The first two are the series' dispersion.
-// The third is whatever is left around the fitted course, or with few days what is usual.
-// The course is one of these, with
-// weekends a factor apart:
+// The third is whatever is left around the fitted course, or with few days what is usual. The
+// course is one of these, with weekends a factor apart:
 //
 //   step   ____----      drift   __..--~~      pulse   __----__
 //

@@ -81,38 +81,33 @@ std::string shares_text(const std::vector<NamedShare>& shares, QuoteName quote) 
 
 std::string keep_sentence(const Coverage& coverage, QuoteName quote) {
   const std::vector<size_t>& members = coverage.kept.members;
-  std::vector<std::string> names;
-  for (const size_t member : members) {
-    if (names.size() < max_benchmarks_named)
-      names.push_back(quote(coverage.benchmarks[member].match.name));
-  }
-  if (names.size() < members.size())
-    names.push_back(fmt::format("{} more", members.size() - names.size()));
+  const std::string names = first_few_in_words(members, max_benchmarks_named, [&](size_t member) {
+    return quote(coverage.benchmarks[member].match.name);
+  });
   if (members.size() == coverage.benchmarks.size())
-    return fmt::format("Keep all of them: {}.", listed_in_words(names));
+    return fmt::format("Keep all of them: {}.", names);
   return fmt::format("Keep {} of the {}, which represent{} {}: {}.", members.size(),
                      coverage.benchmarks.size(), members.size() == 1 ? "s" : "",
-                     percent_text(coverage.kept.whole.overlap), listed_in_words(names));
+                     percent_text(coverage.kept.whole.overlap), names);
 }
 
 std::string blend_sentence(const Coverage& coverage, const Blend& blend, QuoteName quote) {
   std::vector<size_t> members = coverage.kept.members;
   std::ranges::stable_sort(members, std::greater{},
                            [&](size_t member) { return blend.weights[member]; });
-  std::vector<std::string> parts;
-  for (const size_t member : members) {
-    if (parts.size() == max_benchmarks_named || blend.weights[member] < 0.0005) break;
-    parts.push_back(fmt::format("{} {}", percent_text(blend.weights[member]),
-                                quote(coverage.benchmarks[member].match.name)));
-  }
-  if (parts.size() == 1) {
+  std::erase_if(members, [&](size_t member) { return blend.weights[member] < 0.0005; });
+  const auto part_of = [&](size_t member) {
+    return fmt::format("{} {}", percent_text(blend.weights[member]),
+                       quote(coverage.benchmarks[member].match.name));
+  };
+  if (members.size() == 1) {
     return fmt::format("For one score, or one training run, no blend beats {} alone, at {}.",
                        quote(coverage.benchmarks[members[0]].match.name),
                        percent_text(blend.overlap));
   }
   return fmt::format(
       "For one score, or one training run, blend their time as {}. That blend represents {}.",
-      listed_in_words(parts), percent_text(blend.overlap));
+      first_few_in_words(members, max_benchmarks_named, part_of), percent_text(blend.overlap));
 }
 
 }  // namespace

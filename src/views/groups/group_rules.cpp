@@ -15,6 +15,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "render/prose.h"
 #include "views/groups/substring_finder.h"
 
 namespace proflens {
@@ -45,10 +46,7 @@ bool is_in_space(const GroupSubject& subject, RuleSpace space) {
 
 // "f.isra.0", "f.cold" and "f@@GLIBC_2.14" are all f.
 std::string_view without_symbol_suffix(std::string_view symbol) {
-  constexpr std::array<std::string_view, 7> marks{".isra.", ".constprop.", ".part.", ".cold",
-                                                  ".llvm.", ".lto_priv.",  "@"};
-  for (const std::string_view mark : marks) symbol = symbol.substr(0, symbol.find(mark));
-  return symbol;
+  return without_clone_suffixes(symbol.substr(0, symbol.find('@')));
 }
 
 // The rules on one field, as positions in the list of all rules.
@@ -263,20 +261,15 @@ void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
   }
   unused.erase(0);
   if (unused.empty()) return;
-  std::vector<std::string> named;
-  bool some_test_symbols = false;
-  for (const auto& [line, rule] : unused) {
-    some_test_symbols |= rule->field == RuleField::symbol;
-    if (named.size() == max_named) continue;
-    named.push_back(fmt::format("line {} ({})", line, printable(rule->group)));
-  }
-  if (unused.size() > max_named) {
-    named.push_back(fmt::format("and {} more", unused.size() - max_named));
-  }
+  const bool some_test_symbols = std::ranges::any_of(
+      unused, [](const auto& entry) { return entry.second->field == RuleField::symbol; });
+  const auto text_of = [](const auto& entry) {
+    return fmt::format("line {} ({})", entry.first, printable(entry.second->group));
+  };
   diagnostics.warn(fmt::format(
       "{}: {} no function, or only those that another rule takes: {}{}", printable(file_),
       unused.size() == 1 ? "a rule matches" : fmt::format("{} rules match", unused.size()),
-      fmt::join(named, ", "),
+      first_few_in_words(unused, max_named, text_of),
       some_test_symbols ? "; to test a program or a path, add on = \"module\" or on = \"file\""
                         : ""));
 }

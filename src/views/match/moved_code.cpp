@@ -168,8 +168,8 @@ void move_key(const CodeMoves& moves, StringPool& strings, StringId& name, Strin
 
 }  // namespace
 
-// A pair is worth more the heavier and the more alike
-// its shares are, and each change in the distance between paired lines has a cost.
+// A pair is worth more the heavier and the more alike its shares are, and each change in the
+// distance between paired lines has a cost.
 std::map<int64_t, int64_t> pair_lines(const LineShares& before, const LineShares& after) {
   struct Chain {
     double worth = 0;

@@ -8,6 +8,7 @@
 #include "base/option.h"
 #include "base/text.h"
 #include "query/summarize.h"
+#include "render/prose.h"
 #include "render/weight_text.h"
 #include "views/timeline/strips.h"
 
@@ -30,10 +31,6 @@ std::string thread_label(const Profile& profile, ThreadId id) {
   const std::string_view name = profile.strings[thread.name];
   if (thread.tid < 0) return std::string(name.empty() ? "thread" : name);
   return fmt::format("{}{}{}", name, name.empty() ? "" : " ", thread.tid);
-}
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 char group_letter(size_t number) { return number < 26 ? static_cast<char>('A' + number) : '*'; }
@@ -59,7 +56,7 @@ class TimelineText {
       write_group(groups[number], group_letter(number));
     if (groups.size() < all.size()) {
       out_.print("\nAnd the episodes of {}, which {} csv lists.\n",
-                 counted(all.size() - groups.size(), "more function"), Option::format);
+                 count_of(all.size() - groups.size(), "more function"), Option::format);
     }
   }
 
@@ -91,7 +88,7 @@ class TimelineText {
     std::vector<Strip> strips = thread_strips(profile_, axis_);
     const Strip sum = sum_of_strips(strips, axis_);
     out_.print("{}: {}, {}\n\n", printable(profile_.metadata.file),
-               duration_text(profile_.metadata.duration_ns), counted(strips.size(), "thread"));
+               duration_text(profile_.metadata.duration_ns), count_of(strips.size(), "thread"));
     const double full = full_column(strips);
     const auto write_strip = [&](std::string_view label, const Strip& strip, double its_full) {
       const std::vector<std::string> cells = strip_cells(strip, its_full);
@@ -179,12 +176,9 @@ class TimelineText {
         if (std::ranges::count(threads, thread) == 0) threads.push_back(thread);
       }
     }
-    std::string text;
-    for (size_t at = 0; at < std::min(threads.size(), max_named); ++at)
-      text += (at == 0 ? "" : ", ") + printable(thread_label(profile_, threads[at]));
-    return threads.size() > max_named
-               ? fmt::format("{} and {} more", text, threads.size() - max_named)
-               : text;
+    return first_few_in_words(threads, max_named, [&](ThreadId thread) {
+      return printable(thread_label(profile_, thread));
+    });
   }
 
   void write_group(const EpisodeGroup& group, char letter) {
@@ -195,7 +189,7 @@ class TimelineText {
     for (const Episode& episode : group.episodes) time += episode.end - episode.start;
     out_.print("\n{}  {}{}\n", letter, printable(profile_.strings[subject.function]),
                is_wait ? fmt::format(" waits ({})", name_of(subject.wait)) : "");
-    out_.print("   {} of {}{}{}, in {}\n", counted(count, "episode"), count > 1 ? "about " : "",
+    out_.print("   {} of {}{}{}, in {}\n", count_of(count, "episode"), count > 1 ? "about " : "",
                duration_text(time / count),
                group.period != 0 ? ", every " + duration_text(group.period) : "",
                threads_text(group));
@@ -204,7 +198,7 @@ class TimelineText {
                subject.is_self && !is_wait ? ", not counting its calls" : "");
     const Episode& worst = *std::ranges::max_element(group.episodes, {}, &Episode::stalled_threads);
     if (worst.stalled) {
-      out_.print("   meanwhile {} waited in {} ({})\n", counted(worst.stalled_threads, "thread"),
+      out_.print("   meanwhile {} waited in {} ({})\n", count_of(worst.stalled_threads, "thread"),
                  printable(profile_.strings[worst.stalled->function]),
                  name_of(worst.stalled->wait));
     }
