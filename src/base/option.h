@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace proflens {
@@ -74,6 +75,11 @@ enum class Option : uint8_t {
   all,
   to,
   help,
+};
+
+struct GivenOption {
+  Option option{};
+  std::string value;  // empty if it takes none
 };
 
 // Defined by the front end, in cli/option_spelling.cpp.

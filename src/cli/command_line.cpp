@@ -36,6 +36,7 @@ std::string examples_section(std::string_view examples) {
 struct CommandLine::Parser {
   CLI::App app;
   std::string examples;
+  std::vector<std::string> arguments;
   std::string section = "Options";
   std::vector<std::function<void()>> checks;
   std::vector<std::function<void()>> fetches;
@@ -48,9 +49,21 @@ struct CommandLine::Parser {
     return is_taken ? names.substr(3) : names;
   }
 
+  // Of several long names, the one that was typed, or else the last.
+  std::string name_for_errors(const std::string& names) const {
+    for (const std::string_view name : split(names, ',')) {
+      const auto is_typed = [&](std::string_view word) {
+        return word.substr(0, word.find('=')) == name;
+      };
+      if (name.starts_with("--") && std::ranges::any_of(arguments, is_typed))
+        return std::string(name);
+    }
+    return names.substr(names.rfind(',') + 1);
+  }
+
   CLI::Option* add(const std::string& names, const std::string& value_name, Handler on_each,
                    const std::string& help) {
-    const auto run = [name = names.substr(names.rfind(',') + 1),
+    const auto run = [name = name_for_errors(names),
                       on_each = std::move(on_each)](const CLI::results_t& values) {
       try {
         for (const std::string& value : values) on_each(value);
@@ -110,13 +123,16 @@ struct CommandLine::Parser {
 
 CommandLine::CommandLine(const std::string& name, const std::string& summary,
                          const std::string& examples, std::vector<std::string> arguments)
-    : parser_(std::make_unique<Parser>()), arguments_(std::move(arguments)) {
+    : parser_(std::make_unique<Parser>()) {
+  parser_->arguments = std::move(arguments);
   parser_->app.name(name)->description(summary)->allow_extras();
   parser_->examples = examples;
   parser_->app.get_formatter()->column_width(34);  // packaging/help_text.py reads this layout
 }
 
 CommandLine::~CommandLine() = default;
+
+const std::vector<std::string>& CommandLine::arguments() const { return parser_->arguments; }
 
 void CommandLine::section(std::string heading) { parser_->section = std::move(heading); }
 
@@ -193,7 +209,7 @@ void CommandLine::after_parse(std::function<void()> check) {
 void CommandLine::parse() {
   section("Options");
   flag("--timings", start_timings, "Print the time that each pass took");
-  std::vector<std::string> words = arguments_;
+  std::vector<std::string> words = parser_->arguments;
   if (parser_->trailing_command != nullptr) parser_->take_trailing_command(words);
   parser_->refuse_long_flags_with_one_dash(words);
   try {

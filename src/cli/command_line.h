@@ -98,7 +98,7 @@ class CommandLine {
   // Throws UsageError or HelpRequest.
   void parse();
   // As typed, for a command that has subcommands or hands them on.
-  const std::vector<std::string>& arguments() const { return arguments_; }
+  const std::vector<std::string>& arguments() const;
 
  private:
   static void store(const std::string& text, std::string& value) { value = text; }
@@ -116,7 +116,6 @@ class CommandLine {
 
   struct Parser;
   std::unique_ptr<Parser> parser_;
-  std::vector<std::string> arguments_;
 };
 
 }  // namespace proflens

@@ -28,10 +28,10 @@ CommandLine::Handler append_folder(std::vector<std::string>& target) {
 }
 
 // A repeated flag adds an alternative.
-CommandLine::Handler add_filter_pattern(std::string& target) {
+CommandLine::Handler add_filter_pattern(std::vector<std::string>& target) {
   return [&target](const std::string& expression) {
     const FilterPattern checked(required_text(expression));
-    target = target.empty() ? expression : "(?:" + target + ")|(?:" + expression + ")";
+    target.push_back(expression);
   };
 }
 
@@ -83,13 +83,6 @@ std::vector<std::string> parse_name_list(std::string_view text) {
   return names;
 }
 
-CommandLine::Handler add_names(std::vector<std::string>& target) {
-  return [&target](const std::string& list) {
-    for (std::string& name : parse_name_list(required_text(list)))
-      target.push_back(std::move(name));
-  };
-}
-
 void add_sample_flags(CommandLine& line, Filters& filters) {
   line.repeatable("-c,--comms", "NAME,...", add_names(filters.comms),
                   "Only threads of these names or globs");
@@ -115,6 +108,13 @@ void add_sample_flags(CommandLine& line, Filters& filters) {
 }
 
 }  // namespace
+
+CommandLine::Handler add_names(std::vector<std::string>& target) {
+  return [&target](const std::string& list) {
+    for (std::string& name : parse_name_list(required_text(list)))
+      target.push_back(std::move(name));
+  };
+}
 
 std::string default_input() {
   struct stat status{};
@@ -162,6 +162,20 @@ void add_jobs_flag(CommandLine& line, unsigned& jobs) {
       throw UsageError("--jobs must be from 1 to " + std::to_string(max_jobs));
     }
   });
+}
+
+void add_confidence_flag(CommandLine& line, double& confidence, const std::string& help) {
+  const auto store = [&confidence](const std::string& text) {
+    confidence = parse_share(text);
+    if (confidence < 0.5 || confidence > 0.999999)
+      throw UsageError("it is a percentage from 50 to 99.9999");
+  };
+  line.option("--confidence", "PERCENT", store, help);
+}
+
+void add_charge_callers_flag(CommandLine& line, bool& charges_callers) {
+  line.flag("--charge-callers", charges_callers,
+            "What no rule matches counts for the nearest caller that one does");
 }
 
 void add_reading_flags(CommandLine& line, LoadOptions& options) {

@@ -79,7 +79,7 @@ Json page_table_json(const Table& table) {
 }
 
 Json page_notes_json(const PageNotes& notes) {
-  const auto flag_json = [](const PageFlag& flag) -> Json {
+  const auto flag_json = [](const GivenOption& flag) -> Json {
     return {{"name", spelling_of(flag.option)}, {"value", flag.value}};
   };
   return {{"headline", notes.headline},

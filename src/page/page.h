@@ -16,16 +16,11 @@ namespace proflens {
 std::string page_text(std::string_view title, std::string_view style, std::string_view script,
                       std::string_view json, std::string_view columns = {});
 
-struct PageFlag {
-  Option option{};
-  std::string value;  // empty if it takes none
-};
-
 // What qualifies a page's figures, since whoever is sent it sees no terminal.
 struct PageNotes {
   std::string headline;
   std::vector<std::string> caveats;
-  std::vector<PageFlag> flags;        // that chose its samples and frames
+  std::vector<GivenOption> flags;     // that chose its samples and frames
   std::vector<std::string> messages;  // of Diagnostics
 };
 

@@ -247,7 +247,7 @@ void apply_filters(FlatProfile& flat_profile, const Filters& filters, Diagnostic
   const bool is_flat = !flat_profile.has_inclusive && !flat_profile.has_calls;
   Filters refused = filters;
   if (is_flat) {
-    refused.focus = refused.ignore = refused.hide = refused.show = "";
+    refused.focus = refused.ignore = refused.hide = refused.show = {};
     refused.dsos = refused.symbols = {};
   }
   for (const Option option : active_filters(refused)) {

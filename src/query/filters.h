@@ -17,11 +17,11 @@ namespace proflens {
 
 // The weight that they remove stays in the total.
 struct Filters {
-  // Regular expressions, sought in a frame's function name, source file and module path.
-  std::string focus;   // keeps the samples that have such a frame
-  std::string ignore;  // drops those samples
-  std::string hide;    // drops such frames
-  std::string show;    // drops all other frames
+  // Alternative FilterPatterns, sought in a frame's function name, source file and module path.
+  std::vector<std::string> focus;   // keeps the samples that have such a frame
+  std::vector<std::string> ignore;  // drops those samples
+  std::vector<std::string> hide;    // drops such frames
+  std::vector<std::string> show;    // drops all other frames
   std::vector<std::string> tag_focus;
   std::vector<std::string> tag_ignore;
   std::vector<std::string> comms;  // names or globs

@@ -9,17 +9,29 @@
 #include "model/function_label.h"
 
 namespace proflens {
+namespace {
+
+// As a set of letters, a name such as [postgres+0x1a30] would match nearly every other.
+bool is_bracketed_name(const std::string& text) {
+  static const RE2 form(R"(\[\w[^-\]][^\]]*\])");
+  return RE2::FullMatch(text, form);
+}
+
+}  // namespace
 
 FilterPattern::FilterPattern(std::string_view expression)
-    : compiled_(std::make_shared<const RE2>(std::string(expression), RE2::Quiet)) {
+    : text_(expression),
+      compiled_(std::make_shared<const RE2>(
+          is_bracketed_name(text_) ? RE2::QuoteMeta(text_) : text_, RE2::Quiet)) {
   if (!compiled_->ok()) {
     throw UsageError(
-        fmt::format("'{}' is not a regular expression: {}", expression, compiled_->error()));
+        fmt::format("'{}' is not a regular expression: {}; for plain text, put \\Q before it",
+                    expression, compiled_->error()));
   }
 }
 
 bool FilterPattern::found_in(std::string_view text) const {
-  return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *compiled_);
+  return text == text_ || RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *compiled_);
 }
 
 SearchPattern::SearchPattern(std::string text) : text_(std::move(text)) {
@@ -28,8 +40,7 @@ SearchPattern::SearchPattern(std::string text) : text_(std::move(text)) {
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(RE2::PartialMatch(unescaped, "\\p{Lu}"));
   const auto expression = std::make_shared<const RE2>(text_, options);
-  // As a set of letters, a name such as [postgres+0x1a30] would match nearly every other.
-  if (!RE2::FullMatch(text_, R"(\[\w[^-\]][^\]]*\])")) {
+  if (!is_bracketed_name(text_)) {
     problem_ = expression->error();
     if (expression->ok()) readings_.push_back(expression);
   }

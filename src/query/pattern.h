@@ -11,7 +11,8 @@ class RE2;
 
 namespace proflens {
 
-// A regular expression from the command line, in the syntax of RE2 and Go.
+// A regular expression from the command line, in the syntax of RE2 and Go. It also finds
+// the name that it spells, such as f(int), and a name in brackets finds nothing else.
 class FilterPattern {
  public:
   // Throws UsageError.
@@ -19,6 +20,7 @@ class FilterPattern {
   bool found_in(std::string_view text) const;
 
  private:
+  std::string text_;
   std::shared_ptr<const re2::RE2> compiled_;
 };
 

@@ -36,8 +36,9 @@ class PatternPair {
 
   PatternBits match(std::string_view text) {
     PatternBits bits = 0;
+    const auto is_found = [&](const FilterPattern& pattern) { return pattern.found_in(text); };
     for (const Entry& entry : patterns_) {
-      if (!text.empty() && entry.pattern.found_in(text)) bits |= entry.bit;
+      if (!text.empty() && std::ranges::any_of(entry.alternatives, is_found)) bits |= entry.bit;
     }
     matched_ |= bits;
     return bits;
@@ -60,15 +61,16 @@ class PatternPair {
  private:
   struct Entry {
     Option option;
-    FilterPattern pattern;
+    std::vector<FilterPattern> alternatives;
     PatternBits bit;
   };
 
   explicit PatternPair(const StringPool& strings) : strings_(strings), known_(strings.size()) {}
 
-  void add(Option option, const std::string& expression, PatternBits bit) {
-    if (expression.empty()) return;
-    patterns_.push_back({option, FilterPattern(expression), bit});
+  void add(Option option, const std::vector<std::string>& expressions, PatternBits bit) {
+    if (expressions.empty()) return;
+    patterns_.push_back(
+        {option, std::vector<FilterPattern>(expressions.begin(), expressions.end()), bit});
     given_ |= bit;
   }
 

@@ -154,6 +154,7 @@ def test_a_renamed_file_is_a_near_miss(tmp_path):
         ("before after --before-work 0 --after-work 1", 2, "above 0"),
         ("before after --confidence 100", 2, "from 50"),
         ("before after --by line --groups system", 2, "needs --by group"),
+        ("before after --by line --sort dso", 2, "name different rows"),
         ("before after --by line", 1, "before: --by line needs source lines"),
         ("before after --by module", 1, "before: --by module needs modules"),
     ],

@@ -220,3 +220,29 @@ def test_report_drops_the_command_column_only_for_one_command(threads):
     both = proflens("report", threads, "--comms", "worker-*").stdout
     assert "# comm:" not in both
     assert set(re.findall(r"% +(worker\S+)", both)) == {"worker-1", "worker-22"}
+
+
+NAMES = {"[x+0x1a30]": 1, "alpha": 2, "f(int)": 4, "JS:*g /a.js:1:1": 8, "main.(*T).run": 16}
+
+
+@pytest.mark.parametrize(
+    "patterns, weight",
+    [
+        (["[x+0x1a30]"], 1),
+        (["f(int)"], 4),
+        (["JS:*g /a.js:1:1", "[x+0x1a30]"], 9),
+        (["\\Q(*T)", "^[a-b]l"], 18),
+    ],
+)
+def test_a_name_as_it_is_printed_finds_itself(patterns, weight):
+    text = "".join(f"root;{name} {count}\n" for name, count in NAMES.items())
+    flags = [f"--focus={pattern}" for pattern in patterns]
+    top = as_json("top", "-", *flags, input=text)
+    assert sum(row["flat"] for row in top) == weight
+
+
+@pytest.mark.parametrize("flag", ["-n", "--nodecount", "--limit"])
+def test_one_flag_limits_the_rows_of_every_view(tmp_path, flag):
+    (tmp_path / "a").write_text("f 1\ng 2\nh 3\n")
+    assert len(as_json("top", tmp_path / "a", flag, 2)) == 2
+    assert len(as_json("diff", tmp_path / "a", tmp_path / "a", flag, 2)["rows"]) == 2

@@ -48,3 +48,8 @@ def test_without_graphviz(tmp_path):
     assert proflens("graph", path, env=bare).stdout.startswith("digraph")
     assert "Graphviz" in proflens("graph", path, "-o", tmp_path / "a.svg", env=bare, code=1).stderr
     assert not (tmp_path / "a.svg").exists()
+
+
+def test_no_picture_is_a_text_file_in_disguise(tmp_path):
+    result = proflens("graph", "-", "-o", tmp_path / "calls.png", input="f 1\n", code=2)
+    assert "dot -Tpng" in result.stderr and not (tmp_path / "calls.png").exists()

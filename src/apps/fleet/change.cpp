@@ -27,14 +27,32 @@ void add_fact_flags(CommandLine& line, StatedFacts& facts, const std::string& us
   });
 }
 
-void add_choice_flags(CommandLine& line, std::vector<std::string>& ids, StoreSelection& selection,
-                      const bool& all) {
-  line.positional("ID", ids, "As `fleet list` shows them, or their first 6 or more digits");
-  add_store_flags(line, selection);
-  line.after_parse([&] {
-    if (ids.empty() && selection.empty() && !all)
+// What `remove` and `relabel` share.
+struct RewriteRequest {
+  std::string path;
+  std::vector<std::string> ids;
+  StoreSelection selection;
+  bool all = false;
+  bool dry_run = false;
+  TableFormat format = TableFormat::text;
+  unsigned jobs = 1;
+
+  ProfileChoice choice() const { return {ProfileFilter(selection), ids}; }
+};
+
+void add_rewrite_flags(CommandLine& line, RewriteRequest& request,
+                       const std::string& help_for_all) {
+  add_store_argument(line, request.path);
+  line.positional("ID", request.ids, "As `fleet list` shows them, or their first 6 or more digits");
+  add_store_flags(line, request.selection);
+  line.flag("--all", request.all, help_for_all);
+  line.flag("--dry-run", request.dry_run, "List those profiles, and change nothing");
+  add_format_flag(line, request.format);
+  add_jobs_flag(line, request.jobs);
+  line.after_parse([&request] {
+    if (request.ids.empty() && request.selection.empty() && !request.all)
       throw UsageError("give ids, --where, --since, --until or --all");
-    for (const std::string& id : ids) {
+    for (const std::string& id : request.ids) {
       if (id.size() < 6) throw UsageError("'" + id + "' is too short for an id");
     }
   });
@@ -110,60 +128,41 @@ Table entry_table(const std::vector<CatalogEntry>& entries) {
 }
 
 int run_fleet_remove(CommandLine& line, Console& console) {
-  std::string path;
-  std::vector<std::string> ids;
-  StoreSelection selection;
-  bool all = false;
-  bool dry_run = false;
-  TableFormat format = TableFormat::text;
-  unsigned jobs = 1;
-  add_store_argument(line, path);
-  add_choice_flags(line, ids, selection, all);
-  line.flag("--all", all, "Allow a removal that empties the store; by itself, remove everything");
-  line.flag("--dry-run", dry_run, "List what would be removed, and change nothing");
-  add_format_flag(line, format);
-  add_jobs_flag(line, jobs);
+  RewriteRequest request;
+  add_rewrite_flags(line, request,
+                    "Allow a removal that empties the store; by itself, remove everything");
   line.parse();
-  const Removal removal{.choice = {ProfileFilter(selection), ids}, .may_empty_store = all};
-  Store store(path, jobs);
-  if (dry_run) {
-    write_table(console.out, entry_table(preview_removal(store, removal)), format);
+
+  const Removal removal{.choice = request.choice(), .may_empty_store = request.all};
+  Store store(request.path, request.jobs);
+  if (request.dry_run) {
+    write_table(console.out, entry_table(preview_removal(store, removal)), request.format);
   } else {
-    write_counts(console, format, {{"removed", remove_profiles(store, removal)}});
+    write_counts(console, request.format, {{"removed", remove_profiles(store, removal)}});
   }
   return exit_success;
 }
 
 int run_fleet_relabel(CommandLine& line, Console& console) {
-  std::string path;
-  std::vector<std::string> ids;
-  StoreSelection selection;
-  bool all = false;
+  RewriteRequest request;
   StatedFacts facts;
   std::vector<std::string> dropped;
-  bool dry_run = false;
-  TableFormat format = TableFormat::text;
-  unsigned jobs = 1;
-  add_store_argument(line, path);
-  add_choice_flags(line, ids, selection, all);
-  line.flag("--all", all, "By itself, change every profile");
   add_fact_flags(line, facts, "");
   line.option("--unlabel", "KEY", dropped, "Take this label away; may repeat");
-  line.flag("--dry-run", dry_run, "List the profiles as they would be, and change nothing");
-  add_format_flag(line, format);
-  add_jobs_flag(line, jobs);
+  add_rewrite_flags(line, request, "By itself, change every profile");
   line.parse();
   if (facts.labels.empty() && dropped.empty() && !facts.scale && !facts.recorded &&
       !facts.duration_ns) {
     throw UsageError("say what to change: --label, --unlabel, --scale, --recorded or --duration");
   }
-  const Relabelling relabelling{{ProfileFilter(selection), ids}, facts, dropped, dry_run};
-  Store store(path, jobs);
+
+  const Relabelling relabelling{request.choice(), facts, dropped, request.dry_run};
+  Store store(request.path, request.jobs);
   const std::vector<CatalogEntry> changed = relabel_profiles(store, relabelling);
-  if (dry_run) {
-    write_table(console.out, entry_table(changed), format);
+  if (request.dry_run) {
+    write_table(console.out, entry_table(changed), request.format);
   } else {
-    write_counts(console, format, {{"relabelled", changed.size()}});
+    write_counts(console, request.format, {{"relabelled", changed.size()}});
   }
   return exit_success;
 }

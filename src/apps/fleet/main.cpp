@@ -65,7 +65,7 @@ void add_question_flags(CommandLine& line, StoreQuery& question) {
   add_store_flags(line, question.selection);
   line.option("--event", "NAME", question.series.event,
               "The event to count (default: each profile's first)");
-  line.option("--sample-index", "NAME|N", question.series.sample_index,
+  line.option("--sample-index,--sample_index", "NAME|N", question.series.sample_index,
               "The sample type to count, such as alloc_space or samples");
   add_jobs_flag(line, question.jobs);
 }

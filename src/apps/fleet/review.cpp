@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "apps/fleet/subcommands.h"
+#include "cli/choosing_flags.h"
 #include "cli/flag_values.h"
 #include "cli/pager.h"
 #include "cli/shared_flags.h"
@@ -32,8 +33,7 @@ struct RulesRequest {
 void add_rules_flags(CommandLine& line, RulesRequest& rules) {
   line.option("--rules,--groups", "NAME|FILE", rules.name,
               "The groups: system (default), network, or a rules file");
-  line.flag("--charge-callers", rules.charges_callers,
-            "What no rule matches counts for the nearest caller that one does");
+  add_charge_callers_flag(line, rules.charges_callers);
 }
 
 struct ChangesRequest {
@@ -49,14 +49,8 @@ struct ChangesRequest {
 void add_changes_flags(CommandLine& line, ChangesRequest& request) {
   line.option("--per", "LABEL", request.service,
               "The label that tells services apart (default: service)");
-  line.option(
-      "--confidence", "PERCENT",
-      [&request](const std::string& text) {
-        request.confidence = parse_share(text);
-        if (request.confidence < 0.5 || request.confidence > 0.999999)
-          throw UsageError("it is a percentage from 50 to 99.9999");
-      },
-      "That none of the changes is a false alarm (default: 99)");
+  add_confidence_flag(line, request.confidence,
+                      "That none of the changes is a false alarm (default: 99)");
 }
 
 int run_fleet_trend(CommandLine& line, Console& console) {
@@ -114,7 +108,7 @@ int run_fleet_changes(CommandLine& line, Console& console) {
   add_changes_flags(line, request);
   line.option("--tables", "DIR", tables,
               "Take the sums from the Spark job, and only callers from the store");
-  line.option("-n,--limit", "N", limit,
+  line.option(row_limit_flags, "N", limit,
               "Changes to show; 0 for all (default: 20, and all in CSV and JSON)");
   add_format_flag(line, style.format);
   line.parse();
@@ -195,12 +189,9 @@ int run_fleet_html(CommandLine& line, Console& console) {
                                console.diagnostics);
     add_review_flames(review, sum, key, question.jobs);
   }
-  for (const std::string& condition : question.selection.where)
-    review.notes.flags.push_back({Option::where, condition});
-  if (!question.selection.since.empty())
-    review.notes.flags.push_back({Option::since, question.selection.since});
-  if (!question.selection.until.empty())
-    review.notes.flags.push_back({Option::until, question.selection.until});
+  review.notes.flags = choosing_flags({.event = question.series.event,
+                                       .selection = question.selection,
+                                       .sample_index = question.series.sample_index});
   review.notes.messages = console.diagnostics.messages();
   out.write(fleet_page_text(review));
   out.commit();

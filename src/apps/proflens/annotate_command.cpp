@@ -103,7 +103,7 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
       "The function (default: the hottest ones), and the profile (default: a pipe, or perf.data)");
   line.option("-s,--symbol", "SYMBOL", options.symbol, "The same as SYMBOL");
   line.option("-i,--input", "FILE", options.input, "The same as FILE");
-  line.option("--functions", "N", options.max_functions,
+  line.option("--limit,--functions", "N", options.max_functions,
               "Show at most N functions; 0 for all (default: 5, or all that match SYMBOL)");
   line.option("--hot-lines", "N", options.style.hottest_lines,
               "List the N hottest lines first (default: 10)");
@@ -120,7 +120,11 @@ void parse_annotate_flags(CommandLine& line, AnnotateOptions& options) {
   add_perf_annotate_flags(line, options);
   add_load_flags(line, options.load);
   line.parse();
-  if (options.counts_hits) options.load.sample_index = "samples";
+  if (options.counts_hits) {
+    if (!options.load.sample_index.empty() && options.load.sample_index != "samples")
+      throw UsageError("--percent-type counts hits, so it takes no other --sample-index");
+    options.load.sample_index = "samples";
+  }
   assign_annotate_words(options);
   if (!options.style.instructions && !options.style.source) {
     throw UsageError("give --source-only or --no-source, not both");
@@ -230,7 +234,7 @@ void limit_functions(ChosenFunctions& found, const AnnotateOptions& options) {
 void annotate_branches(std::span<Annotation> annotations, ChosenFunctions& found,
                        const InputSource& source, LoadOptions load) {
   Filters& filters = load.filters;
-  filters.focus = filters.ignore = filters.hide = filters.show = "";
+  filters.focus = filters.ignore = filters.hide = filters.show = {};
   filters.dsos = filters.symbols = {};
   Diagnostics repeated;
   const Profile branches = Loader(load, repeated)

@@ -3,6 +3,7 @@
 
 #include "apps/proflens/by_label.h"
 #include "apps/proflens/visual_input.h"
+#include "cli/choosing_flags.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"

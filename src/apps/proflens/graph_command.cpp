@@ -28,6 +28,11 @@ int run_graph(CommandLine& line, Console& console) {
               "SVG is drawn by Graphviz (default: svg if -o ends in .svg, else dot)");
   add_top_flags(line, request, false);
   line.parse();
+  for (const char* ending : {".png", ".pdf", ".gif", ".ps"}) {
+    if (format == GraphFormat::by_output_name && output.ends_with(ending))
+      throw UsageError(
+          fmt::format("it writes dot or SVG; for {}, pipe it to `dot -T{}`", ending, ending + 1));
+  }
   refuse_to_replace({request.path}, output);
   Output out = Output::open(output);
 

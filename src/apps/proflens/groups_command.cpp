@@ -36,10 +36,9 @@ int run_groups(CommandLine& line, Console& console) {
   add_many_input_flags(line, paths);
   line.option("--rules,--groups", "NAME|FILE", rules_name,
               "system (default), network, or a rules file");
-  line.flag("--charge-callers", charges_callers,
-            "What no rule matches counts for the nearest caller that one does");
+  add_charge_callers_flag(line, charges_callers);
   line.flag("--expand", layout.expand, "List each group's functions");
-  line.option("-n,--nodecount", "N", layout.max_members,
+  line.option(row_limit_flags, "N", layout.max_members,
               "With --expand, at most N functions for each group");
   line.option("--unmatched", "N", layout.max_unmatched,
               "List the N heaviest names that no rule matches (default: 10)");
@@ -47,7 +46,7 @@ int run_groups(CommandLine& line, Console& console) {
   add_format_flag(line, layout.format);
   add_load_flags(line, load);
   line.parse();
-  if (layout.max_members > 0 && !layout.expand) throw UsageError("--nodecount needs --expand");
+  if (layout.max_members > 0 && !layout.expand) throw UsageError("-n needs --expand");
 
   GroupRules rules = read_group_rules(rules_name);
   if (charges_callers) rules.charge_callers();

@@ -18,7 +18,7 @@ int run_timeline(CommandLine& line, Console& console) {
   add_input_flags(line, path);
   line.option("--threads", "N", style.max_threads,
               "Draw the N busiest threads; 0 for all (default: 12)");
-  line.option("-n,--nodecount", "N", style.max_groups,
+  line.option(row_limit_flags, "N", style.max_groups,
               "Describe the episodes of N functions; 0 for all (default: 5)");
   line.option("--width", "N", style.width, "Columns to fill (default: the terminal's, or 80)");
   add_format_flag(line, format);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/choosing_flags.h"
 #include "cli/flag_values.h"
 #include "views/top/peek.h"
 
@@ -26,25 +27,13 @@ void add_granularity_flags(CommandLine& line, std::optional<TopGranularity>& cho
   add("--addresses", TopGranularity::addresses, "... for each address");
 }
 
+// In pprof's form. The others change the total, and are no filters to it.
 std::vector<std::string> describe_filters(const Filters& filters) {
   std::vector<std::string> lines;
-  const auto add = [&](std::string_view name, const std::string& value) {
-    if (!value.empty()) lines.push_back(fmt::format("{}={}", name, value));
-  };
-  add("focus", filters.focus);
-  add("ignore", filters.ignore);
-  add("hide", filters.hide);
-  add("show", filters.show);
-  for (const std::string& condition : filters.tag_focus) add("tagfocus", condition);
-  for (const std::string& condition : filters.tag_ignore) add("tagignore", condition);
-  const auto add_list = [&](std::string_view name, const auto& values) {
-    add(name, fmt::to_string(fmt::join(values, ",")));
-  };
-  add_list("comms", filters.comms);
-  add_list("pid", filters.pids);
-  add_list("tid", filters.tids);
-  add_list("dsos", filters.dsos);
-  add_list("symbols", filters.symbols);
+  for (const auto& [option, value] : choosing_flags({.filters = filters})) {
+    if (option == Option::cpu || option == Option::time || option == Option::no_inline) continue;
+    lines.push_back(fmt::format("{}={}", spelling_of(option).substr(2), value));
+  }
   return lines;
 }
 
@@ -54,7 +43,7 @@ void add_top_flags(CommandLine& line, TopRequest& request, bool is_table) {
   TopOptions& view = request.view;
   line.flag("--cum,!--flat", view.by_cum, "Sort by inclusive weight");
   const auto count = std::make_shared<std::optional<size_t>>();
-  line.option("-n,--nodecount", "N", *count,
+  line.option(row_limit_flags, "N", *count,
               fmt::format("Show at most N rows; 0 for all (default: {})", view.node_count));
   line.option("--nodefraction", "F", view.node_fraction,
               "Drop rows whose inclusive weight is under this share (default: 0.005)");

@@ -1,7 +1,6 @@
 #include "apps/proflens/visual_input.h"
 
-#include <fmt/format.h>
-
+#include "cli/choosing_flags.h"
 #include "query/events.h"
 #include "query/summarize.h"
 
@@ -46,39 +45,6 @@ std::string drawing_caveat(const PathProfile& paths) {
   return paths.comparison == PathComparison::by_share
              ? "Changes are in shares of each side's total."
              : "";
-}
-
-std::vector<PageFlag> choosing_flags(const LoadOptions& load) {
-  const Filters& filters = load.filters;
-  std::vector<PageFlag> flags;
-  const auto add = [&](Option option, const std::string& value) {
-    if (!value.empty()) flags.push_back({option, value});
-  };
-  const auto add_list = [&](Option option, const auto& values) {
-    add(option, fmt::to_string(fmt::join(values, ",")));
-  };
-  if (load.wall) flags.push_back({Option::wall});
-  add(Option::event, load.event);
-  add(Option::sample_index, load.sample_index);
-  for (const std::string& condition : load.selection.where) add(Option::where, condition);
-  add(Option::since, load.selection.since);
-  add(Option::until, load.selection.until);
-  add(Option::focus, filters.focus);
-  add(Option::ignore, filters.ignore);
-  add(Option::hide, filters.hide);
-  add(Option::show, filters.show);
-  for (const std::string& condition : filters.tag_focus) add(Option::tagfocus, condition);
-  for (const std::string& condition : filters.tag_ignore) add(Option::tagignore, condition);
-  add_list(Option::comms, filters.comms);
-  add_list(Option::pid, filters.pids);
-  add_list(Option::tid, filters.tids);
-  add_list(Option::dsos, filters.dsos);
-  add_list(Option::symbols, filters.symbols);
-  add_list(Option::cpu, filters.cpus);
-  add(Option::time, filters.time_text);
-  if (filters.inlines == false) flags.push_back({Option::no_inline});
-  if (load.short_names) flags.push_back({Option::short_names});
-  return flags;
 }
 
 PageNotes page_notes(const LoadOptions& load, const Diagnostics& diagnostics) {

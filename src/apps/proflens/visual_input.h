@@ -24,9 +24,7 @@ VisualInput load_visual_input(Loader& loader, const InputSource& source,
 Profile as_profile(AnyProfile data);
 // What a reader should know of a profile's stacks or a comparison's units; empty if nothing.
 std::string drawing_caveat(const PathProfile& paths);
-// The flags that chose samples, weights or frames, with their values.
-std::vector<PageFlag> choosing_flags(const LoadOptions& load);
-// Those flags, and the warnings and notes so far.
+// The choosing_flags(), and the warnings and notes so far.
 PageNotes page_notes(const LoadOptions& load, const Diagnostics& diagnostics);
 
 }  // namespace proflens

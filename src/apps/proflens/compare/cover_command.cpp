@@ -115,7 +115,8 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
     tables.emplace_back(name, static_cast<CoverTable>(tables.size()));
   }
   line.choice("--table", request.style.only, tables, "Print only this table");
-  line.option("-n,--limit", "N", cover.listed, "Functions in each list; 0 for all (default: 20)");
+  line.option(row_limit_flags, "N", cover.listed,
+              "Functions in each list; 0 for all (default: 20)");
   add_html_flag(line, request.html, "Also write a page with the tables and the curve");
   add_match_flags(line, inputs.keys);
   add_load_flags(line, inputs.load);

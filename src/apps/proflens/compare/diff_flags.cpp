@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "apps/proflens/compare/match_flags.h"
+#include "apps/proflens/perf/perf_flags.h"
 #include "cli/flag_values.h"
 #include "cli/pager.h"
 #include "cli/shared_flags.h"
@@ -28,24 +29,20 @@ void add_gate_flags(CommandLine& line, DiffOptions& options) {
       "--min-share", "PERCENT",
       [min_share](const std::string& text) { *min_share = parse_share(text); },
       "--fail-row-above judges the rows with this much of the total (default: 1)");
-  line.option(
-      "--confidence", "PERCENT",
-      [&options](const std::string& text) { options.confidence = parse_share(text); },
-      "Of all intervals together (default: 95)");
+  add_confidence_flag(line, options.confidence, "Of all intervals together (default: 95)");
   line.after_parse([&options, min_share] {
     if (*min_share && !options.fail_row_above)
       throw UsageError("--min-share needs --fail-row-above");
     options.min_share = min_share->value_or(options.min_share);
-    if (options.confidence < 0.5 || options.confidence > 0.999999) {
-      throw UsageError("--confidence is a percentage from 50 to 99.9999");
-    }
   });
 }
 
 void complete_diff_request(DiffRequest& request) {
   const bool has_rules = !request.groups.empty() || request.charges_callers;
   const DiffKey by = request.by.value_or(has_rules ? DiffKey::group : DiffKey::function);
-  if (by != DiffKey::group && has_rules) throw UsageError("--groups needs --by group");
+  if (by != DiffKey::group && has_rules)
+    throw UsageError(fmt::format("{} needs --by group",
+                                 request.groups.empty() ? "--charge-callers" : "--groups"));
   RunReduction& reduction = request.reduction;
   request.options.by = reduction.by = by;
   reduction.jobs = request.load.jobs;
@@ -77,7 +74,7 @@ void choose_computation(const std::string& text, DiffRequest& request,
   }
 }
 
-void choose_sort_key(const std::string& text, DiffRequest& request) {
+std::optional<DiffKey> finest_sort_key(const std::string& text) {
   std::optional<DiffKey> finest;
   for (const std::string_view key : split(text, ',')) {
     if (key == "srcline") {
@@ -92,7 +89,7 @@ void choose_sort_key(const std::string& text, DiffRequest& request) {
           key));
     }
   }
-  request.by = finest;
+  return finest;
 }
 
 void refuse_perf_diff_flags(CommandLine& line) {
@@ -140,8 +137,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
               "What a row is (default: function, or group with --groups)");
   line.option("--groups,--rules", "FILE", request.groups,
               "Rules as for `groups` (default: system)");
-  line.flag("--charge-callers", request.charges_callers,
-            "What no rule matches counts for the nearest caller that one does");
+  add_charge_callers_flag(line, request.charges_callers);
   add_weight_flag(line, options.weight, "What to sort and gate by (default: self)");
   line.flag("--normalize", options.normalize,
             "Compare shares of each total, as for a candidate against production");
@@ -149,7 +145,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
 
   line.section("Output");
   add_format_flag(line, request.style.format);
-  line.option("-n,--limit", "N", request.style.limit,
+  line.option(row_limit_flags, "N", request.style.limit,
               "Rows to show; 0 for all (default: the significant ones, and all in CSV and JSON)");
   add_match_flags(line, request.reduction.keys);
   line.flag("--function-bounds", request.load.function_bounds,
@@ -161,6 +157,7 @@ void add_diff_flags(CommandLine& line, DiffRequest& request) {
 void add_perf_diff_flags(CommandLine& line, DiffRequest& request,
                          std::array<std::vector<double>*, 2> work) {
   const auto shows_all = std::make_shared<bool>();
+  const auto sort_key = std::make_shared<std::optional<DiffKey>>();
   line.section("As in perf");
   line.option(
       "-c,--compute", "HOW",
@@ -174,20 +171,16 @@ void add_perf_diff_flags(CommandLine& line, DiffRequest& request,
       "Show all rows, with their weights before and after");
   line.option(
       "-s,--sort", "KEY,...",
-      [&request](const std::string& text) { choose_sort_key(text, request); },
+      [sort_key](const std::string& text) { *sort_key = finest_sort_key(text); },
       "The same as --by: symbol, dso or srcline");
-  line.repeatable(
-      "-C", "NAME,...",
-      [&request](const std::string& list) {
-        const std::string names = required_text(list);
-        for (const std::string_view name : split(names, ','))
-          request.load.filters.comms.emplace_back(name);
-      },
-      "The same as --comms");
+  line.repeatable("-C", "NAME,...", add_names(request.load.filters.comms), "The same as --comms");
   line.flag("-b,--baseline-only", request.style.only_rows_before, "Show no rows that are new");
-  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+  add_force_flag(line);
   refuse_perf_diff_flags(line);
-  line.after_parse([&request, shows_all] {
+  line.after_parse([&request, shows_all, sort_key] {
+    if (*sort_key && request.by && request.by != *sort_key)
+      throw UsageError("--sort and --by name different rows");
+    if (*sort_key) request.by = *sort_key;
     if (*shows_all && !request.style.limit) request.style.limit = SIZE_MAX;
   });
 }

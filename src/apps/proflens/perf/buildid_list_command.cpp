@@ -45,7 +45,7 @@ int run_buildid_list(CommandLine& line, Console& console) {
   add_input_flags(line, path);
   line.flag("-H,--with-hits", only_sampled, "Only binaries that have samples");
   line.flag("-k,--kernel", of_kernel, "That of the running kernel instead");
-  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+  add_force_flag(line);
   line.parse();
 
   const auto program = of_kernel || path == "-" ? nullptr : ElfFile::open(path);

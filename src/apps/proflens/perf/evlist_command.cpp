@@ -51,7 +51,7 @@ int run_evlist(CommandLine& line, Console& console) {
   line.flag("-v,--verbose", style.attributes, "Add all that the kernel was asked for");
   line.flag("-g,--group", style.groups, "One line for each group");
   line.flag("--trace-fields", style.trace_fields, "Add the fields of tracepoints");
-  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+  add_force_flag(line);
   line.parse();
   if (style.groups && (style.rates || style.attributes || style.trace_fields))
     throw UsageError("--group goes with no other flag");

@@ -11,6 +11,10 @@
 
 namespace proflens {
 
+void add_force_flag(CommandLine& line) {
+  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+}
+
 void add_demangle_flags(CommandLine& line, bool& mangled_names) {
   line.flag("--no-demangle", mangled_names, "Name functions as the linker does");
   line.flag("!--demangle,!--demangle-kernel", mangled_names,

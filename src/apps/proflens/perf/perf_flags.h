@@ -9,6 +9,7 @@
 
 namespace proflens {
 
+void add_force_flag(CommandLine& line);
 void add_demangle_flags(CommandLine& line, bool& mangled_names);
 
 // For `COMMAND report [FILE]`. perf's `COMMAND record` is refused.

@@ -63,7 +63,7 @@ void add_column_flags(CommandLine& line, ReportRequest& request) {
       "Leave out smaller rows and branches");
   line.choice("--percentage", options.relative, {{"absolute", false}, {"relative", true}},
               "Whether hidden samples count towards 100%");
-  line.option("--max-rows", "N", options.max_rows, "The most rows to show for each event");
+  line.option("--limit,--max-rows", "N", options.max_rows, "The most rows to show for each event");
   line.option(
       "--time-quantum", "TIME",
       [&](const std::string& text) { request.time_quantum = parse_time_quantum(text); },

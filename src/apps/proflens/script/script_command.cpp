@@ -87,7 +87,7 @@ void parse_script_flags(CommandLine& line, ScriptRequest& request) {
   line.flag("--header-only", request.header_only, "Print only that");
   line.flag("-I,--show-info", request.show_topology,
             "Add the processors, caches and memory to the header");
-  line.flag("-f,--force", [] {}, "Asks perf to read another user's file, as this always does");
+  add_force_flag(line);
   add_record_list_flags(line, request.listed_records);
   add_load_flags(line, request.load);
   line.parse();
