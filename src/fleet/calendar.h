@@ -15,7 +15,7 @@ struct Period {
 };
 
 // The day, minute or second that "2026-01-31", "2026-01-31T14:30" or "2026-01-31 14:30:05Z" names.
-// A time may end in its zone, as "+02:00". "7d" is the moment seven days ago; so are m, h and w.
+// A time may end in its zone, as "+02:00". "7d" is the moment seven days ago; h and w work too.
 // Else a UsageError that names `flag`.
 Period parse_period(std::string_view flag, const std::string& text);
 

@@ -40,21 +40,17 @@ Table profile_table(Store& store, const std::vector<CatalogEntry>& profiles,
 // Weights get their units, and an event that all rows have is said once.
 void write_profiles_for_reading(Output& out, Table table) {
   const auto text_in = [](const Cell& cell) { return std::get<std::string>(cell); };
-  const auto weight_of = [](const std::vector<Cell>& row) {
-    const auto* whole = std::get_if<int64_t>(&row[weight_column]);
-    return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(row[weight_column]);
-  };
   std::map<std::string, std::vector<double>> by_unit;
   HashSet<std::string> events;
   for (const auto& row : table.rows) {
-    by_unit[text_in(row[unit_column])].push_back(weight_of(row));
+    by_unit[text_in(row[unit_column])].push_back(number_in(row[weight_column]));
     events.insert(text_in(row[event_column]));
   }
   std::map<std::string, AmountFormat> formats;
   for (const auto& [unit, weights] : by_unit)
     formats.try_emplace(unit, SampleType{.unit = unit}, weights);
   for (auto& row : table.rows)
-    row[weight_column] = formats.at(text_in(row[unit_column]))(weight_of(row));
+    row[weight_column] = formats.at(text_in(row[unit_column]))(number_in(row[weight_column]));
   table.columns[unit_column].heading.clear();
   if (events.size() == 1) {
     table.columns[event_column].heading.clear();

@@ -49,6 +49,12 @@ ProfileLabels labels_with_times(const ProfileFacts& facts) {
   return labels;
 }
 
+std::string label_of(const ProfileFacts& facts, const std::string& key) {
+  if (const auto label = facts.labels.find(key); label != facts.labels.end()) return label->second;
+  if (key == "day") return day_text(facts.recorded);
+  return key == "week" ? week_text(facts.recorded) : "";
+}
+
 std::string labels_text(const ProfileLabels& labels) {
   std::string text;
   for (const auto& [key, value] : labels) {

@@ -37,6 +37,8 @@ struct StatedFacts {
 // With "day" and "week", unless it has a label of that name.
 ProfileLabels labels_with_times(const ProfileFacts& facts);
 
+// One of those; empty if it has none.
+std::string label_of(const ProfileFacts& facts, const std::string& key);
 // As in "service=web,version=1.2".
 std::string labels_text(const ProfileLabels& labels);
 

@@ -27,10 +27,8 @@ std::string with_alternatives(const std::string& typed, const std::set<std::stri
 std::set<std::string> known_values(const std::vector<CatalogEntry>& profiles,
                                    const std::string& key) {
   std::set<std::string> values;
-  for (const CatalogEntry& entry : profiles) {
-    const auto label = entry.facts.labels.find(key);
-    if (label != entry.facts.labels.end()) values.insert(label->second);
-  }
+  for (const CatalogEntry& entry : profiles) values.insert(label_of(entry.facts, key));
+  values.erase("");
   return values;
 }
 
@@ -104,8 +102,7 @@ bool ProfileFilter::matches(const ProfileFacts& facts) const {
   if (facts.recorded < period_.first || facts.recorded > period_.last) return false;
   return std::ranges::all_of(conditions_, [&](const auto& entry) {
     const auto& [key, condition] = entry;
-    const auto label = facts.labels.find(key);
-    const std::string value = label == facts.labels.end() ? "" : label->second;
+    const std::string value = label_of(facts, key);
     return (condition.one_of.empty() || std::ranges::count(condition.one_of, value) > 0) &&
            std::ranges::count(condition.none_of, value) == 0;
   });

@@ -7,11 +7,6 @@
 namespace proflens {
 namespace {
 
-double number_in(const Cell& cell) {
-  const auto* whole = std::get_if<int64_t>(&cell);
-  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(cell);
-}
-
 const std::string& text_in(const Cell& cell) { return std::get<std::string>(cell); }
 
 class SparkTables {

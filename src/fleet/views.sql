@@ -16,8 +16,8 @@ FROM stored_profiles SEMI JOIN chosen_profiles USING (batch, profile);
 CREATE VIEW series AS
 SELECT id, event_family AS event, measure, unit, total::DECIMAL(19, 0) * factor AS total,
        factor, batch, series
-FROM (SELECT *, (if(measure = 'samples', 1, scale) * power(10, -decimals)::DECIMAL(10, 9))
-                ::DECIMAL(18, 9) AS factor
+FROM (SELECT *, (if(measure = 'samples', 1, scale)::DECIMAL(19, 3)
+                 * power(10, -decimals)::DECIMAL(10, 9))::DECIMAL(18, 9) AS factor
       FROM (SELECT * EXCLUDE (measure) FROM stored_series)
       JOIN chosen_series USING (batch, series) JOIN profiles USING (batch, profile));
 

@@ -99,3 +99,17 @@ def test_queries_spill_to_a_private_folder_that_goes_with_them(tmp_path):
     assert f"{tmp_path}/absent: " in fleet("sql", store, query, env=absent, code=1).stderr
     fleet("add", store, write_folded(tmp_path / "b", {"f": 2}), env=absent)
     assert proflens("convert", store, "--to=folded", env=absent).stdout == "f 3\n"
+
+
+@pytest.mark.parametrize("failure", ["Out of Memory", "INTERNAL Error", "anything else"])
+def test_a_query_that_cannot_spill_runs_again_with_all_memory(tmp_path, each_duckdb, failure):
+    """To save gigabytes, the query only claims to fail, for as long as its limit is the low one."""
+    fleet("add", tmp_path / "store", write_folded(tmp_path / "a", {"f": 3}))
+    ((low,),) = sql(tmp_path / "store", "SELECT current_setting('memory_limit')", "-j1")
+    query = """SELECT if(current_setting('memory_limit') = $low, error($failure), function)
+        FROM self_weights"""
+    flags = ["-j1", f"--param=low={low}", f"--param=failure={failure}"]
+    if failure == "anything else":
+        assert failure in fleet("sql", tmp_path / "store", query, *flags, code=1).stderr
+    else:
+        assert sql(tmp_path / "store", query, *flags) == [("f",)]

@@ -141,6 +141,13 @@ Table table_of(duckdb_result& types, duckdb_result& values) {
   return table;
 }
 
+double number_in(const Cell& cell) {
+  if (const auto* whole = std::get_if<int64_t>(&cell)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<double>(&cell)) return *real;
+  if (const auto number = parse_decimal(cell_text(cell))) return *number;
+  throw Error(fmt::format("'{}' is not a number", cell_text(cell)));
+}
+
 struct Database::Engine {
   TableFunctions offered;
   std::optional<SpillFolder> spill;

@@ -14,6 +14,9 @@ namespace proflens {
 // Names and types come from `types`; `values` has the rows, as those types or as text.
 Table table_of(duckdb_result& types, duckdb_result& values);
 
+// Of a cell in a numeric column, which is text if it is a whole number beyond 64 bits.
+double number_in(const Cell& cell);
+
 // The text for each $name in a statement.
 using SqlParameters = std::map<std::string, std::string>;
 
