@@ -15,6 +15,7 @@
 #include "fleet/batch.h"
 #include "model/profile_builder.h"
 #include "query/events.h"
+#include "query/label_split.h"
 #include "query/merge/merge.h"
 #include "query/merge/scale.h"
 #include "query/summarize.h"
@@ -372,6 +373,8 @@ void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesCh
       Profile profile = alone.take();
       profile.metadata.file =
           fmt::format("{} ({:.12} in {})", stored.facts.source, stored.facts.id, store.path());
+      profile.metadata.service = label_of(stored.facts, std::string(service_label));
+      profile.metadata.benchmark = label_of(stored.facts, std::string(benchmark_label));
       select_series(profile, choice, read_options, diagnostics);
       return profile;
     };

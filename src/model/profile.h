@@ -140,6 +140,9 @@ struct ProfileMetadata {
   std::vector<std::string> comments;
   // The kinds of record that the file has beside its samples, and how many of each.
   std::vector<std::pair<std::string, int64_t>> other_records;
+  // Its labels of these names, if it is one of a store's profiles.
+  std::string service;
+  std::string benchmark;
   std::string doc_url;  // of a page that explains the profile
   // Regular expressions for frames that a pprof file asks to have cut, once they have names.
   std::string drop_frames;

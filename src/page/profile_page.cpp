@@ -90,20 +90,22 @@ Json change_row_json(const Difference& difference, const DiffRow& row) {
           {"marks", marks}};
 }
 
-Json comparison_json(const PageComparison& comparison) {
-  const Difference& difference = *comparison.difference;
+Json comparison_json(const Difference& difference) {
   const Json shares{{"dimension", "share"}, {"factor", 1}};
   const Change total = difference.has_absolute ? difference.total : Change{1, 1};
+  const std::vector<double>& scales = difference.run_scales;
+  const auto first_after = scales.begin() + static_cast<ptrdiff_t>(difference.runs_before);
+  const std::array<std::vector<double>, 2> of_series{std::vector(first_after, scales.end()),
+                                                     std::vector(scales.begin(), first_after)};
   const auto row_json = [&](const DiffRow& row) { return change_row_json(difference, row); };
-  return {
-      {"by", diff_key_names.at(static_cast<size_t>(difference.options.by))},
-      {"weight", name_of(difference.weight)},
-      {"unit", difference.has_absolute ? page_unit_json(difference.sample_type) : shares},
-      {"measure", difference.sample_type.name + (difference.per_work ? " per unit of work" : "")},
-      {"total", change_json(total)},
-      {"isSignificant", total.is_significant()},
-      {"runScales", comparison.run_scales},
-      {"rows", json_array(difference.rows, row_json)}};
+  return {{"by", diff_key_names.at(static_cast<size_t>(difference.options.by))},
+          {"weight", name_of(difference.weight)},
+          {"unit", difference.has_absolute ? page_unit_json(difference.sample_type) : shares},
+          {"measure", difference.sample_type.name + std::string(difference.per())},
+          {"total", change_json(total)},
+          {"isSignificant", total.is_significant()},
+          {"runScales", of_series},
+          {"rows", json_array(difference.rows, row_json)}};
 }
 
 // Of all that the numbers in a link to the page refer to.
@@ -159,7 +161,7 @@ std::string assemble_profile_page(const ProfilePage& page, const PrunedPaths* pr
   Json data{{"title", page.title},
             {"fingerprint", page_fingerprint(paths, clock, page.code.size())},
             {"notes", page_notes_json(page.notes)},
-            {"comparison", page.comparison ? comparison_json(*page.comparison) : Json()},
+            {"comparison", page.difference != nullptr ? comparison_json(*page.difference) : Json()},
             {"listing", paths.is_listing},
             {"self", paths.has_self},
             {"callers", paths.has_callers},

@@ -17,13 +17,6 @@ namespace proflens {
 
 inline constexpr size_t default_page_bytes = 14'000'000;
 
-struct PageComparison {
-  const Difference* difference = nullptr;
-  // For each series and run: what its weights are multiplied by, so that they add up to the means
-  // that the difference has.
-  std::vector<std::vector<double>> run_scales;
-};
-
 struct ProfilePage {
   std::string title;
   PageNotes notes;
@@ -38,7 +31,7 @@ struct ProfilePage {
   std::optional<FunctionGroups> groups;
   bool color_by_group = false;
   std::vector<PageCode> code;
-  std::optional<PageComparison> comparison;
+  const Difference* difference = nullptr;  // its sides are the series: after, then before
 };
 
 // Thins samples, then prunes the lightest paths and functions, and says so on the page, until it is

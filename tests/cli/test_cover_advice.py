@@ -67,3 +67,10 @@ def test_other_checkouts_match_with_no_flag(tmp_path):
     fleet = table("fleet", {"src": "/srv/app/", "lib": "/usr/"})
     report = as_json("cover", "--fleet", fleet, table("mine", {"src": "/home/me/", "lib": "/opt/"}))
     assert report["overlap_percent"] == approx(100) and not report["near_misses"]
+
+
+def test_idle_time_needs_no_benchmark(tmp_path):
+    fleet = folded(tmp_path / "fleet", {"main;f": 3000, "swapper;intel_idle": 7000})
+    benchmark = folded(tmp_path / "a", {"main;f": 2000, "(idle)": 2000})
+    report = as_json("cover", "--fleet", fleet, benchmark)
+    assert (report["overlap_percent"], report["missed"]) == (approx(100), [])

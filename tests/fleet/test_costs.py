@@ -103,6 +103,33 @@ def test_idle_time_takes_no_cores(tmp_path):
     assert rows("trend", tmp_path / "s")[0]["self_cost"] == approx(0.25)
 
 
+def test_a_trends_share_is_its_cost_over_the_total_cost(tmp_path):
+    """Whatever is idle, and however often each service was profiled."""
+    stacks = {"web": {"main;f": 3, "main;g": 1, "main;(idle)": 6}, "db": {"main;g": 8}}
+    for number, service in enumerate(["web", "db", "db", "db"]):
+        values = {stack: [n * 10**9 + number] for stack, n in stacks[service].items()}
+        file = saved(tmp_path, pprof_file(values))
+        fleet("add", tmp_path / "s", file, "--duration=10", f"--label=service={service}")
+    assert rows("trend", tmp_path / "s", "f")[0]["self_percent"] == approx(100 * 3 / 12)
+    assert rows("trend", tmp_path / "s", "main")[0]["inclusive_cost"] == approx(1.2)
+    assert rows("trend", tmp_path / "s", "(idle)")[0]["self_cost"] == approx(0.6)
+
+
+def test_a_day_or_a_week_can_be_chosen_like_a_label(simulated):
+    store, _ = simulated
+    for where, since, until in [("day=2026-01-03", "03", "03"), ("week=2026-01-05", "05", "11")]:
+        by_time = rows("list", store, f"--since=2026-01-{since}", f"--until=2026-01-{until}")
+        assert rows("list", store, "--where", where) == by_time != []
+
+
+def test_the_largest_scale_can_be_listed(tmp_path):
+    fleet(
+        "add", tmp_path / "s", saved(tmp_path, pprof_file({"f": [10**11]})), "--scale=999999999"
+    )
+    assert int(rows("list", tmp_path / "s")[0]["weight"]) == 999_999_999 * 10**11
+    assert "27777778hrs" in fleet("list", tmp_path / "s").stdout
+
+
 def test_a_profiles_labels_are_its_samples(simulated, tmp_path):
     store, _ = simulated
     proflens("convert", store, "--to=pprof", "-o", tmp_path / "all.pb.gz")

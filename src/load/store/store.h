@@ -30,6 +30,8 @@ struct SeriesChoice {
 
 // The label that tells a fleet's services apart. Each has its own replicas, so their costs add up.
 inline constexpr std::string_view service_label = "service";
+// The label of profiles that are whole runs of a benchmark, and no windows on a running service.
+inline constexpr std::string_view benchmark_label = "benchmark";
 
 // For a view of each value of a label.
 struct LabelGrouping {

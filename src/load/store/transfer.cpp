@@ -66,7 +66,8 @@ template <class Channel>
 void pass_one(Channel& channel, ProfileMetadata& metadata) {
   pass(channel, metadata.file, metadata.format, metadata.has_stacks, metadata.duration_ns,
        metadata.wall_clock_ns, metadata.lost_samples, metadata.early_ends, metadata.is_cut_short,
-       metadata.period_sample_type, metadata.period, metadata.comments);
+       metadata.period_sample_type, metadata.period, metadata.comments, metadata.service,
+       metadata.benchmark);
 }
 
 template <class Channel, class Value>

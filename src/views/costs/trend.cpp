@@ -12,6 +12,7 @@
 #include "views/costs/cost_history.h"
 #include "views/costs/label_values.h"
 #include "views/costs/shift.h"
+#include "views/diff/noise.h"
 #include "views/groups/groups.h"
 
 namespace proflens {
@@ -45,48 +46,60 @@ struct Estimate {
   }
 };
 
-// One sum over another. Its variance is that between the profiles, and at least that of sampling.
-template <class Whole>
-Estimate ratio_of(std::span<const TrendProfile> profiles, double TrendProfile::* part,
-                  const Whole& whole_of) {
-  double parts = 0;
-  double wholes = 0;
+// A service's mean cost, less `share` of its total. The variance is that between its profiles, and
+// at least that of sampling.
+Estimate mean_cost(std::span<const TrendProfile> profiles, double TrendProfile::* part,
+                   double share, const CostUnit& unit) {
+  const auto weight_of = [&](const TrendProfile& each) {
+    return each.*part - (share * each.total);
+  };
+  const auto exposure_of = [&](const TrendProfile& each) {
+    return unit.exposure_of({.seconds = each.seconds});
+  };
+  double weight = 0;
+  double exposure = 0;
   for (const TrendProfile& profile : profiles) {
-    parts += profile.*part;
-    wholes += std::invoke(whole_of, profile);
+    weight += weight_of(profile);
+    exposure += exposure_of(profile);
   }
-  if (wholes == 0) return {};
   const auto count = static_cast<double>(profiles.size());
   double squares = 0;
   double sampling = 0;
   for (const TrendProfile& profile : profiles) {
-    squares += std::pow(profile.*part - (parts / wholes * std::invoke(whole_of, profile)), 2);
+    squares += std::pow(weight_of(profile) - (weight / exposure * exposure_of(profile)), 2);
     if (profile.total > 0)
       sampling += std::abs(profile.*part * (1 - (profile.*part / profile.total))) * profile.step;
   }
   if (count > 1) squares *= count / (count - 1);
-  return {parts / wholes, std::max(squares, sampling) / (wholes * wholes), count - 1};
+  return {weight / exposure, std::max(squares, sampling) / (exposure * exposure), count - 1};
 }
 
 // Each service's mean, added up, so that it does not matter how often each was profiled.
 Estimate cost_of(const ProfilesByService& services, double TrendProfile::* part,
-                 const CostUnit& unit) {
-  Estimate sum;
-  double spread = 0;  // for Satterthwaite's degrees of freedom
+                 const CostUnit& unit, double less_share = 0) {
+  double value = 0;
+  VarianceSum spread;
+  double freedom = 0;  // where nothing varies
   bool knows_spread = true;
   for (const auto& [service, profiles] : services) {
-    const Estimate mean = ratio_of(profiles, part, [&](const TrendProfile& profile) {
-      return unit.exposure_of({.seconds = profile.seconds});
-    });
-    sum.value += mean.value;
-    sum.variance += mean.variance;
-    sum.freedom += mean.freedom;
-    if (mean.freedom > 0) spread += mean.variance * mean.variance / mean.freedom;
-    knows_spread &= mean.freedom > 0 || mean.value == 0;
+    const Estimate mean = mean_cost(profiles, part, less_share, unit);
+    value += mean.value;
+    spread.add(mean.variance, mean.freedom);
+    freedom += mean.freedom;
+    knows_spread &= mean.freedom > 0 || profiles.front().*part == 0;
   }
-  if (spread > 0) sum.freedom = sum.variance * sum.variance / spread;
-  if (!knows_spread) sum.freedom = 0;
-  return sum;
+  if (spread.freedom() > 0) freedom = spread.freedom();
+  return {value, spread.variance(), knows_spread ? freedom : 0};
+}
+
+// One cost over another. It errs by as much as the cost varies beyond that share of the total.
+Estimate share_of(const ProfilesByService& services, double TrendProfile::* part,
+                  const CostUnit& unit) {
+  const double total = cost_of(services, &TrendProfile::total, unit).value;
+  if (total == 0) return {};
+  const double share = cost_of(services, part, unit).value / total;
+  const Estimate rest = cost_of(services, part, unit, share);
+  return {share, rest.variance / (total * total), rest.freedom};
 }
 
 class TrendScanner {
@@ -103,10 +116,16 @@ class TrendScanner {
   }
 
   void add(const ScannedBatch& batch) {
-    const IdVector<StackId, Hit> hits = hits_in(batch.tables);
+    const IdVector<StackId, uint8_t> is_idle = idle_stacks(batch.tables);
+    const IdVector<StackId, Hit> hits = hits_in(batch.tables, is_idle);
     for (const ScannedProfile& profile : batch.profiles) {
       TrendProfile sums{.total = profile.total, .seconds = profile.seconds, .step = profile.step};
       for (const auto& [stack, weight] : profile.stacks) {
+        // Idle time costs nothing, unless it is the very thing that was asked for.
+        if (is_idle[stack] != 0 && !hits[stack].is_self) {
+          sums.total -= weight;
+          continue;
+        }
         if (hits[stack].is_self) sums.self += weight;
         if (hits[stack].is_inclusive) sums.inclusive += weight;
       }
@@ -147,10 +166,10 @@ class TrendScanner {
     return false;
   }
 
-  IdVector<StackId, Hit> hits_in(const Profile& tables) {
+  IdVector<StackId, Hit> hits_in(const Profile& tables, const IdVector<StackId, uint8_t>& idle) {
     IdVector<StackId, Hit> hits;
     if (request_.is_total()) {
-      for (const uint8_t is_idle : idle_stacks(tables)) hits.add({is_idle == 0, is_idle == 0});
+      for (const uint8_t is_idle : idle) hits.add({is_idle == 0, is_idle == 0});
       return hits;
     }
     const auto& rules = request_.rules;
@@ -217,16 +236,15 @@ std::vector<TrendRow> trend_rows(const std::map<TrendKey, ProfilesByService>& sc
     TrendRow& row = rows.emplace_back(
         TrendRow{.key = key, .unit = cost_unit(quantity.sample_type, has_durations)});
     row.unit.factor *= quantity.factor;
-    std::vector<TrendProfile> all;
-    for (const auto& [service, profiles] : services)
-      all.insert(all.end(), profiles.begin(), profiles.end());
-    row.profiles = all.size();
-    for (const TrendProfile& profile : all) {
-      row.sums = {row.sums.self + profile.self, row.sums.inclusive + profile.inclusive,
-                  row.sums.total + profile.total};
+    for (const auto& [service, profiles] : services) {
+      row.profiles += profiles.size();
+      for (const TrendProfile& profile : profiles) {
+        row.sums = {row.sums.self + profile.self, row.sums.inclusive + profile.inclusive,
+                    row.sums.total + profile.total};
+      }
     }
-    row.shares = {ratio_of(all, &TrendProfile::self, &TrendProfile::total),
-                  ratio_of(all, &TrendProfile::inclusive, &TrendProfile::total)};
+    row.shares = {share_of(services, &TrendProfile::self, row.unit),
+                  share_of(services, &TrendProfile::inclusive, row.unit)};
     row.costs = {cost_of(services, &TrendProfile::self, row.unit),
                  cost_of(services, &TrendProfile::inclusive, row.unit)};
   }
@@ -273,12 +291,9 @@ Table trend_records(const std::vector<TrendRow>& rows, const TrendRequest& reque
   }
   for (size_t at = 0; at < rows.size(); ++at) {
     const auto& [key, profiles, sums, shares, costs, unit] = rows[at];
-    const auto percent = [&](double part) {
-      return Percent{rows[at].sums.total == 0 ? 0 : 100 * part / rows[at].sums.total};
-    };
     table.rows[at].insert(
         table.rows[at].end(),
-        {percent(sums.self), percent(sums.inclusive), exact_cell(sums.self),
+        {percent_cell(shares[0].value), percent_cell(shares[1].value), exact_cell(sums.self),
          exact_cell(sums.inclusive), exact_cell(sums.total), key.counted[2], key.counted[0],
          key.counted[1], shares[0].margin(100), shares[1].margin(100), costs[0].value,
          costs[0].margin(1), costs[1].value, costs[1].margin(1),

@@ -104,11 +104,12 @@ void write_diff_json(Output& out, const Difference& difference, const std::vecto
   fact("weight", std::string(name_of(difference.weight)));
   fact("runs_before", count_cell(difference.runs_before));
   fact("runs_after", count_cell(difference.runs_after));
-  const char* noise = difference.has_spread() ? "runs" : "sampling";
+  const char* noise = difference.has_spread ? "runs" : "sampling";
   fact("noise", difference.total.has_margin() ? noise : "unknown");
   fact("confidence_percent", percent_cell(difference.options.confidence));
   absolute("measure", difference.sample_type.name);
   absolute("unit", difference.sample_type.unit);
+  absolute("per", cell_if(!difference.per().empty(), difference.per_work ? "work" : "second"));
   absolute("total_before", difference.total.before);
   absolute("total_after", difference.total.after);
   absolute("total_delta", difference.total.delta());

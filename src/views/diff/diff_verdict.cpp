@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/option.h"
 #include "model/function_label.h"
@@ -13,6 +14,7 @@ namespace proflens {
 namespace {
 
 constexpr size_t odd_runs_named = 5;
+constexpr double length_change_told = 0.05;
 
 constexpr ptrdiff_t verdict_name_room = 60;
 
@@ -43,6 +45,13 @@ std::string advice_on_runs(const Gate& gate) {
   return fmt::format("About {} a side should tell", count_of(*gate.more_runs, "more run"));
 }
 
+std::string lengths_text(const Difference& difference) {
+  return fmt::format(
+      "the profiles after are {:.3g} times as long, which counts only if each is a whole run of a "
+      "program. If so, give {} 1 {} 1; if not, give them the label `service`",
+      difference.unlabelled_length_ratio, Option::before_work, Option::after_work);
+}
+
 std::string doubt_text(const Difference& difference, Doubt doubt, QuoteName quote) {
   const Gate& gate = *difference.gate;
   const Change& total = difference.total;
@@ -70,14 +79,14 @@ std::string doubt_text(const Difference& difference, Doubt doubt, QuoteName quot
           "the total after is {:.3g} times that before, so a run may have crashed. If the sides "
           "did different amounts of work, give {} and {}, or compare shares with {}",
           total.after / total.before, Option::before_work, Option::after_work, Option::normalize);
+    case Doubt::unequal_lengths: return lengths_text(difference);
     case Doubt::high_run:
       return "the others show no regression, but a run after took far more, and the change may be "
              "why. Record it again";
     case Doubt::unknown_noise:
       return fmt::format(
           "with one run a side and no counts of samples, the noise is unknown. Give 4 more runs a "
-          "side, or "
-          "{}",
+          "side, or {}",
           Option::period);
     case Doubt::noisy_row:
       return fmt::format(
@@ -119,7 +128,7 @@ std::string gate_reason(const Difference& difference, QuoteName quote) {
   }
   return fmt::format("the total changed by at most {:+.2f}%{}, and {:g}% is allowed",
                      100 * gate.ceiling / difference.total.before,
-                     difference.has_spread() ? "" : " as far as sampling error goes",
+                     difference.has_spread ? "" : " as far as sampling error goes",
                      100 * *options.fail_above);
 }
 
@@ -161,7 +170,10 @@ std::vector<std::string> diff_notes(const Difference& difference, QuoteName quot
     return row.presence == Presence::both &&
            (row.has_moved || (difference.only_moved && difference.is_significant(row)));
   };
-  if (!difference.per_work && std::ranges::any_of(difference.rows, grew_in_place)) {
+  const bool gate_tells = difference.gate && difference.gate->doubt == Doubt::unequal_lengths;
+  if (std::abs(difference.unlabelled_length_ratio - 1) > length_change_told && !gate_tells)
+    notes.push_back(fmt::format("Note that {}.", lengths_text(difference)));
+  if (difference.per().empty() && std::ranges::any_of(difference.rows, grew_in_place)) {
     notes.push_back(
         fmt::format("Weight moves like this in a benchmark that runs for a fixed time. For one, "
                     "give {} and {}.",

@@ -95,6 +95,21 @@ void leave_out_odd_runs(RunList& runs, Difference& result) {
   std::erase(runs, nullptr);
 }
 
+void describe_runs(const RunList& runs, const ChangeMeter& meter, Difference& result) {
+  result.strata = meter.stratum_count();
+  result.has_spread = meter.has_spread();
+  std::array<double, 2> seconds{};
+  for (size_t run = 0; run < runs.size(); ++run) {
+    result.run_scales.push_back(meter.part_of_side(run, !result.has_absolute));
+    const bool is_before = run < result.runs_before;
+    seconds[is_before ? 0 : 1] +=
+        runs[run]->seconds /
+        static_cast<double>(is_before ? result.runs_before : result.runs_after);
+  }
+  if (result.has_absolute && result.options.work_is_seconds && result.options.stratum_noun.empty())
+    result.unlabelled_length_ratio = seconds[1] / seconds[0];
+}
+
 void measure_missing_weight(const RunList& runs, ChangeMeter& meter, Difference& result) {
   meter.set_lost();
   result.lost = meter.means().absolute;
@@ -261,7 +276,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   Difference result{.options = options,
                     .runs_before = before.size(),
                     .runs_after = after.size(),
-                    .per_work = runs.front()->work.has_value()};
+                    .per_work = runs.front()->work && !options.work_is_seconds};
   choose_weight(runs, result);
   check_units(runs, result);
   const ChangeMeter all_runs(runs, before.size(), options.same_unit);
@@ -269,6 +284,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
 
   const double alpha = options.alpha();
   ChangeMeter meter(runs, result.runs_before, options.same_unit);
+  describe_runs(runs, meter, result);
   measure_missing_weight(runs, meter, result);
   meter.set_totals();
   result.total = meter.absolute_change(alpha / 3);
@@ -307,6 +323,7 @@ Difference compare_runs(const std::vector<ProfiledRun>& before,
   if (options.by == DiffKey::function) find_renames(result);
   std::ranges::stable_sort(result.near_misses, std::greater{}, &NearMiss::share);
   if (gates_rows(options)) judge_rows(result);
+  if (result.gate) judge_lengths(result);
   result.only_moved = has_only_moved(result);
   return result;
 }

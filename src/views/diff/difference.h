@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "views/diff/run.h"
@@ -26,7 +27,9 @@ struct DiffOptions {
   bool same_unit = false;                // whatever the inputs call their units
   bool normalize = false;                // compare shares, though weights would compare too
   bool are_gathered = false;             // as runs of two programs, so a far one is an accident
-  size_t risk_divisor = 1;               // where this is one of several looks at those
+  bool work_is_seconds = false;  // the runs are windows on a service, each divided by its length
+  std::string stratum_noun;      // "service" or "benchmark"; empty if no run is labelled as either
+  size_t risk_divisor = 1;       // where this is one of several looks at those
 
   double alpha() const { return (1 - confidence) / static_cast<double>(risk_divisor); }
   bool has_gate() const { return fail_above || fail_row_above; }
@@ -96,6 +99,7 @@ enum class Doubt : uint8_t {
   early_ends,
   uneven_runs,
   unequal_work,
+  unequal_lengths,
   high_run,
   unknown_noise,
   too_noisy,
@@ -137,10 +141,17 @@ struct Difference {
   bool has_inclusive = false;
   size_t runs_before = 0;  // without those that are left out
   size_t runs_after = 0;
+  size_t strata = 1;
+  bool has_spread = false;  // else margins are sampling error alone
+  // For each run that counts: what its weights are multiplied by to add up to judged() figures.
+  std::vector<double> run_scales;
   // False when the sides count different things, so that only shares compare.
   bool has_absolute = false;
   SampleType sample_type;  // of absolute weights, without decimals
   bool per_work = false;   // they were divided by amounts of work
+  // Of the mean lengths, where runs were divided by theirs though no label says that they are of a
+  // service. Else 1.
+  double unlabelled_length_ratio = 1;
 
   Change total;
   Change lost;        // the weight of the samples that were lost, which the total lacks
@@ -155,7 +166,11 @@ struct Difference {
   bool only_moved = false;             // what the significant rows gained, others lost
   std::vector<std::string> notes;      // what was assumed
 
-  bool has_spread() const { return runs_before + runs_after > 2; }
+  // What absolute weights were divided by, in words that follow their name.
+  std::string_view per() const {
+    if (options.work_is_seconds) return " per second recorded";
+    return per_work ? " per unit of work" : "";
+  }
   // What a row is sorted and marked by.
   const Change& judged(const DiffRow& row) const {
     return has_absolute ? row.of(weight).absolute : row.of(weight).share;

@@ -191,8 +191,7 @@ std::string FindingText::of_total() const {
                             total.is_significant() ? "significant" : "within noise");
   }
   return fmt::format("Total {}{}: {} before, {} after, {:+.2f}%{}.",
-                     quote_(difference_.sample_type.name),
-                     difference_.per_work ? " per unit of work" : "", text_of(total.before),
+                     quote_(difference_.sample_type.name), difference_.per(), text_of(total.before),
                      text_of(total.after), 100 * total.delta() / total.before, judgement);
 }
 
@@ -232,10 +231,14 @@ std::vector<std::string> FindingText::of_method() const {
                   name_of(difference_.weight), 100 * options.confidence,
                   options.risk_divisor > 1 ? " and all looks at the runs" : "")};
   sentences.push_back(
-      difference_.has_spread()
+      difference_.has_spread
           ? fmt::format("They come from the spread between runs, {} before and {} after.",
                         difference_.runs_before, difference_.runs_after)
           : "With one run a side they are sampling error only, which is a lower bound on noise.");
+  if (difference_.strata > 1) {
+    sentences.push_back(fmt::format(
+        "Each {} has a mean and a spread of its own, and the means add up.", options.stratum_noun));
+  }
   return sentences;
 }
 

@@ -64,8 +64,10 @@ std::optional<Doubt> doubt_from_far_runs(const Difference& result, ChangeMeter a
   std::optional<Doubt> doubt;
   for (const OddRun& run : result.odd_runs) {
     if (run.fault != RunFault::high && run.fault != RunFault::low) continue;
-    const double own = all_runs.readings()[run.index].value;
-    const double usual = run.figure > 0 ? own / run.figure : total.after;
+    // Its side's total, were all runs of its stratum like it, and like the usual one.
+    const double rest = all_runs.rest_of_side(run.index);
+    const double own = rest + all_runs.reading(run.index).value;
+    const double usual = run.figure > 0 ? rest + ((own - rest) / run.figure) : total.after;
     const double worst_growth =
         run.is_after ? std::max(own, usual) - total.before : total.after - std::min(own, usual);
     if (!run.is_left_out && worst_growth > allowed) return Doubt::uneven_runs;
@@ -160,11 +162,24 @@ void judge_rows(Difference& result) {
   }
 }
 
+void judge_lengths(Difference& result) {
+  Gate& gate = *result.gate;
+  const double bound = std::min(result.options.fail_above.value_or(unknown_margin),
+                                result.options.fail_row_above.value_or(unknown_margin));
+  const double ratio = result.unlabelled_length_ratio;
+  const bool depends = gate.verdict == Verdict::passed
+                           ? ratio > 1 + bound
+                           : gate.verdict == Verdict::failed && 1 / ratio > 1 + bound;
+  if (!depends) return;
+  gate = {.ceiling = gate.ceiling, .doubt = Doubt::unequal_lengths};
+  for (DiffRow& row : result.rows) row.fails_gate = false;
+}
+
 Gate judge_gate(const Difference& result, RunTable& table, ChangeMeter& meter,
                 ChangeMeter all_runs) {
   meter.set_totals();
   Gate gate{.ceiling = meter.ceiling(result.options.alpha()) + result.lost.after,
-            .doubt = doubt_of_the_sides(result, meter.readings().front())};
+            .doubt = doubt_of_the_sides(result, meter.reading(0))};
   if (gate.doubt) return gate;
   const auto any_run = [](const OddRun&) { return true; };
   if (!result.options.fail_above || result.options.normalize) {  // only rows have bounds

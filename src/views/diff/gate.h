@@ -17,5 +17,8 @@ inline bool gates_rows(const DiffOptions& options) {
 }
 // Adds those bounds to the verdict of judge_gate(), once the rows are in order and renames known.
 void judge_rows(Difference& result);
+// Takes back a verdict that would be another if the runs were not divided by their lengths, where
+// no label says that they should be.
+void judge_lengths(Difference& result);
 
 }  // namespace proflens

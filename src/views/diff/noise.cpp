@@ -8,14 +8,24 @@
 
 namespace proflens {
 
+// Of the difference between the sides.
+struct Variances {
+  double sampling = 0;
+  double sampling_without_spread = 0;  // of the strata whose runs do not vary on both sides
+  double largest_sample = 0;           // of the others
+  // Student's is exact for unchanged runs, and Welch's allows for unequal spreads.
+  VarianceSum student;
+  VarianceSum welch;
+};
+
+namespace {
+
 struct SideMoments {
   double runs = 0;
   double mean = 0;
   double squares = 0;  // of the runs' deviations from the mean
   double step = 0;     // what one sample adds to the mean
 };
-
-namespace {
 
 SideMoments moments_of(std::span<const Reading> readings) {
   SideMoments side{.runs = static_cast<double>(readings.size()), .mean = mean_of(readings)};
@@ -34,12 +44,45 @@ double sampling_variance(const SideMoments& a, const SideMoments& b) {
   return std::max(measured, unchanged);
 }
 
+void add_spread(const SideMoments& a, const SideMoments& b, Variances& variances) {
+  double freedom = 0;
+  double inverse_runs = 0;
+  for (const double runs : {a.runs, b.runs}) {
+    if (runs == 0) continue;
+    freedom += runs - 1;
+    inverse_runs += 1 / runs;
+  }
+  const double pooled =
+      freedom > 0 ? (a.squares + b.squares) / freedom * inverse_runs : sampling_variance(a, b);
+  variances.student.add(pooled, freedom);
+  if (a.runs < 2 || b.runs < 2) return variances.welch.add(pooled, freedom);
+  for (const SideMoments& side : {a, b})
+    variances.welch.add(side.squares / (side.runs - 1) / side.runs, side.runs - 1);
+}
+
+Variances variances_of(std::span<const Stratum> strata) {
+  Variances variances;
+  for (const auto& [before, after] : strata) {
+    const SideMoments a = moments_of(before);
+    const SideMoments b = moments_of(after);
+    add_spread(a, b, variances);
+    variances.sampling += sampling_variance(a, b);
+    if (a.squares > 0 && b.squares > 0) {
+      variances.largest_sample =
+          std::max({variances.largest_sample, a.step * a.runs, b.step * b.runs});
+    } else {
+      variances.sampling_without_spread += sampling_variance(a, b);
+    }
+  }
+  return variances;
+}
+
 }  // namespace
 
 double mean_of(std::span<const Reading> readings) {
   double sum = 0;
   for (const Reading& reading : readings) sum += reading.value;
-  return sum / static_cast<double>(readings.size());
+  return readings.empty() ? 0 : sum / static_cast<double>(readings.size());
 }
 
 double MarginCalculator::critical_value(double freedom, double alpha) {
@@ -58,48 +101,30 @@ double MarginCalculator::critical_value(double freedom, double alpha) {
   return known->second;
 }
 
-double MarginCalculator::margin(std::span<const Reading> before, std::span<const Reading> after,
-                                double alpha) {
-  const SideMoments a = moments_of(before);
-  const SideMoments b = moments_of(after);
-  return std::max(sampling_margin(a, b, alpha), spread_margin(a, b, alpha));
+double MarginCalculator::wider_margin(double sampling, const Variances& variances, double alpha) {
+  double margin = critical_value(0, alpha) * std::sqrt(sampling);
+  for (const VarianceSum& spread : {variances.student, variances.welch})
+    margin =
+        std::max(margin, critical_value(spread.freedom(), alpha) * std::sqrt(spread.variance()));
+  return margin;
 }
 
-double MarginCalculator::upper_margin(std::span<const Reading> before,
-                                      std::span<const Reading> after, double alpha) {
-  const SideMoments a = moments_of(before);
-  const SideMoments b = moments_of(after);
-  // A spread on both sides has the sampling error in it, which for a timer's total is far below
-  // Poisson's. It only cannot show less than a sample.
-  const bool both_vary = a.squares > 0 && b.squares > 0;
-  const double least =
-      both_vary ? std::max(a.step * a.runs, b.step * b.runs) : sampling_margin(a, b, 2 * alpha);
-  return std::max(least, spread_margin(a, b, 2 * alpha));
+double MarginCalculator::margin(std::span<const Stratum> strata, double alpha) {
+  const Variances variances = variances_of(strata);
+  return wider_margin(variances.sampling, variances, alpha);
+}
+
+// A spread on both sides has the sampling error in it, which for a timer's total is far below
+// Poisson's. It only cannot show less than a sample.
+double MarginCalculator::upper_margin(std::span<const Stratum> strata, double alpha) {
+  const Variances variances = variances_of(strata);
+  return std::max(variances.largest_sample,
+                  wider_margin(variances.sampling_without_spread, variances, 2 * alpha));
 }
 
 double MarginCalculator::narrowing(double runs, double more_runs, double alpha) {
   return critical_value((2 * more_runs) - 2, alpha) / critical_value((2 * runs) - 2, alpha) *
          std::sqrt(runs / more_runs);
-}
-
-double MarginCalculator::sampling_margin(const SideMoments& a, const SideMoments& b, double alpha) {
-  return critical_value(0, alpha) * std::sqrt(sampling_variance(a, b));
-}
-
-double MarginCalculator::spread_margin(const SideMoments& a, const SideMoments& b, double alpha) {
-  if (a.squares + b.squares == 0) return 0;
-
-  // Student's interval is exact for unchanged runs, and Welch's allows for unequal spreads.
-  const double freedom = a.runs + b.runs - 2;
-  const double pooled = (a.squares + b.squares) / freedom * ((1 / a.runs) + (1 / b.runs));
-  const double margin = critical_value(freedom, alpha) * std::sqrt(pooled);
-  if (a.runs < 2 || b.runs < 2) return margin;
-  const double from_a = a.squares / (a.runs - 1) / a.runs;
-  const double from_b = b.squares / (b.runs - 1) / b.runs;
-  const double part = from_a / (from_a + from_b);
-  const double welch_freedom =
-      1 / ((part * part / (a.runs - 1)) + ((1 - part) * (1 - part) / (b.runs - 1)));
-  return std::max(margin, critical_value(welch_freedom, alpha) * std::sqrt(from_a + from_b));
 }
 
 }  // namespace proflens

@@ -7,9 +7,15 @@
 //   80, 100, 120     110, 130, 150     1.96 sqrt(230 / 3) = 17      2.78 x 20 sqrt(2 / 3) = 45
 //
 // The first is Poisson's, and the second Student's, here with 4 degrees of freedom.
+//
+// A fleet has a stratum for each service, whose runs are alike. The means of the strata add up, and
+// so do their variances.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
+#include <vector>
 
 #include "base/hash.h"
 
@@ -23,24 +29,44 @@ struct Reading {
   double step;
 };
 
+// Its runs before, and those after. One side may have none.
+using Stratum = std::array<std::vector<Reading>, 2>;
+
+// 0 of none.
 double mean_of(std::span<const Reading> readings);
 
-struct SideMoments;
+// A sum of estimated variances, with Satterthwaite's degrees of freedom.
+class VarianceSum {
+ public:
+  // One that is known, and not estimated, has 0 degrees of freedom.
+  void add(double variance, double freedom) {
+    variance_ += variance;
+    if (freedom > 0) uncertainty_ += variance * variance / freedom;
+  }
+  double variance() const { return variance_; }
+  double freedom() const {
+    constexpr double as_good_as_known = 1e6;
+    return uncertainty_ > 0 ? std::min(variance_ * variance_ / uncertainty_, as_good_as_known) : 0;
+  }
+
+ private:
+  double variance_ = 0;
+  double uncertainty_ = 0;
+};
+
+struct Variances;
 
 class MarginCalculator {
  public:
   // Half the width of an interval that misses the true difference with a chance of `alpha`.
-  double margin(std::span<const Reading> before, std::span<const Reading> after, double alpha);
+  double margin(std::span<const Stratum> strata, double alpha);
   // What the true difference exceeds the measured one by with a chance of only `alpha`.
-  double upper_margin(std::span<const Reading> before, std::span<const Reading> after,
-                      double alpha);
-
+  double upper_margin(std::span<const Stratum> strata, double alpha);
   // What a margin from `runs` a side is multiplied by with `more_runs` a side of the same spread.
   double narrowing(double runs, double more_runs, double alpha);
 
  private:
-  double sampling_margin(const SideMoments& a, const SideMoments& b, double alpha);
-  double spread_margin(const SideMoments& a, const SideMoments& b, double alpha);
+  double wider_margin(double sampling, const Variances& variances, double alpha);
   // Two-sided; 0 degrees of freedom stand for the normal distribution.
   double critical_value(double freedom, double alpha);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <string_view>
 
 #include "views/diff/change_meter.h"
 
@@ -89,6 +91,7 @@ class OddRunFinder {
     std::vector<double> distance(runs_.size());
     std::vector<double> usual;
     std::array<Reading, 2> medians{};
+    if (kept_[0].empty() || kept_[1].empty()) return;
     for (size_t side = 0; side < 2; ++side) {
       medians[side] = middle_run(totals, side);
       const auto [median, step] = medians[side];
@@ -115,8 +118,7 @@ class OddRunFinder {
         far[side].push_back(odd(run, ratio > 1 ? RunFault::high : RunFault::low, ratio));
       }
     }
-    // Far runs that are many on both sides are how the runs vary, as where a store has a busier
-    // service.
+    // Far runs that are many on both sides are how the runs vary, as with a service's busy hours.
     if (!are_accidents && std::min(far[0].size(), far[1].size()) > max_odd_on_both_sides) return;
     leave_out_exceptions(far, are_sides_apart(totals));
   }
@@ -125,6 +127,7 @@ class OddRunFinder {
     std::vector<size_t> weighed = kept_[0];
     weighed.insert(weighed.end(), kept_[1].begin(), kept_[1].end());
     std::erase_if(weighed, [&](size_t run) { return runs_[run]->weights.total <= 0; });
+    if (weighed.empty()) return;
     const auto unnamed = [&](size_t run) { return runs_[run]->names.unnamed; };
     const size_t best_named = std::ranges::min(weighed, {}, unnamed);
     std::vector<OddRun> found;
@@ -135,10 +138,7 @@ class OddRunFinder {
     leave_out(found);
   }
 
-  std::vector<OddRun> finish() && {
-    std::ranges::stable_sort(odd_, {}, &OddRun::index);
-    return std::move(odd_);
-  }
+  std::vector<OddRun> finish() && { return std::move(odd_); }
 
  private:
   size_t side_of(size_t run) const { return run < runs_before_ ? 0 : 1; }
@@ -202,18 +202,39 @@ class OddRunFinder {
   std::vector<OddRun> odd_;
 };
 
+std::vector<OddRun> odd_runs_of_stratum(const RunList& runs, size_t runs_before,
+                                        const DiffOptions& options) {
+  ChangeMeter meter(runs, runs_before, options.same_unit);
+  meter.set_totals();
+  std::vector<Reading> totals(runs.size());
+  for (size_t run = 0; run < runs.size(); ++run) totals[run] = meter.reading(run);
+
+  OddRunFinder finder(runs, runs_before);
+  finder.find_cut_short();
+  finder.find_lost_samples(options.fail_above.value_or(min_lost_share));
+  finder.find_far_totals(totals, options.are_gathered);
+  finder.find_lost_symbols();
+  return std::move(finder).finish();
+}
+
 }  // namespace
 
 std::vector<OddRun> find_odd_runs(const RunList& runs, size_t runs_before,
                                   const DiffOptions& options) {
-  ChangeMeter meter(runs, runs_before, options.same_unit);
-  meter.set_totals();
-  OddRunFinder finder(runs, runs_before);
-  finder.find_cut_short();
-  finder.find_lost_samples(options.fail_above.value_or(min_lost_share));
-  finder.find_far_totals(meter.readings(), options.are_gathered);
-  finder.find_lost_symbols();
-  return std::move(finder).finish();
+  std::map<std::string_view, std::vector<size_t>> strata;
+  for (size_t run = 0; run < runs.size(); ++run) strata[runs[run]->stratum].push_back(run);
+  std::vector<OddRun> all;
+  for (const auto& [name, indexes] : strata) {
+    RunList own;
+    for (const size_t run : indexes) own.push_back(runs[run]);
+    const size_t own_before = std::ranges::lower_bound(indexes, runs_before) - indexes.begin();
+    for (OddRun& odd : odd_runs_of_stratum(own, own_before, options)) {
+      odd.index = indexes[odd.index];
+      all.push_back(std::move(odd));
+    }
+  }
+  std::ranges::stable_sort(all, {}, &OddRun::index);
+  return all;
 }
 
 }  // namespace proflens

@@ -171,7 +171,11 @@ ProfiledRun reduce_run(Profile profile, const RunReduction& how, Diagnostics& di
     return flat_profile_of_groups(weigh_groups(profile, *how.groups, how.jobs), *how.groups);
   };
   const ProfileMetadata& metadata = profile.metadata;
-  ProfiledRun run{.weights = summarize_rows(), .lost_samples = metadata.lost_samples};
+  ProfiledRun run{.weights = summarize_rows(),
+                  .seconds = static_cast<double>(metadata.duration_ns) / 1e9,
+                  .stratum = metadata.benchmark.empty() ? metadata.service : metadata.benchmark,
+                  .is_benchmark = !metadata.benchmark.empty(),
+                  .lost_samples = metadata.lost_samples};
   if (const EarlyEnds& ends = metadata.early_ends; ends.count > 0) {
     run.early_ends = static_cast<double>(ends.count) / static_cast<double>(ends.examined);
   }

@@ -24,6 +24,11 @@ struct ProfiledRun {
   // Otherwise, what one sample weighs, in the unit of `weights`; 0 if the input cannot tell.
   double period = 1;
   std::optional<double> work;  // iterations or the like, to divide weights by
+  double seconds = 0;          // for which it was recorded; 0 if unknown
+  // Runs are compared within a stratum, which is a store's service or benchmark. A side is the sum
+  // of its strata's means.
+  std::string stratum;
+  bool is_benchmark = false;  // by its label in a store
   // The inclusive weight of all the functions of one name, where the stacks have told it.
   HashMap<StringId, Weight> same_named;
   RunNames names;

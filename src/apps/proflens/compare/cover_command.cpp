@@ -126,12 +126,11 @@ void add_cover_flags(CommandLine& line, CoverRequest& request) {
 // Names the benchmarks that something is true of.
 template <class Predicate>
 std::string benchmarks_where(const Coverage& coverage, const Predicate& holds) {
-  std::string first;
-  size_t count = 0;
+  std::vector<std::string> names;
   for (const BenchmarkCoverage& benchmark : coverage.benchmarks) {
-    if (holds(benchmark.match) && count++ == 0) first = benchmark.match.name;
+    if (holds(benchmark.match)) names.push_back(benchmark.match.name);
   }
-  return count > 1 ? fmt::format("{} and {} more", first, count - 1) : first;
+  return first_few_in_words(names, 1, std::identity{});
 }
 
 void tell_cover_assumptions(const Coverage& coverage, const FleetMatcher& matcher,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "apps/proflens/compare/match_flags.h"
 #include "exec/parallel.h"
 #include "io/delimited_table.h"
 #include "load/store/store_input.h"
@@ -29,6 +30,13 @@ LoadOptions options_for_fleet(const std::string& path, LoadOptions options) {
   options.sample_index.clear();
   options.input_format.clear();
   return options;
+}
+
+AnyProfile load_without_idle_time(Loader& loader, const std::string& path,
+                                  const ReadOptions& read_options) {
+  AnyProfile data = loader.load(path, read_options);
+  leave_out_idle_time(data, loader.options(), loader.diagnostics());
+  return data;
 }
 
 struct CoverLoad {
@@ -82,16 +90,17 @@ std::vector<FlatProfile> load_stored_benchmarks(const std::string& store, LoadOp
                                                 const CoverLoad& how, Diagnostics& diagnostics) {
   ReadOptions read_options = how.read_options;
   read_options.addresses = false;
-  options.grouping = {.by = "benchmark", .is_optional = true};
+  options.grouping = {.by = std::string(benchmark_label), .is_optional = true};
   Loader loader(options, diagnostics);
-  auto sum = std::get<Profile>(loader.load(store, read_options));
+  auto sum = std::get<Profile>(load_without_idle_time(loader, store, read_options));
   std::vector<FlatProfile> benchmarks;
   for (FleetSlice& slice : slices_of(sum, options.grouping.by, how, diagnostics)) {
     benchmarks.emplace_back(std::move(slice.functions)).file = slice.value;
   }
   if (!benchmarks.empty()) return benchmarks;
-  for_each_stored_profile(loader, store, read_options, [&](const Profile& profile) {
-    benchmarks.push_back(summarize_for_cover(profile, how, diagnostics));
+  for_each_stored_profile(loader, store, read_options, [&](AnyProfile data) {
+    leave_out_idle_time(data, options, diagnostics);
+    benchmarks.push_back(reduce_for_cover(std::move(data), how, diagnostics));
   });
   return benchmarks;
 }
@@ -142,6 +151,7 @@ FleetMatcher load_cover_fleet(const CoverInputs& inputs, MatchOptions options, F
   AnyProfile data = Loader(load, diagnostics)
                         .load(inputs.fleet, read_options_by_label(how.read_options, inputs.by,
                                                                   is_store(inputs.fleet)));
+  leave_out_idle_time(data, load, diagnostics);
   if (auto* profile = std::get_if<Profile>(&data); profile != nullptr && !detail.label.empty()) {
     detail.slices = slices_of(*profile, detail.label, how, diagnostics);
   }
@@ -178,7 +188,8 @@ std::vector<MatchedBenchmark> load_cover_benchmarks(const CoverInputs& inputs,
   options.selection = {};  // it chooses among the fleet's profiles
   Loader loader(options, diagnostics);
   const auto load = [&](const std::string& path) {
-    return reduce_for_cover(loader.load(path, how.read_options), how, diagnostics);
+    return reduce_for_cover(load_without_idle_time(loader, path, how.read_options), how,
+                            diagnostics);
   };
   std::vector<std::vector<MatchedBenchmark>> of_files(files.size());
   diagnostics.show_after([&] {

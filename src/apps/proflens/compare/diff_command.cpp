@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include "apps/proflens/compare/diff_inputs.h"
+#include "apps/proflens/compare/diff_page.h"
+#include "apps/proflens/compare/stored_runs.h"
 #include "apps/proflens/page_flags.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
@@ -63,15 +65,6 @@ bool is_candidate_against_production(const std::array<DiffSide, 2>& sides,
   return more > unlike_totals_ratio * less;
 }
 
-// `first` is the side's first run among all.
-void drop_runs_left_out(LoadedSide& side, size_t first, const Difference& difference) {
-  for (auto run = std::ssize(side.runs); run-- > 0;) {
-    if (!difference.leaves_out(first + static_cast<size_t>(run))) continue;
-    side.runs.erase(side.runs.begin() + run);
-    side.profiles.erase(side.profiles.begin() + run);
-  }
-}
-
 int run_diff(CommandLine& line, Console& console) {
   std::vector<std::string> files;
   std::array<DiffSide, 2> sides;
@@ -100,7 +93,9 @@ int run_diff(CommandLine& line, Console& console) {
   Diagnostics unshown;
   Diagnostics& diagnostics = is_quiet ? unshown : console.diagnostics;
 
-  auto [before, after] = load_diff_sides(sides, request, !html.empty(), diagnostics);
+  std::array loaded = load_diff_sides(sides, request, !html.empty(), diagnostics);
+  prepare_stored_runs(sides, loaded, request.options, diagnostics);
+  const auto& [before, after] = loaded;
   Difference difference = compare_runs(before.runs, after.runs, request.options);
   if (is_candidate_against_production(sides, difference)) {
     diagnostics.note(
@@ -110,12 +105,7 @@ int run_diff(CommandLine& line, Console& console) {
   }
   find_growth_sites(sides, request, difference);
   tell_diff_assumptions(difference, request, diagnostics);
-  if (!html.empty()) {
-    drop_runs_left_out(after, before.runs.size(), difference);
-    drop_runs_left_out(before, 0, difference);
-    save_page(html, diff_page_text(difference, {before.runs, before.profiles},
-                                   {after.runs, after.profiles}, request.load, diagnostics));
-  }
+  if (!html.empty()) save_page(html, diff_page_text(difference, loaded, request.load, diagnostics));
   write_difference(console.out, difference, request.style);
   return diff_exit_code(difference);
 }

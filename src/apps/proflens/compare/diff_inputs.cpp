@@ -6,14 +6,16 @@
 #include <filesystem>
 #include <map>
 
+#include "apps/proflens/compare/match_flags.h"
 #include "apps/proflens/visual_input.h"
 #include "cli/shared_flags.h"
 #include "load/load_many.h"
 #include "load/store/store.h"
 #include "load/store/store_input.h"
+#include "query/label_split.h"
+#include "query/rows.h"
 #include "read/format.h"
 #include "views/diff/growth_site.h"
-#include "views/groups/idle_time.h"
 #include "views/match/moved_code.h"
 
 namespace proflens {
@@ -26,12 +28,6 @@ LoadOptions options_for_side(LoadOptions options, const DiffSide& side, const Di
   if (!is_store(side.paths[0]) && is_store(other.paths[0])) options.selection = {};
   override_selection(options.selection, side.selection);
   return options;
-}
-
-void leave_out_idle_time(AnyProfile& data, const LoadOptions& load, Diagnostics& diagnostics) {
-  if (!load.wall && std::visit([](auto& input) { return remove_idle_time(input); }, data)) {
-    diagnostics.note("idle time costs nothing, and is left out");
-  }
 }
 
 Profile drawable_copy(const AnyProfile& data, const KeyRules& keys, Diagnostics& diagnostics) {
@@ -215,8 +211,15 @@ void find_growth_sites(const std::array<DiffSide, 2>& sides, const DiffRequest& 
   GrowthFinder finder(difference, request.reduction.keys);
   if (!finder.is_needed() || request.style.format == ReportFormat::csv) return;
   Diagnostics repeated;  // the first reading told all
-  std::array loaders{Loader(options_for_side(request.load, sides[0], sides[1]), repeated),
-                     Loader(options_for_side(request.load, sides[1], sides[0]), repeated)};
+  // A store gives the sum of its profiles, in which each service should weigh as in the difference.
+  LoadOptions load = request.load;
+  if (!difference.options.stratum_noun.empty()) {
+    load.grouping = {.by = difference.options.stratum_noun,
+                     .in_cores = difference.options.work_is_seconds,
+                     .is_optional = true};
+  }
+  std::array loaders{Loader(options_for_side(load, sides[0], sides[1]), repeated),
+                     Loader(options_for_side(load, sides[1], sides[0]), repeated)};
   std::vector<ComparedInput> inputs;
   for (size_t side = 0; side < 2; ++side) {
     size_t taken = 0;
@@ -231,9 +234,16 @@ void find_growth_sites(const std::array<DiffSide, 2>& sides, const DiffRequest& 
   const ReadOptions with_lines{.caller_addresses = difference.weight == WeightKind::inclusive,
                                .lines = true};
   load_alike(inputs, with_lines, [&](size_t index, AnyProfile data) {
-    if (auto* profile = std::get_if<Profile>(&data)) {
-      finder.add(inputs[index].loader - loaders.data(), std::move(*profile));
+    auto* profile = std::get_if<Profile>(&data);
+    if (profile == nullptr) return;
+    const size_t side = inputs[index].loader - loaders.data();
+    if (!sides[side].left_out.empty()) {
+      keep_rows(*profile, RemovedWeight::leaves_totals, [&](RowId row) {
+        return !sides[side].left_out.contains(
+            label_value(*profile, profile->context_of(row), load.grouping.by));
+      });
     }
+    finder.add(side, std::move(*profile));
   });
   difference.sites = finder.sites();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct DiffSide {
   std::vector<std::string> paths;
   std::vector<double> work;  // empty, one amount for all runs, or one for each path
   StoreSelection selection;
+  std::set<std::string> left_out;  // services or benchmarks that the other side lacks
 };
 
 struct LoadedSide {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "views/groups/idle_time.h"
+
 namespace proflens {
 
 void add_match_flags(CommandLine& line, KeyRules& rules) {
@@ -27,6 +29,12 @@ void add_weight_flag(CommandLine& line, std::optional<WeightKind>& weight,
                      const std::string& help) {
   line.choice("--weight", weight,
               {{"self", WeightKind::self}, {"inclusive", WeightKind::inclusive}}, help);
+}
+
+void leave_out_idle_time(AnyProfile& data, const LoadOptions& load, Diagnostics& diagnostics) {
+  if (!load.wall && std::visit([](auto& input) { return remove_idle_time(input); }, data)) {
+    diagnostics.note("idle time costs nothing, and is left out");
+  }
 }
 
 }  // namespace proflens
