@@ -1,6 +1,6 @@
 """Each flag of perf's works, or is refused with what to use instead. docs/perf-flags.md says which.
 
-To write that page's tables anew, run this with PROFLENS_WRITE_DOCS=1.
+To write that page's table anew, run this with PROFLENS_WRITE_DOCS=1.
 """
 
 import os
@@ -14,7 +14,7 @@ from support.programs import build_id
 from support.tracepoints import recorded_tracepoints, write_kallsyms
 
 PAGE = ROOT / "docs/perf-flags.md"
-TABLES_BEGIN = "## `perf report`\n"
+HEADING = "## Refused flags\n"
 # Those of 6.1 and 6.12: the names, then a value to try. In brackets is what else it needs.
 FLAGS = {
     "report": """
@@ -125,27 +125,29 @@ def refusal(files, command, name, value, more):
     return advice[1].replace("`proflens ", "`")
 
 
-def table(files, command):
-    rows = {None: []}
-    for names, value, more in flags_of(command):
-        outcomes = {
-            name: refusal(files, command, name, value, more)
-            for name in names
-            if (command, name) not in OTHER_MEANING
-        }
-        for advice in dict.fromkeys(outcomes.values()):
-            spelled = "/".join(f"`{name}`" for name in outcomes if outcomes[name] == advice)
-            rows.setdefault(advice, []).append(spelled)
-    lines = [f"| {', '.join(flags)} | {advice or '**work**'} |\n" for advice, flags in rows.items()]
-    return f"## `perf {command}`\n\n| flags | in proflens |\n|---|---|\n" + "".join(lines)
+def refused_flags(files):
+    """For each advice, the commands that give it and their flags."""
+    rows = {}
+    for command in FLAGS:
+        for names, value, more in flags_of(command):
+            for name in names:
+                if (command, name) in OTHER_MEANING:
+                    continue
+                if advice := refusal(files, command, name, value, more):
+                    commands, flags = rows.setdefault(advice, ({}, {}))
+                    commands[command.split()[0]] = flags[f"`{name}`"] = None
+    return rows
 
 
 def test_the_page_is_what_the_program_does(files):
-    tables = "\n".join(table(files, command) for command in FLAGS)
-    introduction, _, _ = PAGE.read_text().partition(TABLES_BEGIN)
+    table = "\n| of | flags | instead |\n|---|---|---|\n" + "".join(
+        f"| {', '.join(commands)} | {', '.join(flags)} | {advice} |\n"
+        for advice, (commands, flags) in refused_flags(files).items()
+    )
+    page = PAGE.read_text().partition(HEADING)[0] + HEADING + table
     if os.environ.get("PROFLENS_WRITE_DOCS"):
-        PAGE.write_text(introduction + tables)
-    assert PAGE.read_text() == introduction + tables
+        PAGE.write_text(page)
+    assert PAGE.read_text() == page
 
 
 @pytest.mark.parametrize("program", ["perf", "perf-newer", "perf-6.12"])

@@ -1,4 +1,4 @@
-"""perf 6.12 agrees with us, but for the differences that docs/perf-flags.md lists."""
+"""perf 6.12 agrees with us, but for the differences that docs/differences.md lists."""
 
 import re
 
