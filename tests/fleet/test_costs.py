@@ -115,6 +115,23 @@ def test_a_trends_share_is_its_cost_over_the_total_cost(tmp_path):
     assert rows("trend", tmp_path / "s", "(idle)")[0]["self_cost"] == approx(0.6)
 
 
+@pytest.mark.parametrize(
+    "key, old, new",
+    [("f", "f", "f.isra.0"), ("JS:f", "JS:~f /a.js:3:1", "JS:*f /a.js:4:1")],
+)
+def test_a_trend_follows_a_function_through_clones_and_tiers(tmp_path, key, old, new):
+    days = [{f"main;{old}": 1, "main;g": 3}, {f"main;{old}": 1, f"main;{new}": 2, "main;g": 1}]
+    for day, stacks in enumerate(days, 1):
+        file = write_folded(tmp_path / "a", stacks)
+        fleet("add", tmp_path / "s", file, f"--recorded=2026-01-0{day}")
+
+    def shares(*words):
+        return [row["self_percent"] for row in rows("trend", tmp_path / "s", *words)]
+
+    assert shares(key) == shares(f"--pattern=^{key}$") == [25, 75]
+    assert shares(new) == [0, 50]
+
+
 def test_a_day_or_a_week_can_be_chosen_like_a_label(simulated):
     store, _ = simulated
     for where, since, until in [("day=2026-01-03", "03", "03"), ("week=2026-01-05", "05", "11")]:

@@ -153,8 +153,12 @@ class TrendScanner {
     bool is_inclusive = false;
   };
 
-  bool is_chosen(std::string_view name) {
-    const bool matches = pattern_ ? pattern_->found_in(name) : name == request_.function;
+  // `key` is the name that `fleet changes` prints, which a function's clones and tiers share.
+  bool is_chosen(std::string_view name, std::string_view key) {
+    const auto fits = [&](std::string_view text) {
+      return pattern_ ? pattern_->found_in(text) : text == request_.function;
+    };
+    const bool matches = fits(name) || fits(key);
     was_found_ |= matches;
     if (was_found_ || pattern_) return matches;
     const std::string text(name);
@@ -174,11 +178,12 @@ class TrendScanner {
     }
     const auto& rules = request_.rules;
     const FunctionMatches matches = rules ? match_functions(tables, *rules) : FunctionMatches();
+    const IdVector<FunctionId, CostedFunction> costed = functions_.of_batch(tables);
     IdVector<FunctionId, uint8_t> chosen;
     for (const FunctionId id : tables.functions.ids()) {
       const bool is_hit =
           rules ? (matches[id] == no_id<GroupId> ? rules->fallback() : matches[id]) == group_
-                : is_chosen(tables.name_of(id));
+                : is_chosen(tables.name_of(id), functions_.name(costed[id]));
       chosen.add(is_hit ? 1 : 0);
     }
     IdVector<LocationId, uint8_t> has_chosen;
@@ -205,6 +210,7 @@ class TrendScanner {
   const TrendRequest& request_;
   std::optional<FilterPattern> pattern_;
   GroupId group_{};
+  CostedFunctions functions_;
   bool was_found_ = false;
   std::set<std::pair<size_t, std::string>> similar_;  // the shortest
   std::map<TrendKey, ProfilesByService> rows_;
