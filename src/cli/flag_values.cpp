@@ -1,6 +1,7 @@
 #include "cli/flag_values.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -23,6 +24,13 @@ std::string required_folder(const std::string& path) {
   if (!std::filesystem::is_directory(required_path(path)))
     throw UsageError(path + " is not a folder");
   return path;
+}
+
+bool can_write_in(const std::string& folder) {
+  std::error_code ignored;
+  std::filesystem::path existing = std::filesystem::absolute(folder);
+  while (!std::filesystem::exists(existing, ignored)) existing = existing.parent_path();
+  return std::filesystem::is_directory(existing) && access(existing.c_str(), W_OK | X_OK) == 0;
 }
 
 void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output) {

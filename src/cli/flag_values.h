@@ -19,6 +19,9 @@ std::string required_text(const std::string& text);
 std::string required_path(const std::string& path);
 std::string required_folder(const std::string& path);
 
+// Whether files can be made in it, once it has been made itself.
+bool can_write_in(const std::string& folder);
+
 // Output would refuse too, but only once the inputs have been read.
 void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& output);
 

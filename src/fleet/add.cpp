@@ -12,11 +12,11 @@
 #include "base/option.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
-#include "fleet/batch.h"
-#include "fleet/batch_writer.h"
-#include "fleet/catalog.h"
 #include "fleet/parquet/content_id.h"
 #include "fleet/rewrite.h"
+#include "fleet/storage/batch.h"
+#include "fleet/storage/batch_writer.h"
+#include "fleet/storage/catalog.h"
 #include "load/store/store.h"
 #include "model/profile_builder.h"
 #include "query/merge/scale.h"
@@ -30,7 +30,7 @@ constexpr std::chrono::minutes longest_unpublished{2};
 constexpr size_t max_reader_messages = 20;
 
 // Each function of a listing becomes a stack of one frame.
-Profile flat_profile(const FlatProfile& listing, Diagnostics& diagnostics) {
+Profile storable_profile(const FlatProfile& listing, Diagnostics& diagnostics) {
   if (!listing.has_self) {
     throw Error::in_file(listing.file, "a table with no self weights cannot be made into samples");
   }
@@ -67,13 +67,17 @@ std::vector<std::string> differences(const ProfileFacts& stored, const StatedFac
                                           : "the labels " + labels_text(stored.labels));
   }
   if (stated.scale && stated.scale != stored.scale) {
-    found.push_back(fmt::format("the scale {}",
-                                static_cast<double>(static_cast<int64_t>(stored.scale)) / 1000));
+    found.push_back(fmt::format("the scale {}", stored.replicas()));
   }
   if (stated.recorded && stated.recorded != stored.recorded) {
     found.push_back("the time " + time_text(stored.recorded));
   }
   return found;
+}
+
+std::string duration_in_words(uint64_t nanoseconds) {
+  if (nanoseconds == 0) return "no duration";
+  return fmt::format("the duration {:g} s", static_cast<double>(nanoseconds) / 1e9);
 }
 
 // A file that was read. With neither of these, the store has it already.
@@ -149,7 +153,7 @@ class IngestReader {
     AnyProfile data = loader_.finish(loader_.read(source, everything), everything);
     const auto* listing = std::get_if<FlatProfile>(&data);
     Profile profile =
-        listing ? flat_profile(*listing, messages_) : std::get<Profile>(std::move(data));
+        listing ? storable_profile(*listing, messages_) : std::get<Profile>(std::move(data));
     if (profile.metadata.is_cut_short && is_typed_format(profile.metadata.format)) {
       throw Error::in_file(name,
                            "its last line has no line end, so it may be cut short. If it is whole, "
@@ -205,11 +209,27 @@ class IngestReader {
   void check_stored_copy(const std::string& name, const CatalogEntry& stored,
                          const StatedFacts& stated) {
     require_whole_batch(stored.batch);
-    const std::vector<std::string> kept = differences(stored.facts, stated);
+    std::vector<std::string> kept = differences(stored.facts, stated);
+    const std::optional<uint64_t> duration_ns =
+        stated.duration_ns ? duration_of(stored) : std::nullopt;
+    if (duration_ns && duration_ns != stated.duration_ns)
+      kept.push_back(duration_in_words(*duration_ns));
     if (kept.empty()) return;
     messages_.warn(
         fmt::format("not changed: {} is in the store with {}; `fleet relabel` or {} changes that",
                     name, fmt::join(kept, " and "), Option::replace));
+  }
+
+  // Nothing if a rewrite has moved it since the catalog was read.
+  std::optional<uint64_t> duration_of(const CatalogEntry& stored) {
+    const std::scoped_lock lock(checking_);
+    std::vector<int64_t>& of_batch = durations_[stored.batch];
+    if (of_batch.empty()) {
+      const StoreLock no_rewrite = store_.lock_for_reading();
+      if (!std::filesystem::exists(store_.shown_path(stored.batch))) return std::nullopt;
+      store_.read_file(stored.batch, "profiles", {{"duration_ns", &of_batch}});
+    }
+    return of_batch.at(stored.number);
   }
 
   void require_whole_batch(const BatchName& batch) {
@@ -229,6 +249,7 @@ class IngestReader {
   HashMap<std::string_view, const CatalogEntry*> stored_;  // by id, the copy that counts
   std::mutex checking_;
   std::set<BatchName> whole_batches_;
+  std::map<BatchName, std::vector<int64_t>> durations_;
   std::map<BatchName, std::vector<StoredDetails>> details_;  // of each stored profile
 };
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fleet/profile_facts.h"
-#include "fleet/store.h"
+#include "fleet/storage/profile_facts.h"
+#include "fleet/storage/store.h"
 #include "load/loader.h"
 
 namespace proflens {

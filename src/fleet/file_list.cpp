@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "fleet/calendar.h"
+#include "fleet/storage/calendar.h"
 #include "io/delimited_table.h"
 
 namespace proflens {

@@ -1,7 +1,7 @@
 // `fleet list` and `fleet labels`.
 #pragma once
 
-#include "fleet/catalog.h"
+#include "fleet/storage/catalog.h"
 #include "load/store/store.h"
 #include "render/table.h"
 

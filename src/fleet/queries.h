@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fleet/catalog.h"
 #include "fleet/series_choice.h"
+#include "fleet/storage/catalog.h"
 
 namespace proflens {
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
-#include "fleet/batch_writer.h"
+#include "fleet/storage/batch_writer.h"
 
 namespace proflens {
 namespace {

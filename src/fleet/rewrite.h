@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "fleet/catalog.h"
+#include "fleet/storage/catalog.h"
 
 namespace proflens {
 

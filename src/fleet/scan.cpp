@@ -5,7 +5,7 @@
 
 #include "exec/parallel.h"
 #include "exec/progress.h"
-#include "fleet/batch.h"
+#include "fleet/storage/batch.h"
 #include "model/event_name.h"
 #include "views/diff/reduce.h"
 
@@ -46,15 +46,12 @@ std::optional<ScannedProfile> scan_profile(const Batch& batch, const StoredProfi
     const auto measure = measures.find(number++);
     if (measure == measures.end()) continue;
     if (!profile) {
-      profile = {
-          .labels = labels_with_times(stored.facts),
-          .day = day_number(stored.facts.recorded),
-          .event = event_family(series.kind.event),
-          .sample_type = {measure->second, series.kind.sample_type.unit},
-          .scale = measure->second == "samples"
-                       ? 1
-                       : static_cast<double>(static_cast<int64_t>(stored.facts.scale)) / 1000,
-          .seconds = static_cast<double>(stored.metadata.duration_ns) / 1e9};
+      profile = {.labels = labels_with_times(stored.facts),
+                 .day = day_number(stored.facts.recorded),
+                 .event = event_family(series.kind.event),
+                 .sample_type = {measure->second, series.kind.sample_type.unit},
+                 .scale = measure->second == "samples" ? 1 : stored.facts.replicas(),
+                 .seconds = static_cast<double>(stored.metadata.duration_ns) / 1e9};
     }
     const double factor = profile->scale / std::pow(10.0, series.kind.sample_type.decimals);
     profile->total += factor * static_cast<double>(series.total);

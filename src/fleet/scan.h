@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fleet/catalog.h"
 #include "fleet/series_choice.h"
+#include "fleet/storage/catalog.h"
 #include "views/costs/cost_history.h"
 
 namespace proflens {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/diagnostics.h"
-#include "fleet/catalog.h"
+#include "fleet/storage/catalog.h"
 #include "load/store/store.h"
 #include "model/profile.h"
 #include "model/read_options.h"

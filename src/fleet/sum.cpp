@@ -12,7 +12,7 @@
 #include "base/option.h"
 #include "exec/parallel.h"
 #include "exec/progress.h"
-#include "fleet/batch.h"
+#include "fleet/storage/batch.h"
 #include "model/profile_builder.h"
 #include "query/events.h"
 #include "query/label_split.h"

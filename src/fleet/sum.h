@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "base/diagnostics.h"
-#include "fleet/catalog.h"
 #include "fleet/series_choice.h"
+#include "fleet/storage/catalog.h"
 #include "model/profile.h"
 #include "model/read_options.h"
 

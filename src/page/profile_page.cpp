@@ -11,7 +11,7 @@
 #include "page/path_pruning.h"
 #include "render/json.h"
 #include "render/payload.h"
-#include "views/diff/diff_records.h"
+#include "views/diff/text/diff_records.h"
 #include "views/flame/flame_colors.h"
 
 namespace proflens {

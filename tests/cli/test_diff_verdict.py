@@ -30,7 +30,7 @@ BEFORE = {"main;load;checksum": 20_000, "main;save;checksum": 10_000, "main;pars
 def test_the_first_line_names_the_function_and_the_next_its_callers(tmp_path):
     flags = sides(tmp_path, BEFORE, BEFORE | {"main;save;checksum": 12_640})
     first, callers, *rest = proflens("diff", *flags).stdout.splitlines()
-    assert re.fullmatch(r"`checksum` is 8.8% slower \(±[\d.]+\), 2.6% of the total.", first)
+    assert re.fullmatch(r"`checksum` is 8.8% slower \(±[\d.]+\), adding 2.6% to the total.", first)
     assert callers == "  100% of that is in calls from `save` < `main`"
     assert "Within noise: 1 function." in rest and not any("parse" in line for line in rest)
     report = as_json("diff", *flags)

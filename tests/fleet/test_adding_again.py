@@ -57,6 +57,16 @@ def test_other_labels_scale_or_time(store, file, flag, kept, changed):
     assert sql(store, "SELECT count(*) FROM stored_profiles") == [(1,)]
 
 
+@pytest.mark.parametrize(
+    "first, kept", [([], "no duration"), (["--duration=5"], "the duration 5 s")]
+)
+def test_another_duration(store, file, first, kept):
+    fleet("add", store, file, *first)
+    assert "not changed" not in fleet("add", store, file, *first).stderr
+    said = fleet("add", store, file, "--duration=7").stderr
+    assert f"not changed: {file} is in the store with {kept};" in said
+
+
 def test_a_replaced_profile_keeps_its_duration(store, file):
     for flags, seconds in (["--duration=2"], 2), ([], 2), (["--duration=7"], 7):
         fleet("add", store, file, "--replace", *flags)

@@ -85,6 +85,12 @@ def test_a_program_that_fails_changes_nothing(tmp_path, second, cause):
     assert cause in result.stderr and result.stdout == "" and not (tmp_path / "runs").exists()
 
 
+def test_a_folder_that_cannot_be_made_is_refused_before_any_run(tmp_path):
+    (tmp_path / "file").touch()
+    result = compare(tmp_path, "-o", "file/runs", *script("a"), *script("b"), code=2)
+    assert "cannot write in file/runs" in result.stderr and not (tmp_path / "log").exists()
+
+
 def test_a_program_that_fails_once_does_not_pass(tmp_path):
     flaky = script("b")
     flaky[-1] += "; test $(grep -c b log) != 2"

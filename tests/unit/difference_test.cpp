@@ -6,8 +6,8 @@
 #include <functional>
 #include <random>
 
-#include "views/diff/findings.h"
 #include "views/diff/sequential.h"
+#include "views/diff/text/findings.h"
 
 namespace proflens {
 namespace {

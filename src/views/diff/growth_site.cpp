@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "query/frame_weights.h"
 #include "query/own_code.h"
-#include "views/diff/findings.h"
+#include "views/diff/text/findings.h"
 #include "views/match/moved_code.h"
 
 namespace proflens {

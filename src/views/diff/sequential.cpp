@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "views/diff/diff_records.h"
-#include "views/diff/findings.h"
+#include "views/diff/text/diff_records.h"
+#include "views/diff/text/findings.h"
 
 namespace proflens {
 namespace {

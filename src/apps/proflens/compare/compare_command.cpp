@@ -4,11 +4,12 @@
 #include <filesystem>
 
 #include "apps/proflens/compare/diff_inputs.h"
+#include "apps/proflens/compare/diff_outcome.h"
 #include "cli/flag_values.h"
 #include "exec/progress.h"
 #include "io/process.h"
-#include "views/diff/diff_records.h"
 #include "views/diff/sequential.h"
+#include "views/diff/text/diff_records.h"
 
 namespace proflens {
 namespace {
@@ -183,6 +184,8 @@ void add_compare_flags(CommandLine& line, CompareRequest& compare, Words& words)
       throw UsageError(compare.folder +
                        " is there already, and runs of two comparisons must not mix");
     }
+    if (!compare.folder.empty() && !can_write_in(compare.folder))
+      throw UsageError("cannot write in " + compare.folder);
   });
 }
 

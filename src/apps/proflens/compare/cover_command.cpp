@@ -4,8 +4,8 @@
 
 #include "apps/proflens/compare/cover_inputs.h"
 #include "apps/proflens/compare/match_flags.h"
-#include "apps/proflens/page_flags.h"
-#include "apps/proflens/visual_input.h"
+#include "apps/proflens/compare/page_flags.h"
+#include "apps/proflens/visual/visual_input.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/pager.h"

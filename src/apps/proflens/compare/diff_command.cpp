@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include "apps/proflens/compare/diff_inputs.h"
+#include "apps/proflens/compare/diff_outcome.h"
 #include "apps/proflens/compare/diff_page.h"
+#include "apps/proflens/compare/page_flags.h"
+#include "apps/proflens/compare/perf_diff_flags.h"
 #include "apps/proflens/compare/stored_runs.h"
-#include "apps/proflens/page_flags.h"
 #include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 #include "load/store/store.h"

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "apps/proflens/compare/match_flags.h"
-#include "apps/proflens/visual_input.h"
+#include "apps/proflens/visual/visual_input.h"
 #include "cli/shared_flags.h"
 #include "load/load_many.h"
 #include "load/store/store.h"

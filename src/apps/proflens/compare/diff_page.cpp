@@ -1,12 +1,12 @@
 #include "apps/proflens/compare/diff_page.h"
 
-#include "apps/proflens/visual_input.h"
+#include "apps/proflens/visual/visual_input.h"
 #include "base/text.h"
 #include "page/profile_page.h"
 #include "render/prose.h"
-#include "views/diff/diff_report.h"
-#include "views/diff/diff_verdict.h"
-#include "views/diff/findings.h"
+#include "views/diff/text/diff_report.h"
+#include "views/diff/text/diff_verdict.h"
+#include "views/diff/text/findings.h"
 
 namespace proflens {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "load/store/store.h"
 #include "render/prose.h"
-#include "views/diff/diff_records.h"
+#include "views/diff/text/diff_records.h"
 
 namespace proflens {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/proflens/top_flags.h"
+#include "apps/proflens/top/top_flags.h"
 #include "cli/command.h"
 
 namespace proflens {

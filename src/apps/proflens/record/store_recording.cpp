@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/dispatch.h"
+#include "cli/flag_values.h"
 #include "io/scratch_folder.h"
 #include "load/store/store_input.h"
 #include "render/prose.h"
@@ -30,11 +31,8 @@ int try_store(const StoreDestination& store) {
   namespace fs = std::filesystem;
   const std::vector<std::string> no_files{"--files-from=/dev/null"};
   std::error_code ignored;
-  fs::path existing = fs::absolute(store.path);
-  while (!fs::exists(existing, ignored)) existing = existing.parent_path();
   const bool is_new = !fs::exists(store.path, ignored) || fs::is_empty(store.path, ignored);
-  const bool can_be_made = fs::is_directory(existing) && access(existing.c_str(), W_OK | X_OK) == 0;
-  if (!is_new || !can_be_made) return run_fleet_add(store, no_files);
+  if (!is_new || !can_write_in(store.path)) return run_fleet_add(store, no_files);
   const ScratchFolder stand_in;
   return run_fleet_add({.path = stand_in.path(), .flags = store.flags}, no_files);
 }
