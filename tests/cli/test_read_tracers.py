@@ -58,6 +58,43 @@ def test_dtrace_stacks(tmp_path):
     assert folded(saved(tmp_path, text)) == {"[a];f": 3, "[unknown]": 5, "f": 1}
 
 
+def dtrace_stack(*functions):
+    return "\n" + "".join(f"{'':14}app`{name}+0x1\n" for name in functions)
+
+
+DTRACE_KEYS = {
+    "name last": lambda stack, name, count: f"{dtrace_stack(*stack)}  {name:50} {count:16}\n",
+    "name and pid last": lambda stack, name, count: (
+        f"{dtrace_stack(*stack)}  {name:50} {77:8} {count:16}\n"
+    ),
+    "pid last": lambda stack, name, count: (
+        f"  {name:50}{dtrace_stack(*stack)} {77:8} {count:16}\n"
+    ),
+    "name and pid between stacks": lambda stack, name, count: (
+        f"{dtrace_stack(*stack[:1])}  {name:50} {77:8}{dtrace_stack(*stack[1:])} {count:16}\n"
+    ),
+    "pid between stacks": lambda stack, name, count: (
+        f"  {name:50}{dtrace_stack(*stack[:1])} {77:8}{dtrace_stack(*stack[1:])} {count:16}\n"
+    ),
+    "printa": lambda stack, name, count: f"{dtrace_stack(*stack)}{name}\n{count}\n",
+}
+
+
+@pytest.mark.parametrize("layout", DTRACE_KEYS)
+def test_dtrace_keys_after_a_stack(tmp_path, layout):
+    entries = [(["read", "main"], "web server", 3), (["parse", "main"], "worker", 12000)]
+    path = saved(tmp_path, "".join(DTRACE_KEYS[layout](*entry) for entry in entries))
+    expected = {"web_server;main;read": 3, "worker;main;parse": 12000}
+    assert folded(path, "--split", "comm") == expected
+
+
+def test_dtrace_keys_after_an_empty_stack(tmp_path):
+    entry = DTRACE_KEYS["name last"]
+    without_stacks = f"\n  {'cat':50} {5:16}\n  {'ls':50} {6:16}\n"
+    path = saved(tmp_path, entry([], "sched", 2) + entry(["f"], "app", 3) + without_stacks)
+    assert folded(path, "--split", "comm") == {"sched;[unknown]": 2, "app;f": 3}
+
+
 def test_folded_stacks_from_dtrace_stay_folded(tmp_path):
     assert folded(saved(tmp_path, "a`main;a`f 3\na`g 1\n")) == {"a`main;a`f": 3, "a`g": 1}
 
