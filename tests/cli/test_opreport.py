@@ -2,9 +2,10 @@
 
 import json
 import re
+import textwrap
 
 import pytest
-from support import corpus, proflens
+from support import EXAMPLES, corpus, proflens
 
 HEADER = """\
 warning: /e1000 could not be found.
@@ -132,3 +133,22 @@ def test_an_address_of_decimal_digits_is_no_percentage(tmp_path):
     path = tmp_path / "script.txt"
     path.write_text("    250000            401135 f\n" * 3)
     assert proflens("convert", path, "--to=folded").stdout == "f 750000\n"
+
+
+IMAGES = (EXAMPLES / "formats/opreport-images.txt").read_text()
+
+
+@pytest.mark.parametrize("indent", [" " * 2, " " * 4, " " * 7, " " * 8, "\t"])
+def test_an_indented_listing_counts_the_images_of_a_program_once(indent):
+    assert flat(textwrap.indent(IMAGES, indent)) == {"[kallsyms]": 7, "[server]": 3}
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (re.sub(r"(?m)^\s+", "", IMAGES), "line 6: the images of a program must be indented"),
+        (LISTING.replace("samples  %", "samples\u00a0\u00a0%"), "no-break spaces"),
+    ],
+)
+def test_pasting_that_loses_the_layout_is_named(text, cause):
+    assert cause in proflens("top", "-", input=text, code=1).stderr

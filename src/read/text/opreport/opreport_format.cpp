@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -86,9 +87,12 @@ class OpreportReader {
   void read_header() {
     std::vector<OpreportEvent> events;
     while (const auto line = lines_.next()) {
-      // Else it would pass for a title, and the event and its period would be lost.
-      if (has_paste_marks(*line) && contains(lower_case(*line), "counted"))
-        throw lines_.error("the event cannot be read");
+      // Else it would pass for a title, and an event or the names of the columns would be lost.
+      if (const std::string lowered = lower_case(*line);
+          has_paste_marks(*line) &&
+          (contains(lowered, "counted") || contains(lowered, "samples"))) {
+        throw lines_.error("this line of the header cannot be read");
+      }
       if (note_opreport_event(*line, events)) continue;
       const auto heading = parse_opreport_heading(*line);
       const auto layout = heading ? heading : infer_opreport_layout(*line);
@@ -115,9 +119,25 @@ class OpreportReader {
     return opreport_width({line.begin(), layout_.has_symbols() ? first.begin() : first.end()});
   }
 
+  bool is_indented(std::string_view row) {
+    const size_t position = position_of(row);
+    const auto tabs = std::ranges::count(row.substr(0, row.find_first_not_of(" \t")), '\t');
+    if (!margin_) margin_ = position;
+    if (!margin_tabs_) margin_tabs_ = tabs;
+    // A count of images may be too long for its column. A tab indents by less, the further right
+    // the whole listing was pasted.
+    constexpr size_t widest_overhang = 4;
+    const bool may_overhang = !layout_.has_symbols() && tabs <= *margin_tabs_;
+    return position > *margin_ + (may_overhang ? widest_overhang : 0);
+  }
+
   void read_line(std::string_view line) {
     const std::string_view text = trim(line);
-    if (text.empty() || text == "..." || (!layout_.has_symbols() && text.ends_with('|'))) return;
+    if (text.empty() || text == "...") return;
+    if (!layout_.has_symbols() && text.ends_with('|')) {
+      awaits_images_ = current_ != no_id<EntryId>;
+      return;
+    }
     if (text.find_first_not_of('-') == std::string_view::npos) {
       if (!layout_.has_symbols()) return;
       is_call_graph_ = true;
@@ -125,10 +145,9 @@ class OpreportReader {
       callers_.clear();
       return;
     }
-    const size_t position = position_of(line);
-    if (!margin_) margin_ = position;
-    constexpr size_t widest_overhang = 4;  // of a count that is too long for its column
-    const bool is_nested = position > *margin_ + (layout_.has_symbols() ? 0 : widest_overhang);
+    const bool is_nested = is_indented(line);
+    if (std::exchange(awaits_images_, false) && !is_nested)
+      throw lines_.error("the images of a program must be indented");
     if (is_nested && layout_.has_symbols() && !is_call_graph_) {
       if (is_opreport_detail(line, layout_)) return;
       throw lines_.error("an indented line must be an address and its figures");
@@ -221,7 +240,9 @@ class OpreportReader {
   OpreportLayout layout_;
   OpreportChoice choice_;
   std::optional<size_t> margin_;
+  std::optional<ptrdiff_t> margin_tabs_;  // before the first row
   bool is_call_graph_ = false;
+  bool awaits_images_ = false;  // below the heading of a program's own table
 
   OpreportRow row_;
   EntryId current_ = no_id<EntryId>;  // the last row at the margin
