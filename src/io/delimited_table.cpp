@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 
 #include "base/hash.h"
 #include "base/limits.h"
@@ -45,30 +44,6 @@ bool is_table_decoration(std::string_view line) {
   static const RE2 row_count(R"(\(\d+ rows?\)|\d+ rows? in set.*)");
   return (line.front() == '(' || line.back() == ')') &&
          RE2::FullMatch({line.data(), line.size()}, row_count);
-}
-
-// Such as 1.234, which is a thousand times more in one country than in another.
-bool is_one_group(std::string_view number) {
-  static const RE2 one_group(R"([1-9]\d{0,2}[.,]\d{3})");
-  return RE2::FullMatch({number.data(), number.size()}, one_group);
-}
-
-// The decimal mark that a field proves, or 0.
-char decimal_mark_shown_by(std::string_view field) {
-  static const RE2 point(R"(\d+\.\d+|[1-9]\d{0,2}(,\d{3}){2,}|[1-9]\d{0,2}(,\d{3})+\.\d+)");
-  static const RE2 comma(R"(\d+,\d+|[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+)");
-  if (field.ends_with('%')) field = trim(field.substr(0, field.size() - 1));
-  if (field.find_first_of(".,") == std::string_view::npos || is_one_group(field)) return 0;
-  if (RE2::FullMatch({field.data(), field.size()}, point)) return '.';
-  return RE2::FullMatch({field.data(), field.size()}, comma) ? ',' : 0;
-}
-
-// The number without thousands separators and with a decimal point.
-std::string without_local_marks(std::string_view field, char decimal_mark) {
-  std::string number(field);
-  if (decimal_mark != 0) std::erase(number, decimal_mark == '.' ? ',' : '.');
-  std::ranges::replace(number, ',', '.');
-  return number;
 }
 
 }  // namespace
@@ -197,20 +172,18 @@ std::string_view DelimitedTable::text(size_t column) const {
   return field.starts_with('\'') && field.find_first_of("=+-@") == 1 ? field.substr(1) : field;
 }
 
-// Decided once, by what the opening rows prove. 0 if they prove nothing, or both.
-char DelimitedTable::decimal_mark() const {
-  if (decimal_mark_) return *decimal_mark_;
-  std::set<char> shown;
+// Decided once, by what the opening rows prove.
+std::optional<char> DelimitedTable::decimal_mark() const {
+  if (evidence_) return evidence_->mark();
+  DecimalMarkEvidence& evidence = evidence_.emplace();
   FieldSplitter splitter;
   std::vector<std::string_view> lines = split(head_, line_end_of(head_));
   if (head_.size() == decimal_evidence_bytes) lines.pop_back();  // only a part of it is there
   for (const std::string_view line : lines) {
     if (!splitter.split(line, header_.separator) || splitter.fields().size() < 2) continue;
-    for (const std::string_view field : splitter.fields())
-      shown.insert(decimal_mark_shown_by(field));
+    for (const std::string_view field : splitter.fields()) evidence.add(field);
   }
-  shown.erase(0);
-  return decimal_mark_.emplace(shown.size() == 1 ? *shown.begin() : '\0');
+  return evidence.mark();
 }
 
 long double DelimitedTable::number(size_t column) const {
@@ -222,15 +195,14 @@ long double DelimitedTable::number(size_t column) const {
   const bool may_be_local = header_.separator == ';' || header_.separator == '\t';
   std::optional<double> value = parse_decimal(field);
   if (!value || may_be_local) {
-    const bool is_doubtful = is_one_group(field);
-    const char mark = is_doubtful ? decimal_mark() : decimal_mark_shown_by(field);
-    if (is_doubtful && mark == 0) {
+    const bool is_doubtful = has_doubtful_mark(field);
+    value = parse_local_number(field, is_doubtful ? decimal_mark() : std::nullopt);
+    if (is_doubtful && !value) {
       throw error(fmt::format(
           "{} is '{}', which may be a decimal or in thousands; save with commas between "
           "fields, a decimal point and no thousands separators",
           header_.names[column], text(column)));
     }
-    value = parse_decimal(without_local_marks(field, mark));
   }
   if (value && *value >= 0) return is_percent ? *value / 100 : *value;
   throw error(

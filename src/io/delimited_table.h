@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "io/line_reader.h"
+#include "io/local_number.h"
 
 namespace proflens {
 
@@ -87,11 +88,11 @@ class DelimitedTable {
   Error error(std::string_view cause) const { return Error::at_line(file_, row_line_, cause); }
 
  private:
-  char decimal_mark() const;
+  std::optional<char> decimal_mark() const;
 
   std::string file_;
   std::string head_;  // of the input
-  mutable std::optional<char> decimal_mark_;
+  mutable std::optional<DecimalMarkEvidence> evidence_;
   LineReader lines_;
   FieldSplitter splitter_;
   TableHeader header_;

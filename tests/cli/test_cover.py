@@ -223,6 +223,11 @@ def test_a_large_selection_is_greedy_whatever_the_threads(tmp_path):
         ("Run times\n\nother 3\na 12.5\n", None),
         ('\ufeffSeconds;Benchmark;Note\r\n12.5;"a.folded";slow\r\n', None),
         ("benchmark,seconds\na,n/a\n", "line 2: 'a' needs exactly one number"),
+        ("Benchmark;Sekunden\na;12,5\n", None),
+        ("a\t12,500\nb\t1.000,25\n", None),
+        ("a\t12.500\n", None),
+        ("a;12.500\nb;900\n", "line 1: '12.500' may be a decimal or in thousands"),
+        ('a,"12,500"\n', "line 1: '12,500' may be a decimal or in thousands"),
         ("a,12,5\n", "line 1: 'a' needs exactly one number"),
         ("a 1\na 2\n", "line 2: 'a' already has a cost"),
     ],
@@ -382,3 +387,11 @@ def test_callers_overlap_only_as_far_as_the_time_below_them(tmp_path, leaf, over
     benchmark = folded(tmp_path / "benchmark", {f"clone;loop;{leaf}": 9999})
     assert cover(fleet, benchmark)["overlap_percent"] == approx(overlap)
     assert cover(fleet, whole)["overlap_percent"] == approx(100)
+
+
+@pytest.mark.parametrize("costs", ['a,"1,250"\nb,0.5\n', "a;1.250\nb;0,5\n", "a\t1.250\nb\t0,5\n"])
+def test_another_cost_shows_the_decimal_mark(tmp_path, costs):
+    profile = folded(tmp_path / "a.folded", {"f": 5000})
+    (tmp_path / "costs").write_text(costs)
+    report = as_json("cover", "--fleet", profile, profile, "--costs", tmp_path / "costs")
+    assert report["sets"][0]["cost"] == 1250

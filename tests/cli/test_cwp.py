@@ -26,15 +26,24 @@ def test_incomplete_rows_are_counted_and_reported():
     table = corpus("cwp/cwp_functions_file.csv").read_text()
     rows = [line.split(",") for line in table.splitlines()[1:]]
     short = sum(len(row) < 4 for row in rows)
-    gapped = sum(len(row) == 4 and "" in row for row in rows)
+    gapped = sum(len(row) == 4 and not row[0] for row in rows)
     result = rewritten(table)
     assert f"left out {short + gapped} of {len(rows)} rows" in result.stderr
     assert f"{gapped} with an empty field" in result.stderr
     assert f"{short} with too few fields (first on line 5)" in result.stderr
     read = csv_rows(result.stdout)
     assert by("function", read)["base::RunLoop::Run"]["inclusive_count"] == str(45766441 + 21484525)
-    complete = [row for row in rows if len(row) == 4 and "" not in row]
+    complete = [row for row in rows if len(row) == 4 and row[0]]
     assert sum(int(row["inclusive_count"]) for row in read) == sum(int(r[3]) for r in complete)
+
+
+@pytest.mark.parametrize("missing", ["", "NULL"])
+def test_a_function_without_a_file_or_module_is_kept(missing):
+    rows = "memcpy,{0},libc.so,30,0.6\njitted,{0},{0},20,0.4\n"
+    result = rewritten(HEADER + rows.format(missing))
+    assert (result.stdout, result.stderr) == (HEADER + rows.format("[unknown]"), "")
+    pairs = PAIRS + "main;;memcpy,{},30\n"
+    assert rewritten(pairs.format(missing), "cwp-pairwise").stdout == pairs.format("[unknown]")
 
 
 def test_decimal_pairs_add_up():

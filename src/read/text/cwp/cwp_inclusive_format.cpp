@@ -91,9 +91,10 @@ AnyProfile read_cwp_inclusive(Input& input, const ReadContext& context) {
   const DelimitedTable& table = rows.table();
   FlatProfile& flat_profile = rows.flat_profile();
   const size_t name = rows.required_column(cwp::function_column);
-  const auto file = rows.optional_column(cwp::file_column);
-  const auto module = rows.optional_column(cwp::module_column);
-  const auto fraction = rows.optional_column(cwp::fraction_column);
+  const auto file = table.header().find(cwp::file_column);
+  const auto module = table.header().find(cwp::module_column);
+  const auto fraction = table.header().find(cwp::fraction_column);
+  if (fraction) rows.required_column(cwp::fraction_column);
 
   IdVector<EntryId, long double> counts;
   FurtherModules further;

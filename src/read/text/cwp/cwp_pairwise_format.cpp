@@ -31,7 +31,7 @@ AnyProfile read_cwp_pairwise(Input& input, const ReadContext& context) {
   const DelimitedTable& table = rows.table();
   FlatProfile& flat_profile = rows.flat_profile();
   const size_t pair = rows.required_column(cwp::pair_column);
-  const auto file = rows.optional_column(cwp::child_file_column);
+  const auto file = table.header().find(cwp::child_file_column);
 
   HashMap<std::array<EntryId, 2>, size_t> known;
   std::vector<long double> counts;

@@ -43,12 +43,7 @@ void CwpRows::require_one_quantity() {
 }
 
 size_t CwpRows::required_column(std::string_view name) {
-  return used_columns_.emplace_back(table_.column(name));
-}
-
-std::optional<size_t> CwpRows::optional_column(std::string_view name) {
-  if (!table_.header().find(name)) return std::nullopt;
-  return required_column(name);
+  return required_columns_.emplace_back(table_.column(name));
 }
 
 bool CwpRows::next() {
@@ -56,7 +51,7 @@ bool CwpRows::next() {
   while (table_.next_row()) {
     ++rows_;
     const bool is_short = table_.row_is_short();
-    if (!is_short && std::ranges::none_of(used_columns_, is_empty)) {
+    if (!is_short && std::ranges::none_of(required_columns_, is_empty)) {
       require_one_quantity();
       return true;
     }
@@ -83,7 +78,7 @@ long double CwpRows::count() {
 }
 
 StringId CwpRows::file_id(std::string_view file) {
-  if (file == cwp::unknown) return {};
+  if (file.empty() || file == cwp::unknown) return {};
   if (const auto known = clean_files_.find(file); known != clean_files_.end()) return known->second;
   const StringId id = flat_profile_.strings.intern(resolve_source_path(file));
   clean_files_.emplace(file, id);

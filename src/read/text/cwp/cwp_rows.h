@@ -16,15 +16,14 @@ class CwpRows {
 
   const DelimitedTable& table() const { return table_; }
   FlatProfile& flat_profile() { return flat_profile_; }
-  // A row that has nothing in a column named here is left out.
+  // A row that has nothing in such a column is left out.
   size_t required_column(std::string_view name);
-  std::optional<size_t> optional_column(std::string_view name);
 
   bool next();
   void leave_out_as_empty() { leave_out(gapped_rows_); }
   // The row's count, which is a decimal until finish().
   long double count();
-  // Equal for equal names and equivalent paths.
+  // Equal for equal names and equivalent paths. The file may be empty.
   EntryId function(std::string_view name, std::string_view file);
 
   // Reports the rows left out, and chooses the decimals for counts and a total of up to `most`.
@@ -42,7 +41,7 @@ class CwpRows {
 
   std::string input_name_;
   DelimitedTable table_;
-  std::vector<size_t> used_columns_;
+  std::vector<size_t> required_columns_;
   size_t count_column_;
   // A store's export says what each row counts: those columns, and their first values.
   std::vector<std::pair<size_t, std::optional<std::string>>> quantity_;
