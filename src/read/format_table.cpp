@@ -91,14 +91,19 @@ std::string known_other_kind(Input& input) {
   return "";
 }
 
-Error unknown_kind(Input& input, std::string looks_like) {
-  if (looks_like.empty()) {
-    const auto is_control = [](unsigned char byte) { return byte < '\t'; };
-    const std::string_view head = input.peek(1024);
-    const bool is_binary = std::ranges::any_of(head, is_control);
-    looks_like = is_binary ? "binary data" : "text, which must be UTF-8";
-    if (!is_binary && has_paste_marks(head)) looks_like += fmt::format("\n{}", paste_advice);
-  }
+// Quotes text's first line, which is often what hides the format: a title, or Markdown's fence.
+std::string text_or_binary(Input& input) {
+  constexpr size_t most_letters = 40;
+  const auto is_control = [](unsigned char byte) { return byte < '\t'; };
+  const std::string_view head = input.peek(1024);
+  if (std::ranges::any_of(head, is_control)) return "binary data";
+  const std::string_view text = trim(without_byte_order_mark(head));
+  const std::string_view start = text.substr(0, std::min(text.find_first_of("\r\n"), most_letters));
+  const std::string kind = fmt::format("text that begins '{}'", printable(start));
+  return has_paste_marks(head) ? fmt::format("{}\n{}", kind, paste_advice) : kind;
+}
+
+Error unknown_kind(const Input& input, std::string_view looks_like) {
   return Error::at_offset(
       input.name(), 0,
       fmt::format("not a known kind of profile: it looks like {}\nThese are read: {}", looks_like,
@@ -127,12 +132,12 @@ const Format& detect_format(Input& input, const SearchPaths& paths) {
   }
   if (best_match > Match::possible || (best != nullptr && best->needs_program && has_program))
     return *best;
-  if (std::string other = known_other_kind(input); !other.empty())
-    throw unknown_kind(input, std::move(other));
+  if (const std::string other = known_other_kind(input); !other.empty())
+    throw unknown_kind(input, other);
   if (best != nullptr) return *best;
   if (input.is_directory()) throw Error::in_file(input.name(), "the directory holds no profile");
   if (input.peek(1).empty()) throw Error::in_file(input.name(), "the file is empty");
-  throw unknown_kind(input, "");
+  throw unknown_kind(input, text_or_binary(input));
 }
 
 }  // namespace

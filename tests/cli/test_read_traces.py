@@ -251,6 +251,8 @@ def test_json_is_known_by_its_keys_in_any_order(tmp_path, path):
         (b"\x7fELF" + bytes(60), "an ELF program"),
         (b"go 1.23 trace\0\0\0" + bytes(range(200)), "Go's execution trace"),
         (bytes(range(200)), "binary data"),
+        ('```json\n{"traceEvents": []}\n```\n', "text that begins '```json'\n"),
+        ("Durchl\xe4ufe f\xfcr M\xe4rz\n".encode("latin-1"), "text that begins 'Durchl\\xe4ufe"),
     ],
 )
 def test_an_unknown_file_is_described(tmp_path, content, looks_like):
