@@ -61,7 +61,14 @@ std::string demangle_ocaml(std::string_view name) {
   return text;
 }
 
-// Removes one type descriptor, such as "[I", and appends its name. False if there is none.
+std::string without_blanks(std::string_view text) {
+  std::string rest(text);
+  std::erase(rest, ' ');
+  return rest;
+}
+
+}  // namespace
+
 bool take_java_type(std::string_view& descriptors, std::string& text) {
   const size_t dimensions = descriptors.find_first_not_of('[');
   if (dimensions == std::string_view::npos) return false;
@@ -88,14 +95,6 @@ bool take_java_type(std::string_view& descriptors, std::string& text) {
   for (size_t left = dimensions; left > 0; --left) text += "[]";
   return true;
 }
-
-std::string without_blanks(std::string_view text) {
-  std::string rest(text);
-  std::erase(rest, ' ');
-  return rest;
-}
-
-}  // namespace
 
 std::string demangle_java(std::string_view name) {
   std::string text;

@@ -1,7 +1,8 @@
 #include "read/jfr/java_names.h"
 
 #include <algorithm>
-#include <array>
+
+#include "elf/demangle.h"
 
 namespace proflens::jfr {
 namespace {
@@ -21,20 +22,12 @@ std::string plain_class_name(std::string_view internal) {
   return name;
 }
 
-// Removes one type from the front of a descriptor.
+// Removes one type from the front of a descriptor, or all of a damaged one.
 std::string take_type(std::string_view& descriptor) {
-  constexpr std::string_view letters = "BCDFIJSZ";
-  constexpr std::array primitives{"byte", "char", "double", "float",
-                                  "int",  "long", "short",  "boolean"};
-  std::string brackets;
-  for (; descriptor.starts_with('['); descriptor.remove_prefix(1)) brackets += "[]";
-  if (descriptor.empty()) return brackets;
-  const size_t primitive = letters.find(descriptor.front());
-  descriptor.remove_prefix(1);
-  if (primitive != std::string_view::npos) return primitives[primitive] + brackets;
-  const std::string_view name = descriptor.substr(0, descriptor.find(';'));
-  descriptor.remove_prefix(std::min(name.size() + 1, descriptor.size()));
-  return plain_class_name(name) + brackets;
+  std::string type;
+  if (!take_java_type(descriptor, type)) descriptor = {};
+  const size_t brackets = std::min(type.find('['), type.size());
+  return plain_class_name(type.substr(0, brackets)) + type.substr(brackets);
 }
 
 }  // namespace
