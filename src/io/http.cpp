@@ -37,6 +37,11 @@ class CurlLibrary {
   void* library_ = nullptr;
 };
 
+Error answer_too_large(const std::string& name) {
+  return Error::in_file(name, fmt::format("the answer is larger than the limit of {} GiB",
+                                          limits::whole_input_bytes >> 30));
+}
+
 struct HttpBody {
   const std::string& name;
   const File& file;
@@ -47,10 +52,7 @@ struct HttpBody {
     auto& body = *static_cast<HttpBody*>(self);
     try {
       body.size += count;
-      if (body.size > limits::whole_input_bytes) {
-        throw Error::in_file(body.name, fmt::format("the answer is larger than the limit of {} GiB",
-                                                    limits::whole_input_bytes >> 30));
-      }
+      if (body.size > limits::whole_input_bytes) throw answer_too_large(body.name);
       body.file.write({bytes, count});
       return count;
     } catch (...) {
@@ -113,6 +115,8 @@ void http_get(const std::string& url, int64_t patience, const File& body) {
   set(CURLOPT_ERRORBUFFER, cause.data());
   set(CURLOPT_WRITEFUNCTION, &HttpBody::take);
   set(CURLOPT_WRITEDATA, &received);
+  // Before libcurl 8.4, this holds only for an answer that states its length.
+  set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(limits::whole_input_bytes));
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, 30L);
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -122,6 +126,7 @@ void http_get(const std::string& url, int64_t patience, const File& body) {
   const CURLcode code =
       curl.function<decltype(curl_easy_perform)>("curl_easy_perform")(handle.get());
   if (received.failure) std::rethrow_exception(received.failure);
+  if (code == CURLE_FILESIZE_EXCEEDED) throw answer_too_large(name);
   if (code != CURLE_OK) {
     const char* text =
         cause.front() != 0

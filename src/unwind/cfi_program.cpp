@@ -78,7 +78,10 @@ class FrameProgram {
       case DW_CFA_def_cfa_expression: rules_.cfa_expression = code.take(read_uleb(code)); break;
       case DW_CFA_restore_extended: restore(read_uleb(code)); break;
       case DW_CFA_remember_state:
-        if (remembered_.size() == max_remembered_states) throw code.error("too many saved states");
+        if (remembered_.size() == max_remembered_states) {
+          throw code.error(fmt::format("more states are remembered than the limit of {}",
+                                       max_remembered_states));
+        }
         remembered_.push_back(rules_);
         break;
       case DW_CFA_restore_state:

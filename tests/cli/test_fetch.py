@@ -18,7 +18,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.path, (200, PROFILE)
         )
         self.send_response(status)
-        self.send_header("Content-Length", len(body) + (9 if self.path == "/short" else 0))
+        self.send_header(
+            "Content-Length", len(body) + {"/short": 9, "/huge": 2**32}.get(self.path, 0)
+        )
         if status == 302:
             self.send_header("Location", "/elsewhere")
         self.end_headers()
@@ -71,6 +73,7 @@ def test_several_urls_and_pprofs_folder(server, tmp_path, command):
         ("/moved", "/elsewhere; give that URL"),
         ("/busy", "500: profiling already in use"),
         ("/short", "cannot fetch"),
+        ("/huge", "larger than the limit of 4 GiB"),
     ],
 )
 def test_failures_leave_no_copy(server, tmp_path, path, cause):

@@ -1,5 +1,6 @@
 """Input past each limit of docs/limits.md is refused in little memory, and by name."""
 
+import gzip
 import json
 import lzma
 import os
@@ -10,6 +11,7 @@ import pytest
 from support import EXAMPLES, proflens, run, tool
 from support.constraints import demo_samples, skip_if_sanitized, within
 from support.formats import message, otlp_file, pprof_file, saved, top_rows, varint
+from support.jfr import Chunk
 from support.perf_data import PerfData
 
 MIB, GIB = 2**20, 2**30
@@ -95,6 +97,30 @@ def framed(content):
     return struct.pack(">I", len(content)) + content
 
 
+def nested_slabs(depth):
+    slabs = [b'{"$s": %d}' % (n + 1) for n in range(depth)] + [firefox_chain(1).encode()]
+    content = b"\xdc\xdfJSLB\1\0" + struct.pack("<3I", 1, len(slabs), 0)
+    start = len(content) + 12 * len(slabs)
+    for slab in slabs:
+        content += struct.pack("<3I", 10, start, len(slab))
+        start += len(slab)
+    return content + b"".join(slabs)
+
+
+def jfr_of_size(size):
+    """Compressed, since a plain file that is smaller than its chunk is cut short."""
+    content = Chunk().bytes()
+    return gzip.compress(content[:8] + struct.pack(">Q", size) + content[16:])
+
+
+def slice_at(microseconds):
+    return json.dumps([{"ph": "X", "name": "f", "ts": microseconds, "dur": 1}])
+
+
+def dtrace_stack(function):
+    return f"{'':14}a`{function}\n{1:17}\n"
+
+
 PAST_A_LIMIT = {
     "content": (lambda: zstd_bomb(b'{"startTime": 0,', b" ", 4 * GIB), "limit of 4 GiB"),
     "pprof field": (lambda: message((9, 1)) + b"\x12\xff\xff\xff\xff\x7f\0", "limit of 4 GiB"),
@@ -120,6 +146,13 @@ PAST_A_LIMIT = {
     "Firefox stacks": (lambda: firefox_chain(47_000), "limit of 4 GiB"),
     "Firefox name": (lambda: firefox_chain(1, LONG), "limit of 1 MiB"),
     "Firefox processes": (lambda: firefox_chain(1, nested=17), "limit of 16"),
+    "Firefox slabs": (lambda: nested_slabs(17), "limit of 16"),
+    "JFR chunk": (lambda: jfr_of_size(4 * GIB + 1), "limit of 4 GiB"),
+    "slice's name": (lambda: slice_at(0).replace('"f"', f'"{LONG}"'), "limit of 1 MiB"),
+    "slice's start": (lambda: slice_at(-(2**60) // 1000), "from -2^60"),
+    "slice's end": (lambda: slice_at(3 * 2**60 // 1000), "to 3 * 2^60 ns"),
+    "bpftrace name": (lambda: f"@[\n{LONG}\n]: 1\n", "limit of 1 MiB"),
+    "DTrace name": (lambda: dtrace_stack("f") + dtrace_stack(LONG), "limit of 1 MiB"),
     "OTLP message": (lambda: framed(zstd_bomb(b"a", b"a", 4 * GIB)), "limit of 4 GiB"),
     "JSON keys": (lambda: trace_after_keys(100), "limit of 100 keys"),
     "time": (lambda: V8.replace('"endTime": 1', f'"endTime": {2**62}') % "", "limit of 2^62 ns"),
@@ -141,6 +174,8 @@ def test_past_a_limit(tmp_path, name):
 
 JUST_INSIDE = {
     "Firefox processes": lambda: firefox_chain(1, nested=16),
+    "Firefox slabs": lambda: nested_slabs(16),
+    "slice's start": lambda: slice_at(-(2**60) // 1000 + 1),
     "JSON keys": lambda: trace_after_keys(99),
     "titles": lambda: "title\r\n" * 99 + CWP + "f,1\r\n",
     "sum": lambda: f"f {2**62}\nf {2**62 - 1}\n",

@@ -288,7 +288,7 @@ def unwound_with_rules(folder, rules, *flags):
 def test_the_limit_of_remembered_states(tmp_path):
     assert unwound_with_rules(tmp_path, ".cfi_remember_state\n" * 256)[0] == ["_start"]
     callers, warnings = unwound_with_rules(tmp_path, ".cfi_remember_state\n" * 257)
-    assert callers == [] and "too many saved states" in warnings
+    assert callers == [] and "than the limit of 256" in warnings
 
 
 @on_x86_64
