@@ -46,6 +46,13 @@ def test_a_function_without_a_file_or_module_is_kept(missing):
     assert rewritten(pairs.format(missing), "cwp-pairwise").stdout == pairs.format("[unknown]")
 
 
+def test_a_spreadsheets_total_is_no_function():
+    result = rewritten(CLEAN + "Total,,,1540,0.77\n")
+    assert result.stdout == CLEAN
+    assert "1 with the total of those above (first on line 4)" in result.stderr
+    assert "total,[unknown],[unknown],20," in rewritten(CLEAN + "total,,,20,0.01\n").stdout
+
+
 def test_decimal_pairs_add_up():
     result = rewritten(PAIRS + "a;;b,/x/../y/b.c,0.1\na;;b,/y/b.c,0.25\na;;,/c,1\n", "cwp-pairwise")
     assert result.stdout == PAIRS + "a;;b,/y/b.c,0.35\n"

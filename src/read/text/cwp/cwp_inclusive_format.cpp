@@ -100,8 +100,11 @@ AnyProfile read_cwp_inclusive(Input& input, const ReadContext& context) {
   FurtherModules further;
   ModuleCells modules;
   while (rows.next()) {
-    const EntryId id = rows.function(table.text(name), file ? table.text(*file) : cwp::unknown);
-    const auto named = modules.of(module ? table.text(*module) : "", flat_profile.strings);
+    const std::string_view path = file ? table.text(*file) : "";
+    const std::string_view module_path = module ? table.text(*module) : "";
+    if (path.empty() && module_path.empty() && rows.leave_out_if_total(table.text(name))) continue;
+    const EntryId id = rows.function(table.text(name), path);
+    const auto named = modules.of(module_path, flat_profile.strings);
     FlatEntry& entry = flat_profile.entries[id];
     if (index_of(id) == counts.size()) {
       counts.add(0);

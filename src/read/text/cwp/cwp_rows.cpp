@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "model/cwp.h"
 #include "model/source_path.h"
 #include "read/input_limits.h"
@@ -64,6 +65,15 @@ void CwpRows::leave_out(LeftOut& kind) {
   if (kind.rows++ == 0) kind.first_line = table_.line_number();
 }
 
+bool CwpRows::leave_out_if_total(std::string_view name) {
+  const std::string lowered = lower_case(name);
+  const bool is_total = sum_ > 0 &&
+                        (lowered == "total" || lowered == "grand total" || lowered == "sum") &&
+                        std::abs(table_.number(count_column_) - sum_) <= sum_ * 1e-9L;
+  if (is_total) leave_out(total_rows_);
+  return is_total;
+}
+
 long double CwpRows::count() {
   const long double count = table_.number(count_column_);
   sum_ += count;
@@ -96,13 +106,14 @@ EntryId CwpRows::function(std::string_view name, std::string_view file) {
 void CwpRows::finish(long double most, Diagnostics& diagnostics) {
   std::string causes;
   for (const auto& [left_out, cause] : {std::pair{gapped_rows_, "with an empty field"},
-                                        std::pair{short_rows_, "with too few fields"}}) {
+                                        std::pair{short_rows_, "with too few fields"},
+                                        std::pair{total_rows_, "with the total of those above"}}) {
     if (left_out.rows == 0) continue;
     causes += fmt::format("{}{} {} (first on line {})", causes.empty() ? "" : ", ", left_out.rows,
                           cause, left_out.first_line);
   }
   if (rows_ == 0) throw Error::in_file(input_name_, "the table has no rows");
-  const size_t left_out = short_rows_.rows + gapped_rows_.rows;
+  const size_t left_out = short_rows_.rows + gapped_rows_.rows + total_rows_.rows;
   if (left_out == rows_) throw Error::in_file(input_name_, "no row is complete: " + causes);
   if (left_out > 0) {
     diagnostics.warn(

@@ -21,6 +21,8 @@ class CwpRows {
 
   bool next();
   void leave_out_as_empty() { leave_out(gapped_rows_); }
+  // Whether the row is the sum that a spreadsheet puts below the others. If so, it is left out.
+  bool leave_out_if_total(std::string_view name);
   // The row's count, which is a decimal until finish().
   long double count();
   // Equal for equal names and equivalent paths. The file may be empty.
@@ -53,6 +55,7 @@ class CwpRows {
   size_t rows_ = 0;
   LeftOut short_rows_;
   LeftOut gapped_rows_;
+  LeftOut total_rows_;
 };
 
 }  // namespace proflens
