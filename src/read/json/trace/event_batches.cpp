@@ -12,6 +12,7 @@ namespace proflens {
 namespace {
 
 constexpr size_t batch_bytes = size_t{256} << 10;  // so that the parser works within the cache
+constexpr size_t max_event_bytes = limits::whole_input_bytes / 2;
 constexpr size_t not_found = std::string_view::npos;
 
 std::string join_pieces(const std::vector<std::string>& pieces) {
@@ -33,10 +34,10 @@ EventBatches::EventBatches(Input& input) : input_(input) {
 
 bool EventBatches::read_more() {
   if (input_has_ended_) return false;
-  if (filled_ >= limits::whole_input_bytes / 2) {
+  if (filled_ >= max_event_bytes) {
     throw Error::at_offset(input_.name(), offset_, "an event is larger than the limit of 2 GiB");
   }
-  const size_t wanted = std::max(batch_bytes, filled_);
+  const size_t wanted = std::min(std::max(batch_bytes, filled_), max_event_bytes - filled_);
   buffer_.resize(std::max(buffer_.size(), filled_ + wanted + simdjson::SIMDJSON_PADDING));
   size_t count = 0;
   try {
