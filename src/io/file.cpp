@@ -16,6 +16,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "io/signal_cleanup.h"
+#include "io/size_limit.h"
 
 namespace proflens {
 namespace {
@@ -143,8 +144,7 @@ std::string File::read_all() const {
   const uint64_t first_size = size();
   for (size_t room = first_size + 1; filled == bytes.size(); room = step) {
     if (std::max(first_size, filled) > limits::whole_input_bytes) {
-      throw Error::in_file(name_, "the content is larger than the limit of " +
-                                      std::to_string(limits::whole_input_bytes >> 30) + " GiB");
+      throw Error::in_file(name_, too_large("the content"));
     }
     bytes.resize(filled + room);
     filled += read(std::span(bytes).subspan(filled));

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "io/size_limit.h"
 
 namespace proflens {
 namespace {
@@ -38,8 +39,7 @@ class CurlLibrary {
 };
 
 Error answer_too_large(const std::string& name) {
-  return Error::in_file(name, fmt::format("the answer is larger than the limit of {} GiB",
-                                          limits::whole_input_bytes >> 30));
+  return Error::in_file(name, too_large("the answer"));
 }
 
 struct HttpBody {

@@ -1,6 +1,5 @@
 #include "io/input.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "base/limits.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "io/size_limit.h"
 
 namespace proflens {
 namespace {
@@ -120,8 +120,7 @@ std::string Input::read_all() {
       room = known - filled;
     }
     if (known > limits::whole_input_bytes) {
-      throw Error::in_file(name(), fmt::format("the content is larger than the limit of {} GiB",
-                                               limits::whole_input_bytes >> 30));
+      throw Error::in_file(name(), too_large("the content"));
     }
     bytes.resize(std::min(filled + room, limits::whole_input_bytes) + 1);
     filled += read(std::span(bytes).subspan(filled));

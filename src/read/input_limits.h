@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/limits.h"
+#include "io/size_limit.h"
 
 // The causes that readers give for input past a limit.
 namespace proflens {
@@ -22,11 +23,6 @@ inline std::string stacks_too_large() {
 
 inline std::string time_out_of_range() {
   return "a time is out of range: negative, or past the limit of 2^62 ns";
-}
-
-inline std::string too_large(const std::string& what) {
-  return what + " is larger than the limit of " + std::to_string(limits::whole_input_bytes >> 30) +
-         " GiB";
 }
 
 }  // namespace proflens

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "model/otlp_fields.h"
+#include "write/mapped_module.h"
 
 namespace proflens {
 namespace otlp {
@@ -83,12 +84,10 @@ class DictionaryEncoder {
     const Mapping& mapped = profile_.mappings[id];
     if (mapped.module == unknown_module) return 0;
     const Module& module = profile_.modules[mapped.module];
-    // As in perf's records, the kernel's name ends with the symbol at which its mapping starts.
-    const std::string anchor = module.path.ends_with(']') ? module.anchor_symbol : "";
     Fields fields;
     fields.number(mapping::start, mapped.start).number(mapping::limit, mapped.end);
     fields.number(mapping::file_offset, mapped.file_offset);
-    fields.number(mapping::filename, string(module.path + anchor));
+    fields.number(mapping::filename, string(mapping_file_name(module)));
     if (!module.build_id.empty()) {
       fields.packed(mapping::attributes, {attribute(key::build_id, module.build_id)});
     }
@@ -111,9 +110,7 @@ class DictionaryEncoder {
     const Module& module = profile_.modules[profile_.mappings[at.mapping].module];
     Fields fields;
     fields.number(location::mapping, mapping(at.mapping)).number(location::address, at.address);
-    // A reader may yet find the name, but must not take it from whatever lies at that path.
-    const bool may_be_named = module.symbol_status != SymbolStatus::other_host &&
-                              module.symbol_status != SymbolStatus::replaced;
+    const bool may_be_named = !is_other_file_at_path(module);  // later, by a reader
     for (const Frame& frame : profile_.frames_of(id)) {
       if (may_be_named && at.frame_count == 1 &&
           profile_.functions[frame.function].is_placeholder())

@@ -8,6 +8,7 @@
 #include "io/compression.h"
 #include "model/pprof_fields.h"
 #include "model/sample_type.h"
+#include "write/mapped_module.h"
 
 namespace proflens {
 namespace pprof {
@@ -155,14 +156,9 @@ class Encoder {
     add_number(message, mapping::memory_limit, added.end);
     add_number(message, mapping::file_offset, added.file_offset);
     const Module& module = profile_.modules[added.module];
-    // As in perf's records, the kernel's name ends with the symbol at which its mapping starts.
-    const std::string anchor = module.path.ends_with(']') ? module.anchor_symbol : "";
-    add_number(message, mapping::filename, strings_.intern(module.path + anchor));
+    add_number(message, mapping::filename, strings_.intern(mapping_file_name(module)));
     add_number(message, mapping::build_id, strings_.intern(module.build_id));
-    // Otherwise a reader would take names from whatever lies at that path on its own machine.
-    const bool is_foreign = module.symbol_status == SymbolStatus::other_host ||
-                            module.symbol_status == SymbolStatus::replaced;
-    add_number(message, mapping::has_functions, use.has_functions || is_foreign);
+    add_number(message, mapping::has_functions, use.has_functions || is_other_file_at_path(module));
     add_number(message, mapping::has_filenames, use.has_lines);
     add_number(message, mapping::has_line_numbers, use.has_lines);
     add_number(message, mapping::has_inline_frames, use.has_inlines);

@@ -80,8 +80,7 @@ class ProfilesData::Decoder {
     if (!data.has(data::dictionary)) {
       throw Malformed(
           "it has no dictionary: it is cut short, holds traces, metrics or logs, or has the "
-          "profiles "
-          "of OTLP 1.6 or earlier, which are not read");
+          "profiles of OTLP 1.6 or earlier, which are not read");
     }
     if (!data.has(data::resource_profiles))
       throw Malformed("it has no profiles; it may be cut short");

@@ -190,8 +190,8 @@ AnyProfile read_folded(Input& input, const ReadContext& context) {
   if (!context.is_format_named && has_two_counts(profile)) {
     throw Error::in_file(input.name(),
                          fmt::format("every line ends in two numbers, as in a comparison of two "
-                                     "profiles; give one profile, or "
-                                     "{} folded if the first number belongs to a function's name",
+                                     "profiles; give one profile, or {} folded if the first number "
+                                     "belongs to a function's name",
                                      Option::input_format));
   }
   return profile;
