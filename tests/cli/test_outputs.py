@@ -22,6 +22,15 @@ def assert_refused(kept, *arguments, **options):
     assert kept.read_bytes() == before
 
 
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_log_that_a_stream_is_added_to_is_not_replaced(stacks, tmp_path, stream):
+    log = saved(tmp_path, "earlier\n", "log")
+    with log.open("a") as end:
+        command = PROFLENS, "convert", stacks, "--to=folded", "-o", f"/dev/{stream}"
+        subprocess.run(command, check=True, **{stream: end})
+    assert log.read_text() == "earlier\n" + STACKS
+
+
 def test_a_glob_that_meets_the_output_does_not_count_it(stacks, tmp_path):
     total = tmp_path / "all.pb.gz"
     proflens("convert", stacks, "--to=pprof", "-o", total)
