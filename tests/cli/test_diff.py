@@ -7,6 +7,7 @@ from statistics import NormalDist
 import pytest
 from pytest import approx
 from support import corpus, proflens, record, run, tool
+from support.formats import pprof_file
 from support.tables import as_json, by, csv_rows, folded, inclusive_table
 
 
@@ -129,6 +130,27 @@ def test_across_formats_only_shares_compare(pair, tmp_path):
     assert "only shares compare" in notes and "by name alone" in notes and "is unknown" in notes
     assert "do not compare" in proflens("diff", pair[0], table, "--fail-above", 1, code=1).stderr
     assert as_json("diff", pair[0], table, "--same-unit")["total_delta"] == -9900
+
+
+@pytest.mark.parametrize(
+    "before, after, unit, meanings",
+    [
+        ("wall-clock", "cpu", "nanoseconds", ("elapsed time", "CPU time")),
+        ("cpu", "delay", "nanoseconds", ("CPU time", "time spent blocked")),
+        ("alloc_space", "inuse_space", "bytes", ("bytes allocated", "bytes in use")),
+        ("cpu", "cpu-clock", "nanoseconds", None),
+        ("cpu", "time", "nanoseconds", None),
+    ],
+)
+def test_one_unit_may_count_different_things(tmp_path, before, after, unit, meanings):
+    files = tmp_path / "before", tmp_path / "after"
+    for file, name, weight in zip(files, (before, after), (9000, 3000)):
+        file.write_bytes(pprof_file({"f": [weight]}, [(name, unit)]))
+    assert as_json("diff", *files, "--same-unit")["total_delta"] == -6000
+    assert as_json("diff", *files)["total_delta"] == (None if meanings else -6000)
+    if meanings:
+        said = proflens("diff", *files, "--fail-above=1", code=1).stderr
+        assert f"counts {meanings[0]} and {files[1]} counts {meanings[1]}" in said
 
 
 def test_listings_that_are_cut_short_say_so():

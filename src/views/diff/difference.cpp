@@ -33,18 +33,39 @@ std::string quantity_of(const SampleType& sample_type) {
   return std::string(without_event_modifiers(unscaled_name(sample_type)));
 }
 
+// Of the times and sizes that are known to be different things. Others go by too many names.
+std::optional<std::string_view> meaning_of(const SampleType& sample_type) {
+  const std::string_view name = without_event_modifiers(sample_type.name);
+  if (name == "cpu" || name == "cpu-clock" || name == "task-clock") return "CPU time";
+  if (name == "wall" || name == "wall-clock") return "elapsed time";
+  if (name == "delay") return "time spent blocked";
+  if (name == "alloc_space") return "bytes allocated";
+  if (name == "inuse_space") return "bytes in use";
+  return std::nullopt;
+}
+
+// What each counts, if their weights do not compare.
+std::optional<std::array<std::string, 2>> unlike_quantities(const SampleType& a,
+                                                            const SampleType& b) {
+  if (quantity_of(a) != quantity_of(b)) return std::array{quantity_of(a), quantity_of(b)};
+  const auto first = meaning_of(a);
+  const auto second = meaning_of(b);
+  if (!first || !second || first == second) return std::nullopt;
+  return std::array{std::string(*first), std::string(*second)};
+}
+
 void check_units(const RunList& runs, Difference& result) {
   const FlatProfile& first = runs.front()->weights;
   result.sample_type = {first.sample_type.name, first.sample_type.unit};
   result.has_absolute = !result.options.normalize;
   if (result.options.same_unit || result.options.normalize) return;
-  const std::string quantity = quantity_of(first.sample_type);
-  if (find_scaled_unit(first.sample_type.unit)) result.sample_type.unit = quantity;
+  if (find_scaled_unit(first.sample_type.unit))
+    result.sample_type.unit = quantity_of(first.sample_type);
   for (const ProfiledRun* run : runs) {
-    const std::string other = quantity_of(run->weights.sample_type);
-    if (other == quantity) continue;
-    const std::string cause = fmt::format("{} counts {} and {} counts {}", first.file, quantity,
-                                          run->weights.file, other);
+    const auto unlike = unlike_quantities(first.sample_type, run->weights.sample_type);
+    if (!unlike) continue;
+    const std::string cause = fmt::format("{} counts {} and {} counts {}", first.file, (*unlike)[0],
+                                          run->weights.file, (*unlike)[1]);
     const std::string remedy = fmt::format("choose with {} or {}, or give {}", Option::event,
                                            Option::sample_index, Option::same_unit);
     if (result.options.has_gate() || result.per_work) {
