@@ -75,11 +75,12 @@ ChosenRows chosen_rows(const Store& store, const SeriesTable& table, size_t firs
   return chosen;
 }
 
-// Heap profiles, and the other kinds that Go's runtime offers beside the CPU's.
+// Elapsed time, heap profiles, and the other kinds that Go's runtime offers beside the CPU's.
 bool counts_other_than_running(const std::string& sample_type, const std::string& unit) {
   constexpr std::array others{"alloc_objects", "inuse_objects", "objects", "goroutine",
                               "goroutines",    "contentions",   "delay",   "threadcreate"};
-  return unit == "bytes" || std::ranges::count(others, sample_type) > 0;
+  return unit == "bytes" || sample_type == wall_clock_name ||
+         std::ranges::count(others, sample_type) > 0;
 }
 
 using ProfilePlace = std::pair<std::string_view, int32_t>;  // its batch, and its number there
@@ -123,6 +124,7 @@ ChosenSeries choose_series(Store& store, const std::vector<CatalogEntry>& entrie
     const auto [rows, sample_type] = chosen_rows(store, table, first, end, choice, is_scaled);
     for (const size_t row : rows) {
       chosen.profile.push_back(table.profile[row]);
+      chosen.event.push_back(table.event[row]);
       chosen.sample_type.push_back(sample_type);
       chosen.unit.push_back(table.unit[row]);
       chosen.batch.push_back(batch_ids[row]);
@@ -144,8 +146,9 @@ std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEnt
   std::set<std::string_view> others;
   const bool is_default = choice.event.empty() && choice.sample_index.empty();
   for (size_t row = 0; row < series.batch.size(); ++row) {
-    if (is_default && counts_other_than_running(series.sample_type[row], series.unit[row])) {
-      others.insert(series.sample_type[row]);
+    const std::string& counted = counted_name(series.event[row], series.sample_type[row]);
+    if (is_default && counts_other_than_running(counted, series.unit[row])) {
+      others.insert(counted);
     } else {
       kept.emplace(series.batch[row], series.profile[row]);
     }
@@ -155,9 +158,10 @@ std::vector<CatalogEntry> profiles_for_view(Store& store, std::vector<CatalogEnt
   std::erase_if(entries, [&](const CatalogEntry& entry) {
     return !kept.contains({entry.batch.id, entry.number});
   });
-  const std::string reason = is_default ? fmt::format("count {} (choose with {})",
-                                                      fmt::join(others, ", "), Option::sample_index)
-                                        : "lack that event or sample type";
+  const Option choosing = others.contains(wall_clock_name) ? Option::event : Option::sample_index;
+  const std::string reason =
+      is_default ? fmt::format("count {} (choose with {})", fmt::join(others, ", "), choosing)
+                 : "lack that event or sample type";
   diagnostics.note(fmt::format("{}: left out {} of {} profiles, which {}", store.path(),
                                count - kept.size(), count, reason));
   return entries;

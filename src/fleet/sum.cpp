@@ -48,8 +48,12 @@ class BatchAggregator {
                   bool is_scaled)
       : sum_(std::move(tables)),
         stored_contexts_(std::exchange(sum_.contexts, {})),
+        stored_labels_(std::exchange(sum_.label_sets, Profile().label_sets)),
         first_rows_(sum_.stacks.size(), no_id<RowId>),
-        read_options_(read_options) {
+        read_options_(read_options),
+        has_waits_(std::ranges::any_of(profiles[0]->series, [](const Series& series) {
+          return counted_name(series.kind.event, series.kind.sample_type.name) == wall_clock_name;
+        })) {
     int decimals = 0;
     for (const StoredProfile* profile : profiles) {
       for (; static_cast<int64_t>(profile->facts.scale) % scale_step_ != 0; ++decimals) {
@@ -130,22 +134,26 @@ class BatchAggregator {
     }
   }
 
+  LabelSetId label_set(std::vector<Label> labels) {
+    return labels.empty() ? LabelSetId{} : builder_.labels(std::move(labels));
+  }
+
   void set_profile_labels(const ProfileLabels& labels) {
     std::vector<Label> list;
     for (const auto& [key, value] : labels)
       list.push_back({sum_.strings.intern(key), sum_.strings.intern(value)});
-    profile_labels_ = list.empty() ? LabelSetId{} : builder_.labels(std::move(list));
+    profile_labels_ = label_set(std::move(list));
   }
 
   // Of two labels of one name, the profile's wins.
-  LabelSetId with_profile_labels(LabelSetId of_sample) {
-    if (profile_labels_ == LabelSetId{}) return of_sample;
+  LabelSetId with_profile_labels(LabelSetId stored) {
+    if (stored == LabelSetId{}) return profile_labels_;
     std::vector<Label> labels = sum_.label_sets[profile_labels_];
-    for (const Label& label : sum_.label_sets[of_sample]) {
+    for (const Label& label : stored_labels_[stored]) {
       if (std::ranges::count(sum_.label_sets[profile_labels_], label.key, &Label::key) == 0)
         labels.push_back(label);
     }
-    return builder_.labels(std::move(labels));
+    return label_set(std::move(labels));
   }
 
   ContextId context_of(EventId event, ContextId stored) {
@@ -155,10 +163,11 @@ class BatchAggregator {
                         : labelled_contexts_.try_emplace(key, no_id<ContextId>).first->second;
     if (id != no_id<ContextId>) return id;
     const Context& whole = stored_contexts_[stored];
-    Context context = read_options_.threads ? whole : Context{.mode = whole.mode};
+    Context context = read_options_.threads || has_waits_ ? whole : Context{.mode = whole.mode};
     context.event = event;
     context.cgroup = read_options_.cgroups ? whole.cgroup : StringId{};
-    context.labels = with_profile_labels(read_options_.labels ? whole.labels : LabelSetId{});
+    context.labels =
+        with_profile_labels(read_options_.labels || has_waits_ ? whole.labels : LabelSetId{});
     id = builder_.context(context);
     return id;
   }
@@ -180,12 +189,14 @@ class BatchAggregator {
   Profile sum_;
   ProfileBuilder builder_{sum_};
   IdVector<ContextId, Context> stored_contexts_;
+  IdVector<LabelSetId, std::vector<Label>> stored_labels_;
   IdVector<EventId, IdVector<ContextId, ContextId>> contexts_;
   LabelSetId profile_labels_{};
   HashMap<std::array<size_t, 3>, ContextId> labelled_contexts_;
   IdVector<StackId, RowId> first_rows_;
   HashMap<std::array<uint32_t, 2>, RowId> other_rows_;
   const ReadOptions& read_options_;
+  bool has_waits_;  // which only their labels tell from running, and their threads from idling
   SampleTypeId counts_ = no_id<SampleTypeId>;
   SampleTypeId scaled_counts_ = no_id<SampleTypeId>;
   int64_t scale_step_ = 1000;  // in thousandths: the largest power of ten that divides every scale

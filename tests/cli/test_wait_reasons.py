@@ -3,6 +3,8 @@
 import pytest
 from support import PROGRAMS, kernel_forbids, proflens, record, run, tool
 from support.binaries import annotated
+from support.fleet import fleet, needs_fleet
+from support.formats import pprof_file, saved
 from support.tables import as_json, by
 from support.waits import MS, Threads
 
@@ -84,6 +86,20 @@ def test_an_idle_pool_does_not_drown_the_rest(server):
     ]
     text = proflens("top", "--wall", *server).stdout
     assert "40 threads of pools were idle" in text and "take_task (idle)\n" in text
+
+
+@needs_fleet
+def test_a_store_keeps_waits_apart_from_cpu_time(server, tmp_path):
+    store, cpu = tmp_path / "store", saved(tmp_path, pprof_file({"f": [7]}))
+    of_file = as_json("top", *server, "--wall")
+    fleet("add", store, *server, "--wall", "--recorded=2026-01-01")
+    assert as_json("top", store) == of_file
+    assert "threads of pools were idle" in proflens("top", store).stdout
+    fleet("add", store, cpu, "--recorded=2026-01-01")
+    fleet("compact", store)
+    assert as_json("top", store) == as_json("top", cpu)
+    assert "count wall-clock (choose with --event)" in proflens("top", store).stderr
+    assert as_json("top", store, "--event=wall-clock") == of_file
 
 
 def test_many_threads_at_one_mutex_are_not_idle(tmp_path):

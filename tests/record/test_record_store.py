@@ -44,6 +44,12 @@ def test_a_program_is_recorded_at_intervals_until_it_ends(folder):
     assert not list(folder.glob("tmp/*")) and not (folder / "perf.data").exists()
 
 
+def test_waits_are_stored_as_elapsed_time(folder):
+    record(folder, "--store=store", "--wall", "--", "sleep", "0.2")
+    (stored,) = rows("list", folder / "store")
+    assert stored["event"] == "wall-clock" and int(stored["weight"]) >= 2 * 10**8
+
+
 def test_a_time_without_samples_counts_too(folder):
     record(folder, "--store=store", "-F1", "--", "sleep", "0.2")
     assert rows("trend", folder / "store")[0]["self_cost"] == 0

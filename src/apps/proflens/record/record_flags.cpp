@@ -162,6 +162,7 @@ RecordRequest parse_record_request(CommandLine& line) {
   if (is_link_to(STDOUT_FILENO, request.output)) request.output = "-";
   check_record_request(request);
   check_destination(request, !output.empty());
+  if (options.wall && !request.store.path.empty()) request.store.flags.emplace_back("--wall");
   return request;
 }
 

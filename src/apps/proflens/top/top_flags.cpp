@@ -4,6 +4,7 @@
 
 #include "cli/choosing_flags.h"
 #include "cli/flag_values.h"
+#include "load/store/store.h"
 #include "views/top/peek.h"
 
 namespace proflens {
@@ -86,8 +87,10 @@ void write_peek(Output& out, TopRequest request, Diagnostics& diagnostics) {
 
 ReadOptions top_read_options(const TopRequest& request) {
   const auto granularity = request.view.granularity.value_or(TopGranularity::functions);
-  const bool charges_waits = request.load.wall && !request.view.with_calls;
-  return {.threads = charges_waits,  // to tell which are a pool
+  // A store has waits if its profiles were added with --wall.
+  const bool charges_waits =
+      (request.load.wall || is_store(request.path)) && !request.view.with_calls;
+  return {.threads = charges_waits && request.load.wall,  // to tell which are a pool
           .addresses = granularity >= TopGranularity::lines,
           .lines = granularity != TopGranularity::functions,
           .inlines = true,
