@@ -11,7 +11,7 @@ export PROFLENS := $(abspath $(BUILD))/proflens
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/proflens/tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
-.PHONY: configure build fleet demo deb dist test test-threads test-install test-spark fuzz lint \
+.PHONY: configure build fleet demo deb dist static test test-threads test-install test-spark fuzz lint \
   bench clean
 .DEFAULT_GOAL := build
 
@@ -42,12 +42,17 @@ dist: build
 	@rm -f $(BUILD)/packages/*.tar.gz
 	@packaging/make-tarballs $(BUILD) $(BUILD)/packages
 
+static: build
+	@scripts/install-packages deb
+	@scripts/install-tools static-libraries
+	@packaging/make-static $(BUILD) $(BUILD)/packages
+
 # TESTS is passed to pytest, as in `make test TESTS=tests/cli`.
 test:
 	@scripts/install-packages build deb test
 	@scripts/install-web-tools
 	@scripts/install-tools duckdb duckdb-oldest dotnet go go-oldest jdk25 opentelemetry perf-6.12 perf-newer \
-	  py-spy python3.12 python3.13 samply
+	  py-spy python3.12 python3.13 samply static-libraries
 	@$(MAKE) --no-print-directory build
 	cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
@@ -60,8 +65,8 @@ test-threads:
 	PROFLENS=$(CURDIR)/build/thread/proflens TSAN_OPTIONS="halt_on_error=1 exitcode=99" \
 	  scripts/run-tests tests/cli/test_jobs.py tests/visual/test_terminal.py
 
-# PARTS picks some of tarball, deb, source and demo. Needs root, and takes long.
-test-install: deb dist
+# PARTS picks some of static, tarball, deb, source and demo. Needs root, and takes long.
+test-install: deb dist static
 	BUILD=$(BUILD) scripts/test-install $(PARTS)
 
 test-spark: fleet

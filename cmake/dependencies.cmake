@@ -11,6 +11,19 @@ foreach(name IN ITEMS bz2 capstone csv deflate dw elf iberty lzma ncursesw re2 s
 endforeach()
 set(ZLIB ${Z})
 
+# Debian has these three only as shared libraries. A program with the property PROFLENS_STATIC takes
+# them from what `scripts/install-tools static-libraries` compiles.
+if("$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(TOOLS $ENV{HOME}/.cache/proflens/tools)
+else()
+  set(TOOLS $ENV{XDG_CACHE_HOME}/proflens/tools)
+endif()
+set(FMT fmt::fmt)
+foreach(variable IN ITEMS FMT SIMDJSON ZYDIS)
+  set(${variable}
+      $<IF:$<BOOL:$<TARGET_PROPERTY:PROFLENS_STATIC>>,${TOOLS}/static-libraries/libraries.a,${${variable}}>)
+endforeach()
+
 # From version 11 on, RE2 needs dozens of Abseil's libraries, which its shared form brings along.
 find_library(SHARED_RE2 NAMES libre2.so.11)
 if(SHARED_RE2)

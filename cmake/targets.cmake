@@ -14,9 +14,12 @@ function(proflens_library folder)
   proflens_build_from(${target} ${folder} ${ARGN})
 endfunction()
 
+# Its own files are the target NAME_objects, so that they can be linked a second way.
 function(proflens_program name folder)
+  add_library(${name}_objects OBJECT)
+  proflens_build_from(${name}_objects ${folder} ${ARGN})
   add_executable(${name})
-  proflens_build_from(${name} ${folder} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${name}_objects)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 

@@ -50,4 +50,10 @@ endif()
 add_executable(launcher EXCLUDE_FROM_ALL launcher.cpp)
 target_link_options(launcher PRIVATE -static -s)
 
+# The self-contained program of `make static`: the same objects, with every library linked in.
+add_executable(proflens-static EXCLUDE_FROM_ALL no_shared_libraries.cpp)
+set_target_properties(proflens-static PROPERTIES PROFLENS_STATIC ON)
+target_link_libraries(proflens-static PRIVATE proflens_objects)
+target_link_options(proflens-static PRIVATE -static -s LINKER:--wrap=dlopen,--wrap=dlerror)
+
 include(deb.cmake)

@@ -2,7 +2,7 @@
 # docs/architecture.md says what each is for.
 find_library(ARCHIVE NAMES libarchive.a archive REQUIRED)
 
-proflens_library(base PUBLIC fmt::fmt Boost::headers)
+proflens_library(base PUBLIC ${FMT} Boost::headers)
 proflens_library(exec PUBLIC base Threads::Threads)
 proflens_library(io PUBLIC base PRIVATE ${CSV} ${RE2} ${DEFLATE} ${LZMA} ${ZSTD} ${ZLIB})
 proflens_library(model PUBLIC exec io)
@@ -53,20 +53,15 @@ proflens_program(proflens apps/proflens PUBLIC cli record write page tui
   views/timeline views/top)
 
 proflens_table(read read format)
-proflens_table(proflens apps/proflens command)
+proflens_table(proflens_objects apps/proflens command)
 proflens_embed(views_groups network_rules_text rules/network.toml)
 proflens_embed(views_groups system_rules_text rules/system.toml)
 include(${PROJECT_SOURCE_DIR}/web/embed.cmake)
-target_compile_definitions(proflens PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(proflens_objects PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(load PRIVATE PROFLENS_VERSION="${PROJECT_VERSION}")
 
 # proflens-fleet, which is built only where DuckDB is found. `make fleet` installs it.
-if("$ENV{XDG_CACHE_HOME}" STREQUAL "")
-  set(cached_duckdb $ENV{HOME}/.cache/proflens/tools/duckdb)
-else()
-  set(cached_duckdb $ENV{XDG_CACHE_HOME}/proflens/tools/duckdb)
-endif()
-set(PROFLENS_DUCKDB ${cached_duckdb} CACHE PATH "Has include/duckdb.h and lib/libduckdb.so")
+set(PROFLENS_DUCKDB ${TOOLS}/duckdb CACHE PATH "Has include/duckdb.h and lib/libduckdb.so")
 # A glob, so that the next build notices DuckDB coming or going.
 file(GLOB duckdb_header CONFIGURE_DEPENDS ${PROFLENS_DUCKDB}/include/duckdb.h)
 if(NOT duckdb_header)

@@ -35,8 +35,7 @@ bool Debuginfod::begin_download() {
   if (!enabled_) return false;
   if (library_ == nullptr) library_ = dlopen("libdebuginfod.so.1", RTLD_NOW);
   if (library_ == nullptr)
-    throw Error(
-        fmt::format("{} needs libdebuginfod.so.1, which is not installed", Option::debuginfod));
+    throw Error(fmt::format("{} needs libdebuginfod.so.1: {}", Option::debuginfod, dlerror()));
   if (downloads_++ == 0)
     progress_.emplace("downloading from debuginfod", Progress::Unit::bytes, std::nullopt);
   current_download = {this};

@@ -130,3 +130,33 @@ def test_tarball_loads_only_its_own_libraries(tmp_path):
     loaded = re.findall(r"calling init: (.*)", log)
     assert "libcurl" in str(loaded) and all(path.startswith(str(prefix)) for path in loaded)
     assert "======== glibc" in (prefix / "share/doc/proflens/copyright").read_text()
+
+
+@pytest.fixture(scope="module")
+def static(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("static")
+    return Path(run(ROOT / "packaging/make-static", BUILD, folder, timeout=600).stdout.strip())
+
+
+def test_the_static_program_asks_for_no_loader_or_library(static):
+    headers = run("readelf", "--program-headers", static).stdout
+    assert "LOAD" in headers and "INTERP" not in headers and "DYNAMIC" not in headers
+    assert "======== glibc" in Path(f"{static}.copyright").read_text()
+
+
+def test_the_static_program_prints_what_the_usual_one_does(static, tmp_path):
+    as_json = tmp_path / "demo.speedscope.json"
+    proflens("convert", *REPORT[1:], "--to", "speedscope", "-o", as_json)
+    for words in REPORT, ["annotate", "escape_time", "-i", *REPORT[1:]], ["top", as_json]:
+        assert run(static, *words).stdout == proflens(*words).stdout
+
+
+def test_the_static_program_records(static, tmp_path):
+    recording = tmp_path / "own.data"
+    run(static, "record", "-e", "cpu-clock", "-o", recording, "--", EXAMPLES / "demo")
+    assert "escape_time" in run(static, "top", recording).stdout
+
+
+def test_the_static_program_says_what_can_fetch_a_url(static, tmp_path):
+    result = run(static, "top", "http://", env={"PPROF_TMPDIR": str(tmp_path)}, code=1)
+    assert "loads no libraries; use the tarball" in result.stderr
