@@ -20,8 +20,8 @@ def _recorded(name: str, flags: Command, command: Command) -> Path:
     recording = DATA / name
     if not recording.exists():
         partial = recording.with_suffix(".partial")
-        record: Command = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-m", "32M"]
-        run([*record, "-c", "125000", *flags, "-o", partial, "--", *command])
+        record: Command = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "--no-bpf-event"]
+        run([*record, "-m", "32M", "-c", "125000", *flags, "-o", partial, "--", *command])
         partial.rename(recording)
     return recording
 
