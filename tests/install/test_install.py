@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import platform
 import re
 from pathlib import Path
 
@@ -134,6 +135,8 @@ def test_tarball_loads_only_its_own_libraries(tmp_path):
 
 @pytest.fixture(scope="module")
 def static(tmp_path_factory):
+    if platform.freedesktop_os_release().get("VERSION_CODENAME") != "bookworm":
+        pytest.skip("the static program is linked on Debian 12")
     folder = tmp_path_factory.mktemp("static")
     return Path(run(ROOT / "packaging/make-static", BUILD, folder, timeout=600).stdout.strip())
 
