@@ -26,6 +26,12 @@ T load(const char* bytes, std::endian order = std::endian::native) {
   return order == std::endian::native ? value : swap_bytes(value);
 }
 
+template <std::unsigned_integral T>
+void store(char* bytes, T value, std::endian order) {
+  if (order != std::endian::native) value = swap_bytes(value);
+  std::memcpy(bytes, &value, sizeof value);
+}
+
 // Reads binary fields in order. Running past the end is an Error that names file and offset.
 class Cursor {
  public:
@@ -77,7 +83,7 @@ class Cursor {
 
  private:
   template <class T>
-  T number() {
+  [[gnu::always_inline]] T number() {
     return load<T>(take(sizeof(T)).data(), order_);
   }
   [[noreturn]] void fail_short(uint64_t wanted) const;

@@ -14,17 +14,20 @@ class WeightOverflow : public Error {
   using Error::Error;
 };
 
+// Apart, since a function that throws is too large for the compiler to inline.
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_weight_overflow(const char* cause) {
+  throw WeightOverflow(cause);
+}
+
 inline void add_weight(Weight& sum, Weight weight) {
-  if (__builtin_add_overflow(sum, weight, &sum)) [[unlikely]] {
-    throw WeightOverflow("the weights add up to more than 64 bits can hold");
-  }
+  if (__builtin_add_overflow(sum, weight, &sum))
+    throw_weight_overflow("the weights add up to more than 64 bits can hold");
 }
 
 inline Weight multiply_weight(Weight weight, int64_t factor) {
   Weight product = 0;
-  if (__builtin_mul_overflow(weight, factor, &product)) [[unlikely]] {
-    throw WeightOverflow("a scaled weight is more than 64 bits can hold");
-  }
+  if (__builtin_mul_overflow(weight, factor, &product))
+    throw_weight_overflow("a scaled weight is more than 64 bits can hold");
   return product;
 }
 

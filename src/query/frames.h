@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "base/common_bytes.h"
 #include "model/profile.h"
 
 namespace proflens {
@@ -40,16 +41,14 @@ class Callchain {
 
   // Where two chains of one direction first differ, from `start` on, or else the shorter one ends.
   uint32_t mismatch(const Callchain& other, uint32_t start) const {
-    constexpr uint32_t block = 8;
     const uint32_t limit = std::min(size_, other.size_);
-    const uint32_t lowest = stride_ < 0 ? block - 1 : 0;  // of a block, in memory
-    while (start + block <= limit &&
-           std::memcmp(address_of(start + lowest), other.address_of(start + lowest),
-                       block * sizeof(FrameId)) == 0) {
-      start += block;
-    }
-    while (start < limit && (*this)[start] == other[start]) ++start;
-    return start;
+    if (start >= limit || (*this)[start] != other[start]) return start;
+    const size_t most = (limit - start) * sizeof(FrameId);
+    const size_t bytes = stride_ > 0
+                             ? common_prefix_size(address_of(start), other.address_of(start), most)
+                             : common_suffix_size(address_of(start) + sizeof(FrameId),
+                                                  other.address_of(start) + sizeof(FrameId), most);
+    return start + static_cast<uint32_t>(bytes / sizeof(FrameId));
   }
 
   Callchain reversed() const {
