@@ -146,6 +146,8 @@ std::string File::read_all() const {
     if (std::max(first_size, filled) > limits::whole_input_bytes) {
       throw Error::in_file(name_, too_large("the content"));
     }
+    // Such as /proc/kallsyms. Memory costs nothing until it is touched, and growing copies it.
+    if (first_size == 0 && filled > 0) bytes.reserve(16 * step);
     bytes.resize(filled + room);
     filled += read(std::span(bytes).subspan(filled));
   }

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
 #include "elf/debug_sections.h"
 #include "elf/elf_symbols.h"
 #include "elf/symbol_list.h"
+#include "symbolize/kernel_lists.h"
 #include "symbolize/plan9_aout.h"
 #include "symbolize/program_text.h"
 
@@ -69,12 +69,10 @@ const Binary::Loaded& Binary::loaded() const {
   return loaded_;
 }
 
-// A runtime may rewrite its map at any time, and /proc/kallsyms has no size.
 std::string_view Binary::read_list(Loaded& loaded) const {
-  const File file = File::open(loaded.file);
-  const uint64_t size = module_.kind == ModuleKind::jit ? 0 : file.size();
-  if (size == 0 || size > limits::whole_input_bytes) return loaded.text = file.read_all();
-  return loaded.mapping.emplace(file, 0, size).bytes();
+  if (module_.kind != ModuleKind::jit) return files_.kernel_lists->text_of(loaded.file);
+  // A copy, since a runtime may rewrite its map at any time.
+  return loaded.jit_text = File::open(loaded.file).read_all();
 }
 
 void Binary::load_elf_symbols(Loaded& loaded) const {

@@ -26,6 +26,7 @@
 namespace proflens {
 
 class DebugFileFinder;
+class KernelLists;
 class Plan9Aout;
 struct ProgramText;
 
@@ -37,6 +38,7 @@ struct BinaryFiles {
   SymbolStatus why_missing = SymbolStatus::missing;
   std::optional<std::string_view> packed_symbol_list;  // its content, when that is in a bundle
   const DebugFileFinder* debug_files = nullptr;
+  KernelLists* kernel_lists = nullptr;
   std::shared_ptr<const ProgramText> text;  // a histogram's functions, in place of all others
   bool may_download = true;                 // if downloads are allowed at all
 };
@@ -83,9 +85,8 @@ class Binary {
     SymbolTable table;
     SymbolStatus status = SymbolStatus::missing;
     std::string file;
-    std::string text;
-    std::optional<MappedFile> mapping;
-    std::string_view list;  // one of those or a part of a bundle, which the names point into
+    std::string jit_text;
+    std::string_view list;  // that, a kernel's or a part of a bundle; the names point into it
     std::unique_ptr<JitDump> jit_dump;
     Arena names;
     uint64_t relocation = 0;  // run-time less link-time addresses, in the kernel

@@ -41,11 +41,6 @@ std::string kernel_release_of(const Module& kernel) {
   return system.release;
 }
 
-bool lists_module(const std::string& kallsyms, const Module& module) {
-  const auto file = File::open_if_regular(kallsyms);
-  return file && contains(file->read_all(), module.name);
-}
-
 }  // namespace
 
 // Collects one module's files from the candidates offered to it, best candidates first.
@@ -112,6 +107,7 @@ BinaryFiles FileFinder::find(const Module& module, bool may_download) {
   if (search.files.symbol_list.empty() && !search.has_symbols()) find_locally(search);
   if (search.files.symbol_list.empty()) find_last_resorts(search);
   search.files.debug_files = &debug_files_;
+  search.files.kernel_lists = &kernel_lists_;
   return std::move(search.files);
 }
 
@@ -234,7 +230,10 @@ void FileFinder::find_kernel_module(Search& search) {
   if (search.has_symbols()) return;
   for (const std::string& list :
        kallsyms_candidates(search, search.module.origin.kernel_build_id)) {
-    if (!lists_module(list, search.module)) continue;
+    if (!File::open_if_regular(list) ||
+        !contains(kernel_lists_.text_of(list), search.module.name)) {
+      continue;
+    }
     search.files.symbol_list = list;
     return find_kernel_memory(search);
   }

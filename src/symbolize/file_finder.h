@@ -19,6 +19,7 @@
 #include "debug_files/debuginfod.h"
 #include "debug_files/search_paths.h"
 #include "symbolize/binary.h"
+#include "symbolize/kernel_lists.h"
 
 namespace proflens {
 
@@ -54,6 +55,7 @@ class FileFinder {
   std::vector<std::string> caches_;
   BuildIdIndex debug_dirs_;
   Debuginfod debuginfod_;
+  KernelLists kernel_lists_;
   DebugFileFinder debug_files_{paths_, debug_dirs_, debuginfod_};
 };
 
