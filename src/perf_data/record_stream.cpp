@@ -107,6 +107,7 @@ bool RecordStream::split_record(Window& window, Record& record) {
   record = header.record_at(start, offset + record_header_bytes);
   window.position += size;
   current_ = &window;
+  if (trimmer_ && changes_events(record, order_)) trimmer_.reset();
   return true;
 }
 
@@ -185,12 +186,24 @@ bool RecordStream::read_more() {
   return count > 0;
 }
 
+size_t RecordStream::bytes_to_next_record() const {
+  if (inflated_.unsplit() < record_header_bytes) return 0;
+  return RecordHeader(&inflated_.block->bytes[inflated_.position], order_).size -
+         inflated_.unsplit();
+}
+
 bool RecordStream::decompress_more() {
-  const std::span<char> room = make_room(inflated_);
+  std::span<char> room = make_room(inflated_);
+  // What follows a trimmed sample has to be moved, so it is only enough for the next header.
+  if (trimmer_) room = room.first(std::min(room.size(), bytes_to_next_record() + 256));
   Block& block = *inflated_.block;
   try {
     const size_t count = decompressor_->run(compressed_, room);
     block.size += count;
+    if (trimmer_) {
+      block.size = inflated_.position +
+                   trimmer_->trim({block.bytes + inflated_.position, inflated_.unsplit()});
+    }
     return count > 0 || !compressed_.empty();
   } catch (const Error& error) {
     throw Error::at_offset(source_.name, compressed_offset_, error.what());

@@ -11,6 +11,7 @@
 #include "io/compression.h"
 #include "perf_data/record_chunk.h"
 #include "perf_data/recording.h"
+#include "perf_data/stack_trimmer.h"
 
 namespace proflens {
 
@@ -23,6 +24,8 @@ class RecordStream {
 
   // For a file of which the reader skips most. Mapping it then costs less than copying it.
   void map_blocks() { maps_ = source_.file != nullptr; }
+  // Drops the unused part of the stack copies in compressed samples, until the events change.
+  void trim_stacks(const PerfHeader& header) { trimmer_ = StackTrimmer::for_events(header); }
   // False at the end. The record's body is valid until the next call.
   bool next(Record& record);
   // False at the end. Takes records until the samples move on to another block. What precedes a
@@ -48,6 +51,7 @@ class RecordStream {
   std::span<char> make_room(Window& window);
   bool read_more();
   bool map_more();
+  size_t bytes_to_next_record() const;
   bool decompress_more();
   void prepare_for_contents(const Record& record);
   void skip_payload();
@@ -63,6 +67,7 @@ class RecordStream {
   Window* current_ = &plain_;
   // All compressed records of a source form one stream, and inner records straddle them.
   std::unique_ptr<Decompressor> decompressor_;
+  std::optional<StackTrimmer> trimmer_;
   std::string_view compressed_;
   uint64_t compressed_offset_ = 0;
   bool inside_compressed_ = false;

@@ -326,6 +326,26 @@ def test_a_mapped_recording_is_read_whole(tmp_path, rounds):
         assert [[frame.address for frame in s] for s in stacks_of(path, jobs)[0]] == expected
 
 
+@pytest.mark.parametrize("piped", [False, True])
+def test_compressed_copies_of_which_most_is_unused(tmp_path, piped):
+    data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=X86_64_REGISTERS)])
+    data.mmap(1, 1, 0x1000, 0x100000, "//anon")
+    chance, expected = random.Random(1), []
+    for time in range(2, 400):
+        pc, caller, gap = 0x1000 + time, 0x80000 + time, chance.randrange(500)
+        unused = chance.choice([0, 1, 2, 7000])
+        x86_sample(data, time, pc, [0] * gap + [0, caller + 1], bp=0x7000 + 8 * gap, unused=unused)
+        expected.append([pc, caller])
+    path = tmp_path / "perf.data"
+    _, plain_warnings = stacks_of(data.write(path))
+    data.records = data.compressed(81)
+    path.write_bytes(data.pipe_bytes() if piped else data.file_bytes())
+    for jobs in "-j1", "-j3":
+        stacks, warnings = stacks_of(path, jobs)
+        assert [[frame.address for frame in stack] for stack in stacks] == expected
+        assert warnings == plain_warnings
+
+
 def test_a_frame_pointer_loop_ends(tmp_path):
     data = TypedPerfData([TypedEvent(fields=COPIED_STACKS, registers=X86_64_REGISTERS)])
     data.mmap(1, 1, 0x1000, 0x1000, "//anon")

@@ -28,14 +28,15 @@ class TypedPerfData(PerfData):
         attribute[80:88] = self.words(event.registers)
         return bytes(attribute)
 
-    def copied_stack(self, time, ip, registers, stack, abi=2):
-        copy = self.words(len(stack)) + stack + self.words(len(stack))
+    def copied_stack(self, time, ip, registers, stack, abi=2, unused=0):
+        room = stack + bytes(8 * unused)
+        copy = self.words(len(room)) + room + self.words(len(stack))
         self.sample(time, 1, ip, [], REGS_USER=self.words(abi, *registers), STACK_USER=copy)
 
 
-def x86_sample(data, time, pc, words, sp=0x7000, bp=0):
+def x86_sample(data, time, pc, words, sp=0x7000, bp=0, unused=0):
     registers = [0] * 6 + [bp, sp, pc] + [0] * 11
-    data.copied_stack(time, pc, registers, data.words(*words))
+    data.copied_stack(time, pc, registers, data.words(*words), unused=unused)
 
 
 def framed_copies(count, rounds=True):

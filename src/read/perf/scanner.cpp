@@ -161,6 +161,7 @@ void Scanner::inflate_all_at_once(Progress& progress) {
   for (const RecordSource& source : recording_.sources()) {
     open.push_back(
         {&source, std::make_unique<RecordStream>(source, header_.order, pool_, diagnostics_)});
+    open.back().stream->trim_stacks(header_);
   }
   while (!open.empty()) {
     parallel_for(jobs_, open.size(), [&](size_t index) {
@@ -272,6 +273,7 @@ void Scanner::scan_as_stream(const RecordSource& source, Progress& progress) {
   // Only inflating is worth another thread, which on an idle pipe would also hold up any error.
   for (RecordChunk chunk; !stream.is_compressed() && stream.next(chunk);) scan_chunk(chunk);
   if (stream.is_compressed()) {
+    stream.trim_stacks(header_);
     std::vector<RecordChunk> ahead(pipeline_.slots());
     const auto inflate = [&](size_t index) { return stream.next(ahead[index % ahead.size()]); };
     const auto take = [&](size_t index) {
