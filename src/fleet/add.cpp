@@ -19,6 +19,7 @@
 #include "fleet/storage/catalog.h"
 #include "load/store/store.h"
 #include "model/profile_builder.h"
+#include "perf_data/header.h"
 #include "query/merge/scale.h"
 #include "query/summarize.h"
 
@@ -53,9 +54,11 @@ Profile storable_profile(const FlatProfile& listing, Diagnostics& diagnostics) {
 }
 
 Timestamp recording_time(const ProfileMetadata& metadata, const InputSource& source) {
-  if (metadata.wall_clock_ns > 0) return Timestamp{metadata.wall_clock_ns / 1000};
+  // perf.data states no time, so its file's counts, also from inside a bundle.
+  if (metadata.wall_clock_ns > 0 && !metadata.perf) return Timestamp{metadata.wall_clock_ns / 1000};
   constexpr int64_t end_of_year_9999 = 253'402'300'799;
-  const int64_t modified = source.open().modified_seconds();
+  const int64_t modified =
+      metadata.perf ? metadata.perf->modified_seconds : source.open().modified_seconds();
   return Timestamp{std::clamp<int64_t>(modified, 0, end_of_year_9999) * 1'000'000};
 }
 

@@ -1,7 +1,9 @@
 """Reading perf.data: files written from the kernel's layouts, whose weights are known."""
 
+import calendar
 import collections
 import json
+import os
 import random
 import re
 
@@ -298,3 +300,16 @@ def test_a_directory_of_threads_needs_no_scratch_file(tmp_path, flags, is_compre
     words = "report", folder, *flags, "--sort=dso", "--format=json"
     rows = json.loads(proflens(*words, env={"TMPDIR": str(tmp_path / "nowhere")}).stdout)
     assert {row["dso"]: row["samples"] for row in rows} == {"early": 600_000, "late": 200_000}
+
+
+@pytest.mark.parametrize("notes_clock, start", [(False, "11:00:00"), (True, "09:00:05")])
+def test_a_recording_is_dated_by_its_start(tmp_path, notes_clock, start):
+    second, noon = 10**9, calendar.timegm((2026, 1, 2, 12, 0, 0))
+    data = PerfData()
+    if notes_clock:  # as by perf record -k: at nine, the samples' clock stood at 95 s
+        data.more_features[29] = data.pack("IIQQ", 1, 1, (noon - 3 * 3600) * second, 95 * second)
+    data.sample(100 * second, 1, 0x1000)
+    data.sample(3700 * second, 1, 0x1000)
+    os.utime(data.write(tmp_path / "hour.data"), (noon, noon))
+    text = proflens("top", tmp_path / "hour.data", env={"TZ": "UTC"}).stdout
+    assert f"Time: 2026-01-02 {start} UTC" in text

@@ -52,6 +52,20 @@ void note_what_is_skipped(const PerfHeader& header, Diagnostics& diagnostics) {
   }
 }
 
+// `perf record -k` notes the date and the samples' clock at one moment. Without that there is only
+// the file's date, which is the recording's end.
+int64_t date_of_first_sample(const PerfHeader& header, const ProfileMetadata& metadata) {
+  constexpr size_t clock_data_bytes = 24;
+  uint64_t date = (header.modified_seconds * uint64_t{1'000'000'000}) - metadata.duration_ns;
+  if (auto clocks = header.feature(Feature::clock_data);
+      clocks && clocks->remaining() >= clock_data_bytes && metadata.has_times) {
+    clocks->skip(8);  // its version, and which clock it is
+    date = clocks->u64();
+    date += metadata.first_time - clocks->u64();
+  }
+  return std::max<int64_t>(static_cast<int64_t>(date), 0);
+}
+
 Match detect_perf_data(Input& input) {
   return is_perf_recording(input) ? Match::certain : Match::no;
 }
@@ -110,7 +124,7 @@ class PerfReader {
     scanner_.listed_records().take_before(complete_before, scanner_.tracker(), profile);
     profile.metadata.file = header_.file;
     profile.metadata.perf = recording_.header();
-    profile.metadata.wall_clock_ns = header_.modified_seconds * 1'000'000'000;
+    profile.metadata.wall_clock_ns = date_of_first_sample(header_, profile.metadata);
     if (context_.read_options.intervals) {
       add_intervals(profile, switches_.take(), scanner_.tracker(), threads,
                     context_.read_options.stacks, context_.diagnostics);
