@@ -6,7 +6,7 @@ import struct
 import pytest
 from support import run, tool
 from support.binaries import annotated
-from support.perf_data import KERNEL, PerfData
+from support.perf_data import KERNEL, KERNEL_MARKER, PerfData
 from support.programs import build_id
 from support.tables import as_json
 
@@ -142,3 +142,23 @@ def test_vmlinux_under_the_recorded_release(tmp_path, place):
     assert build_id(image) == KERNEL_ID
     recording = recording_of(tmp_path, SAMPLED[:1], release="5.0-old")
     assert names(recording, "--symfs", tmp_path, cwd=image.parent) == ["schedule"]
+
+
+@pytest.mark.parametrize("flags", [["--no-children", "-g", "none"], ["--children"]])
+def test_samples_that_come_before_the_kernels_list_is_read_keep_their_threads(tmp_path, flags):
+    """With chains they are more than may be put aside meanwhile."""
+    data = PerfData()
+    data.mmap(0, -1, TEXT, 0x100000, "[kernel.kallsyms]_text", TEXT, mode=KERNEL)
+    data.comm(1, 5, 5, "even")
+    data.comm(1, 6, 6, "odd")
+    for time in range(10, 12_010):
+        chain = [KERNEL_MARKER, TEXT + 0x44, *[TEXT + 0x84] * 100]
+        data.sample(time, 5 + time % 2, chain[1], chain, period=1 + time % 2, mode=KERNEL)
+    (tmp_path / "kallsyms").write_text(kallsyms())
+    report = "report", data.write(tmp_path / "data"), "--kallsyms", tmp_path / "kallsyms", *flags
+    for jobs in "-j1", "-j2", "-j8":
+        rows = [row for row in as_json(*report, jobs) if row["period"] > 0]
+        assert [(row["comm"], row["symbol"], row["period"]) for row in rows] == [
+            ("odd", "schedule", 12_000),
+            ("even", "schedule", 6_000),
+        ]

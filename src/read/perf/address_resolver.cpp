@@ -1,5 +1,6 @@
 #include "read/perf/address_resolver.h"
 
+#include "perf_data/sample_layout.h"
 #include "read/perf/jit_generations.h"
 #include "symbolize/binary.h"
 
@@ -30,6 +31,26 @@ void AddressResolver::change_state(const TaskState& state) {
   state_ = state;
   user_tag_ = tag_for(state.user);
   kernel_tag_ = tag_for(state.kernel);
+}
+
+// The shorter this loop is, the more of its cache misses the processor overlaps.
+size_t AddressResolver::locate_returns(std::string_view chain, std::endian order, CpuMode mode,
+                                       LocationId* ids) {
+  const FrameRole role{.mode = mode, .is_return = true};
+  const uint32_t tag = space_tag(mode) | tag_of(role);
+  const int shift = slot_shifts_[1];
+  const CacheEntry* const cache = cache_.data();
+  size_t count = 0;
+  for (; count < chain.size() / sizeof(uint64_t); ++count) {
+    const auto address = load<uint64_t>(&chain[count * sizeof(uint64_t)], order);
+    if (address >= first_chain_marker) break;
+    const size_t slot = slot_of_granule(address >> shift, true);
+    if (!cache[slot].has(address, tag)) [[unlikely]] {
+      refill(slot, address, role, tag);
+    }
+    ids[count] = cache[slot].id;
+  }
+  return count;
 }
 
 void AddressResolver::refill(size_t slot, uint64_t address, FrameRole role, uint32_t tag) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <vector>
 
 #include "model/read_options.h"
@@ -33,17 +34,20 @@ class AddressResolver {
     if (state.user != state_.user || state.kernel != state_.kernel) change_state(state);
   }
   LocationId locate(uint64_t address, FrameRole role) {
-    const uint32_t tag = (role.mode == CpuMode::user ? user_tag_ : kernel_tag_) | tag_of(role);
+    const uint32_t tag = space_tag(role.mode) | tag_of(role);
     const size_t slot = slot_of(address, role.is_return);
     const CacheEntry& entry = cache_[slot];
-    if (address - entry.start >= entry.length || entry.tag != tag) [[unlikely]] {
+    if (!entry.has(address, tag)) [[unlikely]] {
       refill(slot, address, role, tag);
     }
     return entry.id;
   }
-  [[gnu::always_inline]] void prefetch(uint64_t address) const {
-    __builtin_prefetch(&cache_[slot_of(address, false)]);
-    __builtin_prefetch(&cached_regions_[slot_of(address, false)]);
+  // The same for the return addresses of a recorded chain, up to its end or its next marker.
+  // Returns how many ids it wrote.
+  size_t locate_returns(std::string_view chain, std::endian order, CpuMode mode, LocationId* ids);
+  [[gnu::always_inline]] void prefetch(uint64_t address, bool is_return) const {
+    __builtin_prefetch(&cache_[slot_of(address, is_return)]);
+    __builtin_prefetch(&cached_regions_[slot_of(address, is_return)]);
   }
 
  private:
@@ -58,6 +62,10 @@ class AddressResolver {
     LocationId id{};
     uint8_t length = 0;
     uint32_t tag : tag_bits = 0;  // the address space's number, and the role
+
+    bool has(uint64_t address, uint32_t wanted_tag) const {
+      return address - start < length && tag == wanted_tag;
+    }
   };
 
   struct OpenModule {
@@ -67,9 +75,14 @@ class AddressResolver {
   };
 
   size_t slot_of(uint64_t address, bool is_return) const {
-    const uint64_t key = ((address >> slot_shifts_[is_return ? 1 : 0]) * 2) + (is_return ? 1 : 0);
-    return (key * 0x9e3779b97f4a7c15) >> (64 - cache_bits);
+    return slot_of_granule(address >> slot_shifts_[is_return ? 1 : 0], is_return);
   }
+  // Four neighbours share a line of the processor's cache, since hot code lies together.
+  static size_t slot_of_granule(uint64_t granule, bool is_return) {
+    const uint64_t line = ((granule / 4) * 2) + (is_return ? 1 : 0);
+    return ((line * 0x9e3779b97f4a7c15) >> (64 - cache_bits)) ^ (granule % 4);
+  }
+  uint32_t space_tag(CpuMode mode) const { return mode == CpuMode::user ? user_tag_ : kernel_tag_; }
   static uint32_t tag_of(FrameRole role) {
     return static_cast<uint32_t>(role.mode) << 3 | (role.is_return ? 4 : 0) |
            (role.unwound ? 2 : 0) | (role.outside_chain ? 1 : 0);
@@ -86,7 +99,7 @@ class AddressResolver {
   BinaryStore& binaries_;
   const ReadOptions& read_options_;
   std::array<int, 2> slot_shifts_;  // of sampled and of return addresses
-  std::vector<CacheEntry> cache_;
+  std::vector<CacheEntry, boost::alignment::aligned_allocator<CacheEntry, 64>> cache_;
   // Of entries for functions. Those hold in any address space that has the region there.
   std::vector<MappingId> cached_regions_;
   HashMap<LocationKey, LocationId> known_;

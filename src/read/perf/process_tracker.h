@@ -58,6 +58,7 @@ struct TaskState {
     if (mode == CpuMode::user) return user;
     return mode == CpuMode::kernel ? kernel : none;
   }
+  bool operator==(const TaskState&) const = default;
 };
 
 class ProcessTracker {

@@ -8,6 +8,7 @@
 #include "read/perf/details/branch_stacks.h"
 #include "read/perf/details/detailed_rows.h"
 #include "read/perf/jit_generations.h"
+#include "read/perf/postponed_samples.h"
 #include "symbolize/binary.h"
 
 namespace proflens {
@@ -22,7 +23,11 @@ namespace {
   const Sample* ahead = &sample;
   __builtin_prefetch(&ahead[2 * far].ip);
   __builtin_prefetch(batch.body(ahead[far]).data() + ahead[far].source->layout.fixed_bytes);
-  builder.prefetch(ahead[far / 2].ip);
+  const Sample& soon = ahead[far / 2];
+  builder.prefetch(soon.ip);
+  // As a rule the first caller follows the chain's length, a marker and the sampled address.
+  if (const size_t at = soon.source->layout.fixed_bytes + 24; at + 8 <= soon.body_size)
+    builder.prefetch(load<uint64_t>(&batch.body(soon)[at]), true);
   const std::string_view chain = batch.body(ahead[2]).substr(0, 32 * line_bytes);
   for (size_t at = line_bytes; at < chain.size(); at += line_bytes) __builtin_prefetch(&chain[at]);
 }
@@ -57,6 +62,7 @@ struct ProfileCollector::Worker {
   StackBuilder builder;
   JitEpochs jit_epochs;
   RecentRows recent;
+  PostponedSamples postponed;
   std::array<std::pair<ContextKey, uint32_t>, 16> recent_contexts;
 
   // The rest is for details, which make far more contexts.
@@ -83,6 +89,7 @@ ProfileCollector::ProfileCollector(const ReadContext& context, UserFrameFinder& 
       wants_details_(context.read_options.memory || context.read_options.labels ||
                      context.read_options.trace_text ||
                      context.read_options.branches != BranchUse::none),
+      kernel_symbols_(context.jobs > 1 ? KernelSymbols::unclaimed : KernelSymbols::ready),
       counts_(context.jobs),
       kept_(context.jobs),
       user_frames_(user_frames),
@@ -98,6 +105,7 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
   for (size_t index = 0; index < batch.samples.size(); index += stride) {
     while (index >= run->first + run->count) ++run;
     const Sample& sample = batch.samples[index];
+    if (sample.mode == CpuMode::kernel) continue;
     const MemoryMapping* region = run->state.space(sample.mode).find(sample.ip);
     if (region != nullptr && !region->module->claimed && !region->module->claimed.exchange(true)) {
       context_.binaries.open(region->module->module).symbols();
@@ -105,14 +113,37 @@ void ProfileCollector::load_unclaimed_symbols(const SampleBatch& batch) const {
   }
 }
 
+// Worker 0 leaves the loading to another, since it is also the scanner, for which all would wait.
+[[gnu::always_inline]] inline bool ProfileCollector::postpones(Worker& worker,
+                                                               const SampleBatch& batch,
+                                                               const Sample& sample,
+                                                               const TaskState& state) {
+  if (kernel_symbols_ == KernelSymbols::ready || sample.mode != CpuMode::kernel) return false;
+  KernelSymbols expected = KernelSymbols::unclaimed;
+  if (worker.number == 0 ||
+      !kernel_symbols_.compare_exchange_strong(expected, KernelSymbols::loading)) {
+    return worker.postponed.add(batch, sample, state);
+  }
+  if (const MemoryMapping* region = state.kernel.find(sample.ip))
+    context_.binaries.open(region->module->module).symbols();
+  kernel_symbols_ = KernelSymbols::ready;
+  return false;
+}
+
 void ProfileCollector::add(unsigned worker, const SampleBatch& batch) {
   if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(worker, *this);
   load_unclaimed_symbols(batch);
   Worker& own = *workers_[worker];
-  own.builder.start_batch();
+  add_runs(own, batch);
+  if (kernel_symbols_ == KernelSymbols::ready && !own.postponed.empty())
+    add_runs(own, own.postponed.take());
+}
+
+void ProfileCollector::add_runs(Worker& worker, const SampleBatch& batch) {
+  worker.builder.start_batch();
   for (const SampleRun& run : batch.runs) {
-    own.builder.enter(run.state);
-    batch.block ? add_bodies(own, batch, run) : add_leaves(own, batch, run);
+    worker.builder.enter(run.state);
+    batch.block ? add_bodies(worker, batch, run) : add_leaves(worker, batch, run);
   }
 }
 
@@ -163,6 +194,7 @@ void ProfileCollector::add_leaves(Worker& worker, const SampleBatch& batch, cons
       __builtin_prefetch(&(&sample)[2 * look_ahead].ip);
       worker.builder.prefetch((&sample)[look_ahead].ip);
     }
+    if (postpones(worker, batch, sample, run.state)) continue;
     const LocationId leaf = worker.builder.leaf(sample);
     count(worker, sample, run.state.task, {&leaf, 1},
           context_of(worker, key_of(worker, sample, run.state)));
@@ -178,6 +210,7 @@ void ProfileCollector::add_bodies(Worker& worker, const SampleBatch& batch, cons
     Cursor cursor = batch.cursor(sample, order_);
     cursor.skip(layout.fixed_bytes);
     SampleTail tail = read_sample_tail(sample.source->attribute, cursor);
+    if (postpones(worker, batch, sample, run.state)) continue;  // now that it is known to be whole
     if (sample.source->has_off_cpu_payload()) [[unlikely]] {
       const OffCpuPayload payload({tail.raw, order_, batch.file, batch.file_offset});
       tail.chain = payload.chain;
@@ -280,8 +313,10 @@ void ProfileCollector::flush_branches(Worker& worker) {
 void ProfileCollector::finish(const ProcessTracker& tracker, ThreadNumbers& threads,
                               Profile& profile) {
   const Pass pass("collect");
+  kernel_symbols_ = KernelSymbols::ready;
   for (std::unique_ptr<Worker>& worker : workers_) {
     if (!worker) continue;
+    add_runs(*worker, worker->postponed.take());
     flush_details(*worker);
     flush_branches(*worker);
     flush(*worker);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "read/format.h"
@@ -37,8 +38,12 @@ class ProfileCollector {
     bool operator==(const ContextKey&) const = default;
   };
   struct Worker;
+  enum class KernelSymbols : uint8_t { unclaimed, loading, ready };
 
   void load_unclaimed_symbols(const SampleBatch& batch) const;
+  bool postpones(Worker& worker, const SampleBatch& batch, const Sample& sample,
+                 const TaskState& state);
+  void add_runs(Worker& worker, const SampleBatch& batch);
   void add_leaves(Worker& worker, const SampleBatch& batch, const SampleRun& run);
   void add_bodies(Worker& worker, const SampleBatch& batch, const SampleRun& run);
   void add_with_details(Worker& worker, Sample sample, const TaskState& state,
@@ -63,6 +68,7 @@ class ProfileCollector {
   const PerfHeader& header_;
   std::endian order_;
   bool wants_details_;  // of any sample that has some
+  std::atomic<KernelSymbols> kernel_symbols_;
   SharedLocations locations_;
   SharedIds<ContextKey> contexts_;
   DetailTable details_;

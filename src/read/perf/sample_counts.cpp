@@ -8,6 +8,28 @@
 
 namespace proflens {
 
+// Four frames take one multiplication, and none waits for another. A general hash spends most of
+// its time on starting and ending at the few hundred bytes of a usual stack.
+uint64_t RecentRows::hash_of(Stack stack) {
+  constexpr size_t step = 4;
+  uint64_t sum = stack.size();
+  if (stack.size() < step) {
+    for (const LocationId id : stack) sum = hash_words(sum << 32 ^ sum >> 32 ^ index_of(id));
+    return sum;
+  }
+  std::array<uint64_t, 2> salts{};
+  const auto mix_in = [&](size_t first) {
+    const auto* bytes = reinterpret_cast<const char*>(&stack[first]);
+    salts = {salts[0] + 0x9e3779b97f4a7c15, salts[1] + 0xc2b2ae3d27d4eb4f};
+    const __uint128_t product = static_cast<__uint128_t>(load<uint64_t>(bytes) ^ salts[0]) *
+                                (load<uint64_t>(bytes + 8) ^ salts[1]);
+    sum += static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  };
+  for (size_t first = 0; first + step < stack.size(); first += step) mix_in(first);
+  mix_in(stack.size() - step);
+  return hash_words(sum);
+}
+
 SampleCounts::SampleCounts(unsigned workers)
     : shards_(std::min<size_t>(std::bit_ceil(size_t{8} * workers), 256)), stores_(workers) {}
 
@@ -54,9 +76,7 @@ void SampleCounts::add_to_shard(Shard& shard, Store& store, const RecentRows& re
   for (const auto* row : rows) {
     Entry* entry =
         shard.slots[next_candidate(shard.home_of(row->stack_hash), row->stack_hash)].entry;
-    if (entry == nullptr) continue;
-    __builtin_prefetch(entry);
-    __builtin_prefetch(entry + 1);
+    if (entry != nullptr) entry->prefetch(row->depth);
   }
   for (const auto* row : rows) {
     const Stack stack = recent.stack_of(*row);
@@ -91,6 +111,7 @@ size_t SampleCounts::row_count() const {
 StackTable SampleCounts::finish(const std::function<IdVector<LocationId, LocationId>()>& renumber,
                                 unsigned jobs, const RowVisitor& visit) {
   constexpr size_t rows_worth_a_thread = 5000;
+  constexpr size_t look_ahead = 6;
   const unsigned threads = threads_for(row_count(), rows_worth_a_thread, jobs);
   const std::vector<FurtherRow> further = take_further_rows();
   std::vector<Entry*> entries;
@@ -111,6 +132,7 @@ StackTable SampleCounts::finish(const std::function<IdVector<LocationId, Locatio
   parallel_ranges(threads, entries.size(), [&](size_t /*part*/, size_t begin, size_t end) {
     for (size_t index = begin; index < end; ++index) {
       Entry& entry = *entries[index];
+      if (index + look_ahead < end) entries[index + look_ahead]->prefetch(entry.depth);
       for (LocationId& id : entry.frames()) id = new_ids[id];
       entry.id = numbering.stacks[index];
       stacks[entry.id] = entry.frames();

@@ -54,8 +54,7 @@ class RecentRows {
   [[gnu::always_inline]] size_t add(Stack stack, uint32_t context, const Counts& counts) {
     const bool is_leaf = stack.size() == 1;
     // One id's hash is its own, so leaves need no comparing.
-    const uint64_t hash = is_leaf ? (index_of(stack[0]) + 1) * 0x9e3779b97f4a7c15
-                                  : hash_bytes(stack.data(), stack.size_bytes());
+    const uint64_t hash = is_leaf ? (index_of(stack[0]) + 1) * 0x9e3779b97f4a7c15 : hash_of(stack);
     size_t slot = ((hash >> 40) + (size_t{context} * 0x9e37)) % slot_count;
     for (; slots_[slot] != 0; slot = (slot + 1) % slot_count) {
       Recent& row = rows_[slots_[slot] - 1];
@@ -91,6 +90,8 @@ class RecentRows {
   static constexpr size_t slot_count = 4 * max_rows;
   static constexpr size_t enough_frames = size_t{32} << 10;
 
+  static uint64_t hash_of(Stack stack);
+
   std::vector<Recent> rows_;
   std::vector<LocationId> frames_;
   std::vector<uint16_t> slots_ = std::vector<uint16_t>(slot_count);  // a row's index plus one
@@ -122,6 +123,13 @@ class SampleCounts {
     StackId id = no_id<StackId>;
 
     std::span<LocationId> frames() { return {reinterpret_cast<LocationId*>(this + 1), depth}; }
+    // Takes a guess at the depth, since reading that would be the cache miss.
+    [[gnu::always_inline]] void prefetch(size_t likely_depth) const {
+      const auto* bytes = reinterpret_cast<const char*>(this);
+      const size_t size = sizeof(Entry) + (likely_depth * sizeof(LocationId));
+      for (size_t at = 0; at < size; at += 64) __builtin_prefetch(bytes + at);
+      __builtin_prefetch(bytes + size - 1);
+    }
   };
   struct Slot {
     uint64_t hash = 0;

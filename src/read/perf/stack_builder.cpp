@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/common_bytes.h"
+
 namespace proflens {
 namespace {
 
@@ -60,31 +62,22 @@ void StackBuilder::join_user_frames(const UserFrames& user) {
 
 size_t StackBuilder::shared_suffix(std::string_view chain) const {
   if (state_.space(previous_mode_) != previous_space_) return 0;
-  const size_t most = std::min(reusable_, chain.size() / chain_entry_bytes);
-  const auto match = [&](size_t from_end, size_t count) {
-    const size_t back = (from_end + count) * chain_entry_bytes;
-    return std::memcmp(chain.end() - back, previous_end_ - back, count * chain_entry_bytes) == 0;
-  };
-  size_t shared = 0;
-  while (shared + 4 <= most && match(shared, 4)) shared += 4;
-  while (shared < most && match(shared, 1)) ++shared;
-  return shared;
+  const size_t most = std::min(reusable_ * chain_entry_bytes, chain.size());
+  return common_suffix_size(chain.end(), previous_end_, most) / chain_entry_bytes;
 }
 
+// A marker states a mode. After it come the address that was interrupted, and return addresses.
 void StackBuilder::translate_chain(std::string_view chain) {
-  const size_t count = chain.size() / chain_entry_bytes;
   const size_t shared = shared_suffix(chain);
   FrameRole role{.mode = CpuMode::user};
+  LocationId* first = nullptr;  // of the frames that are not kept
+  size_t fresh = 0;
   size_t returns_in_a_row = 0;
   size_t kept = 0;
-  fresh_.clear();
-  for (size_t index = 0; index < count; ++index) {
-    if (count - index <= shared && role.is_return && role.mode == previous_mode_) {
-      kept = count - index;
-      break;
-    }
-    const auto address = load<uint64_t>(&chain[index * chain_entry_bytes], order_);
-    if (address >= first_chain_marker) [[unlikely]] {
+  for (std::string_view rest = chain; !rest.empty();) {
+    const auto address = load<uint64_t>(rest.data(), order_);
+    rest.remove_prefix(chain_entry_bytes);
+    if (address >= first_chain_marker) {
       const auto mode = mode_after_marker(address);
       if (!mode) {  // as perf does, distrust the whole chain
         reusable_ = 0;
@@ -94,13 +87,25 @@ void StackBuilder::translate_chain(std::string_view chain) {
       returns_in_a_row = 0;
       continue;
     }
-    if (fresh_.empty()) chain_head_ = {.role = role, .address = address};
-    fresh_.push_back(resolver_.locate(address, role));
-    returns_in_a_row += role.is_return ? 1 : 0;
-    role.is_return = true;
+    const size_t count = rest.size() / chain_entry_bytes;
+    if (first == nullptr) {
+      chain_head_ = {.role = role, .address = address};
+      first = &ids_[ids_.size() - count - 1];  // their final place, unless more markers follow
+    }
+    first[fresh++] = resolver_.locate(address, role);
+    const size_t unknown = count - (role.mode == previous_mode_ ? std::min(shared, count) : 0);
+    returns_in_a_row = resolver_.locate_returns(rest.substr(0, unknown * chain_entry_bytes), order_,
+                                                role.mode, first + fresh);
+    fresh += returns_in_a_row;
+    if (returns_in_a_row == unknown) {
+      kept = count - unknown;
+      break;
+    }
+    rest.remove_prefix(returns_in_a_row * chain_entry_bytes);
   }
-  depth_ = fresh_.size() + kept;
-  std::copy(fresh_.begin(), fresh_.end(), ids_.end() - depth_);
+  depth_ = fresh + kept;
+  if (fresh > 0 && first != &ids_[ids_.size() - depth_])
+    std::copy_backward(first, first + fresh, ids_.end() - kept);
   reusable_ = returns_in_a_row + kept;
   previous_end_ = chain.end();
   previous_mode_ = role.mode;

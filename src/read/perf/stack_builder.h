@@ -18,7 +18,9 @@ class StackBuilder {
 
   // The previous chain is about to leave memory.
   void start_batch() { reusable_ = 0; }
-  [[gnu::always_inline]] void prefetch(uint64_t ip) const { resolver_.prefetch(ip); }
+  [[gnu::always_inline]] void prefetch(uint64_t address, bool is_return = false) const {
+    resolver_.prefetch(address, is_return);
+  }
   // The state of the samples that follow.
   void enter(const TaskState& state) {
     state_ = state;
@@ -45,7 +47,6 @@ class StackBuilder {
   // The stack lies at the end of `ids_`, so that a shared suffix stays in place.
   std::vector<LocationId> ids_;
   size_t depth_ = 0;
-  std::vector<LocationId> fresh_;
   LocationKey chain_head_;
 
   // The last `reusable_` entries of the previous chain were return addresses of one space.
