@@ -1,5 +1,14 @@
-// Summing children visits every frame of every distinct stack, so it must not hash. Rows come
+// Summing children visits the frames of every distinct stack, so it must not hash. Rows come
 // sorted by sample key; within one sample key, a plain array indexed by frame key holds the sums.
+//
+// Rows that follow each other share most of their chains, so a frame key stays open while they go
+// through it, and gets their weight in one addition when a chain leaves:
+//
+//   main f g   5     opens main, f and g
+//   main f h   2     closes g with 5, and opens h
+//   main k     1     closes h with 2 and f with 7, and opens k
+//
+// A key that is open is not opened again, so recursion counts once.
 #include "views/report/entries.h"
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
@@ -18,11 +27,34 @@ struct PartialEntry {
   Amounts amounts;
 };
 
+// What an entry needs to know of some rows. It does not check for overflow: see add_magnitude().
+struct RowTotals {
+  Weight weight = 0;
+  uint64_t first_time = UINT64_MAX;
+  RowId first_row = no_id<RowId>;
+  uint32_t longest_chain = 0;
+
+  bool begins_before(const RowTotals& other) const {
+    return first_time != other.first_time ? first_time < other.first_time
+                                          : first_row < other.first_row;
+  }
+  void add(const RowTotals& other) {
+    weight += other.weight;
+    longest_chain = std::max(longest_chain, other.longest_chain);
+    if (!other.begins_before(*this)) return;
+    first_time = other.first_time;
+    first_row = other.first_row;
+  }
+};
+
 // One thread's sums.
 class FrameKeySums {
  public:
   explicit FrameKeySums(const ReportInput& input)
-      : input_(input), hot_(input.frame_keys.count), cold_(input.frame_keys.count) {}
+      : input_(input),
+        totals_(input.frame_keys.count),
+        details_(input.frame_keys.count),
+        is_open_(input.frame_keys.count) {}
 
   template <class Take>
   void sum(std::span<const KeyedRow> rows, Take take) {
@@ -39,16 +71,15 @@ class FrameKeySums {
  private:
   static constexpr ptrdiff_t look_ahead = 3;
 
-  // What every frame touches, kept small for the cache.
-  struct Hot {
-    [[no_unique_address]] InclusiveSum children;
-    uint32_t longest_chain = 0;
-    uint64_t first_time = UINT64_MAX;
-  };
-  static_assert(sizeof(Hot) == 24);
-  struct Cold {
+  // Apart from the totals, which far more frames touch.
+  struct Details {
     FrameOccurrence occurrence;
     Amounts amounts;
+  };
+  struct OpenKey {
+    FrameKeyId key{};
+    FrameId frame{};
+    uint32_t depth = 0;
   };
 
   // A row leads to its frames, these to their frame keys, and these to their sums. Each link is
@@ -71,74 +102,107 @@ class FrameKeySums {
     const Callchain near = stack_ahead(1, first_frames);
     if (!middle.empty()) __builtin_prefetch(&frame_keys.as_leaf[middle[0]]);
     if (!near.empty()) {
-      __builtin_prefetch(&hot_[frame_keys.as_leaf[near[0]]]);
-      __builtin_prefetch(&cold_[frame_keys.as_leaf[near[0]]].amounts.self);
+      __builtin_prefetch(&totals_[frame_keys.as_leaf[near[0]]]);
+      __builtin_prefetch(&details_[frame_keys.as_leaf[near[0]]].amounts.self);
     }
     if (!children) return;
     for (size_t at = 0; at < middle.size(); ++at)
       __builtin_prefetch(&frame_keys.in_chain[middle[at]]);
     for (size_t at = 0; at < near.size(); ++at)
-      __builtin_prefetch(&hot_[frame_keys.in_chain[near[at]]]);
+      __builtin_prefetch(&totals_[frame_keys.in_chain[near[at]]]);
   }
 
   void add_row(RowId row) {
     const Profile& profile = input_.profile;
     const Weight weight = profile.weight_of(row);
-    const uint64_t time = std::min(profile.rows[row].first_time, UINT64_MAX - 1);
     add_magnitude(magnitude_, weight);
-    const uint32_t number = rows_added_++;
-    Hot* const hot_at = hot_.data();
-    const auto count = [=](FrameKeyId frame_key, uint32_t chain_length) {
-      Hot& hot = hot_at[index_of(frame_key)];
-      hot.children.add(number, weight);
-      hot.longest_chain = std::max(hot.longest_chain, chain_length);
-      return time < hot.first_time;
-    };
-
     const Callchain chain = input_.options.children ? input_.chains.chain(row) : Callchain{};
+    RowTotals own{weight, profile.rows[row].first_time, row, chain.size()};
+    follow(chain);
+    if (open_count_ > 0) ending_at_[open_count_ - 1].add(own);
+
     const FrameId leaf = input_.chains.leaf(row);
-    const FrameKeyId own = input_.frame_keys.as_leaf[leaf];
-    const ContextId context = profile.rows[row].context;
-    const CpuMode mode = profile.contexts[context].mode;
-    if (count(own, chain.size())) note_earliest(own, {row, leaf, true, context}, time);
-    cold_[own].amounts.add({.self = weight,
-                            .system = mode == CpuMode::kernel ? weight : 0,
-                            .user = mode == CpuMode::user ? weight : 0,
-                            .samples = input_.samples_in(row)});
-    const FrameKeyId* const key_of_frame = input_.frame_keys.in_chain.data();
-    for (uint32_t at = 0; at < chain.size(); ++at) {
-      const FrameKeyId frame_key = key_of_frame[index_of(chain[at])];
-      if (count(frame_key, chain.size() - at)) [[unlikely]] {
-        note_earliest(frame_key, {row, chain[at], false, context}, time);
-      }
-    }
+    const FrameKeyId key = input_.frame_keys.as_leaf[leaf];
+    if (is_open_[key] != 0) own.weight = 0;  // it comes when the key closes
+    add_to_key(key, own, leaf, true);
+    const CpuMode mode = profile.context_of(row).mode;
+    details_[key].amounts.add({.self = weight,
+                               .system = mode == CpuMode::kernel ? weight : 0,
+                               .user = mode == CpuMode::user ? weight : 0,
+                               .samples = input_.samples_in(row)});
   }
 
-  void note_earliest(FrameKeyId frame_key, FrameOccurrence occurrence, uint64_t time) {
-    if (std::exchange(hot_[frame_key].first_time, time) == UINT64_MAX)
-      touched_.push_back(frame_key);
-    cold_[frame_key].occurrence = occurrence;
+  // Makes the open keys those of this chain.
+  void follow(Callchain chain) {
+    const uint32_t shared = chain.mismatch(std::exchange(previous_, chain), 0);
+    close_from(shared);
+    if (open_.size() < chain.size()) {
+      open_.resize(chain.size());
+      ending_at_.resize(chain.size());
+    }
+    const FrameKeyId* const key_of_frame = input_.frame_keys.in_chain.data();
+    uint8_t* const is_open = is_open_.data();
+    OpenKey* next = open_.data() + open_count_;
+    for (uint32_t depth = shared; depth < chain.size(); ++depth) {
+      const FrameId frame = chain[depth];
+      const FrameKeyId key = key_of_frame[index_of(frame)];
+      *next = {key, frame, depth};
+      next += 1 - std::exchange(is_open[index_of(key)], 1);  // a branch could not be predicted
+    }
+    open_count_ = next - open_.data();
+  }
+
+  void close_from(uint32_t depth) {
+    RowTotals below;
+    size_t count = open_count_;
+    for (; count > 0 && open_[count - 1].depth >= depth; --count) {
+      const OpenKey open = open_[count - 1];
+      below.add(std::exchange(ending_at_[count - 1], {}));
+      RowTotals from_here = below;
+      from_here.longest_chain -= open.depth;
+      add_to_key(open.key, from_here, open.frame, false);
+      is_open_[open.key] = 0;
+    }
+    if (count > 0) ending_at_[count - 1].add(below);
+    open_count_ = count;
+  }
+
+  [[gnu::always_inline]] void add_to_key(FrameKeyId key, const RowTotals& rows, FrameId frame,
+                                         bool is_leaf) {
+    RowTotals& totals = totals_[key];
+    if (rows.begins_before(totals)) [[unlikely]] {
+      if (totals.first_row == no_id<RowId>) touched_.push_back(key);
+      const ContextId context = input_.profile.rows[rows.first_row].context;
+      details_[key].occurrence = {rows.first_row, frame, is_leaf, context};
+    }
+    totals.add(rows);
   }
 
   template <class Take>
   void flush(const KeyedRow& in, Take& take) {
+    follow({});
     // Entries in this order let every later pass read the frames in sequence.
     boost::sort::pdqsort_branchless(touched_.begin(), touched_.end());
-    for (const FrameKeyId frame_key : touched_) {
-      const Hot hot = std::exchange(hot_[frame_key], {});
-      Cold cold = std::exchange(cold_[frame_key], {});
-      cold.amounts.children = hot.children.weight();
-      take(PartialEntry{in, frame_key, cold.occurrence, hot.longest_chain, cold.amounts});
+    for (const FrameKeyId key : touched_) {
+      const RowTotals totals = std::exchange(totals_[key], {});
+      Details details = std::exchange(details_[key], {});
+      details.amounts.children = totals.weight;
+      take(PartialEntry{in, key, details.occurrence, totals.longest_chain, details.amounts});
     }
     touched_.clear();
   }
 
   const ReportInput& input_;
-  IdVector<FrameKeyId, Hot> hot_;
-  IdVector<FrameKeyId, Cold> cold_;
-  Weight magnitude_ = 0;
-  uint32_t rows_added_ = 0;
+  IdVector<FrameKeyId, RowTotals> totals_;
+  IdVector<FrameKeyId, Details> details_;
+  IdVector<FrameKeyId, uint8_t> is_open_;
   std::vector<FrameKeyId> touched_;
+  Weight magnitude_ = 0;
+
+  Callchain previous_;
+  std::vector<OpenKey> open_;         // in the chain's order; only the first `open_count_` are
+  std::vector<RowTotals> ending_at_;  // for each: the rows that no later open key holds
+  size_t open_count_ = 0;
 };
 
 // Partial entries must come in the order of their sample keys.
