@@ -307,3 +307,9 @@ def test_a_recording_larger_than_the_memory_is_reported_whole(large_recording, n
     flags = "--format=json", "--nodefraction=0", "--jobs=2"
     rows = json.loads(within(megabytes, "top", *source, *flags, **options).stdout)
     assert sum(row["flat"] for row in rows) == period
+
+
+def test_graphs_of_the_largest_total(tmp_path):
+    (tmp_path / "full.folded").write_text(f"main;work {2**63 - 2}\nmain;rest 1\n")
+    text = proflens("report", tmp_path / "full.folded", "-g", "folded,0.5,caller,period").stdout
+    assert f"\n{2**63 - 2} main;work\n" in text

@@ -21,35 +21,20 @@ class Graphs {
   CallGraph grow(const WeightByWord& chains, GraphThreshold threshold = {}) {
     std::vector<CallchainSlice> slices;
     for (const auto& [word, weight] : chains) {
-      std::vector<FrameId> frames;
-      for (const char letter : word) frames.push_back(id_at<FrameId>(letter));
-      slices.push_back(
-          {Callchain(memory_.copy<FrameId>(frames)), {.period = weight, .samples = 1}});
+      slices.push_back({chain_of(word), {.period = weight, .samples = 1}});
     }
     return grow_graph(std::move(slices), numbers_, threshold);
   }
-  // The graph of what follows `letter`, wherever it begins a node of `tree`.
-  CallGraph merge_subtrees(const CallGraph& tree, char letter) const {
-    std::vector<CallchainSlice> slices;
-    for (const GraphNode& node : tree) {
-      if (word_of(node).starts_with(letter)) slices.push_back({node.frames, node.total, &node});
-    }
-    return grow_graph(std::move(slices), numbers_, {});
-  }
-
   // The same as grow(), by way of a tree of the chains in the given order.
   CallGraph grow_from_tree(const std::vector<std::string>& words) {
-    std::vector<TreeChain> chains;
-    for (const std::string& word : words) {
-      std::vector<FrameId> frames;
-      for (const char letter : word) frames.push_back(id_at<FrameId>(letter));
-      const Callchain chain(memory_.copy<FrameId>(frames));
-      chains.push_back({chain,
-                        {.period = 1, .samples = 1},
-                        chains.empty() ? 0 : chain.mismatch(chains.back().frames, 0)});
-    }
-    const ChainTree tree(chains);
-    return grow_graph({{tree.root().frames, tree.root().total, &tree.root()}}, numbers_, {});
+    return grow_graph({CallchainSlice::of(tree_of(words))}, numbers_, {});
+  }
+  // The graph of what follows each word's first letter.
+  CallGraph merge_second_letters(const std::vector<std::string>& words) {
+    std::vector<CallchainSlice> slices;
+    for (const TreeNode& node : tree_of(words).children())
+      slices.push_back(CallchainSlice::of(node, 1));
+    return grow_graph(std::move(slices), numbers_, {});
   }
 
   std::string word_of(const GraphNode& node) const {
@@ -71,6 +56,23 @@ class Graphs {
   }
 
  private:
+  const TreeNode& tree_of(const std::vector<std::string>& words) {
+    std::vector<TreeChain> chains;
+    for (const std::string& word : words) {
+      const Callchain chain = chain_of(word);
+      chains.push_back({chain,
+                        {.period = 1, .samples = 1},
+                        chains.empty() ? 0 : chain.mismatch(chains.back().frames, 0)});
+    }
+    return trees_[trees_.add(chains)];
+  }
+  Callchain chain_of(const std::string& word) {
+    std::vector<FrameId> frames;
+    for (const char letter : word) frames.push_back(id_at<FrameId>(letter));
+    return Callchain(memory_.copy<FrameId>(frames));
+  }
+
+  ChainTrees trees_;
   IdVector<FrameId, uint32_t> numbers_;
   Arena memory_;
 };
@@ -90,8 +92,8 @@ TEST(CallGraphBuilder, BranchesUnderTheThresholdGoAndTheirWeightStays) {
 
 TEST(CallGraphBuilder, SubtreesOfATreeMerge) {
   Graphs graphs;
-  const CallGraph tree = graphs.grow({{"a", 1}, {"axy", 2}, {"axz", 4}, {"b", 8}, {"bxy", 16}});
-  EXPECT_EQ(graphs.text(graphs.merge_subtrees(tree, 'x')), "22(x22(y18)(z4))");
+  EXPECT_EQ(graphs.text(graphs.merge_second_letters({"ax", "axy", "axz", "bxy", "bxy"})),
+            "5(x5(y3)(z1))");
 }
 
 TEST(CallGraphBuilder, ATreeOfChainsInAnyOrderGivesTheirGraph) {

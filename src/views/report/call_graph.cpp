@@ -62,15 +62,19 @@ CallGraphs::CallGraphs(const ReportInput& input, const ReportTable& table)
     frame_keys.push_back(entry.frame_key);
   }
   const auto tree_labels = label_tree_frames(input);
-  parallel_for(input.options.jobs, runs_.size(),
-               [&](size_t index) { collect_sources(runs_[index], tree_labels); });
+  parallel_for(input.options.jobs, runs_.size(), [&](size_t index) {
+    Run& run = runs_[index];
+    run.sources = collect_graph_sources(input, run.rows, sample_keys_[run.sample_key].frame_keys,
+                                        tree_labels);
+  });
 }
 
 // Its runs do not depend on the number of jobs, so neither does any graph.
 void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
-  constexpr size_t least_rows = 20'000;
-  constexpr size_t most_runs = 16;
-  const size_t count = std::clamp<size_t>(rows.size() / least_rows, 1, most_runs);
+  // Each run has tables of all frames, so it must have far more frames than those.
+  const size_t frames_per_run = std::max<size_t>(600'000, input_.frame_keys.count);
+  const size_t count =
+      std::max<size_t>(rows.size() * (4 + input_.chains.mean_length()) / frames_per_run, 1);
   sample_keys_.push_back({.first_run = runs_.size(), .run_count = count});
   for (size_t run = 0; run < count; ++run) {
     const size_t begin = rows.size() * run / count;
@@ -80,125 +84,21 @@ void CallGraphs::add_sample_key(std::span<const KeyedRow> rows) {
   }
 }
 
-// Adds a chain for each, with its number. Frames before the first wanted one are in no subtree.
-// Without frame pointers most are noise, which would keep chains from merging.
-std::vector<CallGraphs::WantedRow> CallGraphs::wanted_rows(
-    const Run& run, const SourcesAtKey& wanted, std::vector<OrderedChain>& chains) const {
-  const FrameKeys& frame_keys = input_.frame_keys;
-  std::vector<WantedRow> rows;
-  rows.reserve(run.rows.size());
-  chains.reserve(run.rows.size());
-  for (const KeyedRow& row : run.rows) {
-    if (constexpr ptrdiff_t look_ahead = 6; &run.rows.back() - &row >= look_ahead) {
-      constexpr size_t frames_per_line = 64 / sizeof(FrameId);
-      const Stack soon = input_.profile.stack_of((&row)[look_ahead].row);
-      for (size_t at = 0; at < soon.size(); at += frames_per_line) __builtin_prefetch(&soon[at]);
-      __builtin_prefetch(soon.data() + soon.size());
-    }
-    const Callchain chain = input_.chains.chain(row.row);
-    Sources* own = wanted[frame_keys.as_leaf[input_.chains.leaf(row.row)]];
-    const auto first_frame_from = [&](uint32_t at, auto is_sought) {
-      if (!input_.options.children) return chain.size();
-      while (at < chain.size() && !is_sought(wanted[frame_keys.in_chain[chain[at]]])) ++at;
-      return at;
-    };
-    const uint32_t first = first_frame_from(0, [](Sources* any) { return any != nullptr; });
-    if (chain.empty() || (own == nullptr && first == chain.size())) continue;
-    const bool is_in_tree = first < chain.size();
-    chains.push_back({.frames = is_in_tree ? chain.part(first, chain.size() - first) : chain,
-                      .number = static_cast<uint32_t>(rows.size())});
-    rows.push_back(
-        {chain,
-         {input_.profile.weight_of(row.row), input_.samples_in(row.row)},
-         own,
-         own == nullptr ? 0 : first_frame_from(first, [&](Sources* any) { return any == own; })});
-  }
-  return rows;
-}
-
-void CallGraphs::collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const {
-  const std::vector<FrameKeyId>& frame_keys = sample_keys_[run.sample_key].frame_keys;
-  run.sources.resize(frame_keys.size());
-  SourcesAtKey wanted(input_.frame_keys.count);
-  for (size_t index = 0; index < frame_keys.size(); ++index)
-    wanted[frame_keys[index]] = &run.sources[index];
-  ChainList ordered{.labels = tree_labels};
-  const std::vector<WantedRow> rows = wanted_rows(run, wanted, ordered.all);
-  const std::vector<uint32_t> shared = order_chains(ordered, 1);
-
-  std::vector<TreeChain> chains;
-  chains.reserve(shared.size());
-  for (size_t at = 0; at < shared.size(); ++at) {
-    const WantedRow& row = rows[ordered.all[at].number];
-    chains.push_back({ordered.all[at].frames, row.amount, shared[at]});
-    if (row.own != nullptr) add_own_chain(row);
-  }
-  if (!input_.options.children) return;
-  run.tree = ChainTree(chains);
-  find_subtrees(run.tree, wanted);
-}
-
-void CallGraphs::add_own_chain(const WantedRow& row) {
-  const Callchain frames = row.frames;
-  std::vector<TreeChain>& chains = row.own->own_chains;
-  chains.push_back(
-      {frames, row.amount, chains.empty() ? 0 : frames.mismatch(chains.back().frames, 0)});
-  if (row.own_frame == frames.size()) return;
-  // Without recursion that is the same one frame every time.
-  const Callchain part = frames.part(row.own_frame, frames.size() - row.own_frame);
-  std::vector<CallchainSlice>& back = row.own->taken_back;
-  if (back.empty() || back.back().frames.size() != part.size() ||
-      back.back().frames.mismatch(part, 0) != part.size()) {
-    back.push_back({part});
-  }
-  back.back().amount.add({-row.amount.period, -row.amount.samples});
-}
-
-// Only a frame key's first frame on each path counts, so it is not wanted while we are under it.
-void CallGraphs::find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const {
-  struct Visit {
-    const GraphNode* node;
-    size_t ancestors;  // how many of `above` are on the path to it
-  };
-  std::vector<std::pair<FrameKeyId, Sources*>> above;
-  for (std::vector<Visit> visits{{&tree.root(), 0}}; !visits.empty();) {
-    const auto [node, ancestors] = visits.back();
-    visits.pop_back();
-    for (; above.size() > ancestors; above.pop_back()) {
-      wanted[above.back().first] = above.back().second;
-    }
-    for (uint32_t frame = 0; frame < node->frames.size(); ++frame) {
-      const FrameKeyId frame_key = input_.frame_keys.in_chain[node->frames[frame]];
-      if (Sources* sources = std::exchange(wanted[frame_key], nullptr)) {
-        sources->subtrees.push_back({node, frame});
-        above.emplace_back(frame_key, sources);
-      }
-    }
-    for (const GraphNode& child : node->children()) {
-      __builtin_prefetch(child.frames.address_of(0));
-      visits.push_back({&child, above.size()});
-    }
-  }
-}
-
 CallGraph CallGraphs::graph(size_t line) const {
   const GraphedEntry entry = entry_of_line_[line];
   const SampleKeyGroup& sample_key = sample_keys_[entry.sample_key];
   const std::span<const Run> runs =
       std::span(runs_).subspan(sample_key.first_run, sample_key.run_count);
-  std::vector<ChainTree> own_trees;
+  size_t count = 0;
+  for (const Run& run : runs) count += run.sources.of_entry(entry.frame_key).size();
   std::vector<CallchainSlice> slices;
+  slices.reserve(2 * count);  // the graph's builder adds more
   for (const Run& run : runs) {
-    const Sources& sources = run.sources[entry.frame_key];
-    for (const TreePosition& subtree : sources.subtrees) {
-      if (constexpr ptrdiff_t look_ahead = 16; &sources.subtrees.back() - &subtree >= look_ahead)
-        __builtin_prefetch((&subtree)[look_ahead].node);
-      const auto [node, frame] = subtree;
-      slices.push_back({node->frames.part(frame, node->frames.size() - frame), node->total, node});
-    }
-    const GraphNode& own = own_trees.emplace_back(sources.own_chains).root();
-    slices.push_back({own.frames, own.total, &own});
-    slices.insert(slices.end(), sources.taken_back.begin(), sources.taken_back.end());
+    const ChainTrees& trees = run.sources.trees;
+    const std::span<const TreePosition> positions = run.sources.of_entry(entry.frame_key);
+    for (const TreePosition& position : positions) __builtin_prefetch(&trees[position.node].total);
+    for (const auto [node, frame] : positions)
+      slices.push_back(CallchainSlice::of(trees[node], frame));
   }
   const GraphOptions& options = input_.options.graph;
   return grow_graph(std::move(slices), input_.keys.graph_ids(),

@@ -1,12 +1,12 @@
 // With --children a chain belongs to the graph of every entry along it, dozens of them. So the
-// chains are merged once into trees, one for each run of rows so that threads can share the work.
+// chains are merged once into trees, one for each run of rows, which a thread sorts in its cache.
 // An entry's graph is the merge of the subtrees at its frames, grown only as far as the threshold.
 #pragma once
 
 #include <vector>
 
-#include "query/chain_order.h"
 #include "views/report/call_graph_builder.h"
+#include "views/report/graph_sources.h"
 #include "views/report/tables.h"
 
 namespace proflens {
@@ -23,17 +23,6 @@ class CallGraphs {
   std::vector<uint32_t> heaviest_ends(const CallGraph& graph) const;
 
  private:
-  struct TreePosition {
-    const GraphNode* node;
-    uint32_t frame;
-  };
-  // What one run gives to an entry's graph.
-  struct Sources {
-    std::vector<TreePosition> subtrees;
-    // A sample's own entry gets its whole chain, instead of the part that a subtree brings in.
-    std::vector<TreeChain> own_chains;
-    std::vector<CallchainSlice> taken_back;
-  };
   struct SampleKeyGroup {
     std::vector<FrameKeyId> frame_keys;  // of its entries that have a graph
     size_t first_run = 0;
@@ -42,27 +31,14 @@ class CallGraphs {
   struct Run {
     size_t sample_key;
     std::span<const KeyedRow> rows;
-    std::vector<Sources> sources;  // for each of the sample key's frame keys
-    ChainTree tree;
-  };
-  struct WantedRow {
-    Callchain frames;
-    GraphAmount amount;
-    Sources* own = nullptr;  // if the entry of its sampled function has a graph
-    uint32_t own_frame = 0;  // where a subtree of that entry begins, or else the chain's end
+    GraphSources sources;
   };
   struct GraphedEntry {
     uint32_t sample_key = UINT32_MAX;  // for a line without a graph
     uint32_t frame_key = 0;            // among the sample key's
   };
-  using SourcesAtKey = IdVector<FrameKeyId, Sources*>;
 
   void add_sample_key(std::span<const KeyedRow> rows);
-  void collect_sources(Run& run, const std::vector<uint32_t>& tree_labels) const;
-  std::vector<WantedRow> wanted_rows(const Run& run, const SourcesAtKey& wanted,
-                                     std::vector<OrderedChain>& chains) const;
-  static void add_own_chain(const WantedRow& row);
-  void find_subtrees(const ChainTree& tree, SourcesAtKey& wanted) const;
 
   const ReportInput& input_;
   Weight threshold_;

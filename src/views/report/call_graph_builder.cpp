@@ -9,6 +9,7 @@
 //                   c d  1
 #include "views/report/call_graph_builder.h"
 
+#include <array>
 #include <cmath>
 
 #include "base/hash.h"
@@ -70,27 +71,14 @@ class CallGraphBuilder {
 
   // Moves the slices on by `taken` frames, and groups them by the frame that follows.
   void weigh_branches(const OpenNode& open, uint32_t taken = 0) {
-    constexpr size_t look_ahead = 12;
     branches_.clear();
-    branch_of_slice_.clear();
-    const size_t old_end = slices_.size();
-    for (size_t index = open.begin; index < slices_.size(); ++index) {
-      if (index + look_ahead < slices_.size()) {
-        const CallchainSlice& soon = slices_[index + look_ahead];
-        __builtin_prefetch(soon.frames.address_of(0));
-        if (soon.frames.size() == taken) __builtin_prefetch(soon.node);
-      }
-      CallchainSlice& slice = slices_[index];
-      const uint32_t skipped = index < old_end ? taken : 0;
-      if (slice.frames.size() == skipped) {
-        branch_of_slice_.push_back(ended);
-        end_slice(slice, graph_[open.node]);
-        continue;
-      }
-      slice.frames = slice.frames.part(skipped, slice.frames.size() - skipped);
-      branch_of_slice_.push_back(branch_for(frame_numbers_[slice.frames[0]]));
-      branches_[branch_of_slice_.back()].amount.add(slice.amount);
-      ++branches_[branch_of_slice_.back()].count;
+    GraphAmount& own = graph_[open.node].own;
+    for (size_t next = open.begin; next < slices_.size(); taken = 0) {
+      branch_of_slice_.resize(slices_.size() - open.begin);
+      weigh_slices(std::span(slices_).subspan(next), taken, &branch_of_slice_[next - open.begin],
+                   own);
+      next = slices_.size();
+      add_slices_below(own);
     }
     live_.clear();
     for (uint32_t branch = 0; branch < branches_.size(); ++branch) {
@@ -99,30 +87,55 @@ class CallGraphBuilder {
     }
   }
 
-  void end_slice(const CallchainSlice& slice, GraphNode& at) {
-    const GraphNode* node = slice.node;
-    at.own.add(node != nullptr ? node->own : slice.amount);
-    if (node == nullptr) return;
-    for (const GraphNode& child : node->children()) {
-      slices_.push_back({child.frames, child.total, &child});
+  void weigh_slices(std::span<CallchainSlice> slices, uint32_t taken, uint32_t* branch_of_slice,
+                    GraphAmount& own) {
+    constexpr ptrdiff_t look_ahead = 16;
+    for (CallchainSlice& slice : slices) {
+      if (&slices.back() - &slice >= look_ahead)
+        __builtin_prefetch((&slice)[look_ahead].frames.address_of(taken));
+      if (slice.frames.size() == taken) {
+        *branch_of_slice++ = ended;
+        own.add(slice.amount);
+        if (!slice.below.empty()) below_ended_.push_back(slice.below);
+        continue;
+      }
+      slice.frames = slice.frames.part(taken, slice.frames.size() - taken);
+      const uint32_t branch = *branch_of_slice++ = branch_for(frame_numbers_[slice.frames[0]]);
+      branches_[branch].amount.add(slice.amount);
+      ++branches_[branch].count;
     }
   }
 
-  uint32_t branch_for(uint32_t frame) {
-    constexpr size_t few = 4;
-    const auto count = static_cast<uint32_t>(branches_.size());
-    for (uint32_t branch = 0; branch < std::min<size_t>(count, few); ++branch) {
-      if (branches_[branch].frame == frame) return branch;
+  // In bulk, so that the cache misses overlap. What they weigh did not end at the node after all.
+  void add_slices_below(GraphAmount& own) {
+    constexpr ptrdiff_t look_ahead = 8;
+    for (const std::span<const TreeNode>& nodes : below_ended_) {
+      if (&below_ended_.back() - &nodes >= look_ahead) {
+        __builtin_prefetch(&(&nodes)[look_ahead].front());
+        __builtin_prefetch(&(&nodes)[look_ahead].back().child_count);
+      }
+      for (const TreeNode& node : nodes) {
+        own.add(node.total.negated());
+        slices_.push_back(CallchainSlice::of(node));
+      }
     }
-    // The table serves all nodes and is never cleared, so an entry may be left from another one.
-    // It is trusted only if its branch starts with this frame.
-    uint32_t unlisted = count;
-    uint32_t& branch = count < few ? unlisted : branch_of_frame_[frame];
-    if (branch >= count || branches_[branch].frame != frame) {
-      branch = count;
+    below_ended_.clear();
+  }
+
+  // Both tables serve all nodes and are never cleared, so an entry may be left from another one.
+  // It is trusted only if its branch starts with this frame.
+  uint32_t branch_for(uint32_t frame) {
+    const auto is_right = [&](uint32_t branch) {
+      return branch < branches_.size() && branches_[branch].frame == frame;
+    };
+    uint32_t& recent = recent_branches_[frame % recent_branches_.size()];
+    if (is_right(recent)) return recent;
+    uint32_t& branch = branch_of_frame_[frame];
+    if (!is_right(branch)) {
+      branch = static_cast<uint32_t>(branches_.size());
       branches_.push_back({frame});
     }
-    return branch;
+    return recent = branch;
   }
 
   void split(const OpenNode& open) {
@@ -164,58 +177,13 @@ class CallGraphBuilder {
   std::vector<Branch> branches_;
   std::vector<uint32_t> live_;  // the branches whose slices do not cancel out
   std::vector<uint32_t> branch_of_slice_;
+  std::vector<std::span<const TreeNode>> below_ended_;
   HashMap<uint32_t, uint32_t> branch_of_frame_;
+  std::array<uint32_t, 512> recent_branches_{};  // the same, by a frame's low bits
   std::vector<CallchainSlice> moved_;
 };
 
 }  // namespace
-
-// A node stays open while later chains may go through it. Its closed children wait until it closes
-// too, so that they come to lie together.
-ChainTree::ChainTree(std::span<const TreeChain> chains) {
-  struct Open {
-    GraphNode node;  // its frames reach back to the root
-    size_t first_waiting;
-  };
-  std::vector<Open> path(1);
-  std::vector<GraphNode> waiting;  // with their children's index in place of the distance
-  const auto place = [&](GraphNode node) {
-    node.distance_to_children -= static_cast<int32_t>(nodes_.size());
-    nodes_.push_back(node);
-  };
-  const auto close_last = [&] {
-    auto [node, first_waiting] = path.back();
-    path.pop_back();
-    node.distance_to_children = static_cast<int32_t>(nodes_.size());
-    node.child_count = static_cast<uint32_t>(waiting.size() - first_waiting);
-    std::ranges::for_each(std::span(waiting).subspan(first_waiting), place);
-    waiting.resize(first_waiting);
-    return node;
-  };
-  const auto close_beyond = [&](uint32_t depth) {
-    while (path.back().node.frames.size() > depth) {
-      GraphNode node = close_last();
-      if (path.back().node.frames.size() < depth)
-        path.push_back({{.frames = node.frames.part(0, depth)}, waiting.size()});
-      GraphNode& parent = path.back().node;
-      node.frames =
-          node.frames.part(parent.frames.size(), node.frames.size() - parent.frames.size());
-      parent.total.add(node.total);
-      waiting.push_back(node);
-    }
-  };
-
-  nodes_.reserve((2 * chains.size()) + 1);
-  for (const TreeChain& chain : chains) {
-    close_beyond(chain.shared);
-    if (chain.frames.size() > chain.shared)
-      path.push_back({{.frames = chain.frames}, waiting.size()});
-    path.back().node.own.add(chain.amount);
-    path.back().node.total.add(chain.amount);
-  }
-  close_beyond(0);
-  place(close_last());
-}
 
 CallGraph grow_graph(std::vector<CallchainSlice> slices,
                      const IdVector<FrameId, uint32_t>& frame_numbers, GraphThreshold threshold) {

@@ -126,7 +126,7 @@ FrameKeys::FrameKeys(const Callchains& chains, const ReportKeys& keys,
   count = next;
 }
 
-ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries)
+ReportInput::ReportInput(const Profile& of, const ReportOptions& how, BinaryStore binaries)
     : profile(of),
       options(how),
       chains(of, how),

@@ -27,7 +27,8 @@ struct KeyedRow {
 
 // What the stages of a report share.
 struct ReportInput {
-  ReportInput(const Profile& of, const ReportOptions& how, BinaryStore& binaries);
+  // Keeps no binary, so that their memory can serve the later stages.
+  ReportInput(const Profile& of, const ReportOptions& how, BinaryStore binaries);
 
   Weight samples_in(RowId row) const {
     return sample_counts == no_id<SampleTypeId> ? 1 : profile.weights[sample_counts][row];

@@ -49,8 +49,8 @@ void write_thread_counts(const ProfileMetadata& metadata, Console& console) {
 }
 
 void report_profile(ReportRequest& request, Console& console) {
-  Loader loader(request.load, console.diagnostics);
-  auto [profile, binaries] = loader.load_profile(request.input, report_read_options(request));
+  auto [profile, binaries] = Loader(request.load, console.diagnostics)
+                                 .load_profile(request.input, report_read_options(request));
   if (request.header && !profile.metadata.perf) {
     throw Error::in_file(profile.metadata.file, "--header is for perf.data; use `proflens info`");
   }
@@ -60,7 +60,7 @@ void report_profile(ReportRequest& request, Console& console) {
   request.style.colour = wants_colour(request.colour, console.out);
 
   const Pass summing("sum");
-  const ReportInput input(profile, request.options, binaries);
+  const ReportInput input(profile, request.options, std::move(binaries));
   const std::vector<ReportTable> tables = report_tables(input);
   const Pass printing("print");
   if (tables.empty())
