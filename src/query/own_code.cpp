@@ -25,10 +25,11 @@ bool is_system_library(const Module& module) {
 }
 
 // These are compiled or linked into the program itself.
-bool is_standard_library(std::string_view name) {
+bool is_standard_library(std::string_view name, std::string_view system_name) {
   constexpr auto c = std::to_array<std::string_view>({"__", "_IO_", "pthread_", "lll_", "futex_"});
-  constexpr auto cpp_and_rust = std::to_array<std::string_view>(
-      {"std::", "_M_", "_S_", "<std::", "core::", "<core::", "alloc::", "<alloc::", "parking_lot"});
+  constexpr auto cpp = std::to_array<std::string_view>({"std::", "_M_", "_S_"});
+  constexpr auto rust = std::to_array<std::string_view>(
+      {"<std::", "core::", "<core::", "alloc::", "<alloc::", "parking_lot"});
   constexpr auto go = std::to_array<std::string_view>(
       {"runtime.", "runtime/", "internal/", "sync.", "syscall.", "os.", "net.", "time."});
   constexpr auto java = std::to_array<std::string_view>({"java.", "jdk.", "sun."});
@@ -37,8 +38,12 @@ bool is_standard_library(std::string_view name) {
       contains(name, "<lambda") && name.find_first_of("<:(") == name.find('<');
   if (is_for_lambda || name.ends_with("@plt") || is_waiting_call(name)) return true;
   const std::string brief = short_name(name);
-  return starts_with_any(brief, c) || starts_with_any(brief, cpp_and_rust) ||
-         starts_with_any(brief, go) || starts_with_any(brief, java);
+  // A C++ program may have a namespace "core" of its own. Rust's symbols look alike, but end in a
+  // hash.
+  const bool is_cpp = system_name.starts_with("_Z") && !contains(system_name, "17h");
+  return starts_with_any(brief, c) || starts_with_any(brief, cpp) ||
+         (!is_cpp && starts_with_any(brief, rust)) || starts_with_any(brief, go) ||
+         starts_with_any(brief, java);
 }
 
 }  // namespace
@@ -71,9 +76,10 @@ OwnCode::OwnCode(const Profile& profile) : profile_(profile) {
   IdVector<ModuleId, uint8_t> is_system;
   for (const Module& module : profile.modules) is_system.add(is_system_library(module) ? 1 : 0);
   for (const Function& function : profile.functions) {
-    const bool is_other = function.kind == FrameKind::kernel ||
-                          function.kind == FrameKind::unknown || is_system[function.module] != 0 ||
-                          is_standard_library(profile.strings[function.name]);
+    const bool is_other =
+        function.kind == FrameKind::kernel || function.kind == FrameKind::unknown ||
+        is_system[function.module] != 0 ||
+        is_standard_library(profile.strings[function.name], profile.strings[function.system_name]);
     is_own_.add(is_other ? 0 : 1);
   }
 }

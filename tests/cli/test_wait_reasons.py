@@ -56,6 +56,16 @@ def test_each_wait_has_its_reason_and_its_function(tmp_path):
     assert "schedule" not in rows
 
 
+def test_core_is_a_standard_library_only_in_rust(tmp_path):
+    data = Threads(tmp_path)
+    data.starts(1, 1, "app")
+    data.waits(1, 3, 1, "main _ZN4core4loadEv | fsync")
+    data.waits(3, 8, 1, "main _ZN4core3fmt5write17h0123456789abcdefE | fsync")
+    data.exits(8, 1)
+    rows = as_json("top", "--wall", *data.arguments())
+    assert {row["name"]: row["flat"] for row in rows} == {"core::load": 2 * MS, "main": 5 * MS}
+
+
 @pytest.fixture
 def server(tmp_path):
     """Forty idle threads, and one that waits for a lock until a janitor lets go of it."""
