@@ -101,8 +101,10 @@ class GoTable::FunctionSources {
     const uint64_t size = table_.has_start_lines_ ? 16 : 20;
     const uint64_t address = table_.function_data_address() + function_.inline_tree + (size * call);
     const std::string_view bytes = table_.program_.bytes_at(address, size);
-    if (bytes.size() < size || depth > max_depth) {
-      throw Error::in_file(table_.label_, "an inlined call cannot be read");
+    if (bytes.size() < size) throw Error::in_file(table_.label_, "an inlined call cannot be read");
+    if (depth > max_depth) {
+      throw Error::in_file(
+          table_.label_, "calls are inlined deeper than the limit of " + std::to_string(max_depth));
     }
     Cursor record(bytes, table_.program_.byte_order(), table_.label_);
     record.skip(table_.has_start_lines_ ? 4 : 12);
