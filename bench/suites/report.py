@@ -6,6 +6,7 @@ from pathlib import Path
 
 import workloads
 from measure import (
+    DATA,
     PROFLENS,
     Command,
     Cost,
@@ -49,6 +50,17 @@ def _within(
     ratio = ours.wall / seconds
     met = ratio <= factor and ours.peak_mb <= most_mb
     print_row(name, ours, basis, f"{ratio:.1f} times", f"{factor} times, {most_mb} MB", met)
+
+
+def with_kept_kallsyms() -> None:
+    """The workloads are recorded with -N, without which perf keeps a copy of the kernel's list."""
+    copy = DATA / "kallsyms"
+    copy.write_bytes(Path("/proc/kallsyms").read_bytes())
+    for recording in workloads.deep(), workloads.many():
+        flat = _report(recording, "flat")
+        ours, live = in_turn([*flat, "--kallsyms", copy], [PROFLENS, *flat])
+        name = f"{recording.stem}, flat, with a copy of kallsyms"
+        print(f"| {name} | {ours} | from /proc: {live} | {speedup(ours, live)} | | |")
 
 
 def serial_shares() -> None:
@@ -96,8 +108,10 @@ def main() -> None:
     _against_perf(deep, "children", 150, "perf-6.12")
     for view, factor in TIMES_PERF_ON_MANY.items():
         _against_perf(many, view, factor, "perf-6.12")
+    with_kept_kallsyms()
     serial_shares()
     print()
+    print(f"- /proc/kallsyms: read in {plain_read(Path('/proc/kallsyms')).wall:.3f} s")
     for recording in (deep, compressed, many, small):
         megabytes = recording.stat().st_size / 1e6
         print(f"- {recording.stem}: {megabytes:.1f} MB, read in {plain_read(recording).wall:.3f} s")
