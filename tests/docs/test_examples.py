@@ -14,6 +14,7 @@ from support.fleet import needs_fleet
 
 NOT_RUN = {
     r"^(sudo|tar|cmake --install) ": "changes the system: `make test-install` proves it",
+    r"^(scp|ssh) ": "needs another machine",
     r"^spark-submit ": "needs a cluster: `make test-spark` proves it",
     r"http://": "needs a server: tests/cli/test_fetch.py proves it",
     r"^proflens tui ": "needs a terminal: tests/visual proves it",

@@ -21,6 +21,12 @@ STACKS = {"main;f": 3, "main;g": 4}
 DEMO = EXAMPLES / "demo.data"
 
 
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    """Whoever has recorded examples/demo has its names in their own."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
