@@ -6,6 +6,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 from support import corpus, proflens
+from support.formats import pprof_file
 
 SVG = "{http://www.w3.org/2000/svg}"
 Box = collections.namedtuple("Box", "weight x width y fill label title")
@@ -134,6 +135,13 @@ def test_colours_show_the_change_of_inclusive_weight(tmp_path):
     moved = boxes_of(folded(tmp_path / "moved", [("bx", 1)]), "--base", before)
     assert moved[("b", "x")].title.endswith("new on this path")
     assert "before: 10 " in boxes_of(after, "--base", before, "--reverse")[("x", "a")].title
+
+
+def test_elapsed_time_is_set_against_cpu_time_by_share(tmp_path):
+    wall, cpu = tmp_path / "wall", tmp_path / "cpu"
+    wall.write_bytes(pprof_file({"f": [200], "g": [800]}, [("wall", "nanoseconds")]))
+    cpu.write_bytes(pprof_file({"f": [30], "g": [70]}))
+    assert "+50.00% of its share before" in boxes_of(cpu, "--base", wall)[("f",)].title
 
 
 def test_colours_follow_module_kinds_or_groups(tmp_path):

@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "base/option.h"
-#include "model/event_name.h"
 #include "model/sample_type.h"
 #include "model/short_name.h"
 #include "views/diff/gate.h"
 #include "views/diff/odd_runs.h"
+#include "views/match/quantity.h"
 
 namespace proflens {
 namespace {
@@ -22,37 +22,6 @@ constexpr double max_unmoved_part = 0.1;
 constexpr size_t max_advised_runs = 2000;
 // Fewer tell too little of how runs vary.
 constexpr size_t min_advised_runs = 5;
-
-// What a sample type counts, in words that are equal for sample types that compare: times and sizes
-// in any unit, and counts of one event whatever its modifiers.
-std::string quantity_of(const SampleType& sample_type) {
-  if (const auto unit = find_scaled_unit(sample_type.unit)) {
-    return unit->dimension == Dimension::time ? "nanoseconds" : "bytes";
-  }
-  if (sample_type.unit != "count") return sample_type.unit;
-  return std::string(without_event_modifiers(unscaled_name(sample_type)));
-}
-
-// Of the times and sizes that are known to be different things. Others go by too many names.
-std::optional<std::string_view> meaning_of(const SampleType& sample_type) {
-  const std::string_view name = without_event_modifiers(sample_type.name);
-  if (name == "cpu" || name == "cpu-clock" || name == "task-clock") return "CPU time";
-  if (name == "wall" || name == "wall-clock") return "elapsed time";
-  if (name == "delay") return "time spent blocked";
-  if (name == "alloc_space") return "bytes allocated";
-  if (name == "inuse_space") return "bytes in use";
-  return std::nullopt;
-}
-
-// What each counts, if their weights do not compare.
-std::optional<std::array<std::string, 2>> unlike_quantities(const SampleType& a,
-                                                            const SampleType& b) {
-  if (quantity_of(a) != quantity_of(b)) return std::array{quantity_of(a), quantity_of(b)};
-  const auto first = meaning_of(a);
-  const auto second = meaning_of(b);
-  if (!first || !second || first == second) return std::nullopt;
-  return std::array{std::string(*first), std::string(*second)};
-}
 
 void check_units(const RunList& runs, Difference& result) {
   const FlatProfile& first = runs.front()->weights;

@@ -14,6 +14,7 @@
 #include "views/flame/flame_svg.h"
 #include "views/match/compared_summary.h"
 #include "views/match/moved_code.h"
+#include "views/match/quantity.h"
 
 namespace proflens {
 namespace {
@@ -102,8 +103,10 @@ PathProfile load_flame_paths(FlameOptions& options, Diagnostics& diagnostics, Co
   if (!options.base.empty()) {
     options.read_options.lines = true;
     const auto [after, before] = load_sides(loader, options);
+    const bool by_share =
+        options.normalize || unlike_quantities(shown_sample_type(after), shown_sample_type(before));
     return compared_path_profile({after.events.front().name, {&after}}, {"before", {&before}},
-                                 options.normalize, options.load.jobs);
+                                 by_share, options.load.jobs);
   }
   std::optional<GroupRules> rules;
   if (!options.rules.empty()) rules = read_group_rules(options.rules);
