@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[1]
 PROFLENS = Path(os.environ.get("PROFLENS", ROOT / "build/release/proflens"))
@@ -18,6 +19,12 @@ TURN_BUDGET_SECONDS = 25
 MOST_TURNS = 7
 
 Command = Sequence[str | Path]
+
+# A decorator. Any earlier recording may have left a copy of the kernel's symbols in the user's
+# caches, which would spare a command the slow /proc/kallsyms.
+without_caches = mock.patch.dict(
+    os.environ, HOME=str(DATA / "home"), XDG_CACHE_HOME=str(DATA / "home/.cache")
+)
 
 
 @dataclass(frozen=True)

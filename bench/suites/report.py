@@ -17,6 +17,7 @@ from measure import (
     print_row,
     proflens,
     speedup,
+    without_caches,
 )
 
 VIEWS: dict[str, list[str]] = {
@@ -81,6 +82,7 @@ def serial_shares() -> None:
             print(f"| {name} | {percent}% of the CPU time | | | {target} | {met} |")
 
 
+@without_caches
 def main() -> None:
     deep, compressed = workloads.deep(), workloads.deep_compressed()
     many, small, tenfold = workloads.many(), workloads.small(), workloads.repeated(deep, 10)

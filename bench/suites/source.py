@@ -5,7 +5,16 @@ import math
 import subprocess
 
 from dwarf_workload import dwarf, dwarf_program
-from measure import PROFLENS, Command, measure, print_heading, print_row, proflens, speedup
+from measure import (
+    PROFLENS,
+    Command,
+    measure,
+    print_heading,
+    print_row,
+    proflens,
+    speedup,
+    without_caches,
+)
 
 
 def compare(view: str, ours: Command, peer: Command, target: int) -> None:
@@ -24,6 +33,7 @@ def hottest_functions() -> tuple[str, str]:
     return functions[0]["name"], own["name"]
 
 
+@without_caches
 def main() -> None:
     print_heading("Source lines and annotation (dwarf)")
     for flags in ("", "--no-children -g none"):
