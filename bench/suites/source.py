@@ -5,16 +5,7 @@ import math
 import subprocess
 
 from dwarf_workload import dwarf, dwarf_program
-from measure import (
-    PROFLENS,
-    Command,
-    measure,
-    print_heading,
-    print_row,
-    proflens,
-    speedup,
-    without_caches,
-)
+from measure import PROFLENS, Command, measure, print_heading, print_row, proflens, speedup
 
 
 def compare(view: str, ours: Command, peer: Command, target: int) -> None:
@@ -33,7 +24,6 @@ def hottest_functions() -> tuple[str, str]:
     return functions[0]["name"], own["name"]
 
 
-@without_caches
 def main() -> None:
     print_heading("Source lines and annotation (dwarf)")
     for flags in ("", "--no-children -g none"):

@@ -17,7 +17,6 @@ from measure import (
     proflens,
     run,
     speedup,
-    without_caches,
 )
 from workloads import deep, zstd_stream
 
@@ -102,7 +101,6 @@ def script() -> None:
     _against_perf("folded stacks of deep, against perf script", folded, peer, 30)
 
 
-@without_caches
 def main() -> None:
     print_heading("Unwinding and script")
     for rows in (children, inlines, short_runs, compressed, script):

@@ -16,17 +16,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import (
-    DATA,
-    PROFLENS,
-    ROOT,
-    measure,
-    print_heading,
-    print_row,
-    proflens,
-    speedup,
-    without_caches,
-)
+from measure import DATA, PROFLENS, ROOT, measure, print_heading, print_row, proflens, speedup
 from workloads import deep
 
 DOWN, RIGHT = "\x1bOB", "\x1bOC"
@@ -93,7 +83,6 @@ def print_limit(view: str, value: float, limit: float, unit: str, note: str = ""
     print(f"| {view} | {value:.1f} {unit}{note} | | | {limit:g} {unit} | {met} |", flush=True)
 
 
-@without_caches
 def bench_flame(recording: Path) -> None:
     ours = proflens("flame", recording, "-o", DATA / "deep.svg")
     peer = measure(["perf", "script", "-i", recording], timeout=math.ceil(33 * ours.wall))
@@ -164,7 +153,6 @@ def bench_pruning() -> None:
     print_limit("its time for twice as many", costs[1].wall / costs[0].wall, 2.5, "times")
 
 
-@without_caches
 def bench_terminal(recording: Path) -> None:
     report = proflens("report", recording, "--children", "-g", "none")
     runs = [time_keys(recording) for _ in range(3)]

@@ -9,8 +9,9 @@
 
 namespace proflens {
 
-// Reads each kallsyms or System.map once. The kernel and all its modules share one, and the running
-// kernel takes tens of milliseconds for each reading. Thread-safe.
+// Reads each kallsyms or System.map once, since the kernel and all its modules share one. The
+// running kernel takes longer to write its list than most commands take, so that is also kept for
+// the next command. Thread-safe.
 class KernelLists {
  public:
   // Valid as long as this object.
@@ -20,7 +21,11 @@ class KernelLists {
   struct List {
     std::string text;
     std::optional<MappedFile> mapping;
+
+    std::string_view bytes() const { return mapping ? mapping->bytes() : text; }
   };
+
+  static void read(const std::string& path, List& list);
 
   std::mutex mutex_;
   std::map<std::string, List> lists_;

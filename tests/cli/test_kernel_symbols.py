@@ -162,3 +162,25 @@ def test_samples_that_come_before_the_kernels_list_is_read_keep_their_threads(tm
             ("odd", "schedule", 12_000),
             ("even", "schedule", 6_000),
         ]
+
+
+def test_the_running_kernels_list_is_kept_until_it_may_have_changed(tmp_path):
+    root, cache = tmp_path / "root", tmp_path / "cache"
+    recording = recording_of(tmp_path, [TEXT + 0x44])
+
+    def name_with(symbol, boot, events, address=TEXT):
+        for path, text in {
+            "proc/kallsyms": f"{address:x} T _stext\n{address and address + 0x40:x} T {symbol}\n",
+            "proc/sys/kernel/random/boot_id": f"{boot}\n",
+            "sys/kernel/uevent_seqnum": f"{events}\n",
+        }.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text)
+        return names(recording, "--symfs", root, env={"XDG_CACHE_HOME": str(cache)})[0]
+
+    assert name_with("hidden", "boot-1", 7, address=0).startswith("0x")
+    assert name_with("first", "boot-1", 7) == "first"
+    assert name_with("not_read", "boot-1", 7) == "first"
+    assert name_with("after_insmod", "boot-1", 8) == "after_insmod"
+    assert name_with("after_reboot", "boot-2", 8) == "after_reboot"
+    assert [path.stat().st_mode & 0o777 for path in cache.glob("*/kallsyms/*")] == [0o600] * 3
