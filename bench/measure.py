@@ -20,11 +20,9 @@ MOST_TURNS = 7
 
 Command = Sequence[str | Path]
 
-# A decorator. Any earlier recording may have left a copy of the kernel's symbols in the user's
-# caches, which would spare a command the slow /proc/kallsyms.
-without_caches = mock.patch.dict(
-    os.environ, HOME=str(DATA / "home"), XDG_CACHE_HOME=str(DATA / "home/.cache")
-)
+# A decorator, so that what the user's own recordings left in the caches changes no figure.
+CACHES = DATA / "caches"
+with_own_caches = mock.patch.dict(os.environ, HOME=str(CACHES), XDG_CACHE_HOME=str(CACHES))
 
 
 @dataclass(frozen=True)

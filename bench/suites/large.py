@@ -38,7 +38,10 @@ def _link_copies(program: Path) -> None:
     with tempfile.TemporaryDirectory(dir=DATA) as name:
         folder = Path(name)
         source = ROOT / "bench/programs/text_index.cpp"
-        run(["g++", "-std=c++20", "-O2", "-g", "-c", source, "-o", "compiled.o"], folder)
+        run(
+            ["g++", "-std=c++20", "-O2", "-g", "-fno-gnu-unique", "-c", source, "-o", "compiled.o"],
+            folder,
+        )
         # Without groups the linker keeps every copy's inline functions. It merges their strings.
         run(["ld", "-r", "--force-group-allocation", "compiled.o", "-o", "unit.o"], folder)
         sections = subprocess.check_output(["size", "-A", folder / "unit.o"], text=True)

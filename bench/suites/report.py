@@ -1,12 +1,14 @@
 """`report` beside `perf report`, and beside a plain read of the file."""
 
 import re
+import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import workloads
 from measure import (
-    DATA,
+    CACHES,
     PROFLENS,
     Command,
     Cost,
@@ -17,7 +19,7 @@ from measure import (
     print_row,
     proflens,
     speedup,
-    without_caches,
+    with_own_caches,
 )
 
 VIEWS: dict[str, list[str]] = {
@@ -53,15 +55,16 @@ def _within(
     print_row(name, ours, basis, f"{ratio:.1f} times", f"{factor} times, {most_mb} MB", met)
 
 
-def with_kept_kallsyms() -> None:
-    """The workloads are recorded with -N, without which perf keeps a copy of the kernel's list."""
-    copy = DATA / "kallsyms"
-    copy.write_bytes(Path("/proc/kallsyms").read_bytes())
-    for recording in workloads.deep(), workloads.many():
-        flat = _report(recording, "flat")
-        ours, live = in_turn([*flat, "--kallsyms", copy], [PROFLENS, *flat])
-        name = f"{recording.stem}, flat, with a copy of kallsyms"
-        print(f"| {name} | {ours} | from /proc: {live} | {speedup(ours, live)} | | |")
+def first_commands() -> None:
+    """Later commands have a copy of /proc/kallsyms, as all do if perf recorded without -N."""
+    forget = partial(shutil.rmtree, CACHES, ignore_errors=True)
+    for recording in workloads.deep(), workloads.many(), workloads.small():
+        command: Command = [PROFLENS, *_report(recording, "flat")]
+        first, later = measure(command, prepare=forget), measure(command)
+        name = f"{recording.stem}, flat, the first command"
+        print(
+            f"| {name} | {first} | a later one: {later} | {first.wall / later.wall:.1f} times | | |"
+        )
 
 
 def serial_shares() -> None:
@@ -82,7 +85,7 @@ def serial_shares() -> None:
             print(f"| {name} | {percent}% of the CPU time | | | {target} | {met} |")
 
 
-@without_caches
+@with_own_caches
 def main() -> None:
     deep, compressed = workloads.deep(), workloads.deep_compressed()
     many, small, tenfold = workloads.many(), workloads.small(), workloads.repeated(deep, 10)
@@ -110,7 +113,7 @@ def main() -> None:
     _against_perf(deep, "children", 150, "perf-6.12")
     for view, factor in TIMES_PERF_ON_MANY.items():
         _against_perf(many, view, factor, "perf-6.12")
-    with_kept_kallsyms()
+    first_commands()
     serial_shares()
     print()
     print(f"- /proc/kallsyms: read in {plain_read(Path('/proc/kallsyms')).wall:.3f} s")
