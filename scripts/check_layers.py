@@ -31,8 +31,10 @@ FRONT_END_WORK = {
     "handle a signal": re.compile(CALL % "signal|sigaction|raise"),
 }
 FRONT_ENDS = ("cli/", "apps/")
-# It draws on the terminal, and must give that back when it is suspended.
-TERMINAL_DRIVER = "tui/terminal.cpp"
+EXEMPT_FILES = {
+    "tui/terminal.cpp",  # it draws on the terminal, and must give that back when it is suspended
+    "io/stream_link.cpp",  # it only asks whether a path leads to standard error
+}
 
 
 def allowed_folders(build_file: str) -> dict[str, set[str]]:
@@ -86,7 +88,7 @@ def work_below_cli(source: Path) -> Iterator[str]:
     for name, text in files.items():
         if name.startswith(FRONT_ENDS):
             continue
-        deeds = [] if name == TERMINAL_DRIVER else front_end_work(text)
+        deeds = [] if name in EXEMPT_FILES else front_end_work(text)
         for position, deed in sorted([*deeds, *named_flags(text, flags)]):
             line = text.count("\n", 0, position) + 1
             yield f"{source / name}:{line}: only cli/ and apps/ may {deed}"

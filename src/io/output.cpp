@@ -12,20 +12,12 @@
 #include "base/error.h"
 #include "io/file.h"
 #include "io/signal_cleanup.h"
+#include "io/stream_link.h"
 
 namespace proflens {
 namespace {
 
 constexpr mode_t new_file_mode = 0666;
-
-// As /dev/stdout is. Replacing the file behind it would lose what else the stream holds.
-bool is_link_to_stream(const std::string& path, int descriptor) {
-  struct stat named{};
-  struct stat opened{};
-  return lstat(path.c_str(), &named) == 0 && S_ISLNK(named.st_mode) &&
-         stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
-         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
-}
 
 std::string claim_staging_path(const std::string& path) {
   std::string staging = fmt::format("{}.{}.partial", path, getpid());
@@ -65,9 +57,7 @@ Output Output::open_update(const std::string& path) {
   if (path.empty() || path == "-") {
     return Output(File::duplicate(STDOUT_FILENO, "standard output"));
   }
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
-    if (is_link_to_stream(path, stream)) return Output(File::duplicate(stream, path));
-  }
+  if (const auto stream = stream_behind_link(path)) return Output(File::duplicate(*stream, path));
   Output output;
   output.is_update_ = true;
   int descriptor = -1;

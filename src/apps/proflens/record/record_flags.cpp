@@ -1,12 +1,12 @@
 #include "apps/proflens/record/record_flags.h"
 
 #include <linux/perf_event.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/flag_values.h"
+#include "io/stream_link.h"
 
 namespace proflens {
 namespace {
@@ -90,15 +90,6 @@ void refuse_call_graph_flags(CommandLine& line) {
   line.option("--call-graph", "MODE", [refuse](const std::string&) { refuse(); }, "");
 }
 
-// Such as /dev/stdout, which must not be renamed like a last recording.
-bool is_link_to(int descriptor, const std::string& path) {
-  struct stat named{};
-  struct stat opened{};
-  return lstat(path.c_str(), &named) == 0 && S_ISLNK(named.st_mode) &&
-         stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
-         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
-}
-
 void check_record_request(const RecordRequest& request) {
   const RecordTarget& target = request.options.target;
   const auto targets = std::ranges::count(
@@ -113,7 +104,7 @@ void check_record_request(const RecordRequest& request) {
   if (request.output == "-" && isatty(STDOUT_FILENO) == 1) {
     throw UsageError("-o - would write the recording to the terminal");
   }
-  if (is_link_to(STDERR_FILENO, request.output)) {
+  if (stream_behind_link(request.output) == STDERR_FILENO) {
     throw UsageError(request.output +
                      " is standard error, where messages would spoil the recording");
   }
@@ -159,7 +150,7 @@ RecordRequest parse_record_request(CommandLine& line) {
   if (options.events.empty()) options.events = default_events;
   options.cache_bytes = cache_megabytes * megabyte;
   if (!output.empty()) request.output = output;
-  if (is_link_to(STDOUT_FILENO, request.output)) request.output = "-";
+  if (stream_behind_link(request.output) == STDOUT_FILENO) request.output = "-";
   check_record_request(request);
   check_destination(request, !output.empty());
   if (options.wall && !request.store.path.empty()) request.store.flags.emplace_back("--wall");
