@@ -7,22 +7,12 @@
 #include <chrono>
 #include <filesystem>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "io/file.h"
+#include "io/proc_files.h"
 
 namespace proflens {
 namespace {
-
-// Empty if the process has ended meanwhile, or is not ours to look at.
-std::string text_in_proc(const std::string& path) {
-  try {
-    const auto file = File::open_if_regular(path);
-    return file ? file->read_all() : "";
-  } catch (const Error&) {
-    return "";
-  }
-}
 
 // The range, as its start and end, of the line of /proc/PID/maps that holds an address.
 std::optional<std::pair<uint64_t, uint64_t>> mapped_range(std::string_view maps, uint64_t address) {
@@ -49,14 +39,6 @@ int64_t start_date_ns(std::string_view stat) {
   return nanoseconds(boot + (nanoseconds(seconds(1)) / sysconf(_SC_CLK_TCK) * *ticks)).count();
 }
 
-// The line lists its pid in each namespace, from ours inwards.
-std::optional<int32_t> innermost_pid(std::string_view status) {
-  const size_t start = status.find("\nNSpid:");
-  if (start == std::string_view::npos) return std::nullopt;
-  const std::string_view line = status.substr(start, status.find('\n', start + 1) - start);
-  return parse_integer<int32_t>(line.substr(line.find_last_of(" \t") + 1));
-}
-
 // The same for processes that see the same files. Empty if we may not look.
 std::string view_of_files(const std::string& folder) {
   struct stat root{};
@@ -69,7 +51,7 @@ std::string view_of_files(const std::string& folder) {
 }  // namespace
 
 std::string LiveProcess::file_mapped_at(uint64_t address, std::string_view path) const {
-  const auto range = mapped_range(text_in_proc(folder + "/maps"), address);
+  const auto range = mapped_range(read_kernel_file(folder + "/maps"), address);
   if (!range) return "";
   // The first takes privileges.
   for (const std::string& link :
@@ -86,12 +68,8 @@ const LiveProcess* LiveProcesses::find(int32_t pid, int64_t recorded_by_ns,
                                        uint64_t mapped_address) {
   // One listing, since a recording of a build has thousands of pids, and none is left.
   if (!running_) {
-    running_.emplace();
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(proc_, ignored)) {
-      if (const auto number = parse_integer<int32_t>(entry.path().filename().string()))
-        running_->insert(*number);
-    }
+    const std::vector<int32_t> pids = numbered_entries(proc_);
+    running_.emplace(pids.begin(), pids.end());
   }
   if (!running_->contains(pid)) return nullptr;
   auto found = known_.find(pid);
@@ -107,11 +85,13 @@ LiveProcesses::Known LiveProcesses::read_process(int32_t pid) {
   const std::string view = view_of_files(folder);
   if (view.empty()) return {};
   if (root_of_view_.empty()) root_of_view_[view_of_files(proc_ + "/self")] = "";
-  return {.process = {.folder = folder,
-                      .root = root_of_view_.try_emplace(view, folder + "/root").first->second,
-                      .inner_pid = innermost_pid(text_in_proc(folder + "/status")).value_or(pid)},
-          .maps = text_in_proc(folder + "/maps"),
-          .started_ns = start_date_ns(text_in_proc(folder + "/stat"))};
+  return {
+      .process = {.folder = folder,
+                  .root = root_of_view_.try_emplace(view, folder + "/root").first->second,
+                  .inner_pid =
+                      status_number(read_kernel_file(folder + "/status"), "NSpid:").value_or(pid)},
+      .maps = read_kernel_file(folder + "/maps"),
+      .started_ns = start_date_ns(read_kernel_file(folder + "/stat"))};
 }
 
 }  // namespace proflens

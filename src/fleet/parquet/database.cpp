@@ -1,17 +1,14 @@
 #include "fleet/parquet/database.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <filesystem>
 #include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "fleet/parquet/vectors.h"
-#include "io/file.h"
-#include "io/signal_cleanup.h"
+#include "io/scratch_folder.h"
 
 namespace proflens {
 namespace {
@@ -48,27 +45,6 @@ void require_duckdb_version() {
       fmt::format("fleet stores need DuckDB {}.{} or later, and this is {}: run `make fleet`",
                   oldest_duckdb.first, oldest_duckdb.second, version));
 }
-
-// Where DuckDB puts what does not fit in memory.
-class SpillFolder {
- public:
-  SpillFolder() : path_(std::filesystem::absolute(scratch_directory() + "/proflens-XXXXXX")) {
-    if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(scratch_directory(), "write to");
-    remove_on_signal(path_);
-  }
-  SpillFolder(const SpillFolder&) = delete;
-  SpillFolder& operator=(const SpillFolder&) = delete;
-  ~SpillFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-    cancel_removal(path_);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 using OwnedResult = Owned<duckdb_result, duckdb_destroy_result>;
 
@@ -150,7 +126,7 @@ double number_in(const Cell& cell) {
 
 struct Database::Engine {
   TableFunctions offered;
-  std::optional<SpillFolder> spill;
+  std::optional<ScratchFolder> spill;  // for what does not fit in memory
   Owned<duckdb_database, duckdb_close> database;
 };
 

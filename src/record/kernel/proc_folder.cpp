@@ -1,55 +1,18 @@
 #include "record/kernel/proc_folder.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <filesystem>
 #include <map>
 
 #include "base/text.h"
 #include "elf/elf_file.h"
-#include "io/file.h"
+#include "io/proc_files.h"
 
 namespace proflens {
 namespace {
-
-// Not through File's own reading, which would note each of these as an input for ever.
-std::string read_kernel_file(const std::string& path, size_t enough = SIZE_MAX) {
-  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
-  std::string text;
-  std::array<char, 8192> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  while (text.size() < enough) {
-    const ssize_t count = ::read(file.descriptor(), buffer.data(), buffer.size());
-    if (count <= 0) break;
-    text.append(buffer.data(), count);
-  }
-  return text;
-}
-
-std::vector<int32_t> numbered_entries(const std::string& folder) {
-  std::vector<int32_t> numbers;
-  std::error_code failure;
-  for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    if (const auto number = parse_integer<int32_t>(entry->path().filename().native())) {
-      numbers.push_back(*number);
-    }
-  }
-  std::ranges::sort(numbers);
-  return numbers;
-}
-
-// The last number of a line of /proc/PID/status.
-std::optional<int32_t> status_number(std::string_view status, std::string_view key) {
-  for (const std::string_view line : split(status, '\n')) {
-    if (line.starts_with(key)) return parse_integer<int32_t>(line.substr(line.rfind('\t') + 1));
-  }
-  return std::nullopt;
-}
 
 uint64_t hex_or_zero(std::string_view text) {
   return parse_integer<uint64_t>(text, 16).value_or(0);
