@@ -182,6 +182,7 @@ class IngestReader {
     profile.metadata.duration_ns = stated.duration_ns.value_or(
         old.duration_ns > 0 ? old.duration_ns : profile.metadata.duration_ns);
     Batch batch = batch_of(std::move(profile), std::move(facts));
+    check_scale(batch.profiles[0]);
     if (known != stored_.end()) require_stored_names(name, batch, old.namings);
     return batch;
   }

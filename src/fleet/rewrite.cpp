@@ -104,6 +104,18 @@ void restate(ProfileFacts& facts, const Relabelling& relabelling) {
   facts.recorded = relabelling.facts.recorded.value_or(facts.recorded);
 }
 
+// Before anything is written, so that a refusal leaves the store as it was.
+void check_new_scale(Store& store, const std::vector<CatalogEntry>& chosen, Thousandths scale) {
+  for (const auto& [name, numbers] : group_by_batch(chosen)) {
+    Batch batch = read_batch(store, name, Detail::functions);
+    for (const int32_t number : numbers) {
+      StoredProfile& profile = batch.profiles.at(number);
+      profile.facts.scale = scale;
+      check_scale(profile);
+    }
+  }
+}
+
 // They do not count until the old ones are dropped, since they are added later.
 void write_relabelled_copies(Store& store, const std::vector<CatalogEntry>& chosen,
                              const Relabelling& relabelling) {
@@ -179,6 +191,7 @@ std::vector<CatalogEntry> relabel_profiles(Store& store, const Relabelling& rela
     if (std::ranges::none_of(chosen, has_it))
       throw Error::in_file(store.path(), unknown_key_message(chosen, key));
   }
+  if (relabelling.facts.scale) check_new_scale(store, chosen, *relabelling.facts.scale);
   if (!relabelling.is_dry_run) {
     write_relabelled_copies(store, chosen, relabelling);
     const std::set<std::string> ids = ids_of(chosen);

@@ -226,6 +226,22 @@ class SumOfParts {
   ProfileMerger merger_;
 };
 
+std::string name_in_store(const Store& store, const StoredProfile& profile) {
+  return fmt::format("{} ({:.12} in {})", profile.facts.source, profile.facts.id, store.path());
+}
+
+// Scales that fit one by one may still overflow in a sum.
+void add_stored(BatchAggregator& sum, const Store& store, const StoredProfile& profile,
+                const StoredSampleTable& samples, const ProfileLabels& labels) {
+  try {
+    sum.add(profile, samples, labels);
+  } catch (const WeightOverflow& overflow) {
+    throw Error::in_file(name_in_store(store, profile), overflow.cause())
+        .with_advice(fmt::format("`fleet relabel` can lower a scale, and {} leaves profiles out",
+                                 Option::where));
+  }
+}
+
 struct ReadingPlan {
   std::vector<BatchChoice> batches;
   std::vector<CatalogEntry> profiles;
@@ -335,7 +351,7 @@ Profile sum_profiles(Store& store, const ProfileFilter& filter, const SeriesChoi
           &group == &groups.back() ? std::move(batch.tables) : Profile(batch.tables), group,
           read_options, plan.is_scaled);
       for (const StoredProfile* profile : group) {
-        like.add(*profile, batch.samples, labels_of(profile->facts));
+        add_stored(like, store, *profile, batch.samples, labels_of(profile->facts));
         if (grouping.in_cores) times.add(*profile);
       }
       Profile& part = parts.emplace_back(like.take());
@@ -379,11 +395,10 @@ void read_each_profile(Store& store, const ProfileFilter& filter, const SeriesCh
       Batch single = extract_profile(batch, chosen.profiles[index]);
       const StoredProfile& stored = single.profiles[0];
       BatchAggregator alone(std::move(single.tables), {&stored}, read_options, plan.is_scaled);
-      alone.add(stored, single.samples,
-                read_options.labels ? stored.facts.labels : ProfileLabels());
+      add_stored(alone, store, stored, single.samples,
+                 read_options.labels ? stored.facts.labels : ProfileLabels());
       Profile profile = alone.take();
-      profile.metadata.file =
-          fmt::format("{} ({:.12} in {})", stored.facts.source, stored.facts.id, store.path());
+      profile.metadata.file = name_in_store(store, stored);
       profile.metadata.service = label_of(stored.facts, std::string(service_label));
       profile.metadata.benchmark = label_of(stored.facts, std::string(benchmark_label));
       select_series(profile, choice, read_options, diagnostics);

@@ -139,12 +139,29 @@ def test_a_day_or_a_week_can_be_chosen_like_a_label(simulated):
         assert rows("list", store, "--where", where) == by_time != []
 
 
-def test_the_largest_scale_can_be_listed(tmp_path):
-    fleet(
-        "add", tmp_path / "s", saved(tmp_path, pprof_file({"f": [10**11]})), "--scale=999999999"
-    )
-    assert int(rows("list", tmp_path / "s")[0]["weight"]) == 999_999_999 * 10**11
-    assert "27777778hrs" in fleet("list", tmp_path / "s").stdout
+def test_the_largest_scale_can_be_listed_and_viewed(tmp_path):
+    profile = saved(tmp_path, pprof_file({"f": [9 * 10**9]}))
+    fleet("add", tmp_path / "s", profile, "--scale=999999999")
+    assert int(rows("list", tmp_path / "s")[0]["weight"]) == 999_999_999 * 9 * 10**9
+    assert "2500000hrs" in fleet("list", tmp_path / "s").stdout
+    assert as_json("top", tmp_path / "s")[0]["flat"] == 999_999_999 * 9 * 10**9
+
+
+@pytest.mark.parametrize("scale", ["999999999", "999999.999"])
+def test_a_scale_that_overflows_is_refused(tmp_path, scale):
+    store, profile = tmp_path / "s", saved(tmp_path, pprof_file({"f": [10**10]}))
+    cause = f"{profile}: its weight of {10**10} times the scale {scale} is more than 64 bits"
+    assert cause in fleet("add", store, profile, f"--scale={scale}", code=1).stderr
+    fleet("add", store, profile, "--label=v=1", "--scale=2")
+    assert cause in fleet("relabel", store, "--where=v=1", f"--scale={scale}", code=1).stderr
+    assert as_json("top", store)[0]["flat"] == 2 * 10**10
+
+
+def test_a_sum_that_overflows_names_a_profile(tmp_path):
+    files = [write_folded(tmp_path / name, {"f": 9 * 10**9, name: 1}) for name in "ab"]
+    fleet("add", tmp_path / "s", *files, "--scale=999999999", "--recorded=2026-01-01")
+    said = proflens("top", tmp_path / "s", code=1).stderr
+    assert f"{files[1]} (" in said and "64 bits" in said and "fleet relabel" in said
 
 
 def test_a_profiles_labels_are_its_samples(simulated, tmp_path):

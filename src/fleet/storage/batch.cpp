@@ -1,5 +1,7 @@
 #include "fleet/storage/batch.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -157,6 +159,19 @@ Batch batch_of(Profile profile, ProfileFacts facts) {
   batch.profiles.push_back(std::move(stored));
   batch.tables = std::move(profile);
   return batch;
+}
+
+void check_scale(const StoredProfile& profile) {
+  // A view multiplies by the scale's digits, and counts its decimals apart.
+  auto digits = static_cast<int64_t>(profile.facts.scale);
+  for (int decimals = 3; decimals > 0 && digits % 10 == 0; --decimals) digits /= 10;
+  for (const Series& series : profile.series) {
+    if (Weight scaled = 0; !__builtin_mul_overflow(series.total, digits, &scaled)) continue;
+    throw Error::in_file(
+        profile.facts.source,
+        fmt::format("its weight of {} times the scale {} is more than 64 bits can hold",
+                    series.total, profile.facts.replicas()));
+  }
 }
 
 void write_batch(Store& store, const std::string& day, Batch batch) {

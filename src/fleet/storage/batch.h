@@ -50,6 +50,9 @@ inline constexpr unsigned max_batches_in_memory = 3;
 // A batch of one profile.
 Batch batch_of(Profile profile, ProfileFacts facts);
 
+// Throws if a view could not hold the profile's weights, each times its scale.
+void check_scale(const StoredProfile& profile);
+
 // Leaves out whatever no sample refers to.
 void write_batch(Store& store, const std::string& day, Batch batch);
 // Checks every id, so that a damaged file is an Error.
