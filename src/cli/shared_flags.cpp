@@ -76,9 +76,12 @@ std::vector<std::string> parse_name_list(std::string_view text) {
       continue;
     }
     Input input = Input::open(std::string(word.substr(from_file.size())));
+    const size_t earlier = names.size();
     for (LineReader lines(input); const auto name = lines.next();) {
       if (!trim(*name).empty()) names.emplace_back(trim(*name));
     }
+    // An empty list would filter nothing.
+    if (names.size() == earlier) throw Error::in_file(input.name(), "there is no name in the file");
   }
   return names;
 }

@@ -142,3 +142,12 @@ def test_a_list_of_names_may_be_a_file(inputs, tmp_path):
     (tmp_path / "names").write_text("app\n\nother\n")
     for view, weight_in in WEIGHT_IN_VIEW.items():
         assert weight_in(inputs["perf"], f"--comms=file://{tmp_path}/names") == 1 + 8, view
+
+
+@pytest.mark.parametrize("flag", ["--comms", "--dsos", "--symbols"])
+@pytest.mark.parametrize("text", ["", " \r\n\n"])
+def test_a_file_without_names_is_refused(tmp_path, flag, text):
+    (tmp_path / "names").write_text(text)
+    (tmp_path / "a.folded").write_text("main 1\n")
+    said = proflens("top", tmp_path / "a.folded", f"{flag}=file://{tmp_path}/names", code=1).stderr
+    assert f"{tmp_path}/names: there is no name in the file" in said

@@ -57,13 +57,8 @@ void parse_script_flags(CommandLine& line, ScriptRequest& request) {
       fmt::format("Of {}; or +FIELD and -FIELD", fmt::join(script_field_names, ", ")));
   line.flag("-G,--hide-call-graph", request.hides_chains, "Print the sampled address only");
   line.option("--max-stack", "N", style.max_stack, "Print at most N frames (default: 127)");
-  line.repeatable(
-      "--stop-bt", "NAME,...",
-      [&](const std::string& list) {
-        for (const std::string_view name : split(list, ','))
-          style.last_functions.emplace_back(name);
-      },
-      "End each stack at the first of these functions");
+  line.repeatable("--stop-bt", "NAME,...", add_names(style.last_functions),
+                  "End each stack at the first of these functions");
   line.flag("--ns", style.nanoseconds, "Print times with nine decimals");
   const auto count_from = [&](TimeOrigin origin) {
     if (style.time_origin != TimeOrigin::clock && style.time_origin != origin)
