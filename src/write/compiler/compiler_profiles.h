@@ -16,6 +16,8 @@ struct ProfiledBinary {
   unsigned jobs = 1;
 };
 
+using WriteCompilerProfile = void (*)(Output& out, const ProfiledBinary& profiled);
+
 // The text that `clang -fprofile-sample-use` reads.
 void write_llvm_sample(Output& out, const ProfiledBinary& profiled);
 // The .fdata of `llvm-bolt -data`.

@@ -8,8 +8,6 @@
 
 namespace proflens {
 
-using WriteCompilerProfile = void (*)(Output& out, const ProfiledBinary& profiled);
-
 // Adds up what the inputs tell of one binary: the program or library with the most samples in the
 // first of them, once the filters have been applied.
 void convert_for_compiler(Output& out, std::span<const std::string> inputs, Loader& loader,

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "apps/proflens/convert/compiler_input.h"
 #include "cli/command.h"
@@ -9,92 +8,26 @@
 #include "cli/shared_flags.h"
 #include "load/load_many.h"
 #include "load/timed_input.h"
-#include "query/call_costs.h"
 #include "query/merge/merge.h"
 #include "query/thread_split.h"
-#include "write/callgrind.h"
-#include "write/chrome_trace.h"
-#include "write/cwp_tables.h"
-#include "write/firefox.h"
-#include "write/folded.h"
-#include "write/otlp.h"
-#include "write/pprof.h"
-#include "write/speedscope.h"
+#include "write/export_formats.h"
 
 namespace proflens {
 namespace {
-
-struct ConvertTarget {
-  std::string_view name;
-  bool has_files = false;  // so source files and inlined calls are looked up
-  bool has_line_numbers = false;
-  bool is_pprof = false;   // which is binary, and has labels
-  bool has_times = false;  // and so threads and waits, of one input
-  bool is_otlp = false;    // binary, with labels and threads, and with times if one input has them
-  // Either this,
-  void (*write_profile)(Output& out, const Profile& profile, unsigned jobs) = nullptr;
-  // or these, for a format of totals, which can be made from a listing too.
-  FlatProfile (*reduce)(const Profile& profile) = nullptr;
-  void (*write_flat_profile)(Output& out, const FlatProfile& flat_profile) = nullptr;
-  // Or this, for a profile of one binary's code.
-  WriteCompilerProfile write_for_compiler = nullptr;
-};
-
-constexpr std::array convert_targets{
-    ConvertTarget{.name = "pprof",
-                  .has_files = true,
-                  .has_line_numbers = true,
-                  .is_pprof = true,
-                  .write_profile = [](Output& out, const Profile& profile,
-                                      unsigned) { write_pprof(out, profile); }},
-    ConvertTarget{.name = "otlp",
-                  .has_files = true,
-                  .has_line_numbers = true,
-                  .is_otlp = true,
-                  .write_profile = write_otlp},
-    ConvertTarget{.name = "folded", .write_profile = write_folded},
-    ConvertTarget{.name = "speedscope", .write_profile = write_speedscope},
-    ConvertTarget{.name = "firefox",
-                  .has_files = true,
-                  .has_line_numbers = true,
-                  .has_times = true,
-                  .write_profile = write_firefox},
-    ConvertTarget{.name = "chrome",
-                  .has_files = true,
-                  .has_times = true,
-                  .write_profile = write_chrome_trace},
-    ConvertTarget{.name = "callgrind",
-                  .has_files = true,
-                  .has_line_numbers = true,
-                  .reduce = summarize_call_costs,
-                  .write_flat_profile = write_callgrind},
-    ConvertTarget{
-        .name = "cwp-inclusive",
-        .has_files = true,
-        .reduce = [](const Profile& profile) { return summarize_for_cwp(profile, false); },
-        .write_flat_profile = write_cwp_inclusive},
-    ConvertTarget{.name = "cwp-pairwise",
-                  .has_files = true,
-                  .reduce = [](const Profile& profile) { return summarize_for_cwp(profile, true); },
-                  .write_flat_profile = write_cwp_pairwise},
-    ConvertTarget{.name = "llvm-sample", .write_for_compiler = write_llvm_sample},
-    ConvertTarget{.name = "bolt", .write_for_compiler = write_bolt},
-    ConvertTarget{.name = "symbol-order", .write_for_compiler = write_symbol_order},
-};
 
 struct ConvertOptions {
   std::vector<std::string> inputs;
   std::string output;
   bool append = false;
-  const ConvertTarget* target = nullptr;
+  const ExportFormat* target = nullptr;
   ThreadSplit split = ThreadSplit::none;
   LoadOptions load;
 };
 
 void add_convert_flags(CommandLine& line, ConvertOptions& options) {
-  std::vector<std::pair<std::string, const ConvertTarget*>> targets;
-  targets.reserve(convert_targets.size());
-  for (const ConvertTarget& target : convert_targets) targets.emplace_back(target.name, &target);
+  std::vector<std::pair<std::string, const ExportFormat*>> targets;
+  targets.reserve(export_formats().size());
+  for (const ExportFormat& target : export_formats()) targets.emplace_back(target.name, &target);
   add_many_input_flags(line, options.inputs);
   line.choice("--to", options.target, targets, "The format to write");
   line.option("-o,--output", "FILE", options.output, "Where to write (default: standard output)");
@@ -132,7 +65,7 @@ void add_convert_flags(CommandLine& line, ConvertOptions& options) {
 }
 
 void write_converted(Output& out, const Profile& profile, const ConvertOptions& options) {
-  const ConvertTarget& target = *options.target;
+  const ExportFormat& target = *options.target;
   if (target.write_profile != nullptr) {
     target.write_profile(out, profile, options.load.jobs);
   } else {
@@ -141,7 +74,7 @@ void write_converted(Output& out, const Profile& profile, const ConvertOptions& 
 }
 
 void write_converted(Output& out, const FlatProfile& listing, const ConvertOptions& options) {
-  const ConvertTarget& target = *options.target;
+  const ExportFormat& target = *options.target;
   if (target.write_flat_profile == nullptr || options.split != ThreadSplit::none) {
     throw Error::in_file(
         listing.file,
@@ -174,7 +107,7 @@ int run_convert(CommandLine& line, Console& console) {
   ConvertOptions options;
   add_convert_flags(line, options);
   line.parse();
-  const ConvertTarget& target = *options.target;
+  const ExportFormat& target = *options.target;
   try {
     refuse_to_replace(options.inputs, options.output);
   } catch (const UsageError& error) {
