@@ -14,6 +14,9 @@ namespace proflens {
 inline constexpr size_t default_text_width = 100;
 
 enum class ReportFormat : uint8_t { text, markdown, csv, json };
+inline bool is_prose(ReportFormat format) {
+  return format == ReportFormat::text || format == ReportFormat::markdown;
+}
 
 // Makes a name from an input safe for a format.
 using QuoteName = std::string (*)(std::string_view);

@@ -32,8 +32,7 @@ int run_fleet_changes(CommandLine& line, Console& console) {
   if (!tables.empty() && (chooses || by != "day" || request.service)) {
     throw UsageError("the job has chosen the profiles of --tables, by service and day");
   }
-  const bool is_prose = style.format <= ReportFormat::markdown;
-  style.limit = limit.value_or(is_prose ? default_changes_told : 0);
+  style.limit = limit.value_or(is_prose(style.format) ? default_changes_told : 0);
   if (style.limit == 0) style.limit = SIZE_MAX;
 
   const ProfileFilter filter(question.selection);
@@ -48,7 +47,7 @@ int run_fleet_changes(CommandLine& line, Console& console) {
                             : read_cost_history(store.database(), tables, console.diagnostics);
   CostChanges found = find_changes(history, 1 - request.confidence, question.jobs);
   find_changed_callers(scan.scanner(), history, style.limit, found);
-  if (!is_prose && !found.unjudged.empty())
+  if (!is_prose(style.format) && !found.unjudged.empty())
     console.diagnostics.note(unjudged_remark(history, found, printable));
   write_changes(console.out, history, found, style);
   return exit_success;

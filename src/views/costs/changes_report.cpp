@@ -165,7 +165,7 @@ void write_changes(Output& out, const CostHistory& history, const CostChanges& f
                    const ChangesStyle& style) {
   const std::span shown =
       std::span(found.changes).first(std::min(style.limit, found.changes.size()));
-  if (style.format > ReportFormat::markdown) {
+  if (!is_prose(style.format)) {
     write_table(out, change_records(history, shown),
                 style.format == ReportFormat::csv ? TableFormat::csv : TableFormat::json);
     return;

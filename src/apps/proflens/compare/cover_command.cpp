@@ -210,7 +210,7 @@ int run_cover(CommandLine& line, Console& console) {
   }
   const Coverage coverage = measure_coverage(matcher, std::move(benchmarks), request.cover);
   const CoverAdvice advice = advise_on_coverage(coverage, matcher, detail, request.fail_below);
-  if (advice.fails() && request.style.format > ReportFormat::markdown)
+  if (advice.fails() && !is_prose(request.style.format))
     console.diagnostics.note(advice_sentences(coverage, advice, printable)[0]);
   tell_cover_assumptions(coverage, matcher, request, console.diagnostics);
   if (!request.html.empty()) {

@@ -11,7 +11,7 @@ void tell_diff_assumptions(const Difference& difference, const DiffRequest& requ
   double missed = 0;
   for (const NearMiss& miss : difference.near_misses) missed += miss.is_rename() ? 0 : miss.share;
   warn_of_near_misses(difference.near_misses, missed, "the weight before", diagnostics);
-  if (request.style.format <= ReportFormat::markdown) return;
+  if (is_prose(request.style.format)) return;
   if (!difference.has_spread && difference.total.has_margin()) {
     diagnostics.note("with one run a side, margins are sampling error: a lower bound on noise");
   }

@@ -61,8 +61,8 @@ std::string KeyParser::default_keys() const {
   if (request_.memory_mode) {
     // On x86 the third latency is another thing, and perf has no column for it.
     return fmt::format(
-        "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat{}{"
-        "}",
+        "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,"
+        "local_ins_lat{}{}",
         header != nullptr && !is_x86(*header) ? ",local_p_stage_cyc" : "",
         request_.more_default_keys);
   }
