@@ -134,6 +134,7 @@ def test_a_profile_covers_its_own_tables_perfectly(tmp_path):
         "inner a/b\nouter /a\ninner /c\n",
         'other /My Files/x\n"inner" "a/b"\n;;\n"outer";"/a";\nother "/c d"\ninner , /c\n',
         "# by path\r\nName\tPath\r\n\r\ninner\ta/b\r\nouter   /a \r\ninner,/c\r\n",
+        "Path,Group\na/b,inner\n/a,outer\n/c,inner\n",
     ],
 )
 def test_the_first_line_of_a_group_file_wins(tmp_path, rules):
@@ -143,6 +144,13 @@ def test_the_first_line_of_a_group_file_wins(tmp_path, rules):
     groups = as_json("cover", "--fleet", fleet, fleet, "--groups", tmp_path / "groups")["groups"]
     shares = {row["group"]: row["fleet_percent"] for row in groups}
     assert shares == pytest.approx({"inner": 65, "outer": 25, "other": 10})
+
+
+def test_swapped_columns_without_a_header_are_named(tmp_path):
+    (tmp_path / "groups").write_text("a/b inner\n")
+    fleet = inclusive_table(tmp_path / "fleet", {("f", "/a/b/f"): 50})
+    said = proflens("cover", "--fleet", fleet, fleet, "--groups", tmp_path / "groups").stderr
+    assert "line 1 (a/b); the group and the path seem swapped" in said
 
 
 def test_groups_takes_a_group_file(tmp_path):

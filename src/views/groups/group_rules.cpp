@@ -85,6 +85,16 @@ struct FieldRules {
   }
 };
 
+std::string_view advice_on_unused(const std::map<uint64_t, const GroupRule*>& unused) {
+  for (const auto& [line, rule] : unused) {
+    if (rule->field == RuleField::symbol)
+      return R"(; to test a program or a path, add on = "module" or on = "file")";
+    if (rule->field == RuleField::file && contains(rule->group, "/") && !contains(rule->text, "/"))
+      return "; the group and the path seem swapped: the group comes first";
+  }
+  return "";
+}
+
 }  // namespace
 
 struct GroupRules::Index {
@@ -261,17 +271,13 @@ void GroupRules::warn_of_unused(Diagnostics& diagnostics) const {
   }
   unused.erase(0);
   if (unused.empty()) return;
-  const bool some_test_symbols = std::ranges::any_of(
-      unused, [](const auto& entry) { return entry.second->field == RuleField::symbol; });
   const auto text_of = [](const auto& entry) {
     return fmt::format("line {} ({})", entry.first, printable(entry.second->group));
   };
   diagnostics.warn(fmt::format(
       "{}: {} no function, or only those that another rule takes: {}{}", printable(file_),
       unused.size() == 1 ? "a rule matches" : fmt::format("{} rules match", unused.size()),
-      first_few_in_words(unused, max_named, text_of),
-      some_test_symbols ? "; to test a program or a path, add on = \"module\" or on = \"file\""
-                        : ""));
+      first_few_in_words(unused, max_named, text_of), advice_on_unused(unused)));
 }
 
 }  // namespace proflens

@@ -54,19 +54,25 @@ bool has_path_rules(Input& input) {
 // Lines of `name path`: a function belongs to the first whose path occurs in its source file's.
 std::vector<GroupRule> read_path_rules(Input& input) {
   std::vector<GroupRule> rules;
+  bool has_path_first = false;  // as a header may say
   for (ListReader list(input, "\t;,"); list.next_row();) {
     std::vector<std::string_view> fields = list.fields();
     // A field with blanks is quoted or set off by a mark; a path may also have them after a slash.
-    if (list.is_split_at_blanks() && fields.size() > 2 && contains(fields[1], "/") &&
-        list.line().find_first_of("#\"") == std::string_view::npos) {
+    if (!has_path_first && list.is_split_at_blanks() && fields.size() > 2 &&
+        contains(fields[1], "/") && list.line().find_first_of("#\"") == std::string_view::npos) {
       fields = {fields[0], trim(list.line().substr(fields[0].size()))};
     }
     if (fields.size() != 2) {
       throw list.lines().error(
           fmt::format("'{}' is not `name path`, a # comment or TOML", list.line()));
     }
-    const bool is_header = rules.empty() && lower_case(fields[1]) == "path";
-    if (is_header) continue;
+    if (rules.empty() && lower_case(fields[1]) == "path") continue;
+    const std::string second = rules.empty() ? lower_case(fields[1]) : "";
+    if ((second == "name" || second == "group") && lower_case(fields[0]) == "path") {
+      has_path_first = true;
+      continue;
+    }
+    if (has_path_first) std::swap(fields[0], fields[1]);
     rules.push_back({std::string(fields[0]), RuleField::file, RuleTest::substring,
                      std::string(fields[1]), RuleSpace::any, list.lines().line_number()});
   }
