@@ -24,6 +24,15 @@ bool is_system_library(const Module& module) {
   return module.kind == ModuleKind::vdso || starts_with_any(module.name, names);
 }
 
+// Rust's symbols look like C++'s, but end in a hash: "17h", 16 hex digits and "E".
+bool is_cpp_symbol(std::string_view symbol) {
+  constexpr size_t hash_size = 16;
+  if (!symbol.starts_with("_Z")) return false;
+  const size_t mark = symbol.rfind("17h");
+  return mark == std::string_view::npos ||
+         symbol.find_first_not_of("0123456789abcdef", mark + 3) != mark + 3 + hash_size;
+}
+
 // These are compiled or linked into the program itself.
 bool is_standard_library(std::string_view name, std::string_view system_name) {
   constexpr auto c = std::to_array<std::string_view>({"__", "_IO_", "pthread_", "lll_", "futex_"});
@@ -38,9 +47,7 @@ bool is_standard_library(std::string_view name, std::string_view system_name) {
       contains(name, "<lambda") && name.find_first_of("<:(") == name.find('<');
   if (is_for_lambda || name.ends_with("@plt") || is_waiting_call(name)) return true;
   const std::string brief = short_name(name);
-  // A C++ program may have a namespace "core" of its own. Rust's symbols look alike, but end in a
-  // hash.
-  const bool is_cpp = system_name.starts_with("_Z") && !contains(system_name, "17h");
+  const bool is_cpp = is_cpp_symbol(system_name);  // which may have a namespace "core" of its own
   return starts_with_any(brief, c) || starts_with_any(brief, cpp) ||
          (!is_cpp && starts_with_any(brief, rust)) || starts_with_any(brief, go) ||
          starts_with_any(brief, java);

@@ -1,5 +1,8 @@
 """Why threads waited, and which of the program's functions pays for it."""
 
+import calendar
+import os
+
 import pytest
 from support import PROGRAMS, kernel_forbids, proflens, record, run, tool
 from support.binaries import annotated
@@ -61,9 +64,22 @@ def test_core_is_a_standard_library_only_in_rust(tmp_path):
     data.starts(1, 1, "app")
     data.waits(1, 3, 1, "main _ZN4core4loadEv | fsync")
     data.waits(3, 8, 1, "main _ZN4core3fmt5write17h0123456789abcdefE | fsync")
-    data.exits(8, 1)
+    data.waits(8, 9, 1, "main _ZN4core17handle_connectionEv | fsync")
+    data.exits(9, 1)
     rows = as_json("top", "--wall", *data.arguments())
-    assert {row["name"]: row["flat"] for row in rows} == {"core::load": 2 * MS, "main": 5 * MS}
+    expected = {"core::load": 2 * MS, "main": 5 * MS, "core::handle_connection": MS}
+    assert {row["name"]: row["flat"] for row in rows} == expected
+
+
+def test_elapsed_time_is_dated_from_before_the_first_sample(tmp_path):
+    data, noon = Threads(tmp_path), calendar.timegm((2026, 1, 2, 12, 0, 0))
+    data.starts(1, 1, "app")
+    data.waits(60_000, 60_001, 1, "main | fsync")
+    data.exits(60_001, 1)
+    arguments = data.arguments()
+    os.utime(arguments[0], (noon, noon))
+    text = proflens("top", "--wall", *arguments, env={"TZ": "UTC"}).stdout
+    assert "Time: 2026-01-02 11:59:00 UTC" in text
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ void note_what_is_skipped(const PerfHeader& header, Diagnostics& diagnostics) {
 
 // `perf record -k` notes the date and the samples' clock at one moment. Without that there is only
 // the file's date, which is the recording's end.
-int64_t date_of_first_sample(const PerfHeader& header, const ProfileMetadata& metadata) {
+int64_t start_date(const PerfHeader& header, const ProfileMetadata& metadata) {
   constexpr size_t clock_data_bytes = 24;
   uint64_t date = (header.modified_seconds * uint64_t{1'000'000'000}) - metadata.duration_ns;
   if (auto clocks = header.feature(Feature::clock_data);
@@ -124,12 +124,13 @@ class PerfReader {
     scanner_.listed_records().take_before(complete_before, scanner_.tracker(), profile);
     profile.metadata.file = header_.file;
     profile.metadata.perf = recording_.header();
-    profile.metadata.wall_clock_ns = date_of_first_sample(header_, profile.metadata);
     if (context_.read_options.intervals) {
       add_intervals(profile, switches_.take(), scanner_.tracker(), threads,
                     context_.read_options.stacks, context_.diagnostics);
       add_wakers(profile, switches_.wakeups());
     }
+    // Last, since waits may begin before the first sample.
+    profile.metadata.wall_clock_ns = start_date(header_, profile.metadata);
     return profile;
   }
 
