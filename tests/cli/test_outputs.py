@@ -78,7 +78,8 @@ def test_rules_maps_and_standard_input_are_inputs(stacks, tmp_path):
         assert_refused(stacks, "flame", "-", "-o", stacks, stdin=file)
 
 
-def test_a_binary_that_the_profile_leads_to_is_an_input(tmp_path):
+def test_a_binary_that_the_profile_leads_to_is_an_input(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))  # the user's may have a copy
     program = saved(tmp_path, (EXAMPLES / "demo").read_bytes(), "demo")
     assert_refused(program, "flame", EXAMPLES / "demo.data", "--debug-dir", tmp_path, "-o", program)
 
