@@ -81,5 +81,6 @@ def test_the_demo_program(tmp_path):
     for size in range(0, len(content), STEP * (11 if is_sanitized() else 1)):
         saved(tmp_path, content[:size], "demo")
         flags = "--lines", "--symfs", tmp_path, "--debug-dir", tmp_path
-        warnings = proflens("top", EXAMPLES / "demo.data", *flags).stderr
+        no_copies = {"XDG_CACHE_HOME": str(tmp_path)}
+        warnings = proflens("top", EXAMPLES / "demo.data", *flags, env=no_copies).stderr
         assert "demo (" in warnings, size

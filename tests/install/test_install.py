@@ -156,7 +156,9 @@ def test_the_static_program_prints_what_the_usual_one_does(static, tmp_path):
 
 def test_the_static_program_records(static, tmp_path):
     recording = tmp_path / "own.data"
-    run(static, "record", "-e", "cpu-clock", "-o", recording, "--", EXAMPLES / "demo")
+    own_cache = {"XDG_CACHE_HOME": str(tmp_path)}  # other tests need the demo not to be found
+    flags = "-e", "cpu-clock", "-o", recording
+    run(static, "record", *flags, "--", EXAMPLES / "demo", env=own_cache)
     assert "escape_time" in run(static, "top", recording).stdout
 
 

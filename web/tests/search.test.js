@@ -77,7 +77,8 @@ test("the syntax is that of the commands' filters", () => {
       continue;
     }
     const regex = new Regex(text, false);
-    assert.deepEqual(new Set(names.filter((name) => regex.test(name))), new Set(expected), text);
+    const matched = names.filter((name) => name === text || regex.test(name));
+    assert.deepEqual(new Set(matched), new Set(expected), text);
   }
 });
 
