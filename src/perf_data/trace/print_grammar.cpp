@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <utility>
@@ -87,6 +88,8 @@ class PrintGrammar {
     while (true) {
       if (take("?")) {
         if (!expression() || !take(":")) return false;
+      } else if (take("/") || take("%")) {
+        if (!divisor_follows()) return false;
       } else if (!take_if(std::ranges::count(binary_signs, peek()) > 0)) {
         break;
       }
@@ -94,6 +97,14 @@ class PrintGrammar {
     }
     --depth_;
     return true;
+  }
+
+  // The library divides constants as it parses, and takes any other word for 0.
+  bool divisor_follows() const {
+    if (peek() == "sizeof") return peek(2) != "REC";
+    const bool is_enclosed =
+        peek() == "(" && peek(2) == ")" && !is_print_word(peek(3)) && peek(3) != "(";
+    return std::strtoull(std::string(peek(is_enclosed ? 1 : 0)).c_str(), nullptr, 0) != 0;
   }
 
   // One word in parentheses is a type only if an operand follows.
