@@ -48,12 +48,16 @@ class PrintCheck {
     static const RE2 long_width(R"(\d{4})");
     re2::StringPiece rest(event_.print_fmt.format);
     const tep_print_arg* argument = event_.print_fmt.args;
+    // The library may take no argument for what it does not know, and then any one as a width.
+    bool is_all_known = true;
     for (std::string flags, letter; RE2::Consume(&rest, conversion, &flags, &letter);) {
+      is_all_known &= flags.find_first_of("+ ") == std::string::npos &&
+                      (letter == "%" ? flags.empty() : contains("pdiuxXos", letter));
       if (letter == "%") continue;
       const auto stars = std::ranges::count(flags, '*');
       if (stars > 1 || RE2::PartialMatch(flags, long_width)) return false;
       if (stars == 1) {
-        if (!is_length(argument)) return false;
+        if (!is_all_known || !is_length(argument)) return false;
         argument = argument->next;
       }
       if (!is_safe(argument)) return false;
