@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/hash.h"
 #include "base/limits.h"
 #include "debug_files/file_cache.h"
 #include "debug_files/kept_files.h"
 #include "elf/symbol_list.h"
+#include "io/proc_files.h"
 
 namespace proflens {
 namespace {
@@ -21,11 +20,9 @@ std::string path_of_copy(std::string_view path, const std::string& folder) {
   const std::string root(path.substr(0, path.size() - running.size()));
   std::string state = root;
   for (const char* name : {"/proc/sys/kernel/random/boot_id", "/sys/kernel/uevent_seqnum"}) {
-    const auto file = File::open_if_regular(root + name);
-    if (!file) return "";
-    // Files of /sys claim to be larger than they are.
-    std::array<char, 64> text{};
-    state.append(text.data(), file->read(text));
+    const std::string text = is_regular_file(root + name) ? read_kernel_file(root + name, 64) : "";
+    if (text.empty()) return "";
+    state += text;
   }
   return fmt::format("{}/{:016x}", folder, Hash{}(state));
 }
