@@ -35,9 +35,9 @@ constexpr auto print_helpers = std::to_array<std::pair<std::string_view, std::st
     {"__get_rel_dynamic_array_len", "f"},
 });
 
-constexpr auto binary_signs =
-    std::to_array<std::string_view>({"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "<", ">",
-                                     "<=", ">=", "==", "!=", "&&", "||"});
+// But for / and %, whose right side is checked first.
+constexpr auto binary_signs = std::to_array<std::string_view>(
+    {"+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&&", "||"});
 
 std::vector<std::string> all_matches(std::string_view text, const RE2& pattern) {
   re2::StringPiece rest(text.data(), text.size());
