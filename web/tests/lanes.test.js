@@ -271,3 +271,29 @@ test("a page past its size is thinned, says so, and keeps its totals", () => {
   model.view = { ...model.view, range: inGrains(model.data.time, [1234567890, 7654321098]) };
   assertEqualsTop(model, [dense]);
 });
+
+// More than a function call can take as arguments. The first is the lightest.
+const THREADS = 150_000;
+const requests = [...Array(THREADS).keys()].flatMap((at) =>
+  samples({ thread: `request 10/${100 + at}`, from: at, period: at ? 2 : 1, stack: "serve" }),
+);
+proflens("html", input("requests.txt", requests), "-o", "requests.html");
+
+pageTest(
+  "a thread that the menu leaves out is picked in its lane",
+  "requests.html",
+  async (page) => {
+    const menu = () =>
+      page.$eval('select[title="Thread"]', (element) => {
+        const { length, value } = /** @type {HTMLSelectElement} */ (element);
+        return [length, value];
+      });
+    assert.deepEqual(await menu(), [10_001, "All threads"]);
+    await page.selectOption('select[title="Order of lanes"]', "Sort: id");
+    await page.click("#lanes .lane .title");
+    assert.deepEqual(await menu(), [10_002, "request (100)"]);
+    assert.match(`${await page.textContent("#total")}`, /: 299999\. This thread: 1 /);
+    await page.selectOption('select[title="Thread"]', { index: 0 });
+    assert.deepEqual(await menu(), [10_001, "All threads"]);
+  },
+);

@@ -6,6 +6,9 @@ import { themeButton } from "./theme.js";
 /** @import { Model } from "../state/model.js" */
 /** @import { Update } from "../state/view.js" */
 
+// A menu of all would take seconds to build, where each request has had a thread of its own.
+const MOST_THREADS_IN_MENU = 10_000;
+
 /**
  * Heaviest first, in the first series.
  * @param {Model} model
@@ -13,7 +16,29 @@ import { themeButton } from "./theme.js";
 function threadOrder({ data, tree }) {
   if (data.threads.length < 2) return [];
   const sums = data.threads.map((_, thread) => tree.samples[0].weigh(thread, null));
-  return [-1, ...[...sums.keys()].sort((a, b) => sums[b] - sums[a])];
+  const heaviestFirst = [...sums.keys()].sort((a, b) => sums[b] - sums[a]);
+  return [-1, ...heaviestFirst.slice(0, MOST_THREADS_IN_MENU)];
+}
+
+/**
+ * A thread that is not in the menu can be picked in its lane. It is listed while it is picked.
+ * @param {Model} model
+ * @param {Update} update
+ */
+function threadMenu(model, update) {
+  /** @param {number} thread */
+  const nameOf = (thread) => model.data.threads[thread]?.label ?? "All threads";
+  const order = threadOrder(model);
+  const element = picker("Thread", order.map(nameOf), (index) =>
+    update({ thread: order[index], host: 0 }),
+  );
+  const render = () => {
+    const { thread } = model.view;
+    element.options.item(order.length)?.remove();
+    if (order.includes(thread)) element.selectedIndex = order.indexOf(thread);
+    else element.append(el("option", { selected: "" }, nameOf(thread)));
+  };
+  return { element, render };
 }
 
 /**
@@ -22,14 +47,10 @@ function threadOrder({ data, tree }) {
  * @param {{redraw: () => void, nextMatch: (step: 1 | -1) => void}} page
  */
 export function toolbar(model, update, { redraw, nextMatch }) {
-  const { title, series, threads, groups, comparison } = model.data;
+  const { title, series, groups, comparison } = model.data;
   const names = series.map(({ name }) => (comparison ? `Widths: ${name}` : name));
   const event = picker(comparison ? "Side" : "Event", names, (event) => update({ event }));
-  const order = threadOrder(model);
-  const threadNames = order.map((id) => threads[id]?.label ?? "All threads");
-  const thread = picker("Thread", threadNames, (index) =>
-    update({ thread: order[index], host: 0 }),
-  );
+  const thread = threadMenu(model, update);
   const colorings = groups.length > 0 ? ["Colour by kind", "Colour by group"] : [];
   const colors = picker("Colours", colorings, (index) => update({ groupColors: index === 1 }));
   const flip = () => update({ reverse: !model.view.reverse, zoom: [], skip: 0 });
@@ -56,13 +77,13 @@ export function toolbar(model, update, { redraw, nextMatch }) {
   const render = () => {
     const { view } = model;
     event.selectedIndex = view.event;
-    thread.selectedIndex = order.indexOf(view.thread);
+    thread.render();
     colors.selectedIndex = Number(view.groupColors);
     reverse.setAttribute("aria-pressed", `${view.reverse}`);
     setIdle(reset, view.zoom.length === 0 && view.skip === 0);
     if (search.value !== view.search) search.value = view.search;
   };
-  const controls = [search, event, thread, colors, reverse, reset, themeButton(redraw)];
+  const controls = [search, event, thread.element, colors, reverse, reset, themeButton(redraw)];
   return {
     element: el("header", { id: "toolbar" }, el("h1", { title }, title), ...controls),
     render,
