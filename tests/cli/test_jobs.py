@@ -207,3 +207,14 @@ def test_script_tells_of_a_sample_that_came_too_late(tmp_path):
     data.sample(1, 7, 0x1000)
     result = proflens("script", "-F", "period", data.write(tmp_path / "perf.data"))
     assert len(result.stdout.split()) == 120_001 and "1 of the samples came" in result.stderr
+
+
+@pytest.mark.parametrize("jobs", [1, 16])
+def test_weights_that_pass_the_limit_only_across_parts(tmp_path, jobs):
+    """Each thread's part fits in 64 bits, and so does the total, since the signs differ."""
+    callers = ";".join(f"f{depth}" for depth in range(200))
+    between = [f"b;{callers};g{row % 90};h{row // 90} 1\n" for row in range(8000)]
+    path = tmp_path / "difference.folded"
+    path.write_text("".join([f"a {2**62}\n", *between, f"c {-(2**62)}\n"]))
+    result = proflens("report", "--jobs", jobs, path, code=1)
+    assert result.stdout == "" and "more than 64 bits" in result.stderr

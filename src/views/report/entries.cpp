@@ -68,6 +68,8 @@ class FrameKeySums {
     }
   }
 
+  Weight magnitude() const { return magnitude_; }
+
  private:
   static constexpr ptrdiff_t look_ahead = 3;
 
@@ -256,13 +258,18 @@ ReportEntries sum_entries(const ReportInput& input, std::span<const KeyedRow> ro
                           size_t event_count) {
   EntryMerger merger(input, rows.size(), event_count);
   std::vector<std::vector<PartialEntry>> waiting(threads_for_sums(input, rows.size()));
-  parallel_ranges(static_cast<unsigned>(waiting.size()), rows.size(),
-                  [&](size_t part, size_t begin, size_t end) {
-                    FrameKeySums(input).sum(
-                        rows.subspan(begin, end - begin), [&](const PartialEntry& partial) {
-                          part == 0 ? merger.add(partial) : waiting[part].push_back(partial);
-                        });
-                  });
+  std::vector<Weight> magnitudes(waiting.size());
+  const auto sum_part = [&](size_t part, size_t begin, size_t end) {
+    FrameKeySums sums(input);
+    sums.sum(rows.subspan(begin, end - begin), [&](const PartialEntry& partial) {
+      part == 0 ? merger.add(partial) : waiting[part].push_back(partial);
+    });
+    magnitudes[part] = sums.magnitude();
+  };
+  parallel_ranges(static_cast<unsigned>(waiting.size()), rows.size(), sum_part);
+  // The graphs add up rows of several parts, and check nothing themselves.
+  Weight magnitude = 0;
+  for (const Weight of_part : magnitudes) add_magnitude(magnitude, of_part);
   for (const auto& partials : waiting) {
     for (const PartialEntry& partial : partials) merger.add(partial);
   }
