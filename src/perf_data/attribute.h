@@ -55,6 +55,7 @@ enum class AttributeFlag : uint8_t {
   sample_id_all = 18,
   exclude_host = 19,
   exclude_guest = 20,
+  exclude_kernel_chain = 21,
   mmap2 = 23,
   comm_exec = 24,
   use_clock_id = 25,

@@ -58,8 +58,7 @@ PlannedEvent sampling_event(Attribute attribute, size_t event, size_t ring_bytes
   ask_for_origins(attribute);
   attribute.set({ip, chain});
   // Newer kernels refuse a user who may not sample them, unless chains leave them out as well.
-  constexpr AttributeFlag exclude_kernel_chain{21};
-  attribute.set(exclude_kernel_chain, attribute.has(AttributeFlag::exclude_kernel));
+  attribute.set(AttributeFlag::exclude_kernel_chain, attribute.has(AttributeFlag::exclude_kernel));
   // With both this field and a fixed period, the kernel would sample every software event.
   if (attribute.has(AttributeFlag::frequency)) attribute.set({period});
   if (host_arch() != nullptr) {
