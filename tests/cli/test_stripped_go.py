@@ -147,3 +147,14 @@ def test_a_real_recording_is_unwound_and_annotated(tmp_path):
     assert "main.mix" in [row["name"] for row in as_json("top", recording)]
     (function,) = annotated("main.mix", recording)
     assert function["inlined_into"] == "main.hot" and function["instructions"][0]["size"] > 0
+
+
+def test_a_call_that_is_inlined_into_itself_ends_at_the_limit(tmp_path):
+    # The call's place in its caller moves from offset 2 to offset 8, which is its own code.
+    source, program = tmp_path / "endless.s", tmp_path / "app"
+    source.write_text((PROGRAMS / "go_table.s").read_text().replace("names, 2, 3", "names, 8, 3"))
+    run(tool("gcc"), "-nostdlib", "-static", "-s", "-Wl,-Ttext=0x401000", source, "-o", program)
+    recording = sampled_at(tmp_path / "perf.data", program, [0x401008])
+    result = proflens("convert", recording, "--inline", "--to=folded")
+    assert "inlined deeper than the limit of 256" in result.stderr
+    assert "main.outer" in result.stdout and "main.inner" not in result.stdout
