@@ -175,6 +175,8 @@ def test_a_sample_without_the_bytes_of_a_field(tmp_path, change, field):
         '"%s", __print_symbolic(REC->nowhere, { 1, "a" })',
         '"%s", __print_symbolic(REC->priority, { 1 / 0, "a" })',
         '"%d", REC->priority ? : + ,',
+        r'"\%d %*d", 2000000000, 4, REC->priority',
+        '"%ls", REC->owner',
     ],
 )
 def test_what_cannot_be_printed_is_shown_field_by_field(tmp_path, printed):
@@ -185,6 +187,17 @@ def test_what_cannot_be_printed_is_shown_field_by_field(tmp_path, printed):
         proflens("script", "-F", "trace", one_job(tmp_path, text)).stdout
         == "owner=ann priority=0\n"
     )
+
+
+@pytest.mark.parametrize(
+    "place, size, payload, shown",
+    [("__rel_loc", 4, "00000400 01020304", "0x01020304"), ("__data_loc", 2, "f0ff", r"\xf0\xff")],
+)
+def test_an_array_whose_length_the_library_cannot_tell(tmp_path, place, size, payload, shown):
+    printed = '"%s", __print_array(__get_dynamic_array(ids), __get_dynamic_array_len(ids) / 4, 4)'
+    text = format_text("job", 301, [(f"{place} u32[] ids", 8, size, 0)], printed)
+    path = one_job(tmp_path, text, lambda _: bytes.fromhex(payload))
+    assert proflens("script", "-F", "trace", path).stdout == f"ids={shown}\n"
 
 
 def test_a_missing_format(tmp_path):

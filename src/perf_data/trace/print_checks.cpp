@@ -26,9 +26,12 @@ class PrintCheck {
       case TEP_PRINT_ATOM: return true;
       case TEP_PRINT_FIELD: return find(argument->field.name) != nullptr;
       case TEP_PRINT_STRING: return is_dynamic(find(argument->string.string));
-      case TEP_PRINT_BITMASK: return is_dynamic(find(argument->bitmask.bitmask));
-      case TEP_PRINT_DYNAMIC_ARRAY:
-      case TEP_PRINT_DYNAMIC_ARRAY_LEN: return is_dynamic(argument->dynarray.field);
+      case TEP_PRINT_BITMASK: return states_its_length(find(argument->bitmask.bitmask));
+      case TEP_PRINT_DYNAMIC_ARRAY: return is_dynamic(argument->dynarray.field);
+      case TEP_PRINT_DYNAMIC_ARRAY_LEN:
+        // For a relative field, the library writes through a null pointer.
+        return states_its_length(argument->dynarray.field) &&
+               (argument->dynarray.field->flags & TEP_FIELD_IS_RELATIVE) == 0;
       case TEP_PRINT_FLAGS: return is_safe(argument->flags.field);
       case TEP_PRINT_SYMBOL: return is_safe(argument->symbol.field);
       case TEP_PRINT_TYPE: return is_safe(argument->typecast.item);
@@ -44,7 +47,8 @@ class PrintCheck {
 
   // A width or precision of `*` takes an argument, as a length.
   bool are_safe_arguments() {
-    static const RE2 conversion(R"([^%]*%([-+ #0-9.*lLhzZ]*)(.))", RE2::Latin1);
+    // After a backslash, the library takes a percent sign for text.
+    static const RE2 conversion(R"((?s)(?:[^%\\]|\\.)*%([-+ #0-9.*lLhzZ]*)(.))", RE2::Latin1);
     static const RE2 long_width(R"(\d{4})");
     re2::StringPiece rest(event_.print_fmt.format);
     const tep_print_arg* argument = event_.print_fmt.args;
@@ -54,8 +58,9 @@ class PrintCheck {
       is_all_known &= flags.find_first_of("+ ") == std::string::npos &&
                       (letter == "%" ? flags.empty() : contains("pdiuxXos", letter));
       if (letter == "%") continue;
+      const bool is_wide_text = letter == "s" && flags.find_first_of("lLzZ") != std::string::npos;
       const auto stars = std::ranges::count(flags, '*');
-      if (stars > 1 || RE2::PartialMatch(flags, long_width)) return false;
+      if (is_wide_text || stars > 1 || RE2::PartialMatch(flags, long_width)) return false;
       if (stars == 1) {
         if (!is_all_known || !is_length(argument)) return false;
         argument = argument->next;
@@ -80,6 +85,11 @@ class PrintCheck {
 
   static bool is_dynamic(const tep_format_field* field) {
     return field != nullptr && (field->flags & TEP_FIELD_IS_DYNAMIC) != 0;
+  }
+
+  // One of two bytes has only an offset, from which the library may work out a negative length.
+  static bool states_its_length(const tep_format_field* field) {
+    return is_dynamic(field) && field->size == sizeof(uint32_t);
   }
 
   static const tep_print_arg* without_casts(const tep_print_arg* argument) {
